@@ -1,0 +1,1 @@
+"""Fitting memories to a token budget, and rendering them."""

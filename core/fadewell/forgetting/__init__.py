@@ -1,0 +1,1 @@
+"""The forgetting curve and fidelity levels: pure functions of numbers and time."""

@@ -1,0 +1,1 @@
+"""Reading text: sentences, terms, entities, statements, dates and tokens."""

@@ -1,0 +1,42 @@
+"""Sentence splitting by rule, so that reading needs no language model."""
+
+import re
+from collections.abc import Iterator
+
+_BOUNDARY = re.compile(
+    r"""
+      (?<![.!?…]) [.!?…]++ ["'”’)\]]*+ (?=\s)   # a stop before white space
+    | [。！？]++ [」』”’）]*+                      # CJK stops need no space
+    | \n
+    """,
+    re.VERBOSE,
+)
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:mr|mrs|ms|dr|prof|st|vs|approx|e\.g|i\.e|tp|ths|ts)|(?-i:\b[A-HJ-Z])|^\s*\d+)\.$",
+    re.IGNORECASE,
+)
+_LONGEST_ABBREVIATION = 8
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each sentence, without the white space around it."""
+    start = 0
+    for boundary in _BOUNDARY.finditer(text):
+        end = boundary.end()
+        tail = text[max(start, end - _LONGEST_ABBREVIATION) : end]
+        if boundary.group() == "." and _ABBREVIATION.search(tail):
+            continue
+        yield from _trimmed(text, start, end)
+        start = end
+    yield from _trimmed(text, start, len(text))
+
+
+def split_sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    piece = text[start:end]
+    if stripped := piece.strip():
+        first = start + len(piece) - len(piece.lstrip())
+        yield first, first + len(stripped)

@@ -1,0 +1,1 @@
+"""Pruning, folding and backfilling."""

@@ -1,0 +1,1 @@
+"""The write path: chunk, analyse, reconcile, link, commit."""
