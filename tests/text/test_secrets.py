@@ -1,0 +1,72 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fadewell.text.secrets import mask_secrets
+
+# Every key is put together here, so that no scanner finds one in this file.
+NOISE = "a1B2c3D4" * 5
+BEGIN, END = (f"-----{edge} RSA " + "PRIVATE KEY-----" for edge in ("BEGIN", "END"))
+PREFIXES = ["sk-", "sk-proj-", "sk-ant-api03-", "sk_live_", "ghp_", "github_pat_", "glpat-", "hf_"]
+KEYS = [
+    *(prefix + NOISE for prefix in [*PREFIXES, "AIza", "xoxb-1", "npm_", "gsk_"]),
+    "AKIA" + "B7" * 8,
+    ".".join(["eyJ" + NOISE, "eyJ" + NOISE, NOISE]),
+    f"{BEGIN}\n{NOISE}\n{NOISE}\nAb==\n{END}",
+    f"{BEGIN}\\n{NOISE}\\n{END}",
+    f"{BEGIN}\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0F\n\n{NOISE}\n{END}",
+    f"{BEGIN}\n{NOISE}\n{NOISE}\nAb3",
+]
+LABELLED = [
+    ("Authorization: Bearer {}", NOISE),
+    ("Authorization: Basic {}", NOISE + "=="),
+    ("export SERVICE_API_KEY={}", NOISE),
+    ('{{"apiKey": "{}", "n": 1}}', NOISE),
+    ("aws_secret_access_key = {}", NOISE + "/x+"),
+    ("https://example.com/?access_token={}&page=2", NOISE),
+    ("password: {}", "hunter" + "22"),
+    ("password='{}'", "sword" + "fish"),
+    ("My password is {}. Keep it safe.", "Tr0ub" + "&dor"),
+    ("postgresql://ana:{}@db.example.com:5432/app", "p@ss" + "word"),
+    ("redis://:{}@localhost", "plain"),
+]
+HARMLESS = [
+    "Printer ZX-4417 jams, as in commit 9fceb02d0ae598e95dc970b74767f19372d61af8.",
+    "Order 123e4567-e89b-12d3-a456-426614174000 has shipped.",
+    "The password is required. The secret: patience. She is the bearer of bad news.",
+    "max_tokens=4096, token: 12, api_key=os.environ['KEY'], password=$DB_PASSWORD",
+    "api_key=YOUR_API_KEY, token = response.accessToken, password: <yours>",
+    "Use sk-learn-for-classification and hf_hub_download on task-1234567890123456789012.",
+    "https://example.com:8080/ana@example.com and ssh://git@example.com:22/repo",
+    f"-----BEGIN PUBLIC KEY-----\n{NOISE}\n-----END PUBLIC KEY-----",
+]
+
+
+@pytest.mark.parametrize("key", KEYS, ids=range(len(KEYS)))
+@pytest.mark.parametrize("frame", ["Use {}, please.", "密钥是{}。", "{}"])
+def test_a_key_is_masked_wherever_it_stands(key, frame):
+    assert mask_secrets(frame.format(key)) == frame.format("[secret]")
+
+
+@pytest.mark.parametrize(("frame", "value"), LABELLED)
+def test_a_labelled_value_is_masked_and_its_label_kept(frame, value):
+    assert mask_secrets(frame.format(value)) == frame.format("[secret]")
+
+
+def test_the_prose_after_a_truncated_private_key_is_kept():
+    assert mask_secrets(f"{BEGIN}\n{NOISE}\nWhy is it refused?") == "[secret]\nWhy is it refused?"
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_ordinary_text_is_left_alone(text):
+    assert mask_secrets(text) == text
+
+
+PIECES = [*KEYS, NOISE, BEGIN, END, "password", "token", "Bearer ", "a://b:", *"=: \n'@.-x1"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=500)
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
+def test_masking_is_idempotent(text):
+    masked = mask_secrets(text)
+    assert mask_secrets(masked) == masked
