@@ -1,0 +1,20 @@
+"""What a text claims, and whether a later claim repeats or outdates an earlier one.
+
+A parse is cut into clauses (`clauses`), each clause is read as a frame (`frames`), ways of saying
+one thing are brought to one form (`paraphrases`), and the result is a `Statement` (`extraction`).
+`relations` compares two of them by the single-valued attributes (`attributes`) that they fill.
+"""
+
+from fadewell.text.statements.extraction import extract_statements
+from fadewell.text.statements.relations import Relation, Verdict, relate
+from fadewell.text.statements.standing import standing_statements
+from fadewell.text.statements.statement import Statement
+
+__all__ = [
+    "Relation",
+    "Statement",
+    "Verdict",
+    "extract_statements",
+    "relate",
+    "standing_statements",
+]

@@ -1,0 +1,147 @@
+"""Which single-valued attributes a statement fills, and the lookup keys that follow from them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fadewell.text.statements import grammar, lexicon, measures
+from fadewell.text.statements.statement import Aspect, Kind, Statement
+from fadewell.text.terms import stem
+
+CHANGE = "change to"
+SPEAKERS = frozenset({"I", "we"})
+_PLACES = frozenset({"be in", "be on", "be at", "be under", "be behind", "be inside", "be near"})
+
+
+class Attribute(NamedTuple):
+    """Something of which a subject has one value at a time."""
+
+    name: str
+    certain: bool = True  # Otherwise a value is replaced only by one that is said to be new.
+
+
+def attributes(statement: Statement) -> list[Attribute]:
+    if statement.negated or statement.aspect is Aspect.PAST or not statement.object:
+        return []
+    return [*_relations(statement), *_quantities(statement), *_descriptions(statement)]
+
+
+def lookup_keys(statement: Statement) -> tuple[str, ...]:
+    names = [attribute.name for attribute in attributes(statement)]
+    names.append(f"={topic(statement.object) or statement.predicate}")
+    if statement.former:
+        names.append(f"={topic(statement.former)}")
+    keys = [f"{statement.subject}|{name}" for name in names]
+    if statement.predicate == "prefer":
+        keys += [
+            f"{statement.subject}|={topic(split_qualifier(q)[1])}" for q in statement.qualifiers
+        ]
+    if purpose := purpose_of(statement):
+        keys.append(f"{purpose}|={topic(statement.object)}")
+    return tuple(dict.fromkeys(keys))
+
+
+def topic(value: str) -> str:
+    """What a value is about, whatever its number or owner: "my cats" and "a cat" are one topic."""
+    words = value.split()
+    if words[1:] and (words[0] in grammar.POSSESSIVES or words[0] == "any"):
+        del words[0]
+    return " ".join(map(stem, words))
+
+
+def purpose_of(statement: Statement) -> str:
+    """What a tool is used for, which a change may take as its subject."""
+    if statement.predicate != "use":
+        return ""
+    uses = (split_qualifier(qualifier) for qualifier in statement.qualifiers)
+    return next((v.removeprefix("our ") for prep, v in uses if prep in {"for", "in", "as"}), "")
+
+
+def split_qualifier(qualifier: str) -> tuple[str, str]:
+    preposition, _, value = qualifier.partition(" ")
+    return (preposition, value) if preposition in grammar.PREPOSITIONS else ("", qualifier)
+
+
+def subject_head(statement: Statement) -> str:
+    words = statement.subject.split()
+    ends = (i for i, word in enumerate(words) if i and word in grammar.PREPOSITIONS | {"of"})
+    return words[next(ends, len(words)) - 1]
+
+
+def object_shape(statement: Statement) -> str:
+    return measures.shape(statement.object, statement.predicate.rpartition(" ")[2])
+
+
+def _relations(statement: Statement) -> Iterator[Attribute]:
+    predicate, kind, value = statement.predicate, statement.kind, statement.object
+    if measures.is_time_word(value.split()[-1]) and kind is not Kind.NAME:
+        return
+    bare = kind in {Kind.NAME, Kind.PLAIN, Kind.QUALITY} or value in lexicon.REGIONS
+    if predicate == "live in":
+        yield Attribute("home" if bare else "dwelling", certain=bare)
+    elif predicate == "work at" and value != "home":
+        yield Attribute("employer", certain=False)
+        if bare:
+            yield Attribute("named employer")
+    elif predicate in lexicon.SINGLE_VALUED:
+        yield Attribute(predicate if predicate == "work as" else f"{predicate} {bare}")
+    elif predicate in lexicon.HABITS and not object_shape(statement) in measures.TIMES:
+        yield Attribute(f"{predicate} {kind}", certain=False)
+    if predicate == "prefer" and " " in value:
+        yield Attribute(f"prefer {topic(value.split()[-1])}")
+    if predicate in {"be", "work as"} and is_occupation(value) and kind is Kind.INDEFINITE:
+        yield Attribute("occupation", certain=False)
+
+
+def is_occupation(value: str) -> bool:
+    head = value.rpartition(" ")[2]
+    return head in lexicon.OCCUPATIONS or head.endswith("ologist")
+
+
+def _quantities(statement: Statement) -> Iterator[Attribute]:
+    shape, verb = object_shape(statement), statement.verb
+    personal = statement.subject in SPEAKERS
+    if shape in measures.CALENDAR:
+        yield Attribute(shape, certain=not personal)
+        yield Attribute("day", certain=False)
+    elif shape in {measures.CLOCK, measures.RATE}:
+        yield Attribute(shape)
+    elif shape:
+        counts = shape.lstrip("$€£¥ ").startswith(measures.NUMBER) and shape != measures.NUMBER
+        placed = verb in lexicon.PLACING and not (personal and verb in {"be", "work"})
+        yield Attribute(shape, certain=counts or placed or _is_measured(statement, shape))
+        if verb in {"be", "cost", "change"} and not personal and counts:
+            yield Attribute("amount", certain=False)
+
+
+def _is_measured(statement: Statement, shape: str) -> bool:
+    return shape == measures.NUMBER and statement.verb in lexicon.MEASURING | {"change", "default"}
+
+
+def _descriptions(statement: Statement) -> Iterator[Attribute]:
+    """What "be" and "change to" say of a thing: its state, its place, or which one it is."""
+    predicate, kind, value = statement.predicate, statement.kind, statement.object
+    if predicate in {"be", CHANGE} and value in lexicon.STATES:
+        yield Attribute(f"state {lexicon.STATES[value]}")
+    if statement.subject in SPEAKERS or object_shape(statement) in measures.TIMES:
+        return
+    if predicate in _PLACES | {CHANGE} and kind in {Kind.NAME, Kind.DEFINITE}:
+        yield Attribute(f"place {kind}")
+    if predicate in {"be", CHANGE}:
+        yield from _identities(statement)
+
+
+def _identities(statement: Statement) -> Iterator[Attribute]:
+    head, kind = subject_head(statement), statement.kind
+    chosen = not lexicon.SELECTORS.isdisjoint(statement.subject.split())
+    if head in lexicon.RELATIVES or (kind is Kind.QUALITY and not chosen):
+        return
+    if chosen or head in lexicon.SETTINGS:
+        yield Attribute("value", certain=kind not in {Kind.QUALITY, Kind.INDEFINITE})
+    elif kind is Kind.NAME:
+        yield Attribute("identity")
+    elif (
+        kind is Kind.INDEFINITE
+        and statement.subject.startswith("my ")
+        and head not in lexicon.PEOPLE
+    ):
+        yield Attribute("model", certain=False)

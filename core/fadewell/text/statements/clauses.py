@@ -1,0 +1,147 @@
+"""Cut a text into clauses, and tell those that assert something from those that do not.
+
+The small model tags words well but often attaches them wrongly, so the cuts follow the tags and
+the order of the words, and not the tree.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from fadewell.text.sentences import sentence_spans
+from fadewell.text.statements import grammar
+from fadewell.text.statements.words import Word, idiom_length, norms, read_words
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+_QUOTED = re.compile(
+    r"```.*?(?:```|\Z)|`[^`\n]*`|\"[^\"]{0,600}\"|“[^“”]{0,600}”|^>[^\n]*"
+    r"|(?<!\w)['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){0,600}['’](?!\w)",
+    re.DOTALL | re.MULTILINE,
+)
+_STOPS = frozenset({";", "-", "--", "—", "–", "...", "…"})
+_JOINTS = _STOPS | grammar.COORDINATORS | grammar.ASIDES | {","}
+_OPENING = grammar.FILLERS | grammar.OPENERS
+_PADDING = grammar.FILLERS | grammar.EMPHASIS | grammar.COORDINATORS
+_LONGEST_SENTENCE = 120
+
+
+class Clause(NamedTuple):
+    words: list[Word]
+    asserted: bool
+    joint: str  # The word that ties it to the clause before; "" at the start of a sentence.
+
+
+def split_clauses(doc: Doc) -> Iterator[Clause]:
+    text, words = doc.text, read_words(doc)
+    starts = [word.start for word in words]
+    quote_edges = [edge for quote in _QUOTED.finditer(text) for edge in quote.span()]
+    for start, end in sentence_spans(text):
+        for clause in _sentence_clauses(
+            words[bisect_left(starts, start) : bisect_left(starts, end)]
+        ):
+            quoted = bisect_right(quote_edges, clause.words[0].start) % 2 == 1
+            yield clause._replace(asserted=False) if quoted else clause
+
+
+def _sentence_clauses(sentence: list[Word]) -> Iterator[Clause]:
+    if len(sentence) > _LONGEST_SENTENCE:
+        yield Clause(sentence, asserted=False, joint="")
+        return
+    parts = [(joint, words) for joint, part in _cut(sentence) if (words := _trimmed(part))]
+    said = norms(sentence)
+    asserted = grammar.CONDITIONS.isdisjoint(said) or _is_instruction(parts)
+    asks = any("?" in word for word in said[-3:])
+    if asks and not any(_opens_question(words) for _, words in parts):
+        asserted = False
+    for joint, words in parts:
+        # A hedge or a question reaches over the rest of its sentence.
+        hedged = not grammar.HEDGES.isdisjoint(norms(words)) and not _is_instruction(
+            [(joint, words)]
+        )
+        asserted = asserted and not hedged and not _opens_question(words)
+        yield Clause(words, asserted, joint)
+
+
+def _cut(sentence: list[Word]) -> Iterator[tuple[str, list[Word]]]:
+    """Cut at each joint that has a clause on both sides; other joints are inside a list."""
+    joints = [i for i, word in enumerate(sentence) if i and word.norm in _JOINTS]
+    start, joint = 0, ""
+    for here, following in pairwise([*joints, len(sentence)]):
+        before, after = sentence[start:here], sentence[here + 1 : following]
+        if sentence[here].norm == "so" and not _opens_clause(after):
+            continue
+        closed = _has_verb(before) or _is_address(before) or sentence[here].norm in _STOPS
+        if closed and (_has_verb(after) or _opens_clause(after)):
+            yield joint, before
+            joint = sentence[here].norm
+            start = here if joint in grammar.ASIDES else here + 1
+    yield joint, sentence[start:]
+
+
+def _has_verb(words: list[Word]) -> bool:
+    return any(word.is_finite for word in words) or (bool(words) and words[0].tag == "VB")
+
+
+def _opens_clause(words: list[Word]) -> bool:
+    if len(words) < 2:
+        return False
+    first, second = words[:2]
+    if first.norm in {"please", "always", "never", "now"}:
+        return second.tag.startswith("VB") or second.norm in {"always", "never"}
+    if first.norm in grammar.SPEAKERS or first.tag == "VB":
+        return True
+    return not first.tag.startswith(("JJ", "RB")) and _has_verb(words)
+
+
+def _is_address(words: list[Word]) -> bool:
+    """A greeting or a name before a comma, which does not qualify what follows."""
+    return bool(words) and (words[0].norm in grammar.FILLERS or words[0].tag == "UH")
+
+
+def _opens_question(words: list[Word]) -> bool:
+    if len(words) < 3:
+        return False
+    first, second = norms(words[:2])
+    inverted = first in grammar.AUXILIARIES and second in grammar.SPEAKERS | {"you", "it", "there"}
+    return inverted or first in grammar.QUESTION_WORDS - {"when", "which"}
+
+
+def _is_instruction(parts: list[tuple[str, list[Word]]]) -> bool:
+    return len(parts) == 1 and not {"always", "never"}.isdisjoint(norms(parts[0][1][:1]))
+
+
+def _trimmed(words: list[Word]) -> list[Word]:
+    """The clause less the filler at its edges; empty when it is all filler."""
+    start, end = 0, len(words)
+    while start < end and (length := _opening_length(words, start)):
+        start += length
+    while start < end and (length := _closing_length(words[start:end])):
+        end -= length
+    return words[start:end]
+
+
+def _opening_length(words: list[Word], start: int) -> int:
+    first = words[start]
+    if first.is_mark or first.norm in grammar.EMPHASIS - {"just"}:
+        return 1
+    label = idiom_length(words, start, grammar.LABELS)
+    if label and norms(words[start + label : start + label + 1]) in ([","], [":"]):
+        return label
+    return idiom_length(words, start, _OPENING)
+
+
+def _closing_length(words: list[Word]) -> int:
+    last = words[-1]
+    if last.is_mark or last.norm in grammar.COORDINATORS | {"though", "btw", "lol", "haha"}:
+        return 1
+    for length in range(1, min(4, len(words) - 1) + 1):
+        after_comma = words[-length - 1].norm == ","
+        if (after_comma or length > 2) and " ".join(norms(words[-length:])) in _PADDING:
+            return length
+    return 0

@@ -1,0 +1,168 @@
+"""From a parsed text to its statements."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from fadewell.text.statements import grammar, lexicon, measures
+from fadewell.text.statements.clauses import Clause, split_clauses
+from fadewell.text.statements.frames import Frame, Phrase, opens_with_verb, read_frame
+from fadewell.text.statements.paraphrases import normalise
+from fadewell.text.statements.statement import Aspect, Kind, Statement
+from fadewell.text.statements.values import kind_of, value_of
+from fadewell.text.statements.words import Word, norms
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+ASSISTANT = "assistant"
+_LONGEST_ITEM = 3
+
+
+def extract_statements(doc: Doc) -> list[Statement]:
+    """One statement or more for each clause with content; opaque where it was not understood."""
+    source = doc.text
+    statements: list[Statement] = []
+    shared: list[Word] = []
+    for clause in split_clauses(doc):
+        borrowed = shared if _lacks_subject(clause) else []
+        frame = read_frame(borrowed + clause.words) if clause.asserted else None
+        shared = _subject_to_share(frame)
+        for parts in _split_list(clause.words, frame):
+            spans = [span for span in (borrowed, *parts) if span]
+            text = " ".join(source[span[0].start : span[-1].end] for span in spans)
+            item = read_frame([w for span in spans for w in span]) if frame and parts[1:] else frame
+            statements.append(_statement(text, item, clause))
+    return statements
+
+
+def _lacks_subject(clause: Clause) -> bool:
+    return clause.joint in {"and", "but", ","} and opens_with_verb(clause.words)
+
+
+def _subject_to_share(frame: Frame | None) -> list[Word]:
+    """The subject for a bare verb that follows, unless that verb may hang on "want to" or a modal."""
+    if frame is None or frame.verb in lexicon.WISHING or grammar.MODALS & set(frame.auxiliaries):
+        return []
+    infinitive = any(p.preposition == "to" and p.words[0].tag == "VB" for p in frame.phrases)
+    return [] if infinitive and frame.verb != "be" else frame.subject
+
+
+def _split_list(words: list[Word], frame: Frame | None) -> Iterator[list[list[Word]]]:
+    """Give "I like tea and coffee" as "I like" with each item, and any other clause whole."""
+    items = _list_items(words, frame) if frame else []
+    if len(items) < 2:
+        yield [words]
+        return
+    stem = words[: words.index(items[0][0])]
+    for item in items:
+        yield [stem, item]
+
+
+def _list_items(words: list[Word], frame: Frame) -> list[list[Word]]:
+    if frame.verb not in lexicon.COLLECTING or not frame.subject or not frame.phrases:
+        return []
+    phrases = frame.phrases
+    if frame.verb == "be" and phrases[0].words[-1].norm == "allergic":
+        phrases = phrases[1:]
+    elif frame.verb == "be" and frame.subject[0].norm != "i":
+        return []
+    if not phrases or phrases[0].words[0].start < frame.subject[-1].end:
+        return []
+    conjunction = "or" if frame.negated else "and"
+    items: list[list[Word]] = [[]]
+    rest = words[words.index(phrases[0].words[0]) :]
+    for word in rest:
+        if word.norm in {",", conjunction}:
+            items.append([])
+        else:
+            items[-1].append(word)
+    items = [item for item in items if item]
+    return items if conjunction in norms(rest) and all(map(_is_item, items)) else []
+
+
+def _is_item(words: list[Word]) -> bool:
+    stray = grammar.PREPOSITIONS | grammar.NEGATIONS | grammar.NOVELTY | {"of", "every", "both"}
+    return len(words) <= _LONGEST_ITEM and stray.isdisjoint(norms(words))
+
+
+def _statement(text: str, frame: Frame | None, clause: Clause) -> Statement:
+    opaque = Statement(text)
+    if frame is None or not _looks_english(frame, clause):
+        return opaque
+    frame = replace(frame, phrases=list(frame.phrases))
+    if not normalise(frame) or not _is_self_contained(frame, clause):
+        return opaque
+    preposition, words = "", []
+    if frame.first.preposition != ",":
+        preposition, words = frame.phrases.pop(0)
+    return Statement(
+        text=text,
+        subject=_subject_name(frame.subject),
+        predicate=f"{frame.verb} {preposition}".strip(),
+        object=_object_name(frame, preposition, words),
+        kind=kind_of(words) if words else Kind.PLAIN,
+        qualifiers=tuple(sorted(map(_qualifier, frame.phrases))),
+        negated=frame.negated,
+        aspect=frame.aspect,
+        former=value_of(frame.former),
+    )
+
+
+def _looks_english(frame: Frame, clause: Clause) -> bool:
+    """The model tags any language, and code, as though it were English."""
+    said = norms(clause.words)
+    if any(word.strip("=<>{}!") == "" for word in said) or not frame.verb.isalpha():
+        return False
+    opening = frame.subject[0].norm if frame.subject else said[0]
+    return (
+        opening in {"i", "we", "my", "our", "the", "always", "never", "call"}
+        or bool(frame.auxiliaries)
+        or frame.verb in lexicon.COMMON_VERBS | lexicon.CHANGING | lexicon.ENDINGS.keys()
+        or (frame.tag in {"VBZ", "VBD"} and not {"the", "to", "at", "on", "for"}.isdisjoint(said))
+    )
+
+
+def _is_self_contained(frame: Frame, clause: Clause) -> bool:
+    """Whether the clause says, by itself, what it is about."""
+    if not frame.subject:
+        return _is_instruction(frame, clause)
+    subject = norms(frame.subject)
+    if subject[0] in grammar.INDEFINITES | grammar.ASIDES or subject[0].isdigit():
+        return False
+    if any(word.is_mark or word.tag.startswith("W") for word in frame.subject):
+        return False
+    phrases = frame.phrases[:1] if frame.aspect is Aspect.CHANGE else frame.phrases
+    named = [p.words for p in phrases if not measures.is_relative(value_of(p.words))]
+    if not all(grammar.POINTERS.isdisjoint(norms(words)) for words in (frame.subject, *named)):
+        return False
+    idle = frame.verb.split()[-1] in lexicon.CONVERSING and frame.first.preposition == ","
+    return not idle and frame.verb != "be sure" and norms(frame.first.words[-1:]) != ["sure"]
+
+
+def _is_instruction(frame: Frame, clause: Clause) -> bool:
+    opening = set(norms(clause.words[:5]))
+    lasting = frame.aspect is Aspect.NEW or not {"always", "never", "ever"}.isdisjoint(opening)
+    return lasting and frame.aspect is not Aspect.PAST and bool(frame.phrases)
+
+
+def _subject_name(words: list[Word]) -> str:
+    name = value_of(words).removeprefix("our ")
+    return {"i": "I", "": ASSISTANT}.get(name, name)
+
+
+def _object_name(frame: Frame, preposition: str, words: list[Word]) -> str:
+    name = value_of(words)
+    of_person = bool(frame.subject) and frame.subject[-1].norm in lexicon.PEOPLE | {"i"}
+    named = len(frame.subject) == 1 and frame.subject[0].tag == "NNP"
+    is_age = frame.verb == "be" and not preposition and name.isdigit() and len(name) < 3
+    return f"{name} years old" if is_age and (of_person or named) else name
+
+
+def _qualifier(phrase: Phrase) -> str:
+    value = value_of(phrase.words)
+    if value in grammar.ADDITIONS or (phrase.preposition, value) == ("as", "well"):
+        return "also"
+    return value if phrase.preposition in {"", ","} else f"{phrase.preposition} {value}"

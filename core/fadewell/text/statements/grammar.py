@@ -1,0 +1,85 @@
+"""Closed classes of English words: the ones that give a clause its shape."""
+
+
+def listed(entries: str) -> frozenset[str]:
+    """A class of words, where "_" joins the words of one entry."""
+    return frozenset(entry.replace("_", " ") for entry in entries.split())
+
+
+SPEAKERS = listed("i we")
+ARTICLES = listed("a an the")
+POSSESSIVES = listed("my our")
+PREPOSITIONS = listed("""
+    about above across after against around as at because before behind below beside between by
+    despite during except for from in inside into near on onto outside over since than through to
+    towards under until upon via with within without
+""")
+PARTICLES = listed("up down out off back away")
+MODALS = listed("will would shall should may might must could ought")
+AUXILIARIES = MODALS | listed("am is are was were be been do does did have has had can")
+QUESTION_WORDS = listed("what when where which who why how any")
+COORDINATORS = listed("and but so yet")
+# These add a remark to a clause and leave its truth alone.
+ASIDES = listed("because since although though which")
+
+# What these point at is outside the clause.
+POINTERS = listed("""
+    it its this that these those he him his she her hers they them their theirs you your yours ya
+    u there here such ones something anything everything someone anyone everyone what who how why
+    where
+""")
+INDEFINITES = listed("""
+    a an another some any one no many several few most both either neither other nothing nobody
+""")
+
+CONDITIONS = listed("if unless whether provided assuming hypothetically kidding joking jk")
+HEDGES = listed("""
+    maybe perhaps probably possibly apparently supposedly allegedly hopefully ideally according
+    suppose imagine pretend assume wish hope guess think thinks thought believe believes say says
+    said told tells claim claims claimed wrote heard dreamt dreamed rumour rumor example e.g.
+    translate rewrite proofread roleplay
+""")
+
+# Dropped wherever they stand.
+EMPHASIS = listed("""
+    actually really still currently just definitely totally absolutely honestly basically indeed
+    truly finally officially already please btw fyi lol haha tbh unfortunately sadly
+""")
+# Dropped at either edge of a clause.
+FILLERS = listed("""
+    oh ah well ok okay yes yeah yep yup hey hi hello wow thanks thank_you anyway anyways um hmm
+    by_the_way just_so_you_know for_the_record as_i_said as_you_know in_fact to_be_clear of_course
+    remember_that note_that keep_in_mind_that
+""")
+# Dropped at the start of a clause.
+OPENERS = COORDINATORS | listed("plus")
+# Dropped at the start of a clause, before a comma or colon.
+LABELS = listed("""
+    no nope sorry wait sure right remember note reminder update quick_update correction news
+    good_news big_news heads_up
+""")
+
+NEGATIONS = listed("not never")
+NOVELTY = listed("""
+    now right_now nowadays these_days anymore any_more any_longer from_now_on going_forward instead
+    again as_of_today
+""")
+ADDITIONS = listed("also too as_well")
+
+CONTRACTIONS = {
+    "n't": "not", "nt": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will",
+    "'d": "would",
+}  # fmt: skip
+CLIPPED = {"ca": "can", "wo": "will", "m": "am", "ve": "have"}
+SPELLINGS = {
+    "favorite": "favourite", "fav": "favourite", "fave": "favourite", "color": "colour",
+    "mom": "mother", "mum": "mother", "dad": "father", "neighbor": "neighbour", "gray": "grey",
+    "a.m.": "am", "p.m.": "pm", "&": "and",
+}  # fmt: skip
+_COUNTING = """
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty
+"""
+_ORDERING = "first second third fourth fifth sixth seventh eighth ninth tenth"
+NUMERALS = {word: str(number) for number, word in enumerate(_COUNTING.split())}
+ORDINALS = frozenset(_ORDERING.split())

@@ -1,0 +1,146 @@
+"""Classes of verbs and nouns by what they mean for a fact that changes."""
+
+from fadewell.text.statements.grammar import listed
+
+# Verbs.
+
+SYNONYMS = {"reside": "live", "enjoy": "like", "adore": "love", "detest": "hate", "loathe": "hate"}
+LIKING = listed("like love")
+DISLIKING = listed("hate dislike")
+# In the progressive these still tell a lasting state: "I'm living in Hanoi".
+LASTING = listed("live work use run learn study take rent teach report listen train date")
+# Their objects add up, so a list of objects is as many statements.
+COLLECTING = LIKING | DISLIKING | listed("have own use speak know play eat drink support need be")
+# One at a time is usual but not certain, so it takes a word like "now" to replace the object.
+HABITS = listed("""
+    use drive ride prefer run_on run_in work_on work_in work_from study study_at teach teach_at
+    go_to bank_with deploy_to deploy_on store_in live_with sit_in sit_on sit_at
+""")
+SINGLE_VALUED = listed("""
+    report_to belong_to point_to point_at default_to work_as be_called be_married_to be_engaged_to
+    be_written_in be_hosted_in be_hosted_on be_hosted_at be_assigned_to be_owned_by be_led_by
+    be_managed_by be_headquartered_in be_parked_in be_parked_on be_parked_at answer_in reply_in
+    respond_in date
+""")
+# A number as their object is a measure, and not the name of one thing among several.
+MEASURING = listed("be cost weigh earn pay charge take last measure equal total hold seat make")
+# A numbered thing as their object ("port 80", "Python 3.12") takes the place of another.
+PLACING = listed("be live sit run listen work use park stay meet")
+CHANGING = listed("""
+    change switch move relocate migrate upgrade downgrade update reschedule postpone push shift
+    increase decrease raise lower reduce cut drop rise fall grow bump extend shorten rename
+    reassign transfer set reset delay go_up go_down bring
+""")
+# "It changed to 5" says nothing of these, which tell a thing's far end.
+FINISHING = listed("end close finish arrive land return")
+STOPPING = listed("stop quit cease give_up")
+STARTING = listed("start begin resume")
+_PRACTISING = listed("play do use eat drink take smoke study learn practise practice")
+# What a past event puts an end to, given the same object.
+ENDINGS = {
+    "give up": _PRACTISING,
+    "stop": _PRACTISING,
+    "quit": _PRACTISING | {"work at"},
+    "leave": listed("work_at"),
+    "resign from": listed("work_at"),
+    "retire from": listed("work_at"),
+    "sell": listed("have own drive ride"),
+    "cancel": listed("have use subscribe_to pay_for"),
+    "drop": listed("use support study"),
+    "uninstall": listed("use have"),
+    "move out of": listed("live_in"),
+    "move away from": listed("live_in"),
+    "graduate from": listed("study_at attend go_to"),
+    "break up with": listed("date"),
+    "divorce": listed("be_married_to"),
+}
+# Without an object these are turns of speech: "I know", "I can't wait".
+CONVERSING = listed(
+    "know see agree mean understand wait mind care bet promise swear do be have try"
+)
+WISHING = listed("want plan intend aim try hope wish consider expect gonna wanna")
+# Taken for verbs even where the tagger saw a noun, and as a sign that the text is English.
+COMMON_VERBS = (
+    MEASURING
+    | PLACING
+    | COLLECTING
+    | FINISHING
+    | listed("leave start begin open expire report depart prefer drive teach manage lead renew")
+)
+
+# Nouns.
+
+RELATIVES = listed("""
+    sister brother son daughter child kid baby aunt uncle niece nephew grandson granddaughter
+    grandmother grandfather grandma grandpa dog cat pet
+""")
+PEOPLE = RELATIVES | listed("""
+    mother father parents wife husband partner girlfriend boyfriend family boss manager user
+""")
+# "My friend" or "the problem" is likely another one each time.
+UNSPECIFIC = listed("""
+    friend buddy pal mate colleague coworker teammate cousin neighbour student client customer guy
+    hobby goal dream passion interest idea problem issue thing reason point trick way part rest
+    one other
+""")
+# Whatever these are said to be is their one value.
+SETTINGS = listed("""
+    name surname nickname username handle email address number password passcode pin code host
+    hostname url domain branch version region zone timezone title role employer status level mode
+    theme editor shell format currency language port path venue location owner priority
+""")
+SELECTORS = listed("favourite default preferred primary main")
+OCCUPATIONS = listed("""
+    accountant actor actress administrator admin analyst architect artist assistant attorney baker
+    banker barber barista bartender builder carpenter cashier ceo cfo chef chemist cleaner clerk
+    coach consultant contractor cook counsellor counselor cto dentist designer dev developer
+    director doctor driver economist editor electrician engineer farmer firefighter founder
+    freelancer hairdresser illustrator instructor intern journalist lawyer lead lecturer librarian
+    manager marketer mechanic midwife musician nurse officer paramedic pharmacist photographer
+    physician physicist physiotherapist pilot plumber professor programmer receptionist recruiter
+    researcher salesperson scientist secretary soldier student surgeon teacher technician tester
+    therapist translator tutor vet veterinarian waiter waitress worker writer
+""")
+DIETS = listed("vegan vegetarian pescatarian pescetarian omnivore")
+CONDITIONS_OF_LIFE = DIETS | listed("""
+    diabetic coeliac celiac asthmatic epileptic teetotal kosher halal keto glutenfree dairyfree
+    intolerant dyslexic colourblind colorblind deaf
+""")
+FOODS = listed("""
+    meat pork beef lamb chicken fish seafood shellfish dairy milk cheese egg eggs gluten wheat sugar
+    nuts peanuts soy alcohol caffeine
+""")
+
+# States, of which a thing is in one per row.
+
+_STATES = """
+    enabled disabled; on off; open closed; up down; online offline; active inactive; true false;
+    public private; locked unlocked; passing failing; broken fixed working; full empty;
+    available unavailable; paid unpaid; valid invalid expired; healthy unhealthy; running stopped;
+    required optional mandatory; pending approved rejected; confirmed cancelled canceled;
+    blocked unblocked; single engaged married divorced widowed; employed unemployed retired;
+    red orange yellow green blue purple pink brown black white grey silver teal navy turquoise
+"""
+STATES = {state: row.split()[0] for row in _STATES.split(";") for state in row.split()}
+STATES |= dict.fromkeys(DIETS, "diet")
+
+# Living in one of these does not rule out living in a town.
+REGIONS = listed("""
+    africa america asia europe scandinavia afghanistan albania algeria angola argentina armenia
+    australia austria azerbaijan bangladesh belarus belgium bolivia bosnia botswana brazil britain
+    bulgaria cambodia cameroon canada chile china colombia congo costa_rica croatia cuba cyprus
+    czechia czech_republic denmark ecuador egypt england estonia ethiopia finland france georgia
+    germany ghana greece guatemala holland honduras hungary iceland india indonesia iran iraq
+    ireland israel italy jamaica japan jordan kazakhstan kenya korea south_korea kuwait laos latvia
+    lebanon libya lithuania malaysia malta mexico moldova mongolia morocco mozambique myanmar
+    namibia nepal netherlands new_zealand nicaragua nigeria norway oman pakistan panama paraguay
+    peru philippines poland portugal qatar romania russia rwanda saudi_arabia scotland senegal
+    serbia slovakia slovenia somalia south_africa spain sri_lanka sudan sweden switzerland syria
+    taiwan tanzania thailand tunisia turkey uae uganda uk ukraine united_kingdom united_states
+    uruguay us usa uzbekistan venezuela vietnam wales yemen zambia zimbabwe
+    alabama alaska arizona arkansas california colorado connecticut delaware florida hawaii idaho
+    illinois indiana iowa kansas kentucky louisiana maine maryland massachusetts michigan minnesota
+    mississippi missouri montana nebraska nevada new_hampshire new_jersey new_mexico north_carolina
+    north_dakota ohio oklahoma oregon pennsylvania rhode_island south_carolina south_dakota
+    tennessee texas utah vermont virginia west_virginia wisconsin wyoming alberta ontario quebec
+""")

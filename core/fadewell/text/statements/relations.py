@@ -1,0 +1,225 @@
+"""Whether a newer statement repeats an older one, outdates it, or leaves it alone."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from fadewell.text.statements import lexicon, measures
+from fadewell.text.statements.attributes import (
+    CHANGE,
+    SPEAKERS,
+    attributes,
+    object_shape,
+    purpose_of,
+    split_qualifier,
+    subject_head,
+    topic,
+)
+from fadewell.text.statements.statement import Aspect, Kind, Statement
+
+_POSITIONS = frozenset({"live in", "work at", "work as"})
+_CIRCUMSTANCES = frozenset({"with", "as", "near", "since", "because", "after"})
+_SUPPORTED = lexicon.PLACING | lexicon.MEASURING | {"change", "drive", "drink", "eat", "have"}
+
+
+class Relation(StrEnum):
+    SAME = "same"
+    OUTDATES = "outdates"
+    UNRELATED = "unrelated"
+
+
+class Verdict(NamedTuple):
+    relation: Relation
+    reason: str  # Holds none of the user's words, so that it can outlive them.
+
+
+def relate(older: Statement, newer: Statement) -> Verdict:
+    """Compare two statements by one speaker. When in doubt they are unrelated."""
+    if set(older.keys).isdisjoint(newer.keys):
+        return Verdict(Relation.UNRELATED, "they are about different things")
+    if _repeats(older, newer):
+        return Verdict(Relation.SAME, "it was said again")
+    if _are_comparable(older, newer):
+        for outdates, reason in (
+            (_reverses, "the opposite now holds"),
+            (_ends, "it came to an end"),
+            (_names_as_former, "it was replaced"),
+            (_changes_value, "the value changed"),
+            (_changes_time, "the time changed"),
+        ):
+            if outdates(older, newer):
+                return Verdict(Relation.OUTDATES, reason)
+    return Verdict(Relation.UNRELATED, "both can hold")
+
+
+def _repeats(older: Statement, newer: Statement) -> bool:
+    return (
+        (older.subject, older.predicate, older.object, older.negated, older.qualifiers)
+        == (newer.subject, newer.predicate, newer.object, newer.negated, newer.qualifiers)
+        and (older.aspect is Aspect.PAST) == (newer.aspect is Aspect.PAST)
+        and (newer.aspect is not Aspect.CHANGE or older.aspect is Aspect.CHANGE)
+        and newer.former in {"", older.former}
+        and {older.kind, newer.kind} != {Kind.DEFINITE, Kind.INDEFINITE}
+        and not any(map(measures.is_relative, (newer.object, *newer.qualifiers)))
+    )
+
+
+def _are_comparable(older: Statement, newer: Statement) -> bool:
+    """Whether both tell how one and the same thing stands, and not how it stood on some day."""
+    if older.subject != newer.subject and purpose_of(older) != newer.subject:
+        return False
+    if subject_head(newer) in lexicon.UNSPECIFIC and "favourite" not in newer.subject:
+        return False
+    return not any(
+        statement.aspect is Aspect.PAST or any(map(measures.is_relative, _scope(statement)))
+        for statement in (older, newer)
+    )
+
+
+def _scope(statement: Statement) -> set[str]:
+    """The qualifiers that limit where or when the statement holds."""
+    return {q for q in statement.qualifiers if q != "always" and not _is_circumstance(statement, q)}
+
+
+def _is_circumstance(statement: Statement, qualifier: str) -> bool:
+    preposition, value = split_qualifier(qualifier)
+    if statement.aspect is Aspect.CHANGE and (
+        measures.is_recent(qualifier) or preposition in {"because", "after"}
+    ):
+        return True
+    if statement.predicate not in _POSITIONS:
+        return False
+    if measures.is_time_word(value.split()[-1]):
+        lasted = (
+            preposition == "for" and value.endswith("years") and statement.aspect is Aspect.STATE
+        )
+        moved = preposition == "in" and statement.aspect is Aspect.CHANGE
+        return lasted or moved or preposition == "since"
+    return preposition in _CIRCUMSTANCES | {"in", "at", "for"} or value in lexicon.REGIONS
+
+
+def _reverses(older: Statement, newer: Statement) -> bool:
+    if older.subject != newer.subject or topic(older.object) != topic(newer.object):
+        return False
+    if older.predicate == newer.predicate:
+        opposed = older.negated != newer.negated
+    else:
+        opposed = _are_opposed_feelings(older, newer)
+    # A denial covers every narrower claim, but a narrower claim may be an exception to a denial.
+    denies = newer.negated or newer.predicate in lexicon.DISLIKING
+    before, after = _scope(older) - {"also"}, _scope(newer) - {"also"}
+    widened = after <= before if denies else newer.aspect is not Aspect.STATE and before <= after
+    return opposed and (before == after or widened)
+
+
+def _are_opposed_feelings(older: Statement, newer: Statement) -> bool:
+    """Not loving leaves room for liking, and not hating says nothing of either."""
+    feelings = {(statement.predicate, statement.negated) for statement in (older, newer)}
+    liked = any((verb, False) in feelings for verb in lexicon.LIKING)
+    return liked and bool(feelings & {("like", True), ("hate", False), ("dislike", False)})
+
+
+def _ends(older: Statement, newer: Statement) -> bool:
+    return (
+        newer.aspect is Aspect.CHANGE
+        and older.subject == newer.subject
+        and older.predicate in lexicon.ENDINGS.get(newer.predicate, ())
+        and not older.negated
+        and topic(older.object) == topic(newer.object)
+        and (newer.predicate != "leave" or newer.kind in {Kind.NAME, Kind.PLAIN})
+        and (newer.predicate != "sell" or newer.kind is Kind.DEFINITE)
+        and _scope(newer) <= _scope(older)
+    )
+
+
+def _names_as_former(older: Statement, newer: Statement) -> bool:
+    if not newer.former or older.negated or newer.negated:
+        return False
+    changed = newer.aspect is Aspect.CHANGE and older.verb in _SUPPORTED | {"prefer"}
+    return (
+        topic(older.object) == topic(newer.former)
+        and (changed or older.predicate in {newer.predicate, CHANGE})
+        and older.predicate not in {"be from", "be born in", "be allergic to"}
+        and _scope(newer) <= _scope(older)
+    )
+
+
+def _changes_value(older: Statement, newer: Statement) -> bool:
+    if older.subject != newer.subject or "also" in newer.qualifiers or _overlap(older, newer):
+        return False
+    if _is_inverted(older, newer):
+        return True
+    if not _share_attribute(older, newer) or not _share_predicate(older, newer):
+        return False
+    if newer.former and newer.subject in SPEAKERS and older.predicate == "live in":
+        return older.object in lexicon.REGIONS and newer.object in lexicon.REGIONS
+    before, after = _scope(older), _scope(newer)
+    if object_shape(older) in measures.TIMES:
+        before, after = _untimed(before), _untimed(after)
+    return before == after
+
+
+def _share_attribute(older: Statement, newer: Statement) -> bool:
+    held = {attribute.name: attribute.certain for attribute in attributes(older)}
+    is_news = newer.aspect is not Aspect.STATE
+    return any(
+        name in held and (is_news or (certain and held[name]))
+        for name, certain in attributes(newer)
+    )
+
+
+def _share_predicate(older: Statement, newer: Statement) -> bool:
+    predicates = {older.predicate, newer.predicate}
+    if len(predicates) == 1 or predicates == {"be", "work as"}:
+        return True
+    if CHANGE in predicates:
+        other = newer if older.predicate == CHANGE else older
+        allowed = other.verb in {"use", "run"} or other.subject not in SPEAKERS
+        return allowed and other.verb not in lexicon.FINISHING
+    return all(p.split()[0] == "be" and len(p.split()) == 2 for p in predicates) and (
+        older.kind is newer.kind and not object_shape(older)
+    )
+
+
+def _overlap(older: Statement, newer: Statement) -> bool:
+    """Whether one value may be the other, told in more detail: "June" and "5 June"."""
+    before, after = set(older.object.split()), set(newer.object.split())
+    if before <= after or after <= before:
+        return True
+    nested = (older.object in lexicon.REGIONS) != (newer.object in lexicon.REGIONS)
+    return nested and (newer.aspect is Aspect.STATE)
+
+
+def _is_inverted(older: Statement, newer: Statement) -> bool:
+    """Whether a preference was turned round: "tea to coffee", then "coffee to tea"."""
+    return (
+        older.predicate == newer.predicate == "prefer"
+        and not (older.negated or newer.negated)
+        and any(q in {f"to {older.object}", f"over {older.object}"} for q in newer.qualifiers)
+    )
+
+
+def _time_shape(qualifier: str) -> str:
+    preposition, value = split_qualifier(qualifier)
+    shape = measures.shape(value, preposition)
+    return shape if shape in {measures.CLOCK, measures.RATE} else ""
+
+
+def _untimed(scope: set[str]) -> set[str]:
+    return {qualifier for qualifier in scope if not _time_shape(qualifier)}
+
+
+def _changes_time(older: Statement, newer: Statement) -> bool:
+    """Whether the same routine now has another hour or frequency."""
+    if (older.subject, older.predicate, older.object) != (
+        newer.subject,
+        newer.predicate,
+        newer.object,
+    ):
+        return False
+    if older.negated or newer.negated or newer.kind is Kind.INDEFINITE:
+        return False
+    before, after = _scope(older), _scope(newer)
+    dropped, added = ({_time_shape(q) for q in only} for only in (before - after, after - before))
+    if newer.subject in SPEAKERS and newer.aspect is Aspect.STATE and added != {measures.RATE}:
+        return False  # People do the same thing at several hours.
+    return dropped == added and bool(added) and "" not in added

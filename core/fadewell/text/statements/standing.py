@@ -1,0 +1,105 @@
+"""What speakers say of themselves that stays true: name, home, work, health, diet and orders."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from fadewell.text.statements import lexicon, measures
+from fadewell.text.statements.attributes import SPEAKERS, attributes, is_occupation
+from fadewell.text.statements.extraction import ASSISTANT, extract_statements
+from fadewell.text.statements.grammar import listed
+from fadewell.text.statements.statement import Aspect, Kind, Statement
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+_OWN_DETAILS = listed("""
+    name first_name last_name full_name surname nickname pronouns address home_address hometown
+    job job_title employer timezone time_zone birthday
+""")
+_SENSITIVITIES = listed("be_allergic_to be_intolerant_to")
+_AILMENTS = listed("allergy allergies intolerance diabetes asthma epilepsy")
+_DEPARTURES = listed("quit leave resign_from retire_from move_out_of move_away_from")
+# "Never give up" and "always believe in yourself" encourage a person and instruct nobody.
+_ENCOURAGING = listed("""
+    give_up give_in forget remember stop quit lose let believe underestimate doubt mind know stay
+    love like enjoy feel hesitate fear dream look hope have get go think find seem want need try
+    cherish appreciate strive settle wonder happen help
+""")
+_LONGEST = 240
+
+
+def standing_statements(doc: Doc) -> list[str]:
+    """The lasting first-person statements of a text, each in words that stand alone."""
+    found = (statement.text for statement in extract_statements(doc) if _is_standing(statement))
+    return list(dict.fromkeys(found))
+
+
+def _is_standing(statement: Statement) -> bool:
+    if statement.opaque or statement.aspect is Aspect.PAST or len(statement.text) > _LONGEST:
+        return False
+    if statement.subject == ASSISTANT:
+        return _is_order(statement)
+    if statement.aspect is not Aspect.CHANGE and any(
+        map(measures.is_relative, statement.qualifiers)
+    ):
+        return False
+    if statement.subject.startswith("my "):
+        return _is_own_detail(statement)
+    if statement.subject == "we":
+        return statement.predicate == "live in" and _is_home_or_work(statement)
+    return statement.subject in SPEAKERS and (
+        statement.predicate == "be called" or _is_home_or_work(statement) or _is_health(statement)
+    )
+
+
+def _is_order(statement: Statement) -> bool:
+    verbs = {statement.verb, " ".join(statement.predicate.split()[:2])}
+    addressed = {"yourself", "heart", "dreams"} & {*statement.object.split()}
+    return verbs.isdisjoint(_ENCOURAGING) and not addressed
+
+
+def _is_own_detail(statement: Statement) -> bool:
+    detail = statement.subject.removeprefix("my ")
+    if detail == "job":
+        return statement.predicate == "be" and is_occupation(statement.object)
+    told = statement.predicate in {"be", "change to"} and statement.kind is not Kind.INDEFINITE
+    return (
+        detail in _OWN_DETAILS and told and (detail == "name" or statement.kind is not Kind.QUALITY)
+    )
+
+
+def _is_home_or_work(statement: Statement) -> bool:
+    predicate, kind = statement.predicate, statement.kind
+    if predicate in _DEPARTURES:
+        left_job = statement.object == "my job"
+        return statement.aspect is Aspect.CHANGE and (kind is Kind.NAME or left_job)
+    if predicate == "be":
+        return is_occupation(statement.object) and kind is Kind.INDEFINITE
+    if predicate in {"be from", "work in", "live at"}:
+        return kind is Kind.NAME or (predicate != "be from" and kind is Kind.PLAIN)
+    if predicate in {"live in", "work at", "work as"}:
+        return statement.negated or bool(attributes(statement))
+    return False
+
+
+def _is_health(statement: Statement) -> bool:
+    predicate, words = statement.predicate, set(statement.object.split())
+    if predicate in _SENSITIVITIES:
+        return True
+    if (
+        predicate in {"be", "keep", "eat"}
+        and statement.object.split()[-1:]
+        and (statement.object.split()[-1] in lexicon.CONDITIONS_OF_LIFE)
+    ):
+        return True
+    if predicate == "have":
+        return not words.isdisjoint(_AILMENTS | {"coeliac", "celiac"})
+    if predicate in {"be on", "follow"}:
+        return "diet" in words and len(words) > 1
+    if predicate in {"eat", "drink", "can eat", "can drink", "can have", "avoid", "give up"}:
+        restricts = statement.negated or predicate in {"avoid", "give up"}
+        if statement.negated and predicate.endswith("eat") and statement.kind is Kind.PLAIN:
+            return bool(words) and not statement.qualifiers
+        return (restricts or statement.aspect is not Aspect.STATE) and bool(words & lexicon.FOODS)
+    return False

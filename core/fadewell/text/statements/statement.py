@@ -1,0 +1,64 @@
+"""One claim, in the form in which it is stored."""
+
+import json
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Self
+
+
+class Aspect(StrEnum):
+    STATE = "state"  # "I live in Hanoi"
+    NEW = "new"  # "I live in Hanoi now"
+    CHANGE = "change"  # "I moved to Hanoi"
+    PAST = "past"  # "I lived in Hanoi"
+
+
+class Kind(StrEnum):
+    """What sort of thing an object is. Values of different kinds seldom compete."""
+
+    NAME = "name"  # "Hanoi", "stg-1"
+    DEFINITE = "definite"  # "the shed"
+    INDEFINITE = "indefinite"  # "a flat"
+    QUALITY = "quality"  # "slow"
+    PLAIN = "plain"  # "coffee"
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A clause as subject, predicate and object. One with only a text was not understood."""
+
+    text: str
+    subject: str = ""
+    predicate: str = ""
+    object: str = ""
+    kind: Kind = Kind.PLAIN
+    qualifiers: tuple[str, ...] = ()
+    negated: bool = False
+    aspect: Aspect = Aspect.STATE
+    former: str = ""  # The value that it says it replaces: "from MySQL", "instead of tea".
+
+    @property
+    def opaque(self) -> bool:
+        return not self.predicate
+
+    @property
+    def verb(self) -> str:
+        return self.predicate.partition(" ")[0]
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        """Lookup keys, of which two statements share one if either repeats or outdates the other."""
+        from fadewell.text.statements.attributes import lookup_keys  # It builds on this module.
+
+        return () if self.opaque else lookup_keys(self)
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False)
+
+    @classmethod
+    def from_json(cls, stored: str) -> Self:
+        fields = json.loads(stored)
+        fields["kind"], fields["aspect"] = Kind(fields["kind"]), Aspect(fields["aspect"])
+        fields["qualifiers"] = tuple(fields["qualifiers"])
+        return cls(**fields)

@@ -1,0 +1,40 @@
+"""The words of a noun phrase as a value that can be compared."""
+
+import re
+
+from fadewell.text.statements import grammar
+from fadewell.text.statements.statement import Kind
+from fadewell.text.statements.words import Word, norms
+
+_IDENTIFIER = re.compile(r"[^\W\d][\w-]*\d|\w[@/_.]\w|^[/~]")
+
+
+def value_of(words: list[Word]) -> str:
+    """The phrase in lower case, less its article: "a few" keeps it, since "few" says the opposite."""
+    said = norms(words)
+    if said[1:] and said[0] in grammar.ARTICLES and said[1] not in {"few", "little"}:
+        del said[0]
+    return " ".join(said).replace(" 's", "'s")
+
+
+def kind_of(words: list[Word]) -> Kind:
+    first, last = words[0], words[-1]
+    if first.norm in {"a", "an"} and len(words) > 1:
+        return Kind.INDEFINITE
+    if first.norm in grammar.POSSESSIVES or "'s" in norms(words):
+        return Kind.DEFINITE
+    if first.norm == "the":
+        return Kind.NAME if len(words) > 1 and all(w.capital for w in words[1:]) else Kind.DEFINITE
+    if _is_name(last) or (len(words) > 1 and first.capital and first.tag == "NNP"):
+        return Kind.NAME
+    if last.tag.startswith(("JJ", "RB")) or last.tag == "VBN":
+        return Kind.QUALITY
+    return Kind.PLAIN
+
+
+def _is_name(word: Word) -> bool:
+    if _IDENTIFIER.search(word.norm):
+        return True
+    if word.norm in grammar.SPEAKERS or word.norm[0].isdigit():
+        return False
+    return word.tag.startswith("NNP") or (word.capital and not word.tag.startswith(("JJ", "PRP")))
