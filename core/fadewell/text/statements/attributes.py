@@ -1,11 +1,16 @@
 """Which single-valued attributes a statement fills, and the lookup keys that follow from them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fadewell.text.statements import grammar, lexicon, measures
-from fadewell.text.statements.statement import Aspect, Kind, Statement
+from fadewell.text.statements.features import Aspect, Kind
 from fadewell.text.terms import stem
+
+if TYPE_CHECKING:
+    from fadewell.text.statements.statement import Statement
 
 CHANGE = "change to"
 SPEAKERS = frozenset({"I", "we"})
@@ -130,13 +135,22 @@ def _descriptions(statement: Statement) -> Iterator[Attribute]:
         yield from _identities(statement)
 
 
+def _is_appraisal(value: str) -> bool:
+    words = value.split()
+    return not lexicon.APPRAISALS.isdisjoint(words) or words[-1].endswith(
+        ("ed", "ing", "ful", "ble")
+    )
+
+
 def _identities(statement: Statement) -> Iterator[Attribute]:
     head, kind = subject_head(statement), statement.kind
     chosen = not lexicon.SELECTORS.isdisjoint(statement.subject.split())
-    if head in lexicon.RELATIVES or (kind is Kind.QUALITY and not chosen):
+    if head in lexicon.RELATIVES:
         return
     if chosen or head in lexicon.SETTINGS:
-        yield Attribute("value", certain=kind not in {Kind.QUALITY, Kind.INDEFINITE})
+        describes = kind is Kind.QUALITY and (not chosen or _is_appraisal(statement.object))
+        if not describes:
+            yield Attribute("value", certain=kind is not Kind.INDEFINITE)
     elif kind is Kind.NAME:
         yield Attribute("identity")
     elif (

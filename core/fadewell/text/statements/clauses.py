@@ -77,7 +77,7 @@ def _cut(sentence: list[Word]) -> Iterator[tuple[str, list[Word]]]:
         if sentence[here].norm == "so" and not _opens_clause(after):
             continue
         closed = _has_verb(before) or _is_address(before) or sentence[here].norm in _STOPS
-        if closed and (_has_verb(after) or _opens_clause(after)):
+        if closed and _stands_alone(after, sentence[here].norm):
             yield joint, before
             joint = sentence[here].norm
             start = here if joint in grammar.ASIDES else here + 1
@@ -86,6 +86,13 @@ def _cut(sentence: list[Word]) -> Iterator[tuple[str, list[Word]]]:
 
 def _has_verb(words: list[Word]) -> bool:
     return any(word.is_finite for word in words) or (bool(words) and words[0].tag == "VB")
+
+
+def _stands_alone(words: list[Word], joint: str) -> bool:
+    """One word after "and" ends a list more often than it is a clause, whatever its tag."""
+    if len([word for word in words if not word.is_mark]) < 2 and joint not in _STOPS:
+        return False
+    return _has_verb(words) or _opens_clause(words)
 
 
 def _opens_clause(words: list[Word]) -> bool:

@@ -10,7 +10,8 @@ from fadewell.text.statements import grammar, lexicon, measures
 from fadewell.text.statements.clauses import Clause, split_clauses
 from fadewell.text.statements.frames import Frame, Phrase, opens_with_verb, read_frame
 from fadewell.text.statements.paraphrases import normalise
-from fadewell.text.statements.statement import Aspect, Kind, Statement
+from fadewell.text.statements.features import Aspect, Kind
+from fadewell.text.statements.statement import Statement
 from fadewell.text.statements.values import kind_of, value_of
 from fadewell.text.statements.words import Word, norms
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 ASSISTANT = "assistant"
+_KNOWN_VERBS = lexicon.COMMON_VERBS | lexicon.CHANGING | set(lexicon.ENDINGS)
 _LONGEST_ITEM = 3
 
 
@@ -73,7 +75,7 @@ def _list_items(words: list[Word], frame: Frame) -> list[list[Word]]:
         return []
     conjunction = "or" if frame.negated else "and"
     items: list[list[Word]] = [[]]
-    rest = words[words.index(phrases[0].words[0]) :]
+    rest = [word for word in words if word.start >= phrases[0].words[0].start]
     for word in rest:
         if word.norm in {",", conjunction}:
             items.append([])
@@ -120,7 +122,7 @@ def _looks_english(frame: Frame, clause: Clause) -> bool:
     return (
         opening in {"i", "we", "my", "our", "the", "always", "never", "call"}
         or bool(frame.auxiliaries)
-        or frame.verb in lexicon.COMMON_VERBS | lexicon.CHANGING | lexicon.ENDINGS.keys()
+        or frame.verb in _KNOWN_VERBS
         or (frame.tag in {"VBZ", "VBD"} and not {"the", "to", "at", "on", "for"}.isdisjoint(said))
     )
 

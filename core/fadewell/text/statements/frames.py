@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from fadewell.text.statements import grammar, lexicon
 from fadewell.text.statements.measures import is_time_word, opens_time
-from fadewell.text.statements.statement import Aspect
+from fadewell.text.statements.features import Aspect
 from fadewell.text.statements.words import Word, idiom_length, norms
 
-_PRE_VERBAL = grammar.NEGATIONS | grammar.EMPHASIS | {"no", "longer", "now", "also", "always"}
+_PRE_VERBAL = grammar.NEGATIONS | grammar.EMPHASIS | grammar.ADVERBS
 _LEMMAS = dict.fromkeys(("am", "is", "are", "was", "were", "been"), "be") | {"has": "have"}
 _LONGEST_SUBJECT = 10
 
@@ -49,7 +49,7 @@ def read_frame(words: list[Word]) -> Frame | None:
     if at is None:
         return None
     start = at
-    while start and (words[start - 1].norm in _PRE_VERBAL or _is_adverb(words[start - 1])):
+    while start and _is_adverb(words[start - 1]):
         start -= 1
     lead, subject = _split_lead(words[:start])
     frame = Frame(subject)
@@ -57,7 +57,7 @@ def read_frame(words: list[Word]) -> Frame | None:
     tail = words[end:]
     if len(subject) > _LONGEST_SUBJECT or (subject and any(map(_embeds_clause, tail))):
         return None
-    adverbs = [word for word in words[start:end] if word.norm in _PRE_VERBAL or _is_adverb(word)]
+    adverbs = [word for word in words[start:end] if _is_adverb(word)]
     frame.phrases = _phrases(_read_markers(frame, tail))
     frame.phrases += _phrases(_read_markers(frame, lead), opening=",")
     frame.phrases += [Phrase(",", [word]) for word in _read_markers(frame, adverbs)]
@@ -70,7 +70,7 @@ def opens_with_verb(words: list[Word]) -> bool:
 
 
 def _is_adverb(word: Word) -> bool:
-    return word.norm in _PRE_VERBAL or (word.tag == "RB" and word.norm not in grammar.PARTICLES)
+    return word.norm in _PRE_VERBAL or (word.tag == "RB" and word.norm.endswith("ly"))
 
 
 def _embeds_clause(word: Word) -> bool:
@@ -89,8 +89,17 @@ def _find_verb(words: list[Word]) -> int | None:
             return at
         if before is not None and word.is_finite and not _auxiliary_follows(words, at):
             return at
-    guesses = (at for at in content[1:] if words[at].norm.removesuffix("s") in lexicon.COMMON_VERBS)
+    guesses = (at for at in content[1:] if _may_be_verb(words, at))
     return next(guesses, next((at for at in content if words[at].norm == "'s"), None))
+
+
+def _may_be_verb(words: list[Word], at: int) -> bool:
+    """Whether a word tagged as a noun stands where a verb would: "the gate sticks in winter"."""
+    word = words[at]
+    if word.norm.removesuffix("s") in lexicon.COMMON_VERBS:
+        return True
+    after_subject = words[0].norm in {"the", "my", "our"} and words[at - 1].tag == "NN"
+    return after_subject and word.tag == "NNS" and at < len(words) - 2
 
 
 def _is_order(words: list[Word], at: int) -> bool:
@@ -141,7 +150,9 @@ def _read_verbs(frame: Frame, words: list[Word], at: int) -> int:
 
 def _continues(auxiliary: Word, word: Word) -> bool:
     if _LEMMAS.get(auxiliary.norm) == "be":
-        return word.tag in {"VBG", "VBN", "VBD"} and word.norm not in lexicon.STATES
+        return word.tag in {"VBG", "VBN", "VBD"} and (
+            word.norm not in lexicon.STATES or word.lemma in lexicon.LASTING
+        )
     if auxiliary.norm in {"have", "has", "had"}:
         return word.tag in {"VBN", "VBD"}
     return word.tag.startswith("VB") or word.norm in lexicon.COMMON_VERBS
@@ -157,7 +168,7 @@ def _read_markers(frame: Frame, words: list[Word]) -> list[Word]:
         if pair == ["no", "longer"]:
             frame.negated, frame.aspect, length = True, Aspect.NEW, 2
         elif pair in (["instead", "of"], ["rather", "than"]) or (word.norm == "not" and kept):
-            frame.former = [word for word in words[at + len(pair) - (pair[0] == "not") :]]
+            frame.former = words[at + (1 if word.norm == "not" else 2) :]
             break
         elif word.norm in grammar.NEGATIONS and not kept:
             frame.negated = not frame.negated

@@ -59,6 +59,7 @@ LABELS = listed("""
     good_news big_news heads_up
 """)
 
+ADVERBS = listed("no longer now also always often sometimes seldom even ever then almost soon")
 NEGATIONS = listed("not never")
 NOVELTY = listed("""
     now right_now nowadays these_days anymore any_more any_longer from_now_on going_forward instead

@@ -90,6 +90,10 @@ SETTINGS = listed("""
     theme editor shell format currency language port path venue location owner priority
 """)
 SELECTORS = listed("favourite default preferred primary main")
+APPRAISALS = listed("""
+    so very too quite pretty good great bad nice fine awesome cool fun best long short old new big
+    small cheap expensive slow fast hard easy wrong right safe strong weak popular rare famous
+""")
 OCCUPATIONS = listed("""
     accountant actor actress administrator admin analyst architect artist assistant attorney baker
     banker barber barista bartender builder carpenter cashier ceo cfo chef chemist cleaner clerk

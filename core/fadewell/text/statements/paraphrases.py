@@ -2,7 +2,7 @@
 
 from fadewell.text.statements import grammar, lexicon, measures
 from fadewell.text.statements.frames import Frame, Phrase
-from fadewell.text.statements.statement import Aspect, Kind
+from fadewell.text.statements.features import Aspect, Kind
 from fadewell.text.statements.values import kind_of, value_of
 from fadewell.text.statements.words import Word, norms
 from fadewell.text.terms import stem

@@ -14,7 +14,8 @@ from fadewell.text.statements.attributes import (
     subject_head,
     topic,
 )
-from fadewell.text.statements.statement import Aspect, Kind, Statement
+from fadewell.text.statements.features import Aspect, Kind
+from fadewell.text.statements.statement import Statement
 
 _POSITIONS = frozenset({"live in", "work at", "work as"})
 _CIRCUMSTANCES = frozenset({"with", "as", "near", "since", "because", "after"})

@@ -8,7 +8,8 @@ from fadewell.text.statements import lexicon, measures
 from fadewell.text.statements.attributes import SPEAKERS, attributes, is_occupation
 from fadewell.text.statements.extraction import ASSISTANT, extract_statements
 from fadewell.text.statements.grammar import listed
-from fadewell.text.statements.statement import Aspect, Kind, Statement
+from fadewell.text.statements.features import Aspect, Kind
+from fadewell.text.statements.statement import Statement
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

@@ -2,26 +2,11 @@
 
 import json
 from dataclasses import asdict, dataclass
-from enum import StrEnum
 from functools import cached_property
 from typing import Self
 
-
-class Aspect(StrEnum):
-    STATE = "state"  # "I live in Hanoi"
-    NEW = "new"  # "I live in Hanoi now"
-    CHANGE = "change"  # "I moved to Hanoi"
-    PAST = "past"  # "I lived in Hanoi"
-
-
-class Kind(StrEnum):
-    """What sort of thing an object is. Values of different kinds seldom compete."""
-
-    NAME = "name"  # "Hanoi", "stg-1"
-    DEFINITE = "definite"  # "the shed"
-    INDEFINITE = "indefinite"  # "a flat"
-    QUALITY = "quality"  # "slow"
-    PLAIN = "plain"  # "coffee"
+from fadewell.text.statements.attributes import lookup_keys
+from fadewell.text.statements.features import Aspect, Kind
 
 
 @dataclass(frozen=True)
@@ -49,8 +34,6 @@ class Statement:
     @cached_property
     def keys(self) -> tuple[str, ...]:
         """Lookup keys, of which two statements share one if either repeats or outdates the other."""
-        from fadewell.text.statements.attributes import lookup_keys  # It builds on this module.
-
         return () if self.opaque else lookup_keys(self)
 
     def to_json(self) -> str:

@@ -3,10 +3,13 @@
 import re
 
 from fadewell.text.statements import grammar
-from fadewell.text.statements.statement import Kind
+from fadewell.text.statements.features import Kind
 from fadewell.text.statements.words import Word, norms
 
-_IDENTIFIER = re.compile(r"[^\W\d][\w-]*\d|\w[@/_.]\w|^[/~]")
+_IDENTIFIER = re.compile(r"[^\W\d][\w-]*\d|^\d+[a-f]$|\w[@/_.]\w|^[/~]")
+
+
+_NATIONALITY = ("an", "ish", "ese", "ch", "i", "ic", "ss", "ek")
 
 
 def value_of(words: list[Word]) -> str:
@@ -25,6 +28,8 @@ def kind_of(words: list[Word]) -> Kind:
         return Kind.DEFINITE
     if first.norm == "the":
         return Kind.NAME if len(words) > 1 and all(w.capital for w in words[1:]) else Kind.DEFINITE
+    if last.capital and last.tag == "JJ" and last.norm.endswith(_NATIONALITY):
+        return Kind.QUALITY
     if _is_name(last) or (len(words) > 1 and first.capital and first.tag == "NNP"):
         return Kind.NAME
     if last.tag.startswith(("JJ", "RB")) or last.tag == "VBN":
@@ -37,4 +42,4 @@ def _is_name(word: Word) -> bool:
         return True
     if word.norm in grammar.SPEAKERS or word.norm[0].isdigit():
         return False
-    return word.tag.startswith("NNP") or (word.capital and not word.tag.startswith(("JJ", "PRP")))
+    return word.tag.startswith("NNP") or (word.capital and not word.tag.startswith("PRP"))
