@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fadewell.text.statements import grammar, lexicon, measures
 from fadewell.text.statements.features import Aspect, Kind
+from fadewell.text.statements.values import is_place_name
 from fadewell.text.terms import stem
 
 if TYPE_CHECKING:
@@ -80,16 +81,17 @@ def _relations(statement: Statement) -> Iterator[Attribute]:
     predicate, kind, value = statement.predicate, statement.kind, statement.object
     if measures.is_time_word(value.split()[-1]) and kind is not Kind.NAME:
         return
-    bare = kind in {Kind.NAME, Kind.PLAIN, Kind.QUALITY} or value in lexicon.REGIONS
-    if predicate == "live in":
-        yield Attribute("home" if bare else "dwelling", certain=bare)
+    bare = kind not in {Kind.DEFINITE, Kind.INDEFINITE}
+    named = is_place_name(value, kind, cased=not statement.text.islower())
+    if predicate == "live in" and (named or value.split()[-1] in lexicon.DWELLINGS):
+        yield Attribute("home" if named else "dwelling", certain=named)
     elif predicate == "work at" and value != "home":
         yield Attribute("employer", certain=False)
-        if bare:
+        if named:
             yield Attribute("named employer")
     elif predicate in lexicon.SINGLE_VALUED:
         yield Attribute(predicate if predicate == "work as" else f"{predicate} {bare}")
-    elif predicate in lexicon.HABITS and not object_shape(statement) in measures.TIMES:
+    elif predicate in lexicon.HABITS and object_shape(statement) not in measures.TIMES:
         yield Attribute(f"{predicate} {kind}", certain=False)
     if predicate == "prefer" and " " in value:
         yield Attribute(f"prefer {topic(value.split()[-1])}")

@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fadewell.text.sentences import sentence_spans
 from fadewell.text.statements import grammar
+from fadewell.text.statements.lexicon import COMMON_VERBS
+from fadewell.text.statements.orders import order_start
 from fadewell.text.statements.words import Word, idiom_length, norms, read_words
 
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ _STOPS = frozenset({";", "-", "--", "—", "–", "...", "…"})
 _JOINTS = _STOPS | grammar.COORDINATORS | grammar.ASIDES | {","}
 _OPENING = grammar.FILLERS | grammar.OPENERS
 _PADDING = grammar.FILLERS | grammar.EMPHASIS | grammar.COORDINATORS
+_RULE_WORDS = frozenset({"if", "unless", "when", "whenever", "before", "after"})
 _LONGEST_SENTENCE = 120
 
 
@@ -53,17 +56,20 @@ def _sentence_clauses(sentence: list[Word]) -> Iterator[Clause]:
     if len(sentence) > _LONGEST_SENTENCE:
         yield Clause(sentence, asserted=False, joint="")
         return
-    parts = [(joint, words) for joint, part in _cut(sentence) if (words := _trimmed(part))]
     said = norms(sentence)
-    asserted = grammar.CONDITIONS.isdisjoint(said) or _is_instruction(parts)
     asks = any("?" in word for word in said[-3:])
+    if not asks and _is_rule(whole := _trimmed(sentence)):
+        yield Clause(whole, asserted=True, joint="")
+        return
+    parts = [
+        (j, words) for j, part in _cut(_with_verbs_restored(sentence)) if (words := _trimmed(part))
+    ]
+    asserted = grammar.CONDITIONS.isdisjoint(said)
     if asks and not any(_opens_question(words) for _, words in parts):
         asserted = False
     for joint, words in parts:
         # A hedge or a question reaches over the rest of its sentence.
-        hedged = not grammar.HEDGES.isdisjoint(norms(words)) and not _is_instruction(
-            [(joint, words)]
-        )
+        hedged = not grammar.HEDGES.isdisjoint(norms(words)) and order_start(words) is None
         asserted = asserted and not hedged and not _opens_question(words)
         yield Clause(words, asserted, joint)
 
@@ -100,7 +106,7 @@ def _opens_clause(words: list[Word]) -> bool:
         return False
     first, second = words[:2]
     if first.norm in {"please", "always", "never", "now"}:
-        return second.tag.startswith("VB") or second.norm in {"always", "never"}
+        return second.tag.startswith("VB") or order_start(words) is not None
     if first.norm in grammar.SPEAKERS or first.tag == "VB":
         return True
     return not first.tag.startswith(("JJ", "RB")) and _has_verb(words)
@@ -119,8 +125,28 @@ def _opens_question(words: list[Word]) -> bool:
     return inverted or first in grammar.QUESTION_WORDS - {"when", "which"}
 
 
-def _is_instruction(parts: list[tuple[str, list[Word]]]) -> bool:
-    return len(parts) == 1 and not {"always", "never"}.isdisjoint(norms(parts[0][1][:1]))
+def _is_rule(words: list[Word]) -> bool:
+    """Whether this is an instruction with a condition, which must stay in one piece."""
+    return order_start(words) is not None and not _RULE_WORDS.isdisjoint(norms(words))
+
+
+def _with_verbs_restored(sentence: list[Word]) -> list[Word]:
+    """Mend the tag of "work" in "I live in Rome and work at home", often taken for a noun."""
+    mended = list(sentence)
+    speaking = False
+    for at, (before, word, after) in enumerate(
+        zip(sentence, sentence[1:], sentence[2:], strict=False), 1
+    ):
+        speaking = speaking or before.norm in grammar.SPEAKERS
+        governs = after.norm in grammar.PREPOSITIONS or after.norm in grammar.ARTICLES
+        if (
+            speaking
+            and governs
+            and before.norm in {"and", "but", ","}
+            and word.norm in COMMON_VERBS
+        ):
+            mended[at] = word._replace(tag="VBP", lemma=word.norm)
+    return mended
 
 
 def _trimmed(words: list[Word]) -> list[Word]:
@@ -138,7 +164,7 @@ def _opening_length(words: list[Word], start: int) -> int:
     if first.is_mark or first.norm in grammar.EMPHASIS - {"just"}:
         return 1
     label = idiom_length(words, start, grammar.LABELS)
-    if label and norms(words[start + label : start + label + 1]) in ([","], [":"]):
+    if label and norms(words[start + label : start + label + 1]) in ([","], [":"], []):
         return label
     return idiom_length(words, start, _OPENING)
 

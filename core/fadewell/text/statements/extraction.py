@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 
 ASSISTANT = "assistant"
 _KNOWN_VERBS = lexicon.COMMON_VERBS | lexicon.CHANGING | set(lexicon.ENDINGS)
+_OPENERS = {")": "(", "]": "[", '"': '"', "”": "“", "`": "`"}
+_CODE = re.compile(r"[={}<>]|\w\(")
+_REQUESTS = frozenset({"call", "tell", "give", "help", "show", "suggest", "recommend"})
 _LONGEST_ITEM = 3
 
 
@@ -27,29 +31,44 @@ def extract_statements(doc: Doc) -> list[Statement]:
     """One statement or more for each clause with content; opaque where it was not understood."""
     source = doc.text
     statements: list[Statement] = []
-    shared: list[Word] = []
+    shared: list[Word] | None = []
     for clause in split_clauses(doc):
-        borrowed = shared if _lacks_subject(clause) else []
-        frame = read_frame(borrowed + clause.words) if clause.asserted else None
+        borrowed = shared if _continues(clause) else []
+        readable = clause.asserted and borrowed is not None
+        borrowed = borrowed or []
+        frame = read_frame(borrowed + clause.words) if readable else None
         shared = _subject_to_share(frame)
         for parts in _split_list(clause.words, frame):
             spans = [span for span in (borrowed, *parts) if span]
-            text = " ".join(source[span[0].start : span[-1].end] for span in spans)
+            text = " ".join(_quote(source, span) for span in spans)
             item = read_frame([w for span in spans for w in span]) if frame and parts[1:] else frame
             statements.append(_statement(text, item, clause))
     return statements
 
 
-def _lacks_subject(clause: Clause) -> bool:
-    return clause.joint in {"and", "but", ","} and opens_with_verb(clause.words)
+def _quote(source: str, words: list[Word]) -> str:
+    """The words as they were written, with the mark that closes a bracket or a quote among them."""
+    start, end = words[0].start, words[-1].end
+    opener = _OPENERS.get(source[end : end + 1])
+    return source[start : end + bool(opener and opener in source[start:end])]
 
 
-def _subject_to_share(frame: Frame | None) -> list[Word]:
+def _continues(clause: Clause) -> bool:
+    """Whether the clause leans on the subject before it. After a comma, a bare verb is a request."""
+    if not clause.asserted or not opens_with_verb(clause.words):
+        return False
+    verb = next(word for word in clause.words if word.tag.startswith(("VB", "MD")))
+    if verb.norm in _REQUESTS:
+        return False
+    return clause.joint in {"and", "but"} or (clause.joint == "," and verb.is_finite)
+
+
+def _subject_to_share(frame: Frame | None) -> list[Word] | None:
     """The subject for a bare verb that follows, unless that verb may hang on "want to" or a modal."""
     if frame is None or frame.verb in lexicon.WISHING or grammar.MODALS & set(frame.auxiliaries):
-        return []
+        return None
     infinitive = any(p.preposition == "to" and p.words[0].tag == "VB" for p in frame.phrases)
-    return [] if infinitive and frame.verb != "be" else frame.subject
+    return None if infinitive and frame.verb != "be" else frame.subject
 
 
 def _split_list(words: list[Word], frame: Frame | None) -> Iterator[list[list[Word]]]:
@@ -95,7 +114,7 @@ def _statement(text: str, frame: Frame | None, clause: Clause) -> Statement:
     if frame is None or not _looks_english(frame, clause):
         return opaque
     frame = replace(frame, phrases=list(frame.phrases))
-    if not normalise(frame) or not _is_self_contained(frame, clause):
+    if not normalise(frame) or not _is_self_contained(frame):
         return opaque
     preposition, words = "", []
     if frame.first.preposition != ",":
@@ -116,21 +135,21 @@ def _statement(text: str, frame: Frame | None, clause: Clause) -> Statement:
 def _looks_english(frame: Frame, clause: Clause) -> bool:
     """The model tags any language, and code, as though it were English."""
     said = norms(clause.words)
-    if any(word.strip("=<>{}!") == "" for word in said) or not frame.verb.isalpha():
+    if any(map(_CODE.search, said)) or not frame.verb.isalpha():
         return False
-    opening = frame.subject[0].norm if frame.subject else said[0]
     return (
-        opening in {"i", "we", "my", "our", "the", "always", "never", "call"}
+        not frame.subject
+        or frame.subject[0].norm in {"i", "we", "my", "our", "the"}
         or bool(frame.auxiliaries)
         or frame.verb in _KNOWN_VERBS
         or (frame.tag in {"VBZ", "VBD"} and not {"the", "to", "at", "on", "for"}.isdisjoint(said))
     )
 
 
-def _is_self_contained(frame: Frame, clause: Clause) -> bool:
+def _is_self_contained(frame: Frame) -> bool:
     """Whether the clause says, by itself, what it is about."""
     if not frame.subject:
-        return _is_instruction(frame, clause)
+        return True
     subject = norms(frame.subject)
     if subject[0] in grammar.INDEFINITES | grammar.ASIDES or subject[0].isdigit():
         return False
@@ -142,12 +161,6 @@ def _is_self_contained(frame: Frame, clause: Clause) -> bool:
         return False
     idle = frame.verb.split()[-1] in lexicon.CONVERSING and frame.first.preposition == ","
     return not idle and frame.verb != "be sure" and norms(frame.first.words[-1:]) != ["sure"]
-
-
-def _is_instruction(frame: Frame, clause: Clause) -> bool:
-    opening = set(norms(clause.words[:5]))
-    lasting = frame.aspect is Aspect.NEW or not {"always", "never", "ever"}.isdisjoint(opening)
-    return lasting and frame.aspect is not Aspect.PAST and bool(frame.phrases)
 
 
 def _subject_name(words: list[Word]) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fadewell.text.statements import grammar, lexicon
 from fadewell.text.statements.measures import is_time_word, opens_time
 from fadewell.text.statements.features import Aspect
+from fadewell.text.statements.orders import order_start
 from fadewell.text.statements.words import Word, idiom_length, norms
 
 _PRE_VERBAL = grammar.NEGATIONS | grammar.EMPHASIS | grammar.ADVERBS
@@ -45,6 +46,8 @@ class Frame:
 
 def read_frame(words: list[Word]) -> Frame | None:
     """The clause's frame, or None when it is not one plain clause."""
+    if (order := order_start(words)) is not None:
+        return _read_order(words, order)
     at = _find_verb(words)
     if at is None:
         return None
@@ -55,13 +58,25 @@ def read_frame(words: list[Word]) -> Frame | None:
     frame = Frame(subject)
     end = _read_verbs(frame, words, at)
     tail = words[end:]
-    if len(subject) > _LONGEST_SUBJECT or (subject and any(map(_embeds_clause, tail))):
+    if not 0 < len(subject) <= _LONGEST_SUBJECT or any(map(_embeds_clause, tail)):
         return None
     adverbs = [word for word in words[start:end] if _is_adverb(word)]
     frame.phrases = _phrases(_read_markers(frame, tail))
     frame.phrases += _phrases(_read_markers(frame, lead), opening=",")
     frame.phrases += [Phrase(",", [word]) for word in _read_markers(frame, adverbs)]
     frame.phrases.sort(key=lambda phrase: phrase.preposition == ",")
+    return frame
+
+
+def _read_order(words: list[Word], at: int) -> Frame:
+    opening = norms(words[:at])
+    frame = Frame([], words[at].norm, "VB", phrases=_phrases(words[at + 1 :]))
+    if "," in opening and opening[0] not in {"from", "going"}:
+        condition, opening = words[: opening.index(",")], opening[opening.index(",") :]
+        frame.phrases.append(Phrase(",", condition))
+    frame.negated = not grammar.NEGATIONS.isdisjoint(opening)
+    if "now" in opening or "forward" in opening:
+        frame.aspect = Aspect.NEW
     return frame
 
 
@@ -80,8 +95,8 @@ def _embeds_clause(word: Word) -> bool:
 def _find_verb(words: list[Word]) -> int | None:
     """Where the verbs begin. Word order decides where it can, since tags of short texts err."""
     content = [i for i, word in enumerate(words) if not _is_adverb(word)]
-    if content and _is_order(words, content[0]):
-        return content[0]
+    if content and words[content[0]].tag == "VB" and not _auxiliary_follows(words, content[0]):
+        return None
     for before, at in zip([None, *content], content, strict=False):
         word = words[at]
         after_speaker = before is not None and words[before].norm in grammar.SPEAKERS
@@ -100,12 +115,6 @@ def _may_be_verb(words: list[Word], at: int) -> bool:
         return True
     after_subject = words[0].norm in {"the", "my", "our"} and words[at - 1].tag == "NN"
     return after_subject and word.tag == "NNS" and at < len(words) - 2
-
-
-def _is_order(words: list[Word], at: int) -> bool:
-    if at and words[at - 1].norm in {"always", "never"}:
-        return words[at].tag in {"VB", "VBP", "NN"}
-    return words[at].tag == "VB" and not _auxiliary_follows(words, at)
 
 
 def _auxiliary_follows(words: list[Word], at: int) -> bool:

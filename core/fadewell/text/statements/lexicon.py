@@ -4,7 +4,18 @@ from fadewell.text.statements.grammar import listed
 
 # Verbs.
 
-SYNONYMS = {"reside": "live", "enjoy": "like", "adore": "love", "detest": "hate", "loathe": "hate"}
+SYNONYMS = {
+    "reside": "live",
+    "enjoy": "like",
+    "adore": "love",
+    "detest": "hate",
+    "loathe": "hate",
+    "be named": "be called",
+    "be located": "be",
+    "be situated": "be",
+    "be kept": "be",
+    "be held": "be",
+}
 LIKING = listed("like love")
 DISLIKING = listed("hate dislike")
 # In the progressive these still tell a lasting state: "I'm living in Hanoi".
@@ -81,8 +92,13 @@ PEOPLE = RELATIVES | listed("""
 UNSPECIFIC = listed("""
     friend buddy pal mate colleague coworker teammate cousin neighbour student client customer guy
     hobby goal dream passion interest idea problem issue thing reason point trick way part rest
-    one other
+    one other favourite memory moment
 """)
+DWELLINGS = listed("""
+    house flat apartment condo studio cottage cabin dorm city town village suburb suburbs country
+    countryside
+""")
+MOTIVES = listed("work job school university college studies love family good")
 # Whatever these are said to be is their one value.
 SETTINGS = listed("""
     name surname nickname username handle email address number password passcode pin code host

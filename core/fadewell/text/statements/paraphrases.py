@@ -3,13 +3,13 @@
 from fadewell.text.statements import grammar, lexicon, measures
 from fadewell.text.statements.frames import Frame, Phrase
 from fadewell.text.statements.features import Aspect, Kind
-from fadewell.text.statements.values import kind_of, value_of
+from fadewell.text.statements.values import is_place_name, kind_of, value_of
 from fadewell.text.statements.words import Word, norms
 from fadewell.text.terms import stem
 
 _FORMS_OF_BE = frozenset({"am", "is", "are", "was", "were", "been"})
-_PLAIN_BE = frozenset({"be located", "be situated", "be based", "be kept", "be held"})
-_SETTING = frozenset({"be set", "be scheduled", "be planned", "be priced", "be due"})
+_SETTING = frozenset({"be set", "be scheduled", "be planned", "be priced"})
+_ROLES = lexicon.OCCUPATIONS | lexicon.SETTINGS | (lexicon.PEOPLE - lexicon.RELATIVES - {"family"})
 
 
 def normalise(frame: Frame) -> bool:
@@ -128,13 +128,23 @@ def _read_change(frame: Frame) -> None:
         frame.former, value = frame.take("from") or frame.former, frame.take("to")
     else:
         return
-    moves_house = frame.verb.split()[0] in {"move", "relocate"} and _is_person(frame.subject)
-    if moves_house and not measures.shape(value_of(value)) and not _has(frame, "for"):
+    if _moves_house(frame, value):
         frame.verb, preposition = "live", "in"
     else:
         frame.verb, preposition = "change", "to"
     frame.phrases[:0] = [Phrase(preposition, value)] if value else []
     frame.aspect, frame.auxiliaries = Aspect.CHANGE, []
+
+
+def _moves_house(frame: Frame, place: list[Word]) -> bool:
+    """Tell "moved to Rome" from "moved to the sofa" and from "moved to Linear for tickets"."""
+    if frame.verb.split()[0] not in {"move", "relocate"} or not _is_person(frame.subject):
+        return False
+    purposes = (p.words[-1].norm for p in frame.phrases if p.preposition == "for")
+    if not place or measures.shape(value_of(place)) or not lexicon.MOTIVES.issuperset(purposes):
+        return False
+    named = is_place_name(value_of(place), kind_of(place), cased=frame.subject[0].capital)
+    return named or place[-1].norm in lexicon.DWELLINGS
 
 
 def _is_person(subject: list[Word]) -> bool:
@@ -175,13 +185,14 @@ def _read_synonym(frame: Frame) -> None:
     preposition, words = frame.first
     if frame.verb == "can stand" and frame.negated:
         frame.verb, frame.negated = "hate", False
-    elif frame.verb == "be based" and _is_person(frame.subject):
-        frame.verb = "live"
-    elif frame.verb in _PLAIN_BE:
-        frame.verb = "be"
-    elif frame.verb == "be named":
-        frame.verb = "be called"
-    elif frame.verb in _SETTING - {"be due"} and preposition in {"to", "for", "at"}:
+    elif frame.verb == "be based" and preposition == "in":
+        frame.verb = "live" if _is_person(frame.subject) else "be"
+
+    elif (frame.verb, preposition) == ("go", "by") and kind_of(words) is Kind.NAME:
+        frame.verb, frame.phrases[0] = "be called", Phrase("", words)
+    elif (frame.verb, preposition, frame.aspect) == ("use", "to", Aspect.PAST):
+        frame.verb = "used"
+    elif frame.verb in _SETTING and preposition in {"to", "for", "at"}:
         frame.verb, frame.phrases[0] = "be", Phrase("", words)
     elif (frame.verb, preposition) in {
         ("work", "for"),
@@ -229,8 +240,9 @@ def _names_a_role(subject: list[Word], words: list[Word]) -> bool:
     said = norms(words)
     if not subject or said[0] not in {"my", "our", "the"} or said[-1] in lexicon.UNSPECIFIC:
         return False
-    named = kind_of(subject) is Kind.NAME or (len(subject) == 1 and subject[0].tag == "NN")
-    return named or not lexicon.SELECTORS.isdisjoint(said)
+    if subject[0].norm in grammar.SPEAKERS or kind_of(subject) is Kind.DEFINITE:
+        return False
+    return said[-1] in _ROLES or not lexicon.SELECTORS.isdisjoint(said)
 
 
 def _read_naming(frame: Frame) -> None:
@@ -238,6 +250,6 @@ def _read_naming(frame: Frame) -> None:
     preposition, words = frame.first
     if frame.subject or frame.verb != "call" or preposition or words[0].norm != "me":
         return
-    if words[1:] and kind_of(words[1:]) is Kind.NAME and not measures.is_time_word(words[1].norm):
+    if words[1:] and kind_of(words[1:]) is Kind.NAME:
         frame.subject, frame.verb = [words[0]._replace(norm="i")], "be called"
         frame.phrases[0] = Phrase("", words[1:])

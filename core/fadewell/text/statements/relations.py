@@ -68,7 +68,7 @@ def _are_comparable(older: Statement, newer: Statement) -> bool:
     """Whether both tell how one and the same thing stands, and not how it stood on some day."""
     if older.subject != newer.subject and purpose_of(older) != newer.subject:
         return False
-    if subject_head(newer) in lexicon.UNSPECIFIC and "favourite" not in newer.subject:
+    if subject_head(newer) in lexicon.UNSPECIFIC:
         return False
     return not any(
         statement.aspect is Aspect.PAST or any(map(measures.is_relative, _scope(statement)))

@@ -45,12 +45,12 @@ def _is_standing(statement: Statement) -> bool:
         map(measures.is_relative, statement.qualifiers)
     ):
         return False
+    if statement.subject == "we" or statement.subject.endswith(" and i"):
+        return statement.predicate == "live in" and _is_home_or_work(statement)
     if statement.subject.startswith("my "):
         return _is_own_detail(statement)
-    if statement.subject == "we":
-        return statement.predicate == "live in" and _is_home_or_work(statement)
     return statement.subject in SPEAKERS and (
-        statement.predicate == "be called" or _is_home_or_work(statement) or _is_health(statement)
+        _is_name(statement) or _is_home_or_work(statement) or _is_health(statement)
     )
 
 
@@ -58,6 +58,12 @@ def _is_order(statement: Statement) -> bool:
     verbs = {statement.verb, " ".join(statement.predicate.split()[:2])}
     addressed = {"yourself", "heart", "dreams"} & {*statement.object.split()}
     return verbs.isdisjoint(_ENCOURAGING) and not addressed
+
+
+def _is_name(statement: Statement) -> bool:
+    last = statement.text.split()[-1]
+    introduces = statement.kind is Kind.NAME and last.istitle() and not statement.qualifiers
+    return statement.predicate == "be called" or (statement.predicate == "be" and introduces)
 
 
 def _is_own_detail(statement: Statement) -> bool:
@@ -77,6 +83,8 @@ def _is_home_or_work(statement: Statement) -> bool:
         return statement.aspect is Aspect.CHANGE and (kind is Kind.NAME or left_job)
     if predicate == "be":
         return is_occupation(statement.object) and kind is Kind.INDEFINITE
+    if predicate == "work from":
+        return statement.object == "home"
     if predicate in {"be from", "work in", "live at"}:
         return kind is Kind.NAME or (predicate != "be from" and kind is Kind.PLAIN)
     if predicate in {"live in", "work at", "work as"}:

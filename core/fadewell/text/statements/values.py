@@ -2,7 +2,7 @@
 
 import re
 
-from fadewell.text.statements import grammar
+from fadewell.text.statements import grammar, lexicon
 from fadewell.text.statements.features import Kind
 from fadewell.text.statements.words import Word, norms
 
@@ -35,6 +35,12 @@ def kind_of(words: list[Word]) -> Kind:
     if last.tag.startswith(("JJ", "RB")) or last.tag == "VBN":
         return Kind.QUALITY
     return Kind.PLAIN
+
+
+def is_place_name(value: str, kind: Kind, *, cased: bool) -> bool:
+    """A bare noun passes for a name only from someone who writes without capitals."""
+    bare = kind in {Kind.PLAIN, Kind.QUALITY} and " of " not in value
+    return kind is Kind.NAME or value in lexicon.REGIONS or (bare and not cased)
 
 
 def _is_name(word: Word) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,7 +28,7 @@ class Word(NamedTuple):
 
     @property
     def is_mark(self) -> bool:
-        return self.norm in _MARKS
+        return self.norm in _MARKS or unicodedata.category(self.norm[0]) == "So"
 
     @property
     def is_finite(self) -> bool:
