@@ -83,6 +83,7 @@ def _relations(statement: Statement) -> Iterator[Attribute]:
         return
     bare = kind not in {Kind.DEFINITE, Kind.INDEFINITE}
     named = is_place_name(value, kind, cased=not statement.text.islower())
+    named = named and not value.rpartition(" ")[2].isdigit()  # "District 3" is part of a place.
     if predicate == "live in" and (named or value.split()[-1] in lexicon.DWELLINGS):
         yield Attribute("home" if named else "dwelling", certain=named)
     elif predicate == "work at" and value != "home":
@@ -91,12 +92,23 @@ def _relations(statement: Statement) -> Iterator[Attribute]:
             yield Attribute("named employer")
     elif predicate in lexicon.SINGLE_VALUED:
         yield Attribute(predicate if predicate == "work as" else f"{predicate} {bare}")
-    elif predicate in lexicon.HABITS and object_shape(statement) not in measures.TIMES:
+    elif _is_habit(statement):
         yield Attribute(f"{predicate} {kind}", certain=False)
+    if predicate in _PLACES and kind is Kind.DEFINITE and " " in value:
+        yield Attribute(f"{predicate} {value.split()[-1]}", certain=False)
     if predicate == "prefer" and " " in value:
         yield Attribute(f"prefer {topic(value.split()[-1])}")
     if predicate in {"be", "work as"} and is_occupation(value) and kind is Kind.INDEFINITE:
         yield Attribute("occupation", certain=False)
+
+
+def _is_habit(statement: Statement) -> bool:
+    """People use and prefer many things at once, so only those for one purpose compete."""
+    if statement.predicate not in lexicon.HABITS or object_shape(statement) in measures.TIMES:
+        return False
+    if statement.predicate == "prefer" and " " not in statement.object:
+        return True
+    return statement.predicate not in {"use", "prefer"} or bool(statement.qualifiers)
 
 
 def is_occupation(value: str) -> bool:
@@ -115,7 +127,8 @@ def _quantities(statement: Statement) -> Iterator[Attribute]:
     elif shape:
         counts = shape.lstrip("$€£¥ ").startswith(measures.NUMBER) and shape != measures.NUMBER
         placed = verb in lexicon.PLACING and not (personal and verb in {"be", "work"})
-        yield Attribute(shape, certain=counts or placed or _is_measured(statement, shape))
+        certain = (counts and verb != "need") or placed or _is_measured(statement, shape)
+        yield Attribute(shape, certain)
         if verb in {"be", "cost", "change"} and not personal and counts:
             yield Attribute("amount", certain=False)
 
@@ -132,9 +145,17 @@ def _descriptions(statement: Statement) -> Iterator[Attribute]:
     if statement.subject in SPEAKERS or object_shape(statement) in measures.TIMES:
         return
     if predicate in _PLACES | {CHANGE} and kind in {Kind.NAME, Kind.DEFINITE}:
-        yield Attribute(f"place {kind}")
+        is_place = kind is Kind.NAME or value.split()[-1] in lexicon.PLACES
+        yield Attribute(f"place {kind}", certain=is_place and _is_thing(statement))
     if predicate in {"be", CHANGE}:
         yield from _identities(statement)
+
+
+def _is_thing(statement: Statement) -> bool:
+    """A thing is in one place, while a person can be in Lisbon, in Marketing and in the choir."""
+    text = statement.text.lower()
+    determined = "'s " in statement.subject or text.startswith(("the ", "my ", "our "))
+    return determined and subject_head(statement) not in lexicon.PEOPLE
 
 
 def _is_appraisal(value: str) -> bool:
@@ -150,14 +171,14 @@ def _identities(statement: Statement) -> Iterator[Attribute]:
     if head in lexicon.RELATIVES:
         return
     if chosen or head in lexicon.SETTINGS:
-        describes = kind is Kind.QUALITY and (not chosen or _is_appraisal(statement.object))
+        describes = kind is Kind.QUALITY and (
+            not (chosen or head == "language") or _is_appraisal(statement.object)
+        )
         if not describes:
             yield Attribute("value", certain=kind is not Kind.INDEFINITE)
     elif kind is Kind.NAME:
         yield Attribute("identity")
-    elif (
-        kind is Kind.INDEFINITE
-        and statement.subject.startswith("my ")
-        and head not in lexicon.PEOPLE
-    ):
-        yield Attribute("model", certain=False)
+    elif kind is Kind.INDEFINITE and statement.subject.startswith("my "):
+        capitalised = statement.object not in statement.text
+        if capitalised and head not in lexicon.PEOPLE:
+            yield Attribute("model", certain=False)

@@ -64,7 +64,7 @@ def _sentence_clauses(sentence: list[Word]) -> Iterator[Clause]:
     parts = [
         (j, words) for j, part in _cut(_with_verbs_restored(sentence)) if (words := _trimmed(part))
     ]
-    asserted = grammar.CONDITIONS.isdisjoint(said)
+    asserted = grammar.CONDITIONS.isdisjoint(said) and not (parts and _takes_back(parts[-1][1]))
     if asks and not any(_opens_question(words) for _, words in parts):
         asserted = False
     for joint, words in parts:
@@ -123,6 +123,11 @@ def _opens_question(words: list[Word]) -> bool:
     first, second = norms(words[:2])
     inverted = first in grammar.AUXILIARIES and second in grammar.SPEAKERS | {"you", "it", "there"}
     return inverted or first in grammar.QUESTION_WORDS - {"when", "which"}
+
+
+def _takes_back(words: list[Word]) -> bool:
+    """Whether these closing words hedge all before them: "..., I think", "..., said Bob"."""
+    return len(words) <= 3 and not grammar.HEDGES.isdisjoint(norms(words))
 
 
 def _is_rule(words: list[Word]) -> bool:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from fadewell.text.statements import grammar, lexicon, measures
 from fadewell.text.statements.clauses import Clause, split_clauses
+from fadewell.text.statements.features import Aspect, Kind
 from fadewell.text.statements.frames import Frame, Phrase, opens_with_verb, read_frame
 from fadewell.text.statements.paraphrases import normalise
-from fadewell.text.statements.features import Aspect, Kind
 from fadewell.text.statements.statement import Statement
 from fadewell.text.statements.values import kind_of, value_of
 from fadewell.text.statements.words import Word, norms
@@ -54,7 +54,7 @@ def _quote(source: str, words: list[Word]) -> str:
 
 
 def _continues(clause: Clause) -> bool:
-    """Whether the clause leans on the subject before it. After a comma, a bare verb is a request."""
+    """Whether the clause leans on the subject before it. A bare verb after a comma does not."""
     if not clause.asserted or not opens_with_verb(clause.words):
         return False
     verb = next(word for word in clause.words if word.tag.startswith(("VB", "MD")))
@@ -64,7 +64,7 @@ def _continues(clause: Clause) -> bool:
 
 
 def _subject_to_share(frame: Frame | None) -> list[Word] | None:
-    """The subject for a bare verb that follows, unless that verb may hang on "want to" or a modal."""
+    """The subject for a bare verb that follows; None if it may hang on "want to" or a modal."""
     if frame is None or frame.verb in lexicon.WISHING or grammar.MODALS & set(frame.auxiliaries):
         return None
     infinitive = any(p.preposition == "to" and p.words[0].tag == "VB" for p in frame.phrases)
@@ -116,9 +116,8 @@ def _statement(text: str, frame: Frame | None, clause: Clause) -> Statement:
     frame = replace(frame, phrases=list(frame.phrases))
     if not normalise(frame) or not _is_self_contained(frame):
         return opaque
-    preposition, words = "", []
-    if frame.first.preposition != ",":
-        preposition, words = frame.phrases.pop(0)
+    has_object = frame.first.preposition != ","
+    preposition, words = frame.phrases.pop(0) if has_object else Phrase("", [])
     return Statement(
         text=text,
         subject=_subject_name(frame.subject),

@@ -1,16 +1,18 @@
 """Read one clause as a subject, a verb and the phrases around it."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from fadewell.text.statements import grammar, lexicon
-from fadewell.text.statements.measures import is_time_word, opens_time
 from fadewell.text.statements.features import Aspect
+from fadewell.text.statements.measures import is_time_word, opens_time
 from fadewell.text.statements.orders import order_start
 from fadewell.text.statements.words import Word, idiom_length, norms
 
 _PRE_VERBAL = grammar.NEGATIONS | grammar.EMPHASIS | grammar.ADVERBS
 _LEMMAS = dict.fromkeys(("am", "is", "are", "was", "were", "been"), "be") | {"has": "have"}
+_PARTIAL_DENIALS = {("not", word) for word in ("just", "only", "always", "totally", "often")}
 _LONGEST_SUBJECT = 10
 
 
@@ -59,6 +61,8 @@ def read_frame(words: list[Word]) -> Frame | None:
     end = _read_verbs(frame, words, at)
     tail = words[end:]
     if not 0 < len(subject) <= _LONGEST_SUBJECT or any(map(_embeds_clause, tail)):
+        return None
+    if any(pair in _PARTIAL_DENIALS for pair in pairwise(norms(words))):
         return None
     adverbs = [word for word in words[start:end] if _is_adverb(word)]
     frame.phrases = _phrases(_read_markers(frame, tail))
@@ -140,11 +144,11 @@ def _split_lead(words: list[Word]) -> tuple[list[Word], list[Word]]:
 
 def _read_verbs(frame: Frame, words: list[Word], at: int) -> int:
     """Read the auxiliaries and the main verb, and return where the rest begins."""
-    while words[at].norm in grammar.AUXILIARIES:
+    while words[at].norm in grammar.AUXILIARIES or words[at].norm == "got":
         ahead = next((i for i in range(at + 1, len(words)) if not _is_adverb(words[i])), None)
         if ahead is None or not _continues(words[at], words[ahead]):
             break
-        frame.auxiliaries.append(words[at].norm)
+        frame.auxiliaries.append("was" if words[at].norm == "got" else words[at].norm)
         at = ahead
     verb = words[at]
     frame.tag, frame.verb = verb.tag, _LEMMAS.get(verb.norm, verb.lemma)
@@ -162,6 +166,8 @@ def _continues(auxiliary: Word, word: Word) -> bool:
         return word.tag in {"VBG", "VBN", "VBD"} and (
             word.norm not in lexicon.STATES or word.lemma in lexicon.LASTING
         )
+    if auxiliary.norm == "got":
+        return word.tag in {"VBN", "VBD"} and word.lemma in lexicon.CHANGING
     if auxiliary.norm in {"have", "has", "had"}:
         return word.tag in {"VBN", "VBD"}
     return word.tag.startswith("VB") or word.norm in lexicon.COMMON_VERBS
@@ -224,4 +230,6 @@ def _opens_adverbial(words: list[Word], at: int) -> bool:
     word = words[at]
     if at == len(words) - 1 and word.norm in grammar.ADDITIONS | {"recently", "lately", "daily"}:
         return True
-    return word.norm in {"also", "always"} or opens_time(word.norm, norms(words[at + 1 : at + 4]))
+    return word.norm in {"also", "always", "parttime", "fulltime"} or opens_time(
+        word.norm, norms(words[at + 1 : at + 4])
+    )

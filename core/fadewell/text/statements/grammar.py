@@ -37,7 +37,7 @@ HEDGES = listed("""
     maybe perhaps probably possibly apparently supposedly allegedly hopefully ideally according
     suppose imagine pretend assume wish hope guess think thinks thought believe believes say says
     said told tells claim claims claimed wrote heard dreamt dreamed rumour rumor example e.g.
-    translate rewrite proofread roleplay
+    translate rewrite proofread roleplay when whenever while
 """)
 
 # Dropped wherever they stand.
@@ -81,6 +81,8 @@ _COUNTING = """
     zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty
 """
-_ORDERING = "first second third fourth fifth sixth seventh eighth ninth tenth"
 NUMERALS = {word: str(number) for number, word in enumerate(_COUNTING.split())}
-ORDINALS = frozenset(_ORDERING.split())
+ORDINALS = {
+    "first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th", "fifth": "5th",
+    "sixth": "6th", "seventh": "7th", "eighth": "8th", "ninth": "9th", "tenth": "10th",
+}  # fmt: skip

@@ -25,7 +25,7 @@ COLLECTING = LIKING | DISLIKING | listed("have own use speak know play eat drink
 # One at a time is usual but not certain, so it takes a word like "now" to replace the object.
 HABITS = listed("""
     use drive ride prefer run_on run_in work_on work_in work_from study study_at teach teach_at
-    go_to bank_with deploy_to deploy_on store_in live_with sit_in sit_on sit_at
+    bank_with deploy_to deploy_on store_in live_with sit_in sit_on sit_at
 """)
 SINGLE_VALUED = listed("""
     report_to belong_to point_to point_at default_to work_as be_called be_married_to be_engaged_to
@@ -98,6 +98,19 @@ DWELLINGS = listed("""
     house flat apartment condo studio cottage cabin dorm city town village suburb suburbs country
     countryside
 """)
+PLACES = DWELLINGS | listed("""
+    room kitchen bedroom bathroom hall hallway garage shed attic basement cellar garden office lobby
+    building drawer cupboard cabinet closet wardrobe shelf desk table counter box safe bag car
+    fridge freezer mat door bed sofa hook pot folder directory repo repository bucket vault drive
+    wiki library cafe park street lot
+""")
+FICTIONS = listed("game dream story novel film movie scenario theory")
+NATIONALITIES = listed("""
+    american arabic australian brazilian british canadian chinese czech danish dutch english finnish
+    french german greek hebrew hindi hungarian indian indonesian irish italian japanese korean
+    mandarin mexican norwegian polish portuguese romanian russian scottish spanish swedish swiss
+    thai turkish ukrainian vietnamese welsh
+""")
 MOTIVES = listed("work job school university college studies love family good")
 # Whatever these are said to be is their one value.
 SETTINGS = listed("""
@@ -107,8 +120,9 @@ SETTINGS = listed("""
 """)
 SELECTORS = listed("favourite default preferred primary main")
 APPRAISALS = listed("""
-    so very too quite pretty good great bad nice fine awesome cool fun best long short old new big
-    small cheap expensive slow fast hard easy wrong right safe strong weak popular rare famous
+    ok so very too quite pretty good great bad nice fine awesome cool fun best long short old new
+    big small cheap expensive slow fast hard easy wrong right safe strong weak popular rare
+    famous
 """)
 OCCUPATIONS = listed("""
     accountant actor actress administrator admin analyst architect artist assistant attorney baker

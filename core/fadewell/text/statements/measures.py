@@ -2,7 +2,7 @@
 
 import re
 
-from fadewell.text.statements.grammar import ORDINALS, listed
+from fadewell.text.statements.grammar import listed
 from fadewell.text.terms import stem
 
 WEEKDAYS = listed("monday tuesday wednesday thursday friday saturday sunday")
@@ -34,9 +34,33 @@ _RELATIVE = re.compile(
     r"\b(?:today|tonight|yesterday|tomorrow|ago|recently|(?:last|this|next) \w+)\b"
 )
 
+_MONTH = "|".join(sorted(MONTHS))
+_SPELLINGS = [
+    (re.compile(pattern), spelling)
+    for pattern, spelling in (
+        (rf"\b({_MONTH}) (?:the )?(\d\d?)(?:st|nd|rd|th)?\b", r"\2 \1"),
+        (rf"\b(\d\d?)(?:st|nd|rd|th)? (?:of )?({_MONTH})\b", r"\1 \2"),
+        (r"\b(\d\d?)(?::00)? ?([ap]m)\b", r"\1\2"),
+        (r"\b0(\d:\d\d)", r"\1"),
+        (r"(?<=\d),(?=\d{3}\b)", ""),
+        (r"(?<=\d)(kg|km|mg|cm|[kmgt]b|ms)\b", r" \1"),
+        (r"(?<=\d) percent\b", "%"),
+        (r"(?<![\d.])(\d+(?:\.\d+)?) dollars\b", r"$\1"),
+        (r" an? (hour|day|week|month|year)$", r" per \1"),
+    )
+]
+
 CLOCK, DATE, WEEKDAY, RATE, NUMBER = "<clock>", "<date>", "<weekday>", "<rate>", "#"
 CALENDAR = frozenset({DATE, WEEKDAY})
 TIMES = CALENDAR | {CLOCK}
+
+
+def standard(phrase: str) -> str:
+    """One spelling for a date, an hour or an amount, so that rewording it is no change."""
+    if any(map(str.isdigit, phrase)):
+        for pattern, spelling in _SPELLINGS:
+            phrase = pattern.sub(spelling, phrase)
+    return phrase
 
 
 def shape(phrase: str, preposition: str = "") -> str:
@@ -48,12 +72,11 @@ def shape(phrase: str, preposition: str = "") -> str:
         return calendar
     if _is_rate(words):
         return RATE
-    if not any(map(_is_number, words)):
+    if not any(map(str.isdigit, phrase)):
         return ""
-    masked = " ".join(NUMBER if word in ORDINALS else word for word in words)
-    parts = _NUMBER.sub(f" {NUMBER} ", masked).split()
+    parts = _NUMBER.sub(f" {NUMBER} ", phrase).split()
     units = (_UNITS.get(part, _UNITS.get(part.removesuffix("s"), stem(part))) for part in parts)
-    return " ".join(unit for unit in units if unit and unit != "per")
+    return " ".join(unit for unit in units if unit and unit not in {"per", "a"})
 
 
 def is_time_word(word: str) -> bool:
@@ -85,10 +108,6 @@ def is_relative(phrase: str) -> bool:
 def is_long_ago(phrase: str) -> bool:
     distant = phrase.endswith(" ago") or phrase in {"once", "as child", "as kid"}
     return (distant or _YEAR.search(phrase) is not None) and not is_recent(phrase)
-
-
-def _is_number(word: str) -> bool:
-    return word in ORDINALS or any(map(str.isdigit, word))
 
 
 def _calendar_shape(words: list[str]) -> str:

@@ -1,8 +1,8 @@
 """Bring the ways of saying one thing to one frame: "I moved to Rome" is a new "I live in Rome"."""
 
 from fadewell.text.statements import grammar, lexicon, measures
-from fadewell.text.statements.frames import Frame, Phrase
 from fadewell.text.statements.features import Aspect, Kind
+from fadewell.text.statements.frames import Frame, Phrase
 from fadewell.text.statements.values import is_place_name, kind_of, value_of
 from fadewell.text.statements.words import Word, norms
 from fadewell.text.terms import stem
@@ -33,6 +33,10 @@ def normalise(frame: Frame) -> bool:
 
 
 def _is_unreal(frame: Frame) -> bool:
+    if any(
+        p.preposition == "in" and p.words[-1].norm in lexicon.FICTIONS for p in frame.phrases[1:]
+    ):
+        return True
     if frame.verb in lexicon.WISHING or not grammar.MODALS.isdisjoint(
         [*frame.auxiliaries, frame.verb]
     ):
@@ -97,14 +101,16 @@ def _read_phase(frame: Frame) -> None:
         frame.verb = words[0].lemma if words[0].tag == "VBG" else stem(words[0].norm)
         frame.phrases[:1] = [Phrase("", words[1:])] if words[1:] else []
         frame.negated, frame.aspect, frame.auxiliaries = stops, Aspect.CHANGE, []
-    elif not preposition and _is_becoming(frame.verb, words):
+    elif not preposition and _is_becoming(frame, words):
         frame.verb, frame.aspect = "be", Aspect.CHANGE
     elif {frame.verb, f"{frame.verb} {preposition}"} & lexicon.ENDINGS.keys():
         frame.aspect = Aspect.PAST if _has(frame, "to") else Aspect.CHANGE
 
 
-def _is_becoming(verb: str, words: list[Word]) -> bool:
-    value = value_of(words)
+def _is_becoming(frame: Frame, words: list[Word]) -> bool:
+    verb, value = frame.verb, value_of(words)
+    if verb == "be":
+        return bool(frame.auxiliaries) and value in lexicon.STATES and value.endswith("ed")
     if verb == "turn":
         return value.isdigit()
     return verb == "become" or (verb in {"get", "go"} and value in lexicon.STATES)
@@ -120,9 +126,7 @@ def _read_change(frame: Frame) -> None:
         return
     if frame.verb in {"replace", "swap"} and _has(frame, "") and len(frame.phrases) > 1:
         frame.former, value = frame.take(""), frame.take("with", "for")
-    elif frame.verb.split()[0] in lexicon.CHANGING or frame.verb in lexicon.CHANGING:
-        if not _has(frame, "to"):
-            return
+    elif _is_changing(frame):
         changed = [word for word in frame.take("") if word.norm not in grammar.PARTICLES]
         frame.subject = changed or frame.subject
         frame.former, value = frame.take("from") or frame.former, frame.take("to")
@@ -134,6 +138,12 @@ def _read_change(frame: Frame) -> None:
         frame.verb, preposition = "change", "to"
     frame.phrases[:0] = [Phrase(preposition, value)] if value else []
     frame.aspect, frame.auxiliaries = Aspect.CHANGE, []
+
+
+def _is_changing(frame: Frame) -> bool:
+    went = frame.verb == "go" and _has(frame, "from") and not _is_person(frame.subject)
+    named = not lexicon.CHANGING.isdisjoint((frame.verb, frame.verb.split()[0]))
+    return _has(frame, "to") and (named or went)
 
 
 def _moves_house(frame: Frame, place: list[Word]) -> bool:
@@ -194,11 +204,7 @@ def _read_synonym(frame: Frame) -> None:
         frame.verb = "used"
     elif frame.verb in _SETTING and preposition in {"to", "for", "at"}:
         frame.verb, frame.phrases[0] = "be", Phrase("", words)
-    elif (frame.verb, preposition) in {
-        ("work", "for"),
-        ("be employed", "by"),
-        ("be employed", "at"),
-    }:
+    elif (frame.verb, preposition) == ("work", "for"):
         frame.verb, frame.phrases[0] = "work", Phrase("at", words)
     elif frame.verb == "have" and norms(words[:1]) == ["no"] and words[1:] and not frame.negated:
         frame.negated, frame.phrases[0] = True, Phrase("", words[1:])

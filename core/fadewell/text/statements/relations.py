@@ -18,7 +18,7 @@ from fadewell.text.statements.features import Aspect, Kind
 from fadewell.text.statements.statement import Statement
 
 _POSITIONS = frozenset({"live in", "work at", "work as"})
-_CIRCUMSTANCES = frozenset({"with", "as", "near", "since", "because", "after"})
+_CIRCUMSTANCES = frozenset({"with", "as", "near", "since", "because"})
 _SUPPORTED = lexicon.PLACING | lexicon.MEASURING | {"change", "drive", "drink", "eat", "have"}
 
 
@@ -78,18 +78,22 @@ def _are_comparable(older: Statement, newer: Statement) -> bool:
 
 def _scope(statement: Statement) -> set[str]:
     """The qualifiers that limit where or when the statement holds."""
-    return {q for q in statement.qualifiers if q != "always" and not _is_circumstance(statement, q)}
+    return {
+        q
+        for q in statement.qualifiers
+        if q not in {"always", "fulltime"} and not _is_circumstance(statement, q)
+    }
 
 
 def _is_circumstance(statement: Statement, qualifier: str) -> bool:
     preposition, value = split_qualifier(qualifier)
     if statement.aspect is Aspect.CHANGE and (
-        measures.is_recent(qualifier) or preposition in {"because", "after"}
+        measures.is_recent(qualifier) or preposition == "because"
     ):
         return True
     if statement.predicate not in _POSITIONS:
         return False
-    if measures.is_time_word(value.split()[-1]):
+    if measures.is_time_word(value.rpartition(" ")[2]):
         lasted = (
             preposition == "for" and value.endswith("years") and statement.aspect is Aspect.STATE
         )
@@ -174,10 +178,10 @@ def _share_predicate(older: Statement, newer: Statement) -> bool:
         return True
     if CHANGE in predicates:
         other = newer if older.predicate == CHANGE else older
-        allowed = other.verb in {"use", "run"} or other.subject not in SPEAKERS
+        allowed = other.verb in {"use", "run", "have", "own"} or other.subject not in SPEAKERS
         return allowed and other.verb not in lexicon.FINISHING
     return all(p.split()[0] == "be" and len(p.split()) == 2 for p in predicates) and (
-        older.kind is newer.kind and not object_shape(older)
+        older.kind is newer.kind is Kind.DEFINITE and not object_shape(older)
     )
 
 

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 from fadewell.text.statements import lexicon, measures
 from fadewell.text.statements.attributes import SPEAKERS, attributes, is_occupation
 from fadewell.text.statements.extraction import ASSISTANT, extract_statements
-from fadewell.text.statements.grammar import listed
 from fadewell.text.statements.features import Aspect, Kind
+from fadewell.text.statements.grammar import listed
 from fadewell.text.statements.statement import Statement
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 _OWN_DETAILS = listed("""
-    name first_name last_name full_name surname nickname pronouns address home_address hometown
+    name 1st_name last_name full_name surname nickname pronouns address home_address hometown
     job job_title employer timezone time_zone birthday
 """)
 _SENSITIVITIES = listed("be_allergic_to be_intolerant_to")

@@ -33,7 +33,7 @@ class Statement:
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
-        """Lookup keys, of which two statements share one if either repeats or outdates the other."""
+        """Lookup keys. Two statements share one if either repeats or outdates the other."""
         return () if self.opaque else lookup_keys(self)
 
     def to_json(self) -> str:

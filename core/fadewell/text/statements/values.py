@@ -2,22 +2,19 @@
 
 import re
 
-from fadewell.text.statements import grammar, lexicon
+from fadewell.text.statements import grammar, lexicon, measures
 from fadewell.text.statements.features import Kind
 from fadewell.text.statements.words import Word, norms
 
-_IDENTIFIER = re.compile(r"[^\W\d][\w-]*\d|^\d+[a-f]$|\w[@/_.]\w|^[/~]")
-
-
-_NATIONALITY = ("an", "ish", "ese", "ch", "i", "ic", "ss", "ek")
+_IDENTIFIER = re.compile(r"[^\W\d]-?\d|^\d+[a-f]$|\w[@/_.]\w|^[/~]")
 
 
 def value_of(words: list[Word]) -> str:
-    """The phrase in lower case, less its article: "a few" keeps it, since "few" says the opposite."""
-    said = norms(words)
+    """The phrase in lower case, less its article. "A few" keeps it: "few" says the opposite."""
+    said = [grammar.ORDINALS.get(w.norm, w.norm) if w.tag == "JJ" else w.norm for w in words]
     if said[1:] and said[0] in grammar.ARTICLES and said[1] not in {"few", "little"}:
         del said[0]
-    return " ".join(said).replace(" 's", "'s")
+    return measures.standard(" ".join(said).replace(" 's", "'s"))
 
 
 def kind_of(words: list[Word]) -> Kind:
@@ -28,7 +25,7 @@ def kind_of(words: list[Word]) -> Kind:
         return Kind.DEFINITE
     if first.norm == "the":
         return Kind.NAME if len(words) > 1 and all(w.capital for w in words[1:]) else Kind.DEFINITE
-    if last.capital and last.tag == "JJ" and last.norm.endswith(_NATIONALITY):
+    if len(words) == 1 and (last.norm in lexicon.NATIONALITIES or last.norm in lexicon.APPRAISALS):
         return Kind.QUALITY
     if _is_name(last) or (len(words) > 1 and first.capital and first.tag == "NNP"):
         return Kind.NAME

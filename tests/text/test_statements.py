@@ -1,0 +1,199 @@
+import json
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fadewell.text.statements import (
+    Relation,
+    Statement,
+    extract_statements,
+    relate,
+    standing_statements,
+)
+
+PAIR_FILES = sorted((Path(__file__).parents[1] / "data").glob("fact-pairs*.jsonl"))
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return spacy.load("en_core_web_sm", exclude=["ner"])
+
+
+@pytest.fixture(scope="module")
+def read(nlp):
+    return lambda text: extract_statements(nlp(text))
+
+
+def load_pairs(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def outcome(older, newer):
+    if newer and all(any(relate(a, b).relation is Relation.SAME for a in older) for b in newer):
+        return "same"
+    if older and all(any(relate(a, b).relation is Relation.OUTDATES for b in newer) for a in older):
+        return "replace"
+    return "both"
+
+
+@pytest.mark.parametrize("path", PAIR_FILES, ids=lambda path: path.stem)
+def test_labelled_pairs_lose_no_fact_and_most_are_reconciled(read, path):
+    results = [(p, outcome(read(p["first"]), read(p["second"]))) for p in load_pairs(path)]
+
+    assert [pair for pair, got in results if got not in {pair["expect"], "both"}] == []
+    expected = Counter(pair["expect"] for pair, _ in results)
+    right = Counter(got for pair, got in results if got == pair["expect"])
+    assert right["replace"] >= 0.85 * expected["replace"]
+    assert right["same"] >= 0.9 * expected["same"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("My desk is on floor 2", "My desk is on floor 5", "replace"),
+        ("My desk is on floor 5", "My desk is on floor 9", "replace"),
+        ("Locker 41 holds the ropes", "Locker 42 holds the ropes", "both"),
+        ("I enjoy rowing", "I no longer enjoy rowing", "replace"),
+        ("I like olives", "My cousin hates olives", "both"),
+        ("I moved to Berlin.", "I live in Paris now.", "replace"),
+        ("The stand-up has been moved to 10:15.", "The stand-up is at 11:00.", "replace"),
+        ("The price is $5.", "The price went from $5 to $7.", "replace"),
+        ("The flag is enabled.", "The flag has been disabled.", "replace"),
+        ("I quit smoking.", "I started smoking again.", "replace"),
+        ("Always answer in French.", "From now on, answer in German.", "replace"),
+        ("The launch is on March 3rd.", "The launch is on the 3rd of March.", "same"),
+        ("I live in Hanoi.", "When I was five, I moved to Berlin.", "both"),
+        ("I live in Hanoi.", "I live in Berlin, said Bob.", "both"),
+        ("I live in Hanoi.", "In the game, I live in Berlin.", "both"),
+        ("I live in Hanoi.", "I moved to management.", "both"),
+        ("I like tea.", "I don't always like tea.", "both"),
+        ("I use Python.", "I use Duolingo now.", "both"),
+        ("The server is in Frankfurt.", "The server is on AWS.", "both"),
+        ("My manager is Tomas.", "My manager is Swedish.", "both"),
+        ("I have few friends.", "I have a few friends.", "both"),
+        ("I ran 5 km yesterday.", "Yesterday I ran 5 km.", "both"),
+    ],
+)
+def test_pair(read, first, second, expected):
+    assert outcome(read(first), read(second)) == expected
+
+
+def test_a_change_outdates_only_its_half_of_a_sentence(read):
+    home, dog = read("I live in Hanoi and have a dog.")
+    [move] = read("I moved to Berlin.")
+
+    assert (home.subject, home.predicate, home.object) == ("I", "live in", "hanoi")
+    assert (home.text, dog.text) == ("I live in Hanoi", "I have a dog")
+    assert relate(home, move) == (Relation.OUTDATES, "the value changed")
+    assert relate(dog, move).relation is Relation.UNRELATED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Do I live in Berlin?",
+        "I wish I lived in Rome.",
+        "If I move to Rome, I need a visa.",
+        'She wrote "Good news. I live in Rome."',
+        "It is on floor 5.",
+        "Ich habe 2 Katzen.",
+        "我住在北京。",
+        "def f(x): return x + 1",
+        "word " * 300,
+    ],
+)
+def test_what_is_not_understood_is_kept_and_relates_to_nothing(read, text):
+    statements = read(text)
+
+    assert statements
+    for statement in statements:
+        assert statement.keys == ()
+        assert relate(statement, statement).relation is Relation.UNRELATED
+
+
+def test_filler_says_nothing(read):
+    assert read("Oh, thanks!") == read("") == []
+
+
+def test_keys_tell_one_speakers_facts_apart(read):
+    statements = read("I like tea. I like jazz. I have a dog. I live in Oslo. I am a nurse.")
+    keys = [key for statement in statements for key in statement.keys]
+
+    assert len(statements) == 5
+    assert len(keys) == len(set(keys))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Hi, I'm Ana and I live in Hanoi.", ["I'm Ana", "I live in Hanoi"]),
+        ("I live in Hanoi and work at Norvik.", ["I live in Hanoi", "I work at Norvik"]),
+        ("I'm allergic to eggs and soy!", ["I'm allergic to eggs", "I'm allergic to soy"]),
+        ("I'm allergic to peanuts, can you suggest a snack?", ["I'm allergic to peanuts"]),
+        ("im vegan so what should i eat?", ["im vegan"]),
+        ("I'm not vegetarian any more.", ["I'm not vegetarian any more"]),
+        ("I moved to Berlin last week and I love it!", ["I moved to Berlin last week"]),
+        ("My name is Jo, I'm a nurse.", ["My name is Jo", "I'm a nurse"]),
+        ("I don't eat pork.", ["I don't eat pork"]),
+        ("Please never use emojis.", ["never use emojis"]),
+        ("If I ask for code, always use Python.", ["If I ask for code, always use Python"]),
+        ("You can call me Jo.", ["You can call me Jo"]),
+    ],
+)
+def test_standing_statements_stand_alone(nlp, read, text, expected):
+    assert standing_statements(nlp(text)) == expected
+    assert [read(found) for found in expected] == [[s] for s in read(text) if s.text in expected]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'm tired.",
+        "I'm a bit late.",
+        "I'm a huge fan.",
+        "always good to see you",
+        "Never give up!",
+        "Never mind.",
+        "They are cute and always make us smile.",
+        "I work out a lot.",
+        "I live in fear of spiders.",
+        "Call me tomorrow.",
+        "Am I allergic to peanuts?",
+        'He said "I live in Rome".',
+        "Imagine I am a doctor.",
+        "I used to live in Rome.",
+        "My son is allergic to eggs.",
+    ],
+)
+def test_passing_remarks_are_not_standing(nlp, text):
+    assert standing_statements(nlp(text)) == []
+
+
+SENTENCES = [
+    p[side] for path in PAIR_FILES for p in load_pairs(path) for side in ("first", "second")
+]
+WORDS = sorted({word for sentence in SENTENCES for word in sentence.split()})
+FRAGMENTS = st.sampled_from(SENTENCES + WORDS + list(",;-\"'(\n😅"))
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.lists(FRAGMENTS, max_size=8).map(" ".join) | st.text(max_size=40))
+def test_any_text_gives_storable_statements_that_never_outdate_themselves(nlp, text):
+    doc = nlp(text)
+    statements = extract_statements(doc)
+
+    assert set(standing_statements(doc)) <= {statement.text for statement in statements}
+    for statement in statements:
+        assert Statement.from_json(statement.to_json()) == statement
+        assert relate(statement, statement).relation is not Relation.OUTDATES
+
+
+def test_importing_does_not_load_spacy():
+    code = "import sys, fadewell.text.statements; sys.exit('spacy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
