@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from fadewell_cli.locomo import read_conversations
+
 
 def turn(id_, speaker, text, **more):
     return {"dia_id": id_, "speaker": speaker, "text": text, **more}
@@ -54,3 +56,8 @@ def locomo_file(tmp_path, sample):
     path = tmp_path / "locomo.json"
     path.write_text(json.dumps([sample]))
     return path
+
+
+@pytest.fixture
+def conversation(locomo_file):
+    return read_conversations(locomo_file)[0]

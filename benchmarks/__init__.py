@@ -1,0 +1,4 @@
+"""Fadewell beside its peers. Run `python -m benchmarks.NAME --help` for a command's options.
+
+The commands are `setup`, `peers`, `quality`, `speed` and `scale`.
+"""

@@ -1,0 +1,63 @@
+"""One timed trial of one system at one size, as `speed` and `scale` both run it."""
+
+import argparse
+import os
+import platform
+import time
+from collections.abc import Sequence
+from functools import partial
+from statistics import median
+
+from benchmarks import corpus, jobs, timing, worker
+from benchmarks.cache import built_store, scratch_copy
+from benchmarks.options import add_rebuild, positive
+from benchmarks.systems import System
+from fadewell_cli.locomo import Conversation
+
+_QUERIES = 601
+_TURNS_WRITTEN = 200
+
+
+def add_options(parser: argparse.ArgumentParser, sizes: Sequence[int]) -> None:
+    add_rebuild(parser)
+    parser.add_argument("--sizes", nargs="+", type=positive, default=sizes, metavar="MEMORIES")
+    parser.add_argument("--seconds", type=float, default=3, help="time allowed for each measure")
+    parser.add_argument("--fill-only", action="store_true", help="build the stores, time nothing")
+
+
+def prepare(
+    system: System, conversations: Sequence[Conversation], size: int, *, rebuild: bool
+) -> jobs.Store:
+    threads = corpus.history(conversations, size)
+    return built_store(
+        system,
+        threads,
+        lambda store: worker.run(system, partial(jobs.fill, store, threads)),
+        variant=system.describe(),
+        rebuild=rebuild,
+    )
+
+
+def workload(conversations: Sequence[Conversation], seconds: float) -> timing.Workload:
+    new_threads = corpus.history(conversations, _TURNS_WRITTEN, label="new")
+    return timing.Workload(corpus.queries(conversations)[:_QUERIES], new_threads, seconds)
+
+
+def run(system: System, store: jobs.Store, work: timing.Workload, starts: int) -> dict[str, float]:
+    """Time everything once, and the start of a process `starts` times."""
+    with scratch_copy(store) as copy:
+        cold = [
+            worker.run(system, partial(timing.first_result, copy, work.queries[0], time.time()))
+            for _ in range(starts - 1)
+        ]
+        figures = worker.run(system, partial(timing.measure, copy, work, time.time()))
+    return figures | {timing.FIRST_RESULT: median([*cold, figures[timing.FIRST_RESULT]])}
+
+
+def keep_to_one_core() -> str:
+    """Some libraries ignore thread settings, but workers inherit this. Returns the conditions."""
+    machine = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
+    if not hasattr(os, "sched_setaffinity"):
+        return f"{machine}, one thread where a library lets it be set."
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    return f"{machine}, one thread on one core."
