@@ -1,11 +1,16 @@
 """Every error that Fadewell raises."""
 
 import importlib
+from collections.abc import Sequence
 from types import ModuleType
+
+from fadewell.records import Saved
 
 
 class FadewellError(Exception):
-    """The base of all Fadewell's errors."""
+    """The base of all Fadewell's errors. After a batch, `saved` lists what it did store."""
+
+    saved: Sequence[Saved] = ()
 
 
 class InvalidInputError(FadewellError, ValueError):

@@ -31,7 +31,9 @@ def fold(text: str) -> str:
 def words(text: str) -> list[str]:
     """The folded words of a text, less stop words. CJK runs give each character and each pair."""
     found: list[str] = []
-    humps = " ".join(_CAMEL_HUMP.sub(" ", word) for word in text.split() if _CAMEL_HUMP.search(word))
+    humps = " ".join(
+        _CAMEL_HUMP.sub(" ", word) for word in text.split() if _CAMEL_HUMP.search(word)
+    )
     for match in _TOKEN.finditer(fold(f"{text} {humps}")):
         token = match.group()
         if match.lastgroup == "cjk":

@@ -1,0 +1,51 @@
+"""Where "now" comes from."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+from fadewell.errors import InvalidInputError
+
+Clock = Callable[[], datetime]
+
+DAY = 86_400.0  # The ledger keeps times as seconds since 1970; every formula works in days.
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+class SimulatedClock:
+    """A clock that moves only when told to, for notebooks, demos and tests."""
+
+    def __init__(self, start: datetime | None = None) -> None:
+        self.set(start or system_clock())
+
+    def __call__(self) -> datetime:
+        return self._now
+
+    def __repr__(self) -> str:
+        return f"SimulatedClock({self._now.isoformat()})"
+
+    def set(self, now: datetime) -> None:
+        """Jump to a moment."""
+        self._now = aware(now, "The clock's time")
+
+    def advance(self, days: float = 0, *, hours: float = 0, minutes: float = 0) -> datetime:
+        """Jump ahead, and return the new time."""
+        self._now += timedelta(days=days, hours=hours, minutes=minutes)
+        return self._now
+
+
+def aware(moment: object, name: str) -> datetime:
+    """Refuse anything but a datetime with a time zone."""
+    if not isinstance(moment, datetime) or moment.utcoffset() is None:
+        raise InvalidInputError(
+            f"{name} must be a datetime with a time zone, such as datetime.now(UTC); "
+            f"got {moment!r}."
+        )
+    return moment
+
+
+def from_seconds(seconds: float) -> datetime:
+    return _EPOCH + timedelta(seconds=seconds)

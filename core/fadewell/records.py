@@ -1,0 +1,198 @@
+"""The values that go into a memory bank and come out of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+
+class Kind(StrEnum):
+    """What a memory is, which sets how fast it fades."""
+
+    STRATEGY = "strategy"
+    FACT = "fact"
+    EPISODE = "episode"
+    ASSUMPTION = "assumption"
+    FAILURE = "failure"
+
+
+class Level(StrEnum):
+    """How much of a memory is shown, from all of it to a one-line pointer."""
+
+    FULL = "full"
+    SUMMARY = "summary"
+    ESSENCE = "essence"
+    GHOST = "ghost"
+
+
+class State(StrEnum):
+    ACTIVE = "active"
+    DORMANT = "dormant"
+    SUPERSEDED = "superseded"
+
+
+class Action(StrEnum):
+    """What a write did."""
+
+    ADDED = "added"
+    REINFORCED = "reinforced"
+    SUPERSEDED = "superseded"
+    UPDATED = "updated"  # A keyed note replaced the one with its key.
+    UNCHANGED = "unchanged"  # The turn or keyed note was already stored.
+
+
+RECALL_PREFIX = "recall:fiber:"
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One message of a conversation. Its `id` is unique within its thread."""
+
+    speaker: str
+    text: str
+    at: datetime | None = None
+    id: str | None = None
+    role: str | None = None
+    priority: int = 5
+    tags: Sequence[str] = ()
+    metadata: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    """One input of `add_notes`: the arguments of `remember`, and an optional key.
+
+    A note with a `key` is a document. It is kept as given, never reconciled or pruned, and
+    replaces the note that had the key before.
+    """
+
+    text: str
+    kind: str = "fact"
+    priority: int = 5
+    tags: Sequence[str] = ()
+    metadata: Mapping[str, Any] | None = None
+    at: datetime | None = None
+    pinned: bool = False
+    fades: bool = True
+    key: str | None = None
+
+
+@dataclass(frozen=True)
+class Saved:
+    """The outcome of a write. `replaced` holds the ids of the memories that it outdated."""
+
+    id: str
+    action: Action
+    replaced: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Memory:
+    """A stored memory, with its strength and resting level at the moment it was read."""
+
+    id: str
+    text: str
+    kind: Kind
+    priority: int
+    tags: tuple[str, ...]
+    metadata: dict[str, Any] = field(hash=False)
+    pinned: bool
+    fades: bool
+    speaker: str | None
+    role: str | None
+    thread: str | None
+    source_id: str | None  # A turn's id, or a note's key.
+    at: datetime
+    created_at: datetime
+    valid_to: datetime | None
+    strength: float
+    level: Level
+    state: State
+    dates: dict[str, str] = field(default_factory=dict, hash=False)  # "yesterday": "2022-03-09"
+    outdated: tuple[str, ...] = ()  # The parts of the text that no longer hold.
+    superseded_by: str | None = None
+    reason: str | None = None  # Why it was superseded.
+
+    @property
+    def recall_key(self) -> str:
+        return RECALL_PREFIX + self.id
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A search result. `score` is relevance from 0 to 1; `why` is each signal's contribution."""
+
+    memory: Memory
+    score: float
+    why: dict[str, float] = field(hash=False)
+
+
+@dataclass(frozen=True)
+class ContextItem:
+    memory: Memory
+    level: Level
+    text: str
+
+
+@dataclass(frozen=True)
+class Context:
+    """A block of recalled memories for a prompt. `text` is empty when there is nothing to show."""
+
+    text: str
+    tokens: int
+    items: tuple[ContextItem, ...]
+    pressure: float = 0.0
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Stats:
+    """Counts for one scope. `total`, `levels` and `kinds` cover active and dormant memories."""
+
+    total: int
+    active: int
+    dormant: int
+    superseded: int
+    pinned: int
+    profile: int
+    threads: int
+    levels: dict[str, int]
+    kinds: dict[str, int]
+    llm_calls: int
+    llm_tokens: int
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """A memory's strength and level at a moment. `recalled` marks a reinforcement."""
+
+    at: datetime
+    strength: float
+    level: Level
+    recalled: bool = False
+
+
+@dataclass(frozen=True)
+class Link:
+    """A neighbour in the graph. `kind` is similar, entity, conversation or supersedes."""
+
+    memory: Memory
+    kind: str
+    weight: float
+
+
+@dataclass
+class Report:
+    """What `consolidate` did or, in a dry run, would do."""
+
+    dry_run: bool = False
+    scanned: int = 0
+    pruned: int = 0
+    folded: int = 0
+    backfilled: int = 0
+    llm_calls: int = 0
+    llm_tokens: int = 0
+    problems: list[str] = field(default_factory=list)

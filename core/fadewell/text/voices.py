@@ -1,0 +1,31 @@
+"""Who is speaking, and how a question can name them."""
+
+from fadewell.text.digest import digest
+from fadewell.text.terms import fold
+
+USER = 0  # The voice of the scope's own user, and of every note.
+ASSISTANT = 1
+
+_USER_NAMES = frozenset({"user", "human", "me"})
+_ASSISTANT_NAMES = frozenset({"assistant", "ai", "bot", "model"})
+
+
+def voice_of(speaker: str, role: str | None, user_id: str) -> int:
+    name = fold(speaker).strip()
+    if (role or name).lower() in _ASSISTANT_NAMES:
+        return ASSISTANT
+    return USER if name in _USER_NAMES or name == fold(user_id) else digest(name)
+
+
+def calling_words(speaker: str) -> list[int]:
+    """Digests of the words that name a speaker.
+
+    A one-word name counts in any case. Part of a longer one must keep its capital, or a question
+    about support would be taken to name "Support Bot".
+    """
+    parts = speaker.split()
+    if fold(speaker) in _USER_NAMES | _ASSISTANT_NAMES:
+        return []
+    if len(parts) == 1:
+        return [digest(fold(parts[0]))]
+    return [digest(part) for part in parts if part[0].isupper()]
