@@ -1,0 +1,124 @@
+"""Filters as SQL, and the labels that make tags and metadata filterable."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from fadewell.errors import InvalidInputError
+from fadewell.text.digest import digest
+
+SLOTS_PER_THREAD = 1 << 28
+
+_COMPARISONS = {"$eq": "=", "$gt": ">", "$gte": ">=", "$lt": "<", "$lte": "<="}
+_LONGEST_WORD = 200
+
+Sql = tuple[str, list[Any]]
+
+
+@dataclass(frozen=True)
+class Filter:
+    kinds: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    thread: str | None = None
+    since: float | None = None
+    until: float | None = None
+    as_of: float | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    exclude: Sequence[str] = ()
+
+    @property
+    def narrows(self) -> bool:
+        """Whether it may rule out most of a scope."""
+        return self != Filter(exclude=self.exclude)
+
+
+def condition(wanted: Filter, scope: int) -> Sql:
+    """A condition on `memories m`. Profile entries never pass: their turns stand for them."""
+    parts = [("m.origin IS NULL", []), *_conditions(wanted, scope)]
+    return " AND ".join(sql for sql, _ in parts), [v for _, values in parts for v in values]
+
+
+def _conditions(wanted: Filter, scope: int) -> Iterator[Sql]:
+    if wanted.exclude:
+        yield "NOT m.id IN ?", [list(wanted.exclude)]
+    if wanted.kinds:
+        yield "m.kind IN ?", [list(wanted.kinds)]
+    if wanted.thread is not None:
+        first = f"(SELECT seq FROM threads WHERE scope = ? AND name = ?) * {SLOTS_PER_THREAD}"
+        yield (
+            f"m.slot >= {first} AND m.slot < {first} + {SLOTS_PER_THREAD}",
+            [scope, digest(wanted.thread)] * 2,
+        )
+    if wanted.since is not None:
+        yield "m.at >= ?", [wanted.since]
+    if wanted.until is not None:
+        yield "m.at <= ?", [wanted.until]
+    if wanted.as_of is not None:
+        yield "m.valid_from <= ? AND (m.valid_to IS NULL OR m.valid_to > ?)", [wanted.as_of] * 2
+    for tag in wanted.tags:
+        yield _compare(digest(str(scope)), "$eq", tag)
+    yield from _metadata_conditions(wanted.metadata, (), scope)
+
+
+def _metadata_conditions(wanted: Any, path: tuple[str, ...], scope: int) -> Iterator[Sql]:
+    name = digest(str(scope), *path)
+    if not isinstance(wanted, Mapping):
+        yield _compare(name, "$eq", wanted)
+        return
+    for key, value in wanted.items():
+        if path and key.startswith("$"):
+            yield _compare(name, key, value)
+        else:
+            yield from _metadata_conditions(value, (*path, key), scope)
+
+
+def _compare(name: int, operator: str, value: Any) -> Sql:
+    if operator == "$ne":
+        sql, values = _compare(name, "$eq", value)
+        return f"NOT {sql}", values
+    if operator == "$in" and isinstance(value, list):
+        options = [("1 = 0", []), *(_compare(name, "$eq", option) for option in value)]
+        return f"({' OR '.join(sql for sql, _ in options)})", [v for _, vs in options for v in vs]
+    if operator not in _COMPARISONS:
+        raise InvalidInputError(
+            f"Cannot filter metadata with {operator!r}. "
+            f"Use {', '.join(_COMPARISONS)}, $ne, or $in with a list."
+        )
+    word, number = _cell(value)
+    test = "word IS NULL AND number" if word is None else "substr(word, 1, 1) = ? AND word"
+    test += f" {_COMPARISONS[operator]} ?"
+    return (
+        f"m.seq IN (SELECT memory FROM labels WHERE name = ? AND {test})",
+        [name, number] if word is None else [name, word[0], word],
+    )
+
+
+def labels_of(
+    tags: Sequence[str], metadata: Mapping[str, Any], scope: int
+) -> Iterator[tuple[int, str | None, float | None]]:
+    """One label for each tag, each value in the metadata, and each member of a list there."""
+    for tag in tags:
+        yield digest(str(scope)), *_cell(tag)
+    for path, value in _leaves(metadata, ()):
+        yield digest(str(scope), *path), *_cell(value)
+
+
+def _leaves(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    if isinstance(value, Mapping):
+        for key, inner in value.items():
+            yield from _leaves(inner, (*path, key))
+        return
+    yield path, value
+    if isinstance(value, list):
+        yield from ((path, member) for member in value if not isinstance(member, list | dict))
+
+
+def _cell(value: Any) -> tuple[str | None, float | None]:
+    """A value as (word, number). A word's first letter keeps strings apart from other JSON."""
+    if isinstance(value, float) or (type(value) is int and abs(value) <= 2**53):
+        return None, float(value)
+    word = f"s{value}" if isinstance(value, str) else f"j{json.dumps(value, sort_keys=True)}"
+    if len(word) > _LONGEST_WORD:
+        word = f"{word[:_LONGEST_WORD]}{digest(word)}"
+    return word.encode("utf-8", "backslashreplace").decode(), None

@@ -1,0 +1,137 @@
+"""The ledger is the truth: text, state, history, edges, keywords and vectors, in one database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from fadewell.embedding.base import Vectors
+from fadewell.storage.database import Connection, Database, Mode
+from fadewell.storage.migrations import migrate
+from fadewell.storage.tables.edges import Edges
+from fadewell.storage.tables.memories import Memories
+from fadewell.storage.tables.passages import Passages
+from fadewell.storage.tables.scopes import Counters, Scope, Store, read_scope, read_store
+from fadewell.storage.tables.statements import Statements
+from fadewell.storage.tables.threads import Threads
+from fadewell.text.digest import digest
+
+_PAGE = 1_000
+
+
+class ScopeName(NamedTuple):
+    user_id: str
+    namespace: str
+
+
+class PassageText(NamedTuple):
+    seq: int
+    speaker: str | None
+    text: str
+
+
+class Book:
+    """One scope's tables, inside one transaction."""
+
+    def __init__(self, db: Connection, scope: Scope) -> None:
+        self.scope = scope
+        self.counters = Counters(db, scope)
+        self.memories = Memories(db, scope)
+        self.passages = Passages(db, scope)
+        self.threads = Threads(db, scope)
+        self.statements = Statements(db, scope)
+        self.edges = Edges(db, scope)
+
+
+class Ledger:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        migrate(database)
+
+    @contextmanager
+    def open(self, name: ScopeName, mode: Mode, create_at: float | None = None) -> Iterator[Book]:
+        """A transaction on one scope. Writers of one user take turns."""
+        with self.database.transaction(mode) as db:
+            if mode is not Mode.READ:
+                db.lock(digest(name.user_id))
+            scope = read_scope(db, *name)
+            if create_at is not None and not scope.seq:
+                db.run(
+                    "INSERT INTO scopes (user_id, namespace, pruned_at) VALUES (?, ?, ?)",
+                    *(*name, create_at),
+                )
+                scope = read_scope(db, *name)
+            yield Book(db, scope)
+
+    def store(self) -> Store:
+        with self.database.transaction(Mode.READ) as db:
+            return read_store(db)
+
+    def scopes(self) -> dict[int, ScopeName]:
+        with self.database.transaction(Mode.READ) as db:
+            rows = db.run("SELECT seq, user_id, namespace FROM scopes ORDER BY seq")
+        return {seq: ScopeName(*name) for seq, *name in rows}
+
+    def erase(self, user_id: str) -> tuple[int, bool]:
+        """Delete a user everywhere. Says how many memories they had, and if Chroma knew any."""
+        count, was_indexed = 0, False
+        with self.database.transaction(Mode.WRITE) as db:
+            db.lock(digest(user_id))
+            for (namespace,) in db.run("SELECT namespace FROM scopes WHERE user_id = ?", user_id):
+                book = Book(db, read_scope(db, user_id, namespace))
+                was_indexed |= book.scope.indexed > 0
+                while rows := book.memories.page(0, _PAGE):
+                    count += sum(row.origin is None and row.state != "superseded" for row in rows)
+                    book.passages.delete([row.seq for row in rows])
+                    book.memories.delete([row.seq for row in rows])
+            db.run("DELETE FROM scopes WHERE user_id = ?", user_id)
+        return count, was_indexed
+
+    def adopt_embedder(self, name: str, width: int, baseline: float) -> None:
+        """Record the model of a store that has none yet."""
+        with self.database.transaction(Mode.WRITE) as db:
+            db.run(
+                "UPDATE store SET embedder = ?, width = ?, baseline = ? WHERE embedder IS NULL",
+                *(name, width, baseline),
+            )
+
+    def begin_reembedding(self, name: str, width: int, baseline: float) -> None:
+        with self.database.transaction(Mode.WRITE) as db:
+            db.lock_store()
+            db.run(
+                "UPDATE store SET embedder = ?, width = ?, baseline = ?, reembedded = 0",
+                *(name, width, baseline),
+            )
+
+    def passages_to_reembed(self, limit: int) -> tuple[list[PassageText], int]:
+        """The next passages of an unfinished reindex, and how many are left in all."""
+        pending = "p.seq > (SELECT reembedded FROM store)"
+        with self.database.transaction(Mode.READ) as db:
+            spans = db.run(
+                f"SELECT seq, memory, start, stop FROM passages p WHERE {pending} "
+                "ORDER BY seq LIMIT ?",
+                limit,
+            )
+            rows = db.run(
+                "SELECT seq, speaker, text FROM memories WHERE seq IN ?", [s[1] for s in spans]
+            )
+            [(left,)] = db.run(f"SELECT count(*) FROM passages p WHERE {pending}")
+        texts = {seq: (speaker, text) for seq, speaker, text in rows}
+        return [
+            PassageText(seq, texts[memory][0], texts[memory][1][start:stop])
+            for seq, memory, start, stop in spans
+        ], left
+
+    def replace_vectors(self, seqs: list[int], vectors: Vectors) -> None:
+        with self.database.transaction(Mode.WRITE) as db:
+            db.lock_store()
+            for seq, vector in zip(seqs, vectors, strict=True):
+                db.run("UPDATE passages SET vector = ? WHERE seq = ?", vector, seq)
+            db.run("UPDATE store SET reembedded = ? WHERE reembedded IS NOT NULL", seqs[-1])
+
+    def start_new_index(self) -> None:
+        """End any reindex, and make every process drop its copy of the vectors."""
+        with self.database.transaction(Mode.WRITE) as db:
+            db.lock_store()
+            db.run("UPDATE store SET reembedded = NULL, generation = generation + 1")
+            db.run("UPDATE scopes SET indexed = 0, backlog = passages")
+            db.run("DELETE FROM removals")

@@ -1,0 +1,1 @@
+"""One class per table, each confined to one scope and one transaction."""

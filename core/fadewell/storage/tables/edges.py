@@ -1,0 +1,65 @@
+"""The graph: edges between memories, and the entities that they mention."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fadewell.storage.tables.scopes import Table
+from fadewell.text.digest import digest
+from fadewell.text.terms import fold
+
+
+class Edge(NamedTuple):
+    source: int
+    target: int
+    kind: str
+    weight: float
+
+
+class Edges(Table):
+    def insert(self, edges: Iterable[Edge]) -> None:
+        """An edge to a memory that has just been deleted is passed over."""
+        self._db.run_many(
+            "INSERT INTO edges SELECT ?, seq, ?, ? FROM memories WHERE seq = ? AND +scope = ? "
+            "ON CONFLICT DO NOTHING",
+            [(edge.source, edge.kind, edge.weight, edge.target, self._scope) for edge in edges],
+        )
+
+    def around(self, memories: list[int], limit: int) -> list[Edge]:
+        """Edges that leave these memories, and up to `limit` that arrive at them."""
+        columns = "SELECT source, target, kind, weight FROM edges"
+        rows = self._db.run(
+            f"{columns} WHERE source IN ? UNION ALL "
+            f"SELECT * FROM ({columns} WHERE target IN ? LIMIT ?) AS arriving",
+            *(memories, memories, limit),
+        )
+        return list(map(Edge._make, rows))
+
+    def count(self, memory: int) -> int:
+        count: int = self._db.run(
+            "SELECT count(*) FROM (SELECT target FROM edges WHERE source = ? "
+            "UNION SELECT source FROM edges WHERE target = ?) AS neighbours",
+            *(memory, memory),
+        )[0][0]
+        return count
+
+    def mention(self, memory: int, names: Iterable[str]) -> None:
+        self._db.run_many(
+            "INSERT INTO mentions VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+            [(memory, self._entity(name), name) for name in names],
+        )
+
+    def mentioning(self, name: str, limit: int) -> list[int]:
+        """The newest memories that mention an entity."""
+        rows = self._db.run(
+            "SELECT memory FROM mentions WHERE entity = ? ORDER BY memory DESC LIMIT ?",
+            *(self._entity(name), limit),
+        )
+        return [memory for (memory,) in rows]
+
+    def mentions(self, memories: list[int]) -> list[tuple[int, str]]:
+        return self._db.run(
+            "SELECT memory, name FROM mentions WHERE memory IN ? ORDER BY memory, name", memories
+        )
+
+    def _entity(self, name: str) -> int:
+        return digest(str(self._scope), fold(name))

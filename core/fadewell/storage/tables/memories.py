@@ -1,0 +1,255 @@
+"""The memories themselves."""
+
+import json
+from collections.abc import Iterable
+from datetime import datetime, timedelta, timezone
+from typing import Any, NamedTuple
+
+from fadewell.clock import from_seconds
+from fadewell.errors import NotFoundError
+from fadewell.forgetting.fading import Fading
+from fadewell.records import Kind, Memory, State
+from fadewell.storage.filters import Filter, condition, labels_of
+from fadewell.storage.tables.scopes import Table
+
+
+class Row(NamedTuple):
+    """A row of `memories`. The first migration explains the columns."""
+
+    id: str
+    text: str
+    kind: str
+    priority: int
+    pinned: int
+    fades: int
+    at: float
+    utc_offset: int
+    created_at: float
+    valid_from: float
+    reinforced_at: float
+    tags: str = "[]"
+    metadata: str = "{}"
+    dates: str = "{}"
+    speaker: str | None = None
+    role: str | None = None
+    thread: str | None = None
+    source_id: str | None = None
+    voice: int = 0
+    origin: str | None = None
+    fingerprint: int | None = None
+    state: str = "active"
+    stability: float = 1.0
+    ghosted_at: float | None = None
+    recalls: str = "[]"
+    valid_to: float | None = None
+    successor: str | None = None
+    reason: str | None = None
+    outdated: str = "[]"
+    condenser: str | None = None
+    summary: str | None = None
+    essence: str | None = None
+    slot: int | None = None
+    seq: int = 0
+
+    @property
+    def moment(self) -> datetime:
+        """When it happened, in the time zone that it was given in."""
+        return from_seconds(self.at).astimezone(timezone(timedelta(seconds=self.utc_offset)))
+
+    @property
+    def is_turn(self) -> bool:
+        return self.thread is not None
+
+    @property
+    def is_document(self) -> bool:
+        return self.thread is None and self.source_id is not None
+
+    @property
+    def is_fact(self) -> bool:
+        """Whether it came from `remember`."""
+        return self.thread is None and self.source_id is None and self.origin is None
+
+    def to_memory(self, fading: Fading) -> Memory:
+        return Memory(
+            id=self.id,
+            text=self.text,
+            kind=Kind(self.kind),
+            priority=self.priority,
+            tags=tuple(json.loads(self.tags)),
+            metadata=json.loads(self.metadata),
+            pinned=bool(self.pinned),
+            fades=bool(self.fades),
+            speaker=self.speaker,
+            role=self.role,
+            thread=self.thread,
+            source_id=self.source_id,
+            at=self.moment,
+            created_at=from_seconds(self.created_at),
+            valid_to=None if self.valid_to is None else from_seconds(self.valid_to),
+            strength=fading.strength(self),
+            level=fading.level(self),
+            state=State(self.state),
+            dates=json.loads(self.dates),
+            outdated=tuple(json.loads(self.outdated)),
+            superseded_by=self.successor,
+            reason=self.reason,
+        )
+
+
+def to_memories(rows: Iterable[Row], fading: Fading) -> list[Memory]:
+    return [row.to_memory(fading) for row in rows]
+
+
+class TraceRow(NamedTuple):
+    """Just enough of a memory to place it on the curve."""
+
+    kind: str
+    priority: int
+    pinned: int
+    fades: int
+    stability: float
+    reinforced_at: float
+    seq: int
+
+
+_ALL = 2**62
+_COLUMNS = ", ".join(Row._fields)
+_INSERT = (
+    f"INSERT INTO memories (scope, {', '.join(Row._fields[:-1])}) "
+    f"VALUES ({', '.join('?' * len(Row._fields))}) RETURNING seq"
+)
+
+
+class Memories(Table):
+    """`+scope` in a query checks the scope, but keeps the planner off that column's indexes."""
+
+    def insert(self, row: Row) -> Row:
+        [(seq,)] = self._db.run(_INSERT, self._scope, *row[:-1])
+        row = row._replace(seq=seq)
+        self._label(row)
+        return row
+
+    def update(self, row: Row, **values: Any) -> Row:
+        columns = ", ".join(f"{name} = ?" for name in values)
+        self._db.run(f"UPDATE memories SET {columns} WHERE seq = ?", *values.values(), row.seq)
+        changed = row._replace(**values)
+        if (changed.tags, changed.metadata) != (row.tags, row.metadata):
+            self._db.run("DELETE FROM labels WHERE memory = ?", row.seq)
+            self._label(changed)
+        return changed
+
+    def delete(self, seqs: list[int]) -> None:
+        self._db.run("DELETE FROM memories WHERE seq IN ? AND +scope = ?", seqs, self._scope)
+
+    def get(self, memory_id: str) -> Row:
+        if rows := self.with_ids([memory_id]):
+            return rows[0]
+        raise NotFoundError(
+            f"No memory has the id {memory_id!r} for this user and namespace. "
+            "Take ids from remember(), search() or memories()."
+        )
+
+    def with_ids(self, ids: Iterable[str]) -> list[Row]:
+        return self._select("scope = ? AND id IN ?", list(ids))
+
+    def existing(self, ids: Iterable[str]) -> set[str]:
+        sql = "SELECT id FROM memories WHERE scope = ? AND id IN ?"
+        return {memory_id for (memory_id,) in self._db.run(sql, self._scope, list(ids))}
+
+    def with_seqs(self, seqs: Iterable[int]) -> list[Row]:
+        return self._select("+scope = ? AND seq IN ?", list(seqs))
+
+    def with_fingerprint(self, fingerprint: int) -> list[Row]:
+        rows = self._select("scope = ? AND fingerprint = ? AND state != 'superseded'", fingerprint)
+        return sorted(rows, key=lambda row: row.seq)
+
+    def in_thread(self, thread: str) -> list[Row]:
+        sql, values = condition(Filter(thread=thread), self._scope)
+        return self._select(f"+scope = ? AND {sql}", *values)
+
+    def succeeded_by(self, ids: Iterable[str]) -> list[Row]:
+        return self._select("+scope = ? AND successor IN ?", list(ids))
+
+    def derived_from(self, ids: Iterable[str]) -> list[Row]:
+        return self._select("+scope = ? AND origin IN ?", list(ids))
+
+    def passes(self, row: Row, wanted: Filter) -> bool:
+        sql, values = condition(wanted, self._scope)
+        return bool(
+            self._db.run(f"SELECT 1 FROM memories m WHERE seq = ? AND {sql}", row.seq, *values)
+        )
+
+    def pinned(self, wanted: Filter, limit: int) -> list[Row]:
+        sql, values = condition(wanted, self._scope)
+        return self._select(
+            f"scope = ? AND pinned = 1 AND state = 'active' AND {sql} ORDER BY seq DESC LIMIT ?",
+            *(*values, limit),
+        )
+
+    def profile(self, limit: int = _ALL) -> list[Row]:
+        return self._select(
+            "scope = ? AND origin IS NOT NULL AND state = 'active' ORDER BY at DESC LIMIT ?", limit
+        )
+
+    def likely_strongest(self, wanted: Filter, limit: int) -> list[Row]:
+        """The last used and the longest lasting: the strongest are among these."""
+        sql, values = condition(wanted, self._scope)
+        active = f"scope = ? AND state = 'active' AND {sql}"
+        recent = self._select(f"{active} ORDER BY reinforced_at DESC LIMIT ?", *values, limit)
+        lasting = self._select(
+            f"{active} AND (fades = 0 OR priority > 5) "
+            "ORDER BY priority DESC, reinforced_at DESC LIMIT ?",
+            *(*values, limit),
+        )
+        return list({row.seq: row for row in recent + lasting}.values())
+
+    def listed(
+        self, wanted: Filter, state: str | None, newest_first: bool, limit: int | None, offset: int
+    ) -> list[Row]:
+        sql, values = condition(wanted, self._scope)
+        states = [state] if state else ["active", "dormant"]
+        if wanted.as_of is not None and not state:
+            states.append("superseded")
+        return self._select(
+            f"scope = ? AND {sql} AND state || '' IN ? "
+            f"ORDER BY seq {'DESC' if newest_first else 'ASC'} LIMIT ? OFFSET ?",
+            *(*values, states, _ALL if limit is None else limit, offset),
+        )
+
+    def page(self, after: int, limit: int) -> list[Row]:
+        """Rows of every state and sort, in the order that they were stored."""
+        return self._select("scope = ? AND seq > ? ORDER BY seq LIMIT ?", after, limit)
+
+    def prunable(self, after: int, limit: int, states: list[str]) -> list[Row]:
+        return self._select(
+            "scope = ? AND seq > ? AND state || '' IN ? AND fades = 1 ORDER BY seq LIMIT ?",
+            *(after, states, limit),
+        )
+
+    def put_to_sleep(self, seqs: list[int]) -> None:
+        self._db.run("UPDATE memories SET state = 'dormant' WHERE seq IN ?", seqs)
+
+    def count(self, state: str) -> int:
+        sql = "SELECT count(*) FROM memories WHERE scope = ? AND state = ? AND origin IS NULL"
+        count: int = self._db.run(sql, self._scope, state)[0][0]
+        return count
+
+    def traces(self, state: str) -> list[TraceRow]:
+        rows = self._db.run(
+            f"SELECT {', '.join(TraceRow._fields)} FROM memories "
+            "WHERE scope = ? AND state = ? AND origin IS NULL",
+            *(self._scope, state),
+        )
+        return list(map(TraceRow._make, rows))
+
+    def _select(self, where: str, *values: Any) -> list[Row]:
+        rows = self._db.run(
+            f"SELECT {_COLUMNS} FROM memories m WHERE {where}", self._scope, *values
+        )
+        return list(map(Row._make, rows))
+
+    def _label(self, row: Row) -> None:
+        labels = labels_of(json.loads(row.tags), json.loads(row.metadata), self._scope)
+        self._db.run_many(
+            "INSERT INTO labels VALUES (?, ?, ?, ?)", [(row.seq, *label) for label in labels]
+        )

@@ -1,0 +1,192 @@
+"""Passages: what search runs on, with their keywords and vectors."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fadewell.embedding.base import Vectors
+from fadewell.storage.database import Connection, Seqs
+from fadewell.storage.filters import Filter, condition
+from fadewell.storage.tables.scopes import Counters, Scope, Table
+
+_OPENING_CHARS = 1_500  # How much of a long memory is read when it comes up only as a neighbour.
+
+
+class Passage(NamedTuple):
+    start: int
+    stop: int
+    asks: float
+    tells_time: int
+    has_names: int
+    news: int
+    about_from: float | None
+    about_to: float | None
+    terms: Sequence[int]
+    vector: Vectors
+
+
+_FEATURES = np.dtype(
+    [
+        ("memory", "i8"),
+        ("slot", "i8"),  # -1 for a note.
+        ("voice", "i8"),
+        ("at", "f8"),
+        ("asks", "f8"),
+        ("tells_time", "f8"),
+        ("has_names", "f8"),
+        ("news", "f8"),
+        ("about_from", "f8"),
+        ("about_to", "f8"),
+        ("start", "i8"),
+        ("stop", "i8"),
+    ]
+)
+
+
+class PassageBatch(NamedTuple):
+    """Passages as arrays. `terms` is all their terms end to end, and `lengths` splits it."""
+
+    features: NDArray[Any]
+    vectors: Vectors
+    terms: Seqs
+    lengths: Seqs
+
+
+class Passages(Table):
+    def __init__(self, db: Connection, scope: Scope) -> None:
+        super().__init__(db, scope)
+        self._counters = Counters(db, scope)
+        self._width = scope.store.width
+
+    def insert(self, memory: int, passages: Sequence[Passage]) -> None:
+        for passage in passages:
+            [(seq,)] = self._db.run(
+                f"INSERT INTO passages (scope, memory, {', '.join(Passage._fields)}) "
+                f"VALUES (?, ?, {', '.join('?' * len(passage))}) RETURNING seq",
+                *(self._scope, memory, *passage[:-2]),
+                *(np.array(passage.terms, "<i8").tobytes(), passage.vector),
+            )
+            self._db.add_keywords(seq, self._tokens(passage.terms))
+        terms = sum(len(passage.terms) for passage in passages)
+        self._counters.add(passages=len(passages), backlog=len(passages), terms=terms)
+        self._counters.set(head=seq)
+
+    def delete(self, memories: list[int]) -> None:
+        rows = self._db.run("DELETE FROM passages WHERE memory IN ? RETURNING seq, terms", memories)
+        for seq, terms in rows:
+            self._db.remove_keywords(seq, self._tokens(_unpack(terms).tolist()))
+        self._db.run_many("INSERT INTO removals VALUES (?, ?)", [(self._scope, r[0]) for r in rows])
+        count, terms = len(rows), sum(len(_unpack(terms)) for _, terms in rows)
+        self._counters.add(passages=-count, terms=-terms, removals=count, backlog=count)
+
+    def postings(self, term: int, limit: int) -> Seqs:
+        return self._db.postings(self._tokens([term])[0], limit)
+
+    def with_seqs(self, seqs: list[int], wanted: Filter) -> PassageBatch:
+        return self._batch("passages p CROSS JOIN memories m", "p.seq IN ?", seqs, wanted)
+
+    def of_memories(self, memories: list[int], wanted: Filter) -> PassageBatch:
+        where = f"m.seq IN ? AND p.start < {_OPENING_CHARS}"
+        return self._batch("memories m CROSS JOIN passages p", where, memories, wanted)
+
+    def matching(self, wanted: Filter, limit: int) -> list[int]:
+        sql, values = condition(wanted, self._scope)
+        led_by_filter = wanted.thread is not None or wanted.tags or wanted.metadata
+        rows = self._db.run(
+            "SELECT p.seq FROM memories m CROSS JOIN passages p WHERE p.memory = m.seq "
+            f"AND {'+' if led_by_filter else ''}m.scope = ? AND {sql} LIMIT ?",
+            *(self._scope, *values, limit),
+        )
+        return [seq for (seq,) in rows]
+
+    def terms_between(self, first_slot: int, last_slot: int) -> set[int]:
+        rows = self._db.run(
+            "SELECT p.terms FROM memories m CROSS JOIN passages p "
+            f"WHERE p.memory = m.seq AND p.start < {_OPENING_CHARS} AND m.slot BETWEEN ? AND ?",
+            *(first_slot, last_slot),
+        )
+        return set(_unpack(b"".join(terms for (terms,) in rows)).tolist())
+
+    def vectors(self, seqs: list[int]) -> tuple[Seqs, Vectors]:
+        return self._vectors("SELECT seq, vector FROM passages WHERE seq IN ?", seqs)
+
+    def first_vectors(self, memories: list[int]) -> tuple[Seqs, Vectors]:
+        """One vector for each memory, under the memory's `seq`."""
+        return self._vectors(
+            "SELECT memory, vector FROM passages WHERE memory IN ? AND start = 0", memories
+        )
+
+    def vectors_after(self, seq: int, limit: int) -> tuple[Seqs, Vectors]:
+        return self._vectors(
+            "SELECT seq, vector FROM passages WHERE scope = ? AND seq > ? ORDER BY seq LIMIT ?",
+            *(self._scope, seq, limit),
+        )
+
+    def nearest(self, vector: Vectors, count: int) -> tuple[Seqs, Vectors]:
+        """pgvector's exact search, within the scope. Only PostgreSQL understands it."""
+        rows = self._db.run(
+            "SELECT seq, vector <#> ? AS distance FROM passages WHERE scope = ? "
+            "ORDER BY distance LIMIT ?",
+            *(vector, self._scope, count),
+        )
+        return np.array([r[0] for r in rows], np.int64), np.array([-r[1] for r in rows], np.float32)
+
+    def owner_ids(self, seqs: list[int]) -> dict[int, str]:
+        """The id of the memory that each passage belongs to."""
+        rows = self._db.run(
+            "SELECT p.seq, m.id FROM passages p CROSS JOIN memories m "
+            "WHERE p.memory = m.seq AND p.seq IN ? AND +m.scope = ?",
+            *(seqs, self._scope),
+        )
+        return dict(rows)
+
+    def count(self, after: int, through: int) -> int:
+        count: int = self._db.run(
+            "SELECT count(*) FROM passages WHERE scope = ? AND seq > ? AND seq <= ?",
+            *(self._scope, after, through),
+        )[0][0]
+        return count
+
+    def removals(self, limit: int) -> list[int]:
+        rows = self._db.run(
+            "SELECT passage FROM removals WHERE scope = ? LIMIT ?", self._scope, limit
+        )
+        return [seq for (seq,) in rows]
+
+    def clear_removals(self, seqs: list[int]) -> None:
+        self._db.run("DELETE FROM removals WHERE scope = ? AND passage IN ?", self._scope, seqs)
+
+    def _tokens(self, terms: Sequence[int]) -> list[str]:
+        """Tokens carry their scope, so that one user's words never weigh on another's search."""
+        return [f"{self._scope}x{term:x}" for term in dict.fromkeys(terms)]
+
+    def _vectors(self, sql: str, *values: Any) -> tuple[Seqs, Vectors]:
+        rows = self._db.run(sql, *values)
+        return np.array([row[0] for row in rows], np.int64), self._matrix([r[1] for r in rows])
+
+    def _matrix(self, cells: list[bytes]) -> Vectors:
+        return self._db.vectors(cells) if cells else np.empty((0, self._width), np.float32)
+
+    def _batch(self, tables: str, where: str, seqs: list[int], wanted: Filter) -> PassageBatch:
+        """A fact that a change outdated comes along, since it leads to its successor."""
+        sql, values = condition(wanted, self._scope)
+        if wanted.as_of is None:
+            sql += " AND (m.state != 'superseded' OR m.outdated != '[]')"
+        rows = self._db.run(
+            "SELECT m.seq, coalesce(m.slot, -1), m.voice, m.at, p.asks, p.tells_time, p.has_names, "
+            f"p.news, p.about_from, p.about_to, p.start, p.stop, p.terms, p.vector FROM {tables} "
+            f"WHERE p.memory = m.seq AND {where} AND +m.scope = ? AND {sql}",
+            *(seqs, self._scope, *values),
+        )
+        return PassageBatch(
+            features=np.array([row[:-2] for row in rows], _FEATURES),
+            vectors=self._matrix([row[-1] for row in rows]),
+            terms=_unpack(b"".join([row[-2] for row in rows])),
+            lengths=np.array([len(row[-2]) // 8 for row in rows], np.int64),
+        )
+
+
+def _unpack(terms: bytes) -> Seqs:
+    return np.frombuffer(terms, "<i8")

@@ -1,0 +1,80 @@
+"""Scopes, and the facts about the whole store that come with each."""
+
+from typing import NamedTuple
+
+from fadewell.storage.database import Connection
+
+
+class Store(NamedTuple):
+    name: str
+    embedder: str | None
+    width: int
+    baseline: float
+    generation: int
+    reembedded: int | None
+
+
+class Scope(NamedTuple):
+    """A row of `scopes`. A scope that was never written to has `seq` 0, and owns no rows."""
+
+    store: Store
+    user_id: str
+    namespace: str
+    seq: int = 0
+    passages: int = 0
+    terms: int = 0
+    head: int = 0
+    removals: int = 0
+    indexed: int = 0
+    backlog: int = 0
+    active_day: int | None = None
+    pruned_at: float = 0.0
+    prune_cursor: int = 0
+    consolidate_cursor: int = 0
+    llm_calls: int = 0
+    llm_tokens: int = 0
+
+
+_STORE = ", ".join(Store._fields)
+_SCOPE = ", ".join(Scope._fields[3:])
+
+
+def read_store(db: Connection) -> Store:
+    return Store(*db.run(f"SELECT {_STORE} FROM store")[0])
+
+
+def read_scope(db: Connection, user_id: str, namespace: str) -> Scope:
+    [row] = db.run(
+        f"SELECT {_STORE}, {_SCOPE} FROM store LEFT JOIN scopes ON user_id = ? AND namespace = ?",
+        *(user_id, namespace),
+    )
+    store, rest = Store(*row[: len(Store._fields)]), row[len(Store._fields) :]
+    return Scope(store, user_id, namespace, *(rest if rest[0] else ()))
+
+
+class Table:
+    def __init__(self, db: Connection, scope: Scope) -> None:
+        self._db = db
+        self._scope = scope.seq
+
+
+class Counters(Table):
+    """The scope's own row, and the days on which its user was active."""
+
+    def set(self, **values: float) -> None:
+        columns = ", ".join(f"{name} = ?" for name in values)
+        self._db.run(f"UPDATE scopes SET {columns} WHERE seq = ?", *values.values(), self._scope)
+
+    def add(self, **values: int) -> None:
+        columns = ", ".join(f"{name} = {name} + ?" for name in values)
+        self._db.run(f"UPDATE scopes SET {columns} WHERE seq = ?", *values.values(), self._scope)
+
+    def mark_active(self, day: int) -> None:
+        self._db.run(
+            "INSERT INTO active_days VALUES (?, ?) ON CONFLICT DO NOTHING", self._scope, day
+        )
+        self.set(active_day=day)
+
+    def active_days(self) -> list[int]:
+        rows = self._db.run("SELECT day FROM active_days WHERE scope = ? ORDER BY day", self._scope)
+        return [day for (day,) in rows]

@@ -1,0 +1,105 @@
+"""The order of each conversation, who speaks in it, and its tombstones."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fadewell.storage.filters import SLOTS_PER_THREAD
+from fadewell.storage.tables.scopes import Table
+
+_MOST_ALIGNMENTS = 100
+
+
+class TurnRow(NamedTuple):
+    position: int
+    source: int | None
+    content: int
+    memory: str
+
+
+class Thread(NamedTuple):
+    """A thread that was never written to has `seq` 0."""
+
+    seq: int
+    length: int
+
+    def slot(self, position: int) -> int:
+        return self.seq * SLOTS_PER_THREAD + position
+
+
+class Threads(Table):
+    def find(self, name: int) -> Thread:
+        rows = self._db.run(
+            "SELECT seq, coalesce((SELECT max(position) + 1 FROM turns WHERE thread = seq), 0) "
+            "FROM threads WHERE scope = ? AND name = ?",
+            *(self._scope, name),
+        )
+        return Thread(*rows[0]) if rows else Thread(0, 0)
+
+    def open(self, name: int) -> Thread:
+        if not (thread := self.find(name)).seq:
+            [(seq,)] = self._db.run(
+                "INSERT INTO threads (scope, name) VALUES (?, ?) RETURNING seq", self._scope, name
+            )
+            return Thread(seq, 0)
+        return thread
+
+    def names(self) -> list[int]:
+        rows = self._db.run("SELECT name FROM threads WHERE scope = ? ORDER BY seq", self._scope)
+        return [name for (name,) in rows]
+
+    def count_in_use(self) -> int:
+        count: int = self._db.run(
+            "SELECT count(*) FROM threads t WHERE scope = ? AND EXISTS (SELECT 1 FROM memories "
+            f"WHERE slot >= t.seq * {SLOTS_PER_THREAD} "
+            f"AND slot < (t.seq + 1) * {SLOTS_PER_THREAD})",
+            self._scope,
+        )[0][0]
+        return count
+
+    def append(self, thread: Thread, turn: TurnRow) -> None:
+        self._db.run("INSERT INTO turns VALUES (?, ?, ?, ?, ?)", thread.seq, *turn)
+
+    def with_sources(self, thread: Thread, sources: Iterable[int]) -> dict[int, str]:
+        """The memory id that each known turn id was stored under, forgotten or not."""
+        return dict(
+            self._db.run(
+                "SELECT source, memory FROM turns WHERE thread = ? AND source IN ?",
+                *(thread.seq, list(sources)),
+            )
+        )
+
+    def positions_of(self, thread: Thread, content: int) -> list[int]:
+        """Where a content stands: its first place, and its last ones."""
+        found = "FROM turns WHERE thread = ? AND content = ?"
+        key = (thread.seq, content)
+        last = self._db.run(
+            f"SELECT position {found} ORDER BY position DESC LIMIT {_MOST_ALIGNMENTS}", *key
+        )
+        first = self._db.run(f"SELECT min(position) {found}", *key) if last else []
+        return sorted({position for (position,) in first + last})
+
+    def run(self, thread: Thread, start: int, count: int) -> list[TurnRow]:
+        rows = self._db.run(
+            "SELECT position, source, content, memory FROM turns "
+            "WHERE thread = ? AND position >= ? ORDER BY position LIMIT ?",
+            *(thread.seq, start, count),
+        )
+        return list(map(TurnRow._make, rows))
+
+    def memories_in(self, slots: list[int]) -> list[int]:
+        return [seq for (seq,) in self._db.run("SELECT seq FROM memories WHERE slot IN ?", slots)]
+
+    def add_speaker(self, words: Iterable[int], voice: int) -> None:
+        self._db.run_many(
+            "INSERT INTO speakers VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+            [(self._scope, word, voice) for word in words],
+        )
+
+    def speakers(self, words: Iterable[int]) -> dict[int, int]:
+        """The voice that each of these words names, if any."""
+        return dict(
+            self._db.run(
+                "SELECT word, voice FROM speakers WHERE scope = ? AND word IN ?",
+                *(self._scope, list(words)),
+            )
+        )
