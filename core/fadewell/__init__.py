@@ -1,1 +1,39 @@
-"""Long-term memory for agents."""
+"""Long-term memory for agents, which forgets detail and keeps the way back."""
+
+from fadewell.bank import MemoryBank
+from fadewell.clock import SimulatedClock
+from fadewell.config import Config
+from fadewell.errors import (
+    ConfigError,
+    FadewellError,
+    InvalidInputError,
+    MissingExtraError,
+    ModelError,
+    NotFoundError,
+    StorageError,
+)
+from fadewell.records import Context, Hit, Level, Memory, Note, Report, Saved, Stats, Turn
+from fadewell.user import UserMemory
+
+__all__ = [
+    "Config",
+    "ConfigError",
+    "Context",
+    "FadewellError",
+    "Hit",
+    "InvalidInputError",
+    "Level",
+    "Memory",
+    "MemoryBank",
+    "MissingExtraError",
+    "ModelError",
+    "NotFoundError",
+    "Note",
+    "Report",
+    "Saved",
+    "SimulatedClock",
+    "Stats",
+    "StorageError",
+    "Turn",
+    "UserMemory",
+]

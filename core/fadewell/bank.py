@@ -1,0 +1,130 @@
+"""A memory bank: one store, for any number of users."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from fadewell import checks
+from fadewell.clock import Clock, aware, system_clock
+from fadewell.config import Config, ConfigSource, default_location, load_config
+from fadewell.embedding.base import Embedder, LlamaIndexEmbedder
+from fadewell.embedding.encoder import Encoder
+from fadewell.embedding.transformers import CrossEncoder
+from fadewell.errors import InvalidInputError
+from fadewell.lazy import Lazy
+from fadewell.records import Report
+from fadewell.storage.ledger import ScopeName
+from fadewell.storage.opening import open_storage
+from fadewell.text.parser import Parser
+from fadewell.text.tokens import TokenCounter, load_counter
+from fadewell.threaded import threaded
+from fadewell.upkeep import health
+from fadewell.upkeep.automatic import Caretaker
+from fadewell.upkeep.consolidation import consolidate
+from fadewell.upkeep.reindexing import Progress, reindex
+from fadewell.user import UserMemory
+from fadewell.workspace import Call, Parts
+
+_POSTGRES = ("postgresql://", "postgres://")
+
+
+class MemoryBank:
+    """Opens a folder or a `postgresql://` URL, and creates the store if it is new.
+
+    Models load on first use. One bank serves any number of threads.
+    """
+
+    def __init__(
+        self,
+        location: str | os.PathLike[str] | None = None,
+        clock: Clock | None = None,
+        config: ConfigSource = None,
+        *,
+        embedder: Embedder | LlamaIndexEmbedder | None = None,
+        token_counter: TokenCounter | None = None,
+    ) -> None:
+        place = _place(location)
+        settings = load_config(config, place if isinstance(place, Path) else None)
+        encoder = Encoder(settings.embedding, embedder)
+        reranker = settings.search.reranker
+        ledger, index = open_storage(place, settings.storage)
+        self.folder = place if isinstance(place, Path) else None
+        self._clock = clock or system_clock
+        self._caretaker = Caretaker()
+        self._parts = Parts(
+            config=settings,
+            ledger=ledger,
+            index=index,
+            encoder=encoder,
+            parser=Parser(settings.writing.spacy_model),
+            counter=Lazy(lambda: token_counter or load_counter(settings.context.tokenizer)),
+            reranker=Lazy(lambda: CrossEncoder(reranker)) if reranker else None,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    @property
+    def config(self) -> Config:
+        return self._parts.config
+
+    def user(self, user_id: str, namespace: str = "default") -> UserMemory:
+        """One user's memory. Nothing is searched or reconciled across users or namespaces."""
+        name = ScopeName(checks.name(user_id, "The user id"), checks.name(namespace, "namespace"))
+        return UserMemory(self._parts, self._caretaker, name, self._clock)
+
+    def users(self) -> list[UserMemory]:
+        """Every user and namespace that has been written to."""
+        return [self.user(*name) for name in self._parts.ledger.scopes().values()]
+
+    def count_tokens(self, text: str) -> int:
+        """Count as budgets do."""
+        return self._parts.counter()(text)
+
+    def consolidate(self, *, dry_run: bool = False, progress: Progress | None = None) -> Report:
+        """Prune, fold duplicates, backfill summaries and update the index, for all users."""
+        self._caretaker.wait()
+        report = Report(dry_run=dry_run)
+        scopes = self._parts.ledger.scopes().values()
+        for done, name in enumerate(scopes, start=1):
+            consolidate(Call(self._parts, name, aware(self._clock(), "The clock's time")), report)
+            if progress:
+                progress(done, len(scopes))
+        if not dry_run:
+            self._parts.index.drop_orphans()
+            if report.pruned and self.config.forgetting.prune == "delete":
+                self._parts.ledger.database.scrub(thorough=False)
+        return report
+
+    def reindex(self, *, progress: Progress | None = None) -> int:
+        """Rebuild the vector index. After a change of model, re-embed and count the passages."""
+        return reindex(self._parts, progress)
+
+    def check(self) -> list[str]:
+        """What is wrong with the models, the ledger and the index, each with its remedy."""
+        return health.problems(self._parts)
+
+    def backup(self, folder: str | os.PathLike[str]) -> None:
+        """Copy the store, even while it is in use, into a new folder that opens as a bank."""
+        health.back_up(self._parts, self.folder, Path(folder).expanduser())
+
+    def close(self) -> None:
+        self._caretaker.wait()
+        try:
+            self._parts.index.close()
+        finally:
+            self._parts.ledger.database.close()
+
+    aconsolidate = threaded(consolidate)
+
+
+def _place(location: object) -> Path | str:
+    location = default_location() if location is None else location
+    if isinstance(location, str) and location.startswith(_POSTGRES):
+        return location
+    if not isinstance(location, str | os.PathLike) or not location or "://" in str(location):
+        raise InvalidInputError("The location must be a folder or a postgresql:// URL.")
+    return Path(location).expanduser().absolute()

@@ -1,0 +1,164 @@
+"""Arguments are checked here, before any work is done."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping
+from datetime import UTC, date, datetime, time
+from enum import StrEnum
+from typing import Any, TypedDict, TypeVar
+
+from fadewell.clock import aware
+from fadewell.errors import InvalidInputError
+from fadewell.records import Kind
+from fadewell.storage.filters import Filter
+
+MAX_TEXT_CHARS = 2_000_000
+MAX_QUERY_CHARS = 20_000
+MAX_NAME_CHARS = 256
+MAX_KEY_CHARS = 4_096
+MAX_TAGS = 100
+MAX_METADATA_CHARS = 4_000_000
+MAX_METADATA_DEPTH = 16
+
+T = TypeVar("T")
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_YEARS = range(2, 9_999)
+
+
+class Filters(TypedDict, total=False):
+    """The keyword arguments that narrow `search`, `context` and `memories`."""
+
+    kind: str | Iterable[str] | None
+    tags: Iterable[str] | None
+    thread: str | None
+    since: datetime | date | None
+    until: datetime | date | None
+    as_of: datetime | date | None
+    metadata: Mapping[str, Any] | None
+
+
+def text(value: object, what: str = "The text", limit: int = MAX_TEXT_CHARS) -> str:
+    """A string with something in it. A lone surrogate has no encoding, and becomes U+FFFD."""
+    if not isinstance(value, str):
+        raise InvalidInputError(f"{what} must be a string, not {type(value).__name__}.")
+    if len(value) > limit:
+        raise InvalidInputError(
+            f"{what} has {len(value):,} characters; the limit is {limit:,}. Split or shorten it."
+        )
+    if not value.strip():
+        raise InvalidInputError(f"{what} is empty. Pass a string with something in it.")
+    return _SURROGATE.sub("\ufffd", value)
+
+
+def query(value: object) -> str:
+    return text(value, "The query", MAX_QUERY_CHARS)
+
+
+def batch(values: Iterable[T], item: type[T]) -> list[T]:
+    listed = list(values) if isinstance(values, Iterable) else None
+    if listed is None or not all(isinstance(value, item) for value in listed):
+        raise InvalidInputError(f"Pass a list of {item.__name__} objects.")
+    return listed
+
+
+def name(value: object, what: str, limit: int = MAX_NAME_CHARS) -> str:
+    """An identifier. It is never mended, since two different ones must not become one."""
+    if (checked := text(value, what, limit)) != value:
+        raise InvalidInputError(f"{what} holds a lone surrogate. Pass valid Unicode.")
+    return checked
+
+
+def names(values: object, what: str) -> list[str]:
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        raise InvalidInputError(f"{what} must be a list of strings, not {type(values).__name__}.")
+    return list(dict.fromkeys(name(value, f"An entry of {what}") for value in values))
+
+
+def tags(values: object) -> list[str]:
+    if len(checked := names(() if values is None else values, "tags")) > MAX_TAGS:
+        raise InvalidInputError(f"A memory takes up to {MAX_TAGS} tags, not {len(checked)}.")
+    return checked
+
+
+def choice(value: object, options: type[StrEnum], what: str) -> str:
+    if value not in list(options):
+        raise InvalidInputError(f"Unknown {what} {value!r}. Use one of: {', '.join(options)}.")
+    return str(value)
+
+
+def whole(value: object, what: str, least: int = 0, most: int = 2**53) -> int:
+    if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= most:
+        bounds = f"of {least} or more" if most == 2**53 else f"from {least} to {most}"
+        raise InvalidInputError(f"{what} must be a whole number {bounds}, not {value!r}.")
+    return value
+
+
+def number(value: object, what: str, most: float = 1) -> float:
+    if not isinstance(value, int | float) or not 0 <= value <= most:
+        raise InvalidInputError(f"{what} must be a number from 0 to {most}, not {value!r}.")
+    return float(value)
+
+
+def days(value: object) -> float:
+    return number(value, "days", 36_500)
+
+
+def priority(value: object) -> int:
+    return whole(value, "priority", 0, 10)
+
+
+def moment(value: object, what: str) -> datetime:
+    if (checked := aware(value, what)).year not in _YEARS:
+        raise InvalidInputError(f"{what} must lie between the years 2 and 9998.")
+    return checked
+
+
+def metadata(value: object) -> str:
+    """Metadata as JSON. Whatever would not come back as it went in is refused."""
+    if value is not None and not isinstance(value, Mapping):
+        raise InvalidInputError(f"metadata must be a dict, not {type(value).__name__}.")
+    encoded = json.dumps(_plain(value or {}, 0))
+    if len(encoded) > MAX_METADATA_CHARS:
+        raise InvalidInputError(f"metadata is over {MAX_METADATA_CHARS:,} characters as JSON.")
+    return encoded
+
+
+def _plain(value: object, depth: int) -> Any:
+    if depth > MAX_METADATA_DEPTH:
+        raise InvalidInputError(f"metadata is nested deeper than {MAX_METADATA_DEPTH} levels.")
+    if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+        return {key: _plain(inner, depth + 1) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(inner, depth + 1) for inner in value]
+    if isinstance(value, str | int | None) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    raise InvalidInputError(
+        "metadata takes strings, finite numbers, booleans, None, lists and dicts with string "
+        f"keys. Convert this {type(value).__name__} first."
+    )
+
+
+def filters(given: Filters, exclude: object = ()) -> Filter:
+    if unknown := sorted(given.keys() - Filters.__annotations__.keys()):
+        known = ", ".join(Filters.__annotations__)
+        raise InvalidInputError(f"Unknown argument {unknown[0]!r}. The filters are: {known}.")
+    kind, thread = given.get("kind") or (), given.get("thread")
+    kinds = [kind] if isinstance(kind, str) else names(kind, "kind")
+    return Filter(
+        kinds=tuple(choice(one, Kind, "kind") for one in kinds),
+        tags=tuple(tags(given.get("tags"))),
+        thread=None if thread is None else name(thread, "thread"),
+        since=_seconds(given.get("since"), "since", time.min),
+        until=_seconds(given.get("until"), "until", time.max),
+        as_of=_seconds(given.get("as_of"), "as_of", time.max),
+        metadata=json.loads(metadata(given.get("metadata"))),
+        exclude=tuple(names(exclude, "exclude")),
+    )
+
+
+def _seconds(value: object, what: str, time_of_day: time) -> float | None:
+    if isinstance(value, date) and not isinstance(value, datetime):
+        value = datetime.combine(value, time_of_day, UTC)
+    return None if value is None else aware(value, what).timestamp()

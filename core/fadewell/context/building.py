@@ -1,0 +1,161 @@
+"""A context: choose the memories, fit them to the budget, and render the block."""
+
+from dataclasses import dataclass
+
+from fadewell.context.fitting import Fitter, Seating
+from fadewell.context.forms import Candidate, Form, Setting
+from fadewell.context.lines import day_of, stands_under_day
+from fadewell.forgetting.fading import Fading
+from fadewell.forgetting.fidelity import fidelity
+from fadewell.records import Context, ContextItem, Level
+from fadewell.retrieval.query import Query
+from fadewell.retrieval.ranked import RELEVANT, Ranked
+from fadewell.retrieval.search import search
+from fadewell.storage.filters import Filter
+from fadewell.storage.ledger import Book
+from fadewell.storage.tables.memories import Row
+from fadewell.text.envelope import wrap
+from fadewell.text.tokens import TokenCounter
+from fadewell.workspace import Call
+
+_TOKENS_PER_ITEM = 25
+_FEWEST_ITEMS, _MOST_ITEMS = 12, 1_000
+_PROFILE_ENTRIES = 50
+_REINFORCED = 5
+
+
+@dataclass(frozen=True)
+class Request:
+    query: Query | None
+    budget: int
+    wanted: Filter
+    min_score: float
+    pressure: float
+    include_ghosts: bool
+
+
+@dataclass(frozen=True)
+class Built:
+    context: Context
+    recalled: list[Row]  # Direct hits, to reinforce.
+    ghosted: list[Row]  # Ghosts, and those that the ghost boost keeps from being one.
+
+
+def build(call: Call, book: Book, request: Request, count: TokenCounter) -> Built:
+    fading, budget, shares = call.fading(book), request.budget, call.config.context
+    terms = request.query.terms if request.query else ()
+    setting = Setting(count, budget, call.now, terms, lambda row: book.edges.count(row.seq))
+    items = min(max(budget // _TOKENS_PER_ITEM, _FEWEST_ITEMS), _MOST_ITEMS)
+
+    hits = _hits(call, book, fading, request, items)
+    ranked = [_candidate(hit.row, setting, fading, hit) for hit in hits]
+    if request.query is None:
+        ranked = [_candidate(r, setting, fading) for r in _strongest(book, fading, request, items)]
+    by_id = {candidate.row.id: candidate for candidate in ranked}
+    pinned = [
+        by_id.get(row.id) or _candidate(row, setting, fading)
+        for row in sorted(book.memories.pinned(request.wanted, items), key=lambda r: -r.priority)
+    ]
+    profile = [_candidate(row, setting, fading) for row in _profile(call, book, request)]
+
+    seating = Seating(
+        room=budget - count(wrap([])),
+        day_cost=count("2000-01-01\n"),
+        ghost_room=int(budget * shares.ghost_share) if request.include_ghosts else None,
+    )
+    fitter = Fitter(seating, call.config.fidelity, request.pressure)
+    fitter.reserve(pinned, int(budget * shares.pinned_share))
+    fitter.reserve(profile, int(budget * shares.profile_share))
+    if hits:
+        fitter.lead_with_best(ranked)
+    pressure = fitter.fill(ranked)
+    if _drop_entries_shown_as_turns(seating):
+        pressure = max(pressure, fitter.fill(ranked))
+    if ranked and not seating.forms:
+        fitter.lead_with_best(ranked)
+
+    order = {candidate: place for place, candidate in enumerate([*ranked[::-1], *profile, *pinned])}
+    shown, text, tokens = _render_within(budget, seating.forms, order, count)
+    listed = [ContextItem(c.row.to_memory(fading), f.level, f.text) for c, f in shown.items()]
+    told = {c.row.id for c, form in shown.items() if form.level is not Level.GHOST}
+    return Built(
+        Context(text, tokens, tuple(listed), round(pressure, 3)),
+        recalled=[hit.row for hit in hits[:_REINFORCED] if hit.is_direct and hit.row.id in told],
+        ghosted=[
+            candidate.row
+            for candidate, form in shown.items()
+            if form.level is Level.GHOST or fading.is_boosted(candidate.row.ghosted_at)
+        ],
+    )
+
+
+def _hits(call: Call, book: Book, fading: Fading, request: Request, count: int) -> list[Ranked]:
+    if request.query is None:
+        return []
+    hits = search(call, book, fading, request.query, request.wanted, count)
+    return [hit for hit in hits if hit.score >= max(RELEVANT, request.min_score)]
+
+
+def _strongest(book: Book, fading: Fading, request: Request, count: int) -> list[Row]:
+    rows = book.memories.likely_strongest(request.wanted, 3 * count)
+    current = [row for row in rows if row.valid_to is None or request.wanted.as_of is not None]
+    return sorted(current, key=lambda row: (-fading.strength(row), -row.at, -row.seq))
+
+
+def _profile(call: Call, book: Book, request: Request) -> list[Row]:
+    """The entries that are not in the prompt already, those closest to the query first."""
+    query, excluded = request.query, set(request.wanted.exclude)
+    if not call.config.writing.profile or request.wanted.narrows:
+        return []
+    rows = [r for r in book.memories.profile(_PROFILE_ENTRIES) if not {r.id, r.origin} & excluded]
+    if query and len(rows) > 1:
+        seqs, vectors = book.passages.first_vectors([row.seq for row in rows])
+        closeness = dict(zip(seqs.tolist(), (vectors @ query.vector).tolist(), strict=True))
+        rows.sort(key=lambda row: -closeness[row.seq])
+    asked_about = query.voices if query and query.names else None
+    return [row for row in rows if asked_about is None or row.voice in asked_about]
+
+
+def _candidate(row: Row, setting: Setting, fading: Fading, hit: Ranked | None = None) -> Candidate:
+    activation = hit.score if hit else 0.0
+    value = fidelity(fading.resting(row), activation, fading.is_boosted(row.ghosted_at))
+    return Candidate(row, setting, value, hit.span if hit else None)
+
+
+def _drop_entries_shown_as_turns(seating: Seating) -> bool:
+    whole = {c.row.id for c, form in seating.forms.items() if form.level is Level.FULL}
+    repeated = [candidate for candidate in seating.forms if candidate.row.origin in whole]
+    for candidate in repeated:
+        seating.unseat(candidate)
+    return bool(repeated)
+
+
+def _render_within(
+    budget: int, forms: dict[Candidate, Form], importance: dict[Candidate, int], count: TokenCounter
+) -> tuple[dict[Candidate, Form], str, int]:
+    """Tokens can merge across lines, so only a count of the final string holds the budget."""
+    kept = sorted(forms, key=lambda candidate: -importance[candidate])
+    while kept:
+        shown = {c: forms[c] for c in sorted(kept, key=lambda c: _place(c.row, forms[c].level))}
+        text = wrap(_lines(shown))
+        if (tokens := count(text)) <= budget:
+            return shown, text, tokens
+        kept.pop()
+    return {}, "", 0
+
+
+def _place(row: Row, level: Level) -> tuple[int, str, float, int]:
+    """Notes by importance, then turns in order, then what is outdated, then ghosts."""
+    if stands_under_day(row, level):
+        return 1, day_of(row), row.at, row.slot or 0
+    section = 3 if level is Level.GHOST else 2 if row.successor else 0
+    return section, "", 0, 0
+
+
+def _lines(shown: dict[Candidate, Form]) -> list[str]:
+    lines, day = [], None
+    for candidate, form in shown.items():
+        if stands_under_day(candidate.row, form.level) and day != day_of(candidate.row):
+            lines.append(day := day_of(candidate.row))
+        lines.append(form.line)
+    return lines

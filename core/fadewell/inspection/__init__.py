@@ -1,0 +1,1 @@
+"""Looking at memories without touching them: history, curves, counts and the graph."""

@@ -1,0 +1,152 @@
+"""A scope's graph: memories, entities, and the typed edges between them."""
+
+import csv
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fadewell.errors import InvalidInputError
+from fadewell.forgetting.fading import Fading
+from fadewell.records import Link
+from fadewell.storage.ledger import Book
+from fadewell.storage.tables.memories import Row
+from fadewell.text.statements import Statement
+from fadewell.text.terms import fold
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+_PAGE = 1_000
+_MOST_LINKS = 200
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NODE_COLUMNS = ("text", "kind", "state", "level", "speaker", "thread", "at", "strength:float")
+_EDGE_COLUMNS = ("weight:float", "memory", "negated:boolean", "current:boolean")
+
+
+def links(book: Book, fading: Fading, row: Row) -> list[Link]:
+    edges = book.edges.around([row.seq], _MOST_LINKS)
+    others = {r.seq: r for r in book.memories.with_seqs(seq for e in edges for seq in e[:2])}
+    found = [
+        Link(others[e.target if e.source == row.seq else e.source].to_memory(fading), *e[2:])
+        for e in edges
+    ]
+    return sorted(found, key=lambda link: -link.weight)
+
+
+def whole_graph(book: Book, fading: Fading) -> "nx.MultiDiGraph":
+    import networkx as nx
+
+    graph = nx.MultiDiGraph()
+    ids: dict[int, str] = {}
+    for rows in _pages(book):
+        by_seq = {row.seq: row for row in rows}
+        ids |= {row.seq: row.id for row in rows}
+        for row in rows:
+            graph.add_node(row.id, **_memory_attributes(row, fading))
+        for edge in book.edges.around(list(by_seq), 0):
+            if edge.target in ids:
+                graph.add_edge(
+                    ids[edge.source], ids[edge.target], type=edge.kind, weight=edge.weight
+                )
+        for seq, name in book.edges.mentions(list(by_seq)):
+            graph.add_edge(ids[seq], _entity(graph, name), type="mentions")
+        for stored in book.statements.of(list(by_seq)):
+            _add_statement(graph, by_seq[stored.memory], stored.body, stored.ended_at is None)
+    for memory, successor in list(graph.nodes(data="superseded_by")):
+        if successor in graph:
+            graph.add_edge(successor, memory, type="supersedes")
+    return graph
+
+
+def write_graph(graph: "nx.MultiDiGraph", path: Path, file_format: str) -> list[Path]:
+    import networkx as nx
+
+    try:
+        if file_format == "graphml":
+            for *_, attributes in [*graph.nodes(data=True), *graph.edges(data=True)]:
+                texts = {key: value for key, value in attributes.items() if isinstance(value, str)}
+                attributes.update(
+                    {key: _NOT_XML.sub("\ufffd", text) for key, text in texts.items()}
+                )
+            nx.write_graphml(graph, path)
+            return [path]
+        if file_format == "neo4j":
+            return _write_neo4j(graph, path)
+    except OSError as error:
+        raise InvalidInputError(f"Cannot write the graph to {path}: {error}.") from error
+    raise InvalidInputError(f"Unknown graph format {file_format!r}. Use graphml or neo4j.")
+
+
+def _pages(book: Book) -> Iterator[list[Row]]:
+    cursor = 0
+    while rows := book.memories.page(cursor, _PAGE):
+        cursor = rows[-1].seq
+        yield [row for row in rows if row.origin is None]
+
+
+def _memory_attributes(row: Row, fading: Fading) -> dict[str, object]:
+    attributes = {
+        "label": "Memory",
+        "text": row.text,
+        "kind": row.kind,
+        "state": row.state,
+        "level": fading.level(row).value,
+        "strength": fading.strength(row),
+        "speaker": row.speaker,
+        "thread": row.thread,
+        "at": row.moment.isoformat(),
+        "superseded_by": row.successor,
+    }
+    return {name: value for name, value in attributes.items() if value is not None}
+
+
+def _entity(graph: "nx.MultiDiGraph", name: str) -> str:
+    node = "entity:" + _NOT_XML.sub("\ufffd", fold(name))
+    if node not in graph:
+        graph.add_node(node, label="Entity", text=name)
+    return node
+
+
+def _add_statement(graph: "nx.MultiDiGraph", row: Row, body: str, current: bool) -> None:
+    statement = Statement.from_json(body)
+    if statement.opaque or not statement.object:
+        return
+    speaker = row.speaker or "user"
+    subject = re.sub(r"^(?:I$|my\b)", lambda m: speaker + "'s" * (m[0] == "my"), statement.subject)
+    graph.add_edge(
+        _entity(graph, subject or speaker),
+        _entity(graph, statement.object),
+        type=statement.predicate,
+        memory=row.id,
+        negated=statement.negated,
+        current=current,
+    )
+
+
+def _write_neo4j(graph: "nx.MultiDiGraph", folder: Path) -> list[Path]:
+    """The two files that `neo4j-admin database import` takes."""
+    nodes = [
+        [node, data["label"], *_cells(data, _NODE_COLUMNS)] for node, data in graph.nodes(data=True)
+    ]
+    relationships = [
+        [start, end, re.sub(r"\W+", "_", data["type"]).upper(), *_cells(data, _EDGE_COLUMNS)]
+        for start, end, data in graph.edges(data=True)
+    ]
+    tables: dict[Path, list[list[object]]] = {
+        folder / "nodes.csv": [["id:ID", ":LABEL", *_NODE_COLUMNS], *nodes],
+        folder / "relationships.csv": [
+            [":START_ID", ":END_ID", ":TYPE", *_EDGE_COLUMNS],
+            *relationships,
+        ],
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, rows in tables.items():
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+    return list(tables)
+
+
+def _cells(data: dict[str, object], columns: tuple[str, ...]) -> list[object]:
+    values = (data.get(column.partition(":")[0], "") for column in columns)
+    return [str(value).lower() if isinstance(value, bool) else value for value in values]

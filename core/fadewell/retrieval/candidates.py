@@ -1,0 +1,140 @@
+"""Gathering the few memories worth ranking. The work does not grow with the store."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fadewell.clock import DAY
+from fadewell.embedding.encoder import similarity
+from fadewell.retrieval.graph import Reach, expand
+from fadewell.retrieval.keywords import Floats, Keywords, frequencies
+from fadewell.retrieval.query import Query
+from fadewell.storage.filters import Filter
+from fadewell.storage.ledger import Book
+from fadewell.storage.tables.passages import PassageBatch
+from fadewell.storage.vectors.exact import best
+from fadewell.text.digest import digest
+from fadewell.workspace import Call
+
+TOLD_WITHIN = 7 * DAY  # People tell of an event up to about a week after it.
+
+_SEEDS = 30
+_DATED_SEEDS = 15
+_NEIGHBOURED_SEEDS = 20
+_NEIGHBOURS = (-1, 1, 2)
+_GRAPH_SEEDS = 4
+_SCANNED_UP_TO = 2_000
+_WIDEST = 8_000
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The candidates, one row for each memory. A memory scores by its best passage."""
+
+    features: NDArray[Any]
+    vectors: NDArray[np.float32]
+    meaning: Floats
+    term_scores: Floats  # Memories by terms.
+    term_weights: Floats
+    names_speaker: NDArray[np.bool_]  # Its text holds the name that the query asks about.
+    spells_date: Floats  # The share of the query's date words that its text holds.
+
+    @property
+    def coverage(self) -> Floats:
+        """The share of the query's keyword weight that a memory holds."""
+        return (self.term_scores > 0) @ self.term_weights
+
+    @property
+    def match(self) -> Floats:
+        """How directly the query cues each memory, from 0 to 1."""
+        return np.maximum(self.meaning, 0.6 * self.meaning + 0.4 * self.coverage)
+
+
+def gather(call: Call, book: Book, query: Query, wanted: Filter, count: int) -> tuple[Pool, Reach]:
+    """Direct matches, then the turns around them and what the graph leads to."""
+    without = call.config.search.without
+    keywords = Keywords.look_up(book, [] if "keywords" in without else query.terms)
+    seeds = _seeds(call, book, query, keywords, wanted, count)
+    pool = _pool(call, book, query, keywords, seeds)
+    order = np.argsort(-pool.match, kind="stable")
+    memories, slots = pool.features["memory"][order], pool.features["slot"][order]
+    reach: Reach = {}
+    if "graph" not in without:
+        starts = zip(memories[:_GRAPH_SEEDS].tolist(), pool.match[order].tolist(), strict=False)
+        reach = expand(book, dict(starts))
+    more = set(reach)
+    if "conversation" not in without:
+        around = slots[slots >= 0][:_NEIGHBOURED_SEEDS, None] + _NEIGHBOURS
+        more.update(book.threads.memories_in(around.ravel().tolist()))
+    if more := more - set(memories.tolist()):
+        both = zip(seeds, book.passages.of_memories(list(more), wanted), strict=True)
+        pool = _pool(call, book, query, keywords, PassageBatch(*map(np.concatenate, both)))
+    return pool, reach
+
+
+def _seeds(
+    call: Call, book: Book, query: Query, keywords: Keywords, wanted: Filter, count: int
+) -> PassageBatch:
+    among = None
+    if wanted.narrows:
+        matching = book.passages.matching(wanted, _SCANNED_UP_TO + 1)
+        among = matching if len(matching) <= _SCANNED_UP_TO else None
+    dated = [
+        seq
+        for start, end in query.periods
+        for seq in _closest(
+            book,
+            query,
+            book.passages.matching(
+                Filter(since=start, until=end + TOLD_WITHIN), _SCANNED_UP_TO // 8
+            ),
+            _DATED_SEEDS,
+        )
+    ]
+    width = max(_SEEDS, count)
+    available = book.scope.passages if among is None else len(among)
+    while True:
+        seqs = dated + keywords.best(width, among)
+        if "vectors" not in call.config.search.without and among is None:
+            seqs += call.parts.index.nearest(book, query.vector[None], width)[0][0].tolist()
+        elif "vectors" not in call.config.search.without and among:
+            seqs += _closest(book, query, among, width)
+        batch = book.passages.with_seqs(list(set(seqs)), wanted)
+        # One long text, a filter or a pile of old versions can take all the places.
+        enough = len(set(batch.features["memory"].tolist())) >= max(count, _SEEDS // 2)
+        if enough or width >= min(available, _WIDEST):
+            return batch
+        width *= 4
+
+
+def _closest(book: Book, query: Query, passages: list[int], count: int) -> list[int]:
+    seqs, vectors = book.passages.vectors(passages)
+    found: list[int] = best(seqs, vectors @ query.vector, count)[0].tolist()
+    return found
+
+
+def _pool(call: Call, book: Book, query: Query, keywords: Keywords, batch: PassageBatch) -> Pool:
+    meaning = similarity(batch.vectors @ query.vector, book.scope.store.baseline).astype(float)
+    if "vectors" in call.config.search.without:
+        meaning[:] = 0
+    term_scores = keywords.scores(batch)
+    order = np.lexsort((-meaning - term_scores @ keywords.weights, batch.features["memory"]))
+    top = order[np.diff(batch.features["memory"][order], prepend=-1) != 0]
+    return Pool(
+        features=batch.features[top],
+        vectors=batch.vectors[top],
+        meaning=meaning[top],
+        term_scores=term_scores[top],
+        term_weights=keywords.weights,
+        names_speaker=_share_held(batch, query.names)[top] > 0,
+        spells_date=_share_held(batch, query.date_terms)[top],
+    )
+
+
+def _share_held(batch: PassageBatch, terms: list[str]) -> Floats:
+    if not terms:
+        return np.zeros(len(batch.lengths))
+    share: Floats = (frequencies(batch, np.array([digest(t) for t in terms])) > 0).mean(axis=1)
+    return share

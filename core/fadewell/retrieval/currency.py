@@ -1,0 +1,67 @@
+"""What holds now comes before what it replaced."""
+
+import json
+from dataclasses import replace
+
+from fadewell.records import State
+from fadewell.retrieval.query import Query
+from fadewell.retrieval.ranked import Ranked
+from fadewell.storage.filters import Filter
+from fadewell.storage.ledger import Book
+from fadewell.storage.tables.memories import Row
+from fadewell.text.terms import terms
+
+_ALIKE = 0.7
+_NEAR_EQUAL = 1.5
+_COMPARED = 10
+_LONGEST_CHAIN = 50
+
+
+def newer_first(ranked: list[Ranked]) -> None:
+    """Of two facts that read alike and match the query alike, the newer leads."""
+    facts = [hit for hit in ranked[:_COMPARED] if hit.row.is_fact]
+    facts.sort(key=lambda hit: (hit.row.valid_from, hit.row.seq))
+    totals = {hit.row.seq: hit.total for hit in facts}
+    for index, newer in enumerate(facts):
+        for older in facts[:index]:
+            if (
+                older.total > newer.total
+                and totals[older.row.seq] - totals[newer.row.seq] < _NEAR_EQUAL
+                and older.held_terms == newer.held_terms
+                and older.vector @ newer.vector > _ALIKE
+            ):
+                newer.lift("newer", above=older)
+    ranked.sort(key=lambda hit: -hit.total)
+
+
+def current_first(book: Book, ranked: list[Ranked], query: Query, wanted: Filter) -> list[Ranked]:
+    """Put each outdated hit's successor ahead of it, even if the query never matched that.
+
+    "Where do I live?" may find only "I live in Hanoi", when the answer is "I moved to Berlin".
+    """
+    hits = {hit.row.id: hit for hit in ranked}
+    for hit in ranked:
+        if not hit.row.successor or not _asks_about_outdated_part(hit.row, query):
+            continue
+        if row := _latest(book, hit.row, wanted):
+            stand_in = replace(hit, row=row, why={}, span=(0, hit.span[1] - hit.span[0]))
+            hits.setdefault(row.id, stand_in).lift("current", above=hit)
+    current = (hit for hit in hits.values() if hit.row.state != State.SUPERSEDED)
+    return sorted(current, key=lambda hit: -hit.total)
+
+
+def _asks_about_outdated_part(row: Row, query: Query) -> bool:
+    if row.valid_to is not None:
+        return True
+    asked = set(query.terms) & set(terms(row.text))
+    return not asked or not asked.isdisjoint(terms(" ".join(json.loads(row.outdated))))
+
+
+def _latest(book: Book, row: Row, wanted: Filter) -> Row | None:
+    """The end of a chain of successors, if the filter allows it."""
+    for _ in range(_LONGEST_CHAIN):
+        if not (successors := book.memories.with_ids([row.successor or ""])):
+            return None
+        if (row := successors[0]).valid_to is None:
+            return row if book.memories.passes(row, wanted) else None
+    return None

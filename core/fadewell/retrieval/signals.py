@@ -1,0 +1,126 @@
+"""The ranking signals, each from 0 to 1, and their weights."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from fadewell.retrieval.candidates import TOLD_WITHIN, Pool
+from fadewell.retrieval.graph import Reach
+from fadewell.retrieval.keywords import Floats
+from fadewell.retrieval.query import Query
+from fadewell.storage.filters import SLOTS_PER_THREAD
+from fadewell.text.voices import USER
+
+# `python -m benchmarks.tune` fits all but the last three, which are set by their purpose.
+WEIGHTS = {
+    "meaning": 5.0,  # Similarity of the vectors.
+    "keywords": 2.0,  # BM25.
+    "nearby": 3.0,  # The query's words in this turn and the two before it.
+    "reply": 2.0,  # It answers a question that resembles the query.
+    "thread": 6.0,  # How well its conversation matches.
+    "speaker": 2.5,  # It was said by whom the query asks about.
+    "substance": 4.0,  # It tells something new, and does not just ask.
+    "date": 5.0,  # It is from, or about, the time that the query names.
+    "answer_type": 3.0,  # It holds a time for "when", or a name for "who", "where" and "which".
+    "graph": 5.0,  # An edge leads to it from a better match.
+    "strength": 0.2,  # Enough to decide among near-equal hits, and no more.
+    "reranker": 0.6,  # For each unit of the cross-encoder's log odds.
+}
+_SITTING = 20  # Turns. A long thread moves from topic to topic.
+_FULL_OF_NEWS = 20
+_NOTE_SUBSTANCE = 0.85
+_CUE_RANGE = (0.1, 0.3)
+
+
+def signals(pool: Pool, reach: Reach, query: Query, without: Collection[str]) -> dict[str, Floats]:
+    """A note stands alone: it is its own thread, and has no turns nearby."""
+    before = _earlier_turn(pool, 1, without)
+    flow = np.array([reach.get(memory, 0.0) for memory in pool.features["memory"].tolist()])
+    topical = {
+        "meaning": pool.meaning,
+        "keywords": (pool.term_scores @ pool.term_weights / 1.5).clip(0, 1),
+        "nearby": _nearby(pool, [before, _earlier_turn(pool, 2, without)]),
+        "reply": _at(pool.meaning * (pool.features["asks"] > 0), before),
+        "date": _date(pool, query),
+        "graph": (flow - pool.match).clip(0),
+    }
+    # What is merely the right kind of memory counts only once something ties it to the query.
+    cues = [pool.meaning, topical["nearby"], topical["reply"], topical["date"] / 2, flow]
+    cued = np.interp(np.max(cues, axis=0), _CUE_RANGE, (0, 1))
+    found = topical | {
+        "thread": cued * _thread(pool, flow),
+        "speaker": cued * _speaker(pool, query),
+        "substance": cued * _substance(pool),
+        "answer_type": cued * _answer_type(pool, query),
+    }
+    if "conversation" in without:
+        found |= {
+            "reply": cued * 0,
+            "thread": cued * pool.match,
+            "speaker": cued,
+            "substance": cued,
+        }
+    return found
+
+
+def _earlier_turn(pool: Pool, steps: int, without: Collection[str]) -> np.ndarray:
+    """The row of the turn that many places earlier, or -1."""
+    slots = pool.features["slot"].tolist()
+    rows = {} if "conversation" in without else {s: row for row, s in enumerate(slots) if s >= 0}
+    return np.array([rows.get(slot - steps, -1) for slot in slots], int)
+
+
+def _at(values: Floats, rows: np.ndarray) -> Floats:
+    found: Floats = np.where(rows >= 0, values[rows].T, 0).T
+    return found
+
+
+def _nearby(pool: Pool, earlier: list[np.ndarray]) -> Floats:
+    scores = np.max([pool.term_scores, *(_at(pool.term_scores, rows) for rows in earlier)], axis=0)
+    coverage: Floats = (scores > 0) @ pool.term_weights
+    return coverage
+
+
+def _thread(pool: Pool, flow: Floats) -> Floats:
+    """The best meaning among the candidates close by in its thread, and the words they cover."""
+    slots = pool.features["slot"]
+    places = np.where(slots >= 0, slots, -pool.features["memory"] * SLOTS_PER_THREAD)
+    close = np.abs(places[:, None] - places) <= _SITTING
+    meaning = (close * pool.meaning).max(axis=1, initial=0)
+    coverage = (close @ pool.term_scores > 0) @ pool.term_weights
+    matched: Floats = 0.7 * meaning + 0.3 * coverage
+    return np.where(slots >= 0, matched, np.maximum(matched, flow))
+
+
+def _speaker(pool: Pool, query: Query) -> Floats:
+    voices, is_note = pool.features["voice"], pool.features["slot"] < 0
+    if not query.voices:
+        return np.ones(len(voices))
+    said = np.where(voices == query.voices[0], 1.0, np.isin(voices, query.voices) * 0.75)
+    about = pool.names_speaker | (not query.names or USER in query.voices)
+    return np.where(is_note, about, said)
+
+
+def _substance(pool: Pool) -> Floats:
+    news = np.log1p(pool.features["news"].clip(0, _FULL_OF_NEWS)) / np.log1p(_FULL_OF_NEWS)
+    told = 0.5 * news + 0.5 * (1 - pool.features["asks"])
+    return np.where(pool.features["slot"] < 0, _NOTE_SUBSTANCE, told)
+
+
+def _date(pool: Pool, query: Query) -> Floats:
+    at, about_from, about_to = (pool.features[name] for name in ("at", "about_from", "about_to"))
+    found: Floats = 0.7 * (pool.spells_date == 1) * (pool.features["slot"] < 0)
+    for start, end in query.periods:
+        during = (start <= at) & (at < end)
+        told = (start <= at) & (at < end + TOLD_WITHIN)
+        about = (about_from < end) & (start < about_to)
+        found = np.maximum(found, 0.3 * during + 0.35 * told + 0.35 * about)
+    return found
+
+
+def _answer_type(pool: Pool, query: Query) -> Floats:
+    features = pool.features
+    fitting: Floats = np.maximum(
+        features["tells_time"] * query.asks_time, 0.6 * features["has_names"] * query.asks_name
+    )
+    return fitting

@@ -1,0 +1,66 @@
+"""Summaries and essences by an LLM, for memories that are about to need them."""
+
+from dataclasses import replace
+
+from fadewell.clock import DAY
+from fadewell.condense.abstractive import Abstractor
+from fadewell.records import Level, Report, State
+from fadewell.storage.database import Mode
+from fadewell.storage.tables.memories import Row
+from fadewell.workspace import Call
+
+_WRITTEN = "llm"
+_FAILED_ONCE = "extractive, after one failed call"
+_GIVEN_UP = "extractive, after two failed calls"
+_LOOK_AHEAD = 2 * DAY
+_PAGE = 500
+
+
+def abstract(call: Call, report: Report) -> None:
+    """Make calls until the run's limit is reached. No lock is held while the model works."""
+    llm = call.config.llm
+    if not (is_on(call) and llm.model):
+        return
+    abstractor = Abstractor(
+        llm.model, api_base=llm.api_base, timeout=llm.timeout, max_input_chars=llm.max_input_chars
+    )
+    cursor = 0
+    while report.llm_calls < llm.max_calls:
+        with call.read() as book:
+            page = book.memories.prunable(cursor, _PAGE, ["active", "dormant"])
+            soon = replace(call.fading(book), now=call.now + _LOOK_AHEAD)
+        if not page:
+            return
+        cursor = page[-1].seq
+        due = [row for row in page if _wants_it(call, row) and soon.level(row) is not Level.FULL]
+        for row in due[: llm.max_calls - report.llm_calls]:
+            report.llm_calls += 1
+            if not report.dry_run:
+                _ask(call, abstractor, row, report)
+
+
+def is_on(call: Call) -> bool:
+    return call.config.fidelity.enabled and call.config.fidelity.essence_generator == "llm"
+
+
+def _wants_it(call: Call, row: Row) -> bool:
+    """A text that is its own essence has nothing to lose."""
+    return (
+        row.priority >= call.config.llm.min_priority
+        and row.state != State.SUPERSEDED
+        and row.essence is not None
+        and row.condenser not in (_WRITTEN, _GIVEN_UP)
+    )
+
+
+def _ask(call: Call, abstractor: Abstractor, row: Row, report: Report) -> None:
+    attempt = abstractor.condense(row.text)
+    report.llm_tokens += attempt.tokens
+    with call.maintain(Mode.WRITE) as book:
+        book.counters.add(llm_calls=1, llm_tokens=attempt.tokens)
+        if attempt.condensed:
+            book.memories.update(row, condenser=_WRITTEN, **attempt.condensed._asdict())
+        else:
+            again = row.condenser == _FAILED_ONCE
+            book.memories.update(row, condenser=_GIVEN_UP if again else _FAILED_ONCE)
+            report.problems.append(f"{row.id} keeps its extractive text: {attempt.problem}.")

@@ -1,0 +1,48 @@
+"""Upkeep that rides on ordinary calls, in steps too short to notice. There is no daemon."""
+
+import logging
+import threading
+
+from fadewell.errors import FadewellError
+from fadewell.records import Report
+from fadewell.upkeep import abstracting, pruning
+from fadewell.workspace import Call
+
+_log = logging.getLogger("fadewell")
+
+
+class Caretaker:
+    def __init__(self) -> None:
+        self._worker: threading.Thread | None = None
+        self._lock = threading.Lock()
+        self._abstracted: dict[int, float] = {}  # For each scope, the pass that it last followed.
+
+    def tend(self, call: Call, *, writing: bool) -> None:
+        """Run before a call that may write. The LLM is asked only beside a write, on a thread."""
+        with call.read() as book:
+            scope = book.scope
+        if pruning.is_due(scope, call.now):
+            pruning.prune_a_slice(call)
+            scope = scope._replace(pruned_at=scope.pruned_at if scope.prune_cursor else call.now)
+        call.parts.index.keep_up(scope)
+        if writing and scope.passages and abstracting.is_on(call):
+            with self._lock:
+                idle = self._worker is None or not self._worker.is_alive()
+                if idle and self._abstracted.setdefault(scope.seq, 0.0) != scope.pruned_at:
+                    self._abstracted[scope.seq] = scope.pruned_at
+                    self._worker = threading.Thread(target=_abstract, args=(call,), daemon=True)
+                    self._worker.start()
+
+    def wait(self) -> None:
+        if self._worker:
+            self._worker.join()
+
+
+def _abstract(call: Call) -> None:
+    report = Report()
+    try:
+        abstracting.abstract(call, report)
+    except FadewellError as error:
+        report.problems.append(str(error))
+    for problem in report.problems:
+        _log.warning("LLM essence: %s", problem)

@@ -1,0 +1,63 @@
+"""Checking a store, and backing it up."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from fadewell.config import CONFIG_FILE
+from fadewell.errors import FadewellError, InvalidInputError, StorageError
+from fadewell.storage.database import Mode
+from fadewell.workspace import Parts
+
+
+def problems(parts: Parts) -> list[str]:
+    """Loading each model also downloads it."""
+    checks: list[Callable[[Parts], list[str]]] = [_embedder, _other_models, _ledger, _index]
+    found = []
+    for check in checks:
+        try:
+            found += check(parts)
+        except FadewellError as error:
+            found.append(str(error))
+    return found
+
+
+def back_up(parts: Parts, source: Path | None, folder: Path) -> None:
+    """Chroma is left out, since the copy rebuilds it from its ledger."""
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise InvalidInputError(f"{folder} is not empty. Name a new folder for the backup.")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        parts.ledger.database.back_up(folder)
+        if source and (source / CONFIG_FILE).is_file():
+            shutil.copy(source / CONFIG_FILE, folder)
+    except OSError as error:
+        raise StorageError(f"Cannot write a backup to {folder}: {error}.") from error
+
+
+def _embedder(parts: Parts) -> list[str]:
+    parts.check_embedder(parts.ledger.store(), parts.encoder.query("check"))
+    return []
+
+
+def _other_models(parts: Parts) -> list[str]:
+    parts.counter()
+    if parts.reranker:
+        parts.reranker()
+    model = parts.config.writing.spacy_model
+    if model and not parts.parser.is_available():
+        return [f"The spaCy model is missing. Run `python -m spacy download {model}`."]
+    return []
+
+
+def _ledger(parts: Parts) -> list[str]:
+    damage = parts.ledger.database.problems()
+    return [f"The ledger is damaged ({damage[0]}). Restore it from a backup."] if damage else []
+
+
+def _index(parts: Parts) -> list[str]:
+    for name in parts.ledger.scopes().values():
+        with parts.ledger.open(name, Mode.READ) as book:
+            if not parts.index.is_whole(book):
+                return ["The vector index is incomplete. Run `fadewell reindex` to rebuild it."]
+    return []

@@ -1,0 +1,40 @@
+"""Rebuilding the vector index, with new vectors if the embedding model has changed."""
+
+from collections.abc import Callable
+
+from fadewell.embedding.encoder import passage_input
+from fadewell.workspace import Parts
+
+Progress = Callable[[int, int], None]  # Called with how many are done, and how many there are.
+
+_PAGE = 256
+
+
+def reindex(parts: Parts, progress: Progress | None) -> int:
+    """Returns how many passages were embedded again. An interrupted run resumes."""
+    store, encoder = parts.ledger.store(), parts.encoder
+    done = 0
+    if store.embedder is not None:
+        changed = (store.embedder, store.width) != (encoder.name, len(encoder.query("width")))
+        if changed:
+            parts.ledger.begin_reembedding(encoder.name, *encoder.measure())
+        if changed or store.reembedded is not None:
+            done = _reembed(parts, progress)
+    parts.ledger.start_new_index()
+    parts.index.drop_orphans()
+    for name in parts.ledger.scopes().values():
+        parts.index.catch_up(name)
+    return done
+
+
+def _reembed(parts: Parts, progress: Progress | None) -> int:
+    done = 0
+    while True:
+        passages, left = parts.ledger.passages_to_reembed(_PAGE)
+        if progress:
+            progress(done, done + left)
+        if not passages:
+            return done
+        vectors = parts.encoder.passages([passage_input(p.speaker, p.text) for p in passages])
+        parts.ledger.replace_vectors([passage.seq for passage in passages], vectors)
+        done += len(passages)

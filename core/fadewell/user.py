@@ -1,0 +1,294 @@
+"""One user's memory: the API that agents work with. Each method is a short list of steps."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+
+from fadewell import checks
+from fadewell.checks import Filters
+from fadewell.clock import Clock, aware
+from fadewell.context.building import Request, build
+from fadewell.inspection import counts, network, timeline
+from fadewell.records import (
+    RECALL_PREFIX,
+    Context,
+    CurvePoint,
+    Hit,
+    Link,
+    Memory,
+    Note,
+    Saved,
+    State,
+    Stats,
+    Turn,
+)
+from fadewell.retrieval.query import understand
+from fadewell.retrieval.search import search
+from fadewell.retrieval.use import record_use
+from fadewell.storage.ledger import ScopeName
+from fadewell.storage.tables.memories import to_memories
+from fadewell.threaded import threaded
+from fadewell.upkeep.automatic import Caretaker
+from fadewell.workspace import Call, Parts
+from fadewell.writing import conversation, editing, erasure, noting
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class UserMemory:
+    """The memories of one user in one namespace. Get one from `MemoryBank.user`."""
+
+    def __init__(
+        self,
+        parts: Parts,
+        caretaker: Caretaker,
+        name: ScopeName,
+        clock: Clock,
+        days_ahead: float | None = None,
+    ) -> None:
+        self.user_id, self.namespace = name
+        self._parts = parts
+        self._caretaker = caretaker
+        self._name = name
+        self._clock = clock
+        self._days_ahead = days_ahead
+
+    def __repr__(self) -> str:
+        return f"UserMemory({self.user_id!r}, namespace={self.namespace!r})"
+
+    def remember(
+        self,
+        text: str,
+        kind: str = "fact",
+        priority: int = 5,
+        tags: Sequence[str] | None = (),
+        metadata: Mapping[str, Any] | None = None,
+        at: datetime | None = None,
+        pinned: bool = False,
+        fades: bool = True,
+        *,
+        replaces: str | None = None,
+    ) -> Saved:
+        """Store a fact. A repeat reinforces what is known, and a change supersedes it."""
+        note = Note(text, kind, priority, tags or (), metadata, at, pinned, fades)
+        replaces = None if replaces is None else _id(replaces)
+        return noting.remember(self._tended(writing=True), note, replaces)
+
+    def add_notes(self, notes: Iterable[Note], *, once: bool = False) -> list[Saved]:
+        """Store many notes. With `once`, one that was ever added this way is passed over."""
+        return noting.add_notes(self._tended(writing=True), checks.batch(notes, Note), once=once)
+
+    def add_turns(self, turns: Iterable[Turn], thread: str = "default") -> list[Saved]:
+        """Store what was said. A replay adds nothing, and system prompts are left out."""
+        said, thread = checks.batch(turns, Turn), checks.name(thread, "thread")
+        return conversation.add_turns(self._tended(writing=True), said, thread)
+
+    def search(
+        self,
+        query: str,
+        k: int = 5,
+        reinforce: bool = True,
+        exclude: Iterable[str] = (),
+        *,
+        min_score: float = 0.0,
+        **filters: Unpack[Filters],
+    ) -> list[Hit]:
+        """The `k` most relevant memories, faded or not. Direct hits are reinforced."""
+        query, wanted = checks.query(query), checks.filters(filters, exclude)
+        k, min_score = checks.whole(k, "k", 1), checks.number(min_score, "min_score")
+        reinforce = reinforce and self._days_ahead is None
+        call = self._tended() if reinforce else self._call()
+        if (understood := understand(call, query)) is None:
+            return []
+        with call.read() as book:
+            fading = call.fading(book)
+            ranked = search(call, book, fading, understood, wanted, k)
+        ranked = [hit for hit in ranked if hit.score >= min_score]
+        if reinforce:
+            record_use(call, book.scope, [hit.row for hit in ranked if hit.is_direct], ())
+        return [hit.to_hit(fading) for hit in ranked]
+
+    def context(
+        self,
+        query: str | None = None,
+        budget: int = 1000,
+        reinforce: bool = True,
+        exclude: Iterable[str] = (),
+        *,
+        include_ghosts: bool = True,
+        pressure: float = 0.0,
+        min_score: float = 0.0,
+        **filters: Unpack[Filters],
+    ) -> Context:
+        """The most useful memories that fit in `budget` tokens, as one block for a prompt."""
+        blank = query is None or (isinstance(query, str) and not query.strip())
+        query, wanted = None if blank else checks.query(query), checks.filters(filters, exclude)
+        budget, pressure = checks.whole(budget, "budget"), checks.number(pressure, "pressure")
+        min_score = checks.number(min_score, "min_score")
+        reinforce = reinforce and self._days_ahead is None
+        call = self._tended() if reinforce else self._call()
+        understood = understand(call, query) if query else None
+        request = Request(understood, budget, wanted, min_score, pressure, include_ghosts)
+        count = self._parts.counter()
+        with call.read() as book:
+            built = build(call, book, request, count)
+        if reinforce:
+            record_use(call, book.scope, built.recalled, built.ghosted)
+        return built.context
+
+    def recall(self, key: str) -> Memory:
+        """The whole memory behind a recall key or an id, reinforced."""
+        call = self._call()
+        with call.read() as book:
+            row = book.memories.get(_id(key))
+        record_use(call, book.scope, [row], ())
+        return self.get(row.id)
+
+    def get(self, id: str) -> Memory:
+        """One memory, with no side effects."""
+        call = self._call()
+        with call.read() as book:
+            return book.memories.get(_id(id)).to_memory(call.fading(book))
+
+    def find(self, key: str) -> Memory | None:
+        """The note that was stored under a key, if any."""
+        call = self._call()
+        with call.read() as book:
+            row = noting.find_document(book, checks.name(key, "key", checks.MAX_KEY_CHARS))
+            return row.to_memory(call.fading(book)) if row else None
+
+    def locate(self, thread: str, turn_ids: Iterable[str]) -> dict[str, str | None]:
+        """Memory ids by turn id. A forgotten turn gives None, and an unknown one is left out."""
+        thread, ids = checks.name(thread, "thread"), checks.names(turn_ids, "turn_ids")
+        with self._call().read() as book:
+            return conversation.locate(book, thread, ids)
+
+    def memories(
+        self,
+        *,
+        state: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        newest_first: bool = False,
+        **filters: Unpack[Filters],
+    ) -> list[Memory]:
+        """Memories in the order that they were stored. Superseded ones come only on request."""
+        state = None if state is None else checks.choice(state, State, "state")
+        limit = None if limit is None else checks.whole(limit, "limit")
+        wanted, offset = checks.filters(filters), checks.whole(offset, "offset")
+        call = self._call()
+        with call.read() as book:
+            rows = book.memories.listed(wanted, state, newest_first, limit, offset)
+            return to_memories(rows, call.fading(book))
+
+    def profile(self) -> list[Memory]:
+        """What the user has said of themselves, newest first. Edit it by `update` and `forget`."""
+        call = self._call()
+        with call.read() as book:
+            return to_memories(book.memories.profile(), call.fading(book))
+
+    def update(
+        self, id: str, text: str | None = None, **changes: Unpack[editing.Changes]
+    ) -> Memory:
+        """Change a memory in place. Its earlier text stays in its history."""
+        editing.update(self._call(), _id(id), text, changes)
+        return self.get(id)
+
+    def history(self, id: str) -> list[Memory]:
+        """Every version of a memory, oldest first. An ended one carries its `reason`."""
+        call = self._call()
+        with call.read() as book:
+            return to_memories(timeline.chain(book, book.memories.get(_id(id))), call.fading(book))
+
+    def restore(self, id: str) -> Memory:
+        """Undo a supersession, so that both memories hold, or wake a dormant memory."""
+        editing.restore(self._call(), _id(id))
+        return self.get(id)
+
+    def forget(self, id: str, *more: str) -> int:
+        """Delete memories for good, with their earlier versions. Returns how many were named."""
+        return erasure.forget_ids(self._call(), [_id(each) for each in (id, *more)])
+
+    def forget_thread(self, thread: str) -> int:
+        """Delete a conversation for good, and count its turns. A replay does not bring it back."""
+        return erasure.forget_thread(self._call(), checks.name(thread, "thread"))
+
+    def erase(self) -> int:
+        """Delete this user from every namespace, and count the memories."""
+        return erasure.erase(self._call())
+
+    def stats(self) -> Stats:
+        call = self._call()
+        with call.read() as book:
+            return counts.stats(book, call.fading(book))
+
+    def weakest(self, limit: int = 10) -> list[Memory]:
+        """The active memories that will fade next."""
+        call = self._call()
+        with call.read() as book:
+            fading = call.fading(book)
+            return to_memories(counts.weakest(book, fading, checks.whole(limit, "limit")), fading)
+
+    def curve(self, id: str, days_ahead: float = 30) -> list[CurvePoint]:
+        """A memory's strength so far, and from now on if nothing recalls it."""
+        call, days_ahead = self._call(), checks.days(days_ahead)
+        with call.read() as book:
+            return timeline.curve(book.memories.get(_id(id)), call.fading(book), days_ahead)
+
+    def links(self, id: str) -> list[Link]:
+        """A memory's neighbours in the graph, the closest first."""
+        call = self._call()
+        with call.read() as book:
+            return network.links(book, call.fading(book), book.memories.get(_id(id)))
+
+    def graph(self) -> "nx.MultiDiGraph":
+        """All memories and entities, with edges that carry a `type`."""
+        call = self._call()
+        with call.read() as book:
+            return network.whole_graph(book, call.fading(book))
+
+    def export_graph(
+        self, path: str | os.PathLike[str], format: Literal["graphml", "neo4j"] = "graphml"
+    ) -> list[Path]:
+        """Write a GraphML file, or a folder with the two CSV files of Neo4j's import."""
+        return network.write_graph(self.graph(), Path(path), format)
+
+    def later(self, days: float) -> "UserMemory":
+        """A read-only view of this memory some days from now, if nothing is recalled meanwhile."""
+        ahead = checks.days(days) + (self._days_ahead or 0)
+        return UserMemory(self._parts, self._caretaker, self._name, self._clock, ahead)
+
+    aremember = threaded(remember)
+    aadd_notes = threaded(add_notes)
+    aadd_turns = threaded(add_turns)
+    asearch = threaded(search)
+    acontext = threaded(context)
+    arecall = threaded(recall)
+    aget = threaded(get)
+    amemories = threaded(memories)
+    aprofile = threaded(profile)
+    aupdate = threaded(update)
+    ahistory = threaded(history)
+    arestore = threaded(restore)
+    aforget = threaded(forget)
+    aforget_thread = threaded(forget_thread)
+    aerase = threaded(erase)
+    astats = threaded(stats)
+
+    def _call(self) -> Call:
+        now = aware(self._clock(), "The clock's time")
+        if self._days_ahead is None:
+            return Call(self._parts, self._name, now)
+        return Call(self._parts, self._name, now + timedelta(self._days_ahead), preview=True)
+
+    def _tended(self, *, writing: bool = False) -> Call:
+        self._caretaker.tend(call := self._call(), writing=writing)
+        return call
+
+
+def _id(key: object) -> str:
+    """The id in a recall key, as a model may copy it: with spaces or brackets around."""
+    return checks.name(key, "The id").strip(" \n[]").removeprefix(RECALL_PREFIX)

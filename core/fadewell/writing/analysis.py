@@ -1,0 +1,129 @@
+"""All the slow work of a write: chunking, embedding and parsing. It holds no lock."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from itertools import islice
+
+from fadewell.condense.extractive import condense
+from fadewell.embedding.base import Vectors
+from fadewell.embedding.encoder import passage_input
+from fadewell.storage.tables.memories import Row
+from fadewell.storage.tables.passages import Passage
+from fadewell.text.chunks import chunk_spans
+from fadewell.text.dates import Mention, describe, find_periods
+from fadewell.text.digest import digest
+from fadewell.text.entities import names_by_rule
+from fadewell.text.parser import Reading, read_by_rule
+from fadewell.text.sentences import split_sentences
+from fadewell.text.terms import terms
+from fadewell.text.voices import ASSISTANT
+from fadewell.workspace import Call
+from fadewell.writing.drafts import draft_profile_entry
+
+EXTRACTIVE = "extractive"
+
+_TIME_WORD = re.compile(
+    r"\b(?:ago|just|last|recently|since|(?:day|week|month|year)s?|\d\d?(?::\d\d| ?[ap]m))\b",
+    re.IGNORECASE,
+)
+_LONGEST_EVENT = timedelta(days=31)
+_MOST_DATES = 8
+_MOST_ENTRIES = 8
+
+
+@dataclass
+class Analysed:
+    row: Row
+    passages: list[Passage]
+    reading: Reading
+    entries: list["Analysed"] = field(default_factory=list)  # What a turn adds to the profile.
+    similar: dict[str, float] = field(default_factory=dict)  # Memory ids, found by `linking`.
+
+
+def analyse(call: Call, rows: Sequence[Row], *, with_profile: bool = True) -> list[Analysed]:
+    _settle_embedder(call)
+    spans = [chunk_spans(row.text) for row in rows]
+    inputs = [
+        passage_input(row.speaker, row.text[start:stop])
+        for row, own in zip(rows, spans, strict=True)
+        for start, stop in own
+    ]
+    vectors = iter(call.parts.encoder.passages(inputs))
+    analysed = []
+    for row, own, reading in zip(rows, spans, read(call, rows), strict=True):
+        mentions = [find_periods(row.text[start:stop], row.moment) for start, stop in own]
+        passages = [
+            _passage(row, span, found, next(vectors))
+            for span, found in zip(own, mentions, strict=True)
+        ]
+        row = row._replace(dates=_relative_dates(mentions))
+        if call.config.fidelity.enabled:
+            row = row._replace(**condensed_columns(row.text, reading))  # type: ignore[arg-type]
+        analysed.append(Analysed(row, passages, reading))
+    if with_profile and call.config.writing.profile:
+        _add_profile_entries(call, analysed)
+    return analysed
+
+
+def read(call: Call, rows: Sequence[Row]) -> list[Reading]:
+    """Documents are never reconciled, so they are spared the parser."""
+    parsed = [row for row in rows if not row.is_document]
+    quickly = not any(row.is_fact for row in parsed)
+    readings = iter(call.parts.parser.read([row.text for row in parsed], quickly=quickly))
+    return [read_by_rule(row.text) if row.is_document else next(readings) for row in rows]
+
+
+def condensed_columns(text: str, reading: Reading) -> dict[str, str | None]:
+    summary, essence = condense(text, [*reading.names, *reading.quantities])
+    return {
+        "condenser": EXTRACTIVE,
+        "summary": None if summary == text else summary,
+        "essence": None if essence == text else essence,
+    }
+
+
+def _settle_embedder(call: Call) -> None:
+    parts = call.parts
+    if (store := parts.ledger.store()).embedder is None:
+        parts.ledger.adopt_embedder(parts.encoder.name, *parts.encoder.measure())
+    parts.check_embedder(store)
+
+
+def _passage(row: Row, span: tuple[int, int], mentions: list[Mention], vector: Vectors) -> Passage:
+    text = row.text[slice(*span)]
+    asked = sum(len(s) for s in split_sentences(text) if s.endswith(("?", "？")))
+    events = (m.period for m in mentions if m.period.end - m.period.start <= _LONGEST_EVENT)
+    about = next(events, None)
+    digests = [digest(term) for term in terms(text)]
+    return Passage(
+        *span,
+        asks=asked / len(text),
+        tells_time=int(bool(mentions or _TIME_WORD.search(text))),
+        has_names=int(bool(names_by_rule(text))),
+        news=len(set(digests)),
+        about_from=about.start.timestamp() if about else None,
+        about_to=about.end.timestamp() if about else None,
+        terms=digests,
+        vector=vector,
+    )
+
+
+def _relative_dates(mentions: list[list[Mention]]) -> str:
+    relative = (mention for found in mentions for mention in found if mention.relative)
+    return json.dumps({m.phrase.lower(): describe(m.period) for m in islice(relative, _MOST_DATES)})
+
+
+def _add_profile_entries(call: Call, analysed: list[Analysed]) -> None:
+    drafts = [
+        (item, draft_profile_entry(item.row, text))
+        for item in analysed
+        if item.row.is_turn and item.row.voice != ASSISTANT and item.row.role != "tool"
+        for text in item.reading.standing[:_MOST_ENTRIES]
+    ]
+    if drafts:
+        entries = analyse(call, [row for _, row in drafts], with_profile=False)
+        for (item, _), entry in zip(drafts, entries, strict=True):
+            item.entries.append(entry)

@@ -1,0 +1,99 @@
+"""Storing conversations, so that a replay adds nothing."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fadewell.records import Action, Saved, Turn
+from fadewell.storage.ledger import Book
+from fadewell.storage.tables.memories import Row
+from fadewell.storage.tables.threads import Thread, TurnRow
+from fadewell.text.digest import digest
+from fadewell.workspace import Call
+from fadewell.writing.analysis import Analysed
+from fadewell.writing.commit import commit, in_order, in_pages, prepare
+from fadewell.writing.drafts import draft_turn
+
+
+class _Mark(NamedTuple):
+    """How a turn is recognised: by its id if it has one, else by its content and place."""
+
+    source: int | None
+    content: int
+    timed: bool
+
+
+def add_turns(call: Call, turns: Sequence[Turn], thread_name: str) -> list[Saved]:
+    drafts = [(turn, row) for turn in turns if (row := draft_turn(call, turn, thread_name))]
+    marks = [_mark(turn, row) for turn, row in drafts]
+    name = digest(thread_name)
+    with call.read() as book:
+        seen = book.threads.find(name)
+        saved = _already_stored(book, seen, marks)
+
+    def store(page: dict[int, Row]) -> None:
+        nonlocal seen
+        batch = prepare(call, list(page.values()))
+        with call.write() as book:
+            thread = book.threads.open(name)
+            overtaken = thread.length != seen.length
+            results = _already_stored(book, thread, marks) if overtaken else {}
+            for index, item in zip(page, batch, strict=True):
+                if index not in results and index not in saved:
+                    results[index] = _append(call, book, name, marks[index], item)
+            seen = book.threads.find(name)
+        saved.update(results | saved)
+
+    in_pages({i: row for i, (_, row) in enumerate(drafts) if i not in saved}, saved, store)
+    return in_order(saved)
+
+
+def locate(book: Book, thread_name: str, turn_ids: list[str]) -> dict[str, str | None]:
+    """The memory id of each turn that was ever stored, or None if it has been forgotten."""
+    sources = {digest(turn_id): turn_id for turn_id in turn_ids}
+    stored = book.threads.with_sources(book.threads.find(digest(thread_name)), sources)
+    alive = book.memories.existing(stored.values())
+    return {sources[s]: memory if memory in alive else None for s, memory in stored.items()}
+
+
+def _mark(turn: Turn, row: Row) -> _Mark:
+    return _Mark(
+        source=None if row.source_id is None else digest(row.source_id),
+        content=digest(turn.speaker, row.text, str(row.at if turn.at else "")),
+        timed=turn.at is not None,
+    )
+
+
+def _append(call: Call, book: Book, name: int, mark: _Mark, item: Analysed) -> Saved:
+    thread = book.threads.find(name)
+    if mark.source is not None and (twin := book.threads.with_sources(thread, [mark.source])):
+        return Saved(twin[mark.source], Action.UNCHANGED)
+    book.threads.append(thread, TurnRow(thread.length, mark.source, mark.content, item.row.id))
+    item.row = item.row._replace(slot=thread.slot(thread.length))
+    return commit(call, book, item)
+
+
+def _already_stored(book: Book, thread: Thread, marks: list[_Mark]) -> dict[int, Saved]:
+    by_id = book.threads.with_sources(thread, [m.source for m in marks if m.source is not None])
+    unnamed = any(mark.source is None for mark in marks)
+    replayed = dict(enumerate(_overlap(book, thread, marks))) if unnamed else {}
+    found = {
+        index: replayed.get(index) if mark.source is None else by_id.get(mark.source)
+        for index, mark in enumerate(marks)
+    }
+    return {index: Saved(memory, Action.UNCHANGED) for index, memory in found.items() if memory}
+
+
+def _overlap(book: Book, thread: Thread, marks: list[_Mark]) -> list[str]:
+    """The memories of the longest stored run with which the batch opens.
+
+    The run must reach the end of the thread or of the batch. A lone, undated "yes" repeats only
+    the thread's last turn: anywhere else, it is a second yes.
+    """
+    longest: list[TurnRow] = []
+    for start in book.threads.positions_of(thread, marks[0].content):
+        run = book.threads.run(thread, start, len(marks))
+        matches = all(old.content == new.content for old, new in zip(run, marks, strict=False))
+        convincing = len(run) > 1 or marks[0].timed or start == thread.length - 1
+        if matches and convincing and len(run) > len(longest):
+            longest = run
+    return [turn.memory for turn in longest]

@@ -1,0 +1,102 @@
+"""Checked input, as rows that are not yet stored."""
+
+import json
+import re
+import secrets
+from datetime import datetime
+
+from fadewell import checks
+from fadewell.errors import InvalidInputError
+from fadewell.records import Kind, Note, Turn
+from fadewell.storage.tables.memories import Row
+from fadewell.text.digest import digest
+from fadewell.text.envelope import strip_blocks
+from fadewell.text.secrets import mask_secrets
+from fadewell.text.voices import voice_of
+from fadewell.workspace import Call
+
+_UNSTORED_ROLES = frozenset({"system", "developer"})
+
+
+def new_id() -> str:
+    """Twelve digits cost four tokens in a recall key; as many random bits in letters cost more."""
+    return f"m{secrets.randbelow(10**12):012}"
+
+
+def wording(text: str) -> int:
+    """Equal for texts that differ only in case, spacing and the closing full stop."""
+    return digest(re.sub(r"\s+", " ", text).casefold().rstrip(" .!。！").lstrip())
+
+
+def draft_note(call: Call, note: Note) -> Row:
+    text = checks.text(note.text)
+    key = None if note.key is None else checks.name(note.key, "key", checks.MAX_KEY_CHARS)
+    if key is None and not (text := strip_blocks(text)):
+        raise InvalidInputError("The text is only a block of recalled memories. Pass new text.")
+    return _draft(call, text, note)._replace(
+        kind=checks.choice(note.kind, Kind, "kind"),
+        pinned=int(bool(note.pinned)),
+        fades=int(bool(note.fades)),
+        source_id=key,
+        fingerprint=wording(text) if key is None else digest("key", key),
+    )
+
+
+def draft_turn(call: Call, turn: Turn, thread: str) -> Row | None:
+    """None for what is not part of a conversation: system prompts, and our own blocks."""
+    speaker = checks.name(turn.speaker, "speaker")
+    role = None if turn.role is None else checks.name(turn.role, "role")
+    text = strip_blocks(checks.text(turn.text))
+    if not text or (role or speaker).lower() in _UNSTORED_ROLES:
+        return None
+    return _draft(call, masked(call, text), turn)._replace(
+        speaker=speaker,
+        role=role,
+        thread=thread,
+        source_id=None if turn.id is None else checks.name(turn.id, "A turn's id"),
+        voice=voice_of(speaker, role, call.name.user_id),
+    )
+
+
+def masked(call: Call, text: str) -> str:
+    return mask_secrets(text) if call.config.writing.mask_secrets else text
+
+
+def draft_profile_entry(turn: Row, text: str) -> Row:
+    return turn._replace(
+        id=new_id(),
+        text=text,
+        kind=Kind.FACT.value,
+        pinned=0,
+        fades=0,
+        tags='["profile"]',
+        metadata="{}",
+        thread=None,
+        source_id=None,
+        slot=None,
+        origin=turn.id,
+    )
+
+
+def _draft(call: Call, text: str, given: Note | Turn) -> Row:
+    at = call.moment if given.at is None else checks.moment(given.at, "at")
+    return Row(
+        id=new_id(),
+        text=text,
+        kind=Kind.EPISODE.value,
+        priority=checks.priority(given.priority),
+        pinned=0,
+        fades=1,
+        at=at.timestamp(),
+        utc_offset=_offset(at),
+        created_at=call.now,
+        valid_from=at.timestamp(),
+        reinforced_at=call.now,
+        tags=json.dumps(checks.tags(given.tags)),
+        metadata=checks.metadata(given.metadata),
+    )
+
+
+def _offset(at: datetime) -> int:
+    offset = at.utcoffset()
+    return int(offset.total_seconds()) if offset else 0

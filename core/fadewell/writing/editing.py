@@ -1,0 +1,120 @@
+"""Changing a stored memory. Its earlier text stays in its history."""
+
+import json
+from collections.abc import Callable
+from typing import Any, TypedDict
+
+from fadewell import checks
+from fadewell.errors import InvalidInputError
+from fadewell.records import Kind, State
+from fadewell.storage.ledger import Book
+from fadewell.storage.tables.memories import Row
+from fadewell.workspace import Call
+from fadewell.writing.analysis import Analysed
+from fadewell.writing.commit import commit, prepare
+from fadewell.writing.drafts import masked, new_id, wording
+from fadewell.writing.reconcile import reconcile_again
+from fadewell.writing.reinforcing import reinforce
+from fadewell.writing.removal import remove
+from fadewell.writing.validity import EDITED, reopen, supersede
+
+_FROM_TEXT = ("text", "dates", "condenser", "summary", "essence", "fingerprint", "valid_from")
+
+
+class Changes(TypedDict, total=False):
+    """The keyword arguments of `update`. None leaves a field as it is."""
+
+    kind: str | None
+    priority: int | None
+    tags: list[str] | tuple[str, ...] | None
+    metadata: dict[str, Any] | None
+    pinned: bool | None
+    fades: bool | None
+
+
+_COLUMNS: dict[str, Callable[[Any], object]] = {
+    "kind": lambda value: checks.choice(value, Kind, "kind"),
+    "priority": checks.priority,
+    "tags": lambda value: json.dumps(checks.tags(value)),
+    "metadata": checks.metadata,
+    "pinned": lambda value: int(bool(value)),
+    "fades": lambda value: int(bool(value)),
+}
+
+
+def update(call: Call, memory_id: str, text: str | None, changes: Changes) -> None:
+    columns = _checked(changes)
+    with call.read() as book:
+        row = _editable(book, memory_id)
+    item = None
+    if text is not None and (text := checks.text(text)) != row.text:
+        [item] = prepare(call, [_redraft(call, row._replace(**columns), text)])
+    with call.write() as book:
+        row = _editable(book, memory_id)
+        if item or (columns and row.state == State.DORMANT):
+            row = reinforce(book, row, call.fading(book))
+        if item:
+            _replace_text(call, book, row, item, columns)
+        elif columns:
+            book.memories.update(row, **columns)
+
+
+def restore(call: Call, memory_id: str) -> None:
+    with call.write() as book:
+        row = book.memories.get(memory_id)
+        if row.reason == EDITED:
+            raise InvalidInputError(
+                f"{row.id} is an earlier wording. Pass its text to update({row.successor!r})."
+            )
+        for entry in book.memories.derived_from([row.id]):
+            if row.successor and entry.reason != EDITED:
+                reopen(book, entry)
+        reinforce(book, reopen(book, row), call.fading(book))
+
+
+def _checked(changes: Changes) -> dict[str, Any]:
+    if unknown := sorted(changes.keys() - _COLUMNS.keys()):
+        raise InvalidInputError(f"Cannot update {unknown[0]!r}. Use text, {', '.join(_COLUMNS)}.")
+    return {name: _COLUMNS[name](value) for name, value in changes.items() if value is not None}
+
+
+def _editable(book: Book, memory_id: str) -> Row:
+    row = book.memories.get(memory_id)
+    if row.state == State.SUPERSEDED:
+        raise InvalidInputError(
+            f"{row.id} is superseded. Update {row.successor} instead, or restore it first."
+        )
+    return row
+
+
+def _redraft(call: Call, row: Row, text: str) -> Row:
+    """A fact's new text holds from now on. A turn's holds from when it was said."""
+    return row._replace(
+        text=masked(call, text) if row.is_turn else text,
+        fingerprint=wording(text) if row.is_fact else row.fingerprint,
+        valid_from=row.valid_from if row.is_turn else max(row.valid_from, call.now),
+        condenser=None,
+        summary=None,
+        essence=None,
+    )
+
+
+def _replace_text(
+    call: Call, book: Book, row: Row, item: Analysed, columns: dict[str, Any]
+) -> None:
+    """The old row steps into history under a new id, and a new row takes over the old id."""
+    remove(book, book.memories.derived_from([row.id]))
+    earlier = book.memories.update(row, id=new_id(), slot=None, state="superseded", outdated="[]")
+    book.statements.delete(row.seq)
+    supersede(book, earlier, row.id, item.row.valid_from, EDITED)
+    item.row = row._replace(
+        **columns,
+        **{name: getattr(item.row, name) for name in _FROM_TEXT},
+        valid_to=None,
+        successor=None,
+        reason=None,
+        outdated="[]",
+    )
+    if row.is_turn:  # What the old words outdated holds again, unless the new ones outdate it too.
+        reconcile_again(book, book.statements.ended_by([row.id]))
+    commit(call, book, item)

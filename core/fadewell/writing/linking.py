@@ -1,0 +1,65 @@
+"""Edges from a new memory to earlier ones."""
+
+import math
+
+import numpy as np
+
+from fadewell.embedding.encoder import similarity
+from fadewell.storage.ledger import Book
+from fadewell.storage.tables.edges import Edge
+from fadewell.storage.tables.memories import Row
+from fadewell.storage.vectors.exact import best
+from fadewell.text.digest import digest
+from fadewell.text.terms import fold
+from fadewell.workspace import Call
+from fadewell.writing.analysis import Analysed
+
+_MOST_SIMILAR = 3
+_LEAST_SIMILARITY = 0.35
+_MOST_ENTITIES = 8
+_EDGES_PER_ENTITY = 4
+_TOO_COMMON = 50
+_CONVERSATION_WEIGHT = 0.5
+
+
+def find_similar(call: Call, batch: list[Analysed]) -> None:
+    """Note each item's nearest memories, stored or earlier in the batch, before any lock."""
+    vectors = np.array([item.passages[0].vector for item in batch])
+    with call.read() as book:
+        store = book.scope.store
+        call.parts.check_embedder(store, vectors)
+        nearest = call.parts.index.nearest(book, vectors, _MOST_SIMILAR)
+        owners = book.passages.owner_ids([seq for seqs, _ in nearest for seq in seqs.tolist()])
+    for index, (item, (seqs, cosines)) in enumerate(zip(batch, nearest, strict=True)):
+        ids = [owners.get(seq) for seq in seqs.tolist()] + [peer.row.id for peer in batch[:index]]
+        cosines = np.concatenate([cosines, vectors[:index] @ vectors[index]])
+        top, weights = best(np.arange(len(ids)), similarity(cosines, store.baseline), _MOST_SIMILAR)
+        for place, weight in zip(top.tolist(), weights.tolist(), strict=True):
+            if (memory_id := ids[place]) and weight >= _LEAST_SIMILARITY:
+                item.similar.setdefault(memory_id, weight)
+
+
+def link(book: Book, row: Row, item: Analysed) -> None:
+    edges = [
+        Edge(row.seq, other.seq, "similar", item.similar[other.id])
+        for other in book.memories.with_ids(item.similar)
+        if other.origin is None and other.seq != row.seq
+    ]
+    names = _linking_names(book, item)
+    for name in names:
+        earlier = book.edges.mentioning(name, _TOO_COMMON)
+        if 0 < len(earlier) < _TOO_COMMON:
+            weight = 0.9 / (1 + 0.25 * math.log(len(earlier)))  # A rare name binds more closely.
+            edges += [Edge(row.seq, seq, "entity", weight) for seq in earlier[:_EDGES_PER_ENTITY]]
+    if row.slot is not None:
+        previous = book.threads.memories_in([row.slot - 1])
+        edges += [Edge(row.seq, seq, "conversation", _CONVERSATION_WEIGHT) for seq in previous]
+    book.edges.insert(sorted(edges, key=lambda edge: -edge.weight))
+    book.edges.mention(row.seq, names)
+
+
+def _linking_names(book: Book, item: Analysed) -> list[str]:
+    """That two turns greet the same speaker does not relate them."""
+    names = {digest(fold(name)): name for name in item.reading.names[: 2 * _MOST_ENTITIES]}
+    speakers = book.threads.speakers(names) if names and item.row.is_turn else {}
+    return [name for word, name in names.items() if word not in speakers][:_MOST_ENTITIES]

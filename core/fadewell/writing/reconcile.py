@@ -1,0 +1,176 @@
+"""A repeat reinforces, a change supersedes, and anything else is added."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from fadewell.records import Kind, State
+from fadewell.storage.ledger import Book
+from fadewell.storage.tables.memories import Row
+from fadewell.storage.tables.statements import StatementRow
+from fadewell.text.statements import Relation, Statement, relate
+from fadewell.writing.drafts import wording
+from fadewell.writing.validity import SAID_AGAIN, settle
+
+_statement = lru_cache(maxsize=4_096)(Statement.from_json)
+
+
+class Claim(NamedTuple):
+    """A stored statement, with the memory that makes it."""
+
+    stored: StatementRow
+    row: Row
+
+    @property
+    def statement(self) -> Statement:
+        return _statement(self.stored.body)
+
+
+def find_repeat(book: Book, row: Row, statements: Sequence[Statement]) -> Row | None:
+    """The current fact that already says all that this one does."""
+    for other in book.memories.with_fingerprint(wording(row.text)):
+        if _may_merge(other, row) and other.successor is None:
+            return other
+    if not statements or any(statement.opaque for statement in statements):
+        return None
+    keys = {key for statement in statements for key in statement.keys}
+    current = [
+        claim
+        for claim in _claims(book, book.statements.about(row.voice, keys, row.valid_from))
+        if claim.stored.ended_at is None and _may_merge(claim.row, row)
+    ]
+    for other in dict.fromkeys(claim.row for claim in current):
+        known = [claim.statement for claim in current if claim.row == other]
+        if all(any(relate(k, new).relation is Relation.SAME for k in known) for new in statements):
+            return other
+    return None
+
+
+def record_statements(book: Book, row: Row, statements: Sequence[Statement]) -> list[Claim]:
+    """Store what a memory states. All that was not understood is one statement that never ends."""
+    kept = [statement for statement in statements if not statement.opaque]
+    if row.origin and not kept:
+        kept = [Statement(row.text)]
+    elif kept and len(kept) < len(statements):
+        kept.append(Statement(""))
+    return [
+        Claim(
+            book.statements.insert(
+                StatementRow(row.seq, statement.to_json(), row.valid_from),
+                *(row.voice, keys_of(row, statement)),
+            ),
+            row,
+        )
+        for statement in kept
+    ]
+
+
+def reconcile(book: Book, claims: Sequence[Claim]) -> list[Row]:
+    """Weigh claims against their voice's others, by event time. Returns the rows they outdate."""
+    outdated: dict[int, Row] = {}
+    late: dict[int, Row] = {}
+    for claim in claims:
+        keys = keys_of(claim.row, claim.statement)
+        rivals = book.statements.about(claim.row.voice, keys, claim.stored.stated_at)
+        for older, newer, reason in _conflicts(book, claim, rivals):
+            book.statements.end(older.stored.seq, newer.stored.stated_at, newer.row.id, reason)
+            (late if older is claim else outdated)[older.row.seq] = older.row
+    for row in late.values():
+        settle(book, row)
+    return [settle(book, row) for row in outdated.values()]
+
+
+def keys_of(row: Row, statement: Statement) -> tuple[str, ...]:
+    """A profile entry can be said again even where its grammar was not understood."""
+    return statement.keys or ((str(wording(statement.text)),) if row.origin else ())
+
+
+def reconcile_again(book: Book, statements: list[StatementRow]) -> None:
+    """Open statements whose ender is gone, unless something else outdates them."""
+    for statement in statements:
+        book.statements.end(statement.seq, None, None, None)
+    for claim in _claims(book, statements):
+        keys = keys_of(claim.row, claim.statement)
+        rivals = book.statements.about(claim.row.voice, keys, claim.stored.stated_at)
+        opened = claim._replace(stored=claim.stored._replace(ended_at=None))
+        for older, newer, reason in _conflicts(book, opened, rivals):
+            if older is opened:
+                book.statements.end(older.stored.seq, newer.stored.stated_at, newer.row.id, reason)
+    for row in book.memories.with_seqs({statement.memory for statement in statements}):
+        settle(book, row)
+
+
+def _conflicts(
+    book: Book, claim: Claim, rivals: list[StatementRow]
+) -> Iterator[tuple[Claim, Claim, str]]:
+    """(older, newer, reason) for each rival that the claim ends, and the first that ends it."""
+    at = claim.stored.stated_at
+    related = [
+        rival
+        for rival in sorted(rivals, key=_order)
+        if rival.memory != claim.row.seq
+        and (_order(rival) > _order(claim.stored) or rival.ended_at is None or rival.ended_at > at)
+        and _may_conflict(claim, rival)
+    ]
+    for rival in _claims(book, related):
+        if _order(rival.stored) < _order(claim.stored):
+            if reason := _ends(rival, claim):
+                yield rival, claim, reason
+        elif reason := _ends(claim, rival):
+            yield claim, rival, reason
+            return
+
+
+def _order(statement: StatementRow) -> tuple[float, int]:
+    return statement.stated_at, statement.seq
+
+
+def _may_conflict(claim: Claim, rival: StatementRow) -> bool:
+    """A quick test on the statements alone, which spares loading most rivals' memories."""
+    pair = [claim.statement, _statement(rival.body)]
+    if _order(rival) < _order(claim.stored):
+        pair.reverse()
+    return bool(claim.row.origin) or relate(*pair).relation is Relation.OUTDATES
+
+
+def _ends(older: Claim, newer: Claim) -> str | None:
+    """Why the newer claim ends the older, if it does."""
+    if newer.row.origin and not older.row.origin:
+        return None  # The entry's own turn does that.
+    if older.row.origin == newer.row.id or (
+        newer.row.origin and older.row.origin == newer.row.origin
+    ):
+        return None
+    if newer.row.kind == Kind.ASSUMPTION and older.row.kind != Kind.ASSUMPTION:
+        return None
+    verdict = relate(older.statement, newer.statement)
+    if verdict.relation is Relation.OUTDATES:
+        return verdict.reason
+    same = verdict.relation is Relation.SAME or (
+        wording(older.statement.text) == wording(newer.statement.text)
+    )
+    return SAID_AGAIN if same and newer.row.origin else None
+
+
+def _may_merge(known: Row, new: Row) -> bool:
+    """Saying "yesterday" on two days tells of two events, so the dates must agree too."""
+    return (
+        known.is_fact
+        and known.seq != new.seq
+        and known.state != State.SUPERSEDED
+        and (known.kind, known.dates) == (new.kind, new.dates)
+        and _metadata_agrees(known, new)
+    )
+
+
+def _metadata_agrees(one: Row, other: Row) -> bool:
+    first, second = json.loads(one.metadata), json.loads(other.metadata)
+    return all(first[key] == second[key] for key in first.keys() & second.keys())
+
+
+def _claims(book: Book, statements: list[StatementRow]) -> list[Claim]:
+    if not statements:
+        return []
+    rows = {row.seq: row for row in book.memories.with_seqs({s.memory for s in statements})}
+    return [Claim(statement, rows[statement.memory]) for statement in statements]

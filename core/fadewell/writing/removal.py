@@ -1,0 +1,50 @@
+"""Deleting memories, and mending what pointed at them."""
+
+from collections.abc import Sequence
+
+from fadewell.records import State
+from fadewell.storage.ledger import Book
+from fadewell.storage.tables.memories import Row
+from fadewell.writing.reconcile import reconcile_again
+from fadewell.writing.validity import EDITED, reopen
+
+
+def forget(book: Book, rows: Sequence[Row]) -> None:
+    """Delete memories with their earlier versions, and what came from them.
+
+    What they had outdated without being a version of it holds again.
+    """
+    doomed = with_earlier_versions(book, rows)
+    entries = book.memories.derived_from(row.id for row in doomed)
+    remove(book, list({row.seq: row for row in doomed + entries}.values()))
+
+
+def remove(book: Book, rows: Sequence[Row]) -> None:
+    ids = [row.id for row in rows]
+    delete(book, rows)
+    reconcile_again(book, book.statements.ended_by(ids))
+    for row in book.memories.succeeded_by(ids):
+        reopen(book, row)
+
+
+def delete(book: Book, rows: Sequence[Row]) -> None:
+    seqs = [row.seq for row in rows]
+    book.passages.delete(seqs)
+    book.memories.delete(seqs)
+
+
+def with_earlier_versions(book: Book, rows: Sequence[Row]) -> list[Row]:
+    """A turn's earlier versions are its edits alone: a fact that it outdated is none."""
+    found = {row.id: row for row in rows}
+    frontier = list(found)
+    while frontier:
+        earlier = [
+            row
+            for row in book.memories.succeeded_by(frontier)
+            if row.id not in found
+            and row.state == State.SUPERSEDED
+            and (row.reason == EDITED or not found[row.successor or ""].is_turn)
+        ]
+        found |= {row.id: row for row in earlier}
+        frontier = [row.id for row in earlier]
+    return list(found.values())

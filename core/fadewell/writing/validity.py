@@ -1,0 +1,55 @@
+"""When a memory stops holding, and how that is undone.
+
+A statement ends when a later one outdates it. A memory is superseded when all its statements have
+ended. A turn is never superseded, since it was said: it stays, marked as outdated.
+"""
+
+import json
+
+from fadewell.records import State
+from fadewell.storage.ledger import Book
+from fadewell.storage.tables.memories import Row
+from fadewell.text.statements import Statement
+
+EDITED = "edited"
+REPLACED = "replaced by the caller"
+SAID_AGAIN = "said again"
+
+
+def settle(book: Book, row: Row) -> Row:
+    """Bring a memory in line with its statements."""
+    statements = book.statements.of([row.seq])
+    ended = [statement for statement in statements if statement.ended_at is not None]
+    last = max(ended, key=lambda statement: statement.ended_at or 0.0, default=None)
+    whole = last is not None and len(ended) == len(statements)
+    return book.memories.update(
+        row,
+        outdated=json.dumps(list(dict.fromkeys(Statement.from_json(s.body).text for s in ended))),
+        successor=last.ended_by if last else None,
+        reason=last.reason if last else None,
+        valid_to=last.ended_at if last and whole else None,
+        state=_state(row, ended=whole),
+    )
+
+
+def supersede(book: Book, row: Row, successor: str, at: float, reason: str) -> None:
+    """End a whole memory, whatever it states."""
+    at = max(at, row.valid_from)
+    for statement in book.statements.of([row.seq]):
+        if statement.ended_at is None:
+            book.statements.end(statement.seq, at, successor, reason)
+    book.memories.update(
+        row, successor=successor, reason=reason, valid_to=at, state=_state(row, ended=True)
+    )
+
+
+def reopen(book: Book, row: Row) -> Row:
+    for statement in book.statements.of([row.seq]):
+        book.statements.end(statement.seq, None, None, None)
+    return settle(book, row)
+
+
+def _state(row: Row, *, ended: bool) -> str:
+    if ended and row.slot is None:
+        return State.SUPERSEDED.value
+    return State.ACTIVE.value if row.state == State.SUPERSEDED else row.state
