@@ -48,7 +48,7 @@ class Fadewell(BudgetedAdapter):
         return Block(text=context.text, ids=shown)
 
     def embed(self, query: str) -> object:
-        return self._bank.embedder.embed_query(query)
+        return self._bank._parts.encoder.query(query)  # No public call only embeds.
 
     def close(self) -> None:
         self._bank.close()
