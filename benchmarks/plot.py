@@ -38,5 +38,5 @@ def _style(name: str) -> dict[str, Any]:
     position = list(SYSTEMS).index(name)
     if name == FADEWELL.name:
         return {"color": f"C{position}", "marker": "o", "linewidth": 2.5}
-    marker, size = _PEER_MARKERS[position % len(_PEER_MARKERS)]
+    marker, size = _PEER_MARKERS[(position - 1) % len(_PEER_MARKERS)]
     return {"color": f"C{position}", "marker": marker, "ms": size, "mfc": "none", "linewidth": 1.2}
