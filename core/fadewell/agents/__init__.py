@@ -1,0 +1,1 @@
+"""What every agent integration shares: tools, turns, the history window and the error policy."""
