@@ -1,1 +1,5 @@
-"""Fadewell integration."""
+"""The `fadewell` command."""
+
+from fadewell_cli.app import main
+
+__all__ = ["main"]

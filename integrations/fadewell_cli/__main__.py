@@ -1,0 +1,3 @@
+from fadewell_cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""`fadewell demo`: real output of a temporary store, on a simulated clock."""

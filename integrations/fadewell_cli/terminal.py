@@ -1,0 +1,70 @@
+"""All output. Results go to stdout and the rest to stderr, and neither can steer the terminal."""
+
+import dataclasses
+import io
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import date
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def prepare_streams() -> None:
+    """A character that the console's encoding lacks is spelled out, as in `\\u0110`."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(_harmless(line), flush=True)
+
+
+def say_json(value: object) -> None:
+    """JSON is ASCII, so it is exact under any encoding."""
+    print(json.dumps(value, indent=2, default=_jsonable), flush=True)
+
+
+def warn(message: str) -> None:
+    print(_harmless(one_line(message)), file=sys.stderr, flush=True)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A `(done, total)` callback. The bar appears once there is something to count."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    bar = Progress(
+        *Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)
+    )
+    task = bar.add_task(label)
+    with ExitStack() as shown:
+
+        def advance(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+            if total and not bar.live.is_started:
+                shown.enter_context(bar)
+
+        yield advance
+
+
+def _harmless(text: str) -> str:
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def _jsonable(value: object) -> object:
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return value.isoformat() if isinstance(value, date) else str(value)
