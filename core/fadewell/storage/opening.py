@@ -4,25 +4,39 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from fadewell.config import StorageConfig
+from fadewell.errors import require
+from fadewell.storage.database import Database
 from fadewell.storage.ledger import Ledger
 from fadewell.storage.sqlite import SqliteDatabase
 from fadewell.storage.vectors.chroma import Chroma, Folder, Server
-from fadewell.storage.vectors.index import VectorIndex
+from fadewell.storage.vectors.index import VectorIndex, scan_in_database
 
 
 def open_storage(location: Path | str, config: StorageConfig) -> tuple[Ledger, VectorIndex]:
     """Open a folder, or a PostgreSQL URL."""
-    chroma = None
-    if config.index == "chroma" and config.chroma_url:
-        chroma = Chroma(Server(config.chroma_url))
-    elif config.index == "chroma" and isinstance(location, Path):
-        chroma = Chroma(Folder(location / "chroma"))
+    chroma = _chroma(location, config)
     with ExitStack() as on_failure:
-        if isinstance(location, Path):
-            database, scan = SqliteDatabase(location, config.timeout), None
-        else:
-            raise NotImplementedError
+        database = _database(location, config)
         on_failure.callback(database.close)
         ledger = Ledger(database)
         on_failure.pop_all()
+    scan = None if isinstance(location, Path) else scan_in_database
     return ledger, VectorIndex(ledger, config, chroma, scan)
+
+
+def _database(location: Path | str, config: StorageConfig) -> Database:
+    if isinstance(location, Path):
+        return SqliteDatabase(location, config.timeout)
+    require("psycopg", "postgres")
+    require("psycopg_pool", "postgres")
+    from fadewell.storage.postgres.database import PostgresDatabase
+
+    return PostgresDatabase(location, config.pool_size, config.timeout)
+
+
+def _chroma(location: Path | str, config: StorageConfig) -> Chroma | None:
+    if config.index != "chroma":
+        return None
+    if config.chroma_url:
+        return Chroma(Server(config.chroma_url))
+    return Chroma(Folder(location / "chroma")) if isinstance(location, Path) else None

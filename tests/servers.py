@@ -1,0 +1,159 @@
+"""Real servers on loopback, for tests and benchmarks. Each lives in a folder of its own."""
+
+import os
+import pwd
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import sysconfig
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+import psycopg
+
+HOST = "127.0.0.1"
+
+_INSTALLED = Path(__file__).parents[1] / ".tools" / "postgres" / "bin"
+_START_SECONDS = 120
+
+
+class UnavailableError(Exception):
+    """The server is not installed here."""
+
+
+class Server:
+    """Runs within a `with` block. It keeps its port and its files through a stop and a start."""
+
+    stop_signal = signal.SIGTERM
+
+    def __enter__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="fadewell-server-"))
+        self.port = _free_port()
+        self._process = None
+        self._launch_options = {"cwd": self.folder}
+        try:
+            self._prepare()
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        log = self.folder / "log"
+        with log.open("ab") as output:
+            self._process = subprocess.Popen(
+                self._command(), stdout=output, stderr=output, **self._launch_options
+            )
+        deadline = time.monotonic() + _START_SECONDS
+        while not self._answers():
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"{type(self).__name__} did not start:\n{log.read_text()}")
+            time.sleep(0.05)
+
+    def stop(self):
+        if self._process:
+            self._process.send_signal(self.stop_signal)
+            self._process.wait()
+
+
+class Postgres(Server):
+    stop_signal = signal.SIGQUIT  # As a crash: no checkpoint, and recovery at the next start.
+
+    def __init__(self):
+        self.password = secrets.token_hex(12)
+        self._programs = _find("postgres", _INSTALLED, "scripts/install-postgres.sh").parent
+
+    def url(self, database="postgres", user="postgres", password=None):
+        return f"postgresql://{user}:{password or self.password}@{HOST}:{self.port}/{database}"
+
+    def new_database(self):
+        """The URL of an empty database."""
+        name = f"store_{secrets.token_hex(4)}"
+        run_sql(self.url(), f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def __enter__(self):
+        super().__enter__()
+        if not run_sql(self.url(), "SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"):
+            self.__exit__()
+            raise UnavailableError("PostgreSQL lacks pgvector. Run scripts/install-postgres.sh.")
+        return self
+
+    def _prepare(self):
+        (self.folder / "password").write_text(self.password)
+        if os.geteuid() == 0:
+            self._give_up_root()
+        options = "--username=postgres --pwfile=password --auth=scram-sha-256 --no-sync"
+        subprocess.run(
+            [self._programs / "initdb", *options.split(), "--encoding=UTF8", "--locale=C", "data"],
+            check=True,
+            stdout=subprocess.DEVNULL,
+            **self._launch_options,
+        )
+
+    def _give_up_root(self):
+        """PostgreSQL refuses to run as root, and root's own folders may be closed to others."""
+        nobody = pwd.getpwnam("nobody")
+        for path in (self.folder, self.folder / "password"):
+            os.chown(path, nobody.pw_uid, nobody.pw_gid)
+        self._launch_options |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        if not all(folder.stat().st_mode & 0o001 for folder in self._programs.parents):
+            copy = shutil.copytree(self._programs.parent, self.folder / "programs", symlinks=True)
+            self._programs = copy / "bin"
+
+    def _command(self):
+        return [self._programs / "postgres", "-D", "data", "-h", HOST, f"-p{self.port}", "-k", ""]
+
+    def _answers(self):
+        try:
+            return bool(run_sql(self.url(), "SELECT 1"))
+        except psycopg.OperationalError:
+            return False
+
+
+class ChromaServer(Server):
+    def __init__(self):
+        self._program = _find("chroma", sysconfig.get_path("scripts"), "pip install chromadb")
+
+    @property
+    def url(self):
+        return f"http://{HOST}:{self.port}"
+
+    def _prepare(self):
+        self._launch_options["env"] = os.environ | {"ANONYMIZED_TELEMETRY": "False"}
+
+    def _command(self):
+        return [self._program, "run", "--path", "data", "--host", HOST, "--port", str(self.port)]
+
+    def _answers(self):
+        try:
+            return httpx.get(f"{self.url}/api/v2/heartbeat", trust_env=False).is_success
+        except httpx.TransportError:
+            return False
+
+
+def run_sql(url, sql):
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(sql)
+        return cursor.fetchall() if cursor.description else []
+
+
+def _find(program, folder, remedy):
+    if found := shutil.which(program, path=folder) or shutil.which(program):
+        return Path(found).resolve()
+    raise UnavailableError(f"`{program}` is not installed. Run {remedy}.")
+
+
+def _free_port():
+    with socket.socket() as probe:
+        probe.bind((HOST, 0))
+        return probe.getsockname()[1]
