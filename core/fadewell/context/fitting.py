@@ -10,7 +10,7 @@ from fadewell.forgetting.fidelity import level
 from fadewell.records import Level
 
 _PRESSURE_STEPS = 10
-_WORTH_SHORTENING = 400  # Characters. A key costs ten tokens, so a shorter text saves too little.
+_WORTH_SHORTENING = 500  # Characters. A key costs ten tokens, so a shorter text saves too little.
 _SMALLEST_ITEM = 8
 _MOST_MISSES = 8
 

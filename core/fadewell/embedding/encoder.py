@@ -70,7 +70,7 @@ def similarity(cosines: Vectors, baseline: float) -> Vectors:
 
 def passage_input(speaker: str | None, text: str) -> str:
     """What the model reads of a passage."""
-    return f"{speaker}: {text}" if speaker else text
+    return text
 
 
 class _FromLlamaIndex:

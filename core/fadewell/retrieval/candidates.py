@@ -23,7 +23,7 @@ TOLD_WITHIN = 7 * DAY  # People tell of an event up to about a week after it.
 _SEEDS = 30
 _DATED_SEEDS = 15
 _NEIGHBOURED_SEEDS = 20
-_NEIGHBOURS = (-1, 1, 2)
+_NEIGHBOURS = (-2, -1, 1, 2)
 _GRAPH_SEEDS = 4
 _SCANNED_UP_TO = 2_000
 _WIDEST = 8_000
@@ -69,8 +69,9 @@ def gather(call: Call, book: Book, query: Query, wanted: Filter, count: int) -> 
         around = slots[slots >= 0][:_NEIGHBOURED_SEEDS, None] + _NEIGHBOURS
         more.update(book.threads.memories_in(around.ravel().tolist()))
     if more := more - set(memories.tolist()):
-        both = zip(seeds, book.passages.of_memories(list(more), wanted), strict=True)
-        pool = _pool(call, book, query, keywords, PassageBatch(*map(np.concatenate, both)))
+        others = book.passages.of_memories(list(more), wanted)
+        both = (np.concatenate(pair) for pair in zip(seeds, others, strict=True))
+        pool = _pool(call, book, query, keywords, PassageBatch._make(both))
     return pool, reach
 
 

@@ -8,11 +8,11 @@ from fadewell.forgetting.fading import Fading
 from fadewell.records import Hit
 from fadewell.storage.tables.memories import Row
 
-RELEVANT = 0.25  # A context leaves out what scores less.
+RELEVANT = 0.33  # A context leaves out what scores less.
 
 _DIRECT_MATCH = 0.25
-_HALFWAY = 9.0  # The sum of weighted signals that scores 0.5.
-_SPREAD = 3.0
+_HALFWAY = 7.8  # The sum of weighted signals that scores 0.5.
+_SPREAD = 2.2
 
 
 @dataclass

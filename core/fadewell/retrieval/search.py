@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from fadewell.embedding.encoder import passage_input
 from fadewell.forgetting.fading import Fading
 from fadewell.retrieval.candidates import gather
 from fadewell.retrieval.currency import current_first, newer_first
@@ -65,7 +64,7 @@ def _rerank(call: Call, query: Query, ranked: list[Ranked]) -> None:
     """The cross-encoder moves hits up or down from the middle one, so scores keep their scale."""
     if not (ranked and call.parts.reranker):
         return
-    texts = [passage_input(hit.row.speaker, hit.passage) for hit in ranked]
+    texts = [f"{h.row.speaker}: {h.passage}" if h.row.speaker else h.passage for h in ranked]
     logits = call.parts.reranker().logits(query.text, texts)
     for hit, logit in zip(ranked, (logits - np.median(logits)).tolist(), strict=True):
         hit.why["reranker"] = WEIGHTS["reranker"] * logit

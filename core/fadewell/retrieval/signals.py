@@ -11,45 +11,48 @@ from fadewell.retrieval.query import Query
 from fadewell.storage.filters import SLOTS_PER_THREAD
 from fadewell.text.voices import USER
 
-# `python -m benchmarks.tune` fits all but the last three, which are set by their purpose.
+# `python -m benchmarks.tune` gives the starting point for all but the last three.
 WEIGHTS = {
-    "meaning": 5.0,  # Similarity of the vectors.
+    "meaning": 4.5,  # Similarity of the vectors.
     "keywords": 2.0,  # BM25.
-    "nearby": 3.0,  # The query's words in this turn and the two before it.
-    "reply": 2.0,  # It answers a question that resembles the query.
-    "thread": 6.0,  # How well its conversation matches.
-    "speaker": 2.5,  # It was said by whom the query asks about.
-    "substance": 4.0,  # It tells something new, and does not just ask.
-    "date": 5.0,  # It is from, or about, the time that the query names.
-    "answer_type": 3.0,  # It holds a time for "when", or a name for "who", "where" and "which".
-    "graph": 5.0,  # An edge leads to it from a better match.
+    "nearby": 2.5,  # The query's words in this turn and the two before it.
+    "reply": 2.1,  # It answers a question that resembles the query.
+    "thread": 5.2,  # How well its conversation matches.
+    "speaker": 2.3,  # It was said by whom the query asks about.
+    "substance": 3.2,  # It tells something new, and does not just ask.
+    "date": 5.2,  # It is from, or about, the time that the query names.
+    "answer_type": 2.6,  # It holds a time for "when", or a name for "who", "where" and "which".
+    "graph": 4.0,  # An edge leads to it from a better match.
     "strength": 0.2,  # Enough to decide among near-equal hits, and no more.
     "reranker": 0.6,  # For each unit of the cross-encoder's log odds.
 }
-_SITTING = 20  # Turns. A long thread moves from topic to topic.
+_SITTING = 8  # Turns. A long thread moves from topic to topic.
+_FRAGMENT_CHARS = 30
 _FULL_OF_NEWS = 20
-_NOTE_SUBSTANCE = 0.85
+_NOTE_SUBSTANCE = 0.8
 _CUE_RANGE = (0.1, 0.3)
 
 
 def signals(pool: Pool, reach: Reach, query: Query, without: Collection[str]) -> dict[str, Floats]:
     """A note stands alone: it is its own thread, and has no turns nearby."""
-    before = _earlier_turn(pool, 1, without)
+    earlier = [_earlier_turn(pool, steps, without) for steps in (1, 2)]
     flow = np.array([reach.get(memory, 0.0) for memory in pool.features["memory"].tolist()])
     topical = {
         "meaning": pool.meaning,
         "keywords": (pool.term_scores @ pool.term_weights / 1.5).clip(0, 1),
-        "nearby": _nearby(pool, [before, _earlier_turn(pool, 2, without)]),
-        "reply": _at(pool.meaning * (pool.features["asks"] > 0), before),
+        "nearby": _nearby(pool, earlier),
+        "reply": _reply(pool, earlier),
         "date": _date(pool, query),
         "graph": (flow - pool.match).clip(0),
     }
     # What is merely the right kind of memory counts only once something ties it to the query.
-    cues = [pool.meaning, topical["nearby"], topical["reply"], topical["date"] / 2, flow]
+    speaker = _speaker(pool, query)
+    named = speaker * bool(query.names) * (pool.features["slot"] >= 0)
+    cues = [pool.meaning, topical["nearby"], topical["reply"], topical["date"] / 2, flow, named]
     cued = np.interp(np.max(cues, axis=0), _CUE_RANGE, (0, 1))
     found = topical | {
         "thread": cued * _thread(pool, flow),
-        "speaker": cued * _speaker(pool, query),
+        "speaker": cued * speaker,
         "substance": cued * _substance(pool),
         "answer_type": cued * _answer_type(pool, query),
     }
@@ -81,6 +84,13 @@ def _nearby(pool: Pool, earlier: list[np.ndarray]) -> Floats:
     return coverage
 
 
+def _reply(pool: Pool, earlier: list[np.ndarray]) -> Floats:
+    """A reply takes its topic from the question before it, and a fragment from any turn before."""
+    answered = _at(pool.meaning * (pool.features["asks"] > 0), earlier[0])
+    continued = np.maximum(*(_at(pool.meaning, rows) for rows in earlier))
+    return np.where(pool.features["stop"] <= _FRAGMENT_CHARS, continued, answered)
+
+
 def _thread(pool: Pool, flow: Floats) -> Floats:
     """The best meaning among the candidates close by in its thread, and the words they cover."""
     slots = pool.features["slot"]
@@ -103,7 +113,8 @@ def _speaker(pool: Pool, query: Query) -> Floats:
 
 def _substance(pool: Pool) -> Floats:
     news = np.log1p(pool.features["news"].clip(0, _FULL_OF_NEWS)) / np.log1p(_FULL_OF_NEWS)
-    told = 0.5 * news + 0.5 * (1 - pool.features["asks"])
+    specific = (pool.features["tells_time"] + pool.features["has_names"]) / 2
+    told = 0.4 * news + 0.4 * (1 - pool.features["asks"]) + 0.2 * specific
     return np.where(pool.features["slot"] < 0, _NOTE_SUBSTANCE, told)
 
 

@@ -15,6 +15,10 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:mr|mrs|ms|dr|prof|st|vs|approx|e\.g|i\.e|tp|ths|ts)|(?-i:\b[A-HJ-Z])|^\s*\d+)\.$",
     re.IGNORECASE,
 )
+_BARE_QUESTION = re.compile(
+    r"(?:what|when|where|which|who|why|how|did|does|are|is|can|could|would)(?:'?s)?\b[^.!]{0,80}$",
+    re.IGNORECASE,
+)
 _LONGEST_ABBREVIATION = 8
 
 
@@ -40,3 +44,9 @@ def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     if stripped := piece.strip():
         first = start + len(piece) - len(piece.lstrip())
         yield first, first + len(stripped)
+
+
+def question_share(text: str) -> float:
+    """How much of a text is questions, counting those typed in a hurry with no mark."""
+    asked = (s for s in split_sentences(text) if s.endswith(("?", "？")) or _BARE_QUESTION.match(s))
+    return sum(map(len, asked)) / len(text)
