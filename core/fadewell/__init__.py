@@ -2,6 +2,7 @@
 
 from fadewell.bank import MemoryBank
 from fadewell.clock import SimulatedClock
+from fadewell.codebase import IndexReport
 from fadewell.config import Config
 from fadewell.errors import (
     ConfigError,
@@ -13,6 +14,7 @@ from fadewell.errors import (
     StorageError,
 )
 from fadewell.records import Context, Hit, Level, Memory, Note, Report, Saved, Stats, Turn
+from fadewell.transfer.report import ImportReport
 from fadewell.user import UserMemory
 
 __all__ = [
@@ -21,6 +23,8 @@ __all__ = [
     "Context",
     "FadewellError",
     "Hit",
+    "ImportReport",
+    "IndexReport",
     "InvalidInputError",
     "Level",
     "Memory",

@@ -1,6 +1,7 @@
 """A memory bank: one store, for any number of users."""
 
 import os
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -18,6 +19,9 @@ from fadewell.storage.opening import open_storage
 from fadewell.text.parser import Parser
 from fadewell.text.tokens import TokenCounter, load_counter
 from fadewell.threaded import threaded
+from fadewell.transfer import exporting, importing
+from fadewell.transfer.decoding import file_path
+from fadewell.transfer.report import ImportReport
 from fadewell.upkeep import health
 from fadewell.upkeep.automatic import Caretaker
 from fadewell.upkeep.consolidation import consolidate
@@ -80,6 +84,10 @@ class MemoryBank:
         """Every user and namespace that has been written to."""
         return [self.user(*name) for name in self._parts.ledger.scopes().values()]
 
+    def now(self) -> datetime:
+        """The time on this bank's clock."""
+        return aware(self._clock(), "The clock's time")
+
     def count_tokens(self, text: str) -> int:
         """Count as budgets do."""
         return self._parts.counter()(text)
@@ -90,7 +98,7 @@ class MemoryBank:
         report = Report(dry_run=dry_run)
         scopes = self._parts.ledger.scopes().values()
         for done, name in enumerate(scopes, start=1):
-            consolidate(Call(self._parts, name, aware(self._clock(), "The clock's time")), report)
+            consolidate(Call(self._parts, name, self.now()), report)
             if progress:
                 progress(done, len(scopes))
         if not dry_run:
@@ -110,6 +118,31 @@ class MemoryBank:
     def backup(self, folder: str | os.PathLike[str]) -> None:
         """Copy the store, even while it is in use, into a new folder that opens as a bank."""
         health.back_up(self._parts, self.folder, Path(folder).expanduser())
+
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        user_id: str | None = None,
+        namespace: str | None = None,
+        progress: Progress | None = None,
+    ) -> int:
+        """Write everything, or one user's part, as JSON Lines. Returns how many memories."""
+        return exporting.export(self._parts.ledger, file_path(path), user_id, namespace, progress)
+
+    def import_file(
+        self,
+        path: str | os.PathLike[str],
+        user_id: str | None = None,
+        namespace: str | None = None,
+        *,
+        format: str | None = None,
+        encoding: str | None = None,
+        date_order: str | None = None,
+        progress: Progress | None = None,
+    ) -> ImportReport:
+        """Add an export, a chat log or notes. Importing a file again changes nothing."""
+        source = importing.Source(file_path(path), format, encoding, date_order)
+        return importing.import_file(self._parts, self.now(), source, user_id, namespace, progress)
 
     def close(self) -> None:
         self._caretaker.wait()

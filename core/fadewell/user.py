@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 from fadewell import checks
 from fadewell.checks import Filters
 from fadewell.clock import Clock, aware
+from fadewell.codebase import indexing, project
 from fadewell.context.building import Request, build
 from fadewell.inspection import counts, network, timeline
 from fadewell.records import (
     RECALL_PREFIX,
     Context,
     CurvePoint,
-    Hit,
+    HitList,
     Link,
     Memory,
+    MemoryList,
     Note,
     Saved,
     State,
@@ -31,6 +33,7 @@ from fadewell.storage.ledger import ScopeName
 from fadewell.storage.tables.memories import to_memories
 from fadewell.threaded import threaded
 from fadewell.upkeep.automatic import Caretaker
+from fadewell.upkeep.reindexing import Progress
 from fadewell.workspace import Call, Parts
 from fadewell.writing import conversation, editing, erasure, noting
 
@@ -86,6 +89,12 @@ class UserMemory:
         said, thread = checks.batch(turns, Turn), checks.name(thread, "thread")
         return conversation.add_turns(self._tended(writing=True), said, thread)
 
+    def index_code(
+        self, path: str | os.PathLike[str], progress: Progress | None = None
+    ) -> indexing.IndexReport:
+        """Remember the code base in a folder. A rerun updates only what changed or went."""
+        return indexing.index_code(self._call(), project.project_root(path), progress)
+
     def search(
         self,
         query: str,
@@ -95,21 +104,21 @@ class UserMemory:
         *,
         min_score: float = 0.0,
         **filters: Unpack[Filters],
-    ) -> list[Hit]:
+    ) -> HitList:
         """The `k` most relevant memories, faded or not. Direct hits are reinforced."""
         query, wanted = checks.query(query), checks.filters(filters, exclude)
         k, min_score = checks.whole(k, "k", 1), checks.number(min_score, "min_score")
         reinforce = reinforce and self._days_ahead is None
         call = self._tended() if reinforce else self._call()
         if (understood := understand(call, query)) is None:
-            return []
+            return HitList()
         with call.read() as book:
             fading = call.fading(book)
             ranked = search(call, book, fading, understood, wanted, k)
         ranked = [hit for hit in ranked if hit.score >= min_score]
         if reinforce:
             record_use(call, book.scope, [hit.row for hit in ranked if hit.is_direct], ())
-        return [hit.to_hit(fading) for hit in ranked]
+        return HitList(hit.to_hit(fading) for hit in ranked)
 
     def context(
         self,
@@ -174,7 +183,7 @@ class UserMemory:
         offset: int = 0,
         newest_first: bool = False,
         **filters: Unpack[Filters],
-    ) -> list[Memory]:
+    ) -> MemoryList:
         """Memories in the order that they were stored. Superseded ones come only on request."""
         state = None if state is None else checks.choice(state, State, "state")
         limit = None if limit is None else checks.whole(limit, "limit")
@@ -182,13 +191,13 @@ class UserMemory:
         call = self._call()
         with call.read() as book:
             rows = book.memories.listed(wanted, state, newest_first, limit, offset)
-            return to_memories(rows, call.fading(book))
+            return MemoryList(to_memories(rows, call.fading(book)))
 
-    def profile(self) -> list[Memory]:
+    def profile(self) -> MemoryList:
         """What the user has said of themselves, newest first. Edit it by `update` and `forget`."""
         call = self._call()
         with call.read() as book:
-            return to_memories(book.memories.profile(), call.fading(book))
+            return MemoryList(to_memories(book.memories.profile(), call.fading(book)))
 
     def update(
         self, id: str, text: str | None = None, **changes: Unpack[editing.Changes]
@@ -197,11 +206,12 @@ class UserMemory:
         editing.update(self._call(), _id(id), text, changes)
         return self.get(id)
 
-    def history(self, id: str) -> list[Memory]:
+    def history(self, id: str) -> MemoryList:
         """Every version of a memory, oldest first. An ended one carries its `reason`."""
         call = self._call()
         with call.read() as book:
-            return to_memories(timeline.chain(book, book.memories.get(_id(id))), call.fading(book))
+            rows = timeline.chain(book, book.memories.get(_id(id)))
+            return MemoryList(to_memories(rows, call.fading(book)))
 
     def restore(self, id: str) -> Memory:
         """Undo a supersession, so that both memories hold, or wake a dormant memory."""
@@ -225,12 +235,13 @@ class UserMemory:
         with call.read() as book:
             return counts.stats(book, call.fading(book))
 
-    def weakest(self, limit: int = 10) -> list[Memory]:
+    def weakest(self, limit: int = 10) -> MemoryList:
         """The active memories that will fade next."""
         call = self._call()
         with call.read() as book:
             fading = call.fading(book)
-            return to_memories(counts.weakest(book, fading, checks.whole(limit, "limit")), fading)
+            rows = counts.weakest(book, fading, checks.whole(limit, "limit"))
+            return MemoryList(to_memories(rows, fading))
 
     def curve(self, id: str, days_ahead: float = 30) -> list[CurvePoint]:
         """A memory's strength so far, and from now on if nothing recalls it."""

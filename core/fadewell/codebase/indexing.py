@@ -1,0 +1,102 @@
+"""Bringing a project's notes in line with its files."""
+
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from fadewell import checks
+from fadewell.codebase import walking
+from fadewell.codebase.describing import describe, key_prefix
+from fadewell.codebase.project import printable, project_namespace
+from fadewell.records import Note, State
+from fadewell.storage.tables.memories import Row
+from fadewell.upkeep.reindexing import Progress
+from fadewell.workspace import Call
+from fadewell.writing import erasure, noting
+
+_PAGE = 256
+
+
+@dataclass
+class IndexReport:
+    """How many files `index_code` read, and what became of their notes."""
+
+    files: int = 0
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0  # A note whose line alone has moved counts here.
+    removed: int = 0
+    skipped: dict[str, str] = field(default_factory=dict)  # Why each of these was not read.
+
+
+class _Changes(NamedTuple):
+    written: list[Note]
+    moved: dict[str, str]  # New metadata by memory id.
+
+
+def index_code(call: Call, root: Path, progress: Progress | None) -> IndexReport:
+    call.check_writable()
+    project = project_namespace(root)
+    report, changes = IndexReport(), _Changes([], {})
+    stored = _stored_notes(call, key_prefix(project))
+    paths = list(walking.walk(root))
+    for done, path in enumerate(paths, start=1):
+        name = printable(path.relative_to(root).as_posix())
+        try:
+            text = walking.read(path)
+        except walking.Skipped as reason:
+            report.skipped[name] = str(reason)
+        else:
+            report.files += 1
+            for note in describe(project, name, text):
+                _compare(note, stored.pop(note.key, None), changes, report)
+        if len(changes.written) >= _PAGE or done == len(paths):
+            _apply(call, changes)
+        if progress:
+            progress(done, len(paths))
+    if stored:
+        report.removed = erasure.forget_ids(call, [row.id for row in stored.values()])
+    return report
+
+
+def _stored_notes(call: Call, prefix: str) -> dict[str | None, Row]:
+    stored = {}
+    after = 0
+    with call.read() as book:
+        while rows := book.memories.page(after, _PAGE):
+            after = rows[-1].seq
+            for row in rows:
+                own = row.is_document and (row.source_id or "").startswith(prefix)
+                if own and row.state != State.SUPERSEDED:
+                    stored[row.source_id] = row
+    return stored
+
+
+def _compare(note: Note, old: Row | None, changes: _Changes, report: IndexReport) -> None:
+    """A pin or a priority that the user has given a note outlasts changes to the code."""
+    if old is None:
+        report.added += 1
+        changes.written.append(note)
+    elif old.text != note.text:
+        report.updated += 1
+        changes.written.append(replace(note, pinned=bool(old.pinned), priority=old.priority))
+    else:
+        report.unchanged += 1
+        own = json.loads(old.metadata)
+        if (metadata := own | dict(note.metadata or {})) != own:
+            changes.moved[old.id] = checks.metadata(metadata)
+
+
+def _apply(call: Call, changes: _Changes) -> None:
+    if changes.written:
+        noting.add_notes(call, changes.written, once=False)
+        with call.read() as book:
+            scope = book.scope
+        call.parts.index.keep_up(scope)
+    if changes.moved:
+        with call.write() as book:
+            for row in book.memories.with_ids(changes.moved):
+                book.memories.update(row, metadata=changes.moved[row.id])
+    changes.written.clear()
+    changes.moved.clear()

@@ -1,0 +1,1 @@
+"""Memories as files: exports, and the chat logs and notes that people already have."""

@@ -1,0 +1,229 @@
+"""The export format: one JSON record a line, from a header to an end mark.
+
+A `user` record opens a scope. Its `thread` records follow, and then its memories in the order
+that they were stored. What can be worked out again (passages, vectors, keywords) is left out.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
+
+from fadewell import checks
+from fadewell.errors import InvalidInputError
+from fadewell.records import Kind, State
+from fadewell.text.statements import Statement
+from fadewell.transfer.decoding import Fault, TextFile
+
+VERSION = 1
+
+_SIGNATURE = re.compile(r'"type"\s*:\s*"fadewell-export"')
+
+
+def _from_hex(value: object) -> object:
+    return int(value, 16) if isinstance(value, str) else value
+
+
+def _statement(body: dict[str, Any]) -> dict[str, Any]:
+    try:
+        Statement.from_json(json.dumps(body)).keys  # noqa: B018
+    except (AttributeError, KeyError, TypeError) as error:
+        raise ValueError(f"not a statement ({error})") from error
+    return body
+
+
+def _metadata(value: dict[str, Any]) -> dict[str, Any]:
+    checks.metadata(value)
+    return value
+
+
+# Hexadecimal, since JSON tools round numbers of this size.
+Digest = Annotated[
+    int, Field(ge=0, lt=2**63), BeforeValidator(_from_hex), PlainSerializer("{:x}".format)
+]
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+Name = Annotated[str, AfterValidator(lambda value: checks.name(value, "It"))]
+Key = Annotated[str, AfterValidator(lambda value: checks.name(value, "It", checks.MAX_KEY_CHARS))]
+Text = Annotated[str, AfterValidator(checks.text)]
+Words = Annotated[str, Field(max_length=checks.MAX_TEXT_CHARS)]
+Moment = Annotated[AwareDatetime, AfterValidator(lambda value: checks.moment(value, "It"))]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    def to_line(self) -> bytes:
+        fields = self.model_dump(exclude_none=True)
+        line = json.dumps(fields, ensure_ascii=False, default=_date_text)
+        return f"{line}\n".encode(errors="backslashreplace")  # A lone surrogate's JSON escape.
+
+
+def _date_text(value: date) -> str:
+    return value.isoformat()
+
+
+class Header(_Record):
+    type: Literal["fadewell-export"] = "fadewell-export"
+    version: int = VERSION
+
+
+class UserRecord(_Record):
+    type: Literal["user"] = "user"
+    user_id: Name
+    namespace: Name
+    active_days: list[date]
+    pruned_at: Moment
+    llm_calls: Count
+    llm_tokens: Count
+
+
+class Place(_Record):
+    """A turn's place in its thread. If no memory has that id, this is a tombstone."""
+
+    memory: Name
+    source: Digest | None = None
+    content: Digest
+
+
+class ThreadRecord(_Record):
+    """A stretch of a thread. A long one takes several records."""
+
+    type: Literal["thread"] = "thread"
+    name: Digest
+    turns: list[Place]
+
+
+class Stated(_Record):
+    body: Annotated[dict[str, Any], AfterValidator(_statement)]
+    stated_at: Moment
+    ended_at: Moment | None = None
+    ended_by: Name | None = None
+    reason: Words | None = None
+
+
+class Linked(_Record):
+    to: Name
+    kind: Name
+    weight: float
+
+
+class MemoryRecord(_Record):
+    """A row of the ledger's `memories`, with what hangs on it."""
+
+    type: Literal["memory"] = "memory"
+    id: Name
+    text: Text
+    kind: Kind
+    priority: Annotated[int, Field(ge=0, le=10)]
+    pinned: bool
+    fades: bool
+    state: State
+    at: Moment
+    tags: Annotated[list[str], AfterValidator(checks.tags)]
+    metadata: Annotated[dict[str, Any], AfterValidator(_metadata)]
+    speaker: Name | None = None
+    role: Name | None = None
+    thread: Name | None = None
+    source_id: Key | None = None
+    origin: Name | None = None
+    created_at: Moment
+    valid_from: Moment
+    valid_to: Moment | None = None
+    successor: Name | None = None
+    reason: Words | None = None
+    outdated: list[Words]
+    stability: Annotated[float, Field(gt=0)]
+    reinforced_at: Moment
+    ghosted_at: Moment | None = None
+    recalls: list[Any]
+    dates: dict[str, str]
+    condenser: Words | None = None
+    summary: Words | None = None
+    essence: Words | None = None
+    voice: Digest
+    fingerprint: Digest | None = None
+    statements: list[Stated]
+    mentions: list[Words]
+    links: list[Linked]
+
+    @model_validator(mode="after")
+    def _has_a_speaker(self) -> Self:
+        if self.thread is not None and self.speaker is None:
+            raise ValueError("a turn needs a speaker")
+        return self
+
+
+class End(_Record):
+    type: Literal["end"] = "end"
+    records: int  # How many stand between the header and this one.
+
+
+Record = UserRecord | ThreadRecord | MemoryRecord
+
+_ANY_RECORD: TypeAdapter[Record | End] = TypeAdapter(
+    Annotated[Record | End, Field(discriminator="type")]
+)
+
+
+def is_export(file: TextFile) -> bool:
+    return _SIGNATURE.search(file.head()) is not None
+
+
+def read_records(file: TextFile) -> Iterator[tuple[int, Record]]:
+    """Each record with its line. Only a reader who gets to the end knows that the file is whole."""
+    lines = file.lines()
+    number, line = next(lines, (1, "{}"))
+    _check_header(number, _json(number, line))
+    for count, (number, line) in enumerate(lines):
+        record = _validated(number, _json(number, line))
+        if not isinstance(record, End):
+            yield number, record
+        elif record.records != count:
+            raise Fault(number, f"the export had {record.records} records, and has {count} now.")
+        elif extra := next(lines, None):
+            raise Fault(extra[0], "this follows the export's end. Import one export at a time.")
+        else:
+            return
+    raise Fault(number, "the export stops here, before its end mark. Copy or export it again.")
+
+
+def _check_header(number: int, header: Any) -> None:
+    if not isinstance(header, dict) or header.get("type") != Header().type:
+        raise Fault(number, "this is not the header of a Fadewell export.")
+    if (version := header.get("version")) != VERSION:
+        raise InvalidInputError(
+            f"this export has format version {version}, and this Fadewell reads version "
+            f"{VERSION}. Upgrade with: pip install -U fadewell"
+        )
+
+
+def _json(number: int, line: str) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError):
+        raise Fault(
+            number, "the export is cut short or damaged. Copy or export it again."
+        ) from None
+
+
+def _validated(number: int, fields: Any) -> Record | End:
+    try:
+        return _ANY_RECORD.validate_python(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"])) or "record"
+        raise Fault(number, f"{field}: {first['msg'].rstrip('.')}.") from None

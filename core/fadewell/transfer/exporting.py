@@ -1,0 +1,131 @@
+"""Writing an export."""
+
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from fadewell import checks
+from fadewell.clock import DAY, from_seconds
+from fadewell.errors import InvalidInputError, NotFoundError, StorageError
+from fadewell.records import State
+from fadewell.storage.database import Mode
+from fadewell.storage.ledger import Book, Ledger, ScopeName
+from fadewell.storage.tables.archive import is_reserved
+from fadewell.storage.tables.memories import Row
+from fadewell.transfer import archive
+from fadewell.transfer.rows import to_record
+from fadewell.upkeep.reindexing import Progress
+
+_PAGE = 500
+
+
+def export(
+    ledger: Ledger,
+    path: Path,
+    user_id: str | None,
+    namespace: str | None,
+    progress: Progress | None,
+) -> int:
+    """Each scope is read as one snapshot, so that the store may be in use meanwhile."""
+    scopes = _chosen(ledger, user_id, namespace)
+    total = sum(_size(ledger, name) for name in scopes) if progress else 0
+    records = memories = 0
+    with _replacing(path) as file:
+        file.write(archive.Header().to_line())
+        for name in scopes:
+            with ledger.open(name, Mode.READ) as book:
+                for record in _records(book):
+                    file.write(record.to_line())
+                    records += 1
+                    if isinstance(record, archive.MemoryRecord) and record.origin is None:
+                        memories += 1
+                        if progress:
+                            progress(memories, max(memories, total))
+        file.write(archive.End(records=records).to_line())
+    return memories
+
+
+def _chosen(ledger: Ledger, user_id: str | None, namespace: str | None) -> list[ScopeName]:
+    scopes = list(ledger.scopes().values())
+    for field, wanted in (("user_id", user_id), ("namespace", namespace)):
+        if wanted is not None:
+            checks.name(wanted, field)
+            if not (scopes := [name for name in scopes if getattr(name, field) == wanted]):
+                raise NotFoundError(
+                    f"There is nothing to export with the {field} {wanted!r}. Check its spelling."
+                )
+    return scopes
+
+
+def _size(ledger: Ledger, name: ScopeName) -> int:
+    with ledger.open(name, Mode.READ) as book:
+        return sum(book.memories.count(state.value) for state in State)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A private file that takes the path's place only once it is whole and on disk."""
+    try:
+        if (path := path.resolve()).exists() and not path.is_file():
+            raise InvalidInputError(f"{path} is not a file. Name one, such as memory.jsonl.")
+        handle, draft = tempfile.mkstemp(".part", ".fadewell-", path.parent)
+        try:
+            with os.fdopen(handle, "wb") as file:
+                yield file
+                file.flush()
+                os.fsync(handle)
+            Path(draft).replace(path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write {path}: {error.strerror}. Choose another place."
+        ) from error
+
+
+def _records(book: Book) -> Iterator[archive.Record]:
+    scope = book.scope
+    yield archive.UserRecord(
+        user_id=scope.user_id,
+        namespace=scope.namespace,
+        active_days=[from_seconds(day * DAY).date() for day in book.counters.active_days()],
+        pruned_at=from_seconds(scope.pruned_at),
+        llm_calls=scope.llm_calls,
+        llm_tokens=scope.llm_tokens,
+    )
+    for name in book.threads.names():
+        yield from _thread_records(book, name)
+    after = 0
+    while rows := book.memories.page(after, _PAGE):
+        yield from _memory_records(book, rows)
+        after = rows[-1].seq
+
+
+def _thread_records(book: Book, name: int) -> Iterator[archive.ThreadRecord]:
+    thread = book.threads.find(name)
+    for start in range(0, thread.length, _PAGE):
+        places = [
+            archive.Place(memory=turn.memory, source=turn.source, content=turn.content)
+            for turn in book.threads.run(thread, start, _PAGE)
+            if not is_reserved(turn)
+        ]
+        yield archive.ThreadRecord(name=name, turns=places)
+
+
+def _memory_records(book: Book, rows: list[Row]) -> Iterator[archive.MemoryRecord]:
+    seqs = [row.seq for row in rows]
+    statements, mentions, links = defaultdict(list), defaultdict(list), defaultdict(list)
+    for statement in book.statements.of(seqs):
+        statements[statement.memory].append(statement)
+    for memory, name in book.edges.mentions(seqs):
+        mentions[memory].append(name)
+    edges = sorted(book.edges.around(seqs, 0))
+    ids = {row.seq: row.id for row in book.memories.with_seqs({edge.target for edge in edges})}
+    for source, target, kind, weight in edges:
+        links[source].append(archive.Linked(to=ids[target], kind=kind, weight=weight))
+    for row in rows:
+        yield to_record(row, statements[row.seq], sorted(mentions[row.seq]), links[row.seq])

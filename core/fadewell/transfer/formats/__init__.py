@@ -1,0 +1,1 @@
+"""Readers that turn other people's files into notes and conversations. They store nothing."""

@@ -1,0 +1,121 @@
+"""Dates as people and spreadsheets write them. One without a time zone is taken as UTC."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta
+from enum import StrEnum
+
+from dateutil import parser
+
+from fadewell.clock import from_seconds
+from fadewell.errors import InvalidInputError
+from fadewell.transfer.decoding import Fault
+from fadewell.transfer.formats.content import Place
+
+
+class DateOrder(StrEnum):
+    DMY = "dmy"
+    MDY = "mdy"
+    YMD = "ymd"
+
+
+_NUMERIC = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+_NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC) ?(?=[+-]\d)")  # dateutil would turn the sign around.
+_BRACKETED_ZONE = re.compile(r" ?(?:\([A-Za-z ]+\)|\[[\w/+-]+\])$")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_SPREADSHEET_DAYS = (10_000, 80_000)  # 1927 to 2119
+_DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
+_HOURS_EAST = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_HOURS_EAST |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "UTC": 0, "GMT": 0, "Z": 0}
+
+
+def settle_order(values: Iterable[tuple[Place, object]], stated: str | None) -> str:
+    """The order of day and month, as stated or as the file's own dates prove it."""
+    if stated:
+        return stated
+    found = [(place, m) for place, value in values if (m := _NUMERIC.search(str(value)))]
+    orders = list(DateOrder)
+    for place, match in found:
+        fitting = [order for order in DateOrder if _is_usual(match, order) and _day(match, order)]
+        if not fitting:
+            raise Fault(place, f"{match[0]!r} is not a date.")
+        if not (orders := [order for order in orders if order in fitting]):
+            raise Fault(
+                place,
+                f"{match[0]!r} has its day and month in another order than the dates before it. "
+                "Write them all alike, best as 2024-02-01.",
+            )
+    for place, match in found:
+        if len(days := {_day(match, order) for order in orders}) > 1:
+            raise Fault(
+                place,
+                f"{match[0]!r} could be {' or '.join(sorted(map(str, days)))}. "
+                f"Set the date order to {' or '.join(orders)}.",
+            )
+    return orders[0]
+
+
+def to_moment(value: object, order: str) -> datetime:
+    text = " ".join(str(value).split()).lstrip("'")
+    try:
+        moment = _from_number(text) if _NUMBER.fullmatch(text) else _from_words(text, order)
+    except (ValueError, OverflowError):
+        raise InvalidInputError(
+            f"{text[:60]!r} is not a whole date that can be read. "
+            "Write it like 2024-02-01 or 2024-02-01T14:30:00+01:00."
+        ) from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _is_usual(match: re.Match[str], order: str) -> bool:
+    """Hardly anyone writes 24/02/01 with the year first, but 24-02-01 is seen."""
+    return order != DateOrder.YMD or match[2] == "-"
+
+
+def _day(match: re.Match[str], order: str) -> date | None:
+    parts = dict(zip(order, match.group(1, 3, 4), strict=True))
+    year = int(parts["y"])
+    if len(parts["y"]) <= 2:
+        year += 1900 if year > 68 else 2000
+    try:
+        return date(year, int(parts["m"]), int(parts["d"]))
+    except ValueError:
+        return None
+
+
+def _from_number(text: str) -> datetime:
+    """20240201, a spreadsheet's count of days, or seconds since 1970 and their fractions."""
+    if text.isdigit() and len(text) in (8, 12, 14) and text.startswith(("19", "20")):
+        return parser.parse(text)
+    number = float(text.replace(",", "."))
+    if _SPREADSHEET_DAYS[0] < number < _SPREADSHEET_DAYS[1]:
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+    for unit in (1, 1e3, 1e6, 1e9):
+        if 1e8 <= number / unit < 1e10:
+            return from_seconds(number / unit)
+    raise ValueError(text)
+
+
+def _from_words(text: str, order: str) -> datetime:
+    if match := _NUMERIC.search(text):
+        if (day := _day(match, order)) is None:
+            raise ValueError(text)
+        text = text.replace(match[0], day.isoformat())
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        text = _EAST_ASIAN.sub(r"\1-\2-\3 ", _NAMED_OFFSET.sub("", _BRACKETED_ZONE.sub("", text)))
+    # A part that the text leaves out is taken from the default, and so comes out twice.
+    first, second = (parser.parse(text, default=day, tzinfos=_zone) for day in _DEFAULTS)
+    if first != second:
+        raise ValueError(text)
+    return first
+
+
+def _zone(name: str | None, offset: int | None) -> int:
+    """CST, IST and BST each name several zones, and are refused with all unknown ones."""
+    if offset is None and name and name not in _HOURS_EAST:
+        raise ValueError(name)
+    return _HOURS_EAST.get(name or "", 0) * 3_600 if offset is None else offset

@@ -1,0 +1,35 @@
+"""One import: where it goes, and how far it has come."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from fadewell.records import Action, Saved
+from fadewell.storage.ledger import ScopeName
+from fadewell.transfer.report import ImportReport
+from fadewell.upkeep.reindexing import Progress
+from fadewell.workspace import Call, Parts
+
+
+@dataclass
+class Job:
+    parts: Parts
+    moment: datetime
+    user_id: str | None
+    namespace: str | None
+    report: ImportReport
+    progress: Progress | None
+    total: int = 0
+
+    def call(self, name: ScopeName) -> Call:
+        return Call(self.parts, name, self.moment)
+
+    def count(self, added: int, unchanged: int) -> None:
+        self.report.added += added
+        self.report.unchanged += unchanged
+        if self.progress:
+            self.progress(self.report.added + self.report.unchanged, self.total)
+
+    def count_saved(self, saved: Sequence[Saved]) -> None:
+        known = sum(one.action in (Action.UNCHANGED, Action.REINFORCED) for one in saved)
+        self.count(len(saved) - known, known)

@@ -1,0 +1,238 @@
+import json
+import stat
+from datetime import UTC, datetime, timedelta, timezone
+
+import pytest
+
+from fadewell import InvalidInputError, ModelError, Note, NotFoundError, StorageError, Turn
+from fadewell.storage.database import Mode
+from fadewell.storage.ledger import ScopeName
+
+HANOI = timezone(timedelta(hours=7))
+TRIP = [
+    Turn("Ana", "I am allergic to peanuts.", id="t1", role="user"),
+    Turn("assistant", "Noted. Where are you going?", id="t2"),
+    Turn("Ana", "My locker code is plumquartz77.", id="t3"),
+    Turn("Ana", "I flew to Lisbon yesterday.", datetime(2024, 3, 10, 8, tzinfo=HANOI), "t4"),
+]
+
+
+class Letters:
+    """Another embedding model, which can be made to fail."""
+
+    calls_left = 10**6
+
+    def __call__(self, texts):
+        self.calls_left -= 1
+        if self.calls_left < 0:
+            raise RuntimeError("out of memory")
+        return [[1 + text.count(letter) for letter in "aeiostnr"] for text in texts]
+
+    embed_documents = __call__
+
+    def embed_query(self, text):
+        return self([text])[0]
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "memory.jsonl"
+
+
+@pytest.fixture
+def other(open_bank, tmp_path):
+    return open_bank(tmp_path / "other")
+
+
+@pytest.fixture
+def lived_in(bank, ana, clock):
+    ana.remember("I once owned a unicycle.", kind="failure")
+    clock.advance(40)
+    bank.consolidate()
+    ana.remember("My desk is on floor 2.", tags=["work"], metadata={"a": [1, None], "b": None})
+    ana.remember("I live in Hanoi and have a dog.")
+    turns = ana.add_turns(TRIP, thread="trip")
+    ana.add_notes([Note("Step one.\u2028Step two.", key="guide", fades=False)])
+    ana.add_notes([Note("Mara owns the ZX-4417 printer.", pinned=True)], once=True)
+    clock.advance(3, minutes=1.2345)
+    desk = ana.remember("My desk is on floor 5.")
+    ana.remember("I live in Porto.")
+    ana.update(turns[1].id, "Noted. Where to?")
+    ana.forget(turns[2].id)
+    clock.advance(4)
+    ana.recall(desk.id)
+    bank.user("ben", "work").remember("Đường số 5 is closed.")
+    with bank._parts.ledger.open(ScopeName("ana", "default"), Mode.WRITE) as book:
+        book.memories.update(book.memories.get(desk.id), condenser="llm", essence="Floor 5.")
+        book.counters.add(llm_calls=2, llm_tokens=300)
+    return bank
+
+
+def everything(bank):
+    """All that the public API shows of a bank."""
+    seen = []
+    for user in bank.users():
+        memories = user.memories() + user.memories(state="superseded")
+        seen += [repr(user), memories, user.profile(), user.stats()]
+        seen += [(user.history(m.id), user.curve(m.id), user.links(m.id)) for m in memories]
+    return seen
+
+
+def texts(memories):
+    return [memory.text for memory in memories]
+
+
+def test_a_round_trip_keeps_everything(lived_in, ana, other, file, tmp_path, clock):
+    count = lived_in.export(file)
+    clock.advance(2)
+    report = other.import_file(file)
+    assert (report.format, report.added, report.unchanged) == ("export", count, 0)
+    assert everything(other) == everything(lived_in)
+    asked = {"query": "Where is my desk?", "reinforce": False}
+    assert other.user("ana").context(**asked).text == ana.context(**asked).text
+    other.export(tmp_path / "again.jsonl")
+    assert (tmp_path / "again.jsonl").read_text() == file.read_text()
+    assert other.check() == []
+
+
+def test_a_restored_store_carries_on(lived_in, other, file):
+    lived_in.export(file)
+    other.import_file(file)
+    ana = other.user("ana")
+    assert "plumquartz77" not in file.read_text()
+    assert {saved.action for saved in ana.add_turns(TRIP, "trip")} == {"unchanged"}
+    assert ana.locate("trip", ["t3"]) == {"t3": None}
+    assert ana.remember("My desk is on floor 9.").action == "superseded"
+    assert ana.add_notes([Note("Step three.", key="guide")])[0].action == "updated"
+    again = ana.add_notes([Note("Mara owns the ZX-4417 printer.")], once=True)
+    assert again[0].action == "unchanged"
+    assert ana.forget_thread("trip") == 3
+
+
+def test_importing_again_changes_nothing(lived_in, file):
+    count = lived_in.export(file)
+    before = everything(lived_in)
+    report = lived_in.import_file(file)
+    assert (report.added, report.unchanged, report.warnings) == (0, count, [])
+    assert everything(lived_in) == before
+
+
+def test_a_turn_forgotten_since_stays_forgotten(bank, ana, file):
+    [turn] = ana.add_turns(TRIP[:1], "trip")
+    ana.update(turn.id, "I am allergic to walnuts.")
+    bank.export(file)
+    ana.forget(turn.id)
+    assert bank.import_file(file).added == 0
+    assert ana.memories() == ana.memories(state="superseded") == ana.profile() == []
+
+
+def test_another_embedding_model_can_import(lived_in, open_bank, file, tmp_path):
+    lived_in.export(file)
+    other = open_bank(tmp_path / "other", embedder=Letters())
+    other.import_file(file)
+    assert "ZX-4417" in other.user("ana").search("ZX-4417")[0].memory.text
+
+
+def test_an_interrupted_import_is_finished_by_the_next(lived_in, open_bank, file, monkeypatch):
+    monkeypatch.setattr("fadewell.transfer.restoring._PAGE_ROWS", 2)
+    lived_in.export(file)
+    other = open_bank(file.parent / "other", embedder=(embedder := Letters()))
+
+    def break_the_model(done, total):
+        embedder.calls_left = 0 if done >= 3 else 10**6
+
+    with pytest.raises(ModelError):
+        other.import_file(file, progress=break_the_model)
+    embedder.calls_left = 10**6
+    assert other.import_file(file).unchanged > 0
+    assert everything(other) == everything(lived_in)
+
+
+def test_one_thread_from_two_stores_loses_no_turn(bank, ana, other, file):
+    shared = Turn("user", "Hello there.", id="m1")
+    ana.add_turns([shared, Turn("user", "Book the ferry.", id="m2"), Turn("user", "yes")])
+    theirs = other.user("ana")
+    theirs.add_turns([shared, Turn("user", "Cancel the hotel.", id="m2"), Turn("user", "yes")])
+    bank.export(file)
+    assert [other.import_file(file).added for _ in range(2)] == [2, 0]
+    assert texts(theirs.memories(thread="default")) == [
+        *("Hello there.", "Cancel the hotel.", "yes", "Book the ferry.", "yes")
+    ]
+
+
+def test_facts_meet_those_of_the_store(bank, ana, other, file, clock):
+    theirs = other.user("ana")
+    theirs.remember("My desk is on floor 2.")
+    theirs.add_notes([Note("Ours.", key="guide"), Note("I like olives.")])
+    clock.advance(1)
+    ana.remember("My desk is on floor 5.")
+    ana.add_notes([Note("Theirs.", key="guide"), Note("I like olives.")])
+    bank.export(file)
+    report = other.import_file(file)
+    assert texts(theirs.memories()) == ["Ours.", "I like olives.", "My desk is on floor 5."]
+    assert [theirs.find("guide").id in warning for warning in report.warnings] == [True]
+
+
+def test_a_later_export_brings_its_changes(bank, ana, other, file, clock):
+    for floor in (2, 5):
+        ana.remember(f"My desk is on floor {floor}.", at=clock.advance(1))
+        bank.export(file)
+        other.import_file(file)
+    assert texts(other.user("ana").memories()) == ["My desk is on floor 5."]
+
+
+def test_one_user_can_be_exported_and_renamed(lived_in, other, file):
+    assert lived_in.export(file, "ben") == 1
+    other.import_file(file, "benjamin")
+    assert [(user.user_id, user.namespace) for user in other.users()] == [("benjamin", "work")]
+    with pytest.raises(NotFoundError, match="'bem'"):
+        lived_in.export(file, "bem")
+    lived_in.export(file)
+    with pytest.raises(InvalidInputError, match="holds 2 users"):
+        other.import_file(file, "benjamin")
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda lines: lines[:-1], "line 4: the export stops here"),
+        (lambda lines: [*lines[:3], lines[3][:50]], "line 4: the export is cut short"),
+        (lambda lines: lines[:2] + lines[3:], "had 3 records, and has 2"),
+        (lambda lines: lines + lines, "line 6: this follows the export's end"),
+        (lambda lines: [lines[0].replace("1", "2"), *lines[1:]], "version 2.*Upgrade"),
+        (lambda lines: [x.replace('"fact"', '"myth"') for x in lines], "line 3: memory.kind"),
+    ],
+)
+def test_a_damaged_export_imports_nothing(bank, ana, other, file, damage, message):
+    ana.add_notes([Note("The gate sticks."), Note("The key is blue.")])
+    bank.export(file)
+    file.write_text("\n".join(damage(file.read_text().splitlines())))
+    with pytest.raises(InvalidInputError, match=message):
+        other.import_file(file)
+    assert other.users() == []
+
+
+def test_an_export_saved_again_on_windows_still_reads(bank, ana, other, file):
+    ana.remember("Café at nine.", at=datetime(1950, 1, 1, tzinfo=UTC))
+    bank.export(file)
+    records = [json.dumps(json.loads(x), sort_keys=True) for x in file.read_text().splitlines()]
+    file.write_text("\n\n".join(records), "utf-16", newline="\r\n")
+    other.import_file(file)
+    assert everything(other) == everything(bank)
+
+
+def test_an_export_is_private_and_whole_or_absent(bank, ana, tmp_path):
+    (folder := tmp_path / "out").mkdir()
+    (file := folder / "memory.jsonl").write_text("earlier")
+    ana.add_notes([Note(f"Crate {n}", key=str(n)) for n in range(3)])
+
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        bank.export(file, progress=interrupt)
+    assert [path.read_text() for path in folder.iterdir()] == ["earlier"]
+    assert bank.export(file) == 3
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    with pytest.raises(StorageError, match="Cannot write"):
+        bank.export(folder / "missing" / "memory.jsonl")
