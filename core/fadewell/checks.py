@@ -1,11 +1,12 @@
 """Arguments are checked here, before any work is done."""
 
 import json
-import math
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time
 from enum import StrEnum
+from itertools import islice
 from typing import Any, TypedDict, TypeVar
 
 from fadewell.clock import aware
@@ -20,6 +21,8 @@ MAX_KEY_CHARS = 4_096
 MAX_TAGS = 100
 MAX_METADATA_CHARS = 4_000_000
 MAX_METADATA_DEPTH = 16
+MAX_METADATA_VALUES = 100_000
+MAX_FILTER_VALUES = 10_000
 
 T = TypeVar("T")
 
@@ -70,16 +73,17 @@ def name(value: object, what: str, limit: int = MAX_NAME_CHARS) -> str:
     return checked
 
 
-def names(values: object, what: str) -> list[str]:
+def names(values: object, what: str, most: int | None = None) -> list[str]:
     if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
         raise InvalidInputError(f"{what} must be a list of strings, not {type(values).__name__}.")
-    return list(dict.fromkeys(name(value, f"An entry of {what}") for value in values))
+    listed = list(islice(values, None if most is None else most + 1))
+    if most is not None and len(listed) > most:
+        raise InvalidInputError(f"Too many {what}: the limit is {most}. Pass fewer.")
+    return list(dict.fromkeys(name(value, f"An entry of {what}") for value in listed))
 
 
 def tags(values: object) -> list[str]:
-    if len(checked := names(() if values is None else values, "tags")) > MAX_TAGS:
-        raise InvalidInputError(f"A memory takes up to {MAX_TAGS} tags, not {len(checked)}.")
-    return checked
+    return names(() if values is None else values, "tags", MAX_TAGS)
 
 
 def choice(value: object, options: type[StrEnum], what: str) -> str:
@@ -115,29 +119,55 @@ def moment(value: object, what: str) -> datetime:
     return checked
 
 
-def metadata(value: object) -> str:
+def metadata(value: object, most_values: int = MAX_METADATA_VALUES) -> str:
     """Metadata as JSON. Whatever would not come back as it went in is refused."""
     if value is not None and not isinstance(value, Mapping):
         raise InvalidInputError(f"metadata must be a dict, not {type(value).__name__}.")
-    encoded = json.dumps(_plain(value or {}, 0))
-    if len(encoded) > MAX_METADATA_CHARS:
-        raise InvalidInputError(f"metadata is over {MAX_METADATA_CHARS:,} characters as JSON.")
-    return encoded
+    return json.dumps(_PlainCopy(most_values).of(value or {}, 0))
 
 
-def _plain(value: object, depth: int) -> Any:
-    if depth > MAX_METADATA_DEPTH:
-        raise InvalidInputError(f"metadata is nested deeper than {MAX_METADATA_DEPTH} levels.")
-    if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
-        return {key: _plain(inner, depth + 1) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(inner, depth + 1) for inner in value]
-    if isinstance(value, str | int | None) or (isinstance(value, float) and math.isfinite(value)):
-        return value
-    raise InvalidInputError(
-        "metadata takes strings, finite numbers, booleans, None, lists and dicts with string "
-        f"keys. Convert this {type(value).__name__} first."
-    )
+class _PlainCopy:
+    """Copies metadata into JSON's types, and stops as soon as it proves too large."""
+
+    def __init__(self, most_values: int) -> None:
+        self._most_values = most_values
+        self._values = self._chars = 0
+
+    def of(self, value: object, depth: int) -> Any:
+        self._count(value, depth)
+        if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+            return {self._key(key): self.of(inner, depth + 1) for key, inner in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.of(inner, depth + 1) for inner in value]
+        if isinstance(value, str | None) or _is_finite(value):
+            return value
+        raise InvalidInputError(
+            "metadata takes strings, finite numbers, booleans, None, lists and dicts with string "
+            f"keys. Convert this {type(value).__name__} first."
+        )
+
+    def _key(self, key: str) -> str:
+        if len(key) > MAX_KEY_CHARS:
+            raise InvalidInputError(f"A metadata key is over {MAX_KEY_CHARS:,} characters.")
+        self._chars += len(key)
+        return key
+
+    def _count(self, value: object, depth: int) -> None:
+        self._values += 1
+        self._chars += len(value) if isinstance(value, str) else 0
+        if depth > MAX_METADATA_DEPTH:
+            problem = f"is nested deeper than {MAX_METADATA_DEPTH} levels"
+        elif self._values > self._most_values:
+            problem = f"holds over {self._most_values:,} values"
+        elif self._chars > MAX_METADATA_CHARS:
+            problem = f"holds over {MAX_METADATA_CHARS:,} characters"
+        else:
+            return
+        raise InvalidInputError(f"metadata {problem}. Make it smaller.")
+
+
+def _is_finite(value: object) -> bool:
+    return isinstance(value, int | float) and abs(value) <= sys.float_info.max
 
 
 def filters(given: Filters, exclude: object = ()) -> Filter:
@@ -153,7 +183,7 @@ def filters(given: Filters, exclude: object = ()) -> Filter:
         since=_seconds(given.get("since"), "since", time.min),
         until=_seconds(given.get("until"), "until", time.max),
         as_of=_seconds(given.get("as_of"), "as_of", time.max),
-        metadata=json.loads(metadata(given.get("metadata"))),
+        metadata=json.loads(metadata(given.get("metadata"), MAX_FILTER_VALUES)),
         exclude=tuple(names(exclude, "exclude")),
     )
 

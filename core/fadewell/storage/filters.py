@@ -12,6 +12,7 @@ SLOTS_PER_THREAD = 1 << 28
 
 _COMPARISONS = {"$eq": "=", "$gt": ">", "$gte": ">=", "$lt": "<", "$lte": "<="}
 _LONGEST_WORD = 200
+_MOST_COMPARISONS = 100
 
 Sql = tuple[str, list[Any]]
 
@@ -58,7 +59,12 @@ def _conditions(wanted: Filter, scope: int) -> Iterator[Sql]:
         yield "m.valid_from <= ? AND (m.valid_to IS NULL OR m.valid_to > ?)", [wanted.as_of] * 2
     for tag in wanted.tags:
         yield _compare(digest(str(scope)), "$eq", tag)
-    yield from _metadata_conditions(wanted.metadata, (), scope)
+    comparisons = list(_metadata_conditions(wanted.metadata, (), scope))
+    if len(comparisons) > _MOST_COMPARISONS:
+        raise InvalidInputError(
+            f"A metadata filter takes up to {_MOST_COMPARISONS} comparisons. Use fewer, or $in."
+        )
+    yield from comparisons
 
 
 def _metadata_conditions(wanted: Any, path: tuple[str, ...], scope: int) -> Iterator[Sql]:
@@ -78,8 +84,7 @@ def _compare(name: int, operator: str, value: Any) -> Sql:
         sql, values = _compare(name, "$eq", value)
         return f"NOT {sql}", values
     if operator == "$in" and isinstance(value, list):
-        options = [("1 = 0", []), *(_compare(name, "$eq", option) for option in value)]
-        return f"({' OR '.join(sql for sql, _ in options)})", [v for _, vs in options for v in vs]
+        return _one_of(name, value)
     if operator not in _COMPARISONS:
         raise InvalidInputError(
             f"Cannot filter metadata with {operator!r}. "
@@ -92,6 +97,21 @@ def _compare(name: int, operator: str, value: Any) -> Sql:
         f"m.seq IN (SELECT memory FROM labels WHERE name = ? AND {test})",
         [name, number] if word is None else [name, word[0], word],
     )
+
+
+def _one_of(name: int, options: list[Any]) -> Sql:
+    """Flat lists, since a chain of ORs would soon be too deep for SQLite."""
+    cells = [_cell(option) for option in options]
+    words = [word for word, _ in cells if word is not None]
+    numbers = [number for word, number in cells if word is None]
+    tests = [
+        f"{column} IN ({', '.join('?' * len(values))})"
+        for column, values in (("word", words), ("number", numbers))
+        if values
+    ]
+    test = " OR ".join(tests) or "1 = 0"
+    sql = f"m.seq IN (SELECT memory FROM labels WHERE name = ? AND ({test}))"
+    return sql, [name, *words, *numbers]
 
 
 def labels_of(

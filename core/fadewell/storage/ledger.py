@@ -1,10 +1,11 @@
 """The ledger is the truth: text, state, history, edges, keywords and vectors, in one database."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from fadewell.embedding.base import Vectors
+from fadewell.errors import ModelError
 from fadewell.storage.database import Connection, Database, Mode
 from fadewell.storage.migrations import migrate
 from fadewell.storage.tables.edges import Edges
@@ -25,7 +26,6 @@ class ScopeName(NamedTuple):
 
 class PassageText(NamedTuple):
     seq: int
-    speaker: str | None
     text: str
 
 
@@ -45,6 +45,7 @@ class Book:
 class Ledger:
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.on_indexed_deleted: Callable[[], None] = lambda: None  # Set by the vector index.
         migrate(database)
 
     @contextmanager
@@ -60,7 +61,9 @@ class Ledger:
                     *(*name, create_at),
                 )
                 scope = read_scope(db, *name)
-            yield Book(db, scope)
+            yield (book := Book(db, scope))
+            if scope.indexed and book.passages.have_shrunk:
+                self.on_indexed_deleted()
 
     def store(self) -> Store:
         with self.database.transaction(Mode.READ) as db:
@@ -84,6 +87,8 @@ class Ledger:
                     book.passages.delete([row.seq for row in rows])
                     book.memories.delete([row.seq for row in rows])
             db.run("DELETE FROM scopes WHERE user_id = ?", user_id)
+            if was_indexed:
+                self.on_indexed_deleted()
         return count, was_indexed
 
     def adopt_embedder(self, name: str, width: int, baseline: float) -> None:
@@ -111,27 +116,44 @@ class Ledger:
                 "ORDER BY seq LIMIT ?",
                 limit,
             )
-            rows = db.run(
-                "SELECT seq, speaker, text FROM memories WHERE seq IN ?", [s[1] for s in spans]
-            )
+            owners = [memory for _, memory, _, _ in spans]
+            texts = dict(db.run("SELECT seq, text FROM memories WHERE seq IN ?", owners))
             [(left,)] = db.run(f"SELECT count(*) FROM passages p WHERE {pending}")
-        texts = {seq: (speaker, text) for seq, speaker, text in rows}
         return [
-            PassageText(seq, texts[memory][0], texts[memory][1][start:stop])
-            for seq, memory, start, stop in spans
+            PassageText(seq, texts[memory][start:stop]) for seq, memory, start, stop in spans
         ], left
 
-    def replace_vectors(self, seqs: list[int], vectors: Vectors) -> None:
+    def replace_vectors(self, embedder: str, seqs: list[int], vectors: Vectors) -> None:
         with self.database.transaction(Mode.WRITE) as db:
             db.lock_store()
+            _check_still(db, embedder)
             for seq, vector in zip(seqs, vectors, strict=True):
                 db.run("UPDATE passages SET vector = ? WHERE seq = ?", vector, seq)
-            db.run("UPDATE store SET reembedded = ? WHERE reembedded IS NOT NULL", seqs[-1])
+            db.run("UPDATE store SET reembedded = ? WHERE reembedded < ?", seqs[-1], seqs[-1])
 
-    def start_new_index(self) -> None:
+    def start_new_index(self, embedder: str) -> None:
         """End any reindex, and make every process drop its copy of the vectors."""
         with self.database.transaction(Mode.WRITE) as db:
             db.lock_store()
+            _check_still(db, embedder)
             db.run("UPDATE store SET reembedded = NULL, generation = generation + 1")
-            db.run("UPDATE scopes SET indexed = 0, backlog = passages")
-            db.run("DELETE FROM removals")
+            _mark_unindexed(db)
+
+    def mark_unindexed(self) -> None:
+        """Record that Chroma holds nothing."""
+        with self.database.transaction(Mode.WRITE) as db:
+            db.lock_store()
+            _mark_unindexed(db)
+
+
+def _mark_unindexed(db: Connection) -> None:
+    db.run("UPDATE scopes SET indexed = 0, backlog = passages")
+    db.run("DELETE FROM removals")
+
+
+def _check_still(db: Connection, embedder: str) -> None:
+    """Two reindexes to different models must not mix their vectors."""
+    if (current := read_store(db).embedder) not in (None, embedder):
+        raise ModelError(
+            f"Another process has begun to reindex this store with {current}. Let it finish."
+        )

@@ -8,7 +8,8 @@ from fadewell.errors import require
 from fadewell.storage.database import Database
 from fadewell.storage.ledger import Ledger
 from fadewell.storage.sqlite import SqliteDatabase
-from fadewell.storage.vectors.chroma import Chroma, Folder, Server
+from fadewell.storage.vectors.chroma import Chroma
+from fadewell.storage.vectors.hosts import Folder, Server
 from fadewell.storage.vectors.index import VectorIndex, scan_in_database
 
 
@@ -38,5 +39,5 @@ def _chroma(location: Path | str, config: StorageConfig) -> Chroma | None:
     if config.index != "chroma":
         return None
     if config.chroma_url:
-        return Chroma(Server(config.chroma_url))
+        return Chroma(Server(config.chroma_url, config.timeout))
     return Chroma(Folder(location / "chroma")) if isinstance(location, Path) else None

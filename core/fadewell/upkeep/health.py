@@ -7,6 +7,7 @@ from pathlib import Path
 from fadewell.config import CONFIG_FILE
 from fadewell.errors import FadewellError, InvalidInputError, StorageError
 from fadewell.storage.database import Mode
+from fadewell.storage.files import PRIVATE
 from fadewell.workspace import Parts
 
 
@@ -30,7 +31,8 @@ def back_up(parts: Parts, source: Path | None, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         parts.ledger.database.back_up(folder)
         if source and (source / CONFIG_FILE).is_file():
-            shutil.copy(source / CONFIG_FILE, folder)
+            (folder / CONFIG_FILE).touch(mode=PRIVATE)
+            shutil.copyfile(source / CONFIG_FILE, folder / CONFIG_FILE)
     except OSError as error:
         raise StorageError(f"Cannot write a backup to {folder}: {error}.") from error
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from fadewell.embedding.encoder import passage_input
 from fadewell.workspace import Parts
 
 Progress = Callable[[int, int], None]  # Called with how many are done, and how many there are.
@@ -20,10 +19,8 @@ def reindex(parts: Parts, progress: Progress | None) -> int:
             parts.ledger.begin_reembedding(encoder.name, *encoder.measure())
         if changed or store.reembedded is not None:
             done = _reembed(parts, progress)
-    parts.ledger.start_new_index()
-    parts.index.drop_orphans()
-    for name in parts.ledger.scopes().values():
-        parts.index.catch_up(name)
+    parts.ledger.start_new_index(encoder.name)
+    parts.index.rebuild()
     return done
 
 
@@ -35,6 +32,6 @@ def _reembed(parts: Parts, progress: Progress | None) -> int:
             progress(done, done + left)
         if not passages:
             return done
-        vectors = parts.encoder.passages([passage_input(p.speaker, p.text) for p in passages])
-        parts.ledger.replace_vectors([passage.seq for passage in passages], vectors)
+        vectors = parts.encoder.passages([passage.text for passage in passages])
+        parts.ledger.replace_vectors(parts.encoder.name, [p.seq for p in passages], vectors)
         done += len(passages)

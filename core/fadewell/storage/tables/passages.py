@@ -59,6 +59,7 @@ class Passages(Table):
         super().__init__(db, scope)
         self._counters = Counters(db, scope)
         self._width = scope.store.width
+        self.have_shrunk = False
 
     def insert(self, memory: int, passages: Sequence[Passage]) -> None:
         for passage in passages:
@@ -75,6 +76,9 @@ class Passages(Table):
 
     def delete(self, memories: list[int]) -> None:
         rows = self._db.run("DELETE FROM passages WHERE memory IN ? RETURNING seq, terms", memories)
+        if not rows:
+            return
+        self.have_shrunk = True
         for seq, terms in rows:
             self._db.remove_keywords(seq, self._tokens(_unpack(terms).tolist()))
         self._db.run_many("INSERT INTO removals VALUES (?, ?)", [(self._scope, r[0]) for r in rows])

@@ -1,139 +1,73 @@
-"""Chroma, embedded or as a server. It holds ids and vectors only, one collection per scope."""
+"""Chroma holds ids and vectors only, one collection per scope."""
 
-import logging
-import os
-import shutil
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, Protocol
-from urllib.parse import urlsplit
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from fadewell.embedding.base import Vectors
 from fadewell.errors import StorageError
+from fadewell.forking import let_go_before_fork, no_fork
 from fadewell.storage.database import Seqs
 from fadewell.storage.vectors.exact import Nearest
+from fadewell.storage.vectors.hosts import Host
 
 _MOST_OPEN = 64  # Each open collection costs 2.5 MB and four file handles.
 _GRAPH = {"hnsw": {"space": "cosine", "ef_search": 100}}
-
-_log = logging.getLogger("fadewell")
+_REST = 30.0  # Seconds for which Chroma is left alone after failing twice in a row.
 
 
 class ChromaError(StorageError):
     """Chroma failed. The ledger can still answer."""
 
 
-class Host(Protocol):
-    """Where Chroma runs."""
-
-    def is_usable(self) -> bool: ...
-
-    def connect(self) -> Any: ...
-
-    def writing(self) -> Any:
-        """A context manager around each change."""
-
-    def reset(self) -> None:
-        """Discard what may be damaged. No client is open."""
-
-    def release(self) -> None: ...
-
-
-class Folder:
-    """Embedded Chroma. Two processes would corrupt it, so it belongs to the holder of a lock."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._unfinished = path / "unfinished"
-        self._lock = FileLock(path.with_suffix(".lock"), thread_local=False, mode=0o600)
-        self._pid = os.getpid()
-
-    def is_usable(self) -> bool:
-        if self._pid != os.getpid():
-            return False
-        try:
-            if not self._lock.is_locked:
-                self._lock.acquire(blocking=False)
-        except (Timeout, OSError):
-            return False
-        return True
-
-    def connect(self) -> Any:
-        import chromadb
-
-        if self._unfinished.exists():
-            self.reset()
-        self._path.mkdir(mode=0o700, exist_ok=True)
-        return chromadb.PersistentClient(
-            self._path, chromadb.config.Settings(anonymized_telemetry=False)
-        )
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Chroma has no transactions, so a write that was cut short condemns the folder."""
-        self._unfinished.touch(mode=0o600)
-        yield
-        self._unfinished.unlink()
-
-    def reset(self) -> None:
-        shutil.rmtree(self._path, ignore_errors=True)
-
-    def release(self) -> None:
-        if self._pid == os.getpid():
-            self._lock.release(force=True)
-
-
-class Server:
-    def __init__(self, url: str) -> None:
-        self._url = urlsplit(url)
-
-    def is_usable(self) -> bool:
-        return True
-
-    def connect(self) -> Any:
-        import chromadb
-
-        secure = self._url.scheme == "https"
-        return chromadb.HttpClient(
-            host=self._url.hostname or "",
-            port=self._url.port or (443 if secure else 8000),
-            ssl=secure,
-            settings=chromadb.config.Settings(anonymized_telemetry=False),
-        )
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        yield
-
-    def reset(self) -> None:
-        """The server looks after its own files."""
-
-    def release(self) -> None:
-        """Nothing is held."""
-
-
 class Chroma:
     def __init__(self, host: Host) -> None:
+        self.leftovers = host.leftovers
         self._host = host
         self._client: Any = None
+        self._close_client: Callable[[], object] = lambda: None
         self._collections: dict[str, Any] = {}
+        self._whole: dict[str, int] = {}  # The passage up to which each is known to be whole.
+        self._has_failed = False
+        self._rests_until = 0.0
         self._lock = threading.RLock()
+        let_go_before_fork(self)
 
     def is_usable(self) -> bool:
-        return self._host.is_usable()
+        with no_fork(), self._lock:
+            return time.monotonic() >= self._rests_until and self._host.claim()
 
-    def count(self, name: str) -> int:
+    def holds(self, name: str, through: int, expected: Callable[[], int]) -> bool:
+        """Whether a collection has the vectors up to a passage. A yes lasts until `doubt`."""
         with self._connected():
-            return int(self._collection(name).count())
+            if self._whole.get(name, -1) >= through:
+                return True
+            collection = self._collection(name)
+            with self._host.guarded():
+                count = collection.count()
+            if count < expected():
+                return False
+            self._whole[name] = through
+            return True
 
-    def nearest(self, name: str, queries: Vectors, count: int) -> list[Nearest]:
+    def doubt(self) -> None:
+        """Forget what is known of the collections, and of past failures."""
+        with no_fork(), self._lock:
+            self._whole.clear()
+            self._rests_until = 0.0
+
+    def nearest(self, name: str, queries: Vectors, count: int) -> list[Nearest] | None:
+        """None unless the collection is known to be whole."""
         with self._connected():
+            if name not in self._whole:
+                return None
             found = self._collection(name).query(queries, n_results=count, include=["distances"])
+            self._has_failed = False
         return [
             (np.array(ids, np.int64), 1 - np.array(distances, np.float32))
             for ids, distances in zip(found["ids"], found["distances"], strict=True)
@@ -142,22 +76,32 @@ class Chroma:
     def apply(self, name: str, seqs: Seqs, vectors: Vectors, removed: list[int]) -> None:
         with self._connected():
             collection = self._collection(name)
-            with self._host.writing():
+            with self._host.guarded():
                 if len(seqs):
                     collection.upsert(ids=list(map(str, seqs)), embeddings=vectors)
                 if removed:
                     collection.delete(ids=list(map(str, removed)))
+            self._has_failed = False
 
     def names(self) -> list[str]:
         with self._connected():
             return [collection.name for collection in self._client.list_collections()]
 
     def drop(self, name: str) -> None:
-        with self._connected(), self._host.writing():
+        with self._connected(), self._host.guarded():
             self._collections.pop(name, None)
+            self._whole.pop(name, None)
             self._client.delete_collection(name)
 
-    def close(self) -> None:
+    def discard(self) -> None:
+        with no_fork(), self._lock:
+            self._disconnect()
+            if self._host.claim():
+                with suppress(OSError):
+                    self._host.discard()
+
+    def let_go(self) -> None:
+        """Leave Chroma to whichever process needs it next."""
         with self._lock:
             self._disconnect()
             self._host.release()
@@ -166,27 +110,39 @@ class Chroma:
         if name not in self._collections:
             if len(self._collections) >= _MOST_OPEN:
                 self._disconnect()
-                self._client = self._host.connect()
-            self._collections[name] = self._client.get_or_create_collection(
-                name, configuration=_GRAPH, embedding_function=None
-            )
+                self._connect()
+            with self._host.guarded():
+                collection = self._client.get_or_create_collection(
+                    name, configuration=_GRAPH, embedding_function=None
+                )
+                collection.get(limit=1, include=["embeddings"])  # Loads the files just checked.
+            self._collections[name] = collection
         return self._collections[name]
 
     @contextmanager
     def _connected(self) -> Iterator[None]:
-        with self._lock:
+        with no_fork(), self._lock:
+            if not self._host.claim():
+                raise ChromaError("Another process has taken Chroma over.")
             try:
-                self._client = self._client or self._host.connect()
+                if self._client is None:
+                    self._connect()
                 yield
             except (KeyboardInterrupt, SystemExit):
                 raise
             except BaseException as error:  # A panic in Chroma's Rust core is no Exception.
-                self._disconnect()
-                self._host.reset()
-                raise ChromaError(f"Chroma failed: {error}") from error
+                self.discard()
+                self._rests_until = time.monotonic() + (_REST if self._has_failed else 0)
+                self._has_failed = True
+                raise ChromaError(f"Chroma failed: {error}.") from error
+
+    def _connect(self) -> None:
+        """Chroma shares a client until it is closed, so even a dropped bank must close its own."""
+        self._client = self._host.connect()
+        self._close_client = weakref.finalize(self, self._client.close)
 
     def _disconnect(self) -> None:
-        client, self._client = self._client, None
+        self._client = None
         self._collections.clear()
-        if client is not None:
-            client.close()
+        self._whole.clear()
+        self._close_client()

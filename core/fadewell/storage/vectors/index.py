@@ -2,12 +2,15 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
+from fadewell.clock import DAY
 from fadewell.config import StorageConfig
 from fadewell.embedding.base import Vectors
+from fadewell.forking import no_fork
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Book, Ledger, ScopeName
 from fadewell.storage.tables.scopes import Scope, Store
@@ -17,6 +20,8 @@ from fadewell.storage.vectors.exact import ExactScan, Nearest, best
 Scan = Callable[[Book, Vectors, int], list[Nearest]]
 
 _STEP = 512
+_EVERY = 2**62
+_KEEP_LEFTOVERS = 7 * DAY
 
 _log = logging.getLogger("fadewell")
 
@@ -36,9 +41,11 @@ class VectorIndex:
         self._chroma = chroma
         self._exact = ExactScan()
         self._scan: Scan = scan or self._exact.nearest
-        self._verified: set[str] = set()
         self._lost: set[int] = set()  # Scopes that a search found missing from Chroma.
-        self._catching_up = threading.Lock()
+        self._sending = threading.Lock()
+        self._leftovers = chroma.leftovers if chroma else None
+        if self._leftovers:
+            ledger.on_indexed_deleted = self._leftovers.set
 
     def nearest(self, book: Book, queries: Vectors, count: int) -> list[Nearest]:
         scope = book.scope
@@ -46,87 +53,128 @@ class VectorIndex:
             return [(np.empty(0, np.int64), np.empty(0, np.float32))] * len(queries)
         large = scope.passages > self._config.exact_up_to
         if large and scope.indexed and (chroma := self._usable()):
-            try:
-                if self._is_whole(chroma, book):
-                    return self._from_chroma(chroma, book, queries, count)
-            except ChromaError as error:
-                self._give_way(error)
+            with _giving_way():
+                if found := self._from_chroma(chroma, book, queries, count):
+                    return found
             self._lost.add(scope.seq)
         return self._scan(book, queries, count)
 
     def keep_up(self, scope: Scope) -> None:
         """Send Chroma one batch, if one is waiting."""
-        waiting = scope.backlog >= self._config.index_batch or scope.seq in self._lost
-        if waiting and self._catching_up.acquire(blocking=False):
-            self._lost.discard(scope.seq)
-            try:
-                self._step(ScopeName(scope.user_id, scope.namespace))
-            except ChromaError as error:
-                self._give_way(error)
-            finally:
-                self._catching_up.release()
+        if self._leftovers and self._leftovers.is_older_than(_KEEP_LEFTOVERS):
+            self._start_afresh()
+        if scope.backlog < self._config.index_batch and scope.seq not in self._lost:
+            return
+        with no_fork(), _giving_way():
+            if self._sending.acquire(blocking=False):
+                try:
+                    self._lost.discard(scope.seq)
+                    self._step(ScopeName(scope.user_id, scope.namespace))
+                finally:
+                    self._sending.release()
 
     def catch_up(self, name: ScopeName) -> None:
-        """Send Chroma all that it lacks of a scope."""
-        with self._catching_up:
-            self._verified.clear()
-            try:
-                while self._step(name):
-                    pass
-            except ChromaError as error:  # A damaged folder is gone by now, so start afresh.
-                self._give_way(error)
-                while self._step(name):
-                    pass
+        """Send Chroma all that it lacks of a scope, unless that is too small for a collection."""
+        with self._ledger.open(name, Mode.READ) as book:
+            scope, removed = book.scope, book.passages.removals(_EVERY)
+        least = min(self._config.index_batch, self._config.exact_up_to + 1)
+        if scope.indexed or (self._chroma and scope.passages >= least):
+            self._send_all(name)
+        elif removed:
+            with self._ledger.open(name, Mode.TOUCH) as book:
+                book.passages.clear_removals(removed)
+                _record_progress(book, book.scope.indexed)
+
+    def tidy(self) -> None:
+        """Leave no vector of a deleted memory in Chroma."""
+        if self._leftovers and self._leftovers.is_set() and self._start_afresh():
+            for name in self._ledger.scopes().values():
+                self.catch_up(name)
+        elif self._chroma and not self._leftovers:
+            self.drop_orphans()
+
+    def rebuild(self) -> None:
+        """Fill a new generation of collections. Where another process owns Chroma, it will."""
+        if self._leftovers:
+            self._leftovers.set()
+            self._start_afresh()
+        else:
+            self.drop_orphans()
+        for name in self._ledger.scopes().values():
+            self._send_all(name)
 
     def drop_orphans(self) -> None:
         """Drop the collections of erased users and of earlier models."""
         if not (chroma := self._usable()):
             return
-        try:
+        with _giving_way():
             names = chroma.names()  # Before the ledger is read, so that no new scope is missed.
             store = self._ledger.store()
             live = {_collection(store, seq) for seq in self._ledger.scopes()}
             for name in names:
                 if name.startswith(store.name) and name not in live:
                     chroma.drop(name)
-        except ChromaError as error:
-            self._give_way(error)
 
     def is_whole(self, book: Book) -> bool:
         """Whether Chroma holds all that the ledger sent it, as far as this process can tell."""
-        self._verified.clear()
-        chroma = self._usable() if book.scope.indexed else None
-        try:
-            return chroma is None or self._is_whole(chroma, book)
-        except ChromaError as error:
-            self._give_way(error)
-            return False
+        if not (book.scope.indexed and (chroma := self._usable(afresh=True))):
+            return True
+        with _giving_way():
+            return _holds(chroma, book)
+        return False
 
     def close(self) -> None:
         if self._chroma:
-            self._chroma.close()
+            with no_fork():
+                self._chroma.let_go()
 
-    def _usable(self) -> Chroma | None:
+    def _usable(self, *, afresh: bool = False) -> Chroma | None:
+        if self._chroma and afresh:
+            self._chroma.doubt()
         return self._chroma if self._chroma and self._chroma.is_usable() else None
 
     def _from_chroma(
         self, chroma: Chroma, book: Book, queries: Vectors, count: int
-    ) -> list[Nearest]:
+    ) -> list[Nearest] | None:
         scope = book.scope
-        indexed = chroma.nearest(_collection(scope.store, scope.seq), queries, count)
+        removed = book.passages.removals(_STEP) if scope.backlog else []
+        name = _collection(scope.store, scope.seq)
+        indexed = _holds(chroma, book) and chroma.nearest(name, queries, count + len(removed))
+        if not indexed:
+            return None
+        found = []
         recent = self._exact.nearest(book, queries, count, after=scope.indexed)
-        return [
-            best(np.concatenate([old[0], new[0]]), np.concatenate([old[1], new[1]]), count)
-            for old, new in zip(indexed, recent, strict=True)
-        ]
+        for (seqs, cosines), new in zip(indexed, recent, strict=True):
+            valid = seqs <= scope.indexed
+            if removed:
+                valid &= ~np.isin(seqs, removed)
+            seqs, cosines = np.append(seqs[valid], new[0]), np.append(cosines[valid], new[1])
+            found.append(best(seqs, cosines, max(count, len(new[0]))))
+        return found
 
-    def _is_whole(self, chroma: Chroma, book: Book) -> bool:
-        name = _collection(book.scope.store, book.scope.seq)
-        if name not in self._verified:
-            if chroma.count(name) < book.passages.count(0, book.scope.indexed):
-                return False
-            self._verified.add(name)
+    def _start_afresh(self) -> bool:
+        """Chroma only marks a vector as deleted. To be rid of it, the folder has to go."""
+        if not (chroma := self._usable()):
+            return False
+        with no_fork(), self._sending:
+            if self._leftovers:
+                self._leftovers.postpone()  # In case the folder cannot be removed.
+            self._ledger.mark_unindexed()
+            chroma.discard()
         return True
+
+    def _send_all(self, name: ScopeName) -> None:
+        self._usable(afresh=True)
+        with _giving_way():
+            while self._locked_step(name):
+                pass
+            return
+        while self._locked_step(name):  # A damaged folder is gone by now, so this may work.
+            pass
+
+    def _locked_step(self, name: ScopeName) -> bool:
+        with no_fork(), self._sending:
+            return self._step(name)
 
     def _step(self, name: ScopeName) -> bool:
         """Send one batch of changes, and say whether there were any."""
@@ -136,24 +184,39 @@ class VectorIndex:
             scope = book.scope
             if not scope.seq or scope.store.reembedded is not None:
                 return False
-            start = scope.indexed if self._is_whole(chroma, book) else 0
+            start = scope.indexed if _holds(chroma, book) else 0
             seqs, vectors = book.passages.vectors_after(start, _STEP)
             removed = book.passages.removals(_STEP)
         if not len(seqs) and not removed:
             return False
         chroma.apply(_collection(scope.store, scope.seq), seqs, vectors, removed)
         with self._ledger.open(name, Mode.TOUCH) as book:
+            overtaken = (book.scope.seq, book.scope.removals) != (scope.seq, scope.removals)
+            if overtaken or any(seq <= start for seq in removed):
+                self._ledger.on_indexed_deleted()  # Whoever deleted them may not have known.
             if (book.scope.seq, book.scope.store) == (scope.seq, scope.store):
-                indexed = int(seqs[-1]) if len(seqs) else start
                 book.passages.clear_removals(removed)
-                backlog = book.passages.count(indexed, book.scope.head)
-                backlog += len(book.passages.removals(_STEP))
-                book.counters.set(indexed=indexed, backlog=backlog)
+                _record_progress(book, int(seqs[-1]) if len(seqs) else start)
         return True
 
-    def _give_way(self, error: ChromaError) -> None:
-        self._verified.clear()
+
+@contextmanager
+def _giving_way() -> Iterator[None]:
+    try:
+        yield
+    except ChromaError as error:
         _log.warning("%s Searching the ledger until the index is rebuilt.", error)
+
+
+def _holds(chroma: Chroma, book: Book) -> bool:
+    scope = book.scope
+    name = _collection(scope.store, scope.seq)
+    return chroma.holds(name, scope.indexed, lambda: book.passages.count(0, scope.indexed))
+
+
+def _record_progress(book: Book, indexed: int) -> None:
+    waiting = book.passages.count(indexed, book.scope.head) + len(book.passages.removals(_STEP))
+    book.counters.set(indexed=indexed, backlog=waiting)
 
 
 def _collection(store: Store, scope: int) -> str:

@@ -1,0 +1,74 @@
+"""The ledger's SQL, as SQLite speaks it."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from fadewell.embedding.base import Vectors
+from fadewell.storage.database import Seqs
+
+
+class SqliteConnection:
+    column_types = MappingProxyType(
+        {
+            "serial": "INTEGER PRIMARY KEY AUTOINCREMENT",
+            "sorted_text": "TEXT",
+            "blob": "BLOB",
+            "vector": "BLOB",
+            "clustered": "WITHOUT ROWID",
+            "prepare": "SELECT 1",
+            "keyword_index": "CREATE VIRTUAL TABLE keywords "
+            "USING fts5(tokens, content='', detail=none, columnsize=0, tokenize=ascii)",
+        }
+    )
+
+    def __init__(self, raw: sqlite3.Connection) -> None:
+        self._raw = raw
+        self.has_deleted_text = False
+
+    def run(self, sql: str, *values: Any) -> list[Any]:
+        sql = sql.replace("IN ?", "IN (SELECT value FROM json_each(?))")
+        return self._raw.execute(sql, [_adapt(value) for value in values]).fetchall()
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        self._raw.executemany(sql, rows)
+
+    def lock(self, name: int) -> None:
+        """A write transaction already holds the whole file."""
+
+    def lock_store(self) -> None:
+        """A write transaction already holds the whole file."""
+
+    def has_table(self, name: str) -> bool:
+        return bool(self.run("SELECT 1 FROM sqlite_master WHERE name = ?", name))
+
+    def vectors(self, cells: Sequence[bytes]) -> Vectors:
+        return np.frombuffer(b"".join(cells), "<f4").reshape(len(cells), -1)
+
+    def add_keywords(self, passage: int, tokens: Sequence[str]) -> None:
+        self.run("INSERT INTO keywords (rowid, tokens) VALUES (?, ?)", passage, " ".join(tokens))
+
+    def remove_keywords(self, passage: int, tokens: Sequence[str]) -> None:
+        self.has_deleted_text = True
+        self.run(
+            "INSERT INTO keywords (keywords, rowid, tokens) VALUES ('delete', ?, ?)",
+            *(passage, " ".join(tokens)),
+        )
+
+    def postings(self, token: str, limit: int) -> Seqs:
+        [(joined,)] = self.run(  # One string is much quicker to fetch than many rows.
+            "SELECT group_concat(rowid) FROM "
+            "(SELECT rowid FROM keywords WHERE keywords MATCH ? ORDER BY rowid DESC LIMIT ?)",
+            *(token, limit),
+        )
+        return np.fromstring(joined or "", dtype=np.int64, sep=",")
+
+
+def _adapt(value: Any) -> Any:
+    if isinstance(value, list):
+        return json.dumps(value)
+    return value.astype("<f4").tobytes() if isinstance(value, np.ndarray) else value

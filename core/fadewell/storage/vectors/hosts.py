@@ -1,0 +1,124 @@
+"""Where Chroma runs: embedded in a folder, or as a server."""
+
+import os
+import shutil
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+from urllib.parse import urlsplit
+
+from filelock import FileLock
+
+from fadewell.storage.files import PRIVATE, Reminder, make_private
+from fadewell.storage.vectors.seal import OUR_PREFIX, Seal
+
+
+class Host(Protocol):
+    leftovers: Reminder | None
+    """Set while files that we can reach hold the vectors of deleted memories."""
+
+    def claim(self) -> bool:
+        """Whether this process may use Chroma, from now until `release`."""
+
+    def connect(self) -> Any: ...
+
+    def guarded(self) -> AbstractContextManager[None]:
+        """Goes around whatever makes Chroma load or change its files."""
+
+    def discard(self) -> None:
+        """Throw away all that is ours to throw away. No client is open."""
+
+    def release(self) -> None: ...
+
+
+class Folder:
+    """Embedded Chroma. Two processes would corrupt it, so it belongs to the holder of a lock."""
+
+    _can_run: ClassVar[bool] = True
+
+    def __init__(self, path: Path) -> None:
+        self.leftovers: Reminder | None = Reminder(path / f"{OUR_PREFIX}leftovers")
+        self._path = path
+        self._seal = Seal(path)
+        self._lock = self._new_lock()
+
+    @classmethod
+    def note_fork(cls) -> None:
+        """Once Chroma has run in a process, its writes hang in every child of that process."""
+        cls._can_run = "chromadb_rust_bindings" not in sys.modules
+
+    def claim(self) -> bool:
+        if self._can_run and not self._lock.is_locked:
+            self._lock = self._new_lock()  # One that was made before a fork refuses to work.
+            try:
+                self._lock.acquire(blocking=False)
+            except OSError:
+                return False
+        return self._can_run
+
+    def connect(self) -> Any:
+        import chromadb
+
+        if not (self._path.is_dir() and self._seal.is_whole()):
+            self.discard()
+        self._path.mkdir(mode=0o700, exist_ok=True)
+        make_private([self._path])
+        with self.guarded():
+            settings = chromadb.config.Settings(anonymized_telemetry=False)
+            return chromadb.PersistentClient(self._path, settings)
+
+    def guarded(self) -> AbstractContextManager[None]:
+        return self._seal.lifted()
+
+    def discard(self) -> None:
+        if self._path.is_file():
+            self._path.unlink()
+        shutil.rmtree(self._path, ignore_errors=True)
+
+    def release(self) -> None:
+        if self._lock.is_locked:
+            self._lock.release(force=True)
+
+    def _new_lock(self) -> Any:
+        return FileLock(self._path.with_suffix(".lock"), thread_local=False, mode=PRIVATE)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=Folder.note_fork)
+
+
+class Server:
+    """A server takes any number of processes, and looks after its own files."""
+
+    leftovers: Reminder | None = None
+
+    def __init__(self, url: str, timeout: float) -> None:
+        self._url = urlsplit(url)
+        self._timeout = timeout
+
+    def claim(self) -> bool:
+        return True
+
+    def connect(self) -> Any:
+        """Chroma's client would wait for ever, and offers no setting for that."""
+        import chromadb
+        import httpx
+
+        host, secure = self._url.hostname or "", self._url.scheme == "https"
+        port = self._url.port or (443 if secure else 8000)
+        pulse = httpx.URL(scheme=self._url.scheme, host=host, port=port, path="/api/v2/heartbeat")
+        httpx.get(pulse, timeout=self._timeout)
+        settings = chromadb.config.Settings(anonymized_telemetry=False)
+        client: Any = chromadb.HttpClient(host=host, port=port, ssl=secure, settings=settings)
+        client._server._session.timeout = self._timeout
+        return client
+
+    def guarded(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def discard(self) -> None:
+        """Other processes depend on what the server holds."""
+
+    def release(self) -> None:
+        """Nothing is held."""
