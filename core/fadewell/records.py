@@ -4,7 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex, TypeVar, overload
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+T = TypeVar("T")
 
 
 class Kind(StrEnum):
@@ -43,6 +48,21 @@ class Action(StrEnum):
 
 
 RECALL_PREFIX = "recall:fiber:"
+
+
+class Tabular:
+    """Shows as a table in a notebook. The display code lies above this module, so it loads late."""
+
+    def _repr_html_(self) -> str:
+        from fadewell.notebook.tables import to_html
+
+        return to_html(self)
+
+    def to_dataframe(self) -> "pd.DataFrame":
+        """Every field, uncut, as a pandas DataFrame. Needs the `notebook` extra."""
+        from fadewell.notebook.frames import to_dataframe
+
+        return to_dataframe(self)
 
 
 @dataclass(frozen=True)
@@ -88,7 +108,7 @@ class Saved:
 
 
 @dataclass(frozen=True)
-class Memory:
+class Memory(Tabular):
     """A stored memory, with its strength and resting level at the moment it was read."""
 
     id: str
@@ -120,12 +140,33 @@ class Memory:
 
 
 @dataclass(frozen=True)
-class Hit:
+class Hit(Tabular):
     """A search result. `score` is relevance from 0 to 1; `why` is each signal's contribution."""
 
     memory: Memory
     score: float
     why: dict[str, float] = field(hash=False)
+
+
+class _TabularList(list[T], Tabular):
+    """An ordinary list, which stays a table when it is sliced."""
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: SupportsIndex | slice) -> T | Self:
+        if isinstance(index, slice):
+            return type(self)(super().__getitem__(index))
+        return super().__getitem__(index)
+
+
+class MemoryList(_TabularList[Memory]):
+    """A list of memories."""
+
+
+class HitList(_TabularList[Hit]):
+    """A list of hits, the best first."""
 
 
 @dataclass(frozen=True)
@@ -136,7 +177,7 @@ class ContextItem:
 
 
 @dataclass(frozen=True)
-class Context:
+class Context(Tabular):
     """A block of recalled memories for a prompt. `text` is empty when there is nothing to show."""
 
     text: str
@@ -149,7 +190,7 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Stats:
+class Stats(Tabular):
     """Counts for one scope. `total`, `levels` and `kinds` cover active and dormant memories."""
 
     total: int
