@@ -102,7 +102,7 @@ class MemoryBank:
             if progress:
                 progress(done, len(scopes))
         if not dry_run:
-            self._parts.index.drop_orphans()
+            self._parts.index.tidy()
             if report.pruned and self.config.forgetting.prune == "delete":
                 self._parts.ledger.database.scrub(thorough=False)
         return report
