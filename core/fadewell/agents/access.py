@@ -1,7 +1,28 @@
-"""What integrations need of a user's memory beyond its public methods."""
+"""What agents need of a user's memory beyond its public methods. Only this module looks inside."""
 
-from fadewell.errors import InvalidInputError
+import secrets
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from fadewell.bank import MemoryBank
+from fadewell.errors import InvalidInputError, StorageError
+from fadewell.records import Memory, Turn
+from fadewell.storage.ledger import ScopeName
+from fadewell.storage.sqlite import LEDGER_FILE, SqliteDatabase
+from fadewell.text.digest import digest
+from fadewell.upkeep.automatic import Caretaker
 from fadewell.user import UserMemory
+from fadewell.writing.drafts import draft_turn
+
+_SERVER = "server:"
+
+# A caretaker lives exactly as long as its bank is in use, so it stands for the bank.
+_in_use: WeakKeyDictionary[Caretaker, tuple[str, Callable[..., UserMemory]]] = WeakKeyDictionary()
+_reopened: list[MemoryBank] = []
+_lock = threading.RLock()
 
 
 def checked(memory: object) -> UserMemory:
@@ -15,3 +36,71 @@ def checked(memory: object) -> UserMemory:
 def count_tokens(memory: UserMemory, text: str) -> int:
     """Count as this memory's budgets do."""
     return memory._parts.counter()(text)
+
+
+def existing(memory: UserMemory, ids: Iterable[str]) -> set[str]:
+    with memory._call().read() as book:
+        return set(book.memories.existing(list(ids)))
+
+
+def stored_alike(memory: UserMemory, thread: str, turns: Sequence[Turn]) -> list[list[str]]:
+    """For each turn, the memories that its words were stored as in a thread, forgotten or not."""
+    call = memory._call()
+    drafts = [draft_turn(call, turn, thread) for turn in turns]
+    contents = [digest(row.speaker or "", row.text, "") if row else 0 for row in drafts]
+    with call.read() as book:
+        threads, found = book.threads, book.threads.find(digest(thread))
+        alike = {
+            content: [
+                threads.run(found, position, 1)[0].memory
+                for position in threads.positions_of(found, content)
+            ]
+            for content in set(contents)
+        }
+    return [alike[content] for content in contents]
+
+
+def last_turns(memory: UserMemory, thread: str, count: int) -> list[Memory]:
+    """The end of a thread in the order that it was said, outdated turns included."""
+    call = memory._call()
+    with call.read() as book:
+        found, fading = book.threads.find(digest(thread)), call.fading(book)
+        ids = [turn.memory for turn in book.threads.run(found, max(0, found.length - count), count)]
+        alive = book.memories.existing(ids)
+        return [book.memories.get(each).to_memory(fading) for each in ids if each in alive]
+
+
+def address(memory: UserMemory) -> str:
+    """A name for the bank that is safe to serialise: its folder, and never a database's URL."""
+    database = memory._parts.ledger.database
+    local = isinstance(database, SqliteDatabase) and str(database.path.parent)
+    make = partial(UserMemory, memory._parts, clock=memory._clock)
+    with _lock:
+        known = (local or _SERVER + secrets.token_hex(8), make)
+        return _in_use.setdefault(memory._caretaker, known)[0]
+
+
+def reconnect(place: str, user_id: str, namespace: str) -> UserMemory:
+    """The memory at an address, from a bank that this process has open or else from its folder."""
+    with _lock:
+        for caretaker, (known, make) in reversed(list(_in_use.items())):
+            if known == place and _is_open(
+                memory := make(caretaker, ScopeName(user_id, namespace))
+            ):
+                return memory
+        if place.startswith(_SERVER) or not Path(place, LEDGER_FILE).is_file():
+            raise StorageError(
+                f"The bank of this restored memory ({place}) cannot be reopened from here. "
+                "Open it, and pass it to the memory's connect(bank)."
+            )
+        _reopened.append(bank := MemoryBank(place))
+        address(memory := bank.user(user_id, namespace))
+        return memory
+
+
+def _is_open(memory: UserMemory) -> bool:
+    try:
+        existing(memory, [])
+    except StorageError:
+        return False
+    return True

@@ -56,7 +56,8 @@ class Sheet:
             return wrap(whole)
 
         def lines(length: int) -> list[str]:
-            return [f"* {escape(rest[:length])}", f"Continues at offset={offset + length}."]
+            more = f"More: {memory.recall_key} with offset={offset + length}"
+            return [f"* {escape(rest[:length])}", more]
 
         lengths = range(1, min(len(rest), self.budget * _MOST_CHARS_PER_TOKEN) + 1)
         length = bisect_right(lengths, False, key=lambda tried: not self.holds(lines(tried)))
@@ -82,4 +83,7 @@ def _line(memory: Memory, text: str, *, shortened: bool = False) -> str:
         parts.append("(shortened)")
     if memory.speaker:
         parts.append(f"{escape(memory.speaker, ' ')}:")
-    return " ".join([*parts, escape(text), f"[{memory.recall_key}]"])
+    parts.append(escape(text))
+    if "path" in memory.metadata and isinstance(line := memory.metadata.get("line"), int):
+        parts.append(f"(line {line})")
+    return " ".join([*parts, f"[{memory.recall_key}]"])

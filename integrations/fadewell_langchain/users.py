@@ -1,0 +1,56 @@
+"""Whose memory a run uses. Only the application decides that, never the model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from uuid import UUID
+
+from fadewell import InvalidInputError, MemoryBank, UserMemory
+
+
+@dataclass(frozen=True)
+class Users:
+    source: MemoryBank | UserMemory
+    user_id: str | None = None
+    namespace: str = "default"
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.source, MemoryBank | UserMemory):
+            raise InvalidInputError(
+                f"Pass a MemoryBank or one user's memory, not a {type(self.source).__name__}."
+            )
+        if self.user_id is not None:
+            self.of(None)
+
+    def of(self, context: object) -> UserMemory:
+        """The memory for a run's context, which is a dict, an object or None."""
+        named = _named_in(context)
+        if isinstance(self.source, UserMemory):
+            _check_same(self.source.user_id, self.user_id)
+            _check_same(self.source.user_id, named)
+            return self.source
+        if self.user_id is not None:
+            _check_same(self.user_id, named)
+            named = self.user_id
+        if named is None:
+            raise InvalidInputError(
+                'No user id for this run. Invoke the agent with context={"user_id": "ana"}, '
+                'or give the middleware a fixed user_id="ana".'
+            )
+        return self.source.user(named, self.namespace)
+
+
+def _named_in(context: object) -> str | None:
+    named = (
+        context.get("user_id")
+        if isinstance(context, Mapping)
+        else getattr(context, "user_id", None)
+    )
+    return str(named) if isinstance(named, UUID) or type(named) is int else named
+
+
+def _check_same(fixed: str, named: str | None) -> None:
+    if named not in (None, fixed):
+        raise InvalidInputError(
+            f"This memory is fixed to the user {fixed!r}, but the run is for {named!r}. "
+            "To serve several users, pass the bank and no user_id."
+        )
