@@ -1,26 +1,78 @@
 """The table of commands, and the entry point."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
+from typing import Annotated
 
 import typer
 
 from fadewell_cli import failures, terminal
-from fadewell_cli.commands import demo
+from fadewell_cli.commands import demo, reading, serving, setting_up, transfer, upkeep, writing
+from fadewell_cli.options import with_groups
 
-app = typer.Typer(
-    help="Long-term memory for agents, which fades, strengthens with use and fits a token budget.",
-    add_completion=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.callback()(lambda: None)
-app.command()(demo.demo)
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "demo": demo.demo,
+    "init": setting_up.init,
+    "remember": writing.remember,
+    "search": reading.search,
+    "context": reading.context,
+    "recall": reading.recall,
+    "list": reading.list_memories,
+    "profile": reading.profile,
+    "history": reading.history,
+    "stats": reading.stats,
+    "update": writing.update,
+    "pin": writing.pin,
+    "restore": writing.restore,
+    "forget": writing.forget,
+    "erase": writing.erase,
+    "index": transfer.index,
+    "import": transfer.import_file,
+    "export": transfer.export,
+    "graph": transfer.graph,
+    "backup": upkeep.backup,
+    "consolidate": upkeep.consolidate,
+    "reindex": upkeep.reindex,
+    "doctor": setting_up.doctor,
+    "mcp": serving.mcp,
+    "dashboard": serving.dashboard,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit code."""
     terminal.prepare_streams()
+    words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
-        return typer.main.get_command(app).main(arguments, "fadewell", standalone_mode=False) or 0
+        return _app()(words, prog_name="fadewell", standalone_mode=False) or 0
     except Exception as error:  # noqa: BLE001
         return failures.explain(error)
+
+
+def _app() -> typer.Typer:
+    app = typer.Typer(
+        callback=_fadewell,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, command in _COMMANDS.items():
+        app.command(name)(with_groups(command))
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        terminal.say(f"fadewell {version('fadewell')}")
+        raise typer.Exit
+
+
+def _fadewell(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Long-term memory for agents. It fades, strengthens with use and fits a token budget."""

@@ -1,19 +1,26 @@
 """From an error to one line on stderr and an exit code."""
 
+import re
+
+import typer
 
 from fadewell_cli.terminal import warn
 
 PROBLEMS = 1
-BAD_INPUT = 2
-CLOSED_PIPE = 141  # What a shell reports for SIGPIPE.
+
+_PASSWORD = re.compile(r"(:/+[^\s:/@]*:)\S*(?=@)|(password=)[^\s&]*", re.IGNORECASE)
 
 
 def explain(error: Exception) -> int:
-    """Print the error and return its code. Any error but ours or the system's is a bug."""
+    """Print the error and return its code. One that is not listed is a bug, and is raised."""
+    if isinstance(error, typer.Abort):
+        return _fail("Stopped, with nothing changed.", PROBLEMS)
+    if isinstance(error, typer.TyperException):
+        return _fail(f"{error.format_message()} See --help.", error.exit_code)
     import fadewell
 
     codes: dict[type[Exception], int] = {
-        fadewell.InvalidInputError: BAD_INPUT,
+        fadewell.InvalidInputError: 2,
         fadewell.NotFoundError: 3,
         fadewell.ConfigError: 4,
         fadewell.ModelError: 5,
@@ -24,6 +31,11 @@ def explain(error: Exception) -> int:
     }
     for kind, code in codes.items():
         if isinstance(error, kind):
-            warn(f"fadewell: {error}")
-            return code
+            return _fail(str(error), code)
     raise error
+
+
+def _fail(message: str, code: int) -> int:
+    """A message may quote an argument, and an argument may be a database URL."""
+    warn("fadewell: " + _PASSWORD.sub(r"\1\2***", message))
+    return code

@@ -1,14 +1,16 @@
 """All output. Results go to stdout and the rest to stderr, and neither can steer the terminal."""
 
-import dataclasses
 import io
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import is_dataclass
 from datetime import date
 
+_CLOSED_PIPE = 141  # What a shell reports for SIGPIPE.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -19,13 +21,17 @@ def prepare_streams() -> None:
 
 
 def say(*lines: str) -> None:
-    for line in lines:
-        print(_harmless(line), flush=True)
+    """Once the reader has gone, as `head` does, the command ends quietly."""
+    try:
+        print("".join(f"{_harmless(line)}\n" for line in lines), end="", flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # For the flush at exit.
+        raise SystemExit(_CLOSED_PIPE) from None
 
 
 def say_json(value: object) -> None:
     """JSON is ASCII, so it is exact under any encoding."""
-    print(json.dumps(value, indent=2, default=_jsonable), flush=True)
+    say(json.dumps(value, indent=2, default=_jsonable))
 
 
 def warn(message: str) -> None:
@@ -65,6 +71,6 @@ def _harmless(text: str) -> str:
 
 
 def _jsonable(value: object) -> object:
-    if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if is_dataclass(value):
+        return vars(value)
     return value.isoformat() if isinstance(value, date) else str(value)

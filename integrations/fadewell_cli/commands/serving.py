@@ -1,0 +1,48 @@
+"""Commands that run until they are stopped."""
+
+import os
+from typing import Annotated
+
+from typer import BadParameter, Option
+
+from fadewell_cli.options import Scope
+
+
+def mcp(
+    scope: Scope,
+    http: Annotated[bool, Option("--http", help="Serve Streamable HTTP, not stdio.")] = False,
+    host: Annotated[
+        str | None,
+        Option(help="The address, if not 127.0.0.1. Beyond loopback, set FADEWELL_MCP_TOKEN."),
+    ] = None,
+    port: Annotated[
+        int | None, Option(min=0, max=65_535, help="The port, if not 8766. 0 takes a free one.")
+    ] = None,
+) -> None:
+    """Serve one user's memory to MCP clients."""
+    from fadewell_mcp import create_server, serve_http
+
+    if not http and (host, port) != (None, None):
+        raise BadParameter("--host and --port need --http.")
+    memory = scope.memory
+    server = create_server(scope.bank, user_id=memory.user_id, namespace=memory.namespace)
+    if http:
+        serve_http(
+            server,
+            host="127.0.0.1" if host is None else host,
+            port=8766 if port is None else port,
+            token=os.environ.get("FADEWELL_MCP_TOKEN"),
+        )
+    else:
+        server.run("stdio")
+
+
+def dashboard(
+    scope: Scope,
+    port: Annotated[int, Option(min=0, max=65_535, help="The port on 127.0.0.1.")] = 8765,
+) -> None:
+    """Browse, edit and preview memories in a local web page."""
+    from fadewell_dashboard import serve
+
+    memory = scope.memory
+    serve(scope.bank, user_id=memory.user_id, namespace=memory.namespace, port=port)

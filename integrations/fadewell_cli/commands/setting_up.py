@@ -1,0 +1,121 @@
+"""Commands that set a store up and check it."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import StrEnum
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import BadParameter, Exit, Option
+
+from fadewell_cli.failures import PROBLEMS
+from fadewell_cli.options import Session
+from fadewell_cli.terminal import warn
+
+if TYPE_CHECKING:
+    from fadewell_cli.setup.clients import Client
+
+_OPTIONAL_MODEL = "spacy download"  # The remedy of the one problem that stops nothing.
+
+
+class ClientName(StrEnum):
+    CLAUDE_CODE = "claude-code"
+    CLAUDE_DESKTOP = "claude-desktop"
+    CURSOR = "cursor"
+    CLINE = "cline"
+
+
+def init(
+    session: Session,
+    client: Annotated[ClientName | None, Option(help="Set up this MCP client alone.")] = None,
+    merge: Annotated[
+        bool, Option("--merge", help="Add the entry to the client's config, after a backup.")
+    ] = False,
+    client_config: Annotated[
+        Path | None, Option(help="The client's config file, if not in its usual place.")
+    ] = None,
+) -> None:
+    """Create the store, fetch the models, and connect clients."""
+    from fadewell_cli.setup import clients, merging
+
+    if client is None and (merge or client_config):
+        raise BadParameter("--merge and --client-config need --client.")
+    known = clients.known_clients()
+    if client:
+        known = {client: replace(known[client], config=client_config or known[client].config)}
+    config = _create_store(session)
+    entry = clients.server_entry(session)
+    merged = merging.merge_entry(known[client].config, entry) if client and merge else None
+    warn("Loading the models. The first time, this downloads them.")
+    problems = session.bank.check()
+    result = {
+        "store": session.folder,
+        "config": config,
+        "entry": {merging.SERVERS: {merging.NAME: entry}},
+        "clients": known,
+        "merged": bool(merged and merged.changed),
+        "backup": merged and merged.backup,
+        "problems": problems,
+    }
+    session.show(result, _instructions(result, known, merge))
+    for caveat in [*_caveats(session, entry), *problems]:
+        warn(caveat)
+    if any(_OPTIONAL_MODEL not in problem for problem in problems):
+        raise Exit(PROBLEMS)
+
+
+def doctor(
+    session: Session,
+    fix: Annotated[
+        bool, Option("--fix", help="Add missing config sections, and repair the index.")
+    ] = False,
+) -> None:
+    """Check the models, config, ledger and index."""
+    from fadewell_cli.setup.checkup import examine
+
+    findings = examine(session, fix)
+    session.show(findings, findings.lines())
+    if findings.problems:
+        raise Exit(PROBLEMS)
+
+
+def _create_store(session: Session) -> Path | None:
+    """Returns the config file. One that is there already is the user's, and is left alone."""
+    from fadewell_cli.setup import checkup, settings
+
+    def write_defaults(path: Path | None) -> None:
+        if path and not path.exists():
+            settings.add_sections(path, settings.missing_sections(path))
+
+    write_defaults(session.config)  # A bank refuses a named file that is absent.
+    session.memory.stats()
+    write_defaults(path := checkup.config_file(session))
+    return path
+
+
+def _instructions(
+    result: dict[str, Any], clients: "dict[str, Client]", merge: bool
+) -> Iterator[str]:
+    first = next(iter(clients.values()))
+    for name in ("store", "config", "backup"):
+        if result[name]:
+            yield f"{name.title()}: {result[name]}"
+    if merge:
+        yield f"\nThis entry is now in {first.config}. Restart the client to load it.\n"
+    else:
+        yield "\nPut this entry in your client's config, or run again with --client NAME --merge.\n"
+        yield from (f"  {name:<16}{client.config}" for name, client in clients.items())
+        yield ""
+    yield json.dumps(result["entry"], indent=2)
+    yield "\nPut these rules where your client reads them.\n"
+    yield from (f"  {name:<16}{client.rules_place}" for name, client in clients.items())
+    yield f"\n{first.rules.rstrip()}"
+
+
+def _caveats(session: Session, entry: dict[str, Any]) -> Iterator[str]:
+    if not find_spec("mcp"):
+        yield 'The MCP server needs an extra: pip install "fadewell[mcp]"'
+    if not session.folder and session.location not in entry["args"]:
+        yield "The entry leaves out the database password. Put it in ~/.pgpass or PGPASSWORD."

@@ -1,0 +1,1 @@
+"""What `init` and `doctor` do to the user's own files."""

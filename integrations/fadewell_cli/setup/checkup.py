@@ -1,0 +1,63 @@
+"""Examining a store, and repairing what can be repaired without a decision from the user."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fadewell import FadewellError
+from fadewell.config import CONFIG_FILE
+from fadewell_cli.options import Scope
+from fadewell_cli.setup import settings
+from fadewell_cli.terminal import progress_bar
+
+_INDEX_PROBLEM = "vector index"
+
+
+@dataclass
+class Findings:
+    fixed: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def lines(self) -> Iterator[str]:
+        yield from (f"Fixed: {each}" for each in self.fixed)
+        yield from (f"Note: {each}" for each in self.notes)
+        yield from (f"Problem: {each}" for each in self.problems)
+        if not self.problems:
+            yield "The models, config, ledger and index are in order."
+
+
+def config_file(scope: Scope) -> Path | None:
+    return scope.config or (scope.folder / CONFIG_FILE if scope.folder else None)
+
+
+def examine(scope: Scope, fix: bool) -> Findings:
+    findings = Findings()
+    try:
+        _examine_store(scope, findings, fix)
+        if path := config_file(scope):
+            _examine_config(path, findings, fix)
+    except FadewellError as error:
+        findings.problems.append(str(error))
+    return findings
+
+
+def _examine_store(scope: Scope, findings: Findings, fix: bool) -> None:
+    """A change of embedding model is left to `reindex`: it may be a slip in the config."""
+    bank = scope.bank if fix else scope.existing_bank
+    findings.problems = bank.check()
+    if fix and any(_INDEX_PROBLEM in problem for problem in findings.problems):
+        with progress_bar("Embedding") as advance:
+            bank.reindex(progress=advance)
+        findings.fixed.append("Rebuilt the vector index.")
+        findings.problems = bank.check()
+
+
+def _examine_config(path: Path, findings: Findings, fix: bool) -> None:
+    missing = settings.missing_sections(path)
+    names = ", ".join(f"[{name}]" for name in missing)
+    if missing and fix:
+        settings.add_sections(path, missing)
+        findings.fixed.append(f"Added {names} to {path}.")
+    elif missing:
+        findings.notes.append(f"{path} lacks {names}. Defaults apply, and --fix writes them out.")

@@ -1,0 +1,64 @@
+"""Adding the server's entry to a client's JSON configuration."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fadewell import ConfigError, InvalidInputError
+from fadewell_cli.setup import files
+
+SERVERS, NAME = "mcpServers", "fadewell"
+
+_FIRST_INDENT = re.compile(r"^[ \t]+(?=\")", re.MULTILINE)
+
+
+class Merged(NamedTuple):
+    changed: bool
+    backup: Path | None = None
+
+
+def merge_entry(path: Path, entry: dict[str, Any]) -> Merged:
+    """What the user added to an earlier entry, such as its `env`, stays too."""
+    try:
+        text, _ = files.decode(files.read_if_there(path), path)
+        settings = json.loads(text, object_pairs_hook=_unique) if text.strip() else {}
+        servers = _object(_object(settings, "the top level").setdefault(SERVERS, {}), SERVERS)
+        ours = _object(servers.setdefault(NAME, {}), NAME)
+        if ours | entry == ours:
+            return Merged(changed=False)
+        ours.update(entry)
+        data = _written_like(text, settings)
+    except InvalidInputError as error:
+        raise ConfigError(str(error)) from None
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(
+            f"{path} was left as it is, since it is not plain JSON of the expected shape: {error}. "
+            "Repair it, or leave out --merge and paste the entry."
+        ) from None
+    backup = files.back_up(path) if path.exists() else None
+    files.replace(path, data)
+    return Merged(True, backup)
+
+
+def _object(value: object, name: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError(f"{name} is not an object")
+    return value
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of two values under one key, writing the file back would lose one."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key {key!r} appears twice")
+        found[key] = value
+    return found
+
+
+def _written_like(original: str, settings: object) -> bytes:
+    """A lone surrogate has no UTF-8, and goes back as the escape that it came from."""
+    indent = found[0] if (found := _FIRST_INDENT.search(original)) else "  "
+    text = json.dumps(settings, indent=indent, ensure_ascii=False, allow_nan=False) + "\n"
+    return files.with_line_ends_of(original, text).encode("utf-8", "backslashreplace")
