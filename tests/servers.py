@@ -68,7 +68,9 @@ class Server:
 class Postgres(Server):
     stop_signal = signal.SIGQUIT  # As a crash: no checkpoint, and recovery at the next start.
 
-    def __init__(self):
+    def __init__(self, *, fsync=False):
+        """Only a measurement needs `fsync`: a crash of the server alone loses nothing without."""
+        self._fsync = fsync
         self.password = secrets.token_hex(12)
         self._programs = _find("postgres", _INSTALLED, "scripts/install-postgres.sh").parent
 
@@ -111,7 +113,8 @@ class Postgres(Server):
             self._programs = copy / "bin"
 
     def _command(self):
-        return [self._programs / "postgres", "-D", "data", "-h", HOST, f"-p{self.port}", "-k", ""]
+        address = ["-h", HOST, "-p", str(self.port), "-k", ""]  # And no Unix socket.
+        return [self._programs / "postgres", "-D", "data", *address, f"--fsync={self._fsync}"]
 
     def _answers(self):
         try:

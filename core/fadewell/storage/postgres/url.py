@@ -10,7 +10,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from fadewell.errors import InvalidInputError
 
-# A bare "@" or "/" in a password would pass part of it off as a host or a name, and errors show those.
+# After a bare "@" or "/", the rest of a password would pass for a host, which errors do show.
 _UNAMBIGUOUS = re.compile(r"\w+://([^@/?:\0]*(:[^@/\0]*)?@)?[^@\0]*")
 _PORTS = re.compile(r"[\d,]*")
 
@@ -39,5 +39,5 @@ def _parsed(url: str) -> dict[str, Any]:
             return options
     raise InvalidInputError(
         "The PostgreSQL URL is malformed. Write postgresql://user:password@host:port/database, "
-        "with only libpq's parameters after it, and percent-encode any @ / ? & % or space in a value."
+        "add only libpq's parameters, and percent-encode any @ / ? & % or space within a value."
     )
