@@ -65,6 +65,12 @@ def test_a_table_of_messages_is_a_conversation(load, ana):
     assert (turn.speaker, turn.at) == ("Mara", datetime(2024, 2, 13, 9, 30, tzinfo=UTC))
 
 
+@pytest.mark.parametrize("keys", [("role", "text"), ("sender", "text"), ("author", "message")])
+def test_named_people_speak_for_themselves(load, ana, keys):
+    load([dict(zip(keys, ("Ben", "I live in Oslo."), strict=True))])
+    assert [memory.speaker for memory in ana.memories()] == ["Ben"]
+
+
 def test_a_log_that_has_grown_adds_only_its_end(load, ana):
     load(log("Hi", "yes"))
     assert load(log("Hi", "yes", "yes")).added == 1

@@ -1,5 +1,6 @@
 import json
 import stat
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
@@ -7,6 +8,8 @@ import pytest
 from fadewell import InvalidInputError, ModelError, Note, NotFoundError, StorageError, Turn
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import ScopeName
+from fadewell.storage.tables.memories import Row
+from fadewell.transfer.archive import MemoryRecord
 
 HANOI = timezone(timedelta(hours=7))
 TRIP = [
@@ -148,6 +151,13 @@ def test_an_interrupted_import_is_finished_by_the_next(lived_in, open_bank, file
     assert everything(other) == everything(lived_in)
 
 
+def test_two_imports_at_once_store_each_memory_once(lived_in, other, file):
+    count = lived_in.export(file)
+    with ThreadPoolExecutor(2) as pool:
+        assert sum(report.added for report in pool.map(other.import_file, [file] * 2)) == count
+    assert everything(other) == everything(lived_in)
+
+
 def test_one_thread_from_two_stores_loses_no_turn(bank, ana, other, file):
     shared = Turn("user", "Hello there.", id="m1")
     ana.add_turns([shared, Turn("user", "Book the ferry.", id="m2"), Turn("user", "yes")])
@@ -221,6 +231,20 @@ def test_an_export_saved_again_on_windows_still_reads(bank, ana, other, file):
     assert everything(other) == everything(bank)
 
 
+def test_extreme_values_survive(bank, ana, other, file):
+    old = datetime(2, 1, 1, tzinfo=timezone(timedelta(minutes=9, seconds=21)))
+    odd = {"\ud800": "\udfff", "big": 10**30, "name": 7, "none": None}
+    ana.remember("A\0B\x1b[31m\r\n\x85C", at=old, metadata=odd, priority=0)
+    ana.add_turns([Turn("Zoë", "Far ahead.", datetime(9998, 12, 31, 23, tzinfo=HANOI))])
+    bank.export(file)
+    other.import_file(file)
+    assert everything(other) == everything(bank)
+
+
+def test_the_format_has_every_column_of_a_memory():
+    assert set(Row._fields) - set(MemoryRecord.model_fields) == {"seq", "slot", "utc_offset"}
+
+
 def test_an_export_is_private_and_whole_or_absent(bank, ana, tmp_path):
     (folder := tmp_path / "out").mkdir()
     (file := folder / "memory.jsonl").write_text("earlier")
@@ -234,5 +258,7 @@ def test_an_export_is_private_and_whole_or_absent(bank, ana, tmp_path):
     assert [path.read_text() for path in folder.iterdir()] == ["earlier"]
     assert bank.export(file) == 3
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    with pytest.raises(InvalidInputError, match="would be lost"):
+        bank.export(bank.folder / "ledger.sqlite3")
     with pytest.raises(StorageError, match="Cannot write"):
         bank.export(folder / "missing" / "memory.jsonl")

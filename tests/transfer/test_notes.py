@@ -43,6 +43,8 @@ SAVED_AS = {
     "other headers": TABLE.replace("text,date,tags", " NOTE ,Created At (UTC),Labels"),
     "blank rows": "\n" + TABLE.replace("\n", "\n,,,,,\n\n"),
     "title": "Notes,,,,,\nSaved in March\n" + TABLE,
+    "title with a known name": "Notes\n" + TABLE,
+    "code fence": f"```csv\n{TABLE}```\n",
     "day first": dated("01/02/2024", "13/02/2024"),
     "month first": dated("2/1/24", "2/13/24"),
     "month names": dated("1 Feb 2024", '"Tuesday, February 13th, 2024"'),
@@ -67,6 +69,17 @@ def test_importing_twice_changes_nothing(load, ana, clock):
     assert [m.text for m in before] == ["My desk is on floor 5.", "Well, the gate sticks."]
     assert load(table).unchanged == 3
     assert ana.memories() == before
+
+
+def test_a_change_back_survives_paging(load, ana, monkeypatch):
+    monkeypatch.setattr("fadewell.transfer.storing._PAGE", 1)
+    table = "Notes\ntext\n" + "".join(f"My desk is on floor {n}.\n" for n in (2, 5, 2))
+    steps = []
+    report = load(table, progress=lambda *step: steps.append(step))
+    assert [m.text for m in ana.memories()] == ["My desk is on floor 2."]
+    assert steps == [(1, 3), (2, 3), (3, 3)]
+    assert report.warnings == ["The header is on line 2. All above it was left out."]
+    assert load(table).added == 0
 
 
 def test_an_ambiguous_date_needs_an_order(load, ana):

@@ -22,7 +22,8 @@ _DECLARATIONS = [
     re.compile(pattern)
     for pattern in (
         rf"{_MODIFIERS}(?P<sort>class|interface|struct|enum|trait|type|record|object|protocol"
-        r"|module|defmodule|message|service) (?:class )?(?P<name>[\w.$]+)(?![\w.$]|;| \*?\w+\()",
+        r"|module|defmodule|message|service) (?:class |[A-Z\d]+_[A-Z_]+ (?=[A-Z]))?"
+        r"(?P<name>[\w.$]+)(?![\w.$]|;| \*?\w+\()",
         rf"{_MODIFIERS}(?:function|func|fn|fun|def|sub)\*? (?:\([^()]*\) )?(?P<name>[\w.:$]*\w)"
         r"(?P<signature>[^{]*)",
         r"(?:export )?(?:const|let) (?P<name>[\w$]+)(?::[^=]*)? = (?:async )?"

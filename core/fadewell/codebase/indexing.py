@@ -11,6 +11,7 @@ from fadewell.codebase.describing import describe, key_prefix
 from fadewell.codebase.project import printable, project_namespace
 from fadewell.records import Note, State
 from fadewell.storage.tables.memories import Row
+from fadewell.transfer.job import keep_index_up
 from fadewell.upkeep.reindexing import Progress
 from fadewell.workspace import Call
 from fadewell.writing import erasure, noting
@@ -91,9 +92,7 @@ def _compare(note: Note, old: Row | None, changes: _Changes, report: IndexReport
 def _apply(call: Call, changes: _Changes) -> None:
     if changes.written:
         noting.add_notes(call, changes.written, once=False)
-        with call.read() as book:
-            scope = book.scope
-        call.parts.index.keep_up(scope)
+        keep_index_up(call)
     if changes.moved:
         with call.write() as book:
             for row in book.memories.with_ids(changes.moved):

@@ -7,7 +7,7 @@ that they were stored. What can be worked out again (passages, vectors, keywords
 import json
 import re
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -17,7 +17,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    PlainSerializer,
     TypeAdapter,
     ValidationError,
     model_validator,
@@ -31,11 +30,17 @@ from fadewell.transfer.decoding import Fault, TextFile
 
 VERSION = 1
 
+_DIGESTS = {"name", "source", "content", "voice", "fingerprint"}  # JSON tools would round them.
 _SIGNATURE = re.compile(r'"type"\s*:\s*"fadewell-export"')
 
 
 def _from_hex(value: object) -> object:
     return int(value, 16) if isinstance(value, str) else value
+
+
+def _from_iso(value: object) -> object:
+    """Pydantic's own parser refuses an offset with seconds, which old dates have."""
+    return datetime.fromisoformat(value) if isinstance(value, str) else value
 
 
 def _statement(body: dict[str, Any]) -> dict[str, Any]:
@@ -51,29 +56,29 @@ def _metadata(value: dict[str, Any]) -> dict[str, Any]:
     return value
 
 
-# Hexadecimal, since JSON tools round numbers of this size.
-Digest = Annotated[
-    int, Field(ge=0, lt=2**63), BeforeValidator(_from_hex), PlainSerializer("{:x}".format)
-]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
+Digest = Annotated[Count, BeforeValidator(_from_hex)]
+Stability = Annotated[float, Field(gt=0)]
 Name = Annotated[str, AfterValidator(lambda value: checks.name(value, "It"))]
 Key = Annotated[str, AfterValidator(lambda value: checks.name(value, "It", checks.MAX_KEY_CHARS))]
 Text = Annotated[str, AfterValidator(checks.text)]
 Words = Annotated[str, Field(max_length=checks.MAX_TEXT_CHARS)]
-Moment = Annotated[AwareDatetime, AfterValidator(lambda value: checks.moment(value, "It"))]
+Moment = Annotated[AwareDatetime, BeforeValidator(_from_iso)]
 
 
 class _Record(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     def to_line(self) -> bytes:
-        fields = self.model_dump(exclude_none=True)
-        line = json.dumps(fields, ensure_ascii=False, default=_date_text)
+        line = json.dumps(self, ensure_ascii=False, default=_encodable)
         return f"{line}\n".encode(errors="backslashreplace")  # A lone surrogate's JSON escape.
 
 
-def _date_text(value: date) -> str:
-    return value.isoformat()
+def _encodable(value: date | _Record) -> object:
+    if isinstance(value, date):
+        return value.isoformat()
+    fields = {name: inner for name, inner in value if inner is not None}
+    return fields | {name: f"{fields[name]:x}" for name in _DIGESTS & fields.keys()}
 
 
 class Header(_Record):
@@ -132,7 +137,7 @@ class MemoryRecord(_Record):
     pinned: bool
     fades: bool
     state: State
-    at: Moment
+    at: Annotated[Moment, AfterValidator(lambda value: checks.moment(value, "It"))]
     tags: Annotated[list[str], AfterValidator(checks.tags)]
     metadata: Annotated[dict[str, Any], AfterValidator(_metadata)]
     speaker: Name | None = None
@@ -146,10 +151,10 @@ class MemoryRecord(_Record):
     successor: Name | None = None
     reason: Words | None = None
     outdated: list[Words]
-    stability: Annotated[float, Field(gt=0)]
+    stability: Stability
     reinforced_at: Moment
     ghosted_at: Moment | None = None
-    recalls: list[Any]
+    recalls: list[tuple[float, Stability]]  # Seconds since 1970, and the stability from then on.
     dates: dict[str, str]
     condenser: Words | None = None
     summary: Words | None = None
@@ -204,7 +209,7 @@ def read_records(file: TextFile) -> Iterator[tuple[int, Record]]:
 def _check_header(number: int, header: Any) -> None:
     if not isinstance(header, dict) or header.get("type") != Header().type:
         raise Fault(number, "this is not the header of a Fadewell export.")
-    if (version := header.get("version")) != VERSION:
+    if (version := header.get("version")) not in (VERSION, str(VERSION)):
         raise InvalidInputError(
             f"this export has format version {version}, and this Fadewell reads version "
             f"{VERSION}. Upgrade with: pip install -U fadewell"

@@ -1,6 +1,7 @@
 """Writing an export."""
 
 import os
+import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -72,6 +73,8 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
     try:
         if (path := path.resolve()).exists() and not path.is_file():
             raise InvalidInputError(f"{path} is not a file. Name one, such as memory.jsonl.")
+        if path.exists() and _is_database(path):
+            raise InvalidInputError(f"{path} is a database, and would be lost. Name another file.")
         handle, draft = tempfile.mkstemp(".part", ".fadewell-", path.parent)
         try:
             with os.fdopen(handle, "wb") as file:
@@ -85,6 +88,11 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
         raise StorageError(
             f"Cannot write {path}: {error.strerror}. Choose another place."
         ) from error
+
+
+def _is_database(path: Path) -> bool:
+    """By name, since opening and closing a live ledger would drop this process's locks on it."""
+    return re.search(r"\.(?:db|sqlite3?)(?:-wal|-shm)?$", path.name) is not None
 
 
 def _records(book: Book) -> Iterator[archive.Record]:

@@ -44,6 +44,7 @@ _SUFFIXES = {
     **dict.fromkeys([".md", ".markdown"], Format.MARKDOWN),
     **dict.fromkeys([".txt", ".text", ""], Format.TEXT),
 }
+_FENCE = re.compile(r"(\s*)```\w*")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
@@ -128,7 +129,15 @@ def _read(file: TextFile, format: Format, order: str | None) -> Content:
     if "\0" in text:
         raise Fault(text.count("\n", 0, text.index("\0")) + 1, "this is binary data, not text.")
     if format is Format.JSON:
-        return read_json(text, order)
+        return read_json(_unfenced(text), order)
     if format is Format.CSV:
-        return read_table(text, order)
+        return read_table(_unfenced(text), order)
     return read_markdown(text) if format is Format.MARKDOWN else read_text(text)
+
+
+def _unfenced(text: str) -> str:
+    """Data copied from a chat often comes in a code fence. Its lines keep their numbers."""
+    opening = _FENCE.match(text)
+    if opening and (closed := text.rstrip()).endswith("\n```"):
+        return opening[1] + closed[opening.end() : -3]
+    return text

@@ -33,3 +33,10 @@ class Job:
     def count_saved(self, saved: Sequence[Saved]) -> None:
         known = sum(one.action in (Action.UNCHANGED, Action.REINFORCED) for one in saved)
         self.count(len(saved) - known, known)
+
+
+def keep_index_up(call: Call) -> None:
+    """Between the pages of a long write, so that the next search need not scan them all."""
+    with call.read() as book:
+        scope = book.scope
+    call.parts.index.keep_up(scope)

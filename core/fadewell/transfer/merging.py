@@ -126,10 +126,10 @@ def _merge_thread(
 def _twins(turns: list[TurnRow], stored: list[TurnRow]) -> Iterator[TurnRow | None]:
     """The stored place of each turn: by memory, by id and content, or within a shared opening."""
     by_memory = {own.memory: own for own in stored}
-    by_source = {(own.source, own.content): own for own in stored if own.source is not None}
+    by_source = {(own.source, own.content): own for own in stored}
     aligned = True
     for position, turn in enumerate(turns):
         beside = stored[position] if position < len(stored) else None
         aligned = aligned and beside is not None and beside[1:3] == turn[1:3]
-        twin = by_memory.get(turn.memory) or by_source.get((turn.source, turn.content))
-        yield twin or (beside if aligned else None)
+        named = None if turn.source is None else by_source.get((turn.source, turn.content))
+        yield by_memory.get(turn.memory) or named or (beside if aligned else None)

@@ -16,11 +16,11 @@ from fadewell.text.parser import Reading
 from fadewell.text.statements import Statement
 from fadewell.transfer.archive import MemoryRecord, ThreadRecord, UserRecord, read_records
 from fadewell.transfer.decoding import Fault, TextFile
-from fadewell.transfer.job import Job
+from fadewell.transfer.job import Job, keep_index_up
 from fadewell.transfer.merging import Entry, Outline, Plan, plan_merge
 from fadewell.transfer.rows import to_row, to_statement
 from fadewell.workspace import Call
-from fadewell.writing.analysis import Analysed, analyse
+from fadewell.writing.analysis import Analysed, cut_passages
 from fadewell.writing.commit import place
 from fadewell.writing.reconcile import Claim, keys_of, reconcile
 
@@ -86,7 +86,7 @@ def _restore_scope(job: Job, call: Call, outline: Outline, records: Iterable[Mem
                     if merging and call.config.writing.reconcile:
                         reconcile(book, [c for c in claims if _meets_own(book, outline, c)])
         job.count(added, sum(record.origin is None for record in page) - added)
-        call.parts.index.keep_up(book.scope)
+        keep_index_up(call)
     job.report.warnings += [
         f"{memory_id} has another text in the export. The store's own was kept."
         for memory_id in plan.differing
@@ -122,10 +122,9 @@ def _pages(records: Iterable[MemoryRecord]) -> Iterator[list[MemoryRecord]]:
 
 
 def _embedded(call: Call, rows: list[Row]) -> list[Analysed]:
-    """Only passages are made anew, so each row is analysed as a document, with no parser."""
-    documents = [row._replace(thread=None, source_id=row.id) for row in rows]
-    batch = analyse(call, documents, with_profile=False) if rows else []
-    return [Analysed(row, item.passages, Reading()) for row, item in zip(rows, batch, strict=True)]
+    """Only passages are made anew. All that a parser once found is in the export."""
+    passages = cut_passages(call, rows) if rows else []
+    return [Analysed(row, own, Reading()) for row, own in zip(rows, passages, strict=True)]
 
 
 def _insert(call: Call, book: Book, plan: Plan, record: MemoryRecord, item: Analysed) -> Row | None:

@@ -23,8 +23,9 @@ def to_record(
 ) -> MemoryRecord:
     fields = {name: value for name, value in row._asdict().items() if name not in _LOCAL}
     fields |= {name: json.loads(fields[name]) for name in _AS_JSON}
+    fields["at"] = row.moment
     return MemoryRecord(
-        **_with_moments(fields) | {"at": row.moment},
+        **_with_moments(fields),
         statements=[_to_stated(statement) for statement in statements],
         mentions=mentions,
         links=links,
@@ -53,7 +54,8 @@ def to_statement(stated: Stated, memory: int, aliases: Mapping[str, str]) -> Sta
 
 def _to_stated(row: StatementRow) -> Stated:
     fields = {name: getattr(row, name) for name in Stated.model_fields}
-    return Stated(**_with_moments(fields) | {"body": json.loads(row.body)})
+    fields["body"] = json.loads(row.body)
+    return Stated(**_with_moments(fields))
 
 
 def _with_moments(fields: dict[str, Any]) -> dict[str, Any]:

@@ -1,18 +1,18 @@
 """Storing notes and conversations from a file, so that a second import adds nothing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 
 from fadewell import checks
 from fadewell.errors import InvalidInputError
-from fadewell.records import Turn
+from fadewell.records import Note, Turn
 from fadewell.storage.ledger import Book
 from fadewell.text.digest import digest
 from fadewell.transfer.decoding import located
 from fadewell.transfer.formats.content import Chat, Content
-from fadewell.transfer.job import Job
+from fadewell.transfer.job import Job, keep_index_up
 from fadewell.workspace import Call
 from fadewell.writing import conversation, noting
 from fadewell.writing.drafts import draft_note, draft_turn
@@ -40,21 +40,33 @@ def store_content(job: Job, call: Call, content: Content) -> None:
     job.total = len(content.notes) + sum(len(chat.turns) for chat in content.chats)
     job.report.skipped = content.skipped
     job.report.warnings += content.warnings
-    if content.notes:
-        job.count_saved(noting.add_notes(call, [note for _, note in content.notes], once=True))
+    _store_notes(job, call, [note for _, note in content.notes])
+    _store_chats(job, call, content.chats)
+
+
+def _store_notes(job: Job, call: Call, notes: list[Note]) -> None:
+    """`once` counts repeats within a batch, so a page takes along the earlier ones of its texts."""
+    stored: defaultdict[str, list[Note]] = defaultdict(list)
+    for start in range(0, len(notes), _PAGE):
+        page = notes[start : start + _PAGE]
+        earlier = [note for text in {note.text for note in page} for note in stored[text]]
+        job.count_saved(noting.add_notes(call, earlier + page, once=True)[len(earlier) :])
+        keep_index_up(call)
+        for note in page:
+            stored[note.text].append(note)
+
+
+def _store_chats(job: Job, call: Call, chats: list[Chat]) -> None:
     with call.read() as book:
         threads = set(book.threads.names())
-    for chat in content.chats:
+    for chat in chats:
         turns = list(_with_ids(chat))
         with call.read() as book:
             thread = _thread_for(book, threads, chat, turns)
         threads.add(digest(thread))
         for start in range(0, len(turns), _PAGE):
             job.count_saved(conversation.add_turns(call, turns[start : start + _PAGE], thread))
-            call.parts.index.keep_up(book.scope)
-    with call.read() as book:
-        scope = book.scope
-    call.parts.index.keep_up(scope)
+            keep_index_up(call)
 
 
 def _is_kept(call: Call, place: int | str, turn: Turn) -> bool:

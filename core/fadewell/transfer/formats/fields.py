@@ -2,7 +2,9 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -48,7 +50,7 @@ def recognise(names: tuple[str, ...]) -> dict[str, str]:
 
 def plain(name: str) -> str:
     """A name without case, punctuation, or a remark in brackets."""
-    return re.sub(r"\(.*?\)|[\W_]", "", name.casefold())
+    return re.sub(r"\([^()]*\)|[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def is_nothing(value: object) -> bool:
@@ -63,8 +65,9 @@ def to_flag(value: object, what: str) -> bool:
 
 def to_priority(value: object) -> int:
     word = str(value).strip().casefold()
-    if whole := re.fullmatch(r"\+?(\d{1,4})(?:[.,]0*)?", word):
-        return int(whole[1])
+    with suppress(ValueError):
+        if (number := float(word.replace(",", "."))).is_integer():
+            return int(number)
     if word not in _PRIORITIES:
         raise InvalidInputError(f"priority must be a whole number from 0 to 10, not {value!r}.")
     return _PRIORITIES[word]
@@ -93,6 +96,7 @@ def to_text(value: object) -> str:
     if isinstance(value, list):
         return "\n".join(text for block in value if (text := to_text(block)))
     if isinstance(value, dict):
-        is_words = str(value.get("type", value.get("block_type", "text"))).endswith("text")
-        return to_text(value.get("text", value.get("parts"))) if is_words else ""
+        block = {plain(key): inner for key, inner in value.items()}
+        sort = plain(str(block.get("type", block.get("blocktype", "text"))))
+        return to_text(block.get("text", block.get("parts"))) if sort.endswith("text") else ""
     return "" if value is None else str(value).replace("\r\n", "\n").strip()

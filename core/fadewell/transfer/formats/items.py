@@ -1,7 +1,6 @@
 """Rows and JSON objects as notes, or as the turns of conversations."""
 
 import re
-from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -19,6 +18,7 @@ _ROLES = {
     **dict.fromkeys(["tool", "function"], "tool"),
 }
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
+_NOTE_NAMES = ("note", "notes", "memory", "fact")
 _NOTE_FIELDS = ("text", "at", "time", "tags", "kind", "priority", "pinned", "fades", "metadata")
 
 
@@ -29,15 +29,27 @@ class Group(NamedTuple):
     items: list[Item]
 
 
-def is_message(item: Item) -> bool:
-    """A note may have an author or a role too, but not one called "assistant"."""
-    known = _known(item)
-    said_by = {str(known.get(field)).strip().casefold() for field in ("role", "speaker")}
-    return bool(said_by & _ROLES.keys()) or "speaker" in map(fields.plain, item.fields)
+def read_groups(groups: list[Group], date_order: str | None) -> Content:
+    items = [item for group in groups for item in group.items]
+    order = settle_order(((item.place, _known(item).get("at")) for item in items), date_order)
+    return _chats(groups, order) if any(map(_is_message, items)) else _notes(items, order)
 
 
-def read_notes(items: list[Item], date_order: str | None) -> Content:
-    order = _order(items, date_order)
+def _is_message(item: Item) -> bool:
+    """A note may have an author or a name too, so those alone do not make a conversation."""
+    known, given = _known(item), fields.recognise(tuple(item.fields))
+    names = {field: fields.plain(given[field]) for field in known}
+    if names.get("text") in _NOTE_NAMES or not names.keys() & {"role", "speaker"}:
+        return False
+    return (
+        "role" in names
+        or names["speaker"] in ("speaker", "sender", "from")
+        or names.get("text") == "message"
+        or fields.plain(_name(known["speaker"])) in _ROLES
+    )
+
+
+def _notes(items: list[Item], order: str) -> Content:
     content = Content()
     for item in items:
         with located(item.place):
@@ -45,8 +57,7 @@ def read_notes(items: list[Item], date_order: str | None) -> Content:
     return content
 
 
-def read_chats(groups: list[Group], date_order: str | None) -> Content:
-    order = _order((item for group in groups for item in group.items), date_order)
+def _chats(groups: list[Group], order: str) -> Content:
     content = Content()
     for group in groups:
         threads: dict[str | None, list[tuple[Place, Turn]]] = {}
@@ -64,10 +75,6 @@ def _known(item: Item) -> dict[str, Any]:
     names = fields.recognise(tuple(item.fields))
     values = {field: item.fields[name] for field, name in names.items()}
     return {f: value for f, value in values.items() if f == "text" or not fields.is_nothing(value)}
-
-
-def _order(items: Iterable[Item], stated: str | None) -> str:
-    return settle_order(((item.place, _known(item).get("at")) for item in items), stated)
 
 
 def _moment(known: dict[str, Any], order: str) -> datetime | None:
@@ -103,9 +110,9 @@ def _turn(item: Item, known: dict[str, Any], order: str) -> Turn:
         raise InvalidInputError("this message has no role or speaker. Add one.")
     if "text" not in known and not any("call" in name for name in item.fields):
         raise InvalidInputError('this message has no "content" or "text". Add one.')
-    usual = _ROLES.get((role or speaker).casefold())
+    usual = _ROLES.get(fields.plain(role or speaker))
     return Turn(
-        speaker=_ROLES.get(speaker.casefold(), speaker) or usual or role,
+        speaker=_ROLES.get(fields.plain(speaker), speaker) or usual or role,
         text=fields.to_text(known.get("text")),
         at=_moment(known, order),
         role=usual,

@@ -8,7 +8,7 @@ from typing import Any
 from fadewell.transfer.decoding import Fault, located
 from fadewell.transfer.formats import chatgpt, fields
 from fadewell.transfer.formats.content import Content, Item, Place
-from fadewell.transfer.formats.items import Group, is_message, read_chats, read_notes
+from fadewell.transfer.formats.items import Group, read_groups
 
 _LISTS = (
     *("messages", "chatmessages", "conversations", "conversation", "turns", "history", "chat"),
@@ -27,11 +27,7 @@ def read_json(text: str, date_order: str | None) -> Content:
             _collect(line, value, loose, groups)
         except RecursionError:
             raise Fault(line, "the JSON is nested too deeply.") from None
-    groups.insert(0, Group(None, loose))
-    items = [item for group in groups for item in group.items]
-    if any(map(is_message, items)):
-        return read_chats(groups, date_order)
-    return read_notes(items, date_order)
+    return read_groups([Group(None, loose), *groups], date_order)
 
 
 def _collect(place: Place, value: Any, items: list[Item], groups: list[Group]) -> None:
@@ -89,7 +85,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
 
 
 def _is_one_array(text: str) -> bool:
-    return text.startswith("[", _skip(text, 0)) and not re.search(r"\]\s*\n\s*\[", text)
+    return text.startswith("[", _skip(text, 0)) and not re.search(r"\][ \t]*+\n\s*+\[", text)
 
 
 def _sequence(text: str) -> Iterator[tuple[int, Any]]:

@@ -10,7 +10,7 @@ from fadewell import checks
 from fadewell.transfer.decoding import Fault
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import Content, Item
-from fadewell.transfer.formats.items import Group, is_message, read_chats, read_notes
+from fadewell.transfer.formats.items import Group, read_groups
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 20
@@ -31,9 +31,10 @@ def read_table(text: str, date_order: str | None) -> Content:
         for line, cells in rows
         if line > header.line and cells != header.names
     ]
-    if any(map(is_message, items)):
-        return read_chats([Group(None, items)], date_order)
-    return read_notes(items, date_order)
+    content = read_groups([Group(None, items)], date_order)
+    if "".join(text.split("\n", header.line)[: header.line - 1]).strip(_SEPARATORS + " "):
+        content.warnings.append(f"The header is on line {header.line}. All above it was left out.")
+    return content
 
 
 def _find_header(text: str) -> _Header:
@@ -45,7 +46,7 @@ def _find_header(text: str) -> _Header:
             "no header names the column of notes. Start the file with a row such as "
             "text,date,tags; the column may also be called note, content or message.",
         )
-    header = max(candidates, key=lambda h: (len(_columns(h)), len(h.names), -h.line))
+    header = max(candidates, key=_likeness)
     for name in header.names:
         if name and header.names.count(name) > 1:
             raise Fault(header.line, f"two columns are called {name!r}. Rename one.")
@@ -57,6 +58,11 @@ def _headers(text: str, separator: str) -> Iterator[_Header]:
         cells = next(csv.reader([row[:10_000]], delimiter=separator, skipinitialspace=True), [])
         if "text" in _columns(header := _Header(line, _trimmed(cells), separator)):
             yield header
+
+
+def _likeness(header: _Header) -> tuple[int, ...]:
+    """Of two lone cells, "text" under "Notes" is the header, and "Notes" its title."""
+    return len(_columns(header)), len(header.names), header.names[0].lower() == "text", -header.line
 
 
 def _columns(header: _Header) -> dict[str, str]:
