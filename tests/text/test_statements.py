@@ -22,7 +22,7 @@ PAIR_FILES = sorted((Path(__file__).parents[1] / "data").glob("fact-pairs*.jsonl
 
 @pytest.fixture(scope="module")
 def nlp():
-    return spacy.load("en_core_web_sm", exclude=["ner"])
+    return spacy.load("en_core_web_sm", exclude=("ner",))
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +72,26 @@ def test_labelled_pairs_lose_no_fact_and_most_are_reconciled(read, path):
         ("I live in Hanoi.", "I live in Berlin, said Bob.", "both"),
         ("I live in Hanoi.", "In the game, I live in Berlin.", "both"),
         ("I live in Hanoi.", "I moved to management.", "both"),
+        ("I live in Hanoi.", "I moved to Linux.", "both"),
+        ("I live in Hanoi.", "I moved to Marketing.", "both"),
+        ("I live in Hanoi.", "I moved to Berlin, then moved back.", "both"),
+        ("I live in Hanoi.", "I moved to Berlin as a child.", "both"),
+        ("I live in Hanoi.", "I moved to Berlin temporarily.", "both"),
+        ("I live in Hanoi.", "I live in Berlin half the year.", "both"),
+        ("I live in Hanoi.", "I moved to Berlin. Just kidding!", "both"),
+        ("I live in Hanoi.", "Let's pretend we are pirates. I live in Tortuga.", "both"),
+        ("I live in Berlin.", "I moved back to Hanoi.", "replace"),
+        ("I smoke.", "I stopped smoking, then started again.", "both"),
+        ("I work at Norvik.", "I work for Maria.", "both"),
+        ("I work for Norvik.", "I work for Acme.", "replace"),
+        ("I work at Norvik.", "I work at the library now and then.", "both"),
+        ("I work at Norvik.", "I got a second job at Tesco.", "both"),
+        ("I work at Norvik.", "I joined Oxfam as a volunteer.", "both"),
+        ("I like coffee.", "I don't like the coffee.", "both"),
+        ("I belong to a choir.", "I belong to a gym.", "both"),
+        ("My son is called Tom.", "My son is called Max.", "both"),
+        ("My boss is Greta.", "My boss is Catholic.", "both"),
+        ("Always answer in French.", "Always answer in Markdown.", "both"),
         ("I like tea.", "I don't always like tea.", "both"),
         ("I use Python.", "I use Duolingo now.", "both"),
         ("The server is in Frankfurt.", "The server is on AWS.", "both"),

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from fadewell.text.statements import grammar, lexicon, measures
 from fadewell.text.statements.features import Aspect, Kind
-from fadewell.text.statements.values import is_place_name
+from fadewell.text.statements.values import is_named, is_place_name
 from fadewell.text.terms import stem
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 CHANGE = "change to"
 SPEAKERS = frozenset({"I", "we"})
 _PLACES = frozenset({"be in", "be on", "be at", "be under", "be behind", "be inside", "be near"})
+_ANSWERING = frozenset({"answer in", "reply in", "respond in"})
+_WORKS_FOR = re.compile(r"\bwork\w* (?:\w+ )?for\b", re.IGNORECASE)
 
 
 class Attribute(NamedTuple):
@@ -81,17 +84,12 @@ def _relations(statement: Statement) -> Iterator[Attribute]:
     predicate, kind, value = statement.predicate, statement.kind, statement.object
     if measures.is_time_word(value.split()[-1]) and kind is not Kind.NAME:
         return
-    bare = kind not in {Kind.DEFINITE, Kind.INDEFINITE}
-    named = is_place_name(value, kind, cased=not statement.text.islower())
-    named = named and not value.rpartition(" ")[2].isdigit()  # "District 3" is part of a place.
-    if predicate == "live in" and (named or value.split()[-1] in lexicon.DWELLINGS):
-        yield Attribute("home" if named else "dwelling", certain=named)
-    elif predicate == "work at" and value != "home":
-        yield Attribute("employer", certain=False)
-        if named:
-            yield Attribute("named employer")
+    if predicate == "live in":
+        yield from _homes(statement)
+    elif predicate == "work at":
+        yield from _employers(statement)
     elif predicate in lexicon.SINGLE_VALUED:
-        yield Attribute(predicate if predicate == "work as" else f"{predicate} {bare}")
+        yield from _single_values(statement)
     elif _is_habit(statement):
         yield Attribute(f"{predicate} {kind}", certain=False)
     if predicate in _PLACES and kind is Kind.DEFINITE and " " in value:
@@ -100,6 +98,42 @@ def _relations(statement: Statement) -> Iterator[Attribute]:
         yield Attribute(f"prefer {topic(value.split()[-1])}")
     if predicate in {"be", "work as"} and is_occupation(value) and kind is Kind.INDEFINITE:
         yield Attribute("occupation", certain=False)
+
+
+def _homes(statement: Statement) -> Iterator[Attribute]:
+    value, last = statement.object, statement.object.split()[-1]
+    named = is_place_name(value, statement.kind, cased=not statement.text.islower())
+    if named and not last.isdigit():  # "District 3" is part of a place.
+        yield Attribute("home")
+    elif last in lexicon.DWELLINGS:
+        yield Attribute("dwelling", certain=False)
+
+
+def _employers(statement: Statement) -> Iterator[Attribute]:
+    """One works at a firm and for a person in it, so only names in the same role compete."""
+    value, words = statement.object, statement.object.split()
+    if value == "home":
+        return
+    yield Attribute("employer", certain=False)
+    named = is_named(value, statement.kind, cased=not statement.text.islower())
+    if named and not words[-1].isdigit() and words[0] not in lexicon.PLACES:
+        yield Attribute("worked for" if _WORKS_FOR.search(statement.text) else "worked at")
+
+
+def _single_values(statement: Statement) -> Iterator[Attribute]:
+    predicate, value = statement.predicate, statement.object
+    bare = statement.kind not in {Kind.DEFINITE, Kind.INDEFINITE}
+    if predicate == "work as":
+        if lexicon.SIDELINES.isdisjoint(value.split()):
+            yield Attribute(predicate)
+    elif predicate in _ANSWERING:  # An answer has one language, and any number of formats.
+        is_language = value.split()[-1] in lexicon.NATIONALITIES
+        yield Attribute(f"{predicate} {is_language}", certain=is_language)
+    elif predicate == "belong to":  # A thing has one owner, but a person joins many clubs.
+        yield Attribute(f"{predicate} {bare}", certain=_is_thing(statement))
+    else:
+        one_of_several = predicate == "be called" and subject_head(statement) in lexicon.RELATIVES
+        yield Attribute(f"{predicate} {bare}", certain=not one_of_several)
 
 
 def _is_habit(statement: Statement) -> bool:

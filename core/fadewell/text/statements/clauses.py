@@ -31,6 +31,7 @@ _JOINTS = _STOPS | grammar.COORDINATORS | grammar.ASIDES | {","}
 _OPENING = grammar.FILLERS | grammar.OPENERS
 _PADDING = grammar.FILLERS | grammar.EMPHASIS | grammar.COORDINATORS
 _RULE_WORDS = frozenset({"if", "unless", "when", "whenever", "before", "after"})
+_POLITE = grammar.listed("please let 's us is can could you now")
 _LONGEST_SENTENCE = 120
 
 
@@ -44,12 +45,30 @@ def split_clauses(doc: Doc) -> Iterator[Clause]:
     text, words = doc.text, read_words(doc)
     starts = [word.start for word in words]
     quote_edges = [edge for quote in _QUOTED.finditer(text) for edge in quote.span()]
-    for start, end in sentence_spans(text):
-        for clause in _sentence_clauses(
-            words[bisect_left(starts, start) : bisect_left(starts, end)]
-        ):
+    sentences = [
+        words[bisect_left(starts, start) : bisect_left(starts, end)]
+        for start, end in sentence_spans(text)
+    ]
+    staged = False
+    for sentence, following in pairwise([*sentences, []]):
+        meant = not staged and not _retracts(following)
+        for clause in _sentence_clauses(sentence):
             quoted = bisect_right(quote_edges, clause.words[0].start) % 2 == 1
-            yield clause._replace(asserted=False) if quoted else clause
+            yield clause if meant and not quoted else clause._replace(asserted=False)
+        staged = staged or _stages(sentence)
+
+
+def _stages(sentence: list[Word]) -> bool:
+    """Whether this sets a scene for what follows: "Let's pretend we are pirates"."""
+    said = norms(sentence)
+    opening = next((word for word in said if word not in _POLITE), "")
+    return opening in grammar.STAGING and "!" not in said
+
+
+def _retracts(sentence: list[Word]) -> bool:
+    said = norms(word for word in sentence if not word.is_mark)
+    endings = {" ".join(said[-length:]) for length in (1, 2)}
+    return len(said) <= 4 and not grammar.RETRACTIONS.isdisjoint(endings)
 
 
 def _sentence_clauses(sentence: list[Word]) -> Iterator[Clause]:

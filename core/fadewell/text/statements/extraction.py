@@ -32,7 +32,12 @@ def extract_statements(doc: Doc) -> list[Statement]:
     source = doc.text
     statements: list[Statement] = []
     shared: list[Word] | None = []
+    sentence_start = 0
     for clause in split_clauses(doc):
+        if not clause.joint:
+            sentence_start = len(statements)
+        elif _undoes(clause):
+            statements[sentence_start:] = map(_as_history, statements[sentence_start:])
         borrowed = shared if _continues(clause) else []
         readable = clause.asserted and borrowed is not None
         borrowed = borrowed or []
@@ -44,6 +49,17 @@ def extract_statements(doc: Doc) -> list[Statement]:
             item = read_frame([w for span in spans for w in span]) if frame and parts[1:] else frame
             statements.append(_statement(text, item, clause))
     return statements
+
+
+def _undoes(clause: Clause) -> bool:
+    """Whether the clause goes on to tell of a return: "..., then moved back"."""
+    is_past = any(word.tag in {"VBD", "VBN"} for word in clause.words)
+    return is_past and not grammar.UNDOING.isdisjoint(norms(clause.words))
+
+
+def _as_history(statement: Statement) -> Statement:
+    is_change = statement.aspect is Aspect.CHANGE
+    return replace(statement, aspect=Aspect.PAST) if is_change else statement
 
 
 def _quote(source: str, words: list[Word]) -> str:

@@ -13,6 +13,10 @@ from fadewell.text.statements.words import Word, idiom_length, norms
 _PRE_VERBAL = grammar.NEGATIONS | grammar.EMPHASIS | grammar.ADVERBS
 _LEMMAS = dict.fromkeys(("am", "is", "are", "was", "were", "been"), "be") | {"has": "have"}
 _PARTIAL_DENIALS = {("not", word) for word in ("just", "only", "always", "totally", "often")}
+_PARTIAL_DENIALS |= {("now", "and"), ("half", "the")}  # "Now and then", "half the year".
+_LIMITERS = grammar.listed(
+    "also always parttime fulltime temporarily briefly occasionally sometimes"
+)
 _LONGEST_SUBJECT = 10
 
 
@@ -230,6 +234,4 @@ def _opens_adverbial(words: list[Word], at: int) -> bool:
     word = words[at]
     if at == len(words) - 1 and word.norm in grammar.ADDITIONS | {"recently", "lately", "daily"}:
         return True
-    return word.norm in {"also", "always", "parttime", "fulltime"} or opens_time(
-        word.norm, norms(words[at + 1 : at + 4])
-    )
+    return word.norm in _LIMITERS or opens_time(word.norm, norms(words[at + 1 : at + 4]))

@@ -39,6 +39,12 @@ HEDGES = listed("""
     said told tells claim claims claimed wrote heard dreamt dreamed rumour rumor example e.g.
     translate rewrite proofread roleplay when whenever while
 """)
+# A sentence that opens with one of these makes the rest of the text a fiction or a sample.
+STAGING = listed("pretend imagine suppose roleplay translate rewrite proofread")
+# A short sentence with one of these takes back the one before it.
+RETRACTIONS = listed("kidding joking jk not_really i_wish as_if")
+# In a later clause, these say that a change did not last.
+UNDOING = listed("back again returned rejoined resumed relapsed reverted")
 
 # Dropped wherever they stand.
 EMPHASIS = listed("""

@@ -111,6 +111,33 @@ NATIONALITIES = listed("""
     mandarin mexican norwegian polish portuguese romanian russian scottish spanish swedish swiss
     thai turkish ukrainian vietnamese welsh
 """)
+FAITHS = listed("atheist buddhist catholic christian hindu jewish muslim protestant sikh")
+# Roles and jobs that are held beside one's work.
+SIDELINES = listed("""
+    volunteer moderator member guest mentor trustee adviser advisor 2nd second another extra side
+    parttime weekend evening summer
+""")
+# One can "move to" these, and even "live in" them, without leaving home.
+NOT_PLACES = listed("""
+    accounting accounts design engineering finance hr it legal management marketing operations ops
+    platform product qa research sales security support team
+    android arch chromeos debian fedora freebsd ios ipad iphone linux mac macbook macos nixos pc
+    pixel samsung thinkpad ubuntu unix windows wsl playstation xbox
+    c c# c++ clojure dart elixir go golang haskell java javascript kotlin php python r ruby rust
+    scala swift typescript zig angular astro django fastapi flask flutter jax laravel next.js node
+    node.js pytorch rails react svelte tailwind tensorflow vite vue webpack graphql grpc
+    bigquery cassandra clickhouse duckdb dynamodb elasticsearch firebase kafka mariadb mongo mongodb
+    mysql oracle postgres postgresql redis snowflake sqlite supabase
+    ansible aws azure cloud cloudflare digitalocean docker gcp heroku hetzner jenkins k8s kubernetes
+    netlify nginx podman terraform vercel bitbucket git github gitlab npm pnpm poetry uv yarn
+    bash cursor emacs helix intellij jetbrains neovim pycharm sublime tmux vim vs vscode xcode zed
+    zsh brave chrome edge firefox safari
+    airtable asana confluence dropbox evernote excel fastmail figma gmail jira linear notion
+    obsidian outlook proton salesforce shopify slack teams trello wordpress zoom
+    bluesky discord facebook instagram mastodon netflix reddit signal spotify substack telegram
+    tiktok twitch twitter whatsapp youtube chatgpt claude gemini
+    amazon apple google meta microsoft
+""")
 MOTIVES = listed("work job school university college studies love family good")
 # Whatever these are said to be is their one value.
 SETTINGS = listed("""

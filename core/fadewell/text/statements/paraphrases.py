@@ -169,7 +169,7 @@ def _read_job(frame: Frame) -> None:
     if is_job and _has(frame, "at"):
         if frame.verb in {"quit", "leave", "lose"} and frame.aspect is not Aspect.STATE:
             frame.negated = True
-        elif frame.verb not in {"get", "start", "take", "land"} or not _has_happened(frame):
+        elif not _takes_main_job(frame):
             return
         frame.take("")
         frame.phrases.insert(0, Phrase("at", frame.take("at")))
@@ -178,6 +178,11 @@ def _read_job(frame: Frame) -> None:
     else:
         return
     frame.verb, frame.aspect = "work", Aspect.CHANGE
+
+
+def _takes_main_job(frame: Frame) -> bool:
+    takes = frame.verb in {"get", "start", "take", "land"} and _has_happened(frame)
+    return takes and lexicon.SIDELINES.isdisjoint(norms(frame.first.words))
 
 
 def _name_voice(frame: Frame) -> None:
@@ -197,7 +202,6 @@ def _read_synonym(frame: Frame) -> None:
         frame.verb, frame.negated = "hate", False
     elif frame.verb == "be based" and preposition == "in":
         frame.verb = "live" if _is_person(frame.subject) else "be"
-
     elif (frame.verb, preposition) == ("go", "by") and kind_of(words) is Kind.NAME:
         frame.verb, frame.phrases[0] = "be called", Phrase("", words)
     elif (frame.verb, preposition, frame.aspect) == ("use", "to", Aspect.PAST):

@@ -18,7 +18,7 @@ from fadewell.text.statements.features import Aspect, Kind
 from fadewell.text.statements.statement import Statement
 
 _POSITIONS = frozenset({"live in", "work at", "work as"})
-_CIRCUMSTANCES = frozenset({"with", "as", "near", "since", "because"})
+_CIRCUMSTANCES = frozenset({"with", "near", "since", "because"})
 _SUPPORTED = lexicon.PLACING | lexicon.MEASURING | {"change", "drive", "drink", "eat", "have"}
 
 
@@ -93,6 +93,8 @@ def _is_circumstance(statement: Statement, qualifier: str) -> bool:
         return True
     if statement.predicate not in _POSITIONS:
         return False
+    if preposition == "as":  # Not "as a volunteer", nor "moved to Rome as a child".
+        return statement.verb == "work" and lexicon.SIDELINES.isdisjoint(value.split())
     if measures.is_time_word(value.rpartition(" ")[2]):
         lasted = (
             preposition == "for" and value.endswith("years") and statement.aspect is Aspect.STATE
@@ -105,6 +107,8 @@ def _is_circumstance(statement: Statement, qualifier: str) -> bool:
 def _reverses(older: Statement, newer: Statement) -> bool:
     if older.subject != newer.subject or topic(older.object) != topic(newer.object):
         return False
+    if {older.kind, newer.kind} == {Kind.PLAIN, Kind.DEFINITE} and newer.aspect is Aspect.STATE:
+        return False  # One can like coffee, and not like the coffee.
     if older.predicate == newer.predicate:
         opposed = older.negated != newer.negated
     else:

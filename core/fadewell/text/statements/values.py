@@ -7,6 +7,7 @@ from fadewell.text.statements.features import Kind
 from fadewell.text.statements.words import Word, norms
 
 _IDENTIFIER = re.compile(r"[^\W\d]-?\d|^\d+[a-f]$|\w[@/_.]\w|^[/~]")
+_QUALITIES = lexicon.NATIONALITIES | lexicon.FAITHS | lexicon.APPRAISALS
 
 
 def value_of(words: list[Word]) -> str:
@@ -25,7 +26,7 @@ def kind_of(words: list[Word]) -> Kind:
         return Kind.DEFINITE
     if first.norm == "the":
         return Kind.NAME if len(words) > 1 and all(w.capital for w in words[1:]) else Kind.DEFINITE
-    if len(words) == 1 and (last.norm in lexicon.NATIONALITIES or last.norm in lexicon.APPRAISALS):
+    if len(words) == 1 and last.norm in _QUALITIES:
         return Kind.QUALITY
     if _is_name(last) or (len(words) > 1 and first.capital and first.tag == "NNP"):
         return Kind.NAME
@@ -34,10 +35,15 @@ def kind_of(words: list[Word]) -> Kind:
     return Kind.PLAIN
 
 
-def is_place_name(value: str, kind: Kind, *, cased: bool) -> bool:
+def is_named(value: str, kind: Kind, *, cased: bool) -> bool:
     """A bare noun passes for a name only from someone who writes without capitals."""
     bare = kind in {Kind.PLAIN, Kind.QUALITY} and " of " not in value
     return kind is Kind.NAME or value in lexicon.REGIONS or (bare and not cased)
+
+
+def is_place_name(value: str, kind: Kind, *, cased: bool) -> bool:
+    """Any name may be a town's, unless it is known as a tool's or a department's."""
+    return is_named(value, kind, cased=cased) and lexicon.NOT_PLACES.isdisjoint(value.split())
 
 
 def _is_name(word: Word) -> bool:
