@@ -11,7 +11,7 @@ from fadewell.forgetting.fading import Fading
 from fadewell.records import Link
 from fadewell.storage.ledger import Book
 from fadewell.storage.tables.memories import Row
-from fadewell.text.statements import Statement
+from fadewell.text.statements import Aspect, Statement
 from fadewell.text.terms import fold
 
 if TYPE_CHECKING:
@@ -31,6 +31,8 @@ def links(book: Book, fading: Fading, row: Row) -> list[Link]:
         Link(others[e.target if e.source == row.seq else e.source].to_memory(fading), *e[2:])
         for e in edges
     ]
+    versions = book.memories.succeeded_by([row.id]) + book.memories.with_ids([row.successor or ""])
+    found += [Link(v.to_memory(fading), "supersedes", 1.0) for v in versions if v.origin is None]
     return sorted(found, key=lambda link: -link.weight)
 
 
@@ -60,17 +62,9 @@ def whole_graph(book: Book, fading: Fading) -> "nx.MultiDiGraph":
 
 
 def write_graph(graph: "nx.MultiDiGraph", path: Path, file_format: str) -> list[Path]:
-    import networkx as nx
-
     try:
         if file_format == "graphml":
-            for *_, attributes in [*graph.nodes(data=True), *graph.edges(data=True)]:
-                texts = {key: value for key, value in attributes.items() if isinstance(value, str)}
-                attributes.update(
-                    {key: _NOT_XML.sub("\ufffd", text) for key, text in texts.items()}
-                )
-            nx.write_graphml(graph, path)
-            return [path]
+            return _write_graphml(graph, path)
         if file_format == "neo4j":
             return _write_neo4j(graph, path)
     except OSError as error:
@@ -108,7 +102,7 @@ def _entity(graph: "nx.MultiDiGraph", name: str) -> str:
     return node
 
 
-def _add_statement(graph: "nx.MultiDiGraph", row: Row, body: str, current: bool) -> None:
+def _add_statement(graph: "nx.MultiDiGraph", row: Row, body: str, is_open: bool) -> None:
     statement = Statement.from_json(body)
     if statement.opaque or not statement.object:
         return
@@ -120,8 +114,24 @@ def _add_statement(graph: "nx.MultiDiGraph", row: Row, body: str, current: bool)
         type=statement.predicate,
         memory=row.id,
         negated=statement.negated,
-        current=current,
+        current=is_open and statement.aspect is not Aspect.PAST,
     )
+
+
+def _write_graphml(graph: "nx.MultiDiGraph", path: Path) -> list[Path]:
+    """networkx numbers the edges of each pair from 0, but GraphML wants every id unique."""
+    import networkx as nx
+
+    clean = nx.MultiDiGraph()
+    clean.add_nodes_from((node, _for_xml(data)) for node, data in graph.nodes(data=True))
+    for number, (start, end, data) in enumerate(graph.edges(data=True)):
+        clean.add_edge(start, end, f"e{number}", **_for_xml(data))
+    nx.write_graphml(clean, path)
+    return [path]
+
+
+def _for_xml(data: dict[str, object]) -> dict[str, object]:
+    return {k: _NOT_XML.sub("\ufffd", v) if isinstance(v, str) else v for k, v in data.items()}
 
 
 def _write_neo4j(graph: "nx.MultiDiGraph", folder: Path) -> list[Path]:

@@ -9,7 +9,6 @@ from itertools import islice
 
 from fadewell.condense.extractive import condense
 from fadewell.embedding.base import Vectors
-from fadewell.embedding.encoder import passage_input
 from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.passages import Passage
 from fadewell.text.chunks import chunk_spans
@@ -17,7 +16,7 @@ from fadewell.text.dates import Mention, describe, find_periods
 from fadewell.text.digest import digest
 from fadewell.text.entities import names_by_rule
 from fadewell.text.parser import Reading, read_by_rule
-from fadewell.text.sentences import split_sentences
+from fadewell.text.sentences import question_share
 from fadewell.text.terms import terms
 from fadewell.text.voices import ASSISTANT
 from fadewell.workspace import Call
@@ -44,28 +43,21 @@ class Analysed:
 
 
 def analyse(call: Call, rows: Sequence[Row], *, with_profile: bool = True) -> list[Analysed]:
-    _settle_embedder(call)
-    spans = [chunk_spans(row.text) for row in rows]
-    inputs = [
-        passage_input(row.speaker, row.text[start:stop])
-        for row, own in zip(rows, spans, strict=True)
-        for start, stop in own
-    ]
-    vectors = iter(call.parts.encoder.passages(inputs))
     analysed = []
-    for row, own, reading in zip(rows, spans, read(call, rows), strict=True):
-        mentions = [find_periods(row.text[start:stop], row.moment) for start, stop in own]
-        passages = [
-            _passage(row, span, found, next(vectors))
-            for span, found in zip(own, mentions, strict=True)
-        ]
-        row = row._replace(dates=_relative_dates(mentions))
+    for row, cut, reading in zip(rows, _cut(call, rows), read(call, rows), strict=True):
+        passages = [passage for passage, _ in cut]
+        row = row._replace(dates=_relative_dates([mentions for _, mentions in cut]))
         if call.config.fidelity.enabled:
             row = row._replace(**condensed_columns(row.text, reading))  # type: ignore[arg-type]
         analysed.append(Analysed(row, passages, reading))
     if with_profile and call.config.writing.profile:
         _add_profile_entries(call, analysed)
     return analysed
+
+
+def cut_passages(call: Call, rows: Sequence[Row]) -> list[list[Passage]]:
+    """Each row's searchable passages, without the parser's work."""
+    return [[passage for passage, _ in cut] for cut in _cut(call, rows)]
 
 
 def read(call: Call, rows: Sequence[Row]) -> list[Reading]:
@@ -85,6 +77,14 @@ def condensed_columns(text: str, reading: Reading) -> dict[str, str | None]:
     }
 
 
+def _cut(call: Call, rows: Sequence[Row]) -> list[list[tuple[Passage, list[Mention]]]]:
+    _settle_embedder(call)
+    spans = [(row, chunk_spans(row.text)) for row in rows]
+    texts = [row.text[slice(*span)] for row, own in spans for span in own]
+    vectors = iter(call.parts.encoder.passages(texts))
+    return [[_passage(row, span, next(vectors)) for span in own] for row, own in spans]
+
+
 def _settle_embedder(call: Call) -> None:
     parts = call.parts
     if (store := parts.ledger.store()).embedder is None:
@@ -92,15 +92,15 @@ def _settle_embedder(call: Call) -> None:
     parts.check_embedder(store)
 
 
-def _passage(row: Row, span: tuple[int, int], mentions: list[Mention], vector: Vectors) -> Passage:
+def _passage(row: Row, span: tuple[int, int], vector: Vectors) -> tuple[Passage, list[Mention]]:
     text = row.text[slice(*span)]
-    asked = sum(len(s) for s in split_sentences(text) if s.endswith(("?", "？")))
+    mentions = find_periods(text, row.moment)
     events = (m.period for m in mentions if m.period.end - m.period.start <= _LONGEST_EVENT)
     about = next(events, None)
     digests = [digest(term) for term in terms(text)]
-    return Passage(
+    passage = Passage(
         *span,
-        asks=asked / len(text),
+        asks=question_share(text),
         tells_time=int(bool(mentions or _TIME_WORD.search(text))),
         has_names=int(bool(names_by_rule(text))),
         news=len(set(digests)),
@@ -109,6 +109,7 @@ def _passage(row: Row, span: tuple[int, int], mentions: list[Mention], vector: V
         terms=digests,
         vector=vector,
     )
+    return passage, mentions
 
 
 def _relative_dates(mentions: list[list[Mention]]) -> str:

@@ -30,10 +30,9 @@ def commit(call: Call, book: Book, item: Analysed) -> Saved:
     row = place(call, book, item)
     claims = record_statements(book, row, item.reading.statements)
     outdated = reconcile(book, claims) if call.config.writing.reconcile else []
-    replaced = [old for old in outdated if old.origin is None]
-    inherit(book, row, replaced)
-    action = Action.SUPERSEDED if replaced else Action.ADDED
-    return Saved(row.id, action, tuple(old.id for old in replaced))
+    inherit(book, row, outdated)
+    replaced = tuple(old.id for old in outdated if old.origin is None and old.valid_to is not None)
+    return Saved(row.id, Action.SUPERSEDED if replaced else Action.ADDED, replaced)
 
 
 def place(call: Call, book: Book, item: Analysed) -> Row:

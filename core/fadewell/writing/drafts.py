@@ -7,7 +7,7 @@ from datetime import datetime
 
 from fadewell import checks
 from fadewell.errors import InvalidInputError
-from fadewell.records import Kind, Note, Turn
+from fadewell.records import Kind, Note, State, Turn
 from fadewell.storage.tables.memories import Row
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
@@ -75,6 +75,7 @@ def draft_profile_entry(turn: Row, text: str) -> Row:
         source_id=None,
         slot=None,
         origin=turn.id,
+        state=State.ACTIVE.value,
     )
 
 

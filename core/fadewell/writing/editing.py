@@ -16,9 +16,10 @@ from fadewell.writing.drafts import masked, new_id, wording
 from fadewell.writing.reconcile import reconcile_again
 from fadewell.writing.reinforcing import reinforce
 from fadewell.writing.removal import remove
-from fadewell.writing.validity import EDITED, reopen, supersede
+from fadewell.writing.validity import EDITED, SAID_AGAIN, reopen, supersede
 
 _FROM_TEXT = ("text", "dates", "condenser", "summary", "essence", "fingerprint", "valid_from")
+_HOLDING: dict[str, Any] = {"valid_to": None, "successor": None, "reason": None, "outdated": "[]"}
 
 
 class Changes(TypedDict, total=False):
@@ -67,7 +68,7 @@ def restore(call: Call, memory_id: str) -> None:
                 f"{row.id} is an earlier wording. Pass its text to update({row.successor!r})."
             )
         for entry in book.memories.derived_from([row.id]):
-            if row.successor and entry.reason != EDITED:
+            if row.successor and entry.reason not in {EDITED, SAID_AGAIN}:
                 reopen(book, entry)
         reinforce(book, reopen(book, row), call.fading(book))
 
@@ -96,6 +97,7 @@ def _redraft(call: Call, row: Row, text: str) -> Row:
         condenser=None,
         summary=None,
         essence=None,
+        **_HOLDING,
     )
 
 
@@ -107,14 +109,8 @@ def _replace_text(
     earlier = book.memories.update(row, id=new_id(), slot=None, state="superseded", outdated="[]")
     book.statements.delete(row.seq)
     supersede(book, earlier, row.id, item.row.valid_from, EDITED)
-    item.row = row._replace(
-        **columns,
-        **{name: getattr(item.row, name) for name in _FROM_TEXT},
-        valid_to=None,
-        successor=None,
-        reason=None,
-        outdated="[]",
-    )
+    from_text = {name: getattr(item.row, name) for name in _FROM_TEXT}
+    item.row = row._replace(**columns, **from_text, **_HOLDING)
     if row.is_turn:  # What the old words outdated holds again, unless the new ones outdate it too.
         reconcile_again(book, book.statements.ended_by([row.id]))
     commit(call, book, item)

@@ -16,8 +16,9 @@ from fadewell.writing.drafts import draft_note
 from fadewell.writing.reconcile import find_repeat
 from fadewell.writing.reinforcing import absorb, reinforce
 from fadewell.writing.removal import delete
-from fadewell.writing.validity import REPLACED, supersede
+from fadewell.writing.validity import REPLACED, reopen, supersede
 
+_ALIKE = 0.7
 _RECEIPTS = digest("", "receipts")  # A thread of digests alone, under a name no caller can give.
 
 
@@ -25,14 +26,9 @@ def remember(call: Call, note: Note, replaces: str | None) -> Saved:
     [item] = prepare(call, [draft_note(call, note)])
     with call.write() as book:
         old = None if replaces is None else _replaceable(book, replaces)
-        saved = _store_fact(call, book, item)
-        if old is None or old.id == saved.id:
-            return saved
-        for row in [*book.memories.with_ids([old.id]), *book.memories.derived_from([old.id])]:
-            if row.id == old.id or row.state != State.SUPERSEDED:
-                supersede(book, row, saved.id, item.row.at, REPLACED)
-        inherit(book, book.memories.get(saved.id), [old])
-        return Saved(saved.id, Action.SUPERSEDED, tuple(dict.fromkeys([old.id, *saved.replaced])))
+        if old is None or (old.is_fact and old.text == item.row.text and not old.successor):
+            return _store_fact(call, book, item)
+        return _replace(call, book, old, item)
 
 
 def add_notes(call: Call, notes: Sequence[Note], *, once: bool) -> list[Saved]:
@@ -78,11 +74,37 @@ def _store(call: Call, book: Book, item: Analysed, receipt: int | None) -> Saved
 
 
 def _store_fact(call: Call, book: Book, item: Analysed) -> Saved:
+    known = _repeated(call, book, item)
+    return _say_again(call, book, known, item) if known else commit(call, book, item)
+
+
+def _repeated(call: Call, book: Book, item: Analysed, but: Row | None = None) -> Row | None:
     statements = item.reading.statements if call.config.writing.reconcile else ()
-    if known := find_repeat(book, item.row, statements):
-        reinforce(book, absorb(book, known, item.row), call.fading(book))
-        return Saved(known.id, Action.REINFORCED)
-    return commit(call, book, item)
+    known = find_repeat(book, item.row, statements)
+    return None if known == but else known
+
+
+def _say_again(call: Call, book: Book, known: Row, item: Analysed) -> Saved:
+    """A fact that is repeated after a look-alike was kept beside it becomes the newer again."""
+    repeat = item.row
+    alike = book.memories.with_ids(i for i, weight in item.similar.items() if weight >= _ALIKE)
+    if any(other.is_fact and known.at < other.at < repeat.at for other in alike):
+        known = book.memories.update(known, at=repeat.at, utc_offset=repeat.utc_offset)
+    reinforce(book, absorb(book, known, repeat), call.fading(book))
+    return Saved(known.id, Action.REINFORCED)
+
+
+def _replace(call: Call, book: Book, old: Row, item: Analysed) -> Saved:
+    """The caller's word beats the grammar and the dates: the old ends, and the new holds."""
+    entries = [row for row in book.memories.derived_from([old.id]) if not row.successor]
+    known = _repeated(call, book, item, but=old)
+    for row in (old, *entries):
+        supersede(book, row, (known or item.row).id, item.row.at, REPLACED)
+    saved = _say_again(call, book, known, item) if known else commit(call, book, item)
+    if (new := book.memories.get(saved.id)).successor == old.id:
+        new = reopen(book, new)
+    inherit(book, new, [old])
+    return Saved(new.id, Action.SUPERSEDED, tuple(dict.fromkeys([old.id, *saved.replaced])))
 
 
 def _store_document(call: Call, book: Book, item: Analysed, old: Row | None) -> Saved:

@@ -30,7 +30,7 @@ class Claim(NamedTuple):
 def find_repeat(book: Book, row: Row, statements: Sequence[Statement]) -> Row | None:
     """The current fact that already says all that this one does."""
     for other in book.memories.with_fingerprint(wording(row.text)):
-        if _may_merge(other, row) and other.successor is None:
+        if _may_merge(other, row) and other.successor is None and _is_unbroken(book, row, other):
             return other
     if not statements or any(statement.opaque for statement in statements):
         return None
@@ -42,7 +42,8 @@ def find_repeat(book: Book, row: Row, statements: Sequence[Statement]) -> Row | 
     ]
     for other in dict.fromkeys(claim.row for claim in current):
         known = [claim.statement for claim in current if claim.row == other]
-        if all(any(relate(k, new).relation is Relation.SAME for k in known) for new in statements):
+        same = (any(relate(k, new).relation is Relation.SAME for k in known) for new in statements)
+        if all(same) and _is_unbroken(book, row, other):
             return other
     return None
 
@@ -74,7 +75,7 @@ def reconcile(book: Book, claims: Sequence[Claim]) -> list[Row]:
         keys = keys_of(claim.row, claim.statement)
         rivals = book.statements.about(claim.row.voice, keys, claim.stored.stated_at)
         for older, newer, reason in _conflicts(book, claim, rivals):
-            book.statements.end(older.stored.seq, newer.stored.stated_at, newer.row.id, reason)
+            _end(book, older, newer, reason)
             (late if older is claim else outdated)[older.row.seq] = older.row
     for row in late.values():
         settle(book, row)
@@ -96,9 +97,16 @@ def reconcile_again(book: Book, statements: list[StatementRow]) -> None:
         opened = claim._replace(stored=claim.stored._replace(ended_at=None))
         for older, newer, reason in _conflicts(book, opened, rivals):
             if older is opened:
-                book.statements.end(older.stored.seq, newer.stored.stated_at, newer.row.id, reason)
+                _end(book, older, newer, reason)
     for row in book.memories.with_seqs({statement.memory for statement in statements}):
         settle(book, row)
+
+
+def _end(book: Book, older: Claim, newer: Claim, reason: str) -> None:
+    """The older claim ends when the newer was first made, unless it was itself made after that."""
+    first, last = newer.row.valid_from, newer.stored.stated_at
+    at = first if first >= older.stored.stated_at else last
+    book.statements.end(older.stored.seq, at, newer.row.id, reason)
 
 
 def _conflicts(
@@ -161,6 +169,13 @@ def _may_merge(known: Row, new: Row) -> bool:
         and known.state != State.SUPERSEDED
         and (known.kind, known.dates) == (new.kind, new.dates)
         and _metadata_agrees(known, new)
+    )
+
+
+def _is_unbroken(book: Book, new: Row, known: Row) -> bool:
+    """Whether no other value held between a backdated repeat and the fact that it repeats."""
+    return new.valid_from >= known.valid_from or all(
+        ended.stated_at <= new.valid_from for ended in book.statements.ended_by([known.id])
     )
 
 

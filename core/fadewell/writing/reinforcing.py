@@ -8,6 +8,7 @@ from fadewell.forgetting.fading import Fading
 from fadewell.records import State
 from fadewell.storage.ledger import Book
 from fadewell.storage.tables.memories import Row
+from fadewell.writing.validity import backdate
 
 _RECALLS_KEPT = 32
 _ONE_RECALL_SECONDS = 3_600
@@ -34,6 +35,8 @@ def reinforce(book: Book, row: Row, fading: Fading) -> Row:
 def absorb(book: Book, known: Row, repeat: Row) -> Row:
     """Give a fact whatever its repeat adds to it."""
     book.statements.affirm(known.seq, repeat.valid_from)
+    if repeat.valid_from < known.valid_from and repeat.fingerprint == known.fingerprint:
+        known = backdate(book, known, repeat.valid_from)
     tags = dict.fromkeys(json.loads(known.tags) + json.loads(repeat.tags))
     return book.memories.update(
         known,

@@ -34,17 +34,20 @@ def delete(book: Book, rows: Sequence[Row]) -> None:
 
 
 def with_earlier_versions(book: Book, rows: Sequence[Row]) -> list[Row]:
-    """A turn's earlier versions are its edits alone: a fact that it outdated is none."""
     found = {row.id: row for row in rows}
     frontier = list(found)
     while frontier:
         earlier = [
             row
             for row in book.memories.succeeded_by(frontier)
-            if row.id not in found
-            and row.state == State.SUPERSEDED
-            and (row.reason == EDITED or not found[row.successor or ""].is_turn)
+            if row.id not in found and _is_version_of(row, found[row.successor or ""])
         ]
         found |= {row.id: row for row in earlier}
         frontier = [row.id for row in earlier]
     return list(found.values())
+
+
+def _is_version_of(row: Row, successor: Row) -> bool:
+    """What a turn outdated is no version of it, nor is a profile entry a version of a fact."""
+    alike = not successor.is_turn and (row.origin is None) == (successor.origin is None)
+    return row.state == State.SUPERSEDED and (row.reason == EDITED or alike)

@@ -22,9 +22,10 @@ def settle(book: Book, row: Row) -> Row:
     ended = [statement for statement in statements if statement.ended_at is not None]
     last = max(ended, key=lambda statement: statement.ended_at or 0.0, default=None)
     whole = last is not None and len(ended) == len(statements)
+    texts = filter(None, (Statement.from_json(statement.body).text for statement in ended))
     return book.memories.update(
         row,
-        outdated=json.dumps(list(dict.fromkeys(Statement.from_json(s.body).text for s in ended))),
+        outdated=json.dumps(list(dict.fromkeys(texts))),
         successor=last.ended_by if last else None,
         reason=last.reason if last else None,
         valid_to=last.ended_at if last and whole else None,
@@ -41,6 +42,16 @@ def supersede(book: Book, row: Row, successor: str, at: float, reason: str) -> N
     book.memories.update(
         row, successor=successor, reason=reason, valid_to=at, state=_state(row, ended=True)
     )
+
+
+def backdate(book: Book, row: Row, at: float) -> Row:
+    """A memory turns out to have held from earlier on, so what it ended stops then too."""
+    ended = book.statements.ended_by([row.id])
+    for statement in ended:
+        book.statements.end(statement.seq, max(at, statement.stated_at), row.id, statement.reason)
+    for earlier in book.memories.with_seqs({statement.memory for statement in ended}):
+        settle(book, earlier)
+    return book.memories.update(row, valid_from=at)
 
 
 def reopen(book: Book, row: Row) -> Row:
