@@ -1,0 +1,112 @@
+"""The agents' toolkit, with counts and code bases added. Docstrings are what the model reads."""
+
+from typing import Annotated
+
+from anyio import from_thread
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from fadewell import MemoryBank, UserMemory
+from fadewell.agents.tools import MIN_BUDGET, Toolkit
+from fadewell.codebase import project_namespace
+from fadewell.text.envelope import escape
+from fadewell_mcp import projects
+
+_Budget = Annotated[
+    int | None,
+    Field(description=f"The most tokens to return: 1000 by default, and at least {MIN_BUDGET}."),
+]
+
+
+class ServerToolkit(Toolkit):
+    def __init__(self, bank: MemoryBank, memory: UserMemory) -> None:
+        super().__init__(memory)
+        self._bank = bank
+
+    def recall(
+        self,
+        query: Annotated[str, Field(description="A question, or a key (recall:fiber:...).")],
+        offset: Annotated[int, Field(description="Where to go on in a long memory.")] = 0,
+        budget: _Budget = None,
+    ) -> str:
+        """Answer a question from memory and indexed code, or open the memory behind a key.
+
+        Pass the key of a shortened memory, or of a faded one marked [~], to get all of it.
+        """
+        budget = self._sheet(budget).budget
+        if holder := projects.holder_of(self._bank, self._memory, query):
+            return Toolkit(holder).recall(query, offset, budget)
+        if match := projects.best_match(self._bank, self._memory, query):
+            share = _own_share(budget) if match.memory_matches_too else 0
+            own = super().recall(query, offset, share) if share else ""
+            code = Toolkit(match.project).recall(query, offset, self._left(budget, own))
+            return _joined(own, code)
+        return super().recall(query, offset, budget)
+
+    def context(
+        self,
+        query: Annotated[str | None, Field(description="The task or question at hand.")] = None,
+        budget: _Budget = None,
+    ) -> str:
+        """Get a briefing from memory and indexed code before you start on a task.
+
+        With no query, it holds what matters most now.
+        """
+        budget = self._sheet(budget).budget
+        asked = (query or "").strip()
+        if asked and (match := projects.best_match(self._bank, self._memory, asked)):
+            own = self._memory.context(query, _own_share(budget)).text
+            return _joined(own, Toolkit(match.project).context(query, self._left(budget, own)))
+        return super().context(query, budget)
+
+    def stats(self) -> str:
+        """Count this user's memories by state, level of detail and kind, and list indexed code."""
+        counts = self._memory.stats()
+        return self._sheet().report(
+            f"Memories: {counts.total} ({counts.active} active, {counts.dormant} dormant, "
+            f"{counts.pinned} pinned). Superseded: {counts.superseded}.",
+            [
+                f"Levels: {_listed(counts.levels)}",
+                f"Kinds: {_listed(counts.kinds)}",
+                *(
+                    f"Code: {escape(project.namespace, ' ')}, {project.stats().total} notes"
+                    for project in projects.indexed(self._bank, self._memory)
+                ),
+            ],
+        )
+
+    def index(
+        self,
+        path: Annotated[str, Field(description="The absolute path of the project's folder.")],
+        request: Context,
+    ) -> str:
+        """Remember a code base's files, classes, functions and docs, for `recall` and `context`.
+
+        Run it again after changes. Only folders that the user has allowed can be indexed.
+        """
+        folder = projects.confined(path, self._bank.config.mcp.index_roots)
+        project = self._bank.user(self._memory.user_id, project_namespace(folder))
+        report = project.index_code(
+            folder, progress=lambda *step: from_thread.run(request.report_progress, *step)
+        )
+        return self._sheet().report(
+            f"Files read: {report.files}, skipped: {len(report.skipped)}. Notes added: "
+            f"{report.added}, updated: {report.updated}, removed: {report.removed}, "
+            f"unchanged: {report.unchanged}."
+        )
+
+    def _left(self, budget: int, used: str) -> int:
+        return budget - self._bank.count_tokens(f"{used}\n") if used else budget
+
+
+def _own_share(budget: int) -> int:
+    """Half goes to the user's memories, unless that leaves the code too little."""
+    return half if (half := budget // 2) > MIN_BUDGET else 0
+
+
+def _joined(*blocks: str) -> str:
+    return "\n".join(block for block in blocks if block)
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {name}" for name, count in counts.items()) or "none"

@@ -1,0 +1,127 @@
+import json
+import sys
+import tomllib
+
+import pytest
+
+from fadewell import Config
+from fadewell_cli.options import Scope
+from fadewell_cli.setup.clients import known_clients, server_entry
+from fadewell_cli.setup.merging import merge_entry
+
+OTHERS = {"theme": "Đêm \ud83d", "mcpServers": {"other": {"command": "npx"}}, "ratio": 1.0}
+
+
+@pytest.fixture(autouse=True)
+def user_home(monkeypatch, tmp_path):
+    for name in ("CLAUDE_CONFIG_DIR", "CLINE_MCP_SETTINGS_PATH", "XDG_CONFIG_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "ana"))
+    return tmp_path / "ana"
+
+
+@pytest.fixture
+def cursor(user_home):
+    (user_home / ".cursor").mkdir(parents=True)
+    return user_home / ".cursor/mcp.json"
+
+
+def test_init_creates_the_store_and_only_prints_the_rest(cli, home):
+    out = cli("init")
+    assert Config(**tomllib.loads((home / "config.toml").read_text())) == Config()
+    for client in known_clients().values():
+        assert str(client.config) in out
+        assert client.rules_place in out
+        assert not client.config.exists()
+    assert all(word in out for word in ("mcpServers", "`context`", "`remember`", "`update`"))
+
+    (home / "config.toml").write_text("# Mine.\n")
+    assert "alwaysApply: true" in cli("init", "--client", "cursor")
+    assert (home / "config.toml").read_text() == "# Mine.\n"
+
+
+def test_init_names_a_missing_spacy_model_and_succeeds(cli, monkeypatch):
+    monkeypatch.setenv("FADEWELL_WRITING__SPACY_MODEL", "no_such_model")
+    code, _, err = cli.run("init")
+    assert code == 0
+    assert "spacy download no_such_model" in err
+
+
+def test_merging_keeps_the_rest_and_a_backup(cli, cursor, home):
+    cursor.write_text(original := json.dumps(OTHERS, indent=4))
+    cursor.chmod(0o640)
+    merge = ["init", "--client", "cursor", "--merge", "--user", "ana"]
+    assert cli.json(*merge)["backup"] == f"{cursor}.bak"
+
+    merged = json.loads(cursor.read_bytes())
+    entry = merged["mcpServers"].pop("fadewell")
+    assert merged == OTHERS
+    assert entry["command"] == sys.executable
+    assert entry["args"][-5:] == ["mcp", "--store", str(home), "--user", "ana"]
+    assert cursor.stat().st_mode & 0o777 == 0o640
+
+    assert not cli.json(*merge)["merged"]
+    assert cli.json(*merge, "-n", "work")["backup"] == f"{cursor}.bak1"
+    assert cursor.with_name("mcp.json.bak").read_text() == original
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_merging_follows_a_link_and_keeps_the_layout(cursor, tmp_path, encoding):
+    real = tmp_path / "dotfiles.json"
+    text = '{\r\n\t"mcpServers": {"fadewell": {"command": "old", "env": {"A": "é"}}}\r\n}'
+    real.write_bytes(text.encode(encoding))
+    cursor.symlink_to(real)
+    merge_entry(cursor, {"command": "new"})
+    assert cursor.is_symlink()
+    assert real.read_bytes().startswith(b'{\r\n\t"mcpServers"')
+    entry = json.loads(real.read_bytes())["mcpServers"]["fadewell"]
+    assert entry == {"command": "new", "env": {"A": "é"}}
+
+
+def test_a_missing_config_is_created(cli, tmp_path):
+    file = tmp_path / "new/mcp.json"
+    assert cli.json("init", "--client", "cline", "--merge", "--client-config", file)["merged"]
+    assert list(json.loads(file.read_bytes())["mcpServers"]) == ["fadewell"]
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [b'{"a": 1,}', b"// mine\n{}", b"[]", b'{"mcpServers": []}', b'{"a": 1, "a": 2}', b'"\xe9"'],
+)
+def test_a_broken_config_is_left_alone(cli, cursor, broken):
+    cursor.write_bytes(broken)
+    code, _, err = cli.run("init", "--client", "cursor", "--merge")
+    assert code == 4
+    assert str(cursor) in err
+    assert cursor.read_bytes() == broken
+    assert list(cursor.parent.iterdir()) == [cursor]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The folders of Linux")
+def test_where_clients_keep_their_servers(user_home):
+    places = {
+        name: client.config.relative_to(user_home) for name, client in known_clients().items()
+    }
+    assert {name: str(place) for name, place in places.items()} == {
+        "claude-code": ".claude.json",
+        "claude-desktop": ".config/Claude/claude_desktop_config.json",
+        "cursor": ".cursor/mcp.json",
+        "cline": ".cline/data/settings/cline_mcp_settings.json",
+    }
+    folder = user_home / ".config/Code/User/globalStorage/saoudrizwan.claude-dev/settings"
+    folder.mkdir(parents=True)
+    (folder / "cline_mcp_settings.json").touch()
+    assert known_clients()["cline"].config.parent == folder
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://ana:hunter2@db/x?sslmode=require",
+        "postgresql://ana:hun?t#er2@db/x?sslmode=require",
+        "postgresql://ana@db/x?password=hunter2&sslmode=require",
+    ],
+)
+def test_the_entry_holds_no_database_password(url):
+    assert "postgresql://ana@db/x?sslmode=require" in server_entry(Scope(store=url))["args"]

@@ -1,0 +1,109 @@
+import io
+import sys
+
+from fadewell import Turn
+
+
+def test_remember_search_and_recall(cli):
+    options = ["--kind", "strategy", "--priority", 8, "--tag", "ops", "--at", "2024-03-01"]
+    saved = cli.json("remember", "Restart the printer after every jam.", *options)
+    cli("remember", "The fern needs water on Sundays.")
+    assert saved["action"] == "added"
+
+    [hit] = cli.json("search", "printer jam", "-k", 1)
+    assert hit["memory"]["id"] == saved["id"]
+    assert "why:" not in cli("search", "printer jam")
+    explained = cli("search", "printer jam", "--explain")
+    assert all(signal in explained for signal in hit["why"])
+
+    memory = cli.json("recall", f"recall:fiber:{saved['id']}")
+    assert (memory["kind"], memory["priority"], memory["tags"]) == ("strategy", 8, ["ops"])
+    assert memory["at"].startswith("2024-03-01")
+    assert "Restart the printer after every jam." in cli("recall", saved["id"])
+
+
+def test_text_can_be_piped_in(cli, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("Đường số 5\n".encode("utf-16"))))
+    cli("remember", "-")
+    assert cli.texts() == ["Đường số 5"]
+
+
+def test_context_prints_the_block_alone_within_its_budget(cli, home_bank):
+    for number in range(8):
+        home_bank.user("default").remember(f"Locker {number} holds the climbing ropes.")
+    block = cli.json("context", "ropes", "--budget", 70)
+    assert block["items"]
+    assert home_bank.count_tokens(block["text"]) == block["tokens"] <= 70
+    assert cli("context", "ropes", "--budget", 70) == block["text"] + "\n"
+
+
+def test_users_and_namespaces_stay_apart(cli, monkeypatch):
+    cli("remember", "Plain note.")
+    cli("remember", "Work note.", "--user", "ana", "--namespace", "work")
+    monkeypatch.setenv("FADEWELL_USER", "ana")
+    saved = cli.json("remember", "Home note.")
+    assert cli.texts() == ["Home note."]
+    assert cli.texts("-n", "work") == ["Work note."]
+    assert cli.texts("-u", "default") == ["Plain note."]
+    assert cli.run("recall", saved["id"], "-u", "ben").code == 3
+    assert "user 'ben'" in cli.run("list", "-u", "ben").err
+
+
+def test_list_filters_and_pages(cli):
+    cli("remember", "Old boots.", "--at", "2020-01-01", "--tag", "gear")
+    cli("remember", "The deploy broke.", "--kind", "failure")
+    cli("remember", "New tent.", "--tag", "gear")
+    assert cli.texts("--tag", "gear") == ["Old boots.", "New tent."]
+    assert cli.texts("--kind", "failure") == ["The deploy broke."]
+    assert cli.texts("--until", "2020-12-31") == ["Old boots."]
+    assert cli.texts("--newest-first", "--limit", 1, "--offset", 1) == ["The deploy broke."]
+    assert len(cli("list").splitlines()) == cli.json("stats")["total"] == 3
+    assert "1 failure" in cli("stats")
+
+
+def test_a_supersession_shows_in_history_and_can_be_undone(cli):
+    old = cli.json("remember", "My desk is on floor 2.")["id"]
+    assert f"superseding {old}" in cli("remember", "My desk is on floor 5.")
+    assert cli.texts("--state", "superseded") == ["My desk is on floor 2."]
+    assert [version["state"] for version in cli.json("history", old)] == ["superseded", "active"]
+    assert "superseded by" in cli("history", old)
+    cli("restore", old)
+    assert len(cli.texts()) == 2
+
+
+def test_update_and_pin(cli):
+    id = cli.json("remember", "Violin lesson.", "--tag", "music")["id"]
+    assert cli.json("update", id, "Tyre change.")["tags"] == ["music"]
+    changed = cli.json("update", id, "--priority", 0, "--tag", "")
+    assert (changed["text"], changed["priority"], changed["tags"]) == ("Tyre change.", 0, [])
+    assert cli.json("pin", id)["pinned"]
+    assert not cli.json("pin", id, "--off")["pinned"]
+
+
+def test_profile_and_forgetting(cli, home_bank):
+    memory = home_bank.user("default")
+    memory.add_turns([Turn("Ana", "I am allergic to peanuts.", role="user")], thread="lunch")
+    kept, gone = (memory.remember(text).id for text in ("The van is blue.", "Gate code 4411."))
+    assert "allergic to peanuts" in cli("profile")
+    assert cli.json("forget", "--thread", "lunch") == {"forgotten": 1}
+    assert cli.run("forget", kept, "m000000000000").code == 3
+    assert cli("forget", gone) == "Forgot 1 memory.\n"
+    assert cli.texts() == ["The van is blue."]
+    assert cli.json("profile") == []
+
+
+class Keyboard(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def test_erase_needs_a_named_user_and_consent(cli, home_bank, monkeypatch):
+    for user, namespace in [("ana", "default"), ("ana", "work"), ("ben", "default")]:
+        home_bank.user(user, namespace).remember("The van is blue.")
+    assert cli.run("erase", "--yes").code == 2
+    assert cli.run("erase", "-u", "ana", "-n", "work", "--yes").code == 2
+    assert "--yes" in cli.run("erase", "-u", "ana").err
+    monkeypatch.setattr(sys, "stdin", Keyboard("n\n"))
+    assert cli.run("erase", "-u", "ana").code == 1
+    assert cli.json("erase", "-u", "ana", "--yes") == {"erased": 2}
+    assert cli.texts("-u", "ben") == ["The van is blue."]
