@@ -43,7 +43,8 @@ class FadewellMemory(BaseMemory):
         for name in ("budget", "history_limit"):
             checks.whole(settings.get(name, 0), name)
         policy.checked(settings.get("on_error", "raise"))
-        super().__init__(memory=access.checked(memory), **settings)
+        settings["memory"] = access.checked(memory)
+        super().__init__(**settings)
 
     @property
     def memory_variables(self) -> list[str]:

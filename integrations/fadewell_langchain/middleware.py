@@ -15,10 +15,11 @@ from fadewell.agents.conversation import Conversation
 from fadewell.agents.messages import Message
 from fadewell.agents.policy import OnError
 from fadewell.agents.recalling import Recaller
-from fadewell.agents.tools import MIN_BUDGET
 from fadewell_langchain.messages import to_core, with_block, with_text
 from fadewell_langchain.tools import tools_for
 from fadewell_langchain.users import Users
+
+_LEAST_RESULT_BUDGET = 500  # A tool must have room for what a small context had to shorten.
 
 
 class MemoryState(AgentState[Any]):
@@ -54,7 +55,7 @@ class FadewellMiddleware(AgentMiddleware[MemoryState, Any]):
         )
         self._on_error = policy.checked(on_error)
         self._recaller = Recaller()
-        result_budget = max(budget, 10 * MIN_BUDGET)
+        result_budget = max(budget, _LEAST_RESULT_BUDGET)
         self.tools = tools_for(self._users, editing, result_budget, on_error) if tools else []
 
     def wrap_model_call(

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from llama_index.core.base.llms.types import ChatMessage, TextBlock
 from llama_index.core.memory import BaseMemory
-from pydantic import BaseModel, Field, PrivateAttr
+from pydantic import BaseModel, Field, PrivateAttr, field_serializer
 
 from fadewell import MemoryBank, UserMemory, checks
 from fadewell.agents import access, policy, window
@@ -26,6 +26,11 @@ class Entry(BaseModel):
     id: str = Field(default_factory=lambda: uuid4().hex)
     stored: bool = False
     replayed: bool = False  # It came with a whole history, so it may have been stored before.
+
+    @field_serializer("message")
+    def _as_json(self, message: ChatMessage) -> dict[str, Any]:
+        """A `Context` is saved through `json.dumps`, which an image's bytes would stop."""
+        return message.model_dump(mode="json")
 
 
 class FadewellMemory(BaseMemory):
@@ -87,16 +92,14 @@ class FadewellMemory(BaseMemory):
     def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
         """The prompt for `input`, or else for the user's latest message."""
         history = self._history()
-        start = window.current(history)
-        asked = history[start].text if history and history[start].role == "user" else None
-        ahead = asked is None or input not in (None, "", asked)  # Some engines ask, and then put.
+        start, ahead = window.current(history), _is_ahead(input, history)
         limit = max(0, self.token_limit - kwargs.get("initial_token_count", 0))
-        shown, block = Shown({i: message.text for i, message in enumerate(history)}), ""
+        shown, block = _whole(history), ""
         with policy.guarded(self.on_error, "recalling"):
             conversation = self._conversation()
-            share = min(self.budget, limit // 2)
-            kept = window.fit(history, limit - share, conversation.count)
-            shown = conversation.show(history, kept, self._answering(history, ahead))
+            kept = window.fit(history, limit - min(self.budget, limit // 2), conversation.count)
+            answering = len(history) if ahead or _is_answered(history) else start
+            shown = conversation.show(history, kept, answering)
             used = sum(window.cost(history[i], conversation.count) for i in shown.texts)
             budget = min(self.budget, max(0, limit - used - window.FRAME_TOKENS))
             question = (input if ahead else shown.texts.get(start)) or ""
@@ -109,7 +112,7 @@ class FadewellMemory(BaseMemory):
     def get_all(self) -> list[ChatMessage]:
         """The whole history, less what has been forgotten."""
         history = self._history()
-        shown = Shown({i: message.text for i, message in enumerate(history)})
+        shown = _whole(history)
         with policy.guarded(self.on_error, "reading the history"):
             shown = self._conversation().show(history, list(shown.texts), len(history))
         return self._messages(shown)
@@ -150,11 +153,6 @@ class FadewellMemory(BaseMemory):
     def _messages(self, shown: Shown) -> list[ChatMessage]:
         return [with_text(self.history[i].message, text) for i, text in shown.texts.items()]
 
-    def _answering(self, history: list[Message], ahead: bool) -> int:
-        """Where the messages start that await an answer, and so are sent even if forgotten."""
-        answered = ahead or (history[-1].role == "assistant" and not history[-1].calls)
-        return len(history) if answered else window.current(history)
-
     def _resume(self) -> None:
         with policy.guarded(self.on_error, "resuming a thread"):
             self.history = [
@@ -171,6 +169,21 @@ class FadewellMemory(BaseMemory):
             conversation.save(to_core(e.message, e.id) for e in owed if not e.replayed)
             for entry in owed:
                 entry.stored = True
+
+
+def _whole(history: list[Message]) -> Shown:
+    return Shown({i: message.text for i, message in enumerate(history)})
+
+
+def _is_answered(history: list[Message]) -> bool:
+    return history[-1].role == "assistant" and not history[-1].calls
+
+
+def _is_ahead(question: str | None, history: list[Message]) -> bool:
+    """Whether the question is not in the history yet. Some chat engines get first, and then put."""
+    if not history or (asked := history[window.current(history)]).role != "user":
+        return True
+    return bool(question) and (question != asked.text or _is_answered(history))
 
 
 def _copy(message: ChatMessage) -> ChatMessage:

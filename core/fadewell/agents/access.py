@@ -84,9 +84,8 @@ def reconnect(place: str, user_id: str, namespace: str) -> UserMemory:
     """The memory at an address, from a bank that this process has open or else from its folder."""
     with _lock:
         for caretaker, (known, make) in reversed(list(_in_use.items())):
-            if known == place and _is_open(
-                memory := make(caretaker, ScopeName(user_id, namespace))
-            ):
+            memory: UserMemory = make(caretaker, ScopeName(user_id, namespace))
+            if known == place and _is_open(memory):
                 return memory
         if place.startswith(_SERVER) or not Path(place, LEDGER_FILE).is_file():
             raise StorageError(

@@ -74,11 +74,17 @@ class Conversation:
         ]
 
     def show(self, history: Sequence[Message], kept: list[int], answering: int) -> Shown:
-        """The kept messages, less what was forgotten before the position `answering`."""
+        """The kept messages, less what was forgotten.
+
+        Those from `answering` on all keep their place, and one that was only just said is sent
+        even if the same words were forgotten before.
+        """
         traces = self._trace({i: history[i] for i in kept})
-        forgotten = {i for i, ids in traces.items() if None in ids and i < answering}
+        gone = (i for i, ids in traces.items() if None in ids)
+        forgotten = {i for i in gone if i < answering or history[i].stored}
         stale = {i for i in kept if i < answering and self._quotes_forgotten(history[i].text)}
-        spoiled = forgotten | {i for i in stale if history[i].role == "tool"}
+        spoiled = {i for i in forgotten if i < answering}
+        spoiled |= {i for i in stale if history[i].role == "tool"}
         texts = {i: history[i].text for i in window.without(history, kept, spoiled)}
         texts |= {i: history[i].speech or FORGOTTEN for i in stale if i in texts}
         texts |= {i: FORGOTTEN for i in forgotten if i in texts}

@@ -1,0 +1,54 @@
+"""The Python in the README and the docs runs: each page from top to bottom, as one program."""
+
+import ast
+import asyncio
+import inspect
+import re
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from fadewell import MemoryBank
+from tests.agents.scripted import Script
+
+ROOT = Path(__file__).parents[1]
+BLOCK = re.compile(
+    r"^(?P<skip> *<!-- not run -->\s*\n)?(?P<indent> *)```python\n(?P<code>.*?)^(?P=indent)```",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+def blocks(page):
+    """Each block to run, padded so that a traceback gives the line in the page."""
+    text = page.read_text(encoding="utf-8")
+    return [
+        "\n" * text.count("\n", 0, block.start("code")) + textwrap.dedent(block["code"])
+        for block in BLOCK.finditer(text)
+        if not block["skip"]
+    ]
+
+
+PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if blocks(page)]
+
+
+@pytest.fixture
+def namespace(tmp_path, monkeypatch):
+    """An empty folder and scripted models. Banks that a page leaves open are closed."""
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    names = {"__name__": "__main__", "model": Script().model(), "llm": Script().llm()}
+    yield names
+    for value in names.values():
+        if isinstance(value, MemoryBank):
+            value.close()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_code_of_a_page_runs(page, namespace):
+    with asyncio.Runner() as runner:
+        for block in blocks(page):
+            code = compile(block, page, "exec", flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+            result = eval(code, namespace)
+            if code.co_flags & inspect.CO_COROUTINE:
+                runner.run(result)
