@@ -32,7 +32,8 @@ class Entry:
 
     @cached_property
     def namespace(self) -> tuple[str, ...]:
-        return tuple(map(loads, self.memory.metadata["labels"].values()))
+        labels = self.memory.metadata["labels"]
+        return tuple(loads(labels[str(position)]) for position in range(len(labels)))
 
     @cached_property
     def value(self) -> dict[str, Any]:

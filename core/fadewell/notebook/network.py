@@ -3,7 +3,7 @@
 import heapq
 import math
 from itertools import product
-from textwrap import fill
+from textwrap import wrap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 Places = dict[str, tuple[float, float]]
 
-_LABEL_CHARS, _LABEL_WIDTH = 38, 20
+_LABEL_WIDTH = 21
 _MOST_MEMORIES = 100
 _CELLS_PER_NODE = 1.8
 _EDGE_STYLES = {
@@ -107,7 +107,7 @@ def _draw_nodes(ax: "Axes", graph: "nx.Graph", places: Places) -> None:
         colour, marker, size = (LEVEL_COLOURS[level], "o", 150) if level else (INK, "D", 35)
         ax.scatter(*places[node], size, colour, marker=marker, label=level or "name", zorder=3)
         ax.annotate(
-            fill(one_line(data["text"], _LABEL_CHARS), _LABEL_WIDTH),
+            _label(data["text"]),
             places[node],
             (0, -9),
             textcoords="offset points",
@@ -119,3 +119,9 @@ def _draw_nodes(ax: "Axes", graph: "nx.Graph", places: Places) -> None:
             bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
             **AS_TEXT,
         )
+
+
+def _label(text: str) -> str:
+    """Two lines at most, which is what a cell of the grid holds."""
+    first, *rest = wrap(one_line(text, 3 * _LABEL_WIDTH), _LABEL_WIDTH) or [""]
+    return f"{first}\n{one_line(' '.join(rest), _LABEL_WIDTH)}".strip()
