@@ -21,6 +21,7 @@ from fadewell.storage.sqlite_dialect import SqliteConnection
 LEDGER_FILE = "ledger.sqlite3"
 
 _QUICK_REWRITE_BYTES = 32 << 20
+_SMALLEST_PAGE = 512
 _MOST_IDLE = 8
 _RETRY_PAUSE = 0.01
 _ADVICE = {
@@ -120,7 +121,7 @@ class SqliteDatabase:
     def _prepare(self) -> None:
         # Entering WAL mode does not wait for other processes, so openers take turns.
         with FileLock(self.path.with_suffix(".lock"), timeout=self._timeout, mode=PRIVATE):
-            if not size_of(self.path):
+            if size_of(self.path) < _SMALLEST_PAGE:
                 self._create()
             make_private(self.path.parent.glob(f"{LEDGER_FILE}*"))
             with self._connection() as raw:

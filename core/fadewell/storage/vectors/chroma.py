@@ -76,10 +76,11 @@ class Chroma:
     def apply(self, name: str, seqs: Seqs, vectors: Vectors, removed: list[int]) -> None:
         with self._connected():
             collection = self._collection(name)
-            with self._host.guarded():
-                if len(seqs):
+            if len(seqs):
+                with self._host.guarded():
                     collection.upsert(ids=list(map(str, seqs)), embeddings=vectors)
-                if removed:
+            if removed:
+                with self._host.guarded():
                     collection.delete(ids=list(map(str, removed)))
             self._has_failed = False
 

@@ -19,7 +19,7 @@ from fadewell.storage.vectors.exact import ExactScan, Nearest, best
 
 Scan = Callable[[Book, Vectors, int], list[Nearest]]
 
-_STEP = 512
+_STEP = 512  # Under the 1,000 changes at which Chroma first saves a graph: see `seal`.
 _EVERY = 2**62
 _KEEP_LEFTOVERS = 7 * DAY
 

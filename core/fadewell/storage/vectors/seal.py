@@ -33,10 +33,8 @@ class Seal:
         self._file.unlink(missing_ok=True)
         yield
         after = self._listing()
-        for path in (self._folder / name for name in after if after[name] != before.get(name)):
-            make_private([path, path.parent])
-            with path.open("rb+") as changed:
-                os.fsync(changed.fileno())
+        for name in [name for name in after if after[name] != before.get(name)]:
+            after[name] = _finish(self._folder / name)
         self._file.touch(mode=PRIVATE)
         self._file.write_text(json.dumps(after))
 
@@ -50,11 +48,33 @@ class Seal:
         return dict(_files(str(self._folder), ""))
 
 
+def _finish(path: Path) -> list[int]:
+    """Make a file that Chroma has changed private, clean and durable."""
+    make_private([path, path.parent])
+    with path.open("rb+", buffering=0) as file:
+        if _is_unused_space(path):
+            file.write(bytes(path.stat().st_size))
+        os.fsync(file.fileno())
+    return _stamp(path.stat())
+
+
+def _is_unused_space(path: Path) -> bool:
+    """A new graph's files are filled from uninitialised memory, which may hold anyone's text.
+
+    Nothing in them counts until the graph is first saved, together with its metadata.
+    """
+    is_saved = path.with_name("index_metadata.pickle").exists()
+    return path.name in ("data_level0.bin", "length.bin") and not is_saved
+
+
+def _stamp(status: os.stat_result) -> list[int]:
+    return [status.st_size, status.st_mtime_ns]
+
+
 def _files(folder: str, prefix: str) -> Iterator[tuple[str, list[int]]]:
     with os.scandir(folder) as entries:
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
                 yield from _files(entry.path, f"{prefix}{entry.name}/")
             elif not entry.name.startswith((OUR_PREFIX, ".")):
-                status = entry.stat()
-                yield prefix + entry.name, [status.st_size, status.st_mtime_ns]
+                yield prefix + entry.name, _stamp(entry.stat())
