@@ -17,13 +17,13 @@ from fadewell.agents import access
 from fadewell.agents.results import Sheet
 from fadewell.errors import InvalidInputError, NotFoundError
 from fadewell.records import RECALL_PREFIX, Action
-from fadewell.retrieval.ranked import RELEVANT
 from fadewell.user import UserMemory
 
 MIN_BUDGET = 50
 MISTAKES = (InvalidInputError, NotFoundError)  # Of a model's making: tell it, and let it retry.
 
 _KEY = re.compile(rf"[\s\[`'\"]*(?:{RECALL_PREFIX}(\w+)|(m\d{{12}}))[\s\]`'\"]*")
+_MIN_SCORE = 0.25  # Lenient, since a model that searches can weigh a doubtful hit itself.
 _NOTHING = "No memory matches."
 _SAVED = {Action.REINFORCED: "Already known, and now stronger:"}
 
@@ -80,7 +80,7 @@ class Toolkit:
         hits = self._memory.search(
             query,
             min(checks.whole(k, "k", 1), sheet.budget // 10),
-            min_score=RELEVANT,
+            min_score=_MIN_SCORE,
             kind=kind,
             tags=tags,
             since=_day(since, "since"),
