@@ -117,7 +117,7 @@ class MemoryBank:
 
     def backup(self, folder: str | os.PathLike[str]) -> None:
         """Copy the store, even while it is in use, into a new folder that opens as a bank."""
-        health.back_up(self._parts, self.folder, Path(folder).expanduser())
+        health.back_up(self._parts, self.folder, file_path(folder))
 
     def export(
         self,
@@ -160,4 +160,4 @@ def _place(location: object) -> Path | str:
         return location
     if not isinstance(location, str | os.PathLike) or not location or "://" in str(location):
         raise InvalidInputError("The location must be a folder or a postgresql:// URL.")
-    return Path(location).expanduser().absolute()
+    return file_path(location).absolute()
