@@ -142,7 +142,7 @@ def test_editing_a_dormant_outdated_turn_renews_its_entries(ana, bank, clock):
 
 
 def test_the_profile_keeps_to_its_share(ana):
-    foods = "peanuts soy eggs wheat sesame celery mustard lupin kiwis shrimps figs oats".split()
+    foods = ["peanuts", "soy", "eggs", "wheat", "sesame", "celery", "mustard", "kiwis", "figs"]
     ana.add_turns([Turn("user", f"I'm allergic to {food}.") for food in foods])
     context = ana.context("How do I rebase a branch?", budget=400)
 

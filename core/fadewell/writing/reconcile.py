@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from fadewell.clock import DAY
 from fadewell.records import Kind, State
 from fadewell.storage.ledger import Book
 from fadewell.storage.tables.memories import Row
@@ -74,6 +75,7 @@ def reconcile(book: Book, claims: Sequence[Claim]) -> list[Row]:
     for claim in claims:
         keys = keys_of(claim.row, claim.statement)
         rivals = book.statements.about(claim.row.voice, keys, claim.stored.stated_at)
+        claim = _despite_clock_steps(book, claim, rivals)
         for older, newer, reason in _conflicts(book, claim, rivals):
             _end(book, older, newer, reason)
             (late if older is claim else outdated)[older.row.seq] = older.row
@@ -100,6 +102,18 @@ def reconcile_again(book: Book, statements: list[StatementRow]) -> None:
                 _end(book, older, newer, reason)
     for row in book.memories.with_seqs({statement.memory for statement in statements}):
         settle(book, row)
+
+
+def _despite_clock_steps(book: Book, claim: Claim, rivals: list[StatementRow]) -> Claim:
+    """Of two undated claims, the one stored last is the newer, even if the clock stepped back."""
+    if claim.row.at != claim.row.created_at:
+        return claim
+    ahead = [rival for rival in rivals if 0 < rival.stated_at - claim.stored.stated_at < DAY]
+    undated = [c.stored.stated_at for c in _claims(book, ahead) if c.row.at == c.row.created_at]
+    if not undated:
+        return claim
+    book.statements.affirm(claim.row.seq, max(undated))
+    return claim._replace(stored=claim.stored._replace(stated_at=max(undated)))
 
 
 def _end(book: Book, older: Claim, newer: Claim, reason: str) -> None:
