@@ -1,25 +1,41 @@
-"""A scope in numbers."""
+"""A scope in numbers.
+
+Memories that fade at one rate form a cohort, in which the longer unused is always the weaker. So
+the curve is computed for a few members of each cohort, and not for every memory.
+"""
 
 import heapq
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from operator import attrgetter
 
 from fadewell.forgetting.fading import Fading
 from fadewell.records import Kind, Level, Stats
 from fadewell.storage.ledger import Book
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.tables.memories import Row, TraceRow
+
+Cohort = list[TraceRow]  # The weakest first.
+
+_RATE = attrgetter("kind", "priority", "pinned", "fades", "stability")
+_RANK = {level: rank for rank, level in enumerate(reversed(Level))}
 
 
 def stats(book: Book, fading: Fading) -> Stats:
     active, dormant = book.memories.traces("active"), book.memories.traces("dormant")
-    traces = active + dormant
-    levels = Counter(map(fading.level, traces))
-    kinds = Counter(trace.kind for trace in traces)
+    cohorts = _cohorts(active + dormant)
+    levels: Counter[Level] = Counter()
+    kinds: Counter[str] = Counter()
+    for cohort in cohorts:
+        kinds[cohort[0].kind] += len(cohort)
+        for level, count in _levels(cohort, fading):
+            levels[level] += count
     return Stats(
-        total=len(traces),
+        total=len(active) + len(dormant),
         active=len(active),
         dormant=len(dormant),
         superseded=book.memories.count("superseded"),
-        pinned=sum(trace.pinned for trace in traces),
+        pinned=sum(len(cohort) for cohort in cohorts if cohort[0].pinned),
         profile=len(book.memories.profile()),
         threads=book.threads.count_in_use(),
         levels={level.value: levels[level] for level in Level},
@@ -31,6 +47,29 @@ def stats(book: Book, fading: Fading) -> Stats:
 
 def weakest(book: Book, fading: Fading, count: int) -> list[Row]:
     """The active memories that are nearest to being pruned."""
-    fade = (trace for trace in book.memories.traces("active") if trace.fades and not trace.pinned)
-    rows = book.memories.with_seqs(t.seq for t in heapq.nsmallest(count, fade, fading.strength))
+    candidates = (
+        trace
+        for cohort in _cohorts(book.memories.traces("active"))
+        if cohort[0].fades and not cohort[0].pinned
+        for trace in cohort[:count]
+    )
+    traces = heapq.nsmallest(count, candidates, fading.strength)
+    rows = book.memories.with_seqs(trace.seq for trace in traces)
     return sorted(rows, key=lambda row: (fading.strength(row), row.seq))
+
+
+def _cohorts(traces: list[TraceRow]) -> list[Cohort]:
+    cohorts = defaultdict(list)
+    for trace in sorted(traces, key=attrgetter("reinforced_at")):
+        cohorts[_RATE(trace)].append(trace)
+    return list(cohorts.values())
+
+
+def _levels(cohort: Cohort, fading: Fading) -> Iterator[tuple[Level, int]]:
+    """Each level that a cohort has members at, and how many."""
+    start = 0
+    while start < len(cohort):
+        level = fading.level(cohort[start])
+        stop = bisect_right(cohort, _RANK[level], start + 1, key=lambda t: _RANK[fading.level(t)])
+        yield level, stop - start
+        start = stop

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from fadewell.clock import DAY
 from fadewell.condense.abstractive import Abstractor
-from fadewell.records import Level, Report, State
+from fadewell.condense.extractive import ESSENCE_CHARS
+from fadewell.records import Level, Report
 from fadewell.storage.database import Mode
 from fadewell.storage.tables.memories import Row
 from fadewell.workspace import Call
@@ -44,11 +45,10 @@ def is_on(call: Call) -> bool:
 
 
 def _wants_it(call: Call, row: Row) -> bool:
-    """A text that is its own essence has nothing to lose."""
+    """A text that is no longer than an essence has nothing to gain."""
     return (
         row.priority >= call.config.llm.min_priority
-        and row.state != State.SUPERSEDED
-        and row.essence is not None
+        and len(row.text) > ESSENCE_CHARS
         and row.condenser not in (_WRITTEN, _GIVEN_UP)
     )
 

@@ -3,8 +3,10 @@
 import logging
 import threading
 
-from fadewell.errors import FadewellError
+from fadewell.errors import FadewellError, StorageError
+from fadewell.forking import no_fork
 from fadewell.records import Report
+from fadewell.storage.tables.scopes import Scope
 from fadewell.upkeep import abstracting, pruning
 from fadewell.workspace import Call
 
@@ -21,21 +23,28 @@ class Caretaker:
         """Run before a call that may write. The LLM is asked only beside a write, on a thread."""
         with call.read() as book:
             scope = book.scope
-        if pruning.is_due(scope, call.now):
-            pruning.prune_a_slice(call)
-            scope = scope._replace(pruned_at=scope.pruned_at if scope.prune_cursor else call.now)
-        call.parts.index.keep_up(scope)
+        try:
+            if pruning.is_due(scope, call.now):
+                scope = pruning.prune_a_slice(call)
+            call.parts.index.keep_up(scope)
+        except StorageError as error:
+            if writing:
+                raise
+            _log.warning("Upkeep is put off: %s", error)  # A full disk need not stop a read.
         if writing and scope.passages and abstracting.is_on(call):
-            with self._lock:
-                idle = self._worker is None or not self._worker.is_alive()
-                if idle and self._abstracted.setdefault(scope.seq, 0.0) != scope.pruned_at:
-                    self._abstracted[scope.seq] = scope.pruned_at
-                    self._worker = threading.Thread(target=_abstract, args=(call,), daemon=True)
-                    self._worker.start()
+            self._abstract_once_a_pass(call, scope)
 
     def wait(self) -> None:
         if self._worker:
             self._worker.join()
+
+    def _abstract_once_a_pass(self, call: Call, scope: Scope) -> None:
+        with no_fork(), self._lock:
+            idle = self._worker is None or not self._worker.is_alive()
+            if idle and self._abstracted.get(scope.seq) != scope.pruned_at:
+                self._abstracted[scope.seq] = scope.pruned_at
+                self._worker = threading.Thread(target=_abstract, args=(call,), daemon=True)
+                self._worker.start()
 
 
 def _abstract(call: Call) -> None:

@@ -18,18 +18,17 @@ def is_due(scope: Scope, now: float) -> bool:
     return bool(scope.seq) and (scope.prune_cursor > 0 or now - scope.pruned_at >= DAY)
 
 
-def prune_a_slice(call: Call) -> None:
-    """One short step of the daily pass."""
+def prune_a_slice(call: Call) -> Scope:
+    """One short step of the daily pass. Returns the scope with the time at which that began."""
     with call.maintain() as book:
         scope = book.scope
         if not is_due(scope, call.now):
-            return
+            return scope
         rows = book.memories.prunable(scope.prune_cursor, _SLICE, _states(call))
         prune(call, book, spent(call, book, rows))
-        book.counters.set(
-            pruned_at=scope.pruned_at if scope.prune_cursor else call.now,
-            prune_cursor=rows[-1].seq if len(rows) == _SLICE else 0,
-        )
+        began = scope.pruned_at if scope.prune_cursor else call.now
+        book.counters.set(pruned_at=began, prune_cursor=rows[-1].seq if len(rows) == _SLICE else 0)
+    return scope._replace(pruned_at=began)
 
 
 def spent(call: Call, book: Book, rows: Sequence[Row]) -> list[Row]:

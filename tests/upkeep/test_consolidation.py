@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+import pytest
+
+from fadewell import Note
+from fadewell.upkeep import consolidation
+
+LONG = (
+    "The invoice export was slow all through March. Farid found a missing index on the orders "
+    "table in Leeds. After he added it, the export took 9 seconds. Everyone went home early."
+)
+
+
+def test_a_dry_run_reports_what_the_real_one_does(open_bank, clock):
+    with open_bank(fidelity={"enabled": False}, writing={"reconcile": False}) as plain:
+        plain.user("ben").remember("The kettle is broken.", kind="failure")
+        for text in (LONG, "I live in Hanoi.", "I'm living in Hanoi."):
+            plain.user("ana").remember(text, tags=[text[:3]])
+    bank = open_bank()
+    clock.advance(12)
+
+    planned, done = bank.consolidate(dry_run=True), bank.consolidate()
+    assert (done.scanned, done.pruned, done.folded, done.backfilled) == (4, 1, 1, 4)
+    assert replace(planned, dry_run=False) == done
+
+    _, home = bank.user("ana").memories()
+    assert (home.text, home.tags) == ("I live in Hanoi.", ("I l", "I'm"))
+    assert "folded into a duplicate" in {m.reason for m in bank.user("ana").history(home.id)}
+    again = bank.consolidate()
+    assert (again.pruned, again.folded, again.backfilled) == (0, 0, 0)
+
+
+def test_a_duplicate_made_by_an_edit_is_folded_and_keeps_its_pin(bank, ana):
+    kept = ana.remember("The kettle is broken.")
+    ana.update(ana.remember("Buy milk.", pinned=True).id, text="The kettle is broken.")
+
+    assert bank.consolidate().folded == 1
+    assert [(memory.id, memory.pinned) for memory in ana.memories()] == [(kept.id, True)]
+
+
+def test_an_interrupted_pass_resumes(bank, ana, clock, monkeypatch):
+    ana.add_notes(Note(f"Locker {number} holds ropes.") for number in range(5))
+    clock.advance(30)
+    monkeypatch.setattr(consolidation, "_PAGE", 2)
+    prune, pages = consolidation.prune, []
+
+    def prune_until_interrupted(*arguments):
+        pages.append(prune(*arguments))
+        if len(pages) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(consolidation, "prune", prune_until_interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        bank.consolidate()
+    assert ana.stats().dormant == 2
+
+    assert bank.consolidate().scanned == 3
+    assert ana.stats().dormant == 5
+    assert bank.consolidate().scanned == 5

@@ -1,0 +1,123 @@
+from contextlib import ExitStack
+
+import pytest
+
+from fadewell import Note
+from tests.llm_server import MODEL, TOKENS_PER_REPLY, LLMServer, Reply
+
+TEXT = (
+    "We spent most of the week on the greenhouse, and it was slow going. The frame arrived bent, "
+    "so Odile straightened it with a borrowed clamp. The glass went in on the last day, after "
+    "the rain had stopped. The greenhouse is finished and stands behind the shed. There is still "
+    "a heap of packaging to take away, and the path needs gravel. Next spring we want to grow "
+    "tomatoes and peppers in it, and perhaps a lemon tree as well."
+)
+ESSENCE = "The greenhouse behind the shed is finished."
+REPLY = f"{ESSENCE} Odile straightened the bent frame."
+
+
+@pytest.fixture
+def with_llm(open_bank, monkeypatch):
+    """Starts a server with these replies, and opens a bank that calls it."""
+    monkeypatch.setenv("OPENAI_API_KEY", "unused")
+    with ExitStack() as stack:
+
+        def start(*replies, generator="llm", **llm):
+            server = stack.enter_context(LLMServer(*replies))
+            llm |= {"model": MODEL, "api_base": server.url}
+            return server, open_bank(fidelity={"essence_generator": generator}, llm=llm)
+
+        yield start
+
+
+def store(bank, *notes):
+    """Store notes, and let the upkeep that the write may have started come to its end."""
+    bank.user("ana").add_notes(notes)
+    assert bank.consolidate().llm_calls == 0
+    return bank.user("ana")
+
+
+def shown(user):
+    [item] = user.context(reinforce=False).items
+    return item.level, item.text
+
+
+@pytest.mark.parametrize(
+    ("generator", "text", "priority", "requests"),
+    [
+        ("llm", TEXT, 2, 0),
+        ("llm", TEXT, 3, 1),
+        ("llm", "The greenhouse is finished. Odile straightened the frame.", 5, 0),
+        ("extractive", TEXT, 5, 0),
+    ],
+    ids=["priority 2", "priority 3", "short", "off"],
+)
+def test_who_gets_a_request(with_llm, clock, generator, text, priority, requests):
+    server, bank = with_llm(REPLY, generator=generator)
+    store(bank, Note(text, priority=priority))
+    clock.advance(8)
+    bank.consolidate()
+    assert len(server.requests) == requests
+
+
+def test_the_result_is_stored_shown_and_counted(with_llm, clock):
+    server, bank = with_llm(REPLY)
+    ana = store(bank, Note(TEXT))
+    clock.advance(4)
+    assert bank.consolidate(dry_run=True).llm_calls == 1
+    assert server.requests == []
+
+    report = bank.consolidate()
+    assert (report.llm_calls, report.llm_tokens, report.problems) == (1, TOKENS_PER_REPLY, [])
+    assert (ana.stats().llm_calls, ana.stats().llm_tokens) == (1, TOKENS_PER_REPLY)
+    assert shown(ana.later(3)) == ("summary", REPLY)
+    assert shown(ana.later(9)) == ("essence", ESSENCE)
+    assert bank.consolidate().llm_calls == 0
+
+
+@pytest.mark.parametrize(("writes", "requests"), [(False, 0), (True, 1)])
+def test_a_write_starts_the_calls_and_reading_never_does(with_llm, clock, writes, requests):
+    server, bank = with_llm(REPLY)
+    ana = store(bank, Note(TEXT))
+    clock.advance(8)
+    ana.context()
+    ana.search("tax forms")
+    if writes:
+        ana.remember("The kettle is broken.")
+    bank.close()
+    assert len(server.requests) == requests
+
+
+def test_calls_and_input_are_capped(with_llm, clock):
+    server, bank = with_llm(REPLY, max_calls=2, max_input_chars=300)
+    store(bank, *(Note(TEXT, key=str(number)) for number in range(3)))
+    clock.advance(8)
+
+    assert bank.consolidate().llm_calls == len(server.requests) == 2
+    assert "lemon" not in server.requests[0]["messages"][-1]["content"]
+    assert bank.consolidate().llm_calls == 1
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(hang=True),
+        Reply("Slow down.", status=429),
+        Reply("Broken.", status=500),
+        "",
+        TEXT * 2,
+        "The greenhouse is finished, thanks to Gustav.",
+        "The greenhouse is finished after 12 days.",
+    ],
+    ids=["timeout", "429", "500", "empty", "overlong", "new name", "new number"],
+)
+def test_a_fault_is_reported_and_tried_once_more(with_llm, clock, reply):
+    _, bank = with_llm(reply, timeout=0.3)
+    ana = store(bank, Note(TEXT))
+    clock.advance(13)
+    extractive = shown(ana)
+
+    [problem] = bank.consolidate().problems
+    assert f"{ana.memories()[0].id} keeps its extractive text" in problem
+    assert shown(ana) == extractive
+    assert [bank.consolidate().llm_calls for _ in range(2)] == [1, 0]
