@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, is_dataclass
@@ -65,7 +66,8 @@ class Scope:
     @property
     def folder(self) -> Path | None:
         """The store's folder, which a database lacks."""
-        return None if "://" in self.location else Path(self.location).expanduser().absolute()
+        folder = os.path.expanduser(self.location)  # noqa: PTH111 (Path's own fails on "~name".)
+        return None if "://" in folder else Path(folder).absolute()
 
     @property
     def exists(self) -> bool:

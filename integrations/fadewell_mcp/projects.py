@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fadewell import ConfigError, InvalidInputError, MemoryBank, NotFoundError, UserMemory
-from fadewell.retrieval.ranked import RELEVANT
 
-_CLOSE_SECOND = 0.75  # Among thousands of notes on code, some always match a little.
+_MATCH = 0.5  # Among thousands of notes on code, some always match a little.
+_CLOSE_SECOND = 0.75
 _HOW_TO_ALLOW = (
     'The user can allow a folder with index_roots = ["/path/to/projects"] under [mcp] in the '
     "store's config.toml and a restart of this server, or run `fadewell index PATH`."
@@ -65,7 +65,7 @@ def best_match(bank: MemoryBank, own: UserMemory, query: str) -> Match | None:
 
 
 def _best_score(memory: UserMemory, query: str) -> float:
-    hits = memory.search(query, k=1, reinforce=False, min_score=RELEVANT)
+    hits = memory.search(query, k=1, reinforce=False, min_score=_MATCH)
     return hits[0].score if hits else 0.0
 
 

@@ -25,6 +25,7 @@ async def test_indexed_code_is_reached_by_a_later_server(tools, serve, bank, sho
     later = serve(bank)
     found = await later("recall", query=QUESTION)
     assert "add_vat(price) in tax.py" in found
+    assert "line 3" in found
     assert "add_vat" in await later("recall", query=re.search(r"recall:fiber:\w+", found)[0])
     assert "add_vat" in await later("context", query=QUESTION)
     assert "Code: shop-" in await later("stats")
