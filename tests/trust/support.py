@@ -1,0 +1,58 @@
+import subprocess
+import sys
+
+import numpy as np
+
+from fadewell import Note
+from fadewell.storage.database import Mode
+from fadewell.storage.ledger import ScopeName
+from fadewell.storage.vectors.exact import ExactScan
+
+_SCAN = """
+import pathlib, sys
+needles = [bytes.fromhex(needle) for needle in sys.argv[2:]]
+for path in pathlib.Path(sys.argv[1]).rglob("*"):
+    if path.is_file() and any(n.lower() in path.read_bytes().lower() for n in needles):
+        print(path.name)
+"""
+
+
+def files_holding(folder, *needles):
+    """Read by another process: closing a ledger's file here would drop this process's locks."""
+    encoded = [(n.encode() if isinstance(n, str) else n).hex() for n in needles]
+    command = [sys.executable, "-S", "-c", _SCAN, folder, *encoded]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+
+
+def crates(count, start=0):
+    return [Note(f"Crate c{n} holds g{n % 7} h{n % 11}", key=str(n)) for n in range(start, count)]
+
+
+def texts(memory):
+    return [each.text for each in memory.memories()]
+
+
+def best(memory, query):
+    return memory.search(query, reinforce=False)[0].memory.text
+
+
+def agreement(bank, user="ana"):
+    """The share of the exact scan's ten nearest passages that the bank's index finds too."""
+    parts = bank._parts
+    queries = np.array([parts.encoder.query(f"c{n} g{n % 7} h{n % 5}") for n in range(20)])
+    with parts.ledger.open(ScopeName(user, "default"), Mode.READ) as book:
+        found = parts.index.nearest(book, queries, 10)
+        exact = ExactScan().nearest(book, queries, 10)
+    pairs = zip(found, exact, strict=True)
+    return np.mean([np.isin(truth, seqs).mean() for (seqs, _), (truth, _) in pairs])
+
+
+def in_chroma(bank, user="ana"):
+    """How many vectors Chroma itself counts for a user, or None if this bank may not use it."""
+    index = bank._parts.index
+    if not (chroma := index._usable()):
+        return None
+    with bank._parts.ledger.open(ScopeName(user, "default"), Mode.READ) as book:
+        store, scope = book.scope.store, book.scope.seq
+    with chroma._connected():
+        return chroma._collection(f"{store.name}-{store.generation}-{scope}").count()

@@ -1,0 +1,72 @@
+"""An embedder that fails, and a change of embedder."""
+
+import pytest
+
+from benchmarks.stress.workers import WordEmbedder
+from fadewell import ModelError, Note
+from tests.trust.support import agreement, crates, in_chroma, texts
+
+VECTORS_ALONE = {"without": ["keywords", "graph"]}
+
+
+class Choking(WordEmbedder):
+    def __init__(self, on, name="words"):
+        super().__init__(name)
+        self._on = on
+
+    def embed_documents(self, texts):
+        if any(self._on in text for text in texts):
+            raise ConnectionError("the service is down")
+        return super().embed_documents(texts)
+
+
+@pytest.mark.parametrize(("total", "failing"), [(3, 1), (300, 280)])
+def test_the_caller_learns_what_a_failed_batch_stored(open_quick, total, failing):
+    ana = open_quick(embedder=Choking(on=f"c{failing} ")).user("ana")
+    with pytest.raises(ModelError, match=f"service is down.* of {total} are stored") as caught:
+        ana.add_notes(crates(total))
+    assert [saved.id for saved in caught.value.saved] == [memory.id for memory in ana.memories()]
+    open_quick().user("ana").add_notes(crates(total))
+    assert texts(ana) == [note.text for note in crates(total)]
+
+
+def test_another_model_of_the_same_width_is_refused_until_a_reindex(open_quick):
+    old = open_quick().user("ana")
+    old.add_notes(crates(10))
+    bank = open_quick(embedder=WordEmbedder("other"), search=VECTORS_ALONE)
+    ana = bank.user("ana")
+    for use in (ana.search, ana.context, ana.remember):
+        with pytest.raises(ModelError, match=r"words.*other.*fadewell reindex"):
+            use("Crate c3")
+    assert len(texts(ana)) == 10
+    assert bank.reindex() == 10
+    assert ana.search(crates(10)[3].text)[0].memory.source_id == "3"
+    with pytest.raises(ModelError, match="fadewell reindex"):
+        old.remember("A process with the old model writes nothing.")
+
+
+def test_an_interrupted_reindex_resumes(open_quick):
+    with open_quick() as bank:
+        bank.user("ana").add_notes(crates(300))
+    with open_quick(embedder=Choking(on="c280 ", name="other")) as bank:
+        with pytest.raises(ModelError, match="service is down"):
+            bank.reindex()
+        with pytest.raises(ModelError, match=r"interrupted.*fadewell reindex"):
+            bank.user("ana").add_notes([Note("Not now.")])
+    bank = open_quick(embedder=(resumed := WordEmbedder("other")), search=VECTORS_ALONE)
+    assert 0 < bank.reindex() == len(resumed.embedded) < 300
+    assert (in_chroma(bank), bank.check()) == (300, [])
+    assert agreement(bank) >= 0.95
+    for note in crates(300)[::37]:
+        assert bank.user("ana").search(note.text)[0].memory.text == note.text
+
+
+def test_two_reindexes_do_not_mix_their_vectors(open_quick):
+    open_quick().user("ana").add_notes(crates(10))
+    first, second = (
+        open_quick(embedder=WordEmbedder(name), search=VECTORS_ALONE) for name in ("one", "two")
+    )
+    with pytest.raises(ModelError, match="Another process"):
+        first.reindex(progress=lambda done, total: second.reindex())
+    for note in crates(10):
+        assert second.user("ana").search(note.text)[0].memory.text == note.text
