@@ -33,14 +33,14 @@ class Experiment:
     def figures(self, conversation: Conversation) -> list[Figures]:
         """For each question, its figures on the turns and under YourMemory's protocol."""
         queries = queries_of(conversation)
-        answers = self._ask(turns_of(conversation), queries, self.budgets)
+        answers = self.ask(turns_of(conversation), queries, self.budgets)
         on_turns = score(conversation, answers, self.budgets)
         if not (summaries := summaries_of(conversation)):
             return on_turns
-        on_summaries = score_summaries(conversation, self._ask(summaries, queries, budgets=()))
+        on_summaries = score_summaries(conversation, self.ask(summaries, queries, budgets=()))
         return [first | second for first, second in zip(on_turns, on_summaries, strict=True)]
 
-    def _ask(
+    def ask(
         self, threads: list[Thread], queries: Sequence[str], budgets: Sequence[int]
     ) -> list[jobs.Answer]:
         use_bundled_tokenizer()

@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from fadewell.forking import no_fork
+
 T = TypeVar("T")
 
 
@@ -17,7 +19,7 @@ class Lazy(Generic[T]):
 
     def __call__(self) -> T:
         if not self._loaded:
-            with self._lock:
+            with no_fork(), self._lock:
                 if not self._loaded:
                     self._loaded.append(self._load())
         return self._loaded[0]

@@ -156,6 +156,7 @@ def test_keys_tell_one_speakers_facts_apart(read):
         ("I live in Hanoi and work at Norvik.", ["I live in Hanoi", "I work at Norvik"]),
         ("I'm allergic to eggs and soy!", ["I'm allergic to eggs", "I'm allergic to soy"]),
         ("I'm allergic to peanuts, can you suggest a snack?", ["I'm allergic to peanuts"]),
+        ("I'm allergic to soy and a bit tired.", ["I'm allergic to soy and a bit tired"]),
         ("im vegan so what should i eat?", ["im vegan"]),
         ("I'm not vegetarian any more.", ["I'm not vegetarian any more"]),
         ("I moved to Berlin last week and I love it!", ["I moved to Berlin last week"]),

@@ -8,8 +8,9 @@ from fadewell.context.lines import day_of, stands_under_day
 from fadewell.forgetting.fading import Fading
 from fadewell.forgetting.fidelity import fidelity
 from fadewell.records import Context, ContextItem, Level
+from fadewell.retrieval.currency import without_spent_passing
 from fadewell.retrieval.query import Query
-from fadewell.retrieval.ranked import RELEVANT, Ranked
+from fadewell.retrieval.ranked import Ranked
 from fadewell.retrieval.search import search
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Book
@@ -72,7 +73,7 @@ def build(call: Call, book: Book, request: Request, count: TokenCounter) -> Buil
     if _drop_entries_shown_as_turns(seating):
         pressure = max(pressure, fitter.fill(ranked))
     if ranked and not seating.forms:
-        fitter.lead_with_best(ranked)
+        fitter.last_resort(ranked[0])
 
     order = {candidate: place for place, candidate in enumerate([*ranked[::-1], *profile, *pinned])}
     shown, text, tokens = _render_within(budget, seating.forms, order, count)
@@ -93,7 +94,8 @@ def _hits(call: Call, book: Book, fading: Fading, request: Request, count: int) 
     if request.query is None:
         return []
     hits = search(call, book, fading, request.query, request.wanted, count)
-    return [hit for hit in hits if hit.score >= max(RELEVANT, request.min_score)]
+    hits = [hit for hit in hits if hit.score >= request.min_score and hit.is_relevant(hits[0])]
+    return without_spent_passing(hits)
 
 
 def _strongest(book: Book, fading: Fading, request: Request, count: int) -> list[Row]:

@@ -10,7 +10,6 @@ from fadewell.forgetting.fidelity import level
 from fadewell.records import Level
 
 _PRESSURE_STEPS = 10
-_WORTH_SHORTENING = 500  # Characters. A key costs ten tokens, so a shorter text saves too little.
 _SMALLEST_ITEM = 8
 _MOST_MISSES = 8
 
@@ -84,12 +83,18 @@ class Fitter:
             seating.room += reserved
 
     def lead_with_best(self, candidates: Sequence[Candidate]) -> None:
-        """The best hit stays whole. If it cannot, the next one that can goes before it."""
-        for candidate in candidates[:2]:
-            if self._seating.seat(candidate, candidate.form(Level.FULL)):
-                break
-        if candidates and candidates[0] not in self._seating.forms:
-            self._seating.seat_richest(candidates[0], self._levels[1:])
+        """The best hit stays whole. If it cannot, it must not shut out a short runner-up."""
+        best, *others = candidates
+        if self._seating.seat(best, best.form(Level.FULL)):
+            return
+        if others and others[0].form(Level.FULL).cost <= best.form(Level.ESSENCE).cost:
+            self._seating.seat(others[0], others[0].form(Level.FULL))
+        self._seating.seat_richest(best, self._levels[1:])
+
+    def last_resort(self, candidate: Candidate) -> None:
+        """Any form that fits is better than an empty context."""
+        faded = LEVELS.index(self._level(candidate, self._least))
+        self._seating.seat_richest(candidate, self._levels[faded:])
 
     def fill(self, candidates: Sequence[Candidate]) -> float:
         """Seat all that fit at full pressure, ease it as far as they allow, and return it."""
@@ -141,12 +146,12 @@ class Fitter:
     def _level(self, candidate: Candidate, pressure: float) -> Level:
         """Pressure makes no ghosts, and spares short texts. Under a query, so does fading."""
         faded = level(candidate.fidelity, self._config, self._least)
-        if len(candidate.row.text) < _WORTH_SHORTENING:
-            return faded if candidate.span is None else Level.FULL
+        if candidate.is_short:
+            return faded if candidate.span is None or self._least else Level.FULL
         pressed = level(candidate.fidelity, self._config, pressure)
         return Level.ESSENCE if pressed is Level.GHOST and faded is not Level.GHOST else pressed
 
     def _fallbacks(self, candidate: Candidate, start: Level) -> Sequence[Level]:
-        if start is Level.GHOST or len(candidate.row.text) < _WORTH_SHORTENING:
+        if start is Level.GHOST or candidate.is_short:
             return [start]
         return self._levels[LEVELS.index(start) : LEVELS.index(Level.GHOST)]

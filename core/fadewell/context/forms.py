@@ -14,6 +14,7 @@ LEVELS = tuple(Level)  # From the richest down.
 
 _MOST_CHARS_PER_TOKEN = 16  # Beyond this many for each token of the budget, counting is futile.
 _FOCUSED_CHARS = 4_000
+_SHORT_CHARS = 500
 
 
 class Form(NamedTuple):
@@ -44,6 +45,11 @@ class Candidate:
     span: tuple[int, int] | None = None  # The passage that matched the query.
     _forms: dict[Level, Form] = field(default_factory=dict)
     _condensed: Condensed | None = None
+
+    @property
+    def is_short(self) -> bool:
+        """Too short to be worth a key of ten tokens, and under about a quarter of the budget."""
+        return len(self.row.text) < min(_SHORT_CHARS, max(self.setting.budget, _SHORT_CHARS // 2))
 
     def form(self, level: Level) -> Form:
         """The form for a level, or a richer one where that costs no more."""

@@ -68,11 +68,6 @@ def similarity(cosines: Vectors, baseline: float) -> Vectors:
     return ((cosines - baseline) / (1 - baseline)).clip(0, 1)
 
 
-def passage_input(speaker: str | None, text: str) -> str:
-    """What the model reads of a passage."""
-    return text
-
-
 class _FromLlamaIndex:
     def __init__(self, model: Any) -> None:
         self.embed_documents = model.get_text_embedding_batch

@@ -3,14 +3,16 @@
 import json
 from dataclasses import replace
 
-from fadewell.records import State
+from fadewell.records import Kind, State
 from fadewell.retrieval.query import Query
 from fadewell.retrieval.ranked import Ranked
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Book
 from fadewell.storage.tables.memories import Row
 from fadewell.text.terms import terms
+from fadewell.writing.validity import EDITED
 
+_PASSING = (Kind.FAILURE, Kind.ASSUMPTION)
 _ALIKE = 0.7
 _NEAR_EQUAL = 1.5
 _COMPARED = 10
@@ -20,7 +22,7 @@ _LONGEST_CHAIN = 50
 def newer_first(ranked: list[Ranked]) -> None:
     """Of two facts that read alike and match the query alike, the newer leads."""
     facts = [hit for hit in ranked[:_COMPARED] if hit.row.is_fact]
-    facts.sort(key=lambda hit: (hit.row.valid_from, hit.row.seq))
+    facts.sort(key=lambda hit: (max(hit.row.at, hit.row.valid_from), hit.row.seq))
     totals = {hit.row.seq: hit.total for hit in facts}
     for index, newer in enumerate(facts):
         for older in facts[:index]:
@@ -50,9 +52,22 @@ def current_first(book: Book, ranked: list[Ranked], query: Query, wanted: Filter
     return sorted(current, key=lambda hit: -hit.total)
 
 
+def without_spent_passing(ranked: list[Ranked]) -> list[Ranked]:
+    """A dormant failure or assumption stays only if it matches clearly better than all else."""
+    spent = [hit.row.state == State.DORMANT and hit.row.kind in _PASSING for hit in ranked]
+    rival = next(
+        (hit.total for hit, is_spent in zip(ranked, spent, strict=True) if not is_spent), 0
+    )
+    return [
+        hit
+        for hit, is_spent in zip(ranked, spent, strict=True)
+        if not is_spent or hit.total > rival + _NEAR_EQUAL
+    ]
+
+
 def _asks_about_outdated_part(row: Row, query: Query) -> bool:
     if row.valid_to is not None:
-        return True
+        return row.reason != EDITED  # An edit says that the old words were wrong.
     asked = set(query.terms) & set(terms(row.text))
     return not asked or not asked.isdisjoint(terms(" ".join(json.loads(row.outdated))))
 

@@ -1,20 +1,15 @@
 """Breadth-first expansion from the best matches, over the edges near them."""
 
-from typing import TYPE_CHECKING
-
 from fadewell.storage.ledger import Book
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 Reach = dict[int, float]  # For each memory, how much of a match flows to it.
 
 _DEPTH = 2
-_FRONTIER = 6
-_MOST_REACHED = 12
-_MOST_ARRIVING_EDGES = 60
+_FRONTIER = 3
+_MOST_REACHED = 10
+_MOST_ARRIVING_EDGES = 30
 _SECOND_STEP = 0.7
-_LEAST_FLOW = 0.12
+_LEAST_FLOW = 0.15
 
 
 def expand(book: Book, matches: dict[int, float]) -> Reach:
@@ -24,29 +19,27 @@ def expand(book: Book, matches: dict[int, float]) -> Reach:
     """
     import networkx as nx
 
-    graph = nx.MultiGraph()
+    graph = nx.Graph()
     reach: Reach = {}
-    frontier = {memory: match for memory, match in matches.items() if match > _LEAST_FLOW}
+    frontier = matches
     visited: set[int] = set()
     for _ in range(_DEPTH):
-        if not frontier:
+        if not (frontier := {m: flow for m, flow in frontier.items() if flow > _LEAST_FLOW}):
             break
         visited |= frontier.keys()
-        for edge in book.edges.around(list(frontier), _MOST_ARRIVING_EDGES):
-            graph.add_edge(edge.source, edge.target, edge.kind, weight=edge.weight)
-        for source, target, weight in _leaving(graph, frontier):
-            flow = frontier[source] * weight
-            if flow > max(_LEAST_FLOW, reach.get(target, 0), matches.get(target, 0)):
-                reach[target] = flow
+        weakest = _LEAST_FLOW / max(frontier.values())
+        edges = book.edges.around(list(frontier), _MOST_ARRIVING_EDGES)
+        useful = sorted((e.weight, e.source, e.target) for e in edges if e.weight > weakest)
+        graph.add_nodes_from(frontier)
+        graph.add_edges_from((one, other, {"weight": weight}) for weight, one, other in useful)
+        for source, target, weight in graph.edges(frontier, "weight"):
+            for start, end in ((source, target), (target, source)):
+                flow = frontier.get(start, 0) * weight
+                if flow > max(_LEAST_FLOW, reach.get(end, 0), matches.get(end, 0)):
+                    reach[end] = flow
         fresh = _strongest({m: flow for m, flow in reach.items() if m not in visited}, _FRONTIER)
         frontier = {memory: flow * _SECOND_STEP for memory, flow in fresh.items()}
     return _strongest(reach, _MOST_REACHED)
-
-
-def _leaving(graph: "nx.MultiGraph", frontier: Reach) -> list[tuple[int, int, float]]:
-    return [
-        edge for memory in frontier if memory in graph for edge in graph.edges(memory, "weight")
-    ]
 
 
 def _strongest(flows: Reach, count: int) -> Reach:

@@ -8,8 +8,8 @@ from fadewell.forgetting.fading import Fading
 from fadewell.records import Hit
 from fadewell.storage.tables.memories import Row
 
-RELEVANT = 0.33  # A context leaves out what scores less.
-
+_RELEVANT = 0.33
+_OUTCLASSED = 8.0  # So far behind the best hit, a memory needs a match of its own.
 _DIRECT_MATCH = 0.25
 _HALFWAY = 7.8  # The sum of weighted signals that scores 0.5.
 _SPREAD = 2.2
@@ -41,6 +41,11 @@ class Ranked:
     def is_direct(self) -> bool:
         """Whether recalling it counts as use. Filler and graph neighbours do not."""
         return self.match >= _DIRECT_MATCH and self.score >= 0.5 and not self.why.get("graph")
+
+    def is_relevant(self, best: "Ranked") -> bool:
+        """Whether it deserves a place in a context."""
+        matches = self.match >= _DIRECT_MATCH or self.why.get("graph", 0) > 0
+        return self.score >= _RELEVANT and (matches or best.total - self.total < _OUTCLASSED)
 
     def lift(self, reason: str, above: "Ranked") -> None:
         """Raise it just past another hit."""

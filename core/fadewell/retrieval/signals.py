@@ -37,6 +37,8 @@ def signals(pool: Pool, reach: Reach, query: Query, without: Collection[str]) ->
     """A note stands alone: it is its own thread, and has no turns nearby."""
     earlier = [_earlier_turn(pool, steps, without) for steps in (1, 2)]
     flow = np.array([reach.get(memory, 0.0) for memory in pool.features["memory"].tolist()])
+    nods = _nods(pool, earlier[0])
+    earlier, flow = [np.where(nods, -1, rows) for rows in earlier], np.where(nods, 0, flow)
     topical = {
         "meaning": pool.meaning,
         "keywords": (pool.term_scores @ pool.term_weights / 1.5).clip(0, 1),
@@ -76,6 +78,14 @@ def _earlier_turn(pool: Pool, steps: int, without: Collection[str]) -> np.ndarra
 def _at(values: Floats, rows: np.ndarray) -> Floats:
     found: Floats = np.where(rows >= 0, values[rows].T, 0).T
     return found
+
+
+def _nods(pool: Pool, before: np.ndarray) -> np.ndarray:
+    """Fragments such as "Noted." that follow another's statement, and take nothing from it."""
+    features, earlier = pool.features, pool.features[before]
+    follows_statement = (before >= 0) & (earlier["asks"] == 0)
+    nods: np.ndarray = follows_statement & (earlier["voice"] != features["voice"])
+    return nods & (features["stop"] <= _FRAGMENT_CHARS)
 
 
 def _nearby(pool: Pool, earlier: list[np.ndarray]) -> Floats:

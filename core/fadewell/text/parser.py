@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from fadewell.forking import no_fork
 from fadewell.lazy import Lazy
 from fadewell.text.entities import names_by_parse, names_by_rule, quantities
 from fadewell.text.language import is_english
@@ -42,7 +43,7 @@ class Parser:
         english = list(dict.fromkeys(text for text in texts if is_english(text)))
         readings = {}
         if english and (nlp := self._pipeline()):
-            with self._lock:
+            with no_fork(), self._lock:
                 starts = (text[:_PARSED_CHARS] for text in english)
                 docs = nlp.pipe(starts, batch_size=32, disable=["ner"] if quickly else [])
                 readings = {text: _read(text, doc) for text, doc in zip(english, docs, strict=True)}

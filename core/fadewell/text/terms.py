@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import Stemmer
 
+from fadewell.forking import no_fork
 from fadewell.text.english import IRREGULAR_FORMS, STOP_WORDS
 
 _CJK = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
@@ -51,5 +52,5 @@ def terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    with _stemmer_lock:
+    with no_fork(), _stemmer_lock:
         return str(_stemmer.stemWord(IRREGULAR_FORMS.get(word, word)))
