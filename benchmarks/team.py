@@ -6,6 +6,7 @@ scored on PostgreSQL and on the default store instead.
 """
 
 import argparse
+import logging
 import math
 import multiprocessing
 import os
@@ -163,6 +164,7 @@ def _run(
 
 
 def _work(load: Load, seed: int, ready: Barrier, done: Event) -> list[Outcome]:
+    logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # It reports every failed attempt.
     rng, opened = random.Random(seed), time.time()
     with MemoryBank(load.url, lambda: load.now + timedelta(seconds=time.time() - opened)) as bank:
         users = bank.users()

@@ -1,8 +1,9 @@
 #!/bin/sh
-# Install PostgreSQL and pgvector into .tools/postgres, where tests and benchmarks look for them.
+# Install PostgreSQL and pgvector into .tools/postgres, where tests and benchmarks look for them,
+# or into the folder that is named.
 set -eu
 
-prefix="$(cd "$(dirname "$0")/.." && pwd)/.tools/postgres"
+prefix="${1:-$(cd "$(dirname "$0")/.." && pwd)/.tools/postgres}"
 
 if [ -x "$prefix/bin/postgres" ] && [ -n "$(find "$prefix/share" -name vector.control)" ]; then
     exit 0

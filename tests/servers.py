@@ -18,6 +18,7 @@ import psycopg
 HOST = "127.0.0.1"
 
 _INSTALLED = Path(__file__).parents[1] / ".tools" / "postgres" / "bin"
+_INSTALLER = Path(__file__).parents[1] / "scripts" / "install-postgres.sh"
 _START_SECONDS = 120
 
 
@@ -109,8 +110,13 @@ class Postgres(Server):
             os.chown(path, nobody.pw_uid, nobody.pw_gid)
         self._launch_options |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
         if not all(folder.stat().st_mode & 0o001 for folder in self._programs.parents):
-            copy = shutil.copytree(self._programs.parent, self.folder / "programs", symlinks=True)
-            self._programs = copy / "bin"
+            # A copy would not run: the programs hold the path that they were installed at.
+            subprocess.run(["sh", _INSTALLER, self.folder / "programs"], check=True)
+            if not (self.folder / "programs").exists():
+                raise UnavailableError(
+                    f"Only root can reach {self._programs}. Run as another user."
+                )
+            self._programs = self.folder / "programs" / "bin"
 
     def _command(self):
         address = ["-h", HOST, "-p", str(self.port), "-k", ""]  # And no Unix socket.

@@ -1,14 +1,14 @@
 import json
+from contextlib import nullcontext
 
 import pytest
 
 from benchmarks import team
 
-pytestmark = pytest.mark.usefixtures("postgres")  # Skips where no server can be had.
-
 
 @pytest.fixture
-def run(tmp_path, capsys):
+def run(tmp_path, capsys, monkeypatch, postgres):
+    monkeypatch.setattr(team, "Postgres", lambda fsync: nullcontext(postgres))
     said = ["I adopted a greyhound. He sleeps all day.", "I bought a kayak.", "It rained. We left."]
     turns = [{"dia_id": f"D1:{n}", "speaker": "Ana", "text": t} for n, t in enumerate(said, 1)]
     question = {"question": "What did Ana buy?", "answer": "kayak", "evidence": ["D1:2"]}

@@ -137,7 +137,7 @@ class PostgresDatabase:
         if (process := os.getpid()) not in self._pools:
             unopened: ConnectionPool[Raw] = ConnectionPool(
                 kwargs=self._options,
-                configure=adapt,
+                configure=_configure,
                 min_size=1,
                 max_size=self._pool_size,
                 reconnect_timeout=0,  # No backing off: the next call tries afresh.
@@ -159,6 +159,12 @@ class PostgresDatabase:
             f"Cannot connect to PostgreSQL ({reason}). "
             "Check that the server is running and that the URL is right, then try again."
         )
+
+
+def _configure(raw: Raw) -> None:
+    """Have the server probe too, or a machine that vanished would keep its locks for hours."""
+    adapt(raw)
+    raw.execute("SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5")
 
 
 def _failures(pool: ConnectionPool[Raw]) -> int:
