@@ -25,6 +25,8 @@ _OPENERS = {")": "(", "]": "[", '"': '"', "”": "“", "`": "`"}
 _CODE = re.compile(r"[={}<>]|\w\(")
 _REQUESTS = frozenset({"call", "tell", "give", "help", "show", "suggest", "recommend"})
 _LONGEST_ITEM = 3
+_NOT_IN_ITEMS = grammar.PREPOSITIONS | grammar.NEGATIONS | grammar.NOVELTY
+_NOT_IN_ITEMS |= grammar.listed("of every both bit very quite pretty so")
 
 
 def extract_statements(doc: Doc) -> list[Statement]:
@@ -121,8 +123,7 @@ def _list_items(words: list[Word], frame: Frame) -> list[list[Word]]:
 
 
 def _is_item(words: list[Word]) -> bool:
-    stray = grammar.PREPOSITIONS | grammar.NEGATIONS | grammar.NOVELTY | {"of", "every", "both"}
-    return len(words) <= _LONGEST_ITEM and stray.isdisjoint(norms(words))
+    return len(words) <= _LONGEST_ITEM and _NOT_IN_ITEMS.isdisjoint(norms(words))
 
 
 def _statement(text: str, frame: Frame | None, clause: Clause) -> Statement:
