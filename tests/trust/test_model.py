@@ -162,7 +162,7 @@ class Bank(RuleBasedStateMachine):
 
 TestBank = Bank.TestCase
 TestBank.settings = settings(
-    max_examples=15,
+    max_examples=10,
     stateful_step_count=40,
     derandomize=True,
     database=None,

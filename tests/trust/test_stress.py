@@ -19,9 +19,9 @@ def test_four_processes_of_four_threads_share_a_store(folder):
 
 
 def test_more_users_than_open_collections_share_a_process(folder):
-    figures = crowd.run(folder, users=100, indexed=70)
-    assert figures["Chroma collections"] == 70
-    assert figures["most open files"] < 70 * 4 + 40
+    figures = crowd.run(folder, users=60, indexed=40)
+    assert figures["Chroma collections"] == 40
+    assert figures["most open files"] < 40 * 4
     assert not faults(crowd, figures)
 
 

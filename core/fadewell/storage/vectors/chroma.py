@@ -1,5 +1,7 @@
 """Chroma holds ids and vectors only, one collection per scope."""
 
+import ctypes
+import sys
 import threading
 import time
 import weakref
@@ -16,7 +18,7 @@ from fadewell.storage.database import Seqs
 from fadewell.storage.vectors.exact import Nearest
 from fadewell.storage.vectors.hosts import Host
 
-_MOST_OPEN = 64  # Each open collection costs 2.5 MB and four file handles.
+_MOST_OPEN = 32  # Each open collection costs 2.5 MB and four file handles.
 _GRAPH = {"hnsw": {"space": "cosine", "ef_search": 100}}
 _REST = 30.0  # Seconds for which Chroma is left alone after failing twice in a row.
 
@@ -48,10 +50,11 @@ class Chroma:
             if self._whole.get(name, -1) >= through:
                 return True
             collection = self._collection(name)
-            with self._host.guarded():
-                count = collection.count()
-            if count < expected():
-                return False
+            if through:
+                with self._host.guarded():
+                    count = collection.count()
+                if count < expected():
+                    return False
             self._whole[name] = through
             return True
 
@@ -111,6 +114,7 @@ class Chroma:
         if name not in self._collections:
             if len(self._collections) >= _MOST_OPEN:
                 self._disconnect()
+                _return_freed_memory()
                 self._connect()
             with self._host.guarded():
                 collection = self._client.get_or_create_collection(
@@ -147,3 +151,9 @@ class Chroma:
         self._collections.clear()
         self._whole.clear()
         self._close_client()
+
+
+def _return_freed_memory() -> None:
+    """glibc would keep what each of Chroma's threads freed, and the process would only grow."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
