@@ -84,8 +84,9 @@ def _nods(pool: Pool, before: np.ndarray) -> np.ndarray:
     """Fragments such as "Noted." that follow another's statement, and take nothing from it."""
     features, earlier = pool.features, pool.features[before]
     follows_statement = (before >= 0) & (earlier["asks"] == 0)
-    nods: np.ndarray = follows_statement & (earlier["voice"] != features["voice"])
-    return nods & (features["stop"] <= _FRAGMENT_CHARS)
+    is_fragment = features["stop"] <= _FRAGMENT_CHARS
+    nods: np.ndarray = is_fragment & follows_statement & (earlier["voice"] != features["voice"])
+    return nods
 
 
 def _nearby(pool: Pool, earlier: list[np.ndarray]) -> Floats:
