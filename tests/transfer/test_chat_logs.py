@@ -51,6 +51,16 @@ def lines(values):
             {"role": "user", "blocks": [{"block_type": "text", "text": ASKED}]},
             {"type": "assistant", "message": LOG[1]},
         ],
+        [["user", ASKED], ["assistant", ANSWERED]],
+        [LOG[0], {"role": "tool", "content": "9:00-18:00", "tool_call_id": "1"}, LOG[1]],
+        [{"lc": 1, "type": "constructor", "kwargs": {"type": "human", "content": ASKED}}, LOG[1]],
+        [
+            {"type": "message", "role": "user", "content": [{"type": "input_text", "text": ASKED}]},
+            {"type": "reasoning", "summary": []},
+            {"type": "function_call", "name": "hours", "arguments": "{}"},
+            {"type": "function_call_output", "output": "9:00-18:00"},
+            LOG[1],
+        ],
     ],
 )
 def test_the_usual_shapes_of_a_log_are_one_conversation(load, ana, content):
@@ -128,8 +138,13 @@ def test_chatgpt_gives_the_branch_that_was_last_shown(load, ana):
         (lines([*LOG, 7]), "line 3: expected a message"),
         ("[" * 100_000, "nested too deeply"),
         ("[]", "no notes or messages"),
+        ('{"words": "Hi"}', 'line 1: .* no "content"'),
+        (f"{lines(LOG)[:-1]}\n\n{lines(LOG)}\n", "line 2: .*cut short"),
+        (f"{lines(LOG)[:-4]}\n{lines(LOG)}\n", "line 2: .*Unterminated string"),
+        (f"{lines(LOG)[:-1]}\n\n", "line 2: .*cut short"),
+        ('{"messages": [\n{"role": "user"},\n{"role" "user"}\n]}', "line 3: .* column 9"),
     ],
-    ids=range(8),
+    ids=range(13),
 )
 def test_a_broken_log_imports_nothing(load, bank, content, message):
     with pytest.raises(InvalidInputError, match=message):

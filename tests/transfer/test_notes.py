@@ -48,6 +48,8 @@ SAVED_AS = {
     "day first": dated("01/02/2024", "13/02/2024"),
     "month first": dated("2/1/24", "2/13/24"),
     "month names": dated("1 Feb 2024", '"Tuesday, February 13th, 2024"'),
+    "other languages": dated("1er février 2024", "13. Februar 2024"),
+    "end-of-file mark": TABLE + "\x1a",
     "spreadsheet days": dated("45323", "45335"),
 }
 
@@ -90,12 +92,23 @@ def test_an_ambiguous_date_needs_an_order(load, ana):
     assert str(ana.memories()[0].at.date()) == "2024-01-02"
 
 
+@pytest.mark.parametrize(("second", "day"), [("03.04.2024", "02-01"), ("03.24.2024", "01-02")])
+def test_full_stops_put_the_day_first_unless_a_date_shows_otherwise(load, ana, second, day):
+    load(dated("01.02.2024", second))
+    assert str(ana.memories()[0].at.date()) == f"2024-{day}"
+
+
+def test_a_title_with_a_comma_is_no_header(load, ana):
+    load("Notes, March\ntext\nThe gate sticks.\n")
+    assert [m.text for m in ana.memories()] == ["The gate sticks."]
+
+
 @pytest.mark.parametrize(
     "written",
     [
         *("2024-02-01T14:30:00Z", "2024/02/01 2:30 PM", "1.2.2024 15:30 CET", "202402011430"),
         *("Thu Feb 01 2024 16:30:00 GMT+0200 (Eastern European Time)", "2024年2月1日 14:30"),
-        *(1_706_797_800, "1706797800000", "01-Feb-24 14:30"),
+        *(1_706_797_800, "1706797800000", "01-Feb-24 14:30", "1 de febrero de 2024 14:30"),
     ],
 )
 def test_spellings_of_one_moment(written):
@@ -119,8 +132,9 @@ def test_spellings_of_one_moment(written):
         ("text\nПривет\n".encode("cp1251"), "line 2: this is neither"),
         (b"PK\x03\x04", "Unpack it"),
         ("text\n", "no notes or messages"),
+        ("text,Text\none,two\n", "line 1: two columns"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_broken_table_imports_nothing(load, bank, content, message):
     with pytest.raises(InvalidInputError, match=f"notes.csv.*{message}.*Nothing was imported"):
@@ -142,7 +156,7 @@ def test_markdown_gives_paragraphs_and_items_under_their_headings(load, ana):
     code = "```sh\n# not a heading\n\nmake\n```"
     load(
         f"---\ntitle: Me\n---\n# Home\n\nThe gate sticks.\n\n## Allergies\n\n- peanuts\n"
-        f"- I react to nickel\n\n---\n\nWork\n====\n{code}\n",
+        f"- I react to nickel\n\n<!-- toc -->\n\n---\n\nWork\n====\n{code}\n",
         "notes.md",
     )
     assert [(m.text, m.tags) for m in ana.memories()] == [

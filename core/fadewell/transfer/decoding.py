@@ -53,7 +53,8 @@ class TextFile(NamedTuple):
     encoding: str
 
     def read(self) -> str:
-        return self.path.read_text(self.encoding).lstrip("\ufeff")
+        """The whole text, less the end-of-file mark that some Windows programs add."""
+        return self.path.read_text(self.encoding).lstrip("\ufeff").removesuffix("\x1a")
 
     def head(self) -> str:
         with self.path.open(encoding=self.encoding) as file:

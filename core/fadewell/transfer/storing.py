@@ -70,8 +70,11 @@ def _store_chats(job: Job, call: Call, chats: list[Chat]) -> None:
 
 
 def _is_kept(call: Call, place: int | str, turn: Turn) -> bool:
+    """A tool's result is no more a turn here than it is in a running agent."""
+    if turn.role == "tool" or not turn.text.strip():
+        return False
     with located(place):
-        return bool(turn.text.strip()) and draft_turn(call, turn, "thread") is not None
+        return draft_turn(call, turn, "thread") is not None
 
 
 def _with_ids(chat: Chat) -> Iterator[Turn]:

@@ -10,6 +10,13 @@ from typing import Any
 
 from fadewell.errors import InvalidInputError
 
+ROLES = {
+    **dict.fromkeys(["user", "human"], "user"),
+    **dict.fromkeys(["assistant", "ai", "bot", "model", "gpt", "chatbot"], "assistant"),
+    **dict.fromkeys(["system", "developer"], "system"),
+    **dict.fromkeys(["tool", "function"], "tool"),
+}
+
 # Where a file has several names of one field, the earliest here wins.
 _NAMES = {
     "text": "text content message note notes memory fact body notetext messagetext parts "

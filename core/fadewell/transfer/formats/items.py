@@ -11,12 +11,6 @@ from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import Chat, Content, Item, Place
 from fadewell.transfer.formats.moments import settle_order, to_moment
 
-_ROLES = {
-    **dict.fromkeys(["user", "human"], "user"),
-    **dict.fromkeys(["assistant", "ai", "bot", "model", "gpt", "chatbot"], "assistant"),
-    **dict.fromkeys(["system", "developer"], "system"),
-    **dict.fromkeys(["tool", "function"], "tool"),
-}
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 _NOTE_NAMES = ("note", "notes", "memory", "fact")
 _NOTE_FIELDS = ("text", "at", "time", "tags", "kind", "priority", "pinned", "fades", "metadata")
@@ -45,7 +39,7 @@ def _is_message(item: Item) -> bool:
         "role" in names
         or names["speaker"] in ("speaker", "sender", "from")
         or names.get("text") == "message"
-        or fields.plain(_name(known["speaker"])) in _ROLES
+        or fields.plain(_name(known["speaker"])) in fields.ROLES
     )
 
 
@@ -90,6 +84,8 @@ def _note(item: Item, order: str) -> Note:
     known, names = _known(item), fields.recognise(tuple(item.fields))
     used = {names[field] for field in _NOTE_FIELDS if field in names}
     rest = {n: v for n, v in item.fields.items() if n not in used and v not in (None, "")}
+    if "text" not in known:
+        raise InvalidInputError('this is no message or note: it has no "content" or "text".')
     if not (text := fields.to_text(known.get("text"))):
         raise InvalidInputError("this note has no text. Fill it in, or delete it.")
     return Note(
@@ -108,11 +104,11 @@ def _turn(item: Item, known: dict[str, Any], order: str) -> Turn:
     speaker, role = _name(known.get("speaker")), _name(known.get("role"))
     if not (speaker or role):
         raise InvalidInputError("this message has no role or speaker. Add one.")
-    if "text" not in known and not any("call" in name for name in item.fields):
+    usual = fields.ROLES.get(fields.plain(role or speaker))
+    if "text" not in known and usual != "tool" and not any("call" in name for name in item.fields):
         raise InvalidInputError('this message has no "content" or "text". Add one.')
-    usual = _ROLES.get(fields.plain(role or speaker))
     return Turn(
-        speaker=_ROLES.get(fields.plain(speaker), speaker) or usual or role,
+        speaker=fields.ROLES.get(fields.plain(speaker), speaker) or usual or role,
         text=fields.to_text(known.get("text")),
         at=_moment(known, order),
         role=usual,

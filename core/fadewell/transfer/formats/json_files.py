@@ -15,7 +15,9 @@ _LISTS = (
     *("chats", "contents", "notes", "memories", "items", "records", "results", "data"),
 )
 _NAMES = ("conversationid", "threadid", "sessionid", "thread", "uuid", "id", "title", "name")
+_WORKING = re.compile(r"reasoning|\w+_call(?:_output)?")  # Items of OpenAI's Responses API.
 _SPACE = re.compile(r"\s*")
+_RECORD = re.compile(r"\s*\n[{\[].*[}\]][ \t]*$", re.MULTILINE)
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -33,7 +35,7 @@ def read_json(text: str, date_order: str | None) -> Content:
 def _collect(place: Place, value: Any, items: list[Item], groups: list[Group]) -> None:
     """Sort a value into the current conversation's items, or into conversations of its own."""
     if isinstance(value, list):
-        value = {"messages": value}
+        value = {"role": value[0], "content": value[1]} if _is_pair(value) else {"messages": value}
     elif isinstance(value, str):
         value = {"text": value}
     elif not isinstance(value, dict):
@@ -52,19 +54,26 @@ def _collect(place: Place, value: Any, items: list[Item], groups: list[Group]) -
             _collect(*item, group.items, groups)
 
 
+def _is_pair(value: list[Any]) -> bool:
+    """Whether it is a message in the manner of ["user", "Hello."]."""
+    return len(value) == 2 and isinstance(value[0], str) and fields.plain(value[0]) in fields.ROLES
+
+
 def _numbered(place: Place, values: list[Any]) -> list[Item]:
     return [Item(f"{place}, item {number}", value) for number, value in enumerate(values, start=1)]
 
 
 def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
-    """LangChain keeps a message under "data" and calls its role "type". Others use "message"."""
-    for key in ("data", "message"):
+    """LangChain keeps a message under "data" or "kwargs", and calls its role "type"."""
+    for key in ("data", "kwargs", "message"):
         if isinstance(inner := message.get(key), dict) and "content" in inner:
             message = {name: value for name, value in message.items() if name != key} | inner
     if "blocks" in message and "content" not in message:  # LlamaIndex
         message = message | {"content": message["blocks"]}
     if "role" not in message and message.get("type") in ("human", "ai", "system", "tool"):
         message = message | {"role": message["type"]}
+    if "role" not in message and _WORKING.fullmatch(str(message.get("type"))):
+        message = message | {"role": "tool"}
     return message
 
 
@@ -76,9 +85,9 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
             line, counted = line + text.count("\n", counted, start), start
             yield line, value
     except json.JSONDecodeError as error:
-        cause = (
-            "it is cut short" if error.pos >= len(text.rstrip()) else error.msg.removesuffix(" at")
-        )
+        if error.pos >= len(read := error.doc.rstrip()):
+            raise Fault(read.count("\n") + 1, "the JSON is broken: it is cut short.") from None
+        cause = error.msg.removesuffix(" at")
         raise Fault(error.lineno, f"the JSON is broken at column {error.colno}: {cause}.") from None
     except (ValueError, RecursionError):
         raise Fault(line, "the JSON is nested too deeply, or has an endless number.") from None
@@ -91,8 +100,18 @@ def _is_one_array(text: str) -> bool:
 def _sequence(text: str) -> Iterator[tuple[int, Any]]:
     position = 0
     while (start := _skip(text, position)) < len(text):
-        value, position = _DECODER.raw_decode(text, start)
+        try:
+            value, position = _DECODER.raw_decode(text, start)
+        except json.JSONDecodeError:
+            _check_line(text, start)
+            raise
         yield start, value
+
+
+def _check_line(text: str, start: int) -> None:
+    """In JSON Lines a fault belongs to its own line, though the decoder reads on into the next."""
+    if (end := text.find("\n", start)) > 0 and _RECORD.match(text, end):
+        _DECODER.raw_decode(text[:end], start)
 
 
 def _members(text: str) -> Iterator[tuple[int, Any]]:

@@ -22,6 +22,22 @@ class DateOrder(StrEnum):
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+_SPELLED = re.compile(r"\b(\d\d?)(?:\.|er)? (?:de )?([^\W\d]+)\.? (?:de )?(\d{4})\b")
+_MONTH_NAMES = (  # In German, French, Spanish, Italian, Portuguese and Dutch.
+    "januar jänner janvier janv enero ene gennaio janeiro januari",
+    "februar février févr febrero febbraio fevereiro februari",
+    "märz mär mrz mars marzo março maart",
+    "avril avr abril abr aprile",
+    "mai mayo maggio maio mei",
+    "juni juin junio giugno junho",
+    "juli juillet juil julio luglio julho",
+    "août agosto ago augustus",
+    "septembre septiembre settembre setembro",
+    "oktober okt octobre octubre ottobre outubro",
+    "novembre noviembre novembro",
+    "dezember dez décembre déc diciembre dic dicembre dezembro",
+)
+_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, start=1) for name in names.split()}
 _NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC) ?(?=[+-]\d)")  # dateutil would turn the sign around.
 _BRACKETED_ZONE = re.compile(r" ?(?:\([A-Za-z ]+\)|\[[\w/+-]+\])$")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
@@ -47,6 +63,8 @@ def settle_order(values: Iterable[tuple[Place, object]], stated: str | None) -> 
                 f"{match[0]!r} has its day and month in another order than the dates before it. "
                 "Write them all alike, best as 2024-02-01.",
             )
+    if DateOrder.DMY in orders and all(match[2] == "." for _, match in found):
+        return DateOrder.DMY  # Where dates are written with full stops, the day comes first.
     for place, match in found:
         if len(days := {_day(match, order) for order in orders}) > 1:
             raise Fault(
@@ -107,11 +125,18 @@ def _from_words(text: str, order: str) -> datetime:
         return datetime.fromisoformat(text)
     except ValueError:
         text = _EAST_ASIAN.sub(r"\1-\2-\3 ", _NAMED_OFFSET.sub("", _BRACKETED_ZONE.sub("", text)))
+        text = _SPELLED.sub(_in_numbers, text)
     # A part that the text leaves out is taken from the default, and so comes out twice.
     first, second = (parser.parse(text, default=day, tzinfos=_zone) for day in _DEFAULTS)
     if first != second:
         raise ValueError(text)
     return first
+
+
+def _in_numbers(spelled: re.Match[str]) -> str:
+    day, name, year = spelled.groups()
+    month = _MONTHS.get(name.lower())
+    return f"{year}-{month}-{day}" if month else spelled[0]
 
 
 def _zone(name: str | None, offset: int | None) -> int:

@@ -11,6 +11,7 @@ from fadewell.transfer.formats.markdown import sections
 
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)")
 _CLOSED = re.compile(r"[.!?。！？][\"'”’)*_]*$")
+_COMMENT = re.compile(r"\A<!--.*?-->", re.DOTALL)
 _FIRST_PERSON = re.compile(r"(?:I|My|We|Our)\b")
 _WORD = re.compile(r"\w")
 _WRAPPED_FROM = 50  # No editor wraps a line that is shorter.
@@ -33,7 +34,7 @@ def read_markdown(text: str) -> Content:
             content.notes += [
                 (line, Note(_with_heading(words, tags), tags=tags))
                 for line, words in pieces
-                if _WORD.search(words)
+                if _WORD.search(_COMMENT.sub("", words))
             ]
     return content
 

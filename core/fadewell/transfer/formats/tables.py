@@ -47,8 +47,9 @@ def _find_header(text: str) -> _Header:
             "text,date,tags; the column may also be called note, content or message.",
         )
     header = max(candidates, key=_likeness)
+    folded = [name.casefold() for name in header.names]
     for name in header.names:
-        if name and header.names.count(name) > 1:
+        if name and folded.count(name.casefold()) > 1:
             raise Fault(header.line, f"two columns are called {name!r}. Rename one.")
     return header
 
@@ -61,8 +62,8 @@ def _headers(text: str, separator: str) -> Iterator[_Header]:
 
 
 def _likeness(header: _Header) -> tuple[int, ...]:
-    """Of two lone cells, "text" under "Notes" is the header, and "Notes" its title."""
-    return len(_columns(header)), len(header.names), header.names[0].lower() == "text", -header.line
+    """A lone "text" under "Notes" or "Notes, March" is the header, and the other its title."""
+    return len(_columns(header)), header.names[0].lower() == "text", len(header.names), -header.line
 
 
 def _columns(header: _Header) -> dict[str, str]:
