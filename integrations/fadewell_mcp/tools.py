@@ -56,7 +56,9 @@ class ServerToolkit(Toolkit):
         asked = (query or "").strip()
         if asked and (match := projects.best_match(self._bank, self._memory, asked)):
             own = self._memory.context(query, _own_share(budget)).text
-            return _joined(own, Toolkit(match.project).context(query, self._left(budget, own)))
+            return _joined(
+                own, Toolkit(match.project).search(asked, budget=self._left(budget, own))
+            )
         return super().context(query, budget)
 
     def stats(self) -> str:

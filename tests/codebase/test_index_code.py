@@ -166,3 +166,14 @@ def test_declarations_in_other_languages(source, sort):
     assert [(each.sort, each.name, each.about.strip()) for each in found] == [
         (sort, "pay", "Pays out.")
     ]
+
+
+def test_a_long_signature_keeps_whole_names(ana, root):
+    typed = ", ".join(f"option_{n}: Mapping[str, int] | None = None" for n in range(5))
+    many = ", ".join(f"option_{n}" for n in range(60))
+    write(root, {"api.py": f"def post(url='/', *, {typed}) -> int: ...\ndef put({many}): ...\n"})
+    ana.index_code(root)
+    post, put = (note.text for note in ana.memories(tags=["function"]))
+    names = "option_0, option_1, option_2, option_3, option_4"
+    assert post == f"function post(url, *, {names}) -> int in api.py"
+    assert put.endswith("option_34, option_35 …) in api.py")

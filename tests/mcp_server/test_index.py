@@ -27,7 +27,7 @@ async def test_indexed_code_is_reached_by_a_later_server(tools, serve, bank, sho
     assert "add_vat(price) in tax.py" in found
     assert "line 3" in found
     assert "add_vat" in await later("recall", query=re.search(r"recall:fiber:\w+", found)[0])
-    assert "add_vat" in await later("context", query=QUESTION)
+    assert re.search(r"(?s)add_vat.*\(line 3\)", await later("context", query=QUESTION))
     assert "Code: shop-" in await later("stats")
     assert "add_vat" not in await serve(bank, "ben")("recall", query=QUESTION)
 
@@ -64,3 +64,11 @@ async def test_a_path_must_be_absolute(tools, path):
 async def test_without_usable_roots_it_says_how_to_set_them(serve, open_bank, shop, roots, advice):
     tools = serve(open_bank(mcp={"index_roots": roots}))
     assert advice in await tools.error("index", path=str(shop))
+
+
+async def test_a_shortened_note_keeps_its_name_and_place(tools, shop):
+    filler = " ".join(f"Step {number} is logged for the auditors." for number in range(20))
+    (shop / "tax.py").write_text(SOURCE.replace("price.", f"price. {filler}"))
+    await tools("index", path=str(shop))
+    found = await tools("recall", query=QUESTION, budget=90)
+    assert re.search(r"\(shortened\) function add_vat\(price\) in tax.py\n.*\(line 3\)", found)

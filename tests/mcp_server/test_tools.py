@@ -65,3 +65,8 @@ async def test_the_whole_result_fits_the_budget(tools, bank, ana, name):
     text = await tools(name, query="Why does the printer jam?", budget=200)
     assert "overfilled" in text
     assert bank.count_tokens(text) <= 200
+
+
+async def test_an_offset_past_the_end_is_a_mistake(tools, ana):
+    id = ana.remember("The van is blue.").id
+    assert "under 16" in await tools.error("recall", query=id, offset=16)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fadewell.condense.extractive import condense, focus
+from fadewell.errors import InvalidInputError
 from fadewell.records import Memory, State
 from fadewell.text.envelope import escape, wrap
 from fadewell.text.terms import terms
@@ -51,7 +52,8 @@ class Sheet:
 
     def page(self, memory: Memory, offset: int) -> str:
         """A memory's text from `offset` on. What does not fit is left for the next call."""
-        rest = memory.text[offset:]
+        if not (rest := memory.text[offset:]):
+            raise InvalidInputError(f"offset must be under {len(memory.text)}, where it ends.")
         if self.holds(whole := [_line(memory, rest)]):
             return wrap(whole)
 
@@ -66,11 +68,26 @@ class Sheet:
 
 def _forms(memory: Memory, query: str) -> Iterator[str]:
     """Lines for one memory, from its whole text down to its key."""
-    head = memory.text[:_CONDENSED_CHARS]
-    short = focus(head, terms(query)) or condense(head, ())
-    for text in dict.fromkeys([memory.text, short.summary, short.essence]):
+    title, body = _titled(memory)
+    texts = [memory.text]
+    if head := body[:_CONDENSED_CHARS]:
+        short = focus(head, terms(query)) or condense(head, ())
+        texts += [title + short.summary, title + short.essence]
+    for text in dict.fromkeys(texts):
         yield _line(memory, text, shortened=text != memory.text)
     yield f"[~] {memory.at.date()} | {memory.recall_key}"
+
+
+def _titled(memory: Memory) -> tuple[str, str]:
+    """What stays and what may be shortened. A note on code is useless without its first line."""
+    if not _is_code(memory):
+        return "", memory.text
+    title, line_break, body = memory.text.partition("\n")
+    return title + line_break, body
+
+
+def _is_code(memory: Memory) -> bool:
+    return "path" in memory.metadata and isinstance(memory.metadata.get("line"), int)
 
 
 def _line(memory: Memory, text: str, *, shortened: bool = False) -> str:
@@ -84,6 +101,6 @@ def _line(memory: Memory, text: str, *, shortened: bool = False) -> str:
     if memory.speaker:
         parts.append(f"{escape(memory.speaker, ' ')}:")
     parts.append(escape(text))
-    if "path" in memory.metadata and isinstance(line := memory.metadata.get("line"), int):
-        parts.append(f"(line {line})")
+    if _is_code(memory):
+        parts.append(f"(line {memory.metadata['line']})")
     return " ".join([*parts, f"[{memory.recall_key}]"])

@@ -16,6 +16,7 @@ _LONGEST_DOCSTRING = 1_200
 _LONGEST_SECTION = 20_000
 _LONGEST_TITLE = 400
 _MOST_LISTED = 12
+_MORE = " …"
 _MARKDOWN = (".md", ".markdown", ".mdx")
 _PROSE = (".rst", ".adoc")
 
@@ -66,16 +67,18 @@ def _sections(text: str) -> Iterator[Symbol]:
 
 
 def _text(path: str, symbol: Symbol) -> str:
-    named = _clipped(symbol.name + symbol.signature, _LONGEST_TITLE)
+    named = _clipped(symbol.name + symbol.signature, _LONGEST_TITLE, ", ")
+    if named.endswith(_MORE) and symbol.signature.startswith("("):
+        named += ")"
     title = f"file {path}{named}" if symbol.sort == "file" else f"{symbol.sort} {named} in {path}"
     longest = _LONGEST_SECTION if path.lower().endswith(_MARKDOWN + _PROSE) else _LONGEST_DOCSTRING
     return f"{title}\n{_clipped(symbol.about.strip(), longest)}".strip()
 
 
-def _clipped(text: str, limit: int) -> str:
-    """Masked first, since half a key would no longer be recognised."""
+def _clipped(text: str, limit: int, joint: str = "\n\n") -> str:
+    """Cut at a joint if one is near. Masked first, since half a key would not be recognised."""
     text = mask_secrets(text.encode(errors="replace").decode())
     if len(text) <= limit:
         return text
-    paragraph = text.rfind("\n\n", limit // 2, limit)
-    return text[: paragraph if paragraph > 0 else limit] + " …"
+    end = text.rfind(joint, limit // 2, limit)
+    return text[: end if end > 0 else limit] + _MORE

@@ -8,6 +8,8 @@ from fadewell.codebase.symbols import Symbol
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
+_LONGEST_PARAMETERS = 150
+
 
 def python_symbols(text: str) -> list[Symbol] | None:
     """None if the file does not parse."""
@@ -38,8 +40,16 @@ def _symbol(sort: str, prefix: str, node: ast.ClassDef | _Function, signature: s
 
 
 def _signature(node: _Function) -> str:
+    """A long one is given by the names of its parameters alone."""
     returns = f" -> {ast.unparse(node.returns)}" if node.returns else ""
-    return f"({ast.unparse(node.args)}){returns}"
+    parameters = ast.unparse(node.args)
+    if len(parameters) > _LONGEST_PARAMETERS:
+        node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
+        for parameter in ast.iter_child_nodes(node.args):
+            if isinstance(parameter, ast.arg):
+                parameter.annotation = None
+        parameters = ast.unparse(node.args)
+    return f"({parameters}){returns}"
 
 
 def _is_overload(node: _Function) -> bool:
