@@ -10,6 +10,7 @@ from fadewell_cli import failures, terminal
 from fadewell_cli.commands import demo, reading, serving, setting_up, transfer, upkeep, writing
 from fadewell_cli.options import with_groups
 
+_SHARED = {"--user", "-u", "--namespace", "-n", "--store", "--config", "--json"}
 _COMMANDS: dict[str, Callable[..., None]] = {
     "demo": demo.demo,
     "init": setting_up.init,
@@ -44,9 +45,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     terminal.prepare_streams()
     words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
-        return _app()(words, prog_name="fadewell", standalone_mode=False) or 0
+        return _app()(_command_first(words), prog_name="fadewell", standalone_mode=False) or 0
     except Exception as error:  # noqa: BLE001
         return failures.explain(error)
+
+
+def _command_first(words: list[str]) -> list[str]:
+    """The shared options may stand before the command too, as in `fadewell --user ana list`."""
+    at = 0
+    while at < len(words) and (option := words[at].partition("=")[0]) in _SHARED:
+        at += 2 if words[at] == option != "--json" else 1
+    return [*words[at : at + 1], *words[:at], *words[at + 1 :]]
 
 
 def _app() -> typer.Typer:

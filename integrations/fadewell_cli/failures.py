@@ -16,7 +16,7 @@ def explain(error: Exception) -> int:
     if isinstance(error, typer.Abort):
         return _fail("Stopped, with nothing changed.", PROBLEMS)
     if isinstance(error, typer.TyperException):
-        return _fail(f"{error.format_message()} See --help.", error.exit_code)
+        return _fail(f"{_sentence(error.format_message())} See --help.", error.exit_code)
     import fadewell
 
     codes: dict[type[Exception], int] = {
@@ -33,6 +33,10 @@ def explain(error: Exception) -> int:
         if isinstance(error, kind):
             return _fail(str(error), code)
     raise error
+
+
+def _sentence(message: str) -> str:
+    return message if message.endswith((".", "?")) else f"{message}."
 
 
 def _fail(message: str, code: int) -> int:

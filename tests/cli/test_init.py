@@ -1,6 +1,10 @@
 import json
+import subprocess
 import sys
 import tomllib
+from importlib.util import find_spec
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -19,6 +23,15 @@ def user_home(monkeypatch, tmp_path):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path / "ana"))
     return tmp_path / "ana"
+
+
+@pytest.fixture(autouse=True)
+def download(monkeypatch):
+    """Stands in for spaCy's download, and fails unless a test says otherwise."""
+    run = Mock(return_value=subprocess.CompletedProcess([], 1))
+    stand_in = SimpleNamespace(**vars(subprocess) | {"run": run})
+    monkeypatch.setattr("fadewell_cli.setup.models.subprocess", stand_in)
+    return run
 
 
 @pytest.fixture
@@ -41,10 +54,30 @@ def test_init_creates_the_store_and_only_prints_the_rest(cli, home):
     assert (home / "config.toml").read_text() == "# Mine.\n"
 
 
-def test_init_names_a_missing_spacy_model_and_succeeds(cli, monkeypatch):
+def test_init_installs_a_missing_spacy_model_once(cli, download, monkeypatch, tmp_path):
+    def install(command, **_):
+        (tmp_path / "site/new_model").mkdir()
+        (tmp_path / "site/new_model/__init__.py").touch()
+        return subprocess.CompletedProcess(command, 0)
+
+    (tmp_path / "site").mkdir()
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setenv("FADEWELL_WRITING__SPACY_MODEL", "new_model")
+    monkeypatch.setattr("spacy.load", lambda name: find_spec(name))
+    download.side_effect = install
+    assert [cli.json("init")["problems"] for _ in range(2)] == [[], []]
+    [call] = download.call_args_list
+    assert call.args[0][-3:] == ["spacy", "download", "new_model"]
+    assert call.kwargs["env"]["UV_PYTHON"] == sys.executable
+
+
+@pytest.mark.parametrize("failure", [None, subprocess.TimeoutExpired("spacy", 1)])
+def test_init_names_a_spacy_model_that_it_cannot_fetch(cli, download, monkeypatch, failure):
     monkeypatch.setenv("FADEWELL_WRITING__SPACY_MODEL", "no_such_model")
+    download.side_effect = failure
     code, _, err = cli.run("init")
     assert code == 0
+    assert "download failed" in err
     assert "spacy download no_such_model" in err
 
 

@@ -107,3 +107,22 @@ def test_erase_needs_a_named_user_and_consent(cli, home_bank, monkeypatch):
     assert cli.run("erase", "-u", "ana").code == 1
     assert cli.json("erase", "-u", "ana", "--yes") == {"erased": 2}
     assert cli.texts("-u", "ben") == ["The van is blue."]
+
+
+def test_shared_options_may_come_before_the_command(cli):
+    cli("--user", "list", "--namespace=work", "remember", "The van is blue.")
+    assert cli.texts("-u", "list", "-n", "work") == ["The van is blue."]
+    assert '"total": 1' in cli("--json", "-u", "list", "stats", "-n", "work")
+    assert cli.run("--user").code == 2
+
+
+def test_an_empty_context_names_its_budget(cli):
+    cli("remember", "The van is blue.")
+    assert "within 5 tokens" in cli.run("context", "van", "--budget", 5).err
+
+
+def test_a_dash_is_no_file_to_export_to(cli, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    cli("remember", "The van is blue.")
+    assert cli.run("export", "-").code == 2
+    assert not (tmp_path / "-").exists()

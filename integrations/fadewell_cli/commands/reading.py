@@ -41,7 +41,7 @@ def context(
     block = session.memory.context(query, budget, reinforce, **only.filters())
     session.show(block, block.text.splitlines())
     if not block.items:
-        _say_empty(session)
+        _say_empty(session, f" within {budget} tokens")
 
 
 def recall(session: Session, key: Id) -> None:
@@ -88,8 +88,8 @@ def _show_rows(session: Session, memories: "list[Memory]") -> None:
         _say_empty(session)
 
 
-def _say_empty(session: Session) -> None:
+def _say_empty(session: Session, limit: str = "") -> None:
     """The scope is named, since a wrong one is the likeliest cause."""
     if not session.as_json:
-        memory = session.memory
-        warn(f"Nothing to show for user {memory.user_id!r} in namespace {memory.namespace!r}.")
+        user, namespace = session.memory.user_id, session.memory.namespace
+        warn(f"Nothing to show{limit} for user {user!r} in namespace {namespace!r}.")

@@ -38,7 +38,7 @@ def init(
     ] = None,
 ) -> None:
     """Create the store, fetch the models, and connect clients."""
-    from fadewell_cli.setup import clients, merging
+    from fadewell_cli.setup import clients, merging, models
 
     if client is None and (merge or client_config):
         raise BadParameter("--merge and --client-config need --client.")
@@ -49,6 +49,7 @@ def init(
     entry = clients.server_entry(session)
     merged = merging.merge_entry(known[client].config, entry) if client and merge else None
     warn("Loading the models. The first time, this downloads them.")
+    models.fetch_spacy_model(session.bank.config.writing.spacy_model)
     problems = session.bank.check()
     result = {
         "store": session.folder,

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from fadewell_cli import views
 from fadewell_cli.options import Session
@@ -74,6 +74,8 @@ def import_file(
 
 def export(session: Session, file: Annotated[Path, Argument(help="The file to write.")]) -> None:
     """Write the whole store, or one user, as JSON Lines."""
+    if str(file) == "-":
+        raise BadParameter("name a file. An export is not written to standard output.")
     with progress_bar("Exporting") as advance:
         count = session.existing_bank.export(file, session.user, session.namespace, advance)
     line = f"Exported {counted(count, 'memory', 'memories')} to {file}."

@@ -1,0 +1,35 @@
+"""Fetching spaCy's model, which unlike the others does not download on first use."""
+
+import importlib
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from fadewell_cli.terminal import warn
+
+_SECONDS = 300
+
+
+def fetch_spacy_model(name: str) -> None:
+    """A failure stops nothing: the check that follows names the command."""
+    if not name.isidentifier() or Path(name).exists() or find_spec(name):
+        return
+    warn(f"Installing the spaCy model {name}.")
+    if not _download(name):
+        warn("The download failed, and everything else works without it.")
+    importlib.invalidate_caches()
+
+
+def _download(name: str) -> bool:
+    """In a process of its own, since spaCy's command prints to stdout and exits on failure."""
+    command = [sys.executable, "-P", "-m", "spacy", "download", name]
+    env = os.environ | {"UV_PYTHON": sys.executable}  # Without pip, spaCy leaves the choice to uv.
+    try:
+        done = subprocess.run(
+            command, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        return False
+    return done.returncode == 0
