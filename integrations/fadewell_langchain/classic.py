@@ -11,7 +11,7 @@ from langchain_core.messages import (
     SystemMessage,
     get_buffer_string,
 )
-from pydantic import Field, PrivateAttr
+from pydantic import ConfigDict, Field, PrivateAttr
 
 from fadewell import InvalidInputError, UserMemory, checks
 from fadewell.agents import access, policy, window
@@ -26,6 +26,8 @@ _NOT_SPEECH = {"stop", "intermediate_steps", "source_documents", "generated_ques
 
 class FadewellMemory(BaseMemory):
     """Fills one prompt variable with recalled context, followed by the thread's latest turns."""
+
+    model_config = ConfigDict(extra="forbid")
 
     memory: UserMemory = Field(exclude=True)
     thread: Any = Field(default_factory=lambda: uuid4().hex)

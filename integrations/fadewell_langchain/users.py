@@ -18,6 +18,12 @@ class Users:
             raise InvalidInputError(
                 f"Pass a MemoryBank or one user's memory, not a {type(self.source).__name__}."
             )
+        own = self.source.namespace if isinstance(self.source, UserMemory) else self.namespace
+        if self.namespace not in ("default", own):
+            raise InvalidInputError(
+                f"This memory is fixed to the namespace {own!r}. For {self.namespace!r}, pass "
+                "the bank, or name the namespace in bank.user(...)."
+            )
         if self.user_id is not None:
             self.of(None)
 

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from llama_index.core.base.llms.types import ChatMessage
 from llama_index.core.memory import BaseMemoryBlock
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from fadewell import InvalidInputError, MemoryBank, UserMemory, checks
 from fadewell.agents import policy, window
@@ -25,6 +25,8 @@ class _Recalled(str):
 
 class FadewellMemoryBlock(BaseMemoryBlock[str]):
     """Recalls up to `budget` tokens. Given a bank, it takes the `session_id` as the user id."""
+
+    model_config = ConfigDict(extra="forbid")
 
     memory: UserMemory | MemoryBank = Field(exclude=True, repr=False)
     name: str = "fadewell"

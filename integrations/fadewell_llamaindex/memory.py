@@ -9,7 +9,7 @@ from llama_index.core.base.llms.types import ChatMessage, TextBlock
 from llama_index.core.memory import BaseMemory
 from pydantic import BaseModel, Field, PrivateAttr, field_serializer
 
-from fadewell import MemoryBank, UserMemory, checks
+from fadewell import InvalidInputError, MemoryBank, UserMemory, checks
 from fadewell.agents import access, policy, window
 from fadewell.agents.conversation import Conversation, Shown
 from fadewell.agents.messages import Message, label
@@ -51,6 +51,13 @@ class FadewellMemory(BaseMemory):
 
     _memory: UserMemory | None = PrivateAttr(default=None)
     _recaller: Recaller = PrivateAttr(default_factory=Recaller)
+
+    def __init__(self, *given: object, **fields: Any) -> None:
+        if given or "address" not in fields:
+            raise InvalidInputError(
+                'Make one with FadewellMemory.from_defaults(memory=bank.user("ana")).'
+            )
+        super().__init__(**fields)
 
     @classmethod
     def class_name(cls) -> str:
