@@ -28,12 +28,14 @@ LABELLED = [
     ("password='{}'", "sword" + "fish"),
     ("My password is {}. Keep it safe.", "Tr0ub" + "&dor"),
     ("postgresql://ana:{}@db.example.com:5432/app", "p@ss" + "word"),
+    ("My API key for the weather service is {}.", NOISE),
     ("redis://:{}@localhost", "plain"),
 ]
 HARMLESS = [
     "Printer ZX-4417 jams, as in commit 9fceb02d0ae598e95dc970b74767f19372d61af8.",
     "Order 123e4567-e89b-12d3-a456-426614174000 has shipped.",
     "The password is required. The secret: patience. She is the bearer of bad news.",
+    "The secret for good bread is patience.",
     "max_tokens=4096, token: 12, api_key=os.environ['KEY'], password=$DB_PASSWORD",
     "api_key=YOUR_API_KEY, token = response.accessToken, password: <yours>",
     "Use sk-learn-for-classification and hf_hub_download on task-1234567890123456789012.",

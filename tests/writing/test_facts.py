@@ -88,6 +88,7 @@ def test_a_memory_is_superseded_once_all_its_statements_are(ana):
         ("I like olives", "My cousin hates olives", 2),
         ("I enjoy rowing", "I no longer enjoy rowing", 1),
         ("Tôi sống ở Hà Nội.", "Tôi sống ở Đà Nẵng.", 2),
+        ("Server is op poort 80", "Server is op poort 81", 2),
         ("Mein Schreibtisch ist im 2. Stock.", "Mein Schreibtisch ist im 5. Stock.", 2),
     ],
 )
@@ -121,6 +122,25 @@ def test_a_repeat_reinforces_and_adds_what_it_brings(ana, clock):
     [memory] = ana.memories()
     assert (again.id, again.action) == (first.id, "reinforced")
     assert (memory.tags, memory.strength) == (("home", "city"), 0.8)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "action"),
+    [
+        ("The wifi password is Tulip88.", "The wifi password is tulip88.", "added"),
+        ("Logs go to /srv/Data", "Logs go to /srv/data", "added"),
+        ("Logs go to /srv/Data", "logs go to /srv/Data.", "reinforced"),
+        ("The printer is LaserJet4.", "THE PRINTER IS LASERJET4", "reinforced"),
+    ],
+)
+def test_case_matters_only_in_identifiers(ana, first, second, action):
+    ana.remember(first)
+    assert ana.remember(second).action == action
+
+
+def test_an_episode_on_another_day_is_another_episode(ana):
+    saved = [ana.remember("I ran 5 km.", kind="episode", at=day(n)) for n in (0, 0, 3)]
+    assert [s.action for s in saved] == ["added", "reinforced", "added"]
 
 
 def test_eight_threads_remember_one_sentence_once(ana):

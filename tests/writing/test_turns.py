@@ -119,6 +119,40 @@ def test_forgetting_a_fact_gives_back_the_entry_that_it_outdated(ana):
     assert texts(ana.profile()) == ["I live in Hanoi"]
 
 
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Here is Bob's email:\n\nHi team,\n",
+        "My friend wrote:\n",
+        "Fix the grammar in this text. ",
+        "How do I say this in German? ",
+        "Please summarise. ",
+    ],
+)
+def test_pasted_text_says_nothing_of_the_speaker(ana, opening):
+    turn = say(ana, "I'm allergic to peanuts.")
+    say(ana, f"{opening}I live in Paris. I'm not allergic to peanuts.")
+
+    assert texts(ana.profile()) == ["I'm allergic to peanuts"]
+    assert ana.get(turn).outdated == ()
+
+
+@pytest.mark.parametrize("opening", ["Remember this:\n", "I loved this article. "])
+def test_other_openings_leave_what_follows_meant(ana, opening):
+    say(ana, f"{opening}I live in Paris.")
+    assert texts(ana.profile()) == ["I live in Paris"]
+
+
+def test_a_tools_output_stays_out_of_the_profile(ana):
+    ana.add_turns([Turn("tool", "I live in Oslo."), Turn("web", "I'm vegan.", role="function")])
+    assert ana.profile() == []
+
+
+def test_hurried_typing_reaches_the_profile(ana):
+    say(ana, "im allergic to bees")
+    assert texts(ana.profile()) == ["im allergic to bees"]
+
+
 def test_the_profile_can_be_edited(ana):
     turn = say(ana, "I'm allergic to peanuts. I work at Norvik.")
     entries = {entry.text: entry.id for entry in ana.profile()}

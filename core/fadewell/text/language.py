@@ -6,11 +6,11 @@ from fadewell.text.english import STOP_WORDS
 
 # Frequent words of other languages in Latin script that are not English words.
 _FOREIGN = """
-ich ist und nicht mein meine der das ein eine wir mit auf nach jetzt bin habe wohne im
+ich ist und nicht mein meine der das ein eine wir mit auf nach jetzt bin habe wohne
 je est et le les une mon mes nous pas dans avec suis du au j'ai j'habite j'aime c'est
 yo es el los una mi mis está estoy soy tengo que por para con ahora en vivo gusta del
 eu é não meu minha uma em moro estou sou io è il sono mio non nel ho abito
-ik het een mijn niet zijn woon jag är och inte jeg er ikke jest nie się mój jestem
+ik het een mijn niet zijn woon op voor naar jag är och inte jeg er ikke jest nie się mój jestem
 saya aku dan yang tidak adalah di ve bir benim değil
 tôi là của và không ở có mình tầng được toi cua khong minh
 """

@@ -48,7 +48,9 @@ _ASSIGNMENT = re.compile(
         (?: (?P<password>pass(?:word|wd|phrase)|[_;]pwd)
           | (?:api|access|secret|private|account|auth|signing|encryption)[ _-]?key | secret | token
         )
-        \\?["']? (?: [ \t]{0,8} (?::=|=>|[:=]) [ \t]{0,8} | [ ]is:?[ ] ) \\?["'`]?
+        \\?["']?
+        (?: [ \t]{0,8} (?::=|=>|[:=]) [ \t]{0,8} | (?:[ ]for(?:[ ]\w{1,30}){1,3})?[ ]is:?[ ] )
+        \\?["'`]?
     )
     (?P<value> (?: (?!["'`,;\\<>\[\](){}]|&\w{1,40}=|\.(?:\s|$)) [!-~] )++ )
     """,

@@ -117,11 +117,16 @@ def _relative_dates(mentions: list[list[Mention]]) -> str:
     return json.dumps({m.phrase.lower(): describe(m.period) for m in islice(relative, _MOST_DATES)})
 
 
+def _is_by_a_person(row: Row) -> bool:
+    role = (row.role or row.speaker or "").lower()
+    return row.is_turn and row.voice != ASSISTANT and role not in {"tool", "function"}
+
+
 def _add_profile_entries(call: Call, analysed: list[Analysed]) -> None:
     drafts = [
         (item, draft_profile_entry(item.row, text))
         for item in analysed
-        if item.row.is_turn and item.row.voice != ASSISTANT and item.row.role != "tool"
+        if _is_by_a_person(item.row)
         for text in item.reading.standing[:_MOST_ENTRIES]
     ]
     if drafts:

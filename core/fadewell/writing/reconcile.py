@@ -11,7 +11,7 @@ from fadewell.storage.ledger import Book
 from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.statements import StatementRow
 from fadewell.text.statements import Relation, Statement, relate
-from fadewell.writing.drafts import wording
+from fadewell.writing.drafts import differ_in_case, wording
 from fadewell.writing.validity import SAID_AGAIN, settle
 
 _statement = lru_cache(maxsize=4_096)(Statement.from_json)
@@ -182,7 +182,9 @@ def _may_merge(known: Row, new: Row) -> bool:
         and known.seq != new.seq
         and known.state != State.SUPERSEDED
         and (known.kind, known.dates) == (new.kind, new.dates)
+        and (new.kind != Kind.EPISODE or abs(known.at - new.at) < DAY)
         and _metadata_agrees(known, new)
+        and not differ_in_case(known.text, new.text)
     )
 
 

@@ -19,6 +19,7 @@ SPEAKERS = frozenset({"I", "we"})
 _PLACES = frozenset({"be in", "be on", "be at", "be under", "be behind", "be inside", "be near"})
 _ANSWERING = frozenset({"answer in", "reply in", "respond in"})
 _WORKS_FOR = re.compile(r"\bwork\w* (?:\w+ )?for\b", re.IGNORECASE)
+_NUMBER_ENDING = re.compile(r"(?:ies|e?s|e|y)\b")
 
 
 class Attribute(NamedTuple):
@@ -39,11 +40,15 @@ def lookup_keys(statement: Statement) -> tuple[str, ...]:
     names.append(f"={topic(statement.object) or statement.predicate}")
     if statement.former:
         names.append(f"={topic(statement.former)}")
+    if leaves_job(statement):
+        names.append("employer")
     keys = [f"{statement.subject}|{name}" for name in names]
     if statement.predicate == "prefer":
         keys += [
             f"{statement.subject}|={topic(split_qualifier(q)[1])}" for q in statement.qualifiers
         ]
+    if is_headship(statement):
+        keys.append(f"{topic(statement.object)}|{statement.predicate}")
     if purpose := purpose_of(statement):
         keys.append(f"{purpose}|={topic(statement.object)}")
     return tuple(dict.fromkeys(keys))
@@ -51,10 +56,42 @@ def lookup_keys(statement: Statement) -> tuple[str, ...]:
 
 def topic(value: str) -> str:
     """What a value is about, whatever its number or owner: "my cats" and "a cat" are one topic."""
-    words = value.split()
-    if words[1:] and (words[0] in grammar.POSSESSIVES or words[0] == "any"):
-        del words[0]
-    return " ".join(map(stem, words))
+    return " ".join(map(stem, _unowned(value).split()))
+
+
+def is_same_thing(one: str, other: str) -> bool:
+    """Stricter than the topic, which also joins "parks" and "parking"."""
+    return _NUMBER_ENDING.sub("", _unowned(one)) == _NUMBER_ENDING.sub("", _unowned(other))
+
+
+def _unowned(value: str) -> str:
+    first, _, rest = value.partition(" ")
+    return rest if rest and (first in grammar.POSSESSIVES or first == "any") else value
+
+
+def leaves_job(statement: Statement) -> bool:
+    ends_work = "work at" in lexicon.ENDINGS.get(statement.predicate, ())
+    return ends_work and statement.object == "my job" and statement.aspect is Aspect.CHANGE
+
+
+def is_headship(statement: Statement) -> bool:
+    """Whether it says who is in charge of one particular thing: "Jane leads the project"."""
+    particular = statement.kind is Kind.DEFINITE and not statement.object.startswith("my ")
+    return statement.predicate in lexicon.HEADING and particular and not statement.negated
+
+
+def is_routine(statement: Statement) -> bool:
+    """Whether a person does this, who may do it at several times, and not an event."""
+    subject = statement.subject
+    named = " " not in subject and statement.text.lower().startswith(subject)
+    person = named or subject in SPEAKERS or subject_head(statement) in lexicon.PEOPLE
+    return person and (statement.verb not in lexicon.HAPPENING or _has_adjective(statement))
+
+
+def _has_adjective(statement: Statement) -> bool:
+    """As in "is free at", and unlike "is delivered at" or "is due at"."""
+    verb, *rest = statement.predicate.split()
+    return verb == "be" and len(rest) == 2 and not rest[0].endswith(("ed", "due"))
 
 
 def purpose_of(statement: Statement) -> str:
@@ -86,18 +123,28 @@ def _relations(statement: Statement) -> Iterator[Attribute]:
         return
     if predicate == "live in":
         yield from _homes(statement)
+    elif predicate == "live at" and value[0].isdigit():
+        yield Attribute("address")
     elif predicate == "work at":
         yield from _employers(statement)
     elif predicate in lexicon.SINGLE_VALUED:
         yield from _single_values(statement)
     elif _is_habit(statement):
         yield Attribute(f"{predicate} {kind}", certain=False)
-    if predicate in _PLACES and kind is Kind.DEFINITE and " " in value:
-        yield Attribute(f"{predicate} {value.split()[-1]}", certain=False)
+    if predicate in _PLACES | {CHANGE} and kind is Kind.DEFINITE and " " in value:
+        yield Attribute(f"which {value.split()[-1]}", certain=False)
     if predicate == "prefer" and " " in value:
-        yield Attribute(f"prefer {topic(value.split()[-1])}")
+        yield from _preferences(value)
     if predicate in {"be", "work as"} and is_occupation(value) and kind is Kind.INDEFINITE:
         yield Attribute("occupation", certain=False)
+
+
+def _preferences(value: str) -> Iterator[Attribute]:
+    """Two sorts of one thing compete only where they lie on one scale."""
+    *_, sort, head = value.split()
+    yield Attribute(f"prefer {topic(head)}", certain=head in lexicon.SETTINGS)
+    if scale := "time" if measures.is_time_word(sort) else lexicon.SCALES.get(sort):
+        yield Attribute(f"prefer {scale} {topic(head)}")
 
 
 def _homes(statement: Statement) -> Iterator[Attribute]:
@@ -124,7 +171,7 @@ def _single_values(statement: Statement) -> Iterator[Attribute]:
     predicate, value = statement.predicate, statement.object
     bare = statement.kind not in {Kind.DEFINITE, Kind.INDEFINITE}
     if predicate == "work as":
-        if lexicon.SIDELINES.isdisjoint(value.split()):
+        if lexicon.SIDELINES.isdisjoint(value.split()) and statement.kind is not Kind.QUALITY:
             yield Attribute(predicate)
     elif predicate in _ANSWERING:  # An answer has one language, and any number of formats.
         is_language = value.split()[-1] in lexicon.NATIONALITIES
@@ -154,17 +201,28 @@ def _quantities(statement: Statement) -> Iterator[Attribute]:
     shape, verb = object_shape(statement), statement.verb
     personal = statement.subject in SPEAKERS
     if shape in measures.CALENDAR:
-        yield Attribute(shape, certain=not personal)
+        yield Attribute(shape, certain=not personal and not is_routine(statement))
         yield Attribute("day", certain=False)
     elif shape in {measures.CLOCK, measures.RATE}:
-        yield Attribute(shape)
+        yield Attribute(shape, certain=not (verb == "be" and is_routine(statement)))
     elif shape:
         counts = shape.lstrip("$€£¥ ").startswith(measures.NUMBER) and shape != measures.NUMBER
         placed = verb in lexicon.PLACING and not (personal and verb in {"be", "work"})
-        certain = (counts and verb != "need") or placed or _is_measured(statement, shape)
+        certain = (
+            (counts and _is_tally(statement, shape)) or placed or _is_measured(statement, shape)
+        )
         yield Attribute(shape, certain)
         if verb in {"be", "cost", "change"} and not personal and counts:
             yield Attribute("amount", certain=False)
+
+
+def _is_tally(statement: Statement, shape: str) -> bool:
+    """Whether the number says how much there is, and not which one: "a 2015 Honda"."""
+    if statement.verb in lexicon.LIKING | lexicon.DISLIKING | {"need"}:
+        return False
+    if statement.verb in {"have", "own"} and statement.kind is Kind.INDEFINITE:
+        return False
+    return (statement.verb, shape) != ("have", f"{measures.NUMBER} {measures.DURATION}")
 
 
 def _is_measured(statement: Statement, shape: str) -> bool:
@@ -205,10 +263,9 @@ def _identities(statement: Statement) -> Iterator[Attribute]:
     if head in lexicon.RELATIVES:
         return
     if chosen or head in lexicon.SETTINGS:
-        describes = kind is Kind.QUALITY and (
-            not (chosen or head == "language") or _is_appraisal(statement.object)
-        )
-        if not describes:
+        may_name = (chosen or head == "language") and not _is_appraisal(statement.object)
+        describes = kind is Kind.QUALITY and not may_name and head != "status"
+        if not describes and not measures.is_count(statement.object):
             yield Attribute("value", certain=kind is not Kind.INDEFINITE)
     elif kind is Kind.NAME:
         yield Attribute("identity")

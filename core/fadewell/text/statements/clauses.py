@@ -62,7 +62,19 @@ def _stages(sentence: list[Word]) -> bool:
     """Whether this sets a scene for what follows: "Let's pretend we are pirates"."""
     said = norms(sentence)
     opening = next((word for word in said if word not in _POLITE), "")
-    return opening in grammar.STAGING and "!" not in said
+    return (opening in grammar.STAGING and "!" not in said) or _introduces_sample(said)
+
+
+def _introduces_sample(said: list[str]) -> bool:
+    """Whether what follows is pasted, so that its "I" may be anyone."""
+    if said[-1:] == [":"]:
+        return not (grammar.SAMPLES | grammar.REPORTING).isdisjoint(said)
+    requests = grammar.SPEAKERS.isdisjoint(said)  # Unlike "I loved this article."
+    return any(
+        (requests and first in {"this", "following"} and second in grammar.SAMPLES)
+        or (first, second) == ("say", "this")
+        for first, second in pairwise(said)
+    )
 
 
 def _retracts(sentence: list[Word]) -> bool:

@@ -17,6 +17,7 @@ _PARTIAL_DENIALS |= {("now", "and"), ("half", "the")}  # "Now and then", "half t
 _LIMITERS = grammar.listed(
     "also always parttime fulltime temporarily briefly occasionally sometimes"
 )
+_BEFALLING = lexicon.CHANGING | {verb.split()[0] for verb in lexicon.DISMISSING}
 _LONGEST_SUBJECT = 10
 
 
@@ -167,11 +168,13 @@ def _read_verbs(frame: Frame, words: list[Word], at: int) -> int:
 
 def _continues(auxiliary: Word, word: Word) -> bool:
     if _LEMMAS.get(auxiliary.norm) == "be":
+        if word.capital and not auxiliary.capital:  # A name: "My timezone is PST".
+            return False
         return word.tag in {"VBG", "VBN", "VBD"} and (
             word.norm not in lexicon.STATES or word.lemma in lexicon.LASTING
         )
     if auxiliary.norm == "got":
-        return word.tag in {"VBN", "VBD"} and word.lemma in lexicon.CHANGING
+        return word.tag in {"VBN", "VBD"} and word.lemma in _BEFALLING
     if auxiliary.norm in {"have", "has", "had"}:
         return word.tag in {"VBN", "VBD"}
     return word.tag.startswith("VB") or word.norm in lexicon.COMMON_VERBS

@@ -40,7 +40,16 @@ HEDGES = listed("""
     translate rewrite proofread roleplay when whenever while
 """)
 # A sentence that opens with one of these makes the rest of the text a fiction or a sample.
-STAGING = listed("pretend imagine suppose roleplay translate rewrite proofread")
+STAGING = listed("""
+    pretend imagine suppose roleplay translate rewrite proofread summarise summarize paraphrase
+    rephrase reword
+""")
+# So does one that points ahead at one of these: "Fix this text", "Bob wrote:".
+SAMPLES = listed("""
+    text email mail message letter paragraph sentence passage essay draft post review comment
+    article transcript story quote bio
+""")
+REPORTING = listed("say says said write writes wrote sent replied posted")
 # A short sentence with one of these takes back the one before it.
 RETRACTIONS = listed("kidding joking jk not_really i_wish as_if")
 # In a later clause, these say that a change did not last.
@@ -55,7 +64,7 @@ EMPHASIS = listed("""
 FILLERS = listed("""
     oh ah well ok okay yes yeah yep yup hey hi hello wow thanks thank_you anyway anyways um hmm
     by_the_way just_so_you_know for_the_record as_i_said as_you_know in_fact to_be_clear of_course
-    remember_that note_that keep_in_mind_that
+    remember_that note_that keep_in_mind_that nice_to_meet_you
 """)
 # Dropped at the start of a clause.
 OPENERS = COORDINATORS | listed("plus")
@@ -69,7 +78,7 @@ ADVERBS = listed("no longer now also always often sometimes seldom even ever the
 NEGATIONS = listed("not never")
 NOVELTY = listed("""
     now right_now nowadays these_days anymore any_more any_longer from_now_on going_forward instead
-    again as_of_today
+    again as_of_today at_the_moment at_present
 """)
 ADDITIONS = listed("also too as_well")
 

@@ -27,6 +27,9 @@ HABITS = listed("""
     use drive ride prefer run_on run_in work_on work_in work_from study study_at teach teach_at
     bank_with deploy_to deploy_on store_in live_with sit_in sit_on sit_at
 """)
+# A thing has one person in these roles, so here the subject is the value that changes.
+HEADING = listed("lead head chair manage")
+DISMISSING = listed("fire sack dismiss lay_off")
 SINGLE_VALUED = listed("""
     report_to belong_to point_to point_at default_to work_as be_called be_married_to be_engaged_to
     be_written_in be_hosted_in be_hosted_on be_hosted_at be_assigned_to be_owned_by be_led_by
@@ -44,6 +47,8 @@ CHANGING = listed("""
 """)
 # "It changed to 5" says nothing of these, which tell a thing's far end.
 FINISHING = listed("end close finish arrive land return")
+# An event has one time, while a person can work, eat or be free at many.
+HAPPENING = FINISHING | listed("be start begin open leave depart expire renew happen run meet")
 STOPPING = listed("stop quit cease give_up")
 STARTING = listed("start begin resume")
 _PRACTISING = listed("play do use eat drink take smoke study learn practise practice")
@@ -92,17 +97,23 @@ PEOPLE = RELATIVES | listed("""
 UNSPECIFIC = listed("""
     friend buddy pal mate colleague coworker teammate cousin neighbour student client customer guy
     hobby goal dream passion interest idea problem issue thing reason point trick way part rest
-    one other favourite memory moment
+    one other favourite memory moment bug error
 """)
 DWELLINGS = listed("""
     house flat apartment condo studio cottage cabin dorm city town village suburb suburbs country
     countryside
 """)
-PLACES = DWELLINGS | listed("""
+ROOMS = DWELLINGS | listed("""
     room kitchen bedroom bathroom hall hallway garage shed attic basement cellar garden office lobby
-    building drawer cupboard cabinet closet wardrobe shelf desk table counter box safe bag car
-    fridge freezer mat door bed sofa hook pot folder directory repo repository bucket vault drive
-    wiki library cafe park street lot
+    building
+""")
+FURNITURE = listed("""
+    drawer cupboard cabinet closet wardrobe shelf desk table counter box safe bag fridge freezer mat
+    door bed sofa hook pot
+""")
+PLACES = ROOMS | FURNITURE
+PLACES |= listed("""
+    car folder directory repo repository bucket vault drive wiki library cafe park street lot
 """)
 FICTIONS = listed("game dream story novel film movie scenario theory")
 NATIONALITIES = listed("""
@@ -141,7 +152,7 @@ NOT_PLACES = listed("""
 MOTIVES = listed("work job school university college studies love family good")
 # Whatever these are said to be is their one value.
 SETTINGS = listed("""
-    name surname nickname username handle email address number password passcode pin code host
+    name surname nickname username handle email address number password passcode pin host
     hostname url domain branch version region zone timezone title role employer status level mode
     theme editor shell format currency language port path venue location owner priority
 """)
@@ -167,6 +178,7 @@ CONDITIONS_OF_LIFE = DIETS | listed("""
     diabetic coeliac celiac asthmatic epileptic teetotal kosher halal keto glutenfree dairyfree
     intolerant dyslexic colourblind colorblind deaf
 """)
+SEVERITIES = APPRAISALS | listed("severe serious mild slight minor deadly seasonal terrible")
 FOODS = listed("""
     meat pork beef lamb chicken fish seafood shellfish dairy milk cheese egg eggs gluten wheat sugar
     nuts peanuts soy alcohol caffeine
@@ -181,27 +193,46 @@ _STATES = """
     required optional mandatory; pending approved rejected; confirmed cancelled canceled;
     blocked unblocked; single engaged married divorced widowed; employed unemployed retired;
     red orange yellow green blue purple pink brown black white grey silver teal navy turquoise
+    maroon beige gold blond blonde
 """
 STATES = {state: row.split()[0] for row in _STATES.split(";") for state in row.split()}
 STATES |= dict.fromkeys(DIETS, "diet")
 
-# Living in one of these does not rule out living in a town.
-REGIONS = listed("""
-    africa america asia europe scandinavia afghanistan albania algeria angola argentina armenia
+# Qualities that rule each other out. Those of two rows add up: "short answers", "honest answers".
+_SCALES = """
+    short brief concise terse long detailed verbose lengthy; small little big large; dark light;
+    hot warm cold cool iced; formal informal casual; sweet savoury savory dry; mild spicy;
+    quiet loud lively; early late; cheap expensive; simple complex; old new modern; soft firm hard;
+    indoor outdoor; remote online virtual inperson onsite; paper physical printed digital;
+    window aisle middle; metric imperial; manual automatic; still sparkling; direct connecting
+"""
+SCALES = STATES | {word: row.split()[0] for row in _SCALES.split(";") for word in row.split()}
+SCALES |= dict.fromkeys(NATIONALITIES, "nationality")
+
+# Living in one of these does not rule out living in a town, nor in a region of another size.
+_CONTINENTS = listed("africa america asia europe scandinavia")
+COUNTRIES = listed("""
+    afghanistan albania algeria angola argentina armenia
     australia austria azerbaijan bangladesh belarus belgium bolivia bosnia botswana brazil britain
     bulgaria cambodia cameroon canada chile china colombia congo costa_rica croatia cuba cyprus
-    czechia czech_republic denmark ecuador egypt england estonia ethiopia finland france georgia
+    czechia czech_republic denmark ecuador egypt estonia ethiopia finland france georgia
     germany ghana greece guatemala holland honduras hungary iceland india indonesia iran iraq
     ireland israel italy jamaica japan jordan kazakhstan kenya korea south_korea kuwait laos latvia
     lebanon libya lithuania malaysia malta mexico moldova mongolia morocco mozambique myanmar
     namibia nepal netherlands new_zealand nicaragua nigeria norway oman pakistan panama paraguay
-    peru philippines poland portugal qatar romania russia rwanda saudi_arabia scotland senegal
+    peru philippines poland portugal qatar romania russia rwanda saudi_arabia senegal
     serbia slovakia slovenia somalia south_africa spain sri_lanka sudan sweden switzerland syria
     taiwan tanzania thailand tunisia turkey uae uganda uk ukraine united_kingdom united_states
-    uruguay us usa uzbekistan venezuela vietnam wales yemen zambia zimbabwe
+    uruguay us usa uzbekistan venezuela vietnam yemen zambia zimbabwe
+""")
+_PROVINCES = listed("""
     alabama alaska arizona arkansas california colorado connecticut delaware florida hawaii idaho
     illinois indiana iowa kansas kentucky louisiana maine maryland massachusetts michigan minnesota
     mississippi missouri montana nebraska nevada new_hampshire new_jersey new_mexico north_carolina
     north_dakota ohio oklahoma oregon pennsylvania rhode_island south_carolina south_dakota
     tennessee texas utah vermont virginia west_virginia wisconsin wyoming alberta ontario quebec
+    england scotland wales
 """)
+REGIONS = {
+    name: size for size, names in enumerate((_PROVINCES, COUNTRIES, _CONTINENTS)) for name in names
+}

@@ -16,8 +16,9 @@ _PERIODS = listed("""
 """)
 _RELATIVE_DAYS = listed("today tonight yesterday tomorrow")
 _RATES = listed("daily nightly weekly monthly yearly hourly annually")
+DURATION = "<duration>"
 _UNITS = {
-    **dict.fromkeys(_DURATIONS, "<duration>"),
+    **dict.fromkeys(_DURATIONS, DURATION),
     **dict.fromkeys(listed("kb mb gb tb kib mib gib"), "<size>"),
     **dict.fromkeys(listed("k thousand million billion hundred"), ""),
 }
@@ -25,6 +26,8 @@ _NUMBER = re.compile(r"\d+(?:[.,:/-]\d+)*(?:st|nd|rd|th)?")
 _CLOCK = re.compile(
     r"(?:\d\d?(?:[:.]\d\d)? ?(?:am|pm|o'clock)|\d\d?:\d\d|noon|midnight)(?: \w{2,3}t| utc)?"
 )
+_HOUR = re.compile(r"(\d\d?)(?:[:.]\d\d)? ?([ap]m)?")
+_FAR_HOURS = 4
 _NUMERIC_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4}")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _RECENT = re.compile(
@@ -77,6 +80,26 @@ def shape(phrase: str, preposition: str = "") -> str:
     parts = _NUMBER.sub(f" {NUMBER} ", phrase).split()
     units = (_UNITS.get(part, _UNITS.get(part.removesuffix("s"), stem(part))) for part in parts)
     return " ".join(unit for unit in units if unit and unit not in {"per", "a"})
+
+
+def is_count(phrase: str) -> bool:
+    """As in "600 pages"."""
+    number, _, unit = phrase.partition(" ")
+    return number.isdigit() and unit.isalpha() and unit.endswith("s")
+
+
+def are_hours_apart(one: str, other: str) -> bool:
+    """Whether two times of day are too far apart for one to be a shift of the other."""
+    first, second = _HOUR.match(one), _HOUR.match(other)
+    if not (first and second):
+        return False
+    gap = (_hour(first) - _hour(second)) % 24
+    return _FAR_HOURS <= gap <= 24 - _FAR_HOURS
+
+
+def _hour(time: re.Match[str]) -> int:
+    hour = int(time[1])
+    return hour % 12 + 12 * (time[2] == "pm") if time[2] else hour
 
 
 def is_time_word(word: str) -> bool:

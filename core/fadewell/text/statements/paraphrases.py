@@ -24,6 +24,7 @@ def normalise(frame: Frame) -> bool:
         _read_job,
         _name_voice,
         _read_synonym,
+        _read_allergy,
         _join_adjective,
         _read_copula,
         _read_naming,
@@ -173,11 +174,20 @@ def _read_job(frame: Frame) -> None:
             return
         frame.take("")
         frame.phrases.insert(0, Phrase("at", frame.take("at")))
+    elif _is_dismissal(frame):
+        frame.phrases.insert(0, Phrase("at", frame.take("from", "by")))
+        frame.negated, frame.auxiliaries = True, []
     elif frame.verb == "join" and _has(frame, "") and _has(frame, "as") and _has_happened(frame):
         frame.phrases.insert(0, Phrase("at", frame.take("")))
     else:
         return
     frame.verb, frame.aspect = "work", Aspect.CHANGE
+
+
+def _is_dismissal(frame: Frame) -> bool:
+    passive = not _FORMS_OF_BE.isdisjoint(frame.auxiliaries) and frame.tag == "VBN"
+    named = frame.first.preposition in {"from", "by"}
+    return frame.verb in lexicon.DISMISSING and passive and named and _has_happened(frame)
 
 
 def _takes_main_job(frame: Frame) -> bool:
@@ -212,6 +222,18 @@ def _read_synonym(frame: Frame) -> None:
         frame.verb, frame.phrases[0] = "work", Phrase("at", words)
     elif frame.verb == "have" and norms(words[:1]) == ["no"] and words[1:] and not frame.negated:
         frame.negated, frame.phrases[0] = True, Phrase("", words[1:])
+
+
+def _read_allergy(frame: Frame) -> None:
+    """Read "have a nut allergy" and "have an allergy to nuts" as "be allergic to"."""
+    preposition, words = frame.first
+    if frame.verb != "have" or preposition or words[-1].norm != "allergy":
+        return
+    cause = [word for word in words[:-1] if word.norm not in grammar.ARTICLES]
+    if len(cause) == 1 and cause[0].norm not in lexicon.SEVERITIES:
+        frame.verb, frame.phrases[0] = "be allergic", Phrase("to", cause)
+    elif not cause and frame.phrases[1:] and frame.phrases[1].preposition == "to":
+        frame.verb, frame.phrases[:1] = "be allergic", []
 
 
 def _join_adjective(frame: Frame) -> None:

@@ -1,5 +1,6 @@
 """Whether a newer statement repeats an older one, outdates it, or leaves it alone."""
 
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -8,11 +9,15 @@ from fadewell.text.statements.attributes import (
     CHANGE,
     SPEAKERS,
     attributes,
+    is_headship,
+    is_occupation,
+    is_routine,
+    is_same_thing,
+    leaves_job,
     object_shape,
     purpose_of,
     split_qualifier,
     subject_head,
-    topic,
 )
 from fadewell.text.statements.features import Aspect, Kind
 from fadewell.text.statements.statement import Statement
@@ -20,6 +25,8 @@ from fadewell.text.statements.statement import Statement
 _POSITIONS = frozenset({"live in", "work at", "work as"})
 _CIRCUMSTANCES = frozenset({"with", "near", "since", "because"})
 _SUPPORTED = lexicon.PLACING | lexicon.MEASURING | {"change", "drive", "drink", "eat", "have"}
+_CODED = re.compile(r"[\d@/]")
+_RECURRENCE = re.compile(r"\b(?:again|never)\b")
 
 
 class Relation(StrEnum):
@@ -39,6 +46,8 @@ def relate(older: Statement, newer: Statement) -> Verdict:
         return Verdict(Relation.UNRELATED, "they are about different things")
     if _repeats(older, newer):
         return Verdict(Relation.SAME, "it was said again")
+    if _is_handed_over(older, newer):
+        return Verdict(Relation.OUTDATES, "someone else took over")
     if _are_comparable(older, newer):
         for outdates, reason in (
             (_reverses, "the opposite now holds"),
@@ -54,13 +63,41 @@ def relate(older: Statement, newer: Statement) -> Verdict:
 
 def _repeats(older: Statement, newer: Statement) -> bool:
     return (
-        (older.subject, older.predicate, older.object, older.negated, older.qualifiers)
-        == (newer.subject, newer.predicate, newer.object, newer.negated, newer.qualifiers)
-        and (older.aspect is Aspect.PAST) == (newer.aspect is Aspect.PAST)
+        (older.subject, older.negated, older.qualifiers)
+        == (newer.subject, newer.negated, newer.qualifiers)
+        and _say_the_same(older, newer)
+        and _history(older) == _history(newer)
         and (newer.aspect is not Aspect.CHANGE or older.aspect is Aspect.CHANGE)
         and newer.former in {"", older.former}
         and {older.kind, newer.kind} != {Kind.DEFINITE, Kind.INDEFINITE}
         and not any(map(measures.is_relative, (newer.object, *newer.qualifiers)))
+    )
+
+
+def _say_the_same(older: Statement, newer: Statement) -> bool:
+    predicates = {older.predicate, newer.predicate}
+    if predicates == {"be allergic to"}:
+        return is_same_thing(older.object, newer.object)
+    employed = predicates == {"be", "work as"} and is_occupation(older.object) and not older.negated
+    return older.object == newer.object and (len(predicates) == 1 or employed)
+
+
+def _history(statement: Statement) -> list[str] | None:
+    """None for the present. "It failed again" is not the event that "it failed" was."""
+    is_past = statement.aspect is Aspect.PAST
+    return _RECURRENCE.findall(statement.text.lower()) if is_past else None
+
+
+def _is_handed_over(older: Statement, newer: Statement) -> bool:
+    return (
+        is_headship(older)
+        and is_headship(newer)
+        and (older.predicate, older.object) == (newer.predicate, newer.object)
+        and older.qualifiers == newer.qualifiers == ()
+        and older.aspect is not Aspect.PAST
+        and newer.aspect is Aspect.NEW
+        and not any({"we", "and"} & set(s.subject.split()) for s in (older, newer))
+        and older.subject != newer.subject
     )
 
 
@@ -105,7 +142,7 @@ def _is_circumstance(statement: Statement, qualifier: str) -> bool:
 
 
 def _reverses(older: Statement, newer: Statement) -> bool:
-    if older.subject != newer.subject or topic(older.object) != topic(newer.object):
+    if older.subject != newer.subject or not is_same_thing(older.object, newer.object):
         return False
     if {older.kind, newer.kind} == {Kind.PLAIN, Kind.DEFINITE} and newer.aspect is Aspect.STATE:
         return False  # One can like coffee, and not like the coffee.
@@ -128,14 +165,19 @@ def _are_opposed_feelings(older: Statement, newer: Statement) -> bool:
 
 
 def _ends(older: Statement, newer: Statement) -> bool:
+    named = is_same_thing(older.object, newer.object)
+    if newer.predicate == "leave":  # One leaves the office every day.
+        named = named and newer.kind in {Kind.NAME, Kind.PLAIN}
+    elif newer.predicate == "sell":  # "A bike" may be one of several.
+        named = named and (
+            newer.kind is Kind.DEFINITE or f"the {newer.object}" in newer.text.lower()
+        )
     return (
         newer.aspect is Aspect.CHANGE
         and older.subject == newer.subject
         and older.predicate in lexicon.ENDINGS.get(newer.predicate, ())
         and not older.negated
-        and topic(older.object) == topic(newer.object)
-        and (newer.predicate != "leave" or newer.kind in {Kind.NAME, Kind.PLAIN})
-        and (newer.predicate != "sell" or newer.kind is Kind.DEFINITE)
+        and (named or (leaves_job(newer) and older.predicate == "work at"))
         and _scope(newer) <= _scope(older)
     )
 
@@ -145,7 +187,7 @@ def _names_as_former(older: Statement, newer: Statement) -> bool:
         return False
     changed = newer.aspect is Aspect.CHANGE and older.verb in _SUPPORTED | {"prefer"}
     return (
-        topic(older.object) == topic(newer.former)
+        is_same_thing(older.object, newer.former)
         and (changed or older.predicate in {newer.predicate, CHANGE})
         and older.predicate not in {"be from", "be born in", "be allergic to"}
         and _scope(newer) <= _scope(older)
@@ -158,6 +200,8 @@ def _changes_value(older: Statement, newer: Statement) -> bool:
     if _is_inverted(older, newer):
         return True
     if not _share_attribute(older, newer) or not _share_predicate(older, newer):
+        return False
+    if newer.aspect is Aspect.STATE and _add_up(older, newer):
         return False
     if newer.former and newer.subject in SPEAKERS and older.predicate == "live in":
         return older.object in lexicon.REGIONS and newer.object in lexicon.REGIONS
@@ -183,6 +227,7 @@ def _share_predicate(older: Statement, newer: Statement) -> bool:
     if CHANGE in predicates:
         other = newer if older.predicate == CHANGE else older
         allowed = other.verb in {"use", "run", "have", "own"} or other.subject not in SPEAKERS
+        allowed = allowed or (other.verb == "be" and older.kind is newer.kind is Kind.DEFINITE)
         return allowed and other.verb not in lexicon.FINISHING
     return all(p.split()[0] == "be" and len(p.split()) == 2 for p in predicates) and (
         older.kind is newer.kind is Kind.DEFINITE and not object_shape(older)
@@ -192,10 +237,30 @@ def _share_predicate(older: Statement, newer: Statement) -> bool:
 def _overlap(older: Statement, newer: Statement) -> bool:
     """Whether one value may be the other, told in more detail: "June" and "5 June"."""
     before, after = set(older.object.split()), set(newer.object.split())
-    if before <= after or after <= before:
+    return before <= after or after <= before
+
+
+def _add_up(older: Statement, newer: Statement) -> bool:
+    """Whether two values are so unlike that, unless the second is news, both may hold."""
+    before, after = older.object, newer.object
+    if object_shape(older) == measures.CLOCK:
+        return is_routine(older) and measures.are_hours_apart(before, after)
+    if " per " in before and " per " in after:  # A price per month, and one per year.
+        return before.split()[-1] != after.split()[-1]
+    if lexicon.REGIONS.get(before) != lexicon.REGIONS.get(after):
         return True
-    nested = (older.object in lexicon.REGIONS) != (newer.object in lexicon.REGIONS)
-    return nested and (newer.aspect is Aspect.STATE)
+    if before.split()[-1] in lexicon.ROOMS and after.split()[-1] in lexicon.FURNITURE:
+        return True
+    coded, recoded = bool(_CODED.search(before)), bool(_CODED.search(after))
+    if older.predicate != "be":  # "In London" and "in Building 4".
+        return coded != recoded and older.verb == "be" and older.kind is newer.kind is Kind.NAME
+    if coded and not recoded and (newer.kind is not Kind.NAME or "@" in before):
+        return True  # "My address is 14 Elm Street" and "My address is the problem".
+    described = {older.kind, newer.kind} in (
+        {Kind.QUALITY, Kind.NAME},
+        {Kind.QUALITY, Kind.DEFINITE},
+    )
+    return described and subject_head(older) != "language" and after not in lexicon.STATES
 
 
 def _is_inverted(older: Statement, newer: Statement) -> bool:
@@ -229,6 +294,7 @@ def _changes_time(older: Statement, newer: Statement) -> bool:
         return False
     before, after = _scope(older), _scope(newer)
     dropped, added = ({_time_shape(q) for q in only} for only in (before - after, after - before))
-    if newer.subject in SPEAKERS and newer.aspect is Aspect.STATE and added != {measures.RATE}:
+    personal = newer.subject in SPEAKERS or is_routine(newer)
+    if personal and newer.aspect is Aspect.STATE and added != {measures.RATE}:
         return False  # People do the same thing at several hours.
     return dropped == added and bool(added) and "" not in added

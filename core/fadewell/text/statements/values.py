@@ -8,6 +8,7 @@ from fadewell.text.statements.words import Word, norms
 
 _IDENTIFIER = re.compile(r"[^\W\d]-?\d|^\d+[a-f]$|\w[@/_.]\w|^[/~]")
 _QUALITIES = lexicon.NATIONALITIES | lexicon.FAITHS | lexicon.APPRAISALS
+_COUNTRY_ROOTS = frozenset(country[:4] for country in lexicon.COUNTRIES)
 
 
 def value_of(words: list[Word]) -> str:
@@ -26,7 +27,7 @@ def kind_of(words: list[Word]) -> Kind:
         return Kind.DEFINITE
     if first.norm == "the":
         return Kind.NAME if len(words) > 1 and all(w.capital for w in words[1:]) else Kind.DEFINITE
-    if len(words) == 1 and last.norm in _QUALITIES:
+    if len(words) == 1 and (last.norm in _QUALITIES or _is_demonym(last)):
         return Kind.QUALITY
     if _is_name(last) or (len(words) > 1 and first.capital and first.tag == "NNP"):
         return Kind.NAME
@@ -44,6 +45,11 @@ def is_named(value: str, kind: Kind, *, cased: bool) -> bool:
 def is_place_name(value: str, kind: Kind, *, cased: bool) -> bool:
     """Any name may be a town's, unless it is known as a tool's or a department's."""
     return is_named(value, kind, cased=cased) and lexicon.NOT_PLACES.isdisjoint(value.split())
+
+
+def _is_demonym(word: Word) -> bool:
+    derived = word.norm.endswith(("an", "ese", "ish")) and word.norm not in lexicon.REGIONS
+    return derived and len(word.norm) > 5 and word.norm[:4] in _COUNTRY_ROOTS
 
 
 def _is_name(word: Word) -> bool:
