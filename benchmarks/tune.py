@@ -19,7 +19,7 @@ from fadewell.retrieval.signals import WEIGHTS, signals
 from fadewell.storage.filters import Filter
 from fadewell_cli.locomo import Conversation
 
-_SET_BY_PURPOSE = ("graph",)
+_SET_BY_PURPOSE = ("echo", "repeat", "graph")
 _STEPS = 400
 
 

@@ -202,3 +202,31 @@ def test_no_budget_is_ever_exceeded(bank, clock, memories, budgets, days):
         for query in (None, memories[0][0][:200]):
             context = user.context(query, budget, reinforce=False)
             assert context.tokens == bank.count_tokens(context.text) <= budget
+
+
+def test_a_past_context_does_not_know_of_later_changes(ana, clock):
+    ana.add_turns([Turn("user", "I live in Hanoi and I'm allergic to peanuts.")])
+    between = clock.advance(1)
+    clock.advance(2)
+    ana.add_turns([Turn("user", "I moved to Berlin.")])
+    assert "outdated" in ana.context("where do I live?").text
+    for query in ("where do I live?", None):
+        then = ana.context(query, as_of=between).text
+        assert "Hanoi" in then
+        assert "outdated" not in then
+
+
+def test_a_preview_leaves_out_what_will_be_pruned(ana, clock):
+    ana.remember(BOILER)
+    assert levels(ana.later(20).context()) == ["ghost"]
+    assert ana.later(30).context().text == ""
+    assert levels(ana.later(30).context("who services the boiler?")) == ["full"]
+
+
+def test_a_note_on_code_keeps_its_name_path_and_line(ana, tmp_path):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src" / "heat.py").write_text(f'\n\ndef service(boiler):\n    """{BOILER}"""\n')
+    ana.index_code(tmp_path / "src")
+    context = ana.context("who services the boiler?", 70)
+    assert "essence" in levels(context)
+    assert "function service(boiler) in heat.py (line 3)" in context.text

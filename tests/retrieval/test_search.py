@@ -108,6 +108,32 @@ def test_keywords_work_in_other_scripts(ana, text, query):
     assert best.why["keywords"] > 0
 
 
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("猫叫什么名字", ["我的猫叫小白。"]),
+        ("tôi nuôi con mèo gì?", ["Con mèo của tôi tên là Mướp"]),
+        ("股票价格是多少", []),
+        ("thời tiết hôm nay thế nào", []),
+    ],
+)
+def test_the_english_model_does_not_relate_texts_by_their_script(ana, query, found):
+    notes = ["我的猫叫小白。", "明天去公园散步", "Con mèo của tôi tên là Mướp", "Nhà mình ở Huế"]
+    ana.add_notes(map(Note, notes))
+    assert [item.text for item in ana.context(query).items] == found
+
+
+def test_a_question_asked_again_and_again_keeps_its_answer(ana):
+    answer, question = "My sister Lia is a vet in Porto.", "What does my sister do?"
+    ana.add_turns([Turn("user", answer)], "first")
+    exchange = [("user", question), ("assistant", "Let me think.")]
+    ana.add_turns([Turn(*said, id=f"{n}{said[0]}") for n in range(150) for said in exchange])
+    assert texts(ana.search(question))[0] == answer
+    shown = [item.text for item in ana.context(question, 300).items]
+    assert answer in shown
+    assert shown.count(question) <= 1
+
+
 def test_an_answer_is_found_through_its_question(ana):
     chat = [("Ben", "What did you name the puppy?"), ("Cleo", "We went with Waffles, in the end.")]
     ana.add_turns([Turn(*turn) for turn in chat], thread="chat")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fadewell.condense.extractive import condense, focus
+from fadewell.context.lines import code_line, split_title
 from fadewell.errors import InvalidInputError
 from fadewell.records import Memory, State
 from fadewell.text.envelope import escape, wrap
@@ -68,7 +69,7 @@ class Sheet:
 
 def _forms(memory: Memory, query: str) -> Iterator[str]:
     """Lines for one memory, from its whole text down to its key."""
-    title, body = _titled(memory)
+    title, body = split_title(memory.text, memory.metadata)
     texts = [memory.text]
     if head := body[:_CONDENSED_CHARS]:
         short = focus(head, terms(query)) or condense(head, ())
@@ -76,18 +77,6 @@ def _forms(memory: Memory, query: str) -> Iterator[str]:
     for text in dict.fromkeys(texts):
         yield _line(memory, text, shortened=text != memory.text)
     yield f"[~] {memory.at.date()} | {memory.recall_key}"
-
-
-def _titled(memory: Memory) -> tuple[str, str]:
-    """What stays and what may be shortened. A note on code is useless without its first line."""
-    if not _is_code(memory):
-        return "", memory.text
-    title, line_break, body = memory.text.partition("\n")
-    return title + line_break, body
-
-
-def _is_code(memory: Memory) -> bool:
-    return "path" in memory.metadata and isinstance(memory.metadata.get("line"), int)
 
 
 def _line(memory: Memory, text: str, *, shortened: bool = False) -> str:
@@ -101,6 +90,6 @@ def _line(memory: Memory, text: str, *, shortened: bool = False) -> str:
     if memory.speaker:
         parts.append(f"{escape(memory.speaker, ' ')}:")
     parts.append(escape(text))
-    if _is_code(memory):
-        parts.append(f"(line {memory.metadata['line']})")
+    if line := code_line(memory.metadata):
+        parts.append(f"(line {line})")
     return " ".join([*parts, f"[{memory.recall_key}]"])

@@ -8,7 +8,7 @@ from fadewell.context.lines import day_of, stands_under_day
 from fadewell.forgetting.fading import Fading
 from fadewell.forgetting.fidelity import fidelity
 from fadewell.records import Context, ContextItem, Level
-from fadewell.retrieval.currency import without_spent_passing
+from fadewell.retrieval.currency import as_it_stood, without_spent_passing
 from fadewell.retrieval.query import Query
 from fadewell.retrieval.ranked import Ranked
 from fadewell.retrieval.search import search
@@ -17,6 +17,7 @@ from fadewell.storage.ledger import Book
 from fadewell.storage.tables.memories import Row
 from fadewell.text.envelope import wrap
 from fadewell.text.tokens import TokenCounter
+from fadewell.upkeep import pruning
 from fadewell.workspace import Call
 
 _TOKENS_PER_ITEM = 25
@@ -51,7 +52,8 @@ def build(call: Call, book: Book, request: Request, count: TokenCounter) -> Buil
     hits = _hits(call, book, fading, request, items)
     ranked = [_candidate(hit.row, setting, fading, hit) for hit in hits]
     if request.query is None:
-        ranked = [_candidate(r, setting, fading) for r in _strongest(book, fading, request, items)]
+        strongest = _strongest(call, book, request, items)
+        ranked = [_candidate(row, setting, fading) for row in strongest]
     by_id = {candidate.row.id: candidate for candidate in ranked}
     pinned = [
         by_id.get(row.id) or _candidate(row, setting, fading)
@@ -95,13 +97,19 @@ def _hits(call: Call, book: Book, fading: Fading, request: Request, count: int) 
         return []
     hits = search(call, book, fading, request.query, request.wanted, count)
     hits = [hit for hit in hits if hit.score >= request.min_score and hit.is_relevant(hits[0])]
+    for hit in hits:
+        hit.row = as_it_stood(book, hit.row, request.wanted.as_of)
     return without_spent_passing(hits)
 
 
-def _strongest(book: Book, fading: Fading, request: Request, count: int) -> list[Row]:
+def _strongest(call: Call, book: Book, request: Request, count: int) -> list[Row]:
+    """A preview leaves out what will have been pruned by then."""
+    fading, as_of = call.fading(book), request.wanted.as_of
     rows = book.memories.likely_strongest(request.wanted, 3 * count)
-    current = [row for row in rows if row.valid_to is None or request.wanted.as_of is not None]
-    return sorted(current, key=lambda row: (-fading.strength(row), -row.at, -row.seq))
+    pruned = {row.seq for row in pruning.spent(call, book, rows)} if call.preview else set()
+    rows = [r for r in rows if r.seq not in pruned and (r.valid_to is None or as_of is not None)]
+    rows.sort(key=lambda row: (-fading.strength(row), -row.at, -row.seq))
+    return [as_it_stood(book, row, as_of) for row in rows]
 
 
 def _profile(call: Call, book: Book, request: Request) -> list[Row]:

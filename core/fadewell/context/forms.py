@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fadewell.condense.extractive import Condensed, condense, focus
-from fadewell.context.lines import ghost_line, item_line
+from fadewell.context.lines import ghost_line, item_line, metadata_of, split_title
 from fadewell.records import Level
 from fadewell.storage.tables.memories import Row
 from fadewell.text.tokens import TokenCounter
@@ -74,8 +74,15 @@ class Candidate:
 
     def _shortened(self) -> Condensed:
         if self._condensed is None:
-            self._condensed = self._focused() or self._stored()
+            self._condensed = self._titled() or self._focused() or self._stored()
         return self._condensed
+
+    def _titled(self) -> Condensed | None:
+        title, body = split_title(self.row.text[:_FOCUSED_CHARS], metadata_of(self.row))
+        if not title:
+            return None
+        short = focus(body, self.setting.query_terms) or condense(body, ())
+        return Condensed(title + short.summary, title.strip())
 
     def _focused(self) -> Condensed | None:
         """The sentences that bear on the query, from around the passage that matched it."""

@@ -6,6 +6,8 @@ and `[~]` for a ghost. Turns stand under their day, and all else carries its own
 
 import json
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 from fadewell.clock import DAY
 from fadewell.records import RECALL_PREFIX, Level
@@ -28,6 +30,24 @@ def stands_under_day(row: Row, level: Level) -> bool:
     return row.is_turn and row.successor is None and level is not Level.GHOST
 
 
+def metadata_of(row: Row) -> Mapping[str, Any]:
+    return json.loads(row.metadata) if row.is_document else {}
+
+
+def code_line(metadata: Mapping[str, Any]) -> int | None:
+    """Where in its file a note on code points. None for any other memory."""
+    line = metadata.get("line")
+    return line if "path" in metadata and isinstance(line, int) else None
+
+
+def split_title(text: str, metadata: Mapping[str, Any]) -> tuple[str, str]:
+    """What stays and what may be shortened. A note on code is useless without its first line."""
+    if not code_line(metadata):
+        return "", text
+    title, line_break, body = text.partition("\n")
+    return title + line_break, body
+
+
 def item_line(row: Row, level: Level, text: str) -> str:
     parts = ["-" if row.is_turn else "*"]
     if not stands_under_day(row, level):
@@ -39,6 +59,8 @@ def item_line(row: Row, level: Level, text: str) -> str:
     parts.append(escape(text))
     if row.dates != "{}":
         parts += _resolved_days(row, text)
+    if line := code_line(metadata_of(row)):
+        parts.append(f"(line {line})")
     if level is not Level.FULL:
         parts.append(f"[{RECALL_PREFIX}{row.id}]")
     return " ".join(parts)

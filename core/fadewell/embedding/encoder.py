@@ -11,6 +11,7 @@ from fadewell.embedding.onnx import OnnxEmbedder
 from fadewell.embedding.transformers import SentenceTransformerEmbedder
 from fadewell.errors import ConfigError, ModelError
 from fadewell.lazy import Lazy
+from fadewell.text.language import is_english
 
 _UNRELATED = [
     "The ferry leaves from the north pier at dawn.",
@@ -42,6 +43,10 @@ class Encoder:
         embedder = self._embedder()
         vector: Vectors = self._checked(lambda: [embedder.embed_query(text)], 1)[0]
         return vector
+
+    def can_read(self, text: str) -> bool:
+        """The default model knows English alone, and finds all text of another language alike."""
+        return self.name != DEFAULT_EMBEDDER or text.isascii() or is_english(text)
 
     def measure(self) -> tuple[int, float]:
         """The vectors' width, and the cosine that this model gives to unrelated texts.

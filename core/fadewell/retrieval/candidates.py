@@ -21,12 +21,15 @@ from fadewell.workspace import Call
 TOLD_WITHIN = 7 * DAY  # People tell of an event up to about a week after it.
 
 _SEEDS = 30
+_FEWEST_SEEDS = 15
+_MOST_REPEATS = 100
 _DATED_SEEDS = 15
 _NEIGHBOURED_SEEDS = 20
 _NEIGHBOURS = (-2, -1, 1, 2)
 _GRAPH_SEEDS = 3
 _SCANNED_UP_TO = 2_000
 _WIDEST = 8_000
+_FOREIGN_BASELINE = 0.65
 
 
 @dataclass(frozen=True)
@@ -70,8 +73,7 @@ def gather(call: Call, book: Book, query: Query, wanted: Filter, count: int) -> 
         more.update(book.threads.memories_in(around.ravel().tolist()))
     if more := more - set(memories.tolist()):
         others = book.passages.of_memories(list(more), wanted)
-        both = (np.concatenate(pair) for pair in zip(seeds, others, strict=True))
-        pool = _pool(call, book, query, keywords, PassageBatch._make(both))
+        pool = _pool(call, book, query, keywords, seeds.joined(others))
     return pool, reach
 
 
@@ -103,11 +105,27 @@ def _seeds(
         elif "vectors" not in call.config.search.without and among:
             seqs += _closest(book, query, among, width)
         batch = book.passages.with_seqs(list(set(seqs)), wanted)
-        # One long text, a filter or a pile of old versions can take all the places.
-        enough = len(set(batch.features["memory"].tolist())) >= max(count, _SEEDS // 2)
+        # One long text, a filter, or a pile of old versions or repeats can take all the places.
+        memories, wordings = (len(set(batch.features[f].tolist())) for f in ("memory", "wording"))
+        enough = memories >= max(count, _FEWEST_SEEDS) and wordings >= _FEWEST_SEEDS
         if enough or width >= min(available, _WIDEST):
-            return batch
+            return _with_few_repeats(batch, max(count, _MOST_REPEATS))
         width *= 4
+
+
+def repeats_before(features: NDArray[Any], merit: NDArray[Any]) -> NDArray[np.intp]:
+    """For each row, how many with the same wording have more merit, or as much and are newer."""
+    order = np.lexsort((-features["memory"], -merit, features["wording"]))
+    wordings = features["wording"][order]
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order)) - np.searchsorted(wordings, wordings)
+    return places
+
+
+def _with_few_repeats(batch: PassageBatch, most: int) -> PassageBatch:
+    if len(batch.lengths) <= most:
+        return batch
+    return batch.where(repeats_before(batch.features, batch.features["at"]) < most)
 
 
 def _closest(book: Book, query: Query, passages: list[int], count: int) -> list[int]:
@@ -117,10 +135,13 @@ def _closest(book: Book, query: Query, passages: list[int], count: int) -> list[
 
 
 def _pool(call: Call, book: Book, query: Query, keywords: Keywords, batch: PassageBatch) -> Pool:
-    meaning = similarity(batch.vectors @ query.vector, book.scope.store.baseline).astype(float)
+    term_scores = keywords.scores(batch)
+    baseline = _FOREIGN_BASELINE if query.is_foreign else book.scope.store.baseline
+    meaning = similarity(batch.vectors @ query.vector, baseline).astype(float)
+    if query.is_foreign:  # Shared words say more than the vectors can.
+        meaning = np.maximum(meaning, 1 - (1 - (term_scores > 0) @ keywords.weights) ** 2)
     if "vectors" in call.config.search.without:
         meaning[:] = 0
-    term_scores = keywords.scores(batch)
     order = np.lexsort((-meaning - term_scores @ keywords.weights, batch.features["memory"]))
     top = order[np.diff(batch.features["memory"][order], prepend=-1) != 0]
     return Pool(

@@ -65,6 +65,15 @@ def without_spent_passing(ranked: list[Ranked]) -> list[Ranked]:
     ]
 
 
+def as_it_stood(book: Book, row: Row, as_of: float | None) -> Row:
+    """Without the mark of a change that came after `as_of`."""
+    if as_of is None or row.successor is None:
+        return row
+    if any(later.valid_from <= as_of for later in book.memories.with_ids([row.successor])):
+        return row
+    return row._replace(successor=None, outdated="[]")
+
+
 def _asks_about_outdated_part(row: Row, query: Query) -> bool:
     if row.valid_to is not None:
         return row.reason != EDITED  # An edit says that the old words were wrong.

@@ -27,6 +27,7 @@ _MOST_TERMS = 32
 class Query:
     text: str
     vector: Vectors
+    is_foreign: bool  # To the embedding model.
     terms: list[str]  # Of the topic, so without speakers' names and dates.
     names: list[str]  # The terms of the speakers that it names.
     voices: list[int]  # Whose words it asks about.
@@ -55,6 +56,7 @@ def understand(call: Call, text: str) -> Query | None:
     return Query(
         text=text,
         vector=call.parts.encoder.query(topic),
+        is_foreign=not call.parts.encoder.can_read(topic),
         terms=_first_and_last(list(dict.fromkeys(terms(undated)))),
         names=terms(" ".join(named)),
         voices=list(dict.fromkeys(named.values())) or _implied_voices(text),

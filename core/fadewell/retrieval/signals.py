@@ -1,17 +1,17 @@
-"""The ranking signals, each from 0 to 1, and their weights."""
+"""The ranking signals, each from 0 to 1 or from -1 to 0, and their weights."""
 
 from collections.abc import Collection
 
 import numpy as np
 
-from fadewell.retrieval.candidates import TOLD_WITHIN, Pool
+from fadewell.retrieval.candidates import TOLD_WITHIN, Pool, repeats_before
 from fadewell.retrieval.graph import Reach
 from fadewell.retrieval.keywords import Floats
 from fadewell.retrieval.query import Query
 from fadewell.storage.filters import SLOTS_PER_THREAD
 from fadewell.text.voices import USER
 
-# `python -m benchmarks.tune` gives the starting point for all but the last three.
+# `python -m benchmarks.tune` gives the starting point for all but the last five.
 WEIGHTS = {
     "meaning": 4.5,  # Similarity of the vectors.
     "keywords": 2.0,  # BM25.
@@ -22,6 +22,8 @@ WEIGHTS = {
     "substance": 3.2,  # It tells something new, and does not just ask.
     "date": 5.2,  # It is from, or about, the time that the query names.
     "answer_type": 2.6,  # It holds a time for "when", or a name for "who", "where" and "which".
+    "echo": 7.5,  # Against a turn that only asks what the query asks.
+    "repeat": 14.0,  # Against a turn whose speaker says the same in better hits, by their number.
     "graph": 4.0,  # An edge leads to it from a better match.
     "strength": 0.2,  # Enough to decide among near-equal hits, and no more.
     "reranker": 0.6,  # For each unit of the cross-encoder's log odds.
@@ -31,6 +33,8 @@ _FRAGMENT_CHARS = 30
 _FULL_OF_NEWS = 20
 _NOTE_SUBSTANCE = 0.8
 _CUE_RANGE = (0.1, 0.3)
+_ECHO_RANGE = (0.65, 0.85)
+_REPEAT_RANGE = (0, 3)
 
 
 def signals(pool: Pool, reach: Reach, query: Query, without: Collection[str]) -> dict[str, Floats]:
@@ -57,6 +61,7 @@ def signals(pool: Pool, reach: Reach, query: Query, without: Collection[str]) ->
         "speaker": cued * speaker,
         "substance": cued * _substance(pool),
         "answer_type": cued * _answer_type(pool, query),
+        "echo": _echo(pool),
     }
     if "conversation" in without:
         found |= {
@@ -64,8 +69,11 @@ def signals(pool: Pool, reach: Reach, query: Query, without: Collection[str]) ->
             "thread": cued * pool.match,
             "speaker": cued,
             "substance": cued,
+            "echo": cued * 0,
         }
-    return found
+    total = np.sum([WEIGHTS[name] * values for name, values in found.items()], axis=0)
+    repeats = repeats_before(pool.features, total) * (pool.features["slot"] >= 0)
+    return found | {"repeat": np.interp(repeats, _REPEAT_RANGE, (0, -1))}
 
 
 def _earlier_turn(pool: Pool, steps: int, without: Collection[str]) -> np.ndarray:
@@ -127,6 +135,12 @@ def _substance(pool: Pool) -> Floats:
     specific = (pool.features["tells_time"] + pool.features["has_names"]) / 2
     told = 0.4 * news + 0.4 * (1 - pool.features["asks"]) + 0.2 * specific
     return np.where(pool.features["slot"] < 0, _NOTE_SUBSTANCE, told)
+
+
+def _echo(pool: Pool) -> Floats:
+    only_asks = (pool.features["asks"] == 1) & (pool.features["slot"] >= 0)
+    found: Floats = np.interp(pool.meaning, _ECHO_RANGE, (0, -1)) * only_asks
+    return found
 
 
 def _date(pool: Pool, query: Query) -> Floats:

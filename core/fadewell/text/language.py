@@ -13,6 +13,7 @@ eu é não meu minha uma em moro estou sou io è il sono mio non nel ho abito
 ik het een mijn niet zijn woon op voor naar jag är och inte jeg er ikke jest nie się mój jestem
 saya aku dan yang tidak adalah di ve bir benim değil
 tôi là của và không ở có mình tầng được toi cua khong minh
+thế nào gì đâu này những người hôm bị với vào một các rất đã sẽ đang nhà nhiêu thứ ngày
 """
 _FOREIGN_WORDS = frozenset(_FOREIGN.split())
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")

@@ -31,6 +31,8 @@ def find_similar(call: Call, batch: list[Analysed]) -> None:
         nearest = call.parts.index.nearest(book, vectors, _MOST_SIMILAR)
         owners = book.passages.owner_ids([seq for seqs, _ in nearest for seq in seqs.tolist()])
     for index, (item, (seqs, cosines)) in enumerate(zip(batch, nearest, strict=True)):
+        if not call.parts.encoder.can_read(item.row.text):
+            continue
         ids = [owners.get(seq) for seq in seqs.tolist()] + [peer.row.id for peer in batch[:index]]
         cosines = np.concatenate([cosines, vectors[:index] @ vectors[index]])
         top, weights = best(np.arange(len(ids)), similarity(cosines, store.baseline), _MOST_SIMILAR)

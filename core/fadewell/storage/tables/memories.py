@@ -146,7 +146,7 @@ class Memories(Table):
             return rows[0]
         raise NotFoundError(
             f"No memory has the id {memory_id!r} for this user and namespace. "
-            "Take ids from remember(), search() or memories()."
+            "Take an id from a search or a listing."
         )
 
     def with_ids(self, ids: Iterable[str]) -> list[Row]:

@@ -1,6 +1,6 @@
 """Passages: what search runs on, with their keywords and vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,6 +41,7 @@ _FEATURES = np.dtype(
         ("about_to", "f8"),
         ("start", "i8"),
         ("stop", "i8"),
+        ("wording", "i8"),  # Equal for passages of one voice that have the same words and length.
     ]
 )
 
@@ -52,6 +53,14 @@ class PassageBatch(NamedTuple):
     vectors: Vectors
     terms: Seqs
     lengths: Seqs
+
+    def joined(self, other: "PassageBatch") -> "PassageBatch":
+        pairs: Iterator[Any] = zip(self, other, strict=True)
+        return PassageBatch._make(map(np.concatenate, pairs))
+
+    def where(self, kept: NDArray[np.bool_]) -> "PassageBatch":
+        terms = self.terms[np.repeat(kept, self.lengths)]
+        return PassageBatch(self.features[kept], self.vectors[kept], terms, self.lengths[kept])
 
 
 class Passages(Table):
@@ -185,7 +194,7 @@ class Passages(Table):
             *(seqs, self._scope, *values),
         )
         return PassageBatch(
-            features=np.array([row[:-2] for row in rows], _FEATURES),
+            features=np.array([(*r[:-2], hash((r[2], *r[-3:-1]))) for r in rows], _FEATURES),
             vectors=self._matrix([row[-1] for row in rows]),
             terms=_unpack(b"".join([row[-2] for row in rows])),
             lengths=np.array([len(row[-2]) // 8 for row in rows], np.int64),
