@@ -13,7 +13,7 @@ from fadewell.errors import (
     NotFoundError,
     StorageError,
 )
-from fadewell.records import Context, Hit, Level, Memory, Note, Report, Saved, Stats, Turn
+from fadewell.records import Context, Hit, Level, Memory, Note, Saved, Stats, Turn, UpkeepReport
 from fadewell.transfer.report import ImportReport
 from fadewell.user import UserMemory
 
@@ -33,11 +33,11 @@ __all__ = [
     "ModelError",
     "NotFoundError",
     "Note",
-    "Report",
     "Saved",
     "SimulatedClock",
     "Stats",
     "StorageError",
     "Turn",
+    "UpkeepReport",
     "UserMemory",
 ]

@@ -13,7 +13,7 @@ from fadewell.embedding.encoder import Encoder
 from fadewell.embedding.transformers import CrossEncoder
 from fadewell.errors import InvalidInputError
 from fadewell.lazy import Lazy
-from fadewell.records import Report
+from fadewell.records import UpkeepReport
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.opening import open_storage
 from fadewell.text.parser import Parser
@@ -47,6 +47,8 @@ class MemoryBank:
         embedder: Embedder | LlamaIndexEmbedder | None = None,
         token_counter: TokenCounter | None = None,
     ) -> None:
+        if not (clock is None or callable(clock)):
+            raise InvalidInputError("clock must be a function that returns a datetime.")
         place = _place(location)
         settings = load_config(config, place if isinstance(place, Path) else None)
         encoder = Encoder(settings.embedding, embedder)
@@ -92,10 +94,12 @@ class MemoryBank:
         """Count as budgets do."""
         return self._parts.counter()(text)
 
-    def consolidate(self, *, dry_run: bool = False, progress: Progress | None = None) -> Report:
+    def consolidate(
+        self, *, dry_run: bool = False, progress: Progress | None = None
+    ) -> UpkeepReport:
         """Prune, fold duplicates, backfill summaries and update the index, for all users."""
         self._caretaker.wait()
-        report = Report(dry_run=dry_run)
+        report = UpkeepReport(dry_run=dry_run)
         scopes = self._parts.ledger.scopes().values()
         for done, name in enumerate(scopes, start=1):
             consolidate(Call(self._parts, name, self.now()), report)

@@ -109,6 +109,13 @@ def days(value: object) -> float:
     return number(value, "days", 36_500)
 
 
+def flag(value: object, what: str) -> int:
+    """1 or 0. A string is refused, since "no" would count as true."""
+    if value not in (True, False):
+        raise InvalidInputError(f"{what} must be True or False, not {value!r}.")
+    return int(bool(value))
+
+
 def priority(value: object) -> int:
     return whole(value, "priority", 0, 10)
 

@@ -226,7 +226,7 @@ class Link:
 
 
 @dataclass
-class Report:
+class UpkeepReport:
     """What `consolidate` did or, in a dry run, would do."""
 
     dry_run: bool = False

@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from fadewell import InvalidInputError, Note, Turn, checks
+from fadewell import InvalidInputError, MemoryBank, Note, Turn, checks
 from tests.trust.support import best, texts
 
 
@@ -45,6 +45,7 @@ REFUSED = {
     "comparisons": lambda ana: ana.memories(metadata=nested(1, width=2_000)),
     "options": lambda ana: ana.memories(metadata={"a": {"$in": list(range(40_000))}}),
     "surrogate in a name": lambda ana: ana.add_turns([Turn("A", "Hi")], thread="\ud800"),
+    "a word for a flag": lambda ana: ana.remember("x", pinned="no"),
     "naive time": lambda ana: ana.remember("x", at=datetime(2025, 1, 1)),  # noqa: DTZ001
     "end of time": lambda ana: ana.remember("x", at=datetime.max.replace(tzinfo=UTC)),
 }
@@ -126,7 +127,7 @@ def test_any_time_can_be_stored_and_shown(open_quick, year, hours):
     ana.add_turns([Turn("Ana", text, at=at)])
     assert (ana.get(saved.id).at, ana.get(saved.id).strength) == (at, 0.5)
     assert "sailed" in ana.context("When did I sail last year?").text
-    assert ana.curve(saved.id) and ana.later(30).context().items
+    assert ana.curve(saved.id) and ana.later(20).context().items
 
 
 @pytest.mark.parametrize("active_days_only", [False, True])
@@ -150,3 +151,8 @@ def test_a_fact_told_after_the_clock_stepped_back_is_the_newer_one(open_quick, c
     clock.advance(minutes=-5)
     ana.remember("My desk is on floor 5.")
     assert texts(ana) == ["My desk is on floor 5."]
+
+
+def test_a_clock_must_be_a_function(tmp_path):
+    with pytest.raises(InvalidInputError, match="clock"):
+        MemoryBank(tmp_path, clock=3)

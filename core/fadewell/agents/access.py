@@ -12,10 +12,10 @@ from fadewell.errors import InvalidInputError, StorageError
 from fadewell.records import Memory, Turn
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.sqlite import LEDGER_FILE, SqliteDatabase
-from fadewell.text.digest import digest
+from fadewell.storage.tables.memories import to_memories
 from fadewell.upkeep.automatic import Caretaker
 from fadewell.user import UserMemory
-from fadewell.writing.drafts import draft_turn
+from fadewell.writing import conversation
 
 _SERVER = "server:"
 
@@ -45,29 +45,14 @@ def existing(memory: UserMemory, ids: Iterable[str]) -> set[str]:
 
 def stored_alike(memory: UserMemory, thread: str, turns: Sequence[Turn]) -> list[list[str]]:
     """For each turn, the memories that its words were stored as in a thread, forgotten or not."""
-    call = memory._call()
-    drafts = [draft_turn(call, turn, thread) for turn in turns]
-    contents = [digest(row.speaker or "", row.text, "") if row else 0 for row in drafts]
-    with call.read() as book:
-        threads, found = book.threads, book.threads.find(digest(thread))
-        alike = {
-            content: [
-                threads.run(found, position, 1)[0].memory
-                for position in threads.positions_of(found, content)
-            ]
-            for content in set(contents)
-        }
-    return [alike[content] for content in contents]
+    return conversation.stored_alike(memory._call(), turns, thread)
 
 
 def last_turns(memory: UserMemory, thread: str, count: int) -> list[Memory]:
     """The end of a thread in the order that it was said, outdated turns included."""
     call = memory._call()
     with call.read() as book:
-        found, fading = book.threads.find(digest(thread)), call.fading(book)
-        ids = [turn.memory for turn in book.threads.run(found, max(0, found.length - count), count)]
-        alive = book.memories.existing(ids)
-        return [book.memories.get(each).to_memory(fading) for each in ids if each in alive]
+        return to_memories(conversation.last_turns(book, thread, count), call.fading(book))
 
 
 def address(memory: UserMemory) -> str:

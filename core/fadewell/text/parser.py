@@ -73,4 +73,5 @@ def _read(text: str, doc: "Doc") -> Reading:
     names = list(dict.fromkeys(names_by_parse(doc) + names_by_rule(text)))
     if len(text) > _PARSED_CHARS:
         return Reading(names, quantities(doc))
-    return Reading(names, quantities(doc), extract_statements(doc), standing_statements(doc))
+    statements = extract_statements(doc)
+    return Reading(names, quantities(doc), statements, standing_statements(statements))

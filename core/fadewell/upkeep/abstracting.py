@@ -5,7 +5,7 @@ from dataclasses import replace
 from fadewell.clock import DAY
 from fadewell.condense.abstractive import Abstractor
 from fadewell.condense.extractive import ESSENCE_CHARS
-from fadewell.records import Level, Report
+from fadewell.records import Level, UpkeepReport
 from fadewell.storage.database import Mode
 from fadewell.storage.tables.memories import Row
 from fadewell.workspace import Call
@@ -17,7 +17,7 @@ _LOOK_AHEAD = 2 * DAY
 _PAGE = 500
 
 
-def abstract(call: Call, report: Report) -> None:
+def abstract(call: Call, report: UpkeepReport) -> None:
     """Make calls until the run's limit is reached. No lock is held while the model works."""
     llm = call.config.llm
     if not (is_on(call) and llm.model):
@@ -53,7 +53,7 @@ def _wants_it(call: Call, row: Row) -> bool:
     )
 
 
-def _ask(call: Call, abstractor: Abstractor, row: Row, report: Report) -> None:
+def _ask(call: Call, abstractor: Abstractor, row: Row, report: UpkeepReport) -> None:
     attempt = abstractor.condense(row.text)
     report.llm_tokens += attempt.tokens
     with call.maintain(Mode.WRITE) as book:

@@ -5,7 +5,7 @@ import threading
 
 from fadewell.errors import FadewellError, StorageError
 from fadewell.forking import no_fork
-from fadewell.records import Report
+from fadewell.records import UpkeepReport
 from fadewell.storage.tables.scopes import Scope
 from fadewell.upkeep import abstracting, pruning
 from fadewell.workspace import Call
@@ -48,7 +48,7 @@ class Caretaker:
 
 
 def _abstract(call: Call) -> None:
-    report = Report()
+    report = UpkeepReport()
     try:
         abstracting.abstract(call, report)
     except FadewellError as error:

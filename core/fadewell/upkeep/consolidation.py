@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fadewell.records import Report, State
+from fadewell.records import State, UpkeepReport
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Book
 from fadewell.storage.tables.memories import Row
@@ -19,7 +19,7 @@ _PAGE = 200
 _DUPLICATE = "folded into a duplicate"
 
 
-def consolidate(call: Call, report: Report) -> None:
+def consolidate(call: Call, report: UpkeepReport) -> None:
     """Each page commits with its cursor, so an interrupted pass resumes where it stopped."""
     with call.read() as book:
         cursor = book.scope.consolidate_cursor
@@ -30,7 +30,7 @@ def consolidate(call: Call, report: Report) -> None:
         call.parts.index.catch_up(call.name)
 
 
-def _page(call: Call, cursor: int, report: Report) -> int:
+def _page(call: Call, cursor: int, report: UpkeepReport) -> int:
     """Returns the next cursor, or 0 at the end."""
     backfill = _condense_missing(call, cursor)
     with call.maintain(Mode.READ if report.dry_run else Mode.WRITE) as book:

@@ -55,6 +55,28 @@ def locate(book: Book, thread_name: str, turn_ids: list[str]) -> dict[str, str |
     return {sources[s]: memory if memory in alive else None for s, memory in stored.items()}
 
 
+def stored_alike(call: Call, turns: Sequence[Turn], thread_name: str) -> list[list[str]]:
+    drafts = [(turn, draft_turn(call, turn, thread_name)) for turn in turns]
+    contents = [_mark(turn, row).content if row else 0 for turn, row in drafts]
+    with call.read() as book:
+        threads, thread = book.threads, book.threads.find(digest(thread_name))
+        alike = {
+            content: [
+                threads.run(thread, position, 1)[0].memory
+                for position in threads.positions_of(thread, content)
+            ]
+            for content in set(contents)
+        }
+    return [alike[content] for content in contents]
+
+
+def last_turns(book: Book, thread_name: str, count: int) -> list[Row]:
+    thread = book.threads.find(digest(thread_name))
+    ids = [turn.memory for turn in book.threads.run(thread, max(0, thread.length - count), count)]
+    alive = {row.id: row for row in book.memories.with_ids(ids)}
+    return [alive[each] for each in ids if each in alive]
+
+
 def _mark(turn: Turn, row: Row) -> _Mark:
     return _Mark(
         source=None if row.source_id is None else digest(row.source_id),

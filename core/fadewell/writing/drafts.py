@@ -46,8 +46,8 @@ def draft_note(call: Call, note: Note) -> Row:
         raise InvalidInputError("The text is only a block of recalled memories. Pass new text.")
     return _draft(call, text, note)._replace(
         kind=checks.choice(note.kind, Kind, "kind"),
-        pinned=int(bool(note.pinned)),
-        fades=int(bool(note.fades)),
+        pinned=checks.flag(note.pinned, "pinned"),
+        fades=checks.flag(note.fades, "fades"),
         source_id=key,
         fingerprint=wording(text) if key is None else digest("key", key),
     )

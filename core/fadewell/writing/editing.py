@@ -38,8 +38,8 @@ _COLUMNS: dict[str, Callable[[Any], object]] = {
     "priority": checks.priority,
     "tags": lambda value: json.dumps(checks.tags(value)),
     "metadata": checks.metadata,
-    "pinned": lambda value: int(bool(value)),
-    "fades": lambda value: int(bool(value)),
+    "pinned": lambda value: checks.flag(value, "pinned"),
+    "fades": lambda value: checks.flag(value, "fades"),
 }
 
 

@@ -1,18 +1,13 @@
 """What speakers say of themselves that stays true: name, home, work, health, diet and orders."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from fadewell.text.statements import lexicon, measures
 from fadewell.text.statements.attributes import SPEAKERS, attributes, is_occupation
-from fadewell.text.statements.extraction import ASSISTANT, extract_statements
+from fadewell.text.statements.extraction import ASSISTANT
 from fadewell.text.statements.features import Aspect, Kind
 from fadewell.text.statements.grammar import listed
 from fadewell.text.statements.statement import Statement
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
 
 _OWN_DETAILS = listed("""
     name 1st_name last_name full_name surname nickname pronouns address home_address hometown
@@ -30,10 +25,9 @@ _ENCOURAGING = listed("""
 _LONGEST = 240
 
 
-def standing_statements(doc: Doc) -> list[str]:
-    """The lasting first-person statements of a text, each in words that stand alone."""
-    found = (statement.text for statement in extract_statements(doc) if _is_standing(statement))
-    return list(dict.fromkeys(found))
+def standing_statements(statements: Iterable[Statement]) -> list[str]:
+    """Those that are lasting and in the first person, each in words that stand alone."""
+    return list(dict.fromkeys(each.text for each in statements if _is_standing(each)))
 
 
 def _is_standing(statement: Statement) -> bool:
