@@ -63,7 +63,7 @@ def test_init_installs_a_missing_spacy_model_once(cli, download, monkeypatch, tm
     (tmp_path / "site").mkdir()
     monkeypatch.syspath_prepend(tmp_path / "site")
     monkeypatch.setenv("FADEWELL_WRITING__SPACY_MODEL", "new_model")
-    monkeypatch.setattr("spacy.load", lambda name: find_spec(name))
+    monkeypatch.setattr("spacy.load", lambda name, **_: find_spec(name))
     download.side_effect = install
     assert [cli.json("init")["problems"] for _ in range(2)] == [[], []]
     [call] = download.call_args_list

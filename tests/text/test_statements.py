@@ -22,7 +22,7 @@ PAIR_FILES = sorted((Path(__file__).parents[1] / "data").glob("fact-pairs*.jsonl
 
 @pytest.fixture(scope="module")
 def nlp():
-    return spacy.load("en_core_web_sm", exclude=("ner",))
+    return spacy.load("en_core_web_sm", exclude=("ner", "parser"))
 
 
 @pytest.fixture(scope="module")

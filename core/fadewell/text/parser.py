@@ -55,7 +55,7 @@ class Parser:
         import spacy
 
         try:
-            return spacy.load(self._model)
+            return spacy.load(self._model, exclude=("parser",))  # Statements are read from tags.
         except OSError:
             _log.warning(
                 "The spaCy model %s is not installed, so changed facts are kept side by side and "
