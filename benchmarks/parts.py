@@ -1,6 +1,8 @@
 """What each part of Fadewell earns, measured by turning it off."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 from benchmarks.cases import chats, fidelity, graph, year
 from benchmarks.dataset import queries_of, turns_of
@@ -18,16 +20,17 @@ _ABLATIONS = {
     },
     "no decay": {"forgetting.enabled": False},
 }
+_RERANKED = {"reranked": {"search.reranker": "cross-encoder/ms-marco-MiniLM-L6-v2"}}
 
 
-def _ranking(conversations: Sequence[Conversation]) -> Columns:
+def _recall(variants: Mapping[str, Any], conversations: Sequence[Conversation]) -> Columns:
     return {
         name: average(
             figures
             for c in conversations
             for figures in score(c, Experiment(settings).ask(turns_of(c), queries_of(c), ()), ())
         )
-        for name, settings in _ABLATIONS.items()
+        for name, settings in variants.items()
     }
 
 
@@ -39,8 +42,9 @@ def _chats(_: Sequence[Conversation]) -> Columns:
     }
 
 
-_TABLES = {
-    "ranking": _ranking,
+_TABLES: dict[str, Callable[[Sequence[Conversation]], Columns]] = {
+    "ranking": partial(_recall, _ABLATIONS),
+    "reranker": partial(_recall, _RERANKED),
     "graph": lambda _: {"graph": graph.measure(), "no graph": graph.measure(["graph"])},
     "chats": _chats,
     "fidelity": lambda conversations: {

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from huggingface_hub import constants
 
-from fadewell import Config, ConfigError, MissingExtraError, ModelError, Note
+from fadewell import Config, ConfigError, MissingExtraError, ModelError, Note, Turn
 from fadewell.config import EmbeddingConfig
 from fadewell.embedding.encoder import Encoder
 from tests.texts import BOILER, UNRELATED
@@ -33,6 +33,17 @@ def test_the_reranker_adds_its_verdict(open_bank):
     best = ana.search("when does the boat depart?")[0]
     assert best.memory.text == UNRELATED[0]
     assert best.why["reranker"] > 0
+
+
+def test_the_reranker_reads_a_reply_with_its_question(open_bank):
+    ana = open_bank(search={"reranker": "cross-encoder/ms-marco-MiniLM-L6-v2"}).user("ana")
+    for thread, question in (("boat", "When does the boat depart?"), ("shop", "When do we shop?")):
+        ana.add_turns([Turn("Bo", question), Turn("Ana", "At nine, I think.")], thread=thread)
+    hits = ana.search("what time does the boat leave?")
+    verdicts = {
+        h.memory.thread: h.why.get("reranker", 0) for h in hits if h.memory.speaker == "Ana"
+    }
+    assert verdicts["boat"] > verdicts["shop"] + 1
 
 
 def test_scores_do_not_depend_on_a_models_idea_of_unrelated(open_bank):

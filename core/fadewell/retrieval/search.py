@@ -7,25 +7,25 @@ from fadewell.retrieval.candidates import gather
 from fadewell.retrieval.currency import current_first, newer_first
 from fadewell.retrieval.query import Query
 from fadewell.retrieval.ranked import Ranked
+from fadewell.retrieval.reranking import RERANKED, rerank
 from fadewell.retrieval.signals import WEIGHTS, signals
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Book
 from fadewell.workspace import Call
 
 _SPARE = 4  # Strength and newer versions can still change the order at the cut.
-_RERANKED = 30
 
 
 def search(
     call: Call, book: Book, fading: Fading, query: Query, wanted: Filter, count: int
 ) -> list[Ranked]:
     call.parts.check_embedder(book.scope.store, query.vector)
-    considered = max(count + _SPARE, _RERANKED if call.parts.reranker else 0)
+    considered = max(count + _SPARE, RERANKED if call.parts.reranker else 0)
     ranked = _rank(call, book, query, wanted, considered)
     for hit in ranked:
         hit.why["strength"] = WEIGHTS["strength"] * fading.strength(hit.row)
-    if call.parts.reranker:
-        _rerank(call, query, ranked[:_RERANKED])
+    if call.parts.reranker and ranked:
+        rerank(call.parts.reranker(), book, query, ranked[:RERANKED])
     ranked.sort(key=lambda hit: (-hit.total, -hit.row.at, -hit.row.seq))
     newer_first(ranked)
     if wanted.as_of is None:
@@ -58,13 +58,3 @@ def _rank(call: Call, book: Book, query: Query, wanted: Filter, count: int) -> l
             strict=True,
         )
     ]
-
-
-def _rerank(call: Call, query: Query, ranked: list[Ranked]) -> None:
-    """The cross-encoder moves hits up or down from the middle one, so scores keep their scale."""
-    if not (ranked and call.parts.reranker):
-        return
-    texts = [f"{h.row.speaker}: {h.passage}" if h.row.speaker else h.passage for h in ranked]
-    logits = call.parts.reranker().logits(query.text, texts)
-    for hit, logit in zip(ranked, (logits - np.median(logits)).tolist(), strict=True):
-        hit.why["reranker"] = WEIGHTS["reranker"] * logit

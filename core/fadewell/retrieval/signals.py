@@ -26,7 +26,7 @@ WEIGHTS = {
     "repeat": 14.0,  # Against a turn whose speaker says the same in better hits, by their number.
     "graph": 4.0,  # An edge leads to it from a better match.
     "strength": 0.2,  # Enough to decide among near-equal hits, and no more.
-    "reranker": 0.6,  # For each unit of the cross-encoder's log odds.
+    "reranker": 0.2,  # For each unit of the cross-encoder's log odds.
 }
 _SITTING = 8  # Turns. A long thread moves from topic to topic.
 _FRAGMENT_CHARS = 30
