@@ -19,7 +19,8 @@ def main() -> None:
         return
     print(trials.keep_to_one_core(), end="\n\n")
     work = trials.workload(args.conversations, args.seconds)
-    results = {size: trials.run(FADEWELL, store, work, starts=1) for size, store in stores.items()}
+    entrants = {size: (FADEWELL, store) for size, store in stores.items()}
+    results = trials.best_of(args.rounds, entrants, work)
     columns = list(results.values())
     growth = {name: columns[-1][name] / smallest for name, smallest in columns[0].items()}
     print_table("Memories", {**results, "growth": growth}, "{:,.2f}".format)

@@ -3,11 +3,10 @@
 from benchmarks import trials
 from benchmarks.options import add_systems, parser_for
 from benchmarks.report import Columns, print_setups, print_table
-from benchmarks.systems import FADEWELL, MEM0_FAISS, MEM0_HYBRID, SYSTEMS
+from benchmarks.systems import MEM0_FAISS, MEM0_HYBRID, SYSTEMS
 from benchmarks.timing import BATCHED_WRITE, CONTEXT, ONE_WRITE, SEARCH
 
 _MEM0 = (MEM0_HYBRID, MEM0_FAISS)
-_STARTS = 3  # A start takes seconds, so only the headline ratio gets a median of several.
 
 
 def main() -> None:
@@ -27,12 +26,8 @@ def main() -> None:
     print(trials.keep_to_one_core(), end="\n\n")
     work = trials.workload(args.conversations, args.seconds)
     for size in args.sizes:
-        results = {}
-        for system in systems:
-            repeated = size == min(args.sizes) and system in (FADEWELL, *_MEM0)
-            starts = _STARTS if repeated else 1
-            results[system.name] = trials.run(system, stores[system, size], work, starts)
-        _print(size, results)
+        entrants = {system.name: (system, stores[system, size]) for system in systems}
+        _print(size, trials.best_of(args.rounds, entrants, work))
 
 
 def ratios_to_mem0(results: Columns) -> Columns:

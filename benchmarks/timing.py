@@ -33,12 +33,6 @@ class Workload:
     seconds: float
 
 
-def first_result(store: Store, query: str, launched: float) -> float:
-    """Seconds from the launch of this process to its first hits."""
-    with store.open() as adapter:
-        return _first_result(adapter, query, launched)
-
-
 def measure(store: Store, workload: Workload, launched: float) -> dict[str, float]:
     with store.open() as adapter:
         first, *queries = workload.queries
@@ -72,6 +66,7 @@ class _Stopwatch:
 
 
 def _first_result(adapter: Adapter, query: str, launched: float) -> float:
+    """Seconds from the launch of this process to its first hits."""
     adapter.search(query, 5)
     return time.time() - launched
 

@@ -1,16 +1,16 @@
-"""One timed trial of one system at one size, as `speed` and `scale` both run it."""
+"""Timed trials, as `speed` and `scale` both run them."""
 
 import argparse
 import os
 import platform
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from statistics import median
 
 from benchmarks import corpus, jobs, timing, worker
 from benchmarks.cache import built_store, scratch_copy
 from benchmarks.options import add_rebuild, positive
+from benchmarks.report import Columns
 from benchmarks.systems import System
 from fadewell_cli.locomo import Conversation
 
@@ -22,6 +22,7 @@ def add_options(parser: argparse.ArgumentParser, sizes: Sequence[int]) -> None:
     add_rebuild(parser)
     parser.add_argument("--sizes", nargs="+", type=positive, default=sizes, metavar="MEMORIES")
     parser.add_argument("--seconds", type=float, default=3, help="time allowed for each measure")
+    parser.add_argument("--rounds", type=positive, default=3, help="the best one counts")
     parser.add_argument("--fill-only", action="store_true", help="build the stores, time nothing")
 
 
@@ -43,15 +44,23 @@ def workload(conversations: Sequence[Conversation], seconds: float) -> timing.Wo
     return timing.Workload(corpus.queries(conversations)[:_QUERIES], new_threads, seconds)
 
 
-def run(system: System, store: jobs.Store, work: timing.Workload, starts: int) -> dict[str, float]:
-    """Time everything once, and the start of a process `starts` times."""
+def best_of(
+    rounds: int, entrants: Mapping[str, tuple[System, jobs.Store]], work: timing.Workload
+) -> Columns:
+    """Each figure's best round. A shared machine has slow spells, so the entrants take turns."""
+    measured = [
+        {name: _measure(system, store, work) for name, (system, store) in entrants.items()}
+        for _ in range(rounds)
+    ]
+    return {
+        name: {figure: min(each[name][figure] for each in measured) for figure in figures}
+        for name, figures in measured[0].items()
+    }
+
+
+def _measure(system: System, store: jobs.Store, work: timing.Workload) -> dict[str, float]:
     with scratch_copy(store) as copy:
-        cold = [
-            worker.run(system, partial(timing.first_result, copy, work.queries[0], time.time()))
-            for _ in range(starts - 1)
-        ]
-        figures = worker.run(system, partial(timing.measure, copy, work, time.time()))
-    return figures | {timing.FIRST_RESULT: median([*cold, figures[timing.FIRST_RESULT]])}
+        return worker.run(system, partial(timing.measure, copy, work, time.time()))
 
 
 def keep_to_one_core() -> str:
