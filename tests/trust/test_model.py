@@ -76,7 +76,7 @@ class Bank(RuleBasedStateMachine):
     @rule(scope=scopes, thread=threads, length=st.integers(1, 6))
     def converse(self, scope, thread, length):
         shelf = self.shelves[scope]
-        turns = [Turn("Ana", f"Line {thread}{n}?", id=str(n)) for n in range(length)]
+        turns = [Turn("Ana", f"Line {thread}{n}", id=str(n)) for n in range(length)]
         results = self.bank.user(*scope).add_turns(turns, thread)
         for turn, saved in zip(turns, results, strict=True):
             if known := shelf.turns.get((thread, turn.id)):
@@ -90,7 +90,7 @@ class Bank(RuleBasedStateMachine):
         scope, memory_id = self.pick(number)
         user, shelf = self.bank.user(*scope), self.shelves[scope]
         self.edits += 1
-        before, shelf.texts[memory_id] = shelf.texts[memory_id], f"Revision r{self.edits}?"
+        before, shelf.texts[memory_id] = shelf.texts[memory_id], f"Revision r{self.edits}"
         user.update(memory_id, shelf.texts[memory_id])
         assert before in [version.text for version in user.history(memory_id)]
 
