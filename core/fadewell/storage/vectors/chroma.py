@@ -120,7 +120,7 @@ class Chroma:
                 collection = self._client.get_or_create_collection(
                     name, configuration=_GRAPH, embedding_function=None
                 )
-                collection.get(limit=1, include=["embeddings"])  # Loads the files just checked.
+                self._host.load(collection)
             self._collections[name] = collection
         return self._collections[name]
 

@@ -26,6 +26,9 @@ class Host(Protocol):
     def guarded(self) -> AbstractContextManager[None]:
         """Goes around whatever makes Chroma load or change its files."""
 
+    def load(self, collection: Any) -> None:
+        """Called under `guarded`, when a collection has been opened."""
+
     def discard(self) -> None:
         """Throw away all that is ours to throw away. No client is open."""
 
@@ -70,6 +73,10 @@ class Folder:
 
     def guarded(self) -> AbstractContextManager[None]:
         return self._seal.lifted()
+
+    def load(self, collection: Any) -> None:
+        """Make Chroma read the files now, while they are as the seal found them."""
+        collection.get(limit=1, include=["embeddings"])
 
     def discard(self) -> None:
         if self._path.is_file():
@@ -116,6 +123,9 @@ class Server:
 
     def guarded(self) -> AbstractContextManager[None]:
         return nullcontext()
+
+    def load(self, collection: Any) -> None:
+        """Reading vectors would fail if it met another process's first write to the collection."""
 
     def discard(self) -> None:
         """Other processes depend on what the server holds."""
