@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fadewell.condense.extractive import condense, focus
+from fadewell.condense.extractive import shorten
 from fadewell.context.lines import code_line, split_title
 from fadewell.errors import InvalidInputError
 from fadewell.records import Memory, State
@@ -72,7 +72,7 @@ def _forms(memory: Memory, query: str) -> Iterator[str]:
     title, body = split_title(memory.text, memory.metadata)
     texts = [memory.text]
     if head := body[:_CONDENSED_CHARS]:
-        short = focus(head, terms(query)) or condense(head, ())
+        short = shorten(head, terms(query))
         texts += [title + short.summary, title + short.essence]
     for text in dict.fromkeys(texts):
         yield _line(memory, text, shortened=text != memory.text)

@@ -44,6 +44,11 @@ def condense(text: str, entities: Sequence[str]) -> Condensed:
     return _assemble(text, found, worthwhile or scores, clip)
 
 
+def shorten(text: str, query_terms: Sequence[str]) -> Condensed:
+    """What bears on the query or, if nothing does, what matters most."""
+    return focus(text, query_terms) or condense(text, ())
+
+
 def focus(text: str, query_terms: Collection[str]) -> Condensed | None:
     """Keep the sentences that bear on a query, or give None if none does."""
     wanted = frozenset(query_terms)

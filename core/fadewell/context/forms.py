@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fadewell.condense.extractive import Condensed, condense, focus
+from fadewell.condense.extractive import Condensed, condense, focus, shorten
 from fadewell.context.lines import ghost_line, item_line, metadata_of, split_title
 from fadewell.records import Level
 from fadewell.storage.tables.memories import Row
@@ -81,7 +81,7 @@ class Candidate:
         title, body = split_title(self.row.text[:_FOCUSED_CHARS], metadata_of(self.row))
         if not title:
             return None
-        short = focus(body, self.setting.query_terms) or condense(body, ())
+        short = shorten(body, self.setting.query_terms)
         return Condensed(title + short.summary, title.strip())
 
     def _focused(self) -> Condensed | None:
