@@ -9,8 +9,8 @@ from typing import Any
 
 import psycopg
 
-from fadewell.storage.filters import SLOTS_PER_THREAD
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.filters import TURNS_PER_THREAD
+from fadewell.storage.tables.memories import Row, decode_row
 from fadewell.text.digest import digest
 from fadewell.text.statements import Statement
 from fadewell.text.terms import fold
@@ -34,13 +34,14 @@ _CHANGES = {
     "scopes": _shifted("seq", "head") | _renamed("user_id"),
     "active_days": _shifted("scope"),
     "memories": _shifted("seq", "scope")
-    | _renamed("id", "origin", "successor")
-    | {"slot": f"slot + shift * {SLOTS_PER_THREAD}"},
+    | _renamed("id", "derived_from", "successor")
+    | {"turn_number": f"turn_number + shift * {TURNS_PER_THREAD}"},
     "passages": _shifted("seq", "scope", "memory"),
     "keywords": _shifted("passage")
     | {"tokens": f"replace(tokens::text, {_SCOPE} || 'x', {_SCOPE} + shift || 'x')::tsvector"},
     "threads": _shifted("seq", "scope"),
     "turns": _shifted("thread") | _renamed("memory"),
+    "receipts": _shifted("scope") | _renamed("memory"),
     "speakers": _shifted("scope"),
     "statements": _shifted("seq", "memory") | _renamed("ended_by"),
     "edges": _shifted("source", "target"),
@@ -94,7 +95,7 @@ def _topics(db: Connection, shifts: list[int]) -> Iterator[tuple[int, float, int
         "FROM statements s JOIN memories m ON m.seq = memory"
     )
     for scope, body, at, seq, *values in db.execute(sql).fetchall():
-        row = Row(*values)
+        row = decode_row(values)
         for key in set(keys_of(row, Statement.from_json(body))):
             for shift in shifts:
-                yield digest(str(scope + shift), str(row.voice), key), at, seq + shift
+                yield digest(str(scope + shift), str(row.speaker_id), key), at, seq + shift

@@ -34,13 +34,13 @@ def examples(conversation: Conversation) -> Iterator[Example]:
     threads = turns_of(conversation)
     store = built_store(FADEWELL, threads, lambda empty: jobs.fill(empty, threads), variant={})
     with scratch_copy(store) as copy, MemoryBank(copy.folder, lambda: copy.now) as bank:
-        call = bank.user(USER)._call()
+        op = bank.user(USER)._operation()
         for question in (q for q in questions_of(conversation) if q.evidence):
-            query = understand(call, question.text)
-            with call.read() as book:
-                pool, reach = gather(call, book, query, Filter(), 10)
+            query = understand(op, question.text)
+            with op.read() as tables:
+                pool, reach = gather(op, tables, query, Filter(), 10)
                 seqs = pool.features["memory"].tolist()
-                ids = {row.seq: row.source_id for row in book.memories.with_seqs(seqs)}
+                ids = {row.seq: row.source_id for row in tables.memories.with_seqs(seqs)}
             evidence = set(question.evidence)
             shares = np.array([(ids[seq] in evidence) / len(evidence) for seq in seqs])
             yield Example(pool, reach, query, shares)

@@ -13,10 +13,11 @@ from fadewell.embedding.encoder import Encoder
 from fadewell.embedding.transformers import CrossEncoder
 from fadewell.errors import InvalidInputError
 from fadewell.lazy import Lazy
+from fadewell.operation import BankParts, Operation
 from fadewell.records import UpkeepReport
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.opening import open_storage
-from fadewell.text.parser import Parser
+from fadewell.text.spacy_reader import SpacyReader
 from fadewell.text.tokens import TokenCounter, load_counter
 from fadewell.threaded import threaded
 from fadewell.transfer import exporting, importing
@@ -27,7 +28,6 @@ from fadewell.upkeep.automatic import Caretaker
 from fadewell.upkeep.consolidation import consolidate
 from fadewell.upkeep.reindexing import Progress, reindex
 from fadewell.user import UserMemory
-from fadewell.workspace import Call, Parts
 
 _POSTGRES = ("postgresql://", "postgres://")
 
@@ -57,12 +57,12 @@ class MemoryBank:
         self.folder = place if isinstance(place, Path) else None
         self._clock = clock or system_clock
         self._caretaker = Caretaker()
-        self._parts = Parts(
+        self._parts = BankParts(
             config=settings,
             ledger=ledger,
             index=index,
             encoder=encoder,
-            parser=Parser(settings.writing.spacy_model),
+            reader=SpacyReader(settings.writing.spacy_model),
             counter=Lazy(lambda: token_counter or load_counter(settings.context.tokenizer)),
             reranker=Lazy(lambda: CrossEncoder(reranker)) if reranker else None,
         )
@@ -102,7 +102,7 @@ class MemoryBank:
         report = UpkeepReport(dry_run=dry_run)
         scopes = self._parts.ledger.scopes().values()
         for done, name in enumerate(scopes, start=1):
-            consolidate(Call(self._parts, name, self.now()), report)
+            consolidate(Operation(self._parts, name, self.now()), report)
             if progress:
                 progress(done, len(scopes))
         if not dry_run:

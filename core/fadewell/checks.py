@@ -126,11 +126,11 @@ def moment(value: object, what: str) -> datetime:
     return checked
 
 
-def metadata(value: object, most_values: int = MAX_METADATA_VALUES) -> str:
-    """Metadata as JSON. Whatever would not come back as it went in is refused."""
+def metadata(value: object, most_values: int = MAX_METADATA_VALUES) -> dict[str, Any]:
+    """A copy in JSON's own types. Whatever would not come back as it went in is refused."""
     if value is not None and not isinstance(value, Mapping):
         raise InvalidInputError(f"metadata must be a dict, not {type(value).__name__}.")
-    return json.dumps(_PlainCopy(most_values).of(value or {}, 0))
+    return dict(json.loads(json.dumps(_PlainCopy(most_values).of(value or {}, 0))))
 
 
 class _PlainCopy:
@@ -190,7 +190,7 @@ def filters(given: Filters, exclude: object = ()) -> Filter:
         since=_seconds(given.get("since"), "since", time.min),
         until=_seconds(given.get("until"), "until", time.max),
         as_of=_seconds(given.get("as_of"), "as_of", time.max),
-        metadata=json.loads(metadata(given.get("metadata"), MAX_FILTER_VALUES)),
+        metadata=metadata(given.get("metadata"), MAX_FILTER_VALUES),
         exclude=tuple(names(exclude, "exclude")),
     )
 

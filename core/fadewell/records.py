@@ -12,8 +12,18 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+class MemoryType(StrEnum):
+    """How a memory came to be."""
+
+    TURN = "turn"  # A message, from `add_turns`.
+    FACT = "fact"  # From `remember`, or a note with no key.
+    DOCUMENT = "document"  # A note with a key.
+    PROFILE = "profile"  # What a user told of themselves, copied word for word from another memory.
+    EXTRACTED = "extracted"  # A fact that an LLM wrote down from a turn.
+
+
 class Kind(StrEnum):
-    """What a memory is, which sets how fast it fades."""
+    """What sort of knowledge a memory holds, which sets how fast it fades."""
 
     STRATEGY = "strategy"
     FACT = "fact"
@@ -32,6 +42,8 @@ class Level(StrEnum):
 
 
 class State(StrEnum):
+    """A dormant memory shows only when asked for. A superseded one is history."""
+
     ACTIVE = "active"
     DORMANT = "dormant"
     SUPERSEDED = "superseded"
@@ -133,6 +145,8 @@ class Memory(Tabular):
     outdated: tuple[str, ...] = ()  # The parts of the text that no longer hold.
     superseded_by: str | None = None
     reason: str | None = None  # Why it was superseded.
+    type: MemoryType = MemoryType.FACT
+    derived_from: str | None = None  # The id of the memory that an entry or extracted fact is from.
 
     @property
     def recall_key(self) -> str:
@@ -171,6 +185,8 @@ class HitList(_TabularList[Hit]):
 
 @dataclass(frozen=True)
 class ContextItem:
+    """One memory in a context, with the text that is shown of it."""
+
     memory: Memory
     level: Level
     text: str
@@ -204,6 +220,8 @@ class Stats(Tabular):
     kinds: dict[str, int]
     llm_calls: int
     llm_tokens: int
+    queued: int = 0  # Jobs that wait to be done, the failing ones included.
+    failing: int = 0  # Jobs whose last try failed.
 
 
 @dataclass(frozen=True)

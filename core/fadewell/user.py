@@ -12,6 +12,7 @@ from fadewell.clock import Clock, aware
 from fadewell.codebase import indexing, project
 from fadewell.context.building import Request, build
 from fadewell.inspection import counts, network, timeline
+from fadewell.operation import BankParts, Operation
 from fadewell.records import (
     RECALL_PREFIX,
     Context,
@@ -34,7 +35,6 @@ from fadewell.storage.tables.memories import to_memories
 from fadewell.threaded import threaded
 from fadewell.upkeep.automatic import Caretaker
 from fadewell.upkeep.reindexing import Progress
-from fadewell.workspace import Call, Parts
 from fadewell.writing import conversation, editing, erasure, noting
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class UserMemory:
 
     def __init__(
         self,
-        parts: Parts,
+        parts: BankParts,
         caretaker: Caretaker,
         name: ScopeName,
         clock: Clock,
@@ -93,7 +93,7 @@ class UserMemory:
         self, path: str | os.PathLike[str], progress: Progress | None = None
     ) -> indexing.IndexReport:
         """Remember the code base in a folder. A rerun updates only what changed or went."""
-        return indexing.index_code(self._call(), project.project_root(path), progress)
+        return indexing.index_code(self._operation(), project.project_root(path), progress)
 
     def search(
         self,
@@ -109,15 +109,15 @@ class UserMemory:
         query, wanted = checks.query(query), checks.filters(filters, exclude)
         k, min_score = checks.whole(k, "k", 1), checks.number(min_score, "min_score")
         reinforce = reinforce and self._days_ahead is None
-        call = self._tended() if reinforce else self._call()
-        if (understood := understand(call, query)) is None:
+        op = self._tended() if reinforce else self._operation()
+        if (understood := understand(op, query)) is None:
             return HitList()
-        with call.read() as book:
-            fading = call.fading(book)
-            ranked = search(call, book, fading, understood, wanted, k)
+        with op.read() as tables:
+            fading = op.fading(tables)
+            ranked = search(op, tables, fading, understood, wanted, k)
         ranked = [hit for hit in ranked if hit.score >= min_score]
         if reinforce:
-            record_use(call, book.scope, [hit.row for hit in ranked if hit.is_direct], ())
+            record_use(op, tables.scope, [hit.row for hit in ranked if hit.is_direct], ())
         return HitList(hit.to_hit(fading) for hit in ranked)
 
     def context(
@@ -138,42 +138,42 @@ class UserMemory:
         budget, pressure = checks.whole(budget, "budget"), checks.number(pressure, "pressure")
         min_score = checks.number(min_score, "min_score")
         reinforce = reinforce and self._days_ahead is None
-        call = self._tended() if reinforce else self._call()
-        understood = understand(call, query) if query else None
+        op = self._tended() if reinforce else self._operation()
+        understood = understand(op, query) if query else None
         request = Request(understood, budget, wanted, min_score, pressure, include_ghosts)
         count = self._parts.counter()
-        with call.read() as book:
-            built = build(call, book, request, count)
+        with op.read() as tables:
+            built = build(op, tables, request, count)
         if reinforce:
-            record_use(call, book.scope, built.recalled, built.ghosted)
+            record_use(op, tables.scope, built.recalled, built.ghosted)
         return built.context
 
     def recall(self, key: str) -> Memory:
         """The whole memory behind a recall key or an id, reinforced."""
-        call = self._call()
-        with call.read() as book:
-            row = book.memories.get(_id(key))
-        record_use(call, book.scope, [row], ())
+        op = self._operation()
+        with op.read() as tables:
+            row = tables.memories.get(_id(key))
+        record_use(op, tables.scope, [row], ())
         return self.get(row.id)
 
     def get(self, id: str) -> Memory:
         """One memory, with no side effects."""
-        call = self._call()
-        with call.read() as book:
-            return book.memories.get(_id(id)).to_memory(call.fading(book))
+        op = self._operation()
+        with op.read() as tables:
+            return tables.memories.get(_id(id)).to_memory(op.fading(tables))
 
     def find(self, key: str) -> Memory | None:
         """The note that was stored under a key, if any."""
-        call = self._call()
-        with call.read() as book:
-            row = noting.find_document(book, checks.name(key, "key", checks.MAX_KEY_CHARS))
-            return row.to_memory(call.fading(book)) if row else None
+        op = self._operation()
+        with op.read() as tables:
+            row = noting.find_document(tables, checks.name(key, "key", checks.MAX_KEY_CHARS))
+            return row.to_memory(op.fading(tables)) if row else None
 
     def locate(self, thread: str, turn_ids: Iterable[str]) -> dict[str, str | None]:
         """Memory ids by turn id. A forgotten turn gives None, and an unknown one is left out."""
         thread, ids = checks.name(thread, "thread"), checks.names(turn_ids, "turn_ids")
-        with self._call().read() as book:
-            return conversation.locate(book, thread, ids)
+        with self._operation().read() as tables:
+            return conversation.locate(tables, thread, ids)
 
     def memories(
         self,
@@ -188,78 +188,78 @@ class UserMemory:
         state = None if state is None else checks.choice(state, State, "state")
         limit = None if limit is None else checks.whole(limit, "limit")
         wanted, offset = checks.filters(filters), checks.whole(offset, "offset")
-        call = self._call()
-        with call.read() as book:
-            rows = book.memories.listed(wanted, state, newest_first, limit, offset)
-            return MemoryList(to_memories(rows, call.fading(book)))
+        op = self._operation()
+        with op.read() as tables:
+            rows = tables.memories.listed(wanted, state, newest_first, limit, offset)
+            return MemoryList(to_memories(rows, op.fading(tables)))
 
     def profile(self) -> MemoryList:
         """What the user has said of themselves, newest first. Edit it by `update` and `forget`."""
-        call = self._call()
-        with call.read() as book:
-            return MemoryList(to_memories(book.memories.profile(), call.fading(book)))
+        op = self._operation()
+        with op.read() as tables:
+            return MemoryList(to_memories(tables.memories.profile(), op.fading(tables)))
 
     def update(
         self, id: str, text: str | None = None, **changes: Unpack[editing.Changes]
     ) -> Memory:
         """Change a memory in place. Its earlier text stays in its history."""
-        editing.update(self._call(), _id(id), text, changes)
+        editing.update(self._operation(), _id(id), text, changes)
         return self.get(id)
 
     def history(self, id: str) -> MemoryList:
         """Every version of a memory, oldest first. An ended one carries its `reason`."""
-        call = self._call()
-        with call.read() as book:
-            rows = timeline.chain(book, book.memories.get(_id(id)))
-            return MemoryList(to_memories(rows, call.fading(book)))
+        op = self._operation()
+        with op.read() as tables:
+            rows = timeline.chain(tables, tables.memories.get(_id(id)))
+            return MemoryList(to_memories(rows, op.fading(tables)))
 
     def restore(self, id: str) -> Memory:
         """Undo a supersession, so that both memories hold, or wake a dormant memory."""
-        editing.restore(self._call(), _id(id))
+        editing.restore(self._operation(), _id(id))
         return self.get(id)
 
     def forget(self, id: str, *more: str) -> int:
         """Delete memories for good, with their earlier versions. Returns how many were named."""
-        return erasure.forget_ids(self._call(), [_id(each) for each in (id, *more)])
+        return erasure.forget_ids(self._operation(), [_id(each) for each in (id, *more)])
 
     def forget_thread(self, thread: str) -> int:
         """Delete a conversation for good, and count its turns. A replay does not bring it back."""
-        return erasure.forget_thread(self._call(), checks.name(thread, "thread"))
+        return erasure.forget_thread(self._operation(), checks.name(thread, "thread"))
 
     def erase(self) -> int:
         """Delete this user from every namespace, and count the memories."""
-        return erasure.erase(self._call())
+        return erasure.erase(self._operation())
 
     def stats(self) -> Stats:
-        call = self._call()
-        with call.read() as book:
-            return counts.stats(book, call.fading(book))
+        op = self._operation()
+        with op.read() as tables:
+            return counts.stats(tables, op.fading(tables))
 
     def weakest(self, limit: int = 10) -> MemoryList:
         """The active memories that will fade next."""
-        call = self._call()
-        with call.read() as book:
-            fading = call.fading(book)
-            rows = counts.weakest(book, fading, checks.whole(limit, "limit"))
+        op = self._operation()
+        with op.read() as tables:
+            fading = op.fading(tables)
+            rows = counts.weakest(tables, fading, checks.whole(limit, "limit"))
             return MemoryList(to_memories(rows, fading))
 
     def curve(self, id: str, days_ahead: float = 30) -> list[CurvePoint]:
         """A memory's strength so far, and from now on if nothing recalls it."""
-        call, days_ahead = self._call(), checks.days(days_ahead)
-        with call.read() as book:
-            return timeline.curve(book.memories.get(_id(id)), call.fading(book), days_ahead)
+        op, days_ahead = self._operation(), checks.days(days_ahead)
+        with op.read() as tables:
+            return timeline.curve(tables.memories.get(_id(id)), op.fading(tables), days_ahead)
 
     def links(self, id: str) -> list[Link]:
         """A memory's neighbours in the graph, the closest first."""
-        call = self._call()
-        with call.read() as book:
-            return network.links(book, call.fading(book), book.memories.get(_id(id)))
+        op = self._operation()
+        with op.read() as tables:
+            return network.links(tables, op.fading(tables), tables.memories.get(_id(id)))
 
     def graph(self) -> "nx.MultiDiGraph":
         """All memories and entities, with edges that carry a `type`."""
-        call = self._call()
-        with call.read() as book:
-            return network.whole_graph(book, call.fading(book))
+        op = self._operation()
+        with op.read() as tables:
+            return network.whole_graph(tables, op.fading(tables))
 
     def export_graph(
         self, path: str | os.PathLike[str], format: Literal["graphml", "neo4j"] = "graphml"
@@ -289,15 +289,15 @@ class UserMemory:
     aerase = threaded(erase)
     astats = threaded(stats)
 
-    def _call(self) -> Call:
+    def _operation(self) -> Operation:
         now = aware(self._clock(), "The clock's time")
         if self._days_ahead is None:
-            return Call(self._parts, self._name, now)
-        return Call(self._parts, self._name, now + timedelta(self._days_ahead), preview=True)
+            return Operation(self._parts, self._name, now)
+        return Operation(self._parts, self._name, now + timedelta(self._days_ahead), preview=True)
 
-    def _tended(self, *, writing: bool = False) -> Call:
-        self._caretaker.tend(call := self._call(), writing=writing)
-        return call
+    def _tended(self, *, writing: bool = False) -> Operation:
+        self._caretaker.tend(op := self._operation(), writing=writing)
+        return op
 
 
 def _id(key: object) -> str:

@@ -90,13 +90,13 @@ def test_forked_workers_and_their_parent_share_no_connection(url, open_bank):
 
     fork = multiprocessing.get_context("fork")
     children = [fork.Process(target=work, args=[first], daemon=True) for first in (10, 20)]
-    with bank._parts.ledger.open(ANA, Mode.READ) as book:
+    with bank._parts.ledger.open(ANA, Mode.READ) as tables:
         for child in children:
             child.start()
         ana.add_turns(crates([1]))
         for child in children:
             child.join(60)
-        assert book.memories.count("active") == 1  # Still connected, and still one snapshot.
+        assert tables.memories.count("active") == 1  # Still connected, and still one snapshot.
     assert [child.exitcode for child in children] == [0, 0]
     assert ana.stats().total == 12
 

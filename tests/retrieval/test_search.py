@@ -211,9 +211,9 @@ def test_bm25_agrees_with_the_formula_written_out(ana):
         )
         for d in documents
     ]
-    with ana._call().read() as book:
-        keywords = Keywords.look_up(book, query)
-        batch = book.passages.with_seqs(book.passages.matching(Filter(), 99), Filter())
+    with ana._operation().read() as tables:
+        keywords = Keywords.look_up(tables, query)
+        batch = tables.passages.with_seqs(tables.passages.matching(Filter(), 99), Filter())
     scores = keywords.scores(batch) @ keywords.weights * sum(idf.values())
     assert sorted(scores) == pytest.approx(sorted(expected))
 

@@ -65,9 +65,9 @@ def lived_in(bank, ana, clock):
     clock.advance(4)
     ana.recall(desk.id)
     bank.user("ben", "work").remember("Đường số 5 is closed.")
-    with bank._parts.ledger.open(ScopeName("ana", "default"), Mode.WRITE) as book:
-        book.memories.update(book.memories.get(desk.id), condenser="llm", essence="Floor 5.")
-        book.counters.add(llm_calls=2, llm_tokens=300)
+    with bank._parts.ledger.open(ScopeName("ana", "default"), Mode.WRITE) as tables:
+        tables.memories.update(tables.memories.get(desk.id), condenser="llm", essence="Floor 5.")
+        tables.counters.add(llm_calls=2, llm_tokens=300)
     return bank
 
 
@@ -209,8 +209,11 @@ def test_one_user_can_be_exported_and_renamed(lived_in, other, file):
         (lambda lines: [*lines[:3], lines[3][:50]], "line 4: the export is cut short"),
         (lambda lines: lines[:2] + lines[3:], "had 3 records, and has 2"),
         (lambda lines: lines + lines, "line 6: this follows the export's end"),
-        (lambda lines: [lines[0].replace("1", "2"), *lines[1:]], "version 2.*Upgrade"),
-        (lambda lines: [x.replace('"fact"', '"myth"') for x in lines], "line 3: memory.kind"),
+        (lambda lines: [lines[0].replace("2", "3"), *lines[1:]], "version 3.*Upgrade"),
+        (
+            lambda lines: [x.replace('d": "fact"', 'd": "myth"') for x in lines],
+            "line 3: memory.kind",
+        ),
     ],
 )
 def test_a_damaged_export_imports_nothing(bank, ana, other, file, damage, message):
@@ -242,7 +245,7 @@ def test_extreme_values_survive(bank, ana, other, file):
 
 
 def test_the_format_has_every_column_of_a_memory():
-    assert set(Row._fields) - set(MemoryRecord.model_fields) == {"seq", "slot", "utc_offset"}
+    assert set(Row._fields) - set(MemoryRecord.model_fields) == {"seq", "turn_number", "utc_offset"}
 
 
 def test_an_export_is_private_and_whole_or_absent(bank, ana, tmp_path):

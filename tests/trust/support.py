@@ -40,9 +40,9 @@ def agreement(bank, user="ana"):
     """The share of the exact scan's ten nearest passages that the bank's index finds too."""
     parts = bank._parts
     queries = np.array([parts.encoder.query(f"c{n} g{n % 7} h{n % 5}") for n in range(20)])
-    with parts.ledger.open(ScopeName(user, "default"), Mode.READ) as book:
-        found = parts.index.nearest(book, queries, 10)
-        exact = ExactScan().nearest(book, queries, 10)
+    with parts.ledger.open(ScopeName(user, "default"), Mode.READ) as tables:
+        found = parts.index.nearest(tables, queries, 10)
+        exact = ExactScan().nearest(tables, queries, 10)
     pairs = zip(found, exact, strict=True)
     return np.mean([np.isin(truth, seqs).mean() for (seqs, _), (truth, _) in pairs])
 
@@ -52,7 +52,7 @@ def in_chroma(bank, user="ana"):
     index = bank._parts.index
     if not (chroma := index._usable()):
         return None
-    with bank._parts.ledger.open(ScopeName(user, "default"), Mode.READ) as book:
-        store, scope = book.scope.store, book.scope.seq
+    with bank._parts.ledger.open(ScopeName(user, "default"), Mode.READ) as tables:
+        store, scope = tables.scope.store, tables.scope.seq
     with chroma._connected():
         return chroma._collection(f"{store.name}-{store.generation}-{scope}").count()

@@ -39,20 +39,20 @@ def count_tokens(memory: UserMemory, text: str) -> int:
 
 
 def existing(memory: UserMemory, ids: Iterable[str]) -> set[str]:
-    with memory._call().read() as book:
-        return set(book.memories.existing(list(ids)))
+    with memory._operation().read() as tables:
+        return set(tables.memories.existing(list(ids)))
 
 
 def stored_alike(memory: UserMemory, thread: str, turns: Sequence[Turn]) -> list[list[str]]:
     """For each turn, the memories that its words were stored as in a thread, forgotten or not."""
-    return conversation.stored_alike(memory._call(), turns, thread)
+    return conversation.stored_alike(memory._operation(), turns, thread)
 
 
 def last_turns(memory: UserMemory, thread: str, count: int) -> list[Memory]:
     """The end of a thread in the order that it was said, outdated turns included."""
-    call = memory._call()
-    with call.read() as book:
-        return to_memories(conversation.last_turns(book, thread, count), call.fading(book))
+    op = memory._operation()
+    with op.read() as tables:
+        return to_memories(conversation.last_turns(tables, thread, count), op.fading(tables))
 
 
 def address(memory: UserMemory) -> str:

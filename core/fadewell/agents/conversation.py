@@ -10,7 +10,7 @@ from fadewell.agents.messages import FORGOTTEN, Message, label
 from fadewell.records import RECALL_PREFIX, Turn
 from fadewell.text.digest import digest
 from fadewell.text.envelope import OPENING
-from fadewell.text.voices import ASSISTANT, voice_of
+from fadewell.text.speakers import ASSISTANT, speaker_id_of
 from fadewell.user import UserMemory
 
 DEFAULT_THREAD = "default"
@@ -65,7 +65,7 @@ class Conversation:
         """The end of the stored thread, as a history to go on from."""
         return [
             Message(
-                "assistant" if voice_of(m.speaker or "", m.role, "") == ASSISTANT else "user",
+                "assistant" if speaker_id_of(m.speaker or "", m.role, "") == ASSISTANT else "user",
                 m.text,
                 id=m.recall_key,
                 stored=True,

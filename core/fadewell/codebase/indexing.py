@@ -1,19 +1,18 @@
 """Bringing a project's notes in line with its files."""
 
-import json
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fadewell import checks
 from fadewell.codebase import walking
 from fadewell.codebase.describing import describe, key_prefix
 from fadewell.codebase.project import printable, project_namespace
+from fadewell.operation import Operation
 from fadewell.records import Note, State
 from fadewell.storage.tables.memories import Row
 from fadewell.transfer.job import keep_index_up
 from fadewell.upkeep.reindexing import Progress
-from fadewell.workspace import Call
 from fadewell.writing import erasure, noting
 
 _PAGE = 256
@@ -33,14 +32,14 @@ class IndexReport:
 
 class _Changes(NamedTuple):
     written: list[Note]
-    moved: dict[str, str]  # New metadata by memory id.
+    moved: dict[str, dict[str, Any]]  # New metadata by memory id.
 
 
-def index_code(call: Call, root: Path, progress: Progress | None) -> IndexReport:
-    call.check_writable()
+def index_code(op: Operation, root: Path, progress: Progress | None) -> IndexReport:
+    op.check_writable()
     project = project_namespace(root)
     report, changes = IndexReport(), _Changes([], {})
-    stored = _stored_notes(call, key_prefix(project))
+    stored = _stored_notes(op, key_prefix(project))
     paths = list(walking.walk(root))
     for done, path in enumerate(paths, start=1):
         name = printable(path.relative_to(root).as_posix())
@@ -53,19 +52,19 @@ def index_code(call: Call, root: Path, progress: Progress | None) -> IndexReport
             for note in describe(project, name, text):
                 _compare(note, stored.pop(note.key, None), changes, report)
         if len(changes.written) >= _PAGE or done == len(paths):
-            _apply(call, changes)
+            _apply(op, changes)
         if progress:
             progress(done, len(paths))
     if stored:
-        report.removed = erasure.forget_ids(call, [row.id for row in stored.values()])
+        report.removed = erasure.forget_ids(op, [row.id for row in stored.values()])
     return report
 
 
-def _stored_notes(call: Call, prefix: str) -> dict[str | None, Row]:
+def _stored_notes(op: Operation, prefix: str) -> dict[str | None, Row]:
     stored = {}
     after = 0
-    with call.read() as book:
-        while rows := book.memories.page(after, _PAGE):
+    with op.read() as tables:
+        while rows := tables.memories.page(after, _PAGE):
             after = rows[-1].seq
             for row in rows:
                 own = row.is_document and (row.source_id or "").startswith(prefix)
@@ -84,18 +83,18 @@ def _compare(note: Note, old: Row | None, changes: _Changes, report: IndexReport
         changes.written.append(replace(note, pinned=bool(old.pinned), priority=old.priority))
     else:
         report.unchanged += 1
-        own = json.loads(old.metadata)
+        own = dict(old.metadata)
         if (metadata := own | dict(note.metadata or {})) != own:
             changes.moved[old.id] = checks.metadata(metadata)
 
 
-def _apply(call: Call, changes: _Changes) -> None:
+def _apply(op: Operation, changes: _Changes) -> None:
     if changes.written:
-        noting.add_notes(call, changes.written, once=False)
-        keep_index_up(call)
+        noting.add_notes(op, changes.written, once=False)
+        keep_index_up(op)
     if changes.moved:
-        with call.write() as book:
-            for row in book.memories.with_ids(changes.moved):
-                book.memories.update(row, metadata=changes.moved[row.id])
+        with op.write() as tables:
+            for row in tables.memories.with_ids(changes.moved):
+                tables.memories.update(row, metadata=changes.moved[row.id])
     changes.written.clear()
     changes.moved.clear()

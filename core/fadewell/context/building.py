@@ -7,18 +7,18 @@ from fadewell.context.forms import Candidate, Form, Setting
 from fadewell.context.lines import day_of, stands_under_day
 from fadewell.forgetting.fading import Fading
 from fadewell.forgetting.fidelity import fidelity
+from fadewell.operation import Operation
 from fadewell.records import Context, ContextItem, Level
-from fadewell.retrieval.currency import as_it_stood, without_spent_passing
+from fadewell.retrieval.changed_facts import as_it_stood, without_spent_passing
 from fadewell.retrieval.query import Query
 from fadewell.retrieval.ranked import Ranked
 from fadewell.retrieval.search import search
 from fadewell.storage.filters import Filter
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 from fadewell.text.envelope import wrap
 from fadewell.text.tokens import TokenCounter
 from fadewell.upkeep import pruning
-from fadewell.workspace import Call
 
 _TOKENS_PER_ITEM = 25
 _FEWEST_ITEMS, _MOST_ITEMS = 12, 1_000
@@ -43,30 +43,30 @@ class Built:
     ghosted: list[Row]  # Ghosts, and those that the ghost boost keeps from being one.
 
 
-def build(call: Call, book: Book, request: Request, count: TokenCounter) -> Built:
-    fading, budget, shares = call.fading(book), request.budget, call.config.context
+def build(op: Operation, tables: Tables, request: Request, count: TokenCounter) -> Built:
+    fading, budget, shares = op.fading(tables), request.budget, op.config.context
     terms = request.query.terms if request.query else ()
-    setting = Setting(count, budget, call.now, terms, lambda row: book.edges.count(row.seq))
+    setting = Setting(count, budget, op.now, terms, lambda row: tables.edges.count(row.seq))
     items = min(max(budget // _TOKENS_PER_ITEM, _FEWEST_ITEMS), _MOST_ITEMS)
 
-    hits = _hits(call, book, fading, request, items)
+    hits = _hits(op, tables, fading, request, items)
     ranked = [_candidate(hit.row, setting, fading, hit) for hit in hits]
     if request.query is None:
-        strongest = _strongest(call, book, request, items)
+        strongest = _strongest(op, tables, request, items)
         ranked = [_candidate(row, setting, fading) for row in strongest]
     by_id = {candidate.row.id: candidate for candidate in ranked}
     pinned = [
         by_id.get(row.id) or _candidate(row, setting, fading)
-        for row in sorted(book.memories.pinned(request.wanted, items), key=lambda r: -r.priority)
+        for row in sorted(tables.memories.pinned(request.wanted, items), key=lambda r: -r.priority)
     ]
-    profile = [_candidate(row, setting, fading) for row in _profile(call, book, request)]
+    profile = [_candidate(row, setting, fading) for row in _profile(op, tables, request)]
 
     seating = Seating(
         room=budget - count(wrap([])),
         day_cost=count("2000-01-01\n"),
         ghost_room=int(budget * shares.ghost_share) if request.include_ghosts else None,
     )
-    fitter = Fitter(seating, call.config.fidelity, request.pressure)
+    fitter = Fitter(seating, op.config.fidelity, request.pressure)
     fitter.reserve(pinned, int(budget * shares.pinned_share))
     fitter.reserve(profile, int(budget * shares.profile_share))
     if hits:
@@ -92,38 +92,44 @@ def build(call: Call, book: Book, request: Request, count: TokenCounter) -> Buil
     )
 
 
-def _hits(call: Call, book: Book, fading: Fading, request: Request, count: int) -> list[Ranked]:
+def _hits(
+    op: Operation, tables: Tables, fading: Fading, request: Request, count: int
+) -> list[Ranked]:
     if request.query is None:
         return []
-    hits = search(call, book, fading, request.query, request.wanted, count)
+    hits = search(op, tables, fading, request.query, request.wanted, count)
     hits = [hit for hit in hits if hit.score >= request.min_score and hit.is_relevant(hits[0])]
     for hit in hits:
-        hit.row = as_it_stood(book, hit.row, request.wanted.as_of)
+        hit.row = as_it_stood(tables, hit.row, request.wanted.as_of)
     return without_spent_passing(hits)
 
 
-def _strongest(call: Call, book: Book, request: Request, count: int) -> list[Row]:
+def _strongest(op: Operation, tables: Tables, request: Request, count: int) -> list[Row]:
     """A preview leaves out what will have been pruned by then."""
-    fading, as_of = call.fading(book), request.wanted.as_of
-    rows = book.memories.likely_strongest(request.wanted, 3 * count)
-    pruned = {row.seq for row in pruning.spent(call, book, rows)} if call.preview else set()
+    fading, as_of = op.fading(tables), request.wanted.as_of
+    rows = tables.memories.likely_strongest(request.wanted, 3 * count)
+    pruned = {row.seq for row in pruning.spent(op, tables, rows)} if op.preview else set()
     rows = [r for r in rows if r.seq not in pruned and (r.valid_to is None or as_of is not None)]
     rows.sort(key=lambda row: (-fading.strength(row), -row.at, -row.seq))
-    return [as_it_stood(book, row, as_of) for row in rows]
+    return [as_it_stood(tables, row, as_of) for row in rows]
 
 
-def _profile(call: Call, book: Book, request: Request) -> list[Row]:
+def _profile(op: Operation, tables: Tables, request: Request) -> list[Row]:
     """The entries that are not in the prompt already, those closest to the query first."""
     query, excluded = request.query, set(request.wanted.exclude)
-    if not call.config.writing.profile or request.wanted.narrows:
+    if not op.config.writing.profile or request.wanted.narrows:
         return []
-    rows = [r for r in book.memories.profile(_PROFILE_ENTRIES) if not {r.id, r.origin} & excluded]
+    rows = [
+        r
+        for r in tables.memories.profile(_PROFILE_ENTRIES)
+        if not {r.id, r.derived_from} & excluded
+    ]
     if query and len(rows) > 1:
-        seqs, vectors = book.passages.first_vectors([row.seq for row in rows])
+        seqs, vectors = tables.passages.first_vectors([row.seq for row in rows])
         closeness = dict(zip(seqs.tolist(), (vectors @ query.vector).tolist(), strict=True))
         rows.sort(key=lambda row: -closeness[row.seq])
-    asked_about = query.voices if query and query.names else None
-    return [row for row in rows if asked_about is None or row.voice in asked_about]
+    asked_about = query.speaker_ids if query and query.names else None
+    return [row for row in rows if asked_about is None or row.speaker_id in asked_about]
 
 
 def _candidate(row: Row, setting: Setting, fading: Fading, hit: Ranked | None = None) -> Candidate:
@@ -134,7 +140,7 @@ def _candidate(row: Row, setting: Setting, fading: Fading, hit: Ranked | None = 
 
 def _drop_entries_shown_as_turns(seating: Seating) -> bool:
     whole = {c.row.id for c, form in seating.forms.items() if form.level is Level.FULL}
-    repeated = [candidate for candidate in seating.forms if candidate.row.origin in whole]
+    repeated = [candidate for candidate in seating.forms if candidate.row.derived_from in whole]
     for candidate in repeated:
         seating.unseat(candidate)
     return bool(repeated)
@@ -157,7 +163,7 @@ def _render_within(
 def _place(row: Row, level: Level) -> tuple[int, str, float, int]:
     """Notes by importance, then turns in order, then what is outdated, then ghosts."""
     if stands_under_day(row, level):
-        return 1, day_of(row), row.at, row.slot or 0
+        return 1, day_of(row), row.at, row.turn_number or 0
     section = 3 if level is Level.GHOST else 2 if row.successor else 0
     return section, "", 0, 0
 

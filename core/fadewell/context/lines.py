@@ -4,7 +4,6 @@ Each item starts a line with a mark that stored text cannot reach: `-` for a tur
 and `[~]` for a ghost. Turns stand under their day, and all else carries its own date.
 """
 
-import json
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -31,7 +30,7 @@ def stands_under_day(row: Row, level: Level) -> bool:
 
 
 def metadata_of(row: Row) -> Mapping[str, Any]:
-    return json.loads(row.metadata) if row.is_document else {}
+    return row.metadata if row.is_document else {}
 
 
 def code_line(metadata: Mapping[str, Any]) -> int | None:
@@ -57,7 +56,7 @@ def item_line(row: Row, level: Level, text: str) -> str:
     if row.speaker:
         parts.append(f"{escape(row.speaker, ' ')}:")
     parts.append(escape(text))
-    if row.dates != "{}":
+    if row.dates:
         parts += _resolved_days(row, text)
     if line := code_line(metadata_of(row)):
         parts.append(f"(line {line})")
@@ -67,7 +66,7 @@ def item_line(row: Row, level: Level, text: str) -> str:
 
 
 def ghost_line(row: Row, now: float, links: int) -> str:
-    labels = json.loads(row.tags)[:_GHOST_TERMS] or _key_terms(row.text[:_KEY_TERMS_FROM_CHARS])
+    labels = row.tags[:_GHOST_TERMS] or _key_terms(row.text[:_KEY_TERMS_FROM_CHARS])
     shown = ", ".join(escape(label[:_GHOST_TERM_CHARS], " ").replace("|", "/") for label in labels)
     age = max(0, int((now - row.at) / DAY))
     noun = "link" if links == 1 else "links"
@@ -77,14 +76,14 @@ def ghost_line(row: Row, now: float, links: int) -> str:
 def _outdated_mark(row: Row) -> str:
     if row.valid_to is not None:
         return "(outdated)"
-    return f"(outdated in part: {escape('; '.join(json.loads(row.outdated)), ' ')})"
+    return f"(outdated in part: {escape('; '.join(row.outdated), ' ')})"
 
 
 def _resolved_days(row: Row, text: str) -> list[str]:
     """Spell out "yesterday" and its like, which a reader would count from today."""
     return [
         f"[{escape(phrase, ' ')} = {date}]"
-        for phrase, date in json.loads(row.dates).items()
+        for phrase, date in row.dates.items()
         if len(date) == _DAY_CHARS and date != day_of(row) and phrase in text.lower()
     ]
 

@@ -12,7 +12,7 @@ from operator import attrgetter
 
 from fadewell.forgetting.fading import Fading
 from fadewell.records import Kind, Level, Stats
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row, TraceRow
 
 Cohort = list[TraceRow]  # The weakest first.
@@ -21,8 +21,8 @@ _RATE = attrgetter("kind", "priority", "pinned", "fades", "stability")
 _RANK = {level: rank for rank, level in enumerate(reversed(Level))}
 
 
-def stats(book: Book, fading: Fading) -> Stats:
-    active, dormant = book.memories.traces("active"), book.memories.traces("dormant")
+def stats(tables: Tables, fading: Fading) -> Stats:
+    active, dormant = tables.memories.traces("active"), tables.memories.traces("dormant")
     cohorts = _cohorts(active + dormant)
     levels: Counter[Level] = Counter()
     kinds: Counter[str] = Counter()
@@ -34,27 +34,27 @@ def stats(book: Book, fading: Fading) -> Stats:
         total=len(active) + len(dormant),
         active=len(active),
         dormant=len(dormant),
-        superseded=book.memories.count("superseded"),
+        superseded=tables.memories.count("superseded"),
         pinned=sum(len(cohort) for cohort in cohorts if cohort[0].pinned),
-        profile=len(book.memories.profile()),
-        threads=book.threads.count_in_use(),
+        profile=len(tables.memories.profile()),
+        threads=tables.threads.count_in_use(),
         levels={level.value: levels[level] for level in Level},
         kinds={kind.value: kinds[kind] for kind in Kind},
-        llm_calls=book.scope.llm_calls,
-        llm_tokens=book.scope.llm_tokens,
+        llm_calls=tables.scope.llm_calls,
+        llm_tokens=tables.scope.llm_tokens,
     )
 
 
-def weakest(book: Book, fading: Fading, count: int) -> list[Row]:
+def weakest(tables: Tables, fading: Fading, count: int) -> list[Row]:
     """The active memories that are nearest to being pruned."""
     candidates = (
         trace
-        for cohort in _cohorts(book.memories.traces("active"))
+        for cohort in _cohorts(tables.memories.traces("active"))
         if cohort[0].fades and not cohort[0].pinned
         for trace in cohort[:count]
     )
     traces = heapq.nsmallest(count, candidates, fading.strength)
-    rows = book.memories.with_seqs(trace.seq for trace in traces)
+    rows = tables.memories.with_seqs(trace.seq for trace in traces)
     return sorted(rows, key=lambda row: (fading.strength(row), row.seq))
 
 

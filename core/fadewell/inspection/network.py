@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from fadewell.errors import InvalidInputError
 from fadewell.forgetting.fading import Fading
 from fadewell.records import Link
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 from fadewell.text.statements import Aspect, Statement
 from fadewell.text.terms import fold
@@ -24,36 +24,38 @@ _NODE_COLUMNS = ("text", "kind", "state", "level", "speaker", "thread", "at", "s
 _EDGE_COLUMNS = ("weight:float", "memory", "negated:boolean", "current:boolean")
 
 
-def links(book: Book, fading: Fading, row: Row) -> list[Link]:
-    edges = book.edges.around([row.seq], _MOST_LINKS)
-    others = {r.seq: r for r in book.memories.with_seqs(seq for e in edges for seq in e[:2])}
+def links(tables: Tables, fading: Fading, row: Row) -> list[Link]:
+    edges = tables.edges.around([row.seq], _MOST_LINKS)
+    others = {r.seq: r for r in tables.memories.with_seqs(seq for e in edges for seq in e[:2])}
     found = [
         Link(others[e.target if e.source == row.seq else e.source].to_memory(fading), *e[2:])
         for e in edges
     ]
-    versions = book.memories.succeeded_by([row.id]) + book.memories.with_ids([row.successor or ""])
-    found += [Link(v.to_memory(fading), "supersedes", 1.0) for v in versions if v.origin is None]
+    versions = tables.memories.succeeded_by([row.id]) + tables.memories.with_ids(
+        [row.successor or ""]
+    )
+    found += [Link(v.to_memory(fading), "supersedes", 1.0) for v in versions if not v.is_entry]
     return sorted(found, key=lambda link: -link.weight)
 
 
-def whole_graph(book: Book, fading: Fading) -> "nx.MultiDiGraph":
+def whole_graph(tables: Tables, fading: Fading) -> "nx.MultiDiGraph":
     import networkx as nx
 
     graph = nx.MultiDiGraph()
     ids: dict[int, str] = {}
-    for rows in _pages(book):
+    for rows in _pages(tables):
         by_seq = {row.seq: row for row in rows}
         ids |= {row.seq: row.id for row in rows}
         for row in rows:
             graph.add_node(row.id, **_memory_attributes(row, fading))
-        for edge in book.edges.around(list(by_seq), 0):
+        for edge in tables.edges.around(list(by_seq), 0):
             if edge.target in ids:
                 graph.add_edge(
                     ids[edge.source], ids[edge.target], type=edge.kind, weight=edge.weight
                 )
-        for seq, name in book.edges.mentions(list(by_seq)):
+        for seq, name in tables.edges.mentions(list(by_seq)):
             graph.add_edge(ids[seq], _entity(graph, name), type="mentions")
-        for stored in book.statements.of(list(by_seq)):
+        for stored in tables.statements.of(list(by_seq)):
             _add_statement(graph, by_seq[stored.memory], stored.body, stored.ended_at is None)
     for memory, successor in list(graph.nodes(data="superseded_by")):
         if successor in graph:
@@ -72,11 +74,11 @@ def write_graph(graph: "nx.MultiDiGraph", path: Path, file_format: str) -> list[
     raise InvalidInputError(f"Unknown graph format {file_format!r}. Use graphml or neo4j.")
 
 
-def _pages(book: Book) -> Iterator[list[Row]]:
+def _pages(tables: Tables) -> Iterator[list[Row]]:
     cursor = 0
-    while rows := book.memories.page(cursor, _PAGE):
+    while rows := tables.memories.page(cursor, _PAGE):
         cursor = rows[-1].seq
-        yield [row for row in rows if row.origin is None]
+        yield [row for row in rows if not row.is_entry]
 
 
 def _memory_attributes(row: Row, fading: Fading) -> dict[str, object]:

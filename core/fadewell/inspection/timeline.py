@@ -1,29 +1,28 @@
 """A memory's past and future."""
 
-import json
 from dataclasses import replace
 
 from fadewell.clock import DAY, from_seconds
 from fadewell.forgetting.fading import Fading
 from fadewell.records import CurvePoint
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 
 _CURVE_POINTS = 120
 
 
-def chain(book: Book, row: Row) -> list[Row]:
+def chain(tables: Tables, row: Row) -> list[Row]:
     """All that led to a memory and all that followed it, the oldest first."""
     found = {row.id: row}
     later = row
-    while later.successor and (successors := book.memories.with_ids([later.successor])):
+    while later.successor and (successors := tables.memories.with_ids([later.successor])):
         if (later := successors[0]).id in found:
             break
         found[later.id] = later
     frontier = list(found)
     while frontier:
-        earlier = [r for r in book.memories.succeeded_by(frontier) if r.id not in found]
-        earlier = [r for r in earlier if (r.origin is None) == (row.origin is None)]
+        earlier = [r for r in tables.memories.succeeded_by(frontier) if r.id not in found]
+        earlier = [r for r in earlier if r.is_entry == row.is_entry]
         found |= {r.id: r for r in earlier}
         frontier = [r.id for r in earlier]
     return sorted(found.values(), key=lambda r: (r.valid_from, r.seq))
@@ -33,7 +32,7 @@ def curve(row: Row, fading: Fading, days_ahead: float) -> list[CurvePoint]:
     """Strength from the memory's creation on, with a step up at each recall that is on record."""
     end = max(fading.now, row.reinforced_at) + days_ahead * DAY
     step = max(end - row.created_at, 1.0) / _CURVE_POINTS
-    recalls = [r for r in json.loads(row.recalls) if r[0] < row.reinforced_at]
+    recalls = [r for r in row.recalls if r[0] < row.reinforced_at]
     starts = [(row.created_at, 1.0), *recalls]
     if row.reinforced_at > row.created_at:
         starts.append((row.reinforced_at, row.stability))

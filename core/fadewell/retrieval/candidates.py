@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 from fadewell.clock import DAY
 from fadewell.embedding.encoder import similarity
+from fadewell.operation import Operation
 from fadewell.retrieval.graph import Reach, expand
 from fadewell.retrieval.keywords import Floats, Keywords, frequencies
 from fadewell.retrieval.query import Query
 from fadewell.storage.filters import Filter
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.passages import PassageBatch
 from fadewell.storage.vectors.exact import best
 from fadewell.text.digest import digest
-from fadewell.workspace import Call
 
 TOLD_WITHIN = 7 * DAY  # People tell of an event up to about a week after it.
 
@@ -55,56 +55,58 @@ class Pool:
         return np.maximum(self.meaning, 0.6 * self.meaning + 0.4 * self.coverage)
 
 
-def gather(call: Call, book: Book, query: Query, wanted: Filter, count: int) -> tuple[Pool, Reach]:
+def gather(
+    op: Operation, tables: Tables, query: Query, wanted: Filter, count: int
+) -> tuple[Pool, Reach]:
     """Direct matches, then the turns around them and what the graph leads to."""
-    without = call.config.search.without
-    keywords = Keywords.look_up(book, [] if "keywords" in without else query.terms)
-    seeds = _seeds(call, book, query, keywords, wanted, count)
-    pool = _pool(call, book, query, keywords, seeds)
+    without = op.config.search.without
+    keywords = Keywords.look_up(tables, [] if "keywords" in without else query.terms)
+    seeds = _seeds(op, tables, query, keywords, wanted, count)
+    pool = _pool(op, tables, query, keywords, seeds)
     order = np.argsort(-pool.match, kind="stable")
-    memories, slots = pool.features["memory"][order], pool.features["slot"][order]
+    memories, turn_numbers = pool.features["memory"][order], pool.features["turn_number"][order]
     reach: Reach = {}
     if "graph" not in without:
         starts = zip(memories[:_GRAPH_SEEDS].tolist(), pool.match[order].tolist(), strict=False)
-        reach = expand(book, dict(starts))
+        reach = expand(tables, dict(starts))
     more = set(reach)
     if "conversation" not in without:
-        around = slots[slots >= 0][:_NEIGHBOURED_SEEDS, None] + _NEIGHBOURS
-        more.update(book.threads.memories_in(around.ravel().tolist()))
+        around = turn_numbers[turn_numbers >= 0][:_NEIGHBOURED_SEEDS, None] + _NEIGHBOURS
+        more.update(tables.threads.memories_in(around.ravel().tolist()))
     if more := more - set(memories.tolist()):
-        others = book.passages.of_memories(list(more), wanted)
-        pool = _pool(call, book, query, keywords, seeds.joined(others))
+        others = tables.passages.of_memories(list(more), wanted)
+        pool = _pool(op, tables, query, keywords, seeds.joined(others))
     return pool, reach
 
 
 def _seeds(
-    call: Call, book: Book, query: Query, keywords: Keywords, wanted: Filter, count: int
+    op: Operation, tables: Tables, query: Query, keywords: Keywords, wanted: Filter, count: int
 ) -> PassageBatch:
     among = None
     if wanted.narrows:
-        matching = book.passages.matching(wanted, _SCANNED_UP_TO + 1)
+        matching = tables.passages.matching(wanted, _SCANNED_UP_TO + 1)
         among = matching if len(matching) <= _SCANNED_UP_TO else None
     dated = [
         seq
         for start, end in query.periods
         for seq in _closest(
-            book,
+            tables,
             query,
-            book.passages.matching(
+            tables.passages.matching(
                 Filter(since=start, until=end + TOLD_WITHIN), _SCANNED_UP_TO // 8
             ),
             _DATED_SEEDS,
         )
     ]
     width = max(_SEEDS, count)
-    available = book.scope.passages if among is None else len(among)
+    available = tables.scope.passages if among is None else len(among)
     while True:
         seqs = dated + keywords.best(width, among)
-        if "vectors" not in call.config.search.without and among is None:
-            seqs += call.parts.index.nearest(book, query.vector[None], width)[0][0].tolist()
-        elif "vectors" not in call.config.search.without and among:
-            seqs += _closest(book, query, among, width)
-        batch = book.passages.with_seqs(list(set(seqs)), wanted)
+        if "vectors" not in op.config.search.without and among is None:
+            seqs += op.parts.index.nearest(tables, query.vector[None], width)[0][0].tolist()
+        elif "vectors" not in op.config.search.without and among:
+            seqs += _closest(tables, query, among, width)
+        batch = tables.passages.with_seqs(list(set(seqs)), wanted)
         # One long text, a filter, or a pile of old versions or repeats can take all the places.
         memories, wordings = (len(set(batch.features[f].tolist())) for f in ("memory", "wording"))
         enough = memories >= max(count, _FEWEST_SEEDS) and wordings >= _FEWEST_SEEDS
@@ -128,19 +130,21 @@ def _with_few_repeats(batch: PassageBatch, most: int) -> PassageBatch:
     return batch.where(repeats_before(batch.features, batch.features["at"]) < most)
 
 
-def _closest(book: Book, query: Query, passages: list[int], count: int) -> list[int]:
-    seqs, vectors = book.passages.vectors(passages)
+def _closest(tables: Tables, query: Query, passages: list[int], count: int) -> list[int]:
+    seqs, vectors = tables.passages.vectors(passages)
     found: list[int] = best(seqs, vectors @ query.vector, count)[0].tolist()
     return found
 
 
-def _pool(call: Call, book: Book, query: Query, keywords: Keywords, batch: PassageBatch) -> Pool:
+def _pool(
+    op: Operation, tables: Tables, query: Query, keywords: Keywords, batch: PassageBatch
+) -> Pool:
     term_scores = keywords.scores(batch)
-    baseline = _FOREIGN_BASELINE if query.is_foreign else book.scope.store.baseline
+    baseline = _FOREIGN_BASELINE if query.is_foreign else tables.scope.store.baseline
     meaning = similarity(batch.vectors @ query.vector, baseline).astype(float)
     if query.is_foreign:  # Shared words say more than the vectors can.
         meaning = np.maximum(meaning, 1 - (1 - (term_scores > 0) @ keywords.weights) ** 2)
-    if "vectors" in call.config.search.without:
+    if "vectors" in op.config.search.without:
         meaning[:] = 0
     order = np.lexsort((-meaning - term_scores @ keywords.weights, batch.features["memory"]))
     top = order[np.diff(batch.features["memory"][order], prepend=-1) != 0]

@@ -1,6 +1,6 @@
 """Breadth-first expansion from the best matches, over the edges near them."""
 
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 
 Reach = dict[int, float]  # For each memory, how much of a match flows to it.
 
@@ -12,7 +12,7 @@ _SECOND_STEP = 0.7
 _LEAST_FLOW = 0.15
 
 
-def expand(book: Book, matches: dict[int, float]) -> Reach:
+def expand(tables: Tables, matches: dict[int, float]) -> Reach:
     """A match flows along each edge in proportion to its weight, for two steps.
 
     Only the edges at the frontier are read, so the graph's size does not matter.
@@ -28,7 +28,7 @@ def expand(book: Book, matches: dict[int, float]) -> Reach:
             break
         visited |= frontier.keys()
         weakest = _LEAST_FLOW / max(frontier.values())
-        edges = book.edges.around(list(frontier), _MOST_ARRIVING_EDGES)
+        edges = tables.edges.around(list(frontier), _MOST_ARRIVING_EDGES)
         useful = sorted((e.weight, e.source, e.target) for e in edges if e.weight > weakest)
         graph.add_nodes_from(frontier)
         graph.add_edges_from((one, other, {"weight": weight}) for weight, one, other in useful)

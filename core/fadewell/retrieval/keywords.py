@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fadewell.storage.database import Seqs
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.passages import PassageBatch
 from fadewell.text.digest import digest
 
@@ -36,10 +36,10 @@ class Keywords:
     average_length: float
 
     @classmethod
-    def look_up(cls, book: Book, terms: list[str]) -> "Keywords":
-        scope = book.scope
+    def look_up(cls, tables: Tables, terms: list[str]) -> "Keywords":
+        scope = tables.scope
         digests = [digest(term) for term in terms]
-        postings = [book.passages.postings(term, _MOST_POSTINGS) for term in digests]
+        postings = [tables.passages.postings(term, _MOST_POSTINGS) for term in digests]
         holding = np.array([len(found) for found in postings], float)
         # A term that nothing holds is taken as rare, not as rarer than any other.
         weights = idf(holding.clip(min=1), max(scope.passages, 1))

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 
 from fadewell.embedding.base import Vectors
+from fadewell.operation import Operation
 from fadewell.text.dates import find_periods
 from fadewell.text.digest import digest
+from fadewell.text.speakers import ASSISTANT, USER
 from fadewell.text.terms import fold, terms, words
-from fadewell.text.voices import ASSISTANT, USER
-from fadewell.workspace import Call
 
 _WORD = re.compile(r"([^\W_]+)(?:['’]s\b)?")
 _FIRST_PERSON = re.compile(r"\b(?:i|me|my|mine)\b", re.IGNORECASE)
@@ -30,36 +30,36 @@ class Query:
     is_foreign: bool  # To the embedding model.
     terms: list[str]  # Of the topic, so without speakers' names and dates.
     names: list[str]  # The terms of the speakers that it names.
-    voices: list[int]  # Whose words it asks about.
+    speaker_ids: list[int]  # Whose words it asks about.
     periods: list[tuple[float, float]]
     asks_time: bool
     asks_name: bool
     date_terms: list[str]
 
 
-def understand(call: Call, text: str) -> Query | None:
+def understand(op: Operation, text: str) -> Query | None:
     """None if the scope is empty, so that no model is loaded for nothing."""
-    with call.read() as book:
-        if not book.scope.passages:
+    with op.read() as tables:
+        if not tables.scope.passages:
             return None
-        call.parts.check_embedder(book.scope.store)
+        op.parts.check_embedder(tables.scope.store)
         spellings = {word: (digest(word), digest(fold(word))) for word in _WORD.findall(text)}
-        known = book.threads.speakers(d for pair in spellings.values() for d in pair)
+        known = tables.threads.speakers(d for pair in spellings.values() for d in pair)
     named = {w: known[d] for w, pair in spellings.items() for d in pair if d in known and words(w)}
     # A speaker's name says whose turn to look for. In the topic it would favour greetings.
     topic = _WORD.sub(lambda match: "" if match[1] in named else match[0], text) if named else text
     topic = topic if words(topic) else text
-    mentions = [] if "dates" in call.config.search.without else find_periods(topic, call.moment)
+    mentions = [] if "dates" in op.config.search.without else find_periods(topic, op.moment)
     undated = topic
     for mention in mentions:
         undated = undated.replace(mention.phrase, " ")
     return Query(
         text=text,
-        vector=call.parts.encoder.query(topic),
-        is_foreign=not call.parts.encoder.can_read(topic),
+        vector=op.parts.encoder.query(topic),
+        is_foreign=not op.parts.encoder.can_read(topic),
         terms=_first_and_last(list(dict.fromkeys(terms(undated)))),
         names=terms(" ".join(named)),
-        voices=list(dict.fromkeys(named.values())) or _implied_voices(text),
+        speaker_ids=list(dict.fromkeys(named.values())) or _implied_speakers(text),
         periods=[(m.period.start.timestamp(), m.period.end.timestamp()) for m in mentions[:4]],
         asks_time=bool(_ASKS_TIME.search(text)),
         asks_name=bool(_ASKS_NAME.search(text)),
@@ -67,7 +67,7 @@ def understand(call: Call, text: str) -> Query | None:
     )
 
 
-def _implied_voices(text: str) -> list[int]:
+def _implied_speakers(text: str) -> list[int]:
     if _YOUR_WORDS.search(text):
         return [ASSISTANT]
     return [USER] if _FIRST_PERSON.search(text) else []

@@ -8,8 +8,8 @@ from fadewell.retrieval.candidates import TOLD_WITHIN, Pool, repeats_before
 from fadewell.retrieval.graph import Reach
 from fadewell.retrieval.keywords import Floats
 from fadewell.retrieval.query import Query
-from fadewell.storage.filters import SLOTS_PER_THREAD
-from fadewell.text.voices import USER
+from fadewell.storage.filters import TURNS_PER_THREAD
+from fadewell.text.speakers import USER
 
 # `python -m benchmarks.tune` gives the starting point for all but the last five.
 WEIGHTS = {
@@ -30,7 +30,7 @@ WEIGHTS = {
 }
 _SITTING = 8  # Turns. A long thread moves from topic to topic.
 _FRAGMENT_CHARS = 30
-_FULL_OF_NEWS = 20
+_MOST_NEW_TERMS = 20
 _NOTE_SUBSTANCE = 0.8
 _CUE_RANGE = (0.1, 0.3)
 _ECHO_RANGE = (0.65, 0.85)
@@ -41,8 +41,11 @@ def signals(pool: Pool, reach: Reach, query: Query, without: Collection[str]) ->
     """A note stands alone: it is its own thread, and has no turns nearby."""
     earlier = [_earlier_turn(pool, steps, without) for steps in (1, 2)]
     flow = np.array([reach.get(memory, 0.0) for memory in pool.features["memory"].tolist()])
-    nods = _nods(pool, earlier[0])
-    earlier, flow = [np.where(nods, -1, rows) for rows in earlier], np.where(nods, 0, flow)
+    acknowledges = _acknowledgements(pool, earlier[0])
+    earlier, flow = (
+        [np.where(acknowledges, -1, rows) for rows in earlier],
+        np.where(acknowledges, 0, flow),
+    )
     topical = {
         "meaning": pool.meaning,
         "keywords": (pool.term_scores @ pool.term_weights / 1.5).clip(0, 1),
@@ -53,7 +56,7 @@ def signals(pool: Pool, reach: Reach, query: Query, without: Collection[str]) ->
     }
     # What is merely the right kind of memory counts only once something ties it to the query.
     speaker = _speaker(pool, query)
-    named = speaker * bool(query.names) * (pool.features["slot"] >= 0)
+    named = speaker * bool(query.names) * (pool.features["turn_number"] >= 0)
     cues = [pool.meaning, topical["nearby"], topical["reply"], topical["date"] / 2, flow, named]
     cued = np.interp(np.max(cues, axis=0), _CUE_RANGE, (0, 1))
     found = topical | {
@@ -72,15 +75,19 @@ def signals(pool: Pool, reach: Reach, query: Query, without: Collection[str]) ->
             "echo": cued * 0,
         }
     total = np.sum([WEIGHTS[name] * values for name, values in found.items()], axis=0)
-    repeats = repeats_before(pool.features, total) * (pool.features["slot"] >= 0)
+    repeats = repeats_before(pool.features, total) * (pool.features["turn_number"] >= 0)
     return found | {"repeat": np.interp(repeats, _REPEAT_RANGE, (0, -1))}
 
 
 def _earlier_turn(pool: Pool, steps: int, without: Collection[str]) -> np.ndarray:
     """The row of the turn that many places earlier, or -1."""
-    slots = pool.features["slot"].tolist()
-    rows = {} if "conversation" in without else {s: row for row, s in enumerate(slots) if s >= 0}
-    return np.array([rows.get(slot - steps, -1) for slot in slots], int)
+    turn_numbers = pool.features["turn_number"].tolist()
+    rows = (
+        {}
+        if "conversation" in without
+        else {s: row for row, s in enumerate(turn_numbers) if s >= 0}
+    )
+    return np.array([rows.get(turn_number - steps, -1) for turn_number in turn_numbers], int)
 
 
 def _at(values: Floats, rows: np.ndarray) -> Floats:
@@ -88,13 +95,15 @@ def _at(values: Floats, rows: np.ndarray) -> Floats:
     return found
 
 
-def _nods(pool: Pool, before: np.ndarray) -> np.ndarray:
+def _acknowledgements(pool: Pool, before: np.ndarray) -> np.ndarray:
     """Fragments such as "Noted." that follow another's statement, and take nothing from it."""
     features, earlier = pool.features, pool.features[before]
     follows_statement = (before >= 0) & (earlier["asks"] == 0)
     is_fragment = features["stop"] <= _FRAGMENT_CHARS
-    nods: np.ndarray = is_fragment & follows_statement & (earlier["voice"] != features["voice"])
-    return nods
+    acknowledges: np.ndarray = (
+        is_fragment & follows_statement & (earlier["speaker_id"] != features["speaker_id"])
+    )
+    return acknowledges
 
 
 def _nearby(pool: Pool, earlier: list[np.ndarray]) -> Floats:
@@ -112,40 +121,44 @@ def _reply(pool: Pool, earlier: list[np.ndarray]) -> Floats:
 
 def _thread(pool: Pool, flow: Floats) -> Floats:
     """The best meaning among the candidates close by in its thread, and the words they cover."""
-    slots = pool.features["slot"]
-    places = np.where(slots >= 0, slots, -pool.features["memory"] * SLOTS_PER_THREAD)
+    turn_numbers = pool.features["turn_number"]
+    places = np.where(turn_numbers >= 0, turn_numbers, -pool.features["memory"] * TURNS_PER_THREAD)
     close = np.abs(places[:, None] - places) <= _SITTING
     meaning = (close * pool.meaning).max(axis=1, initial=0)
     coverage = (close @ pool.term_scores > 0) @ pool.term_weights
     matched: Floats = 0.7 * meaning + 0.3 * coverage
-    return np.where(slots >= 0, matched, np.maximum(matched, flow))
+    return np.where(turn_numbers >= 0, matched, np.maximum(matched, flow))
 
 
 def _speaker(pool: Pool, query: Query) -> Floats:
-    voices, is_note = pool.features["voice"], pool.features["slot"] < 0
-    if not query.voices:
-        return np.ones(len(voices))
-    said = np.where(voices == query.voices[0], 1.0, np.isin(voices, query.voices) * 0.75)
-    about = pool.names_speaker | (not query.names or USER in query.voices)
+    speaker_ids, is_note = pool.features["speaker_id"], pool.features["turn_number"] < 0
+    if not query.speaker_ids:
+        return np.ones(len(speaker_ids))
+    said = np.where(
+        speaker_ids == query.speaker_ids[0], 1.0, np.isin(speaker_ids, query.speaker_ids) * 0.75
+    )
+    about = pool.names_speaker | (not query.names or USER in query.speaker_ids)
     return np.where(is_note, about, said)
 
 
 def _substance(pool: Pool) -> Floats:
-    news = np.log1p(pool.features["news"].clip(0, _FULL_OF_NEWS)) / np.log1p(_FULL_OF_NEWS)
+    new_terms = np.log1p(pool.features["new_terms"].clip(0, _MOST_NEW_TERMS)) / np.log1p(
+        _MOST_NEW_TERMS
+    )
     specific = (pool.features["tells_time"] + pool.features["has_names"]) / 2
-    told = 0.4 * news + 0.4 * (1 - pool.features["asks"]) + 0.2 * specific
-    return np.where(pool.features["slot"] < 0, _NOTE_SUBSTANCE, told)
+    told = 0.4 * new_terms + 0.4 * (1 - pool.features["asks"]) + 0.2 * specific
+    return np.where(pool.features["turn_number"] < 0, _NOTE_SUBSTANCE, told)
 
 
 def _echo(pool: Pool) -> Floats:
-    only_asks = (pool.features["asks"] == 1) & (pool.features["slot"] >= 0)
+    only_asks = (pool.features["asks"] == 1) & (pool.features["turn_number"] >= 0)
     found: Floats = np.interp(pool.meaning, _ECHO_RANGE, (0, -1)) * only_asks
     return found
 
 
 def _date(pool: Pool, query: Query) -> Floats:
     at, about_from, about_to = (pool.features[name] for name in ("at", "about_from", "about_to"))
-    found: Floats = 0.7 * (pool.spells_date == 1) * (pool.features["slot"] < 0)
+    found: Floats = 0.7 * (pool.spells_date == 1) * (pool.features["turn_number"] < 0)
     for start, end in query.periods:
         during = (start <= at) & (at < end)
         told = (start <= at) & (at < end + TOLD_WITHIN)

@@ -8,7 +8,7 @@ from typing import Any
 from fadewell.errors import InvalidInputError
 from fadewell.text.digest import digest
 
-SLOTS_PER_THREAD = 1 << 28
+TURNS_PER_THREAD = 1 << 28
 
 _COMPARISONS = {"$eq": "=", "$gt": ">", "$gte": ">=", "$lt": "<", "$lte": "<="}
 _LONGEST_WORD = 200
@@ -36,7 +36,7 @@ class Filter:
 
 def condition(wanted: Filter, scope: int) -> Sql:
     """A condition on `memories m`. Profile entries never pass: their turns stand for them."""
-    parts = [("m.origin IS NULL", []), *_conditions(wanted, scope)]
+    parts = [("m.type != 'profile'", []), *_conditions(wanted, scope)]
     return " AND ".join(sql for sql, _ in parts), [v for _, values in parts for v in values]
 
 
@@ -46,9 +46,9 @@ def _conditions(wanted: Filter, scope: int) -> Iterator[Sql]:
     if wanted.kinds:
         yield "m.kind IN ?", [list(wanted.kinds)]
     if wanted.thread is not None:
-        first = f"(SELECT seq FROM threads WHERE scope = ? AND name = ?) * {SLOTS_PER_THREAD}"
+        first = f"(SELECT seq FROM threads WHERE scope = ? AND name = ?) * {TURNS_PER_THREAD}"
         yield (
-            f"m.slot >= {first} AND m.slot < {first} + {SLOTS_PER_THREAD}",
+            f"m.turn_number >= {first} AND m.turn_number < {first} + {TURNS_PER_THREAD}",
             [scope, digest(wanted.thread)] * 2,
         )
     if wanted.since is not None:

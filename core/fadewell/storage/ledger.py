@@ -11,6 +11,7 @@ from fadewell.storage.migrations import migrate
 from fadewell.storage.tables.edges import Edges
 from fadewell.storage.tables.memories import Memories
 from fadewell.storage.tables.passages import Passages
+from fadewell.storage.tables.receipts import Receipts
 from fadewell.storage.tables.scopes import Counters, Scope, Store, read_scope, read_store
 from fadewell.storage.tables.statements import Statements
 from fadewell.storage.tables.threads import Threads
@@ -29,7 +30,7 @@ class PassageText(NamedTuple):
     text: str
 
 
-class Book:
+class Tables:
     """One scope's tables, inside one transaction."""
 
     def __init__(self, db: Connection, scope: Scope) -> None:
@@ -40,6 +41,7 @@ class Book:
         self.threads = Threads(db, scope)
         self.statements = Statements(db, scope)
         self.edges = Edges(db, scope)
+        self.receipts = Receipts(db, scope)
 
 
 class Ledger:
@@ -49,7 +51,7 @@ class Ledger:
         migrate(database)
 
     @contextmanager
-    def open(self, name: ScopeName, mode: Mode, create_at: float | None = None) -> Iterator[Book]:
+    def open(self, name: ScopeName, mode: Mode, create_at: float | None = None) -> Iterator[Tables]:
         """A transaction on one scope. Writers of one user take turns."""
         with self.database.transaction(mode) as db:
             if mode is not Mode.READ:
@@ -61,8 +63,8 @@ class Ledger:
                     *(*name, create_at),
                 )
                 scope = read_scope(db, *name)
-            yield (book := Book(db, scope))
-            if scope.indexed and book.passages.have_shrunk:
+            yield (tables := Tables(db, scope))
+            if scope.indexed and tables.passages.have_shrunk:
                 self.on_indexed_deleted()
 
     def store(self) -> Store:
@@ -80,12 +82,12 @@ class Ledger:
         with self.database.transaction(Mode.WRITE) as db:
             db.lock(digest(user_id))
             for (namespace,) in db.run("SELECT namespace FROM scopes WHERE user_id = ?", user_id):
-                book = Book(db, read_scope(db, user_id, namespace))
-                was_indexed |= book.scope.indexed > 0
-                while rows := book.memories.page(0, _PAGE):
-                    count += sum(row.origin is None and row.state != "superseded" for row in rows)
-                    book.passages.delete([row.seq for row in rows])
-                    book.memories.delete([row.seq for row in rows])
+                tables = Tables(db, read_scope(db, user_id, namespace))
+                was_indexed |= tables.scope.indexed > 0
+                while rows := tables.memories.page(0, _PAGE):
+                    count += sum(not row.is_entry and row.state != "superseded" for row in rows)
+                    tables.passages.delete([row.seq for row in rows])
+                    tables.memories.delete([row.seq for row in rows])
             db.run("DELETE FROM scopes WHERE user_id = ?", user_id)
             if was_indexed:
                 self.on_indexed_deleted()

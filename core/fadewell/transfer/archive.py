@@ -1,7 +1,8 @@
 """The export format: one JSON record a line, from a header to an end mark.
 
-A `user` record opens a scope. Its `thread` records follow, and then its memories in the order
-that they were stored. What can be worked out again (passages, vectors, keywords) is left out.
+A `user` record opens a scope. Its `thread` and `receipts` records follow, and then its memories in
+the order that they were stored. What can be worked out again (passages, vectors, keywords) is
+left out.
 """
 
 import json
@@ -24,13 +25,15 @@ from pydantic import (
 
 from fadewell import checks
 from fadewell.errors import InvalidInputError
-from fadewell.records import Kind, State
+from fadewell.records import Kind, MemoryType, State
 from fadewell.text.statements import Statement
 from fadewell.transfer.decoding import Fault, TextFile
+from fadewell.transfer.upgrading import from_version_1
 
-VERSION = 1
+VERSION = 2
 
-_DIGESTS = {"name", "source", "content", "voice", "fingerprint"}  # JSON tools would round them.
+# Written in hex, since JSON tools would round them.
+_DIGESTS = {"name", "source", "content", "speaker_id", "fingerprint", "digest"}
 _SIGNATURE = re.compile(r'"type"\s*:\s*"fadewell-export"')
 
 
@@ -112,6 +115,18 @@ class ThreadRecord(_Record):
     turns: list[Place]
 
 
+class Receipt(_Record):
+    digest: Digest
+    memory: Name
+
+
+class ReceiptsRecord(_Record):
+    """Notes that an import has stored once, and will not store again."""
+
+    type: Literal["receipts"] = "receipts"
+    receipts: list[Receipt]
+
+
 class Stated(_Record):
     body: Annotated[dict[str, Any], AfterValidator(_statement)]
     stated_at: Moment
@@ -131,6 +146,7 @@ class MemoryRecord(_Record):
 
     type: Literal["memory"] = "memory"
     id: Name
+    memory_type: MemoryType
     text: Text
     kind: Kind
     priority: Annotated[int, Field(ge=0, le=10)]
@@ -144,7 +160,7 @@ class MemoryRecord(_Record):
     role: Name | None = None
     thread: Name | None = None
     source_id: Key | None = None
-    origin: Name | None = None
+    derived_from: Name | None = None
     created_at: Moment
     valid_from: Moment
     valid_to: Moment | None = None
@@ -159,16 +175,23 @@ class MemoryRecord(_Record):
     condenser: Words | None = None
     summary: Words | None = None
     essence: Words | None = None
-    voice: Digest
+    speaker_id: Digest
+    reader_version: Count
     fingerprint: Digest | None = None
     statements: list[Stated]
     mentions: list[Words]
     links: list[Linked]
 
+    @property
+    def is_entry(self) -> bool:
+        return self.memory_type is MemoryType.PROFILE
+
     @model_validator(mode="after")
-    def _has_a_speaker(self) -> Self:
-        if self.thread is not None and self.speaker is None:
-            raise ValueError("a turn needs a speaker")
+    def _suits_its_type(self) -> Self:
+        if self.memory_type is MemoryType.TURN and None in (self.thread, self.speaker):
+            raise ValueError("a turn needs a speaker and a thread")
+        if self.memory_type is MemoryType.DOCUMENT and self.source_id is None:
+            raise ValueError("a document needs a key")
         return self
 
 
@@ -177,7 +200,7 @@ class End(_Record):
     records: int  # How many stand between the header and this one.
 
 
-Record = UserRecord | ThreadRecord | MemoryRecord
+Record = UserRecord | ThreadRecord | ReceiptsRecord | MemoryRecord
 
 _ANY_RECORD: TypeAdapter[Record | End] = TypeAdapter(
     Annotated[Record | End, Field(discriminator="type")]
@@ -192,9 +215,10 @@ def read_records(file: TextFile) -> Iterator[tuple[int, Record]]:
     """Each record with its line. Only a reader who gets to the end knows that the file is whole."""
     lines = file.lines()
     number, line = next(lines, (1, "{}"))
-    _check_header(number, _json(number, line))
+    version = _version(number, _json(number, line))
     for count, (number, line) in enumerate(lines):
-        record = _validated(number, _json(number, line))
+        fields = _json(number, line)
+        record = _validated(number, from_version_1(fields) if version == 1 else fields)
         if not isinstance(record, End):
             yield number, record
         elif record.records != count:
@@ -206,14 +230,15 @@ def read_records(file: TextFile) -> Iterator[tuple[int, Record]]:
     raise Fault(number, "the export stops here, before its end mark. Copy or export it again.")
 
 
-def _check_header(number: int, header: Any) -> None:
+def _version(number: int, header: Any) -> int:
     if not isinstance(header, dict) or header.get("type") != Header().type:
         raise Fault(number, "this is not the header of a Fadewell export.")
-    if (version := header.get("version")) not in (VERSION, str(VERSION)):
+    if (version := str(header.get("version"))) not in map(str, range(1, VERSION + 1)):
         raise InvalidInputError(
-            f"this export has format version {version}, and this Fadewell reads version "
-            f"{VERSION}. Upgrade with: pip install -U fadewell"
+            f"this export has format version {version}, and this Fadewell reads up to version "
+            f"{VERSION}. Upgrade Fadewell."
         )
+    return int(version)
 
 
 def _json(number: int, line: str) -> Any:

@@ -14,7 +14,7 @@ from fadewell.clock import DAY, from_seconds
 from fadewell.errors import InvalidInputError, NotFoundError, StorageError
 from fadewell.records import State
 from fadewell.storage.database import Mode
-from fadewell.storage.ledger import Book, Ledger, ScopeName
+from fadewell.storage.ledger import Ledger, ScopeName, Tables
 from fadewell.storage.tables.archive import is_reserved
 from fadewell.storage.tables.memories import Row
 from fadewell.transfer import archive
@@ -38,11 +38,11 @@ def export(
     with _replacing(path) as file:
         file.write(archive.Header().to_line())
         for name in scopes:
-            with ledger.open(name, Mode.READ) as book:
-                for record in _records(book):
+            with ledger.open(name, Mode.READ) as tables:
+                for record in _records(tables):
                     file.write(record.to_line())
                     records += 1
-                    if isinstance(record, archive.MemoryRecord) and record.origin is None:
+                    if isinstance(record, archive.MemoryRecord) and not record.is_entry:
                         memories += 1
                         if progress:
                             progress(memories, max(memories, total))
@@ -63,8 +63,8 @@ def _chosen(ledger: Ledger, user_id: str | None, namespace: str | None) -> list[
 
 
 def _size(ledger: Ledger, name: ScopeName) -> int:
-    with ledger.open(name, Mode.READ) as book:
-        return sum(book.memories.count(state.value) for state in State)
+    with ledger.open(name, Mode.READ) as tables:
+        return sum(tables.memories.count(state.value) for state in State)
 
 
 @contextmanager
@@ -95,44 +95,50 @@ def _is_database(path: Path) -> bool:
     return re.search(r"\.(?:db|sqlite3?)(?:-wal|-shm)?$", path.name) is not None
 
 
-def _records(book: Book) -> Iterator[archive.Record]:
-    scope = book.scope
+def _records(tables: Tables) -> Iterator[archive.Record]:
+    scope = tables.scope
     yield archive.UserRecord(
         user_id=scope.user_id,
         namespace=scope.namespace,
-        active_days=[from_seconds(day * DAY).date() for day in book.counters.active_days()],
+        active_days=[from_seconds(day * DAY).date() for day in tables.counters.active_days()],
         pruned_at=from_seconds(scope.pruned_at),
         llm_calls=scope.llm_calls,
         llm_tokens=scope.llm_tokens,
     )
-    for name in book.threads.names():
-        yield from _thread_records(book, name)
+    for name in tables.threads.names():
+        yield from _thread_records(tables, name)
+    after = -1
+    while receipts := tables.receipts.page(after, _PAGE):
+        yield archive.ReceiptsRecord(
+            receipts=[archive.Receipt(digest=each, memory=memory) for each, memory in receipts]
+        )
+        after = receipts[-1][0]
     after = 0
-    while rows := book.memories.page(after, _PAGE):
-        yield from _memory_records(book, rows)
+    while rows := tables.memories.page(after, _PAGE):
+        yield from _memory_records(tables, rows)
         after = rows[-1].seq
 
 
-def _thread_records(book: Book, name: int) -> Iterator[archive.ThreadRecord]:
-    thread = book.threads.find(name)
+def _thread_records(tables: Tables, name: int) -> Iterator[archive.ThreadRecord]:
+    thread = tables.threads.find(name)
     for start in range(0, thread.length, _PAGE):
         places = [
             archive.Place(memory=turn.memory, source=turn.source, content=turn.content)
-            for turn in book.threads.run(thread, start, _PAGE)
+            for turn in tables.threads.run(thread, start, _PAGE)
             if not is_reserved(turn)
         ]
         yield archive.ThreadRecord(name=name, turns=places)
 
 
-def _memory_records(book: Book, rows: list[Row]) -> Iterator[archive.MemoryRecord]:
+def _memory_records(tables: Tables, rows: list[Row]) -> Iterator[archive.MemoryRecord]:
     seqs = [row.seq for row in rows]
     statements, mentions, links = defaultdict(list), defaultdict(list), defaultdict(list)
-    for statement in book.statements.of(seqs):
+    for statement in tables.statements.of(seqs):
         statements[statement.memory].append(statement)
-    for memory, name in book.edges.mentions(seqs):
+    for memory, name in tables.edges.mentions(seqs):
         mentions[memory].append(name)
-    edges = sorted(book.edges.around(seqs, 0))
-    ids = {row.seq: row.id for row in book.memories.with_seqs({edge.target for edge in edges})}
+    edges = sorted(tables.edges.around(seqs, 0))
+    ids = {row.seq: row.id for row in tables.memories.with_seqs({edge.target for edge in edges})}
     for source, target, kind, weight in edges:
         links[source].append(archive.Linked(to=ids[target], kind=kind, weight=weight))
     for row in rows:

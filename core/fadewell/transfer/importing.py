@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from fadewell import checks
 from fadewell.errors import InvalidInputError
+from fadewell.operation import BankParts
 from fadewell.storage.ledger import ScopeName
 from fadewell.transfer import restoring
 from fadewell.transfer.archive import is_export
@@ -24,7 +25,6 @@ from fadewell.transfer.job import Job
 from fadewell.transfer.report import ImportReport
 from fadewell.transfer.storing import check_content, store_content
 from fadewell.upkeep.reindexing import Progress
-from fadewell.workspace import Parts
 
 MAX_FILE_BYTES = 1_000_000_000  # Such a file is held in memory.
 MAX_EXPORT_BYTES = 50_000_000_000  # An export is streamed.
@@ -58,7 +58,7 @@ class Source(NamedTuple):
 
 
 def import_file(
-    parts: Parts,
+    parts: BankParts,
     moment: datetime,
     source: Source,
     user_id: str | None,
@@ -88,7 +88,7 @@ def _check(job: Job, file: TextFile, order: str | None) -> Callable[[], None]:
         return partial(restoring.restore, job, file, outlines)
     if job.user_id is None:
         raise InvalidInputError("only an export says whose memories it holds. Name a user.")
-    call = job.call(ScopeName(job.user_id, job.namespace or "default"))
+    call = job.operation(ScopeName(job.user_id, job.namespace or "default"))
     content = check_content(call, _read(file, Format(job.report.format), order))
     return partial(store_content, job, call, content)
 

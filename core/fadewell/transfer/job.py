@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from fadewell.operation import BankParts, Operation
 from fadewell.records import Action, Saved
 from fadewell.storage.ledger import ScopeName
 from fadewell.transfer.report import ImportReport
 from fadewell.upkeep.reindexing import Progress
-from fadewell.workspace import Call, Parts
 
 
 @dataclass
 class Job:
-    parts: Parts
+    parts: BankParts
     moment: datetime
     user_id: str | None
     namespace: str | None
@@ -21,8 +21,8 @@ class Job:
     progress: Progress | None
     total: int = 0
 
-    def call(self, name: ScopeName) -> Call:
-        return Call(self.parts, name, self.moment)
+    def operation(self, name: ScopeName) -> Operation:
+        return Operation(self.parts, name, self.moment)
 
     def count(self, added: int, unchanged: int) -> None:
         self.report.added += added
@@ -35,8 +35,8 @@ class Job:
         self.count(len(saved) - known, known)
 
 
-def keep_index_up(call: Call) -> None:
+def keep_index_up(op: Operation) -> None:
     """Between the pages of a long write, so that the next search need not scan them all."""
-    with call.read() as book:
-        scope = book.scope
-    call.parts.index.keep_up(scope)
+    with op.read() as tables:
+        scope = tables.scope
+    op.parts.index.keep_up(scope)

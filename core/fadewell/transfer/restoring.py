@@ -6,20 +6,26 @@ from datetime import date
 from itertools import islice
 
 from fadewell.errors import InvalidInputError
+from fadewell.operation import Operation
 from fadewell.storage.database import Mode
-from fadewell.storage.ledger import Book, ScopeName
+from fadewell.storage.ledger import ScopeName, Tables
 from fadewell.storage.tables.archive import take_reserved
 from fadewell.storage.tables.edges import Edge
 from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.threads import TurnRow
-from fadewell.text.parser import Reading
+from fadewell.text.reader import Reading
 from fadewell.text.statements import Statement
-from fadewell.transfer.archive import MemoryRecord, ThreadRecord, UserRecord, read_records
+from fadewell.transfer.archive import (
+    MemoryRecord,
+    ReceiptsRecord,
+    ThreadRecord,
+    UserRecord,
+    read_records,
+)
 from fadewell.transfer.decoding import Fault, TextFile
 from fadewell.transfer.job import Job, keep_index_up
 from fadewell.transfer.merging import Entry, Outline, Plan, plan_merge
 from fadewell.transfer.rows import to_row, to_statement
-from fadewell.workspace import Call
 from fadewell.writing.analysis import Analysed, cut_passages
 from fadewell.writing.commit import place
 from fadewell.writing.reconcile import Claim, keys_of, reconcile
@@ -39,6 +45,8 @@ def outline_export(file: TextFile) -> list[Outline]:
         elif isinstance(record, ThreadRecord):
             places = [TurnRow(0, turn.source, turn.content, turn.memory) for turn in record.turns]
             outlines[-1].threads[record.name] += places
+        elif isinstance(record, ReceiptsRecord):
+            outlines[-1].receipts |= {each.digest: each.memory for each in record.receipts}
         elif record.id in outlines[-1].entries:
             raise Fault(line, f"the id {record.id} is used twice.")
         else:
@@ -63,48 +71,50 @@ def restore(job: Job, file: TextFile, outlines: list[Outline]) -> None:
     memories = (record for _, record in read_records(file) if isinstance(record, MemoryRecord))
     for outline in outlines:
         user = outline.user
-        call = job.call(ScopeName(job.user_id or user.user_id, job.namespace or user.namespace))
-        _restore_scope(job, call, outline, islice(memories, len(outline.entries)))
+        op = job.operation(ScopeName(job.user_id or user.user_id, job.namespace or user.namespace))
+        _restore_scope(job, op, outline, islice(memories, len(outline.entries)))
 
 
-def _restore_scope(job: Job, call: Call, outline: Outline, records: Iterable[MemoryRecord]) -> None:
-    with call.read() as book:
-        call.parts.check_embedder(book.scope.store)
-    with _writing(call, outline) as book:
-        _restore_counters(book, outline.user)
-        plan = plan_merge(book, outline)
-        merging = book.scope.passages > 0
+def _restore_scope(
+    job: Job, op: Operation, outline: Outline, records: Iterable[MemoryRecord]
+) -> None:
+    with op.read() as tables:
+        op.parts.check_embedder(tables.scope.store)
+    with _writing(op, outline) as tables:
+        _restore_counters(tables, outline.user)
+        plan = plan_merge(tables, outline)
+        merging = tables.scope.passages > 0
     for page in _pages(records):
         new = [record for record in page if record.id not in plan.aliases]
-        batch = _embedded(call, [to_row(record, plan.aliases) for record in new])
+        batch = _embedded(op, [to_row(record, plan.aliases) for record in new])
         added = 0
-        with _writing(call, outline) as book:
+        with _writing(op, outline) as tables:
             for record, item in zip(new, batch, strict=True):
-                if row := _insert(call, book, plan, record, item):
-                    claims = _insert_statements(book, plan, record, row)
-                    added += row.origin is None
-                    if merging and call.config.writing.reconcile:
-                        reconcile(book, [c for c in claims if _meets_own(book, outline, c)])
-        job.count(added, sum(record.origin is None for record in page) - added)
-        keep_index_up(call)
+                if row := _insert(op, tables, plan, record, item):
+                    claims = _insert_statements(tables, plan, record, row)
+                    added += not row.is_entry
+                    if merging and op.config.writing.reconcile:
+                        reconcile(tables, [c for c in claims if _meets_own(tables, outline, c)])
+        job.count(added, sum(not record.is_entry for record in page) - added)
+        keep_index_up(op)
     job.report.warnings += [
         f"{memory_id} has another text in the export. The store's own was kept."
         for memory_id in plan.differing
     ]
 
 
-def _writing(call: Call, outline: Outline) -> AbstractContextManager[Book]:
+def _writing(op: Operation, outline: Outline) -> AbstractContextManager[Tables]:
     """An import is no sign that the user was active today."""
-    return call.parts.ledger.open(call.name, Mode.WRITE, outline.user.pruned_at.timestamp())
+    return op.parts.ledger.open(op.name, Mode.WRITE, outline.user.pruned_at.timestamp())
 
 
-def _restore_counters(book: Book, user: UserRecord) -> None:
+def _restore_counters(tables: Tables, user: UserRecord) -> None:
     days = {(day - _FIRST_DAY).days for day in user.active_days}
-    for day in sorted(days - set(book.counters.active_days())):
-        book.counters.mark_active(day)
-    book.counters.set(
-        llm_calls=max(user.llm_calls, book.scope.llm_calls),
-        llm_tokens=max(user.llm_tokens, book.scope.llm_tokens),
+    for day in sorted(days - set(tables.counters.active_days())):
+        tables.counters.mark_active(day)
+    tables.counters.set(
+        llm_calls=max(user.llm_calls, tables.scope.llm_calls),
+        llm_tokens=max(user.llm_tokens, tables.scope.llm_tokens),
     )
 
 
@@ -121,40 +131,44 @@ def _pages(records: Iterable[MemoryRecord]) -> Iterator[list[MemoryRecord]]:
         yield page
 
 
-def _embedded(call: Call, rows: list[Row]) -> list[Analysed]:
+def _embedded(op: Operation, rows: list[Row]) -> list[Analysed]:
     """Only passages are made anew. All that a parser once found is in the export."""
-    passages = cut_passages(call, rows) if rows else []
+    passages = cut_passages(op, rows) if rows else []
     return [Analysed(row, own, Reading()) for row, own in zip(rows, passages, strict=True)]
 
 
-def _insert(call: Call, book: Book, plan: Plan, record: MemoryRecord, item: Analysed) -> Row | None:
+def _insert(
+    op: Operation, tables: Tables, plan: Plan, record: MemoryRecord, item: Analysed
+) -> Row | None:
     """None if another import got there first."""
-    slot = plan.slots.get(record.id)
-    if book.memories.existing([record.id]) or (slot and not take_reserved(book.threads, slot)):
+    turn_number = plan.turn_numbers.get(record.id)
+    if tables.memories.existing([record.id]) or (
+        turn_number and not take_reserved(tables.threads, turn_number)
+    ):
         return None
-    item.row = item.row._replace(slot=slot)
-    row = place(call, book, item)
+    item.row = item.row._replace(turn_number=turn_number)
+    row = place(op, tables, item)
     targets = [plan.aliases.get(link.to, link.to) for link in record.links]
-    seqs = {other.id: other.seq for other in book.memories.with_ids(targets)}
-    book.edges.insert(
+    seqs = {other.id: other.seq for other in tables.memories.with_ids(targets)}
+    tables.edges.insert(
         Edge(row.seq, seqs[target], link.kind, link.weight)
         for link, target in zip(record.links, targets, strict=True)
         if target in seqs
     )
-    book.edges.mention(row.seq, record.mentions)
+    tables.edges.mention(row.seq, record.mentions)
     return row
 
 
-def _insert_statements(book: Book, plan: Plan, record: MemoryRecord, row: Row) -> list[Claim]:
+def _insert_statements(tables: Tables, plan: Plan, record: MemoryRecord, row: Row) -> list[Claim]:
     claims = []
     for stated in record.statements:
         stored = to_statement(stated, row.seq, plan.aliases)
         keys = keys_of(row, Statement.from_json(stored.body))
-        claims.append(Claim(book.statements.insert(stored, row.voice, keys), row))
+        claims.append(Claim(tables.statements.insert(stored, row.speaker_id, keys), row))
     return claims
 
 
-def _meets_own(book: Book, outline: Outline, claim: Claim) -> bool:
+def _meets_own(tables: Tables, outline: Outline, claim: Claim) -> bool:
     """Whether it still holds, on a topic of which the store knows more than the export.
 
     Among themselves, the export's statements have been weighed already.
@@ -162,6 +176,6 @@ def _meets_own(book: Book, outline: Outline, claim: Claim) -> bool:
     if claim.stored.ended_at is not None:
         return False
     keys = keys_of(claim.row, claim.statement)
-    rivals = book.statements.about(claim.row.voice, keys, claim.stored.stated_at)
-    rows = book.memories.with_seqs({rival.memory for rival in rivals if rival.ended_at is None})
+    rivals = tables.statements.about(claim.row.speaker_id, keys, claim.stored.stated_at)
+    rows = tables.memories.with_seqs({rival.memory for rival in rivals if rival.ended_at is None})
     return any(row.id not in outline.entries or outline.entries[row.id].outdated for row in rows)

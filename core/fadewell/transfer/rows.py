@@ -10,8 +10,7 @@ from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.statements import StatementRow
 from fadewell.transfer.archive import Linked, MemoryRecord, Stated
 
-_AS_JSON = ("tags", "metadata", "dates", "outdated", "recalls")
-_LOCAL = ("seq", "slot", "utc_offset")  # They mean nothing elsewhere, or travel inside `at`.
+_LOCAL = ("seq", "turn_number", "utc_offset")  # They mean nothing elsewhere, or travel inside `at`.
 _TIMES = (
     *("created_at", "valid_from", "valid_to", "reinforced_at", "ghosted_at"),
     *("stated_at", "ended_at"),
@@ -22,8 +21,7 @@ def to_record(
     row: Row, statements: list[StatementRow], mentions: list[str], links: list[Linked]
 ) -> MemoryRecord:
     fields = {name: value for name, value in row._asdict().items() if name not in _LOCAL}
-    fields |= {name: json.loads(fields[name]) for name in _AS_JSON}
-    fields["at"] = row.moment
+    fields |= {"at": row.moment, "memory_type": fields.pop("type")}
     return MemoryRecord(
         **_with_moments(fields),
         statements=[_to_stated(statement) for statement in statements],
@@ -34,8 +32,8 @@ def to_record(
 
 def to_row(record: MemoryRecord, aliases: Mapping[str, str]) -> Row:
     fields = _with_seconds({name: value for name, value in record if name in Row._fields})
-    fields |= {name: json.dumps(fields[name]) for name in _AS_JSON}
     return Row(**fields, utc_offset=0)._replace(
+        type=record.memory_type,
         kind=record.kind.value,
         state=record.state.value,
         pinned=int(record.pinned),

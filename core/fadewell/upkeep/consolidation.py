@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from fadewell.operation import Operation
 from fadewell.records import State, UpkeepReport
 from fadewell.storage.database import Mode
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 from fadewell.text.statements import Statement
 from fadewell.upkeep.abstracting import abstract
 from fadewell.upkeep.pruning import prune, spent
-from fadewell.workspace import Call
 from fadewell.writing.analysis import condensed_columns, read
 from fadewell.writing.reconcile import find_repeat
 from fadewell.writing.reinforcing import absorb
@@ -19,32 +19,32 @@ _PAGE = 200
 _DUPLICATE = "folded into a duplicate"
 
 
-def consolidate(call: Call, report: UpkeepReport) -> None:
+def consolidate(op: Operation, report: UpkeepReport) -> None:
     """Each page commits with its cursor, so an interrupted pass resumes where it stopped."""
-    with call.read() as book:
-        cursor = book.scope.consolidate_cursor
-    while cursor := _page(call, cursor, report):
+    with op.read() as tables:
+        cursor = tables.scope.consolidate_cursor
+    while cursor := _page(op, cursor, report):
         pass
-    abstract(call, report)
+    abstract(op, report)
     if not report.dry_run:
-        call.parts.index.catch_up(call.name)
+        op.parts.index.catch_up(op.name)
 
 
-def _page(call: Call, cursor: int, report: UpkeepReport) -> int:
+def _page(op: Operation, cursor: int, report: UpkeepReport) -> int:
     """Returns the next cursor, or 0 at the end."""
-    backfill = _condense_missing(call, cursor)
-    with call.maintain(Mode.READ if report.dry_run else Mode.WRITE) as book:
-        rows = book.memories.page(cursor, _PAGE)
+    backfill = _condense_missing(op, cursor)
+    with op.maintain(Mode.READ if report.dry_run else Mode.WRITE) as tables:
+        rows = tables.memories.page(cursor, _PAGE)
         cursor = rows[-1].seq if len(rows) == _PAGE else 0
         unfilled = [row for row in rows if row.seq in backfill and row.condenser is None]
-        folded = {row.seq for row in rows if _fold(book, row, dry_run=report.dry_run)}
-        current = book.memories.with_seqs(row.seq for row in rows if row.seq not in folded)
-        pruned = spent(call, book, current)
+        folded = {row.seq for row in rows if _fold(tables, row, dry_run=report.dry_run)}
+        current = tables.memories.with_seqs(row.seq for row in rows if row.seq not in folded)
+        pruned = spent(op, tables, current)
         if not report.dry_run:
             for row in unfilled:
-                book.memories.update(row, **backfill[row.seq])
-            prune(call, book, pruned)
-            book.counters.set(consolidate_cursor=cursor)
+                tables.memories.update(row, **backfill[row.seq])
+            prune(op, tables, pruned)
+            tables.counters.set(consolidate_cursor=cursor)
     report.scanned += len(rows)
     report.backfilled += len(unfilled)
     report.folded += len(folded)
@@ -52,32 +52,32 @@ def _page(call: Call, cursor: int, report: UpkeepReport) -> int:
     return cursor
 
 
-def _condense_missing(call: Call, cursor: int) -> dict[int, dict[str, str | None]]:
-    if not call.config.fidelity.enabled:
+def _condense_missing(op: Operation, cursor: int) -> dict[int, dict[str, str | None]]:
+    if not op.config.fidelity.enabled:
         return {}
-    with call.read() as book:
-        rows = [row for row in book.memories.page(cursor, _PAGE) if row.condenser is None]
-    readings = zip(rows, read(call, rows), strict=True)
+    with op.read() as tables:
+        rows = [row for row in tables.memories.page(cursor, _PAGE) if row.condenser is None]
+    readings = zip(rows, read(op, rows), strict=True)
     return {row.seq: condensed_columns(row.text, reading) for row, reading in readings}
 
 
-def _fold(book: Book, row: Row, *, dry_run: bool) -> bool:
+def _fold(tables: Tables, row: Row, *, dry_run: bool) -> bool:
     """Fold a fact into an earlier one that says the same. It stays in that one's history."""
     if not row.is_fact or row.state == State.SUPERSEDED or row.successor is not None:
         return False
-    kept = find_repeat(book, row, _statements(book, row))
+    kept = find_repeat(tables, row, _statements(tables, row))
     if kept is None or kept.seq > row.seq:
         return False
     if not dry_run:
-        book.memories.update(
-            absorb(book, kept, row),
+        tables.memories.update(
+            absorb(tables, kept, row),
             stability=max(kept.stability, row.stability),
             reinforced_at=max(kept.reinforced_at, row.reinforced_at),
             state=State.ACTIVE.value if State.ACTIVE in (kept.state, row.state) else kept.state,
         )
-        supersede(book, row, kept.id, row.valid_from, _DUPLICATE)
+        supersede(tables, row, kept.id, row.valid_from, _DUPLICATE)
     return True
 
 
-def _statements(book: Book, row: Row) -> Sequence[Statement]:
-    return [Statement.from_json(statement.body) for statement in book.statements.of([row.seq])]
+def _statements(tables: Tables, row: Row) -> Sequence[Statement]:
+    return [Statement.from_json(statement.body) for statement in tables.statements.of([row.seq])]

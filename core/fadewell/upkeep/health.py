@@ -6,14 +6,14 @@ from pathlib import Path
 
 from fadewell.config import CONFIG_FILE
 from fadewell.errors import FadewellError, InvalidInputError, StorageError
+from fadewell.operation import BankParts
 from fadewell.storage.database import Mode
 from fadewell.storage.files import PRIVATE
-from fadewell.workspace import Parts
 
 
-def problems(parts: Parts) -> list[str]:
+def problems(parts: BankParts) -> list[str]:
     """Loading each model also downloads it."""
-    checks: list[Callable[[Parts], list[str]]] = [_embedder, _other_models, _ledger, _index]
+    checks: list[Callable[[BankParts], list[str]]] = [_embedder, _other_models, _ledger, _index]
     found = []
     for check in checks:
         try:
@@ -23,7 +23,7 @@ def problems(parts: Parts) -> list[str]:
     return found
 
 
-def back_up(parts: Parts, source: Path | None, folder: Path) -> None:
+def back_up(parts: BankParts, source: Path | None, folder: Path) -> None:
     """Chroma is left out, since the copy rebuilds it from its ledger."""
     try:
         if folder.exists() and any(folder.iterdir()):
@@ -37,29 +37,26 @@ def back_up(parts: Parts, source: Path | None, folder: Path) -> None:
         raise StorageError(f"Cannot write a backup to {folder}: {error}.") from error
 
 
-def _embedder(parts: Parts) -> list[str]:
+def _embedder(parts: BankParts) -> list[str]:
     parts.check_embedder(parts.ledger.store(), parts.encoder.query("check"))
     return []
 
 
-def _other_models(parts: Parts) -> list[str]:
+def _other_models(parts: BankParts) -> list[str]:
     parts.counter()
     if parts.reranker:
         parts.reranker()
-    model = parts.config.writing.spacy_model
-    if model and not parts.parser.is_available():
-        return [f"The spaCy model is missing. Run `python -m spacy download {model}`."]
-    return []
+    return parts.reader.problems()
 
 
-def _ledger(parts: Parts) -> list[str]:
+def _ledger(parts: BankParts) -> list[str]:
     damage = parts.ledger.database.problems()
     return [f"The ledger is damaged ({damage[0]}). Restore it from a backup."] if damage else []
 
 
-def _index(parts: Parts) -> list[str]:
+def _index(parts: BankParts) -> list[str]:
     for name in parts.ledger.scopes().values():
-        with parts.ledger.open(name, Mode.READ) as book:
-            if not parts.index.is_whole(book):
+        with parts.ledger.open(name, Mode.READ) as tables:
+            if not parts.index.is_whole(tables):
                 return ["The vector index is incomplete. Run `fadewell reindex` to rebuild it."]
     return []

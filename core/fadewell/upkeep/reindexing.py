@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from fadewell.workspace import Parts
+from fadewell.operation import BankParts
 
 Progress = Callable[[int, int], None]  # Called with how many are done, and how many there are.
 
 _PAGE = 256
 
 
-def reindex(parts: Parts, progress: Progress | None) -> int:
+def reindex(parts: BankParts, progress: Progress | None) -> int:
     """Returns how many passages were embedded again. An interrupted run resumes."""
     store, encoder = parts.ledger.store(), parts.encoder
     done = 0
@@ -24,7 +24,7 @@ def reindex(parts: Parts, progress: Progress | None) -> int:
     return done
 
 
-def _reembed(parts: Parts, progress: Progress | None) -> int:
+def _reembed(parts: BankParts, progress: Progress | None) -> int:
     done = 0
     while True:
         passages, left = parts.ledger.passages_to_reembed(_PAGE)

@@ -1,6 +1,5 @@
 """All the slow work of a write: chunking, embedding and parsing. It holds no lock."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,17 +8,17 @@ from itertools import islice
 
 from fadewell.condense.extractive import condense
 from fadewell.embedding.base import Vectors
+from fadewell.operation import Operation
 from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.passages import Passage
 from fadewell.text.chunks import chunk_spans
 from fadewell.text.dates import Mention, describe, find_periods
 from fadewell.text.digest import digest
 from fadewell.text.entities import names_by_rule
-from fadewell.text.parser import Reading, read_by_rule
+from fadewell.text.reader import Reading, read_by_rule
 from fadewell.text.sentences import question_share
+from fadewell.text.speakers import ASSISTANT
 from fadewell.text.terms import terms
-from fadewell.text.voices import ASSISTANT
-from fadewell.workspace import Call
 from fadewell.writing.drafts import draft_profile_entry
 
 EXTRACTIVE = "extractive"
@@ -42,29 +41,32 @@ class Analysed:
     similar: dict[str, float] = field(default_factory=dict)  # Memory ids, found by `linking`.
 
 
-def analyse(call: Call, rows: Sequence[Row], *, with_profile: bool = True) -> list[Analysed]:
+def analyse(op: Operation, rows: Sequence[Row], *, with_profile: bool = True) -> list[Analysed]:
     analysed = []
-    for row, cut, reading in zip(rows, _cut(call, rows), read(call, rows), strict=True):
+    for row, cut, reading in zip(rows, _cut(op, rows), read(op, rows), strict=True):
         passages = [passage for passage, _ in cut]
-        row = row._replace(dates=_relative_dates([mentions for _, mentions in cut]))
-        if call.config.fidelity.enabled:
+        row = row._replace(
+            reader_version=op.parts.reader.version,
+            dates=_relative_dates([mentions for _, mentions in cut]),
+        )
+        if op.config.fidelity.enabled:
             row = row._replace(**condensed_columns(row.text, reading))  # type: ignore[arg-type]
         analysed.append(Analysed(row, passages, reading))
-    if with_profile and call.config.writing.profile:
-        _add_profile_entries(call, analysed)
+    if with_profile and op.config.writing.profile:
+        _add_profile_entries(op, analysed)
     return analysed
 
 
-def cut_passages(call: Call, rows: Sequence[Row]) -> list[list[Passage]]:
+def cut_passages(op: Operation, rows: Sequence[Row]) -> list[list[Passage]]:
     """Each row's searchable passages, without the parser's work."""
-    return [[passage for passage, _ in cut] for cut in _cut(call, rows)]
+    return [[passage for passage, _ in cut] for cut in _cut(op, rows)]
 
 
-def read(call: Call, rows: Sequence[Row]) -> list[Reading]:
+def read(op: Operation, rows: Sequence[Row]) -> list[Reading]:
     """Documents are never reconciled, so they are spared the parser."""
     parsed = [row for row in rows if not row.is_document]
     quickly = not any(row.is_fact for row in parsed)
-    readings = iter(call.parts.parser.read([row.text for row in parsed], quickly=quickly))
+    readings = iter(op.parts.reader.read([row.text for row in parsed], quickly=quickly))
     return [read_by_rule(row.text) if row.is_document else next(readings) for row in rows]
 
 
@@ -77,16 +79,16 @@ def condensed_columns(text: str, reading: Reading) -> dict[str, str | None]:
     }
 
 
-def _cut(call: Call, rows: Sequence[Row]) -> list[list[tuple[Passage, list[Mention]]]]:
-    _settle_embedder(call)
+def _cut(op: Operation, rows: Sequence[Row]) -> list[list[tuple[Passage, list[Mention]]]]:
+    _settle_embedder(op)
     spans = [(row, chunk_spans(row.text)) for row in rows]
     texts = [row.text[slice(*span)] for row, own in spans for span in own]
-    vectors = iter(call.parts.encoder.passages(texts))
+    vectors = iter(op.parts.encoder.passages(texts))
     return [[_passage(row, span, next(vectors)) for span in own] for row, own in spans]
 
 
-def _settle_embedder(call: Call) -> None:
-    parts = call.parts
+def _settle_embedder(op: Operation) -> None:
+    parts = op.parts
     if (store := parts.ledger.store()).embedder is None:
         parts.ledger.adopt_embedder(parts.encoder.name, *parts.encoder.measure())
     parts.check_embedder(store)
@@ -103,7 +105,7 @@ def _passage(row: Row, span: tuple[int, int], vector: Vectors) -> tuple[Passage,
         asks=question_share(text),
         tells_time=int(bool(mentions or _TIME_WORD.search(text))),
         has_names=int(bool(names_by_rule(text))),
-        news=len(set(digests)),
+        new_terms=len(set(digests)),
         about_from=about.start.timestamp() if about else None,
         about_to=about.end.timestamp() if about else None,
         terms=digests,
@@ -112,17 +114,17 @@ def _passage(row: Row, span: tuple[int, int], vector: Vectors) -> tuple[Passage,
     return passage, mentions
 
 
-def _relative_dates(mentions: list[list[Mention]]) -> str:
+def _relative_dates(mentions: list[list[Mention]]) -> dict[str, str]:
     relative = (mention for found in mentions for mention in found if mention.relative)
-    return json.dumps({m.phrase.lower(): describe(m.period) for m in islice(relative, _MOST_DATES)})
+    return {m.phrase.lower(): describe(m.period) for m in islice(relative, _MOST_DATES)}
 
 
 def _is_by_a_person(row: Row) -> bool:
     role = (row.role or row.speaker or "").lower()
-    return row.is_turn and row.voice != ASSISTANT and role not in {"tool", "function"}
+    return row.is_turn and row.speaker_id != ASSISTANT and role not in {"tool", "function"}
 
 
-def _add_profile_entries(call: Call, analysed: list[Analysed]) -> None:
+def _add_profile_entries(op: Operation, analysed: list[Analysed]) -> None:
     drafts = [
         (item, draft_profile_entry(item.row, text))
         for item in analysed
@@ -130,6 +132,6 @@ def _add_profile_entries(call: Call, analysed: list[Analysed]) -> None:
         for text in item.reading.standing[:_MOST_ENTRIES]
     ]
     if drafts:
-        entries = analyse(call, [row for _, row in drafts], with_profile=False)
+        entries = analyse(op, [row for _, row in drafts], with_profile=False)
         for (item, _), entry in zip(drafts, entries, strict=True):
             item.entries.append(entry)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from fadewell.errors import ModelError, StorageError
+from fadewell.operation import Operation
 from fadewell.records import Action, Saved
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
-from fadewell.text.voices import calling_words
-from fadewell.workspace import Call
+from fadewell.text.speakers import calling_words
 from fadewell.writing.analysis import Analysed, analyse
 from fadewell.writing.linking import find_similar, link
 from fadewell.writing.reconcile import reconcile, record_statements
@@ -17,45 +17,47 @@ _PAGE_CHARS = 500_000
 _RECENT_TURNS = 24
 
 
-def prepare(call: Call, rows: Sequence[Row], *, with_profile: bool = True) -> list[Analysed]:
-    batch = analyse(call, rows, with_profile=with_profile)
-    find_similar(call, batch)
+def prepare(op: Operation, rows: Sequence[Row], *, with_profile: bool = True) -> list[Analysed]:
+    batch = analyse(op, rows, with_profile=with_profile)
+    find_similar(op, batch)
     return batch
 
 
-def commit(call: Call, book: Book, item: Analysed) -> Saved:
+def commit(op: Operation, tables: Tables, item: Analysed) -> Saved:
     """Store a memory and its profile entries, and end whatever they outdate."""
     for entry in item.entries:
-        commit(call, book, entry)
-    row = place(call, book, item)
-    claims = record_statements(book, row, item.reading.statements)
-    outdated = reconcile(book, claims) if call.config.writing.reconcile else []
-    inherit(book, row, outdated)
-    replaced = tuple(old.id for old in outdated if old.origin is None and old.valid_to is not None)
+        commit(op, tables, entry)
+    row = place(op, tables, item)
+    claims = record_statements(tables, row, item.reading.statements)
+    outdated = reconcile(tables, claims) if op.config.writing.reconcile else []
+    inherit(tables, row, outdated)
+    replaced = tuple(old.id for old in outdated if not old.is_entry and old.valid_to is not None)
     return Saved(row.id, Action.SUPERSEDED if replaced else Action.ADDED, replaced)
 
 
-def place(call: Call, book: Book, item: Analysed) -> Row:
+def place(op: Operation, tables: Tables, item: Analysed) -> Row:
     """Insert a memory with its passages and edges."""
-    call.parts.check_embedder(book.scope.store, item.passages[0].vector)
-    row, passages = book.memories.insert(item.row), item.passages
-    if row.slot is not None:
-        said = book.passages.terms_between(row.slot - _RECENT_TURNS, row.slot - 1)
-        passages = [passage._replace(news=len(set(passage.terms) - said)) for passage in passages]
-    book.passages.insert(row.seq, passages)
-    if row.origin is None:
-        link(book, row, item)
+    op.parts.check_embedder(tables.scope.store, item.passages[0].vector)
+    row, passages = tables.memories.insert(item.row), item.passages
+    if row.turn_number is not None:
+        said = tables.passages.terms_between(row.turn_number - _RECENT_TURNS, row.turn_number - 1)
+        passages = [
+            passage._replace(new_terms=len(set(passage.terms) - said)) for passage in passages
+        ]
+    tables.passages.insert(row.seq, passages)
+    if not row.is_entry:
+        link(tables, row, item)
     if row.speaker:
-        book.threads.add_speaker(calling_words(row.speaker), row.voice)
+        tables.threads.add_speaker(calling_words(row.speaker), row.speaker_id)
     return row
 
 
-def inherit(book: Book, row: Row, replaced: Iterable[Row]) -> None:
+def inherit(tables: Tables, row: Row, replaced: Iterable[Row]) -> None:
     """What takes the place of a pinned or lasting fact is pinned or lasting too."""
     facts = [row, *(old for old in replaced if old.is_fact)]
     pinned, fades = max(fact.pinned for fact in facts), min(fact.fades for fact in facts)
     if (pinned, fades) != (row.pinned, row.fades):
-        book.memories.update(row, pinned=pinned, fades=fades)
+        tables.memories.update(row, pinned=pinned, fades=fades)
 
 
 def in_pages(

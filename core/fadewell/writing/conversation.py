@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fadewell.operation import Operation
 from fadewell.records import Action, Saved, Turn
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.threads import Thread, TurnRow
 from fadewell.text.digest import digest
-from fadewell.workspace import Call
 from fadewell.writing.analysis import Analysed
 from fadewell.writing.commit import commit, in_order, in_pages, prepare
 from fadewell.writing.drafts import draft_turn
@@ -22,44 +22,44 @@ class _Mark(NamedTuple):
     timed: bool
 
 
-def add_turns(call: Call, turns: Sequence[Turn], thread_name: str) -> list[Saved]:
-    drafts = [(turn, row) for turn in turns if (row := draft_turn(call, turn, thread_name))]
+def add_turns(op: Operation, turns: Sequence[Turn], thread_name: str) -> list[Saved]:
+    drafts = [(turn, row) for turn in turns if (row := draft_turn(op, turn, thread_name))]
     marks = [_mark(turn, row) for turn, row in drafts]
     name = digest(thread_name)
-    with call.read() as book:
-        seen = book.threads.find(name)
-        saved = _already_stored(book, seen, marks)
+    with op.read() as tables:
+        seen = tables.threads.find(name)
+        saved = _already_stored(tables, seen, marks)
 
     def store(page: dict[int, Row]) -> None:
         nonlocal seen
-        batch = prepare(call, list(page.values()))
-        with call.write() as book:
-            thread = book.threads.open(name)
+        batch = prepare(op, list(page.values()))
+        with op.write() as tables:
+            thread = tables.threads.open(name)
             overtaken = thread.length != seen.length
-            results = _already_stored(book, thread, marks) if overtaken else {}
+            results = _already_stored(tables, thread, marks) if overtaken else {}
             for index, item in zip(page, batch, strict=True):
                 if index not in results and index not in saved:
-                    results[index] = _append(call, book, name, marks[index], item)
-            seen = book.threads.find(name)
+                    results[index] = _append(op, tables, name, marks[index], item)
+            seen = tables.threads.find(name)
         saved.update(results | saved)
 
     in_pages({i: row for i, (_, row) in enumerate(drafts) if i not in saved}, saved, store)
     return in_order(saved)
 
 
-def locate(book: Book, thread_name: str, turn_ids: list[str]) -> dict[str, str | None]:
+def locate(tables: Tables, thread_name: str, turn_ids: list[str]) -> dict[str, str | None]:
     """The memory id of each turn that was ever stored, or None if it has been forgotten."""
     sources = {digest(turn_id): turn_id for turn_id in turn_ids}
-    stored = book.threads.with_sources(book.threads.find(digest(thread_name)), sources)
-    alive = book.memories.existing(stored.values())
+    stored = tables.threads.with_sources(tables.threads.find(digest(thread_name)), sources)
+    alive = tables.memories.existing(stored.values())
     return {sources[s]: memory if memory in alive else None for s, memory in stored.items()}
 
 
-def stored_alike(call: Call, turns: Sequence[Turn], thread_name: str) -> list[list[str]]:
-    drafts = [(turn, draft_turn(call, turn, thread_name)) for turn in turns]
+def stored_alike(op: Operation, turns: Sequence[Turn], thread_name: str) -> list[list[str]]:
+    drafts = [(turn, draft_turn(op, turn, thread_name)) for turn in turns]
     contents = [_mark(turn, row).content if row else 0 for turn, row in drafts]
-    with call.read() as book:
-        threads, thread = book.threads, book.threads.find(digest(thread_name))
+    with op.read() as tables:
+        threads, thread = tables.threads, tables.threads.find(digest(thread_name))
         alike = {
             content: [
                 threads.run(thread, position, 1)[0].memory
@@ -70,10 +70,10 @@ def stored_alike(call: Call, turns: Sequence[Turn], thread_name: str) -> list[li
     return [alike[content] for content in contents]
 
 
-def last_turns(book: Book, thread_name: str, count: int) -> list[Row]:
-    thread = book.threads.find(digest(thread_name))
-    ids = [turn.memory for turn in book.threads.run(thread, max(0, thread.length - count), count)]
-    alive = {row.id: row for row in book.memories.with_ids(ids)}
+def last_turns(tables: Tables, thread_name: str, count: int) -> list[Row]:
+    thread = tables.threads.find(digest(thread_name))
+    ids = [turn.memory for turn in tables.threads.run(thread, max(0, thread.length - count), count)]
+    alive = {row.id: row for row in tables.memories.with_ids(ids)}
     return [alive[each] for each in ids if each in alive]
 
 
@@ -85,19 +85,19 @@ def _mark(turn: Turn, row: Row) -> _Mark:
     )
 
 
-def _append(call: Call, book: Book, name: int, mark: _Mark, item: Analysed) -> Saved:
-    thread = book.threads.find(name)
-    if mark.source is not None and (twin := book.threads.with_sources(thread, [mark.source])):
+def _append(op: Operation, tables: Tables, name: int, mark: _Mark, item: Analysed) -> Saved:
+    thread = tables.threads.find(name)
+    if mark.source is not None and (twin := tables.threads.with_sources(thread, [mark.source])):
         return Saved(twin[mark.source], Action.UNCHANGED)
-    book.threads.append(thread, TurnRow(thread.length, mark.source, mark.content, item.row.id))
-    item.row = item.row._replace(slot=thread.slot(thread.length))
-    return commit(call, book, item)
+    tables.threads.append(thread, TurnRow(thread.length, mark.source, mark.content, item.row.id))
+    item.row = item.row._replace(turn_number=thread.turn_number(thread.length))
+    return commit(op, tables, item)
 
 
-def _already_stored(book: Book, thread: Thread, marks: list[_Mark]) -> dict[int, Saved]:
-    by_id = book.threads.with_sources(thread, [m.source for m in marks if m.source is not None])
+def _already_stored(tables: Tables, thread: Thread, marks: list[_Mark]) -> dict[int, Saved]:
+    by_id = tables.threads.with_sources(thread, [m.source for m in marks if m.source is not None])
     unnamed = any(mark.source is None for mark in marks)
-    replayed = dict(enumerate(_overlap(book, thread, marks))) if unnamed else {}
+    replayed = dict(enumerate(_overlap(tables, thread, marks))) if unnamed else {}
     found = {
         index: replayed.get(index) if mark.source is None else by_id.get(mark.source)
         for index, mark in enumerate(marks)
@@ -105,15 +105,15 @@ def _already_stored(book: Book, thread: Thread, marks: list[_Mark]) -> dict[int,
     return {index: Saved(memory, Action.UNCHANGED) for index, memory in found.items() if memory}
 
 
-def _overlap(book: Book, thread: Thread, marks: list[_Mark]) -> list[str]:
+def _overlap(tables: Tables, thread: Thread, marks: list[_Mark]) -> list[str]:
     """The memories of the longest stored run with which the batch opens.
 
     The run must reach the end of the thread or of the batch. A lone, undated "yes" repeats only
     the thread's last turn: anywhere else, it is a second yes.
     """
     longest: list[TurnRow] = []
-    for start in book.threads.positions_of(thread, marks[0].content):
-        run = book.threads.run(thread, start, len(marks))
+    for start in tables.threads.positions_of(thread, marks[0].content):
+        run = tables.threads.run(thread, start, len(marks))
         matches = all(old.content == new.content for old, new in zip(run, marks, strict=False))
         convincing = len(run) > 1 or marks[0].timed or start == thread.length - 1
         if matches and convincing and len(run) > len(longest):

@@ -1,19 +1,18 @@
 """Checked input, as rows that are not yet stored."""
 
-import json
 import re
 import secrets
 from datetime import datetime
 
 from fadewell import checks
 from fadewell.errors import InvalidInputError
-from fadewell.records import Kind, Note, State, Turn
+from fadewell.operation import Operation
+from fadewell.records import Kind, MemoryType, Note, State, Turn
 from fadewell.storage.tables.memories import Row
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
 from fadewell.text.secrets import mask_secrets
-from fadewell.text.voices import voice_of
-from fadewell.workspace import Call
+from fadewell.text.speakers import speaker_id_of
 
 _UNSTORED_ROLES = frozenset({"system", "developer"})
 _TOKEN = re.compile(r"[\w/]+")
@@ -39,12 +38,13 @@ def differ_in_case(one: str, other: str) -> bool:
     return any(t.lower() in recased and _CASE_SENSITIVE.search(t) for t in first ^ second)
 
 
-def draft_note(call: Call, note: Note) -> Row:
+def draft_note(op: Operation, note: Note) -> Row:
     text = checks.text(note.text)
     key = None if note.key is None else checks.name(note.key, "key", checks.MAX_KEY_CHARS)
     if key is None and not (text := strip_blocks(text)):
         raise InvalidInputError("The text is only a block of recalled memories. Pass new text.")
-    return _draft(call, text, note)._replace(
+    return _draft(op, text, note)._replace(
+        type=MemoryType.FACT if key is None else MemoryType.DOCUMENT,
         kind=checks.choice(note.kind, Kind, "kind"),
         pinned=checks.flag(note.pinned, "pinned"),
         fades=checks.flag(note.fades, "fades"),
@@ -53,47 +53,50 @@ def draft_note(call: Call, note: Note) -> Row:
     )
 
 
-def draft_turn(call: Call, turn: Turn, thread: str) -> Row | None:
+def draft_turn(op: Operation, turn: Turn, thread: str) -> Row | None:
     """None for what is not part of a conversation: system prompts, and our own blocks."""
     speaker = checks.name(turn.speaker, "speaker")
     role = None if turn.role is None else checks.name(turn.role, "role")
     text = strip_blocks(checks.text(turn.text))
     if not text or (role or speaker).lower() in _UNSTORED_ROLES:
         return None
-    return _draft(call, masked(call, text), turn)._replace(
+    return _draft(op, masked(op, text), turn)._replace(
         speaker=speaker,
         role=role,
         thread=thread,
         source_id=None if turn.id is None else checks.name(turn.id, "A turn's id"),
-        voice=voice_of(speaker, role, call.name.user_id),
+        speaker_id=speaker_id_of(speaker, role, op.name.user_id),
     )
 
 
-def masked(call: Call, text: str) -> str:
-    return mask_secrets(text) if call.config.writing.mask_secrets else text
+def masked(op: Operation, text: str) -> str:
+    return mask_secrets(text) if op.config.writing.mask_secrets else text
 
 
 def draft_profile_entry(turn: Row, text: str) -> Row:
     return turn._replace(
         id=new_id(),
+        seq=0,
+        type=MemoryType.PROFILE,
         text=text,
         kind=Kind.FACT.value,
         pinned=0,
         fades=0,
-        tags='["profile"]',
-        metadata="{}",
+        tags=["profile"],
+        metadata={},
         thread=None,
         source_id=None,
-        slot=None,
-        origin=turn.id,
+        turn_number=None,
+        derived_from=turn.id,
         state=State.ACTIVE.value,
     )
 
 
-def _draft(call: Call, text: str, given: Note | Turn) -> Row:
-    at = call.moment if given.at is None else checks.moment(given.at, "at")
+def _draft(op: Operation, text: str, given: Note | Turn) -> Row:
+    at = op.moment if given.at is None else checks.moment(given.at, "at")
     return Row(
         id=new_id(),
+        type=MemoryType.TURN,
         text=text,
         kind=Kind.EPISODE.value,
         priority=checks.priority(given.priority),
@@ -101,10 +104,10 @@ def _draft(call: Call, text: str, given: Note | Turn) -> Row:
         fades=1,
         at=at.timestamp(),
         utc_offset=_offset(at),
-        created_at=call.now,
+        created_at=op.now,
         valid_from=at.timestamp(),
-        reinforced_at=call.now,
-        tags=json.dumps(checks.tags(given.tags)),
+        reinforced_at=op.now,
+        tags=checks.tags(given.tags),
         metadata=checks.metadata(given.metadata),
     )
 

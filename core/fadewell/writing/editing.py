@@ -1,15 +1,14 @@
 """Changing a stored memory. Its earlier text stays in its history."""
 
-import json
 from collections.abc import Callable
 from typing import Any, TypedDict
 
 from fadewell import checks
 from fadewell.errors import InvalidInputError
+from fadewell.operation import Operation
 from fadewell.records import Kind, State
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
-from fadewell.workspace import Call
 from fadewell.writing.analysis import Analysed
 from fadewell.writing.commit import commit, prepare
 from fadewell.writing.drafts import masked, new_id, wording
@@ -18,8 +17,17 @@ from fadewell.writing.reinforcing import reinforce
 from fadewell.writing.removal import remove
 from fadewell.writing.validity import EDITED, SAID_AGAIN, reopen, supersede
 
-_FROM_TEXT = ("text", "dates", "condenser", "summary", "essence", "fingerprint", "valid_from")
-_HOLDING: dict[str, Any] = {"valid_to": None, "successor": None, "reason": None, "outdated": "[]"}
+_FROM_TEXT = (
+    "text",
+    "dates",
+    "condenser",
+    "summary",
+    "essence",
+    "fingerprint",
+    "valid_from",
+    "reader_version",
+)
+_HOLDING: dict[str, Any] = {"valid_to": None, "successor": None, "reason": None, "outdated": ()}
 
 
 class Changes(TypedDict, total=False):
@@ -36,41 +44,41 @@ class Changes(TypedDict, total=False):
 _COLUMNS: dict[str, Callable[[Any], object]] = {
     "kind": lambda value: checks.choice(value, Kind, "kind"),
     "priority": checks.priority,
-    "tags": lambda value: json.dumps(checks.tags(value)),
+    "tags": checks.tags,
     "metadata": checks.metadata,
     "pinned": lambda value: checks.flag(value, "pinned"),
     "fades": lambda value: checks.flag(value, "fades"),
 }
 
 
-def update(call: Call, memory_id: str, text: str | None, changes: Changes) -> None:
+def update(op: Operation, memory_id: str, text: str | None, changes: Changes) -> None:
     columns = _checked(changes)
-    with call.read() as book:
-        row = _editable(book, memory_id)
+    with op.read() as tables:
+        row = _editable(tables, memory_id)
     item = None
     if text is not None and (text := checks.text(text)) != row.text:
-        [item] = prepare(call, [_redraft(call, row._replace(**columns), text)])
-    with call.write() as book:
-        row = _editable(book, memory_id)
+        [item] = prepare(op, [_redraft(op, row._replace(**columns), text)])
+    with op.write() as tables:
+        row = _editable(tables, memory_id)
         if item or (columns and row.state == State.DORMANT):
-            row = reinforce(book, row, call.fading(book))
+            row = reinforce(tables, row, op.fading(tables))
         if item:
-            _replace_text(call, book, row, item, columns)
+            _replace_text(op, tables, row, item, columns)
         elif columns:
-            book.memories.update(row, **columns)
+            tables.memories.update(row, **columns)
 
 
-def restore(call: Call, memory_id: str) -> None:
-    with call.write() as book:
-        row = book.memories.get(memory_id)
+def restore(op: Operation, memory_id: str) -> None:
+    with op.write() as tables:
+        row = tables.memories.get(memory_id)
         if row.reason == EDITED:
             raise InvalidInputError(
                 f"{row.id} is an earlier wording. Pass its text to update({row.successor!r})."
             )
-        for entry in book.memories.derived_from([row.id]):
+        for entry in tables.memories.derived_from([row.id]):
             if row.successor and entry.reason not in {EDITED, SAID_AGAIN}:
-                reopen(book, entry)
-        reinforce(book, reopen(book, row), call.fading(book))
+                reopen(tables, entry)
+        reinforce(tables, reopen(tables, row), op.fading(tables))
 
 
 def _checked(changes: Changes) -> dict[str, Any]:
@@ -79,8 +87,8 @@ def _checked(changes: Changes) -> dict[str, Any]:
     return {name: _COLUMNS[name](value) for name, value in changes.items() if value is not None}
 
 
-def _editable(book: Book, memory_id: str) -> Row:
-    row = book.memories.get(memory_id)
+def _editable(tables: Tables, memory_id: str) -> Row:
+    row = tables.memories.get(memory_id)
     if row.state == State.SUPERSEDED:
         raise InvalidInputError(
             f"{row.id} is superseded. Update {row.successor} instead, or restore it first."
@@ -88,12 +96,12 @@ def _editable(book: Book, memory_id: str) -> Row:
     return row
 
 
-def _redraft(call: Call, row: Row, text: str) -> Row:
+def _redraft(op: Operation, row: Row, text: str) -> Row:
     """A fact's new text holds from now on. A turn's holds from when it was said."""
     return row._replace(
-        text=masked(call, text) if row.is_turn else text,
+        text=masked(op, text) if row.is_turn else text,
         fingerprint=wording(text) if row.is_fact else row.fingerprint,
-        valid_from=row.valid_from if row.is_turn else max(row.valid_from, call.now),
+        valid_from=row.valid_from if row.is_turn else max(row.valid_from, op.now),
         condenser=None,
         summary=None,
         essence=None,
@@ -102,15 +110,17 @@ def _redraft(call: Call, row: Row, text: str) -> Row:
 
 
 def _replace_text(
-    call: Call, book: Book, row: Row, item: Analysed, columns: dict[str, Any]
+    op: Operation, tables: Tables, row: Row, item: Analysed, columns: dict[str, Any]
 ) -> None:
     """The old row steps into history under a new id, and a new row takes over the old id."""
-    remove(book, book.memories.derived_from([row.id]))
-    earlier = book.memories.update(row, id=new_id(), slot=None, state="superseded", outdated="[]")
-    book.statements.delete(row.seq)
-    supersede(book, earlier, row.id, item.row.valid_from, EDITED)
+    remove(tables, tables.memories.derived_from([row.id]))
+    earlier = tables.memories.update(
+        row, id=new_id(), turn_number=None, state="superseded", outdated=()
+    )
+    tables.statements.delete(row.seq)
+    supersede(tables, earlier, row.id, item.row.valid_from, EDITED)
     from_text = {name: getattr(item.row, name) for name in _FROM_TEXT}
-    item.row = row._replace(**columns, **from_text, **_HOLDING)
+    item.row = row._replace(**columns, **from_text, **_HOLDING, seq=0)
     if row.is_turn:  # What the old words outdated holds again, unless the new ones outdate it too.
-        reconcile_again(book, book.statements.ended_by([row.id]))
-    commit(call, book, item)
+        reconcile_again(tables, tables.statements.ended_by([row.id]))
+    commit(op, tables, item)

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from fadewell.embedding.encoder import similarity
-from fadewell.storage.ledger import Book
+from fadewell.operation import Operation
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.edges import Edge
 from fadewell.storage.tables.memories import Row
 from fadewell.storage.vectors.exact import best
 from fadewell.text.digest import digest
 from fadewell.text.terms import fold
-from fadewell.workspace import Call
 from fadewell.writing.analysis import Analysed
 
 _MOST_SIMILAR = 3
@@ -22,16 +22,16 @@ _TOO_COMMON = 50
 _CONVERSATION_WEIGHT = 0.5
 
 
-def find_similar(call: Call, batch: list[Analysed]) -> None:
+def find_similar(op: Operation, batch: list[Analysed]) -> None:
     """Note each item's nearest memories, stored or earlier in the batch, before any lock."""
     vectors = np.array([item.passages[0].vector for item in batch])
-    with call.read() as book:
-        store = book.scope.store
-        call.parts.check_embedder(store, vectors)
-        nearest = call.parts.index.nearest(book, vectors, _MOST_SIMILAR)
-        owners = book.passages.owner_ids([seq for seqs, _ in nearest for seq in seqs.tolist()])
+    with op.read() as tables:
+        store = tables.scope.store
+        op.parts.check_embedder(store, vectors)
+        nearest = op.parts.index.nearest(tables, vectors, _MOST_SIMILAR)
+        owners = tables.passages.owner_ids([seq for seqs, _ in nearest for seq in seqs.tolist()])
     for index, (item, (seqs, cosines)) in enumerate(zip(batch, nearest, strict=True)):
-        if not call.parts.encoder.can_read(item.row.text):
+        if not op.parts.encoder.can_read(item.row.text):
             continue
         ids = [owners.get(seq) for seq in seqs.tolist()] + [peer.row.id for peer in batch[:index]]
         cosines = np.concatenate([cosines, vectors[:index] @ vectors[index]])
@@ -41,27 +41,27 @@ def find_similar(call: Call, batch: list[Analysed]) -> None:
                 item.similar.setdefault(memory_id, weight)
 
 
-def link(book: Book, row: Row, item: Analysed) -> None:
+def link(tables: Tables, row: Row, item: Analysed) -> None:
     edges = [
         Edge(row.seq, other.seq, "similar", item.similar[other.id])
-        for other in book.memories.with_ids(item.similar)
-        if other.origin is None and other.seq != row.seq
+        for other in tables.memories.with_ids(item.similar)
+        if not other.is_entry and other.seq != row.seq
     ]
-    names = _linking_names(book, item)
+    names = _linking_names(tables, item)
     for name in names:
-        earlier = book.edges.mentioning(name, _TOO_COMMON)
+        earlier = tables.edges.mentioning(name, _TOO_COMMON)
         if 0 < len(earlier) < _TOO_COMMON:
             weight = 0.9 / (1 + 0.25 * math.log(len(earlier)))  # A rare name binds more closely.
             edges += [Edge(row.seq, seq, "entity", weight) for seq in earlier[:_EDGES_PER_ENTITY]]
-    if row.slot is not None:
-        previous = book.threads.memories_in([row.slot - 1])
+    if row.turn_number is not None:
+        previous = tables.threads.memories_in([row.turn_number - 1])
         edges += [Edge(row.seq, seq, "conversation", _CONVERSATION_WEIGHT) for seq in previous]
-    book.edges.insert(sorted(edges, key=lambda edge: -edge.weight))
-    book.edges.mention(row.seq, names)
+    tables.edges.insert(sorted(edges, key=lambda edge: -edge.weight))
+    tables.edges.mention(row.seq, names)
 
 
-def _linking_names(book: Book, item: Analysed) -> list[str]:
+def _linking_names(tables: Tables, item: Analysed) -> list[str]:
     """That two turns greet the same speaker does not relate them."""
     names = {digest(fold(name)): name for name in item.reading.names[: 2 * _MOST_ENTITIES]}
-    speakers = book.threads.speakers(names) if names and item.row.is_turn else {}
+    speakers = tables.threads.speakers(names) if names and item.row.is_turn else {}
     return [name for word, name in names.items() if word not in speakers][:_MOST_ENTITIES]

@@ -1,12 +1,10 @@
 """Use makes a memory stronger."""
 
-import json
-
 from fadewell import checks
 from fadewell.forgetting.curve import reinforced_stability
 from fadewell.forgetting.fading import Fading
 from fadewell.records import State
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 from fadewell.writing.validity import backdate
 
@@ -14,35 +12,35 @@ _RECALLS_KEPT = 32
 _ONE_RECALL_SECONDS = 3_600
 
 
-def reinforce(book: Book, row: Row, fading: Fading) -> Row:
+def reinforce(tables: Tables, row: Row, fading: Fading) -> Row:
     """Restart the memory's clock, raise its stability, and wake it if it was dormant."""
     if row.state == State.SUPERSEDED:
         return row
     stability = reinforced_stability(row.stability, fading.retention(row))
     at = max(fading.now, row.reinforced_at)
-    recalls = json.loads(row.recalls)
+    recalls = list(row.recalls)
     if recalls and at - recalls[-1][0] < _ONE_RECALL_SECONDS:
         recalls.pop()
-    return book.memories.update(
+    return tables.memories.update(
         row,
         state=State.ACTIVE.value,
         stability=stability,
         reinforced_at=at,
-        recalls=json.dumps([*recalls, [at, stability]][-_RECALLS_KEPT:]),
+        recalls=[*recalls, (at, stability)][-_RECALLS_KEPT:],
     )
 
 
-def absorb(book: Book, known: Row, repeat: Row) -> Row:
+def absorb(tables: Tables, known: Row, repeat: Row) -> Row:
     """Give a fact whatever its repeat adds to it."""
-    book.statements.affirm(known.seq, repeat.valid_from)
+    tables.statements.affirm(known.seq, repeat.valid_from)
     if repeat.valid_from < known.valid_from and repeat.fingerprint == known.fingerprint:
-        known = backdate(book, known, repeat.valid_from)
-    tags = dict.fromkeys(json.loads(known.tags) + json.loads(repeat.tags))
-    return book.memories.update(
+        known = backdate(tables, known, repeat.valid_from)
+    tags = dict.fromkeys([*known.tags, *repeat.tags])
+    return tables.memories.update(
         known,
         priority=max(known.priority, repeat.priority),
         pinned=max(known.pinned, repeat.pinned),
         fades=min(known.fades, repeat.fades),
-        tags=json.dumps(checks.tags(tags.keys())),
-        metadata=checks.metadata(json.loads(known.metadata) | json.loads(repeat.metadata)),
+        tags=checks.tags(tags.keys()),
+        metadata=checks.metadata({**known.metadata, **repeat.metadata}),
     )

@@ -3,43 +3,43 @@
 from collections.abc import Sequence
 
 from fadewell.records import State
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 from fadewell.writing.reconcile import reconcile_again
 from fadewell.writing.validity import EDITED, reopen
 
 
-def forget(book: Book, rows: Sequence[Row]) -> None:
+def forget(tables: Tables, rows: Sequence[Row]) -> None:
     """Delete memories with their earlier versions, and what came from them.
 
     What they had outdated without being a version of it holds again.
     """
-    doomed = with_earlier_versions(book, rows)
-    entries = book.memories.derived_from(row.id for row in doomed)
-    remove(book, list({row.seq: row for row in doomed + entries}.values()))
+    doomed = with_earlier_versions(tables, rows)
+    entries = tables.memories.derived_from(row.id for row in doomed)
+    remove(tables, list({row.seq: row for row in doomed + entries}.values()))
 
 
-def remove(book: Book, rows: Sequence[Row]) -> None:
+def remove(tables: Tables, rows: Sequence[Row]) -> None:
     ids = [row.id for row in rows]
-    delete(book, rows)
-    reconcile_again(book, book.statements.ended_by(ids))
-    for row in book.memories.succeeded_by(ids):
-        reopen(book, row)
+    delete(tables, rows)
+    reconcile_again(tables, tables.statements.ended_by(ids))
+    for row in tables.memories.succeeded_by(ids):
+        reopen(tables, row)
 
 
-def delete(book: Book, rows: Sequence[Row]) -> None:
+def delete(tables: Tables, rows: Sequence[Row]) -> None:
     seqs = [row.seq for row in rows]
-    book.passages.delete(seqs)
-    book.memories.delete(seqs)
+    tables.passages.delete(seqs)
+    tables.memories.delete(seqs)
 
 
-def with_earlier_versions(book: Book, rows: Sequence[Row]) -> list[Row]:
+def with_earlier_versions(tables: Tables, rows: Sequence[Row]) -> list[Row]:
     found = {row.id: row for row in rows}
     frontier = list(found)
     while frontier:
         earlier = [
             row
-            for row in book.memories.succeeded_by(frontier)
+            for row in tables.memories.succeeded_by(frontier)
             if row.id not in found and _is_version_of(row, found[row.successor or ""])
         ]
         found |= {row.id: row for row in earlier}
@@ -49,5 +49,5 @@ def with_earlier_versions(book: Book, rows: Sequence[Row]) -> list[Row]:
 
 def _is_version_of(row: Row, successor: Row) -> bool:
     """What a turn outdated is no version of it, nor is a profile entry a version of a fact."""
-    alike = not successor.is_turn and (row.origin is None) == (successor.origin is None)
+    alike = not successor.is_turn and row.is_entry == successor.is_entry
     return row.state == State.SUPERSEDED and (row.reason == EDITED or alike)

@@ -1,21 +1,47 @@
-"""Numbered migrations: each `NNNN_*.sql` file here runs once, in order. Never edit an old one."""
+"""The steps from one format of the ledger to the next. Never edit those of a released format.
+
+A step is an SQL file or a Python function. Steps only reshape tables: whatever needs a model, or
+takes long, they leave as a job in the queue, and the store is searchable meanwhile.
+"""
 
 import re
 import uuid
+from collections.abc import Callable
 from importlib.resources import files
 
 from fadewell.errors import StorageError
 from fadewell.storage.database import Connection, Database, Mode
+from fadewell.storage.migrations.format_2.receipts import move_receipts
 
-_SCRIPTS = sorted(
-    (file for file in files(__name__).iterdir() if file.name.endswith(".sql")),
-    key=lambda file: file.name,
-)
-FORMAT_VERSION = len(_SCRIPTS)
+Step = Callable[[Connection], None]
+
+
+def _script(path: str) -> Step:
+    def run(db: Connection) -> None:
+        text = files(__name__).joinpath(path).read_text("utf-8")
+        sql = re.sub("--.*", "", text).format_map(db.column_types)
+        for statement in filter(str.strip, sql.split(";")):
+            db.run(statement)
+
+    return run
+
+
+FORMATS: list[list[Step]] = [
+    [_script("format_1/ledger.sql")],
+    [
+        _script("format_2/memories.sql"),
+        move_receipts,
+        _script("format_2/queue.sql"),
+    ],
+]
+FORMAT_VERSION = len(FORMATS)
 
 
 def migrate(database: Database) -> None:
-    """Bring a store up to date in one transaction. Several processes may try at once."""
+    """Bring a store up to date in one transaction, so that a kill or a full disk changes nothing.
+
+    Several processes may try at once.
+    """
     with database.transaction(Mode.READ) as db:
         if _version(db) == FORMAT_VERSION:
             return
@@ -23,10 +49,9 @@ def migrate(database: Database) -> None:
         db.lock_store()
         db.run("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)")
         current = _version(db)
-        for version, script in enumerate(_SCRIPTS[current:], start=current + 1):
-            sql = re.sub("--.*", "", script.read_text("utf-8")).format_map(db.column_types)
-            for statement in filter(str.strip, sql.split(";")):
-                db.run(statement)
+        for version, steps in enumerate(FORMATS[current:], start=current + 1):
+            for step in steps:
+                step(db)
             db.run("INSERT INTO migrations VALUES (?)", version)
         if not current:
             db.run("INSERT INTO store (name) VALUES (?)", uuid.uuid4().hex)

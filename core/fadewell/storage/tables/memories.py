@@ -1,55 +1,72 @@
 """The memories themselves."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
 from fadewell.clock import from_seconds
 from fadewell.errors import NotFoundError
 from fadewell.forgetting.fading import Fading
-from fadewell.records import Kind, Memory, State
+from fadewell.records import Kind, Memory, MemoryType, State
 from fadewell.storage.filters import Filter, condition, labels_of
 from fadewell.storage.tables.scopes import Table
 
+Recall = tuple[float, float]  # When a memory was recalled, and its stability from then on.
+
+UNREAD = (
+    0  # The `reader_version` of a turn that is stored, and waits in the queue for its analysis.
+)
+
 
 class Row(NamedTuple):
-    """A row of `memories`. The first migration explains the columns."""
+    """A row of `memories`, with its JSON decoded. Times are seconds since 1970."""
 
     id: str
+    type: MemoryType
     text: str
     kind: str
     priority: int
     pinned: int
     fades: int
-    at: float
+    at: float  # When it was said, or happened.
     utc_offset: int
     created_at: float
     valid_from: float
     reinforced_at: float
-    tags: str = "[]"
-    metadata: str = "{}"
-    dates: str = "{}"
+    tags: Sequence[str] = ()
+    metadata: Mapping[str, Any] = {}
+    derived_from: str | None = None  # The id of the memory that it was taken from.
+    fingerprint: int | None = None  # A digest of a document's key, or of a fact's wording.
+
+    # Who said it, and where.
     speaker: str | None = None
+    speaker_id: int = 0  # See `text/speakers.py`.
     role: str | None = None
     thread: str | None = None
-    source_id: str | None = None
-    voice: int = 0
-    origin: str | None = None
-    fingerprint: int | None = None
+    source_id: str | None = None  # A turn's id, or a document's key.
+    turn_number: int | None = None  # See `Thread.turn_number`.
+
+    # How it has faded and been used.
     state: str = "active"
     stability: float = 1.0
     ghosted_at: float | None = None
-    recalls: str = "[]"
+    recalls: Sequence[Recall] = ()
+
+    # When it stopped holding, by which memory, and why.
     valid_to: float | None = None
     successor: str | None = None
     reason: str | None = None
-    outdated: str = "[]"
-    condenser: str | None = None
-    summary: str | None = None
+    outdated: Sequence[str] = ()  # The parts of the text that no longer hold.
+
+    # What analysis made of the text.
+    reader_version: int = UNREAD
+    dates: Mapping[str, str] = {}  # {"yesterday": "2022-03-09"}
+    condenser: str | None = None  # What wrote the summary and the essence.
+    summary: str | None = None  # None where it would equal the text, like the essence.
     essence: str | None = None
-    slot: int | None = None
-    seq: int = 0
+
+    seq: int = 0  # The ledger's own number for the row, or 0 before it is stored.
 
     @property
     def moment(self) -> datetime:
@@ -58,16 +75,19 @@ class Row(NamedTuple):
 
     @property
     def is_turn(self) -> bool:
-        return self.thread is not None
+        return self.type is MemoryType.TURN
 
     @property
     def is_document(self) -> bool:
-        return self.thread is None and self.source_id is not None
+        return self.type is MemoryType.DOCUMENT
 
     @property
     def is_fact(self) -> bool:
-        """Whether it came from `remember`."""
-        return self.thread is None and self.source_id is None and self.origin is None
+        return self.type is MemoryType.FACT
+
+    @property
+    def is_entry(self) -> bool:
+        return self.type is MemoryType.PROFILE
 
     def to_memory(self, fading: Fading) -> Memory:
         return Memory(
@@ -75,8 +95,8 @@ class Row(NamedTuple):
             text=self.text,
             kind=Kind(self.kind),
             priority=self.priority,
-            tags=tuple(json.loads(self.tags)),
-            metadata=json.loads(self.metadata),
+            tags=tuple(self.tags),
+            metadata=dict(self.metadata),
             pinned=bool(self.pinned),
             fades=bool(self.fades),
             speaker=self.speaker,
@@ -89,10 +109,12 @@ class Row(NamedTuple):
             strength=fading.strength(self),
             level=fading.level(self),
             state=State(self.state),
-            dates=json.loads(self.dates),
-            outdated=tuple(json.loads(self.outdated)),
+            dates=dict(self.dates),
+            outdated=tuple(self.outdated),
             superseded_by=self.successor,
             reason=self.reason,
+            type=self.type,
+            derived_from=self.derived_from,
         )
 
 
@@ -120,20 +142,42 @@ _INSERT = (
 )
 
 
+_LISTS, _DICTS = ("tags", "recalls", "outdated"), ("metadata", "dates")
+_JSON_PLACES = [Row._fields.index(name) for name in (*_LISTS, *_DICTS)]
+_TYPE_PLACE = Row._fields.index("type")
+
+
+def decode_row(cells: Sequence[Any]) -> Row:
+    """A row from its columns. Most JSON cells are empty, and those skip the parser."""
+    values = list(cells)
+    values[_TYPE_PLACE] = MemoryType(values[_TYPE_PLACE])
+    for place in _JSON_PLACES:
+        cell = values[place]
+        values[place] = [] if cell == "[]" else {} if cell == "{}" else json.loads(cell)
+    return Row._make(values)
+
+
+def _encoded(values: Mapping[str, Any]) -> list[Any]:
+    return [
+        json.dumps(value) if name in _LISTS + _DICTS else str(value) if name == "type" else value
+        for name, value in values.items()
+    ]
+
+
 class Memories(Table):
     """`+scope` in a query checks the scope, but keeps the planner off that column's indexes."""
 
     def insert(self, row: Row) -> Row:
-        [(seq,)] = self._db.run(_INSERT, self._scope, *row[:-1])
+        [(seq,)] = self._db.run(_INSERT, self._scope, *_encoded(row._asdict())[:-1])
         row = row._replace(seq=seq)
         self._label(row)
         return row
 
     def update(self, row: Row, **values: Any) -> Row:
         columns = ", ".join(f"{name} = ?" for name in values)
-        self._db.run(f"UPDATE memories SET {columns} WHERE seq = ?", *values.values(), row.seq)
+        self._db.run(f"UPDATE memories SET {columns} WHERE seq = ?", *_encoded(values), row.seq)
         changed = row._replace(**values)
-        if (changed.tags, changed.metadata) != (row.tags, row.metadata):
+        if "tags" in values or "metadata" in values:
             self._db.run("DELETE FROM labels WHERE memory = ?", row.seq)
             self._label(changed)
         return changed
@@ -171,7 +215,7 @@ class Memories(Table):
         return self._select("+scope = ? AND successor IN ?", list(ids))
 
     def derived_from(self, ids: Iterable[str]) -> list[Row]:
-        return self._select("+scope = ? AND origin IN ?", list(ids))
+        return self._select("+scope = ? AND derived_from IN ?", list(ids))
 
     def passes(self, row: Row, wanted: Filter) -> bool:
         sql, values = condition(wanted, self._scope)
@@ -188,7 +232,8 @@ class Memories(Table):
 
     def profile(self, limit: int = _ALL) -> list[Row]:
         return self._select(
-            "scope = ? AND origin IS NOT NULL AND state = 'active' ORDER BY at DESC LIMIT ?", limit
+            "scope = ? AND type = 'profile' AND state = 'active' ORDER BY at DESC LIMIT ?",
+            limit,
         )
 
     def likely_strongest(self, wanted: Filter, limit: int) -> list[Row]:
@@ -230,14 +275,14 @@ class Memories(Table):
         self._db.run("UPDATE memories SET state = 'dormant' WHERE seq IN ?", seqs)
 
     def count(self, state: str) -> int:
-        sql = "SELECT count(*) FROM memories WHERE scope = ? AND state = ? AND origin IS NULL"
+        sql = "SELECT count(*) FROM memories WHERE scope = ? AND state = ? AND type != 'profile'"
         count: int = self._db.run(sql, self._scope, state)[0][0]
         return count
 
     def traces(self, state: str) -> list[TraceRow]:
         rows = self._db.run(
             f"SELECT {', '.join(TraceRow._fields)} FROM memories "
-            "WHERE scope = ? AND state = ? AND origin IS NULL",
+            "WHERE scope = ? AND state = ? AND type != 'profile'",
             *(self._scope, state),
         )
         return list(map(TraceRow._make, rows))
@@ -246,10 +291,10 @@ class Memories(Table):
         rows = self._db.run(
             f"SELECT {_COLUMNS} FROM memories m WHERE {where}", self._scope, *values
         )
-        return list(map(Row._make, rows))
+        return list(map(decode_row, rows))
 
     def _label(self, row: Row) -> None:
-        labels = labels_of(json.loads(row.tags), json.loads(row.metadata), self._scope)
+        labels = labels_of(row.tags, row.metadata, self._scope)
         self._db.run_many(
             "INSERT INTO labels VALUES (?, ?, ?, ?)", [(row.seq, *label) for label in labels]
         )

@@ -20,7 +20,7 @@ class Passage(NamedTuple):
     asks: float
     tells_time: int
     has_names: int
-    news: int
+    new_terms: int
     about_from: float | None
     about_to: float | None
     terms: Sequence[int]
@@ -30,18 +30,18 @@ class Passage(NamedTuple):
 _FEATURES = np.dtype(
     [
         ("memory", "i8"),
-        ("slot", "i8"),  # -1 for a note.
-        ("voice", "i8"),
+        ("turn_number", "i8"),  # -1 for a note.
+        ("speaker_id", "i8"),
         ("at", "f8"),
         ("asks", "f8"),
         ("tells_time", "f8"),
         ("has_names", "f8"),
-        ("news", "f8"),
+        ("new_terms", "f8"),
         ("about_from", "f8"),
         ("about_to", "f8"),
         ("start", "i8"),
         ("stop", "i8"),
-        ("wording", "i8"),  # Equal for passages of one voice that have the same words and length.
+        ("wording", "i8"),  # Equal for passages of one speaker with the same words and length.
     ]
 )
 
@@ -114,11 +114,12 @@ class Passages(Table):
         )
         return [seq for (seq,) in rows]
 
-    def terms_between(self, first_slot: int, last_slot: int) -> set[int]:
+    def terms_between(self, first_number: int, last_number: int) -> set[int]:
         rows = self._db.run(
             "SELECT p.terms FROM memories m CROSS JOIN passages p "
-            f"WHERE p.memory = m.seq AND p.start < {_OPENING_CHARS} AND m.slot BETWEEN ? AND ?",
-            *(first_slot, last_slot),
+            f"WHERE p.memory = m.seq AND p.start < {_OPENING_CHARS} "
+            "AND m.turn_number BETWEEN ? AND ?",
+            *(first_number, last_number),
         )
         return set(_unpack(b"".join(terms for (terms,) in rows)).tolist())
 
@@ -188,8 +189,9 @@ class Passages(Table):
         if wanted.as_of is None:
             sql += " AND (m.state != 'superseded' OR m.outdated != '[]')"
         rows = self._db.run(
-            "SELECT m.seq, coalesce(m.slot, -1), m.voice, m.at, p.asks, p.tells_time, p.has_names, "
-            f"p.news, p.about_from, p.about_to, p.start, p.stop, p.terms, p.vector FROM {tables} "
+            "SELECT m.seq, coalesce(m.turn_number, -1), m.speaker_id, m.at, p.asks, "
+            "p.tells_time, p.has_names, p.new_terms, p.about_from, p.about_to, p.start, p.stop, "
+            f"p.terms, p.vector FROM {tables} "
             f"WHERE p.memory = m.seq AND {where} AND +m.scope = ? AND {sql}",
             *(seqs, self._scope, *values),
         )

@@ -23,7 +23,7 @@ _COLUMNS = ", ".join(StatementRow._fields)
 
 
 class Statements(Table):
-    def insert(self, row: StatementRow, voice: int, keys: Iterable[str]) -> StatementRow:
+    def insert(self, row: StatementRow, speaker_id: int, keys: Iterable[str]) -> StatementRow:
         [(seq,)] = self._db.run(
             f"INSERT INTO statements ({', '.join(StatementRow._fields[:-1])}) "
             "VALUES (?, ?, ?, ?, ?, ?) RETURNING seq",
@@ -31,7 +31,7 @@ class Statements(Table):
         )
         self._db.run_many(
             "INSERT INTO topics VALUES (?, ?, ?)",
-            [(topic, row.stated_at, seq) for topic in self._topics(voice, keys)],
+            [(topic, row.stated_at, seq) for topic in self._topics(speaker_id, keys)],
         )
         return row._replace(seq=seq)
 
@@ -61,8 +61,8 @@ class Statements(Table):
             *(ids, self._scope),
         )
 
-    def about(self, voice: int, keys: Iterable[str], at: float) -> list[StatementRow]:
-        """What one voice said on these topics, shortly before a moment and shortly after."""
+    def about(self, speaker_id: int, keys: Iterable[str], at: float) -> list[StatementRow]:
+        """What one speaker said on these topics, shortly before a moment and shortly after."""
         on_topic = "SELECT statement FROM topics WHERE topic = ? AND at"
         sql = (
             f"SELECT * FROM ({on_topic} <= ? ORDER BY at DESC, statement DESC "
@@ -71,13 +71,13 @@ class Statements(Table):
         )
         seqs = {
             seq
-            for topic in self._topics(voice, keys)
+            for topic in self._topics(speaker_id, keys)
             for (seq,) in self._db.run(sql, topic, at, topic, at)
         }
         return self._select("seq IN ?", list(seqs)) if seqs else []
 
-    def _topics(self, voice: int, keys: Iterable[str]) -> set[int]:
-        return {digest(str(self._scope), str(voice), key) for key in keys}
+    def _topics(self, speaker_id: int, keys: Iterable[str]) -> set[int]:
+        return {digest(str(self._scope), str(speaker_id), key) for key in keys}
 
     def _select(self, where: str, *values: Any) -> list[StatementRow]:
         rows = self._db.run(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from fadewell.storage.filters import SLOTS_PER_THREAD
+from fadewell.storage.filters import TURNS_PER_THREAD
 from fadewell.storage.tables.scopes import Table
 
 _MOST_ALIGNMENTS = 100
@@ -22,8 +22,9 @@ class Thread(NamedTuple):
     seq: int
     length: int
 
-    def slot(self, position: int) -> int:
-        return self.seq * SLOTS_PER_THREAD + position
+    def turn_number(self, position: int) -> int:
+        """A turn's thread and position as one number, so that the turn after n is n + 1."""
+        return self.seq * TURNS_PER_THREAD + position
 
 
 class Threads(Table):
@@ -50,8 +51,8 @@ class Threads(Table):
     def count_in_use(self) -> int:
         count: int = self._db.run(
             "SELECT count(*) FROM threads t WHERE scope = ? AND EXISTS (SELECT 1 FROM memories "
-            f"WHERE slot >= t.seq * {SLOTS_PER_THREAD} "
-            f"AND slot < (t.seq + 1) * {SLOTS_PER_THREAD})",
+            f"WHERE turn_number >= t.seq * {TURNS_PER_THREAD} "
+            f"AND turn_number < (t.seq + 1) * {TURNS_PER_THREAD})",
             self._scope,
         )[0][0]
         return count
@@ -86,20 +87,25 @@ class Threads(Table):
         )
         return list(map(TurnRow._make, rows))
 
-    def memories_in(self, slots: list[int]) -> list[int]:
-        return [seq for (seq,) in self._db.run("SELECT seq FROM memories WHERE slot IN ?", slots)]
+    def memories_in(self, turn_numbers: list[int]) -> list[int]:
+        return [
+            seq
+            for (seq,) in self._db.run(
+                "SELECT seq FROM memories WHERE turn_number IN ?", turn_numbers
+            )
+        ]
 
-    def add_speaker(self, words: Iterable[int], voice: int) -> None:
+    def add_speaker(self, words: Iterable[int], speaker_id: int) -> None:
         self._db.run_many(
             "INSERT INTO speakers VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-            [(self._scope, word, voice) for word in words],
+            [(self._scope, word, speaker_id) for word in words],
         )
 
     def speakers(self, words: Iterable[int]) -> dict[int, int]:
-        """The voice that each of these words names, if any."""
+        """The speaker id that each of these words names, if any."""
         return dict(
             self._db.run(
-                "SELECT word, voice FROM speakers WHERE scope = ? AND word IN ?",
+                "SELECT word, speaker_id FROM speakers WHERE scope = ? AND word IN ?",
                 *(self._scope, list(words)),
             )
         )

@@ -7,7 +7,7 @@ import numpy as np
 
 from fadewell.embedding.base import Vectors
 from fadewell.storage.database import Seqs
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.scopes import Scope
 
 Nearest = tuple[Seqs, Vectors]  # Passages and their cosines, best first.
@@ -27,25 +27,25 @@ class _Matrix:
     """A scope's vectors from one passage on. Rows are only appended, so views stay valid."""
 
     def __init__(self, scope: Scope, after: int) -> None:
-        self.origin = (scope.store.generation, after)
+        self.source = (scope.store.generation, after)
         self.removals = scope.removals
         self.head = after
         self.size = 0
         self.seqs = np.empty(0, np.int64)
         self.vectors = np.empty((0, scope.store.width), np.float32)
 
-    def catch_up(self, book: Book) -> None:
-        if self.head >= book.scope.head:
+    def catch_up(self, tables: Tables) -> None:
+        if self.head >= tables.scope.head:
             return
-        needed = self.size + book.passages.count(self.head, book.scope.head)
+        needed = self.size + tables.passages.count(self.head, tables.scope.head)
         if needed > len(self.seqs):
             self._grow(needed + needed // 4)
         while self.size < needed:
-            seqs, vectors = book.passages.vectors_after(self.head, min(_PAGE, needed - self.size))
+            seqs, vectors = tables.passages.vectors_after(self.head, min(_PAGE, needed - self.size))
             stop = self.size + len(seqs)
             self.seqs[self.size : stop], self.vectors[self.size : stop] = seqs, vectors
             self.size, self.head = stop, int(seqs[-1])
-        self.head = book.scope.head
+        self.head = tables.scope.head
 
     def _grow(self, capacity: int) -> None:
         seqs = np.empty(capacity, np.int64)
@@ -62,25 +62,27 @@ class ExactScan:
         self._bytes = 0
         self._lock = threading.Lock()
 
-    def nearest(self, book: Book, queries: Vectors, count: int, after: int = 0) -> list[Nearest]:
+    def nearest(
+        self, tables: Tables, queries: Vectors, count: int, after: int = 0
+    ) -> list[Nearest]:
         """Search the passages newer than `after`. A few deleted ones may come along as extras."""
         with self._lock:
-            matrix = self._current(book, after)
+            matrix = self._current(tables, after)
             seqs, vectors = matrix.seqs[: matrix.size], matrix.vectors[: matrix.size]
-        stale = max(0, book.scope.removals - matrix.removals)
+        stale = max(0, tables.scope.removals - matrix.removals)
         return [best(seqs, cosines, count + stale) for cosines in queries @ vectors.T]
 
-    def _current(self, book: Book, after: int) -> _Matrix:
-        scope = book.scope
+    def _current(self, tables: Tables, after: int) -> _Matrix:
+        scope = tables.scope
         if matrix := self._matrices.pop(scope.seq, None):
             self._bytes -= matrix.vectors.nbytes
         if (
             matrix is None
-            or matrix.origin != (scope.store.generation, after)
+            or matrix.source != (scope.store.generation, after)
             or scope.removals - matrix.removals > _MOST_STALE
         ):
             matrix = _Matrix(scope, after)
-        matrix.catch_up(book)
+        matrix.catch_up(tables)
         while self._matrices and self._bytes + matrix.vectors.nbytes > _CACHE_BYTES:
             self._bytes -= self._matrices.popitem(last=False)[1].vectors.nbytes
         self._matrices[scope.seq] = matrix

@@ -12,12 +12,12 @@ from fadewell.config import StorageConfig
 from fadewell.embedding.base import Vectors
 from fadewell.forking import no_fork
 from fadewell.storage.database import Mode
-from fadewell.storage.ledger import Book, Ledger, ScopeName
+from fadewell.storage.ledger import Ledger, ScopeName, Tables
 from fadewell.storage.tables.scopes import Scope, Store
 from fadewell.storage.vectors.chroma import Chroma, ChromaError
 from fadewell.storage.vectors.exact import ExactScan, Nearest, best
 
-Scan = Callable[[Book, Vectors, int], list[Nearest]]
+Scan = Callable[[Tables, Vectors, int], list[Nearest]]
 
 _STEP = 512  # Under the 1,000 changes at which Chroma first saves a graph: see `seal`.
 _EVERY = 2**62
@@ -26,8 +26,8 @@ _KEEP_LEFTOVERS = 7 * DAY
 _log = logging.getLogger("fadewell")
 
 
-def scan_in_database(book: Book, queries: Vectors, count: int) -> list[Nearest]:
-    return [book.passages.nearest(query, count) for query in queries]
+def scan_in_database(tables: Tables, queries: Vectors, count: int) -> list[Nearest]:
+    return [tables.passages.nearest(query, count) for query in queries]
 
 
 class VectorIndex:
@@ -47,17 +47,17 @@ class VectorIndex:
         if self._leftovers:
             ledger.on_indexed_deleted = self._leftovers.set
 
-    def nearest(self, book: Book, queries: Vectors, count: int) -> list[Nearest]:
-        scope = book.scope
+    def nearest(self, tables: Tables, queries: Vectors, count: int) -> list[Nearest]:
+        scope = tables.scope
         if not scope.passages:
             return [(np.empty(0, np.int64), np.empty(0, np.float32))] * len(queries)
         large = scope.passages > self._config.exact_up_to
         if large and scope.indexed and (chroma := self._usable()):
             with _giving_way():
-                if found := self._from_chroma(chroma, book, queries, count):
+                if found := self._from_chroma(chroma, tables, queries, count):
                     return found
             self._lost.add(scope.seq)
-        return self._scan(book, queries, count)
+        return self._scan(tables, queries, count)
 
     def keep_up(self, scope: Scope) -> None:
         """Send Chroma one batch, if one is waiting."""
@@ -75,15 +75,15 @@ class VectorIndex:
 
     def catch_up(self, name: ScopeName) -> None:
         """Send Chroma all that it lacks of a scope, unless that is too small for a collection."""
-        with self._ledger.open(name, Mode.READ) as book:
-            scope, removed = book.scope, book.passages.removals(_EVERY)
+        with self._ledger.open(name, Mode.READ) as tables:
+            scope, removed = tables.scope, tables.passages.removals(_EVERY)
         least = min(self._config.index_batch, self._config.exact_up_to + 1)
         if scope.indexed or (self._chroma and scope.passages >= least):
             self._send_all(name)
         elif removed:
-            with self._ledger.open(name, Mode.TOUCH) as book:
-                book.passages.clear_removals(removed)
-                _record_progress(book, book.scope.indexed)
+            with self._ledger.open(name, Mode.TOUCH) as tables:
+                tables.passages.clear_removals(removed)
+                _record_progress(tables, tables.scope.indexed)
 
     def tidy(self) -> None:
         """Leave no vector of a deleted memory in Chroma."""
@@ -115,12 +115,12 @@ class VectorIndex:
                 if name.startswith(store.name) and name not in live:
                     chroma.drop(name)
 
-    def is_whole(self, book: Book) -> bool:
+    def is_whole(self, tables: Tables) -> bool:
         """Whether Chroma holds all that the ledger sent it, as far as this process can tell."""
-        if not (book.scope.indexed and (chroma := self._usable(afresh=True))):
+        if not (tables.scope.indexed and (chroma := self._usable(afresh=True))):
             return True
         with _giving_way():
-            return _holds(chroma, book)
+            return _holds(chroma, tables)
         return False
 
     def close(self) -> None:
@@ -134,16 +134,16 @@ class VectorIndex:
         return self._chroma if self._chroma and self._chroma.is_usable() else None
 
     def _from_chroma(
-        self, chroma: Chroma, book: Book, queries: Vectors, count: int
+        self, chroma: Chroma, tables: Tables, queries: Vectors, count: int
     ) -> list[Nearest] | None:
-        scope = book.scope
-        removed = book.passages.removals(_STEP) if scope.backlog else []
+        scope = tables.scope
+        removed = tables.passages.removals(_STEP) if scope.backlog else []
         name = _collection(scope.store, scope.seq)
-        indexed = _holds(chroma, book) and chroma.nearest(name, queries, count + len(removed))
+        indexed = _holds(chroma, tables) and chroma.nearest(name, queries, count + len(removed))
         if not indexed:
             return None
         found = []
-        recent = self._exact.nearest(book, queries, count, after=scope.indexed)
+        recent = self._exact.nearest(tables, queries, count, after=scope.indexed)
         for (seqs, cosines), new in zip(indexed, recent, strict=True):
             valid = seqs <= scope.indexed
             if removed:
@@ -180,23 +180,23 @@ class VectorIndex:
         """Send one batch of changes, and say whether there were any."""
         if not (chroma := self._usable()):
             return False
-        with self._ledger.open(name, Mode.READ) as book:
-            scope = book.scope
+        with self._ledger.open(name, Mode.READ) as tables:
+            scope = tables.scope
             if not scope.seq or scope.store.reembedded is not None:
                 return False
-            start = scope.indexed if _holds(chroma, book) else 0
-            seqs, vectors = book.passages.vectors_after(start, _STEP)
-            removed = book.passages.removals(_STEP)
+            start = scope.indexed if _holds(chroma, tables) else 0
+            seqs, vectors = tables.passages.vectors_after(start, _STEP)
+            removed = tables.passages.removals(_STEP)
         if not len(seqs) and not removed:
             return False
         chroma.apply(_collection(scope.store, scope.seq), seqs, vectors, removed)
-        with self._ledger.open(name, Mode.TOUCH) as book:
-            overtaken = (book.scope.seq, book.scope.removals) != (scope.seq, scope.removals)
+        with self._ledger.open(name, Mode.TOUCH) as tables:
+            overtaken = (tables.scope.seq, tables.scope.removals) != (scope.seq, scope.removals)
             if overtaken or any(seq <= start for seq in removed):
                 self._ledger.on_indexed_deleted()  # Whoever deleted them may not have known.
-            if (book.scope.seq, book.scope.store) == (scope.seq, scope.store):
-                book.passages.clear_removals(removed)
-                _record_progress(book, int(seqs[-1]) if len(seqs) else start)
+            if (tables.scope.seq, tables.scope.store) == (scope.seq, scope.store):
+                tables.passages.clear_removals(removed)
+                _record_progress(tables, int(seqs[-1]) if len(seqs) else start)
         return True
 
 
@@ -208,15 +208,17 @@ def _giving_way() -> Iterator[None]:
         _log.warning("%s Searching the ledger until the index is rebuilt.", error)
 
 
-def _holds(chroma: Chroma, book: Book) -> bool:
-    scope = book.scope
+def _holds(chroma: Chroma, tables: Tables) -> bool:
+    scope = tables.scope
     name = _collection(scope.store, scope.seq)
-    return chroma.holds(name, scope.indexed, lambda: book.passages.count(0, scope.indexed))
+    return chroma.holds(name, scope.indexed, lambda: tables.passages.count(0, scope.indexed))
 
 
-def _record_progress(book: Book, indexed: int) -> None:
-    waiting = book.passages.count(indexed, book.scope.head) + len(book.passages.removals(_STEP))
-    book.counters.set(indexed=indexed, backlog=waiting)
+def _record_progress(tables: Tables, indexed: int) -> None:
+    waiting = tables.passages.count(indexed, tables.scope.head) + len(
+        tables.passages.removals(_STEP)
+    )
+    tables.counters.set(indexed=indexed, backlog=waiting)
 
 
 def _collection(store: Store, scope: int) -> str:

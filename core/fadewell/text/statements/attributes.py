@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from fadewell.text.statements import grammar, lexicon, measures
-from fadewell.text.statements.features import Aspect, Kind
+from fadewell.text.statements.features import Aspect, ValueKind
 from fadewell.text.statements.values import is_named, is_place_name
 from fadewell.text.terms import stem
 
@@ -76,7 +76,7 @@ def leaves_job(statement: Statement) -> bool:
 
 def is_headship(statement: Statement) -> bool:
     """Whether it says who is in charge of one particular thing: "Jane leads the project"."""
-    particular = statement.kind is Kind.DEFINITE and not statement.object.startswith("my ")
+    particular = statement.kind is ValueKind.DEFINITE and not statement.object.startswith("my ")
     return statement.predicate in lexicon.HEADING and particular and not statement.negated
 
 
@@ -119,7 +119,7 @@ def object_shape(statement: Statement) -> str:
 
 def _relations(statement: Statement) -> Iterator[Attribute]:
     predicate, kind, value = statement.predicate, statement.kind, statement.object
-    if measures.is_time_word(value.split()[-1]) and kind is not Kind.NAME:
+    if measures.is_time_word(value.split()[-1]) and kind is not ValueKind.NAME:
         return
     if predicate == "live in":
         yield from _homes(statement)
@@ -131,11 +131,11 @@ def _relations(statement: Statement) -> Iterator[Attribute]:
         yield from _single_values(statement)
     elif _is_habit(statement):
         yield Attribute(f"{predicate} {kind}", certain=False)
-    if predicate in _PLACES | {CHANGE} and kind is Kind.DEFINITE and " " in value:
+    if predicate in _PLACES | {CHANGE} and kind is ValueKind.DEFINITE and " " in value:
         yield Attribute(f"which {value.split()[-1]}", certain=False)
     if predicate == "prefer" and " " in value:
         yield from _preferences(value)
-    if predicate in {"be", "work as"} and is_occupation(value) and kind is Kind.INDEFINITE:
+    if predicate in {"be", "work as"} and is_occupation(value) and kind is ValueKind.INDEFINITE:
         yield Attribute("occupation", certain=False)
 
 
@@ -169,9 +169,9 @@ def _employers(statement: Statement) -> Iterator[Attribute]:
 
 def _single_values(statement: Statement) -> Iterator[Attribute]:
     predicate, value = statement.predicate, statement.object
-    bare = statement.kind not in {Kind.DEFINITE, Kind.INDEFINITE}
+    bare = statement.kind not in {ValueKind.DEFINITE, ValueKind.INDEFINITE}
     if predicate == "work as":
-        if lexicon.SIDELINES.isdisjoint(value.split()) and statement.kind is not Kind.QUALITY:
+        if lexicon.SIDELINES.isdisjoint(value.split()) and statement.kind is not ValueKind.QUALITY:
             yield Attribute(predicate)
     elif predicate in _ANSWERING:  # An answer has one language, and any number of formats.
         is_language = value.split()[-1] in lexicon.NATIONALITIES
@@ -220,7 +220,7 @@ def _is_tally(statement: Statement, shape: str) -> bool:
     """Whether the number says how much there is, and not which one: "a 2015 Honda"."""
     if statement.verb in lexicon.LIKING | lexicon.DISLIKING | {"need"}:
         return False
-    if statement.verb in {"have", "own"} and statement.kind is Kind.INDEFINITE:
+    if statement.verb in {"have", "own"} and statement.kind is ValueKind.INDEFINITE:
         return False
     return (statement.verb, shape) != ("have", f"{measures.NUMBER} {measures.DURATION}")
 
@@ -236,8 +236,8 @@ def _descriptions(statement: Statement) -> Iterator[Attribute]:
         yield Attribute(f"state {lexicon.STATES[value]}")
     if statement.subject in SPEAKERS or object_shape(statement) in measures.TIMES:
         return
-    if predicate in _PLACES | {CHANGE} and kind in {Kind.NAME, Kind.DEFINITE}:
-        is_place = kind is Kind.NAME or value.split()[-1] in lexicon.PLACES
+    if predicate in _PLACES | {CHANGE} and kind in {ValueKind.NAME, ValueKind.DEFINITE}:
+        is_place = kind is ValueKind.NAME or value.split()[-1] in lexicon.PLACES
         yield Attribute(f"place {kind}", certain=is_place and _is_thing(statement))
     if predicate in {"be", CHANGE}:
         yield from _identities(statement)
@@ -264,12 +264,12 @@ def _identities(statement: Statement) -> Iterator[Attribute]:
         return
     if chosen or head in lexicon.SETTINGS:
         may_name = (chosen or head == "language") and not _is_appraisal(statement.object)
-        describes = kind is Kind.QUALITY and not may_name and head != "status"
+        describes = kind is ValueKind.QUALITY and not may_name and head != "status"
         if not describes and not measures.is_count(statement.object):
-            yield Attribute("value", certain=kind is not Kind.INDEFINITE)
-    elif kind is Kind.NAME:
+            yield Attribute("value", certain=kind is not ValueKind.INDEFINITE)
+    elif kind is ValueKind.NAME:
         yield Attribute("identity")
-    elif kind is Kind.INDEFINITE and statement.subject.startswith("my "):
+    elif kind is ValueKind.INDEFINITE and statement.subject.startswith("my "):
         capitalised = statement.object not in statement.text
         if capitalised and head not in lexicon.PEOPLE:
             yield Attribute("model", certain=False)

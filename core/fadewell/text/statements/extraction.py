@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from fadewell.text.statements import grammar, lexicon, measures
 from fadewell.text.statements.clauses import Clause, split_clauses
-from fadewell.text.statements.features import Aspect, Kind
+from fadewell.text.statements.features import Aspect, ValueKind
 from fadewell.text.statements.frames import Frame, Phrase, opens_with_verb, read_frame
 from fadewell.text.statements.paraphrases import normalise
 from fadewell.text.statements.statement import Statement
@@ -140,7 +140,7 @@ def _statement(text: str, frame: Frame | None, clause: Clause) -> Statement:
         subject=_subject_name(frame.subject),
         predicate=f"{frame.verb} {preposition}".strip(),
         object=_object_name(frame, preposition, words),
-        kind=kind_of(words) if words else Kind.PLAIN,
+        kind=kind_of(words) if words else ValueKind.PLAIN,
         qualifiers=tuple(sorted(map(_qualifier, frame.phrases))),
         negated=frame.negated,
         aspect=frame.aspect,

@@ -10,7 +10,7 @@ class Aspect(StrEnum):
     PAST = "past"  # "I lived in Hanoi"
 
 
-class Kind(StrEnum):
+class ValueKind(StrEnum):
     """What sort of thing an object is. Values of different kinds seldom compete."""
 
     NAME = "name"  # "Hanoi", "stg-1"

@@ -1,7 +1,7 @@
 """Bring the ways of saying one thing to one frame: "I moved to Rome" is a new "I live in Rome"."""
 
 from fadewell.text.statements import grammar, lexicon, measures
-from fadewell.text.statements.features import Aspect, Kind
+from fadewell.text.statements.features import Aspect, ValueKind
 from fadewell.text.statements.frames import Frame, Phrase
 from fadewell.text.statements.values import is_place_name, kind_of, value_of
 from fadewell.text.statements.words import Word, norms
@@ -161,7 +161,9 @@ def _moves_house(frame: Frame, place: list[Word]) -> bool:
 def _is_person(subject: list[Word]) -> bool:
     if not subject:
         return False
-    return subject[-1].norm in grammar.SPEAKERS | lexicon.PEOPLE or kind_of(subject) is Kind.NAME
+    return (
+        subject[-1].norm in grammar.SPEAKERS | lexicon.PEOPLE or kind_of(subject) is ValueKind.NAME
+    )
 
 
 def _read_job(frame: Frame) -> None:
@@ -212,7 +214,7 @@ def _read_synonym(frame: Frame) -> None:
         frame.verb, frame.negated = "hate", False
     elif frame.verb == "be based" and preposition == "in":
         frame.verb = "live" if _is_person(frame.subject) else "be"
-    elif (frame.verb, preposition) == ("go", "by") and kind_of(words) is Kind.NAME:
+    elif (frame.verb, preposition) == ("go", "by") and kind_of(words) is ValueKind.NAME:
         frame.verb, frame.phrases[0] = "be called", Phrase("", words)
     elif (frame.verb, preposition, frame.aspect) == ("use", "to", Aspect.PAST):
         frame.verb = "used"
@@ -243,7 +245,7 @@ def _join_adjective(frame: Frame) -> None:
         return
     if words[0].norm == "due" and words[1:]:
         frame.verb, frame.phrases[0] = "be due", Phrase("", words[1:])
-    elif len(frame.phrases) > 1 and kind_of(words) is Kind.QUALITY:
+    elif len(frame.phrases) > 1 and kind_of(words) is ValueKind.QUALITY:
         adjective, linked = words[-1].norm, frame.phrases[1].preposition
         if linked == "to" or (linked != "," and adjective not in lexicon.STATES):
             frame.verb = f"be {adjective}"
@@ -262,7 +264,7 @@ def _read_copula(frame: Frame) -> None:
     elif not preposition and _names_a_role(frame.subject, words):
         frame.subject, frame.phrases[0] = words, Phrase("", frame.subject)
     said = norms(frame.subject)
-    if said[1:2] in (["new"], ["current"]) and said[2:] and kind_of(words) is not Kind.QUALITY:
+    if said[1:2] in (["new"], ["current"]) and said[2:] and kind_of(words) is not ValueKind.QUALITY:
         frame.subject = [frame.subject[0], *frame.subject[2:]]
         if said[1] == "new" and frame.aspect is not Aspect.PAST:
             frame.aspect = Aspect.CHANGE
@@ -272,7 +274,7 @@ def _names_a_role(subject: list[Word], words: list[Word]) -> bool:
     said = norms(words)
     if not subject or said[0] not in {"my", "our", "the"} or said[-1] in lexicon.UNSPECIFIC:
         return False
-    if subject[0].norm in grammar.SPEAKERS or kind_of(subject) is Kind.DEFINITE:
+    if subject[0].norm in grammar.SPEAKERS or kind_of(subject) is ValueKind.DEFINITE:
         return False
     return said[-1] in _ROLES or not lexicon.SELECTORS.isdisjoint(said)
 
@@ -282,6 +284,6 @@ def _read_naming(frame: Frame) -> None:
     preposition, words = frame.first
     if frame.subject or frame.verb != "call" or preposition or words[0].norm != "me":
         return
-    if words[1:] and kind_of(words[1:]) is Kind.NAME:
+    if words[1:] and kind_of(words[1:]) is ValueKind.NAME:
         frame.subject, frame.verb = [words[0]._replace(norm="i")], "be called"
         frame.phrases[0] = Phrase("", words[1:])

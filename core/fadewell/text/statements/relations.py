@@ -19,7 +19,7 @@ from fadewell.text.statements.attributes import (
     split_qualifier,
     subject_head,
 )
-from fadewell.text.statements.features import Aspect, Kind
+from fadewell.text.statements.features import Aspect, ValueKind
 from fadewell.text.statements.statement import Statement
 
 _POSITIONS = frozenset({"live in", "work at", "work as"})
@@ -69,7 +69,7 @@ def _repeats(older: Statement, newer: Statement) -> bool:
         and _history(older) == _history(newer)
         and (newer.aspect is not Aspect.CHANGE or older.aspect is Aspect.CHANGE)
         and newer.former in {"", older.former}
-        and {older.kind, newer.kind} != {Kind.DEFINITE, Kind.INDEFINITE}
+        and {older.kind, newer.kind} != {ValueKind.DEFINITE, ValueKind.INDEFINITE}
         and not any(map(measures.is_relative, (newer.object, *newer.qualifiers)))
     )
 
@@ -144,7 +144,10 @@ def _is_circumstance(statement: Statement, qualifier: str) -> bool:
 def _reverses(older: Statement, newer: Statement) -> bool:
     if older.subject != newer.subject or not is_same_thing(older.object, newer.object):
         return False
-    if {older.kind, newer.kind} == {Kind.PLAIN, Kind.DEFINITE} and newer.aspect is Aspect.STATE:
+    if {older.kind, newer.kind} == {
+        ValueKind.PLAIN,
+        ValueKind.DEFINITE,
+    } and newer.aspect is Aspect.STATE:
         return False  # One can like coffee, and not like the coffee.
     if older.predicate == newer.predicate:
         opposed = older.negated != newer.negated
@@ -167,10 +170,10 @@ def _are_opposed_feelings(older: Statement, newer: Statement) -> bool:
 def _ends(older: Statement, newer: Statement) -> bool:
     named = is_same_thing(older.object, newer.object)
     if newer.predicate == "leave":  # One leaves the office every day.
-        named = named and newer.kind in {Kind.NAME, Kind.PLAIN}
+        named = named and newer.kind in {ValueKind.NAME, ValueKind.PLAIN}
     elif newer.predicate == "sell":  # "A bike" may be one of several.
         named = named and (
-            newer.kind is Kind.DEFINITE or f"the {newer.object}" in newer.text.lower()
+            newer.kind is ValueKind.DEFINITE or f"the {newer.object}" in newer.text.lower()
         )
     return (
         newer.aspect is Aspect.CHANGE
@@ -227,10 +230,10 @@ def _share_predicate(older: Statement, newer: Statement) -> bool:
     if CHANGE in predicates:
         other = newer if older.predicate == CHANGE else older
         allowed = other.verb in {"use", "run", "have", "own"} or other.subject not in SPEAKERS
-        allowed = allowed or (other.verb == "be" and older.kind is newer.kind is Kind.DEFINITE)
+        allowed = allowed or (other.verb == "be" and older.kind is newer.kind is ValueKind.DEFINITE)
         return allowed and other.verb not in lexicon.FINISHING
     return all(p.split()[0] == "be" and len(p.split()) == 2 for p in predicates) and (
-        older.kind is newer.kind is Kind.DEFINITE and not object_shape(older)
+        older.kind is newer.kind is ValueKind.DEFINITE and not object_shape(older)
     )
 
 
@@ -253,12 +256,14 @@ def _add_up(older: Statement, newer: Statement) -> bool:
         return True
     coded, recoded = bool(_CODED.search(before)), bool(_CODED.search(after))
     if older.predicate != "be":  # "In London" and "in Building 4".
-        return coded != recoded and older.verb == "be" and older.kind is newer.kind is Kind.NAME
-    if coded and not recoded and (newer.kind is not Kind.NAME or "@" in before):
+        return (
+            coded != recoded and older.verb == "be" and older.kind is newer.kind is ValueKind.NAME
+        )
+    if coded and not recoded and (newer.kind is not ValueKind.NAME or "@" in before):
         return True  # "My address is 14 Elm Street" and "My address is the problem".
     described = {older.kind, newer.kind} in (
-        {Kind.QUALITY, Kind.NAME},
-        {Kind.QUALITY, Kind.DEFINITE},
+        {ValueKind.QUALITY, ValueKind.NAME},
+        {ValueKind.QUALITY, ValueKind.DEFINITE},
     )
     return described and subject_head(older) != "language" and after not in lexicon.STATES
 
@@ -290,7 +295,7 @@ def _changes_time(older: Statement, newer: Statement) -> bool:
         newer.object,
     ):
         return False
-    if older.negated or newer.negated or newer.kind is Kind.INDEFINITE:
+    if older.negated or newer.negated or newer.kind is ValueKind.INDEFINITE:
         return False
     before, after = _scope(older), _scope(newer)
     dropped, added = ({_time_shape(q) for q in only} for only in (before - after, after - before))

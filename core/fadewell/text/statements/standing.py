@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fadewell.text.statements import lexicon, measures
 from fadewell.text.statements.attributes import SPEAKERS, attributes, is_occupation
 from fadewell.text.statements.extraction import ASSISTANT
-from fadewell.text.statements.features import Aspect, Kind
+from fadewell.text.statements.features import Aspect, ValueKind
 from fadewell.text.statements.grammar import listed
 from fadewell.text.statements.statement import Statement
 
@@ -56,7 +56,7 @@ def _is_order(statement: Statement) -> bool:
 
 def _is_name(statement: Statement) -> bool:
     last = statement.text.split()[-1]
-    introduces = statement.kind is Kind.NAME and last.istitle() and not statement.qualifiers
+    introduces = statement.kind is ValueKind.NAME and last.istitle() and not statement.qualifiers
     return statement.predicate == "be called" or (statement.predicate == "be" and introduces)
 
 
@@ -64,9 +64,11 @@ def _is_own_detail(statement: Statement) -> bool:
     detail = statement.subject.removeprefix("my ")
     if detail == "job":
         return statement.predicate == "be" and is_occupation(statement.object)
-    told = statement.predicate in {"be", "change to"} and statement.kind is not Kind.INDEFINITE
+    told = statement.predicate in {"be", "change to"} and statement.kind is not ValueKind.INDEFINITE
     return (
-        detail in _OWN_DETAILS and told and (detail == "name" or statement.kind is not Kind.QUALITY)
+        detail in _OWN_DETAILS
+        and told
+        and (detail == "name" or statement.kind is not ValueKind.QUALITY)
     )
 
 
@@ -74,13 +76,13 @@ def _is_home_or_work(statement: Statement) -> bool:
     predicate, kind = statement.predicate, statement.kind
     if predicate in _DEPARTURES:
         left_job = statement.object == "my job"
-        return statement.aspect is Aspect.CHANGE and (kind is Kind.NAME or left_job)
+        return statement.aspect is Aspect.CHANGE and (kind is ValueKind.NAME or left_job)
     if predicate == "be":
-        return is_occupation(statement.object) and kind is Kind.INDEFINITE
+        return is_occupation(statement.object) and kind is ValueKind.INDEFINITE
     if predicate == "work from":
         return statement.object == "home"
     if predicate in {"be from", "work in", "live at"}:
-        return kind is Kind.NAME or (predicate != "be from" and kind is Kind.PLAIN)
+        return kind is ValueKind.NAME or (predicate != "be from" and kind is ValueKind.PLAIN)
     if predicate in {"live in", "work at", "work as"}:
         return statement.negated or bool(attributes(statement))
     return False
@@ -102,7 +104,7 @@ def _is_health(statement: Statement) -> bool:
         return "diet" in words and len(words) > 1
     if predicate in {"eat", "drink", "can eat", "can drink", "can have", "avoid", "give up"}:
         restricts = statement.negated or predicate in {"avoid", "give up"}
-        if statement.negated and predicate.endswith("eat") and statement.kind is Kind.PLAIN:
+        if statement.negated and predicate.endswith("eat") and statement.kind is ValueKind.PLAIN:
             return bool(words) and not statement.qualifiers
         return (restricts or statement.aspect is not Aspect.STATE) and bool(words & lexicon.FOODS)
     return False

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Self
 
 from fadewell.text.statements.attributes import lookup_keys
-from fadewell.text.statements.features import Aspect, Kind
+from fadewell.text.statements.features import Aspect, ValueKind
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Statement:
     subject: str = ""
     predicate: str = ""
     object: str = ""
-    kind: Kind = Kind.PLAIN
+    kind: ValueKind = ValueKind.PLAIN
     qualifiers: tuple[str, ...] = ()
     negated: bool = False
     aspect: Aspect = Aspect.STATE
@@ -42,6 +42,6 @@ class Statement:
     @classmethod
     def from_json(cls, stored: str) -> Self:
         fields = json.loads(stored)
-        fields["kind"], fields["aspect"] = Kind(fields["kind"]), Aspect(fields["aspect"])
+        fields["kind"], fields["aspect"] = ValueKind(fields["kind"]), Aspect(fields["aspect"])
         fields["qualifiers"] = tuple(fields["qualifiers"])
         return cls(**fields)

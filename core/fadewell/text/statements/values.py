@@ -3,7 +3,7 @@
 import re
 
 from fadewell.text.statements import grammar, lexicon, measures
-from fadewell.text.statements.features import Kind
+from fadewell.text.statements.features import ValueKind
 from fadewell.text.statements.words import Word, norms
 
 _IDENTIFIER = re.compile(r"[^\W\d]-?\d|^\d+[a-f]$|\w[@/_.]\w|^[/~]")
@@ -19,30 +19,34 @@ def value_of(words: list[Word]) -> str:
     return measures.standard(" ".join(said).replace(" 's", "'s"))
 
 
-def kind_of(words: list[Word]) -> Kind:
+def kind_of(words: list[Word]) -> ValueKind:
     first, last = words[0], words[-1]
     if first.norm in {"a", "an"} and len(words) > 1:
-        return Kind.INDEFINITE
+        return ValueKind.INDEFINITE
     if first.norm in grammar.POSSESSIVES or "'s" in norms(words):
-        return Kind.DEFINITE
+        return ValueKind.DEFINITE
     if first.norm == "the":
-        return Kind.NAME if len(words) > 1 and all(w.capital for w in words[1:]) else Kind.DEFINITE
+        return (
+            ValueKind.NAME
+            if len(words) > 1 and all(w.capital for w in words[1:])
+            else ValueKind.DEFINITE
+        )
     if len(words) == 1 and (last.norm in _QUALITIES or _is_demonym(last)):
-        return Kind.QUALITY
+        return ValueKind.QUALITY
     if _is_name(last) or (len(words) > 1 and first.capital and first.tag == "NNP"):
-        return Kind.NAME
+        return ValueKind.NAME
     if last.tag.startswith(("JJ", "RB")) or last.tag == "VBN":
-        return Kind.QUALITY
-    return Kind.PLAIN
+        return ValueKind.QUALITY
+    return ValueKind.PLAIN
 
 
-def is_named(value: str, kind: Kind, *, cased: bool) -> bool:
+def is_named(value: str, kind: ValueKind, *, cased: bool) -> bool:
     """A bare noun passes for a name only from someone who writes without capitals."""
-    bare = kind in {Kind.PLAIN, Kind.QUALITY} and " of " not in value
-    return kind is Kind.NAME or value in lexicon.REGIONS or (bare and not cased)
+    bare = kind in {ValueKind.PLAIN, ValueKind.QUALITY} and " of " not in value
+    return kind is ValueKind.NAME or value in lexicon.REGIONS or (bare and not cased)
 
 
-def is_place_name(value: str, kind: Kind, *, cased: bool) -> bool:
+def is_place_name(value: str, kind: ValueKind, *, cased: bool) -> bool:
     """Any name may be a town's, unless it is known as a tool's or a department's."""
     return is_named(value, kind, cased=cased) and lexicon.NOT_PLACES.isdisjoint(value.split())
 

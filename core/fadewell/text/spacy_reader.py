@@ -1,42 +1,42 @@
-"""spaCy, loaded on the first write. Without its model, rules stand in."""
+"""The default reader: spaCy, loaded on the first write. Without its model, rules stand in."""
 
+import importlib.util
 import logging
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fadewell.forking import no_fork
 from fadewell.lazy import Lazy
 from fadewell.text.entities import names_by_parse, names_by_rule, quantities
 from fadewell.text.language import is_english
-from fadewell.text.statements import Statement, extract_statements, standing_statements
+from fadewell.text.reader import Reading, read_by_rule
+from fadewell.text.statements import extract_statements, standing_statements
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
+
+RULES_VERSION = 1  # Raise it in any release that analyses a text differently.
 
 _PARSED_CHARS = 10_000  # A longer text is a document: its start is read for names alone.
 
 _log = logging.getLogger("fadewell")
 
 
-class Reading(NamedTuple):
-    """What a text says. With no statements, it outdates nothing and nothing outdates it."""
-
-    names: Sequence[str] = ()
-    quantities: Sequence[str] = ()
-    statements: Sequence[Statement] = ()
-    standing: Sequence[str] = ()
-
-
-class Parser:
+class SpacyReader:
     def __init__(self, model: str) -> None:
         self._model = model
         self._pipeline = Lazy(self._load)
         self._lock = threading.Lock()
+        # The same rules count for more with a model, so installing one has old texts read again.
+        self.version = 2 * RULES_VERSION + _is_installed(model)
 
-    def is_available(self) -> bool:
-        return self._pipeline() is not None
+    def problems(self) -> list[str]:
+        if self._model and self._pipeline() is None:
+            return [f"The spaCy model is missing. Run `python -m spacy download {self._model}`."]
+        return []
 
     def read(self, texts: Sequence[str], *, quickly: bool = False) -> list[Reading]:
         """`quickly` takes names from the tagger alone, which halves the time."""
@@ -65,8 +65,11 @@ class Parser:
             return None
 
 
-def read_by_rule(text: str) -> Reading:
-    return Reading(names=names_by_rule(text))
+def _is_installed(model: str) -> bool:
+    """Found without importing spaCy, which a search must never wait for."""
+    if model.isidentifier() and importlib.util.find_spec(model):
+        return True
+    return bool(model) and Path(model).is_dir()
 
 
 def _read(text: str, doc: "Doc") -> Reading:

@@ -14,20 +14,20 @@ from fadewell.errors import InvalidInputError, ModelError
 from fadewell.forgetting.fading import Fading
 from fadewell.lazy import Lazy
 from fadewell.storage.database import Mode
-from fadewell.storage.ledger import Book, Ledger, ScopeName
+from fadewell.storage.ledger import Ledger, ScopeName, Tables
 from fadewell.storage.tables.scopes import Store
 from fadewell.storage.vectors.index import VectorIndex
-from fadewell.text.parser import Parser
+from fadewell.text.reader import Reader
 from fadewell.text.tokens import TokenCounter
 
 
 @dataclass(frozen=True)
-class Parts:
+class BankParts:
     config: Config
     ledger: Ledger
     index: VectorIndex
     encoder: Encoder
-    parser: Parser
+    reader: Reader
     counter: Lazy[TokenCounter]
     reranker: Lazy[CrossEncoder] | None
 
@@ -47,10 +47,10 @@ class Parts:
 
 
 @dataclass(frozen=True)
-class Call:
+class Operation:
     """One scope at one moment: what every step of a public method works with."""
 
-    parts: Parts
+    parts: BankParts
     name: ScopeName
     moment: datetime
     preview: bool = False  # The moment lies ahead, so nothing may be written.
@@ -63,29 +63,29 @@ class Call:
     def now(self) -> float:
         return self.moment.timestamp()
 
-    def read(self) -> AbstractContextManager[Book]:
+    def read(self) -> AbstractContextManager[Tables]:
         return self.parts.ledger.open(self.name, Mode.READ)
 
-    def maintain(self, mode: Mode = Mode.TOUCH) -> AbstractContextManager[Book]:
+    def maintain(self, mode: Mode = Mode.TOUCH) -> AbstractContextManager[Tables]:
         """A write that is no sign of the user's activity."""
         self.check_writable()
         return self.parts.ledger.open(self.name, mode)
 
     @contextmanager
-    def write(self) -> Iterator[Book]:
+    def write(self) -> Iterator[Tables]:
         self.check_writable()
-        with self.parts.ledger.open(self.name, Mode.WRITE, create_at=self.now) as book:
-            self.mark_active(book)
-            yield book
+        with self.parts.ledger.open(self.name, Mode.WRITE, create_at=self.now) as tables:
+            self.mark_active(tables)
+            yield tables
 
     def check_writable(self) -> None:
         if self.preview:
             raise InvalidInputError("A view from later() is read-only. Write through the original.")
 
-    def mark_active(self, book: Book) -> None:
-        if book.scope.active_day != (today := int(self.now // DAY)):
-            book.counters.mark_active(today)
+    def mark_active(self, tables: Tables) -> None:
+        if tables.scope.active_day != (today := int(self.now // DAY)):
+            tables.counters.mark_active(today)
 
-    def fading(self, book: Book) -> Fading:
+    def fading(self, tables: Tables) -> Fading:
         by_activity = self.config.forgetting.active_days_only
-        return Fading(self.config, self.now, book.counters.active_days() if by_activity else None)
+        return Fading(self.config, self.now, tables.counters.active_days() if by_activity else None)

@@ -1,13 +1,12 @@
 """What holds now comes before what it replaced."""
 
-import json
 from dataclasses import replace
 
 from fadewell.records import Kind, State
 from fadewell.retrieval.query import Query
 from fadewell.retrieval.ranked import Ranked
 from fadewell.storage.filters import Filter
-from fadewell.storage.ledger import Book
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 from fadewell.text.terms import terms
 from fadewell.writing.validity import EDITED
@@ -36,7 +35,9 @@ def newer_first(ranked: list[Ranked]) -> None:
     ranked.sort(key=lambda hit: -hit.total)
 
 
-def current_first(book: Book, ranked: list[Ranked], query: Query, wanted: Filter) -> list[Ranked]:
+def current_first(
+    tables: Tables, ranked: list[Ranked], query: Query, wanted: Filter
+) -> list[Ranked]:
     """Put each outdated hit's successor ahead of it, even if the query never matched that.
 
     "Where do I live?" may find only "I live in Hanoi", when the answer is "I moved to Berlin".
@@ -45,7 +46,7 @@ def current_first(book: Book, ranked: list[Ranked], query: Query, wanted: Filter
     for hit in ranked:
         if not hit.row.successor or not _asks_about_outdated_part(hit.row, query):
             continue
-        if row := _latest(book, hit.row, wanted):
+        if row := _latest(tables, hit.row, wanted):
             stand_in = replace(hit, row=row, why={}, span=(0, hit.span[1] - hit.span[0]))
             hits.setdefault(row.id, stand_in).lift("current", above=hit)
     current = (hit for hit in hits.values() if hit.row.state != State.SUPERSEDED)
@@ -65,27 +66,27 @@ def without_spent_passing(ranked: list[Ranked]) -> list[Ranked]:
     ]
 
 
-def as_it_stood(book: Book, row: Row, as_of: float | None) -> Row:
+def as_it_stood(tables: Tables, row: Row, as_of: float | None) -> Row:
     """Without the mark of a change that came after `as_of`."""
     if as_of is None or row.successor is None:
         return row
-    if any(later.valid_from <= as_of for later in book.memories.with_ids([row.successor])):
+    if any(later.valid_from <= as_of for later in tables.memories.with_ids([row.successor])):
         return row
-    return row._replace(successor=None, outdated="[]")
+    return row._replace(successor=None, outdated=())
 
 
 def _asks_about_outdated_part(row: Row, query: Query) -> bool:
     if row.valid_to is not None:
         return row.reason != EDITED  # An edit says that the old words were wrong.
     asked = set(query.terms) & set(terms(row.text))
-    return not asked or not asked.isdisjoint(terms(" ".join(json.loads(row.outdated))))
+    return not asked or not asked.isdisjoint(terms(" ".join(row.outdated)))
 
 
-def _latest(book: Book, row: Row, wanted: Filter) -> Row | None:
+def _latest(tables: Tables, row: Row, wanted: Filter) -> Row | None:
     """The end of a chain of successors, if the filter allows it."""
     for _ in range(_LONGEST_CHAIN):
-        if not (successors := book.memories.with_ids([row.successor or ""])):
+        if not (successors := tables.memories.with_ids([row.successor or ""])):
             return None
         if (row := successors[0]).valid_to is None:
-            return row if book.memories.passes(row, wanted) else None
+            return row if tables.memories.passes(row, wanted) else None
     return None

@@ -1,16 +1,19 @@
-"""Who is speaking, and how a question can name them."""
+"""Who is speaking, and how a question can name them.
+
+A speaker id is `USER`, `ASSISTANT`, or a digest of anyone else's name.
+"""
 
 from fadewell.text.digest import digest
 from fadewell.text.terms import fold
 
-USER = 0  # The voice of the scope's own user, and of every note.
+USER = 0  # The scope's own user, who also counts as the speaker of every note.
 ASSISTANT = 1
 
 _USER_NAMES = frozenset({"user", "human", "me"})
 _ASSISTANT_NAMES = frozenset({"assistant", "ai", "bot", "model"})
 
 
-def voice_of(speaker: str, role: str | None, user_id: str) -> int:
+def speaker_id_of(speaker: str, role: str | None, user_id: str) -> int:
     name = fold(speaker).strip()
     if (role or name).lower() in _ASSISTANT_NAMES:
         return ASSISTANT
