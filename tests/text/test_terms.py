@@ -22,7 +22,29 @@ def test_spellings_share_their_terms(one, other):
 
 def test_code_names_are_found_by_their_parts():
     assert {"shortest", "path", "c++"} <= set(terms("shortestPath in C++"))
-    assert terms("max_depth") == ["max", "depth"]
+    assert set(terms("max_depth")) == set(terms("maxDepth")) == {"max", "depth", "maxdepth"}
+
+
+@pytest.mark.parametrize(
+    ("asked", "written", "lookalike"),
+    [
+        ("192.168.7.3", "http://192.168.7.3:8080/admin", "192.168.3.7"),
+        ("4.2.10", "We run v4.2.10.", "4.10.2"),
+        ("4.2.10", "lib-4.2.10.tar.gz", "lib-4.2.1.0.tar.gz"),
+        ("ZX4417", "Order ZX-4417", "ZX-7144"),
+        ("ana.lee@example.com", "(Ana.Lee@example.com)", "lee.ana@example.com"),
+        ("user_group.py", "src/user_group.py:12", "src/group_user.py:12"),
+        ("555-0142-77", "call 555-0142-77", "555-77-0142"),
+    ],
+)
+def test_identifiers_match_whole(asked, written, lookalike):
+    assert set(terms(asked)) <= set(terms(written))
+    assert not set(terms(asked)) <= set(terms(lookalike))
+
+
+def test_ordinary_joined_words_are_no_identifiers():
+    joined = "a well-known 30-minute walk and/or run at 9 a.m., so...fine"
+    assert terms(joined) == terms("a well known 30 minute walk and or run at 9 a m so fine")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import Stemmer
 
 from fadewell.forking import no_fork
 from fadewell.text.english import IRREGULAR_FORMS, STOP_WORDS
+from fadewell.text.identifiers import identifiers
 
 _CJK = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _LETTER = rf"(?:[^\W_{_CJK}]|[\u0900-\u0963\u0966-\u0dff])"  # Indic vowel signs are not \w.
@@ -16,6 +17,7 @@ _TOKEN = re.compile(rf"(?P<cjk>[{_CJK}]+)|{_LETTER}++(?:'{_LETTER}++)?(?:\+\+|#)
 _ACCENT = re.compile("[\u0300-\u036f]")
 _UNACCENTED = str.maketrans({"đ": "d", "ø": "o", "ł": "l", "’": "'"})
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_VERSION_MARK = re.compile(r"\b[vV](?=\d+\.\d)")  # "v4.2" is "4.2".
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
@@ -46,8 +48,9 @@ def words(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    """The text's words as they are indexed and searched, in order, with repeats."""
-    return [stem(word) for word in words(text)]
+    """The text's words as they are indexed and searched, with repeats, then its identifiers."""
+    text = _VERSION_MARK.sub("", text)
+    return [stem(word) for word in (*words(text), *identifiers(fold(text)))]
 
 
 @lru_cache(maxsize=50_000)
