@@ -18,15 +18,15 @@ _INSTRUCTIONS = (
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
-_DELETES = ToolAnnotations(destructive_hint=True, open_world_hint=False)
+_OVERWRITES_OR_DELETES = ToolAnnotations(destructive_hint=True, open_world_hint=False)
 _TOOLS = {
     "remember": _ADDS,
     "recall": _READS,
     "context": _READS,
-    "update": _ADDS,
-    "forget": _DELETES,
+    "update": _OVERWRITES_OR_DELETES,
+    "forget": _OVERWRITES_OR_DELETES,
     "stats": _READS,
-    "index": _ADDS,
+    "index": _OVERWRITES_OR_DELETES,
 }
 
 

@@ -17,7 +17,7 @@ from fadewell.text.digest import digest
 from fadewell.text.entities import names_by_rule
 from fadewell.text.reader import Reading, read_by_rule
 from fadewell.text.sentences import question_share
-from fadewell.text.speakers import ASSISTANT
+from fadewell.text.speakers import ASSISTANT, is_tool
 from fadewell.text.terms import terms
 from fadewell.writing.drafts import draft_profile_entry
 
@@ -120,8 +120,7 @@ def _relative_dates(mentions: list[list[Mention]]) -> dict[str, str]:
 
 
 def _is_by_a_person(row: Row) -> bool:
-    role = (row.role or row.speaker or "").lower()
-    return row.is_turn and row.speaker_id != ASSISTANT and role not in {"tool", "function"}
+    return row.is_turn and row.speaker_id != ASSISTANT and not is_tool(row.speaker, row.role)
 
 
 def _add_profile_entries(op: Operation, analysed: list[Analysed]) -> None:
