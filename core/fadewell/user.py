@@ -11,7 +11,7 @@ from fadewell.checks import Filters
 from fadewell.clock import Clock, aware
 from fadewell.codebase import indexing, project
 from fadewell.context.building import Request, build
-from fadewell.inspection import counts, network, timeline
+from fadewell.inspection import counts, graph_files, network, timeline
 from fadewell.operation import BankParts, Operation
 from fadewell.records import (
     RECALL_PREFIX,
@@ -265,7 +265,7 @@ class UserMemory:
         self, path: str | os.PathLike[str], format: Literal["graphml", "neo4j"] = "graphml"
     ) -> list[Path]:
         """Write a GraphML file, or a folder with the two CSV files of Neo4j's import."""
-        return network.write_graph(self.graph(), Path(path), format)
+        return graph_files.write_graph(self.graph(), Path(path), format)
 
     def later(self, days: float) -> "UserMemory":
         """A read-only view of this memory some days from now, if nothing is recalled meanwhile."""

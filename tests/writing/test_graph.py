@@ -60,3 +60,12 @@ def test_neo4j_files_refer_to_each_other(ana, ids, tmp_path):
 def test_a_bad_export_is_explained(ana, tmp_path, path, format):
     with pytest.raises(FadewellError, match="graph"):
         ana.export_graph(tmp_path / path, format)
+
+
+def test_graph_files_are_private_and_hold_no_formula(ana, tmp_path):
+    ana.remember("=SUM(A1:A9) is the total.")
+    (tmp_path / "old.graphml").touch(0o644)
+    nodes, edges = ana.export_graph(tmp_path / "neo4j", "neo4j")
+    files = [nodes, edges, *ana.export_graph(tmp_path / "old.graphml")]
+    assert [file.stat().st_mode & 0o777 for file in files] == [0o600] * 3
+    assert ",'=SUM(A1:A9) is the total.," in nodes.read_text()

@@ -1,12 +1,9 @@
 """A scope's graph: memories, entities, and the typed edges between them."""
 
-import csv
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fadewell.errors import InvalidInputError
 from fadewell.forgetting.fading import Fading
 from fadewell.records import Link
 from fadewell.storage.ledger import Tables
@@ -19,9 +16,7 @@ if TYPE_CHECKING:
 
 _PAGE = 1_000
 _MOST_LINKS = 200
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_NODE_COLUMNS = ("text", "kind", "state", "level", "speaker", "thread", "at", "strength:float")
-_EDGE_COLUMNS = ("weight:float", "memory", "negated:boolean", "current:boolean")
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def links(tables: Tables, fading: Fading, row: Row) -> list[Link]:
@@ -63,17 +58,6 @@ def whole_graph(tables: Tables, fading: Fading) -> "nx.MultiDiGraph":
     return graph
 
 
-def write_graph(graph: "nx.MultiDiGraph", path: Path, file_format: str) -> list[Path]:
-    try:
-        if file_format == "graphml":
-            return _write_graphml(graph, path)
-        if file_format == "neo4j":
-            return _write_neo4j(graph, path)
-    except OSError as error:
-        raise InvalidInputError(f"Cannot write the graph to {path}: {error}.") from error
-    raise InvalidInputError(f"Unknown graph format {file_format!r}. Use graphml or neo4j.")
-
-
 def _pages(tables: Tables) -> Iterator[list[Row]]:
     cursor = 0
     while rows := tables.memories.page(cursor, _PAGE):
@@ -98,7 +82,7 @@ def _memory_attributes(row: Row, fading: Fading) -> dict[str, object]:
 
 
 def _entity(graph: "nx.MultiDiGraph", name: str) -> str:
-    node = "entity:" + _NOT_XML.sub("\ufffd", fold(name))
+    node = "entity:" + NOT_XML.sub("\ufffd", fold(name))
     if node not in graph:
         graph.add_node(node, label="Entity", text=name)
     return node
@@ -118,47 +102,3 @@ def _add_statement(graph: "nx.MultiDiGraph", row: Row, body: str, is_open: bool)
         negated=statement.negated,
         current=is_open and statement.aspect is not Aspect.PAST,
     )
-
-
-def _write_graphml(graph: "nx.MultiDiGraph", path: Path) -> list[Path]:
-    """networkx numbers the edges of each pair from 0, but GraphML wants every id unique."""
-    import networkx as nx
-
-    clean = nx.MultiDiGraph()
-    clean.add_nodes_from((node, _for_xml(data)) for node, data in graph.nodes(data=True))
-    for number, (start, end, data) in enumerate(graph.edges(data=True)):
-        clean.add_edge(start, end, f"e{number}", **_for_xml(data))
-    nx.write_graphml(clean, path)
-    return [path]
-
-
-def _for_xml(data: dict[str, object]) -> dict[str, object]:
-    return {k: _NOT_XML.sub("\ufffd", v) if isinstance(v, str) else v for k, v in data.items()}
-
-
-def _write_neo4j(graph: "nx.MultiDiGraph", folder: Path) -> list[Path]:
-    """The two files that `neo4j-admin database import` takes."""
-    nodes = [
-        [node, data["label"], *_cells(data, _NODE_COLUMNS)] for node, data in graph.nodes(data=True)
-    ]
-    relationships = [
-        [start, end, re.sub(r"\W+", "_", data["type"]).upper(), *_cells(data, _EDGE_COLUMNS)]
-        for start, end, data in graph.edges(data=True)
-    ]
-    tables: dict[Path, list[list[object]]] = {
-        folder / "nodes.csv": [["id:ID", ":LABEL", *_NODE_COLUMNS], *nodes],
-        folder / "relationships.csv": [
-            [":START_ID", ":END_ID", ":TYPE", *_EDGE_COLUMNS],
-            *relationships,
-        ],
-    }
-    folder.mkdir(parents=True, exist_ok=True)
-    for path, rows in tables.items():
-        with path.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows(rows)
-    return list(tables)
-
-
-def _cells(data: dict[str, object], columns: tuple[str, ...]) -> list[object]:
-    values = (data.get(column.partition(":")[0], "") for column in columns)
-    return [str(value).lower() if isinstance(value, bool) else value for value in values]
