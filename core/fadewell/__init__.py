@@ -1,5 +1,6 @@
 """Long-term memory for agents, which forgets detail and keeps the way back."""
 
+from fadewell import telemetry
 from fadewell.bank import MemoryBank
 from fadewell.clock import SimulatedClock
 from fadewell.codebase import IndexReport
@@ -33,6 +34,8 @@ from fadewell.records import (
 )
 from fadewell.transfer.report import ImportReport
 from fadewell.user import UserMemory
+
+telemetry.turn_off()  # In time: the modules above import those libraries only on first use.
 
 __all__ = [
     "Action",
