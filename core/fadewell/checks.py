@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from enum import StrEnum
 from itertools import islice
@@ -11,10 +12,11 @@ from typing import Any, TypedDict, TypeVar
 
 from fadewell.clock import aware
 from fadewell.errors import InvalidInputError
-from fadewell.records import Kind
+from fadewell.records import Kind, Turn
 from fadewell.storage.filters import Filter
 
 MAX_TEXT_CHARS = 2_000_000
+MAX_RECENT_TURNS = 8
 MAX_QUERY_CHARS = 20_000
 MAX_NAME_CHARS = 256
 MAX_KEY_CHARS = 4_096
@@ -57,6 +59,21 @@ def text(value: object, what: str = "The text", limit: int = MAX_TEXT_CHARS) -> 
 
 def query(value: object) -> str:
     return text(value, "The query", MAX_QUERY_CHARS)
+
+
+def recent(values: object) -> list[Turn]:
+    """The turns before a query. A bare string is the user's, and a blank turn is passed over."""
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        raise InvalidInputError("recent must be a list of strings or Turn objects, oldest first.")
+    turns = [Turn("user", value) if isinstance(value, str) else value for value in values]
+    for turn in turns:
+        if not (isinstance(turn, Turn) and isinstance(turn.text, str)):
+            raise InvalidInputError("Each entry of recent must be a string, or a Turn with text.")
+    return [
+        replace(turn, speaker=name(turn.speaker, "speaker"), text=query(said))
+        for turn in turns[-MAX_RECENT_TURNS:]
+        if (said := turn.text.strip()[:MAX_QUERY_CHARS])
+    ]
 
 
 def batch(values: Iterable[T], item: type[T]) -> list[T]:

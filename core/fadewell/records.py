@@ -185,11 +185,13 @@ class HitList(_TabularList[Hit]):
 
 @dataclass(frozen=True)
 class ContextItem:
-    """One memory in a context, with the text that is shown of it."""
+    """One memory in a context, with the text that is shown of it, and why it is there."""
 
     memory: Memory
     level: Level
     text: str
+    section: str = "recalled"  # Or "pinned", or "profile".
+    score: float | None = None  # As `Hit.score`. None if no query found it.
 
 
 @dataclass(frozen=True)

@@ -127,19 +127,23 @@ class UserMemory:
         reinforce: bool = True,
         exclude: Iterable[str] = (),
         *,
+        recent: Iterable[str | Turn] = (),
         include_ghosts: bool = True,
         pressure: float = 0.0,
         min_score: float = 0.0,
         **filters: Unpack[Filters],
     ) -> Context:
-        """The most useful memories that fit in `budget` tokens, as one block for a prompt."""
+        """The most useful memories that fit in `budget` tokens, as one block for a prompt.
+
+        `recent` is the turns before the query, oldest first. They give a follow-up its topic.
+        """
         blank = query is None or (isinstance(query, str) and not query.strip())
         query, wanted = None if blank else checks.query(query), checks.filters(filters, exclude)
         budget, pressure = checks.whole(budget, "budget"), checks.number(pressure, "pressure")
-        min_score = checks.number(min_score, "min_score")
+        min_score, earlier = checks.number(min_score, "min_score"), checks.recent(recent)
         reinforce = reinforce and self._days_ahead is None
         op = self._tended() if reinforce else self._operation()
-        understood = understand(op, query) if query else None
+        understood = understand(op, query, earlier) if query else None
         request = Request(understood, budget, wanted, min_score, pressure, include_ghosts)
         count = self._parts.counter()
         with op.read() as tables:

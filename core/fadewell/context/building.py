@@ -1,7 +1,9 @@
 """A context: choose the memories, fit them to the budget, and render the block."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fadewell.context import standing
 from fadewell.context.fitting import Fitter, Seating
 from fadewell.context.forms import Candidate, Form, Setting
 from fadewell.context.lines import day_of, stands_under_day
@@ -22,7 +24,6 @@ from fadewell.upkeep import pruning
 
 _TOKENS_PER_ITEM = 25
 _FEWEST_ITEMS, _MOST_ITEMS = 12, 1_000
-_PROFILE_ENTRIES = 50
 _REINFORCED = 5
 
 
@@ -55,14 +56,12 @@ def build(op: Operation, tables: Tables, request: Request, count: TokenCounter) 
         strongest = _strongest(op, tables, request, items)
         ranked = [_candidate(row, setting, fading) for row in strongest]
     by_id = {candidate.row.id: candidate for candidate in ranked}
-    pinned = [
-        by_id.get(row.id) or _candidate(row, setting, fading)
-        for row in sorted(tables.memories.pinned(request.wanted, items), key=lambda r: -r.priority)
-    ]
-    profile = [_candidate(row, setting, fading) for row in _profile(op, tables, request)]
+    always = standing.select(op, tables, request.query, request.wanted, items)
+    pinned = [by_id.get(row.id) or _candidate(row, setting, fading) for row in always.pinned]
+    profile = [_candidate(row, setting, fading) for row in always.profile]
 
     seating = Seating(
-        room=budget - count(wrap([])),
+        room=budget - count(wrap([*always.header])),
         day_cost=count("2000-01-01\n"),
         ghost_room=int(budget * shares.ghost_share) if request.include_ghosts else None,
     )
@@ -78,8 +77,19 @@ def build(op: Operation, tables: Tables, request: Request, count: TokenCounter) 
         fitter.last_resort(ranked[0])
 
     order = {candidate: place for place, candidate in enumerate([*ranked[::-1], *profile, *pinned])}
-    shown, text, tokens = _render_within(budget, seating.forms, order, count)
-    listed = [ContextItem(c.row.to_memory(fading), f.level, f.text) for c, f in shown.items()]
+    shown, text, tokens = _render_within(budget, always.header, seating.forms, order, count)
+    sections = dict.fromkeys(profile, "profile") | dict.fromkeys(pinned, "pinned")
+    scores = {hit.row.id: hit.score for hit in hits}
+    listed = [
+        ContextItem(
+            c.row.to_memory(fading),
+            f.level,
+            f.text,
+            sections.get(c, "recalled"),
+            scores.get(c.row.id),
+        )
+        for c, f in shown.items()
+    ]
     told = {c.row.id for c, form in shown.items() if form.level is not Level.GHOST}
     return Built(
         Context(text, tokens, tuple(listed), round(pressure, 3)),
@@ -114,24 +124,6 @@ def _strongest(op: Operation, tables: Tables, request: Request, count: int) -> l
     return [as_it_stood(tables, row, as_of) for row in rows]
 
 
-def _profile(op: Operation, tables: Tables, request: Request) -> list[Row]:
-    """The entries that are not in the prompt already, those closest to the query first."""
-    query, excluded = request.query, set(request.wanted.exclude)
-    if not op.config.writing.profile or request.wanted.narrows:
-        return []
-    rows = [
-        r
-        for r in tables.memories.profile(_PROFILE_ENTRIES)
-        if not {r.id, r.derived_from} & excluded
-    ]
-    if query and len(rows) > 1:
-        seqs, vectors = tables.passages.first_vectors([row.seq for row in rows])
-        closeness = dict(zip(seqs.tolist(), (vectors @ query.vector).tolist(), strict=True))
-        rows.sort(key=lambda row: -closeness[row.seq])
-    asked_about = query.speaker_ids if query and query.names else None
-    return [row for row in rows if asked_about is None or row.speaker_id in asked_about]
-
-
 def _candidate(row: Row, setting: Setting, fading: Fading, hit: Ranked | None = None) -> Candidate:
     activation = hit.score if hit else 0.0
     value = fidelity(fading.resting(row), activation, fading.is_boosted(row.ghosted_at))
@@ -147,13 +139,17 @@ def _drop_entries_shown_as_turns(seating: Seating) -> bool:
 
 
 def _render_within(
-    budget: int, forms: dict[Candidate, Form], importance: dict[Candidate, int], count: TokenCounter
+    budget: int,
+    header: Sequence[str],
+    forms: dict[Candidate, Form],
+    importance: dict[Candidate, int],
+    count: TokenCounter,
 ) -> tuple[dict[Candidate, Form], str, int]:
     """Tokens can merge across lines, so only a count of the final string holds the budget."""
     kept = sorted(forms, key=lambda candidate: -importance[candidate])
     while kept:
         shown = {c: forms[c] for c in sorted(kept, key=lambda c: _place(c.row, forms[c].level))}
-        text = wrap(_lines(shown))
+        text = wrap([*header, *_lines(shown)])
         if (tokens := count(text)) <= budget:
             return shown, text, tokens
         kept.pop()

@@ -1,10 +1,12 @@
 """Reading a question: its topic, whom it is about, which time it names and what it asks for."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fadewell.embedding.base import Vectors
 from fadewell.operation import Operation
+from fadewell.records import Turn
 from fadewell.text.dates import find_periods
 from fadewell.text.digest import digest
 from fadewell.text.speakers import ASSISTANT, USER
@@ -21,6 +23,7 @@ _ASKS_TIME = re.compile(
 )
 _ASKS_NAME = re.compile(r"\b(?:where|which|who|names?|called)\b", re.IGNORECASE)
 _MOST_TERMS = 32
+_FEWEST_TOPIC_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Query:
     date_terms: list[str]
 
 
-def understand(op: Operation, text: str) -> Query | None:
+def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query | None:
     """None if the scope is empty, so that no model is loaded for nothing."""
     with op.read() as tables:
         if not tables.scope.passages:
@@ -53,6 +56,8 @@ def understand(op: Operation, text: str) -> Query | None:
     undated = topic
     for mention in mentions:
         undated = undated.replace(mention.phrase, " ")
+    if len(words(topic)) < _FEWEST_TOPIC_WORDS:
+        topic = " ".join([*(turn.text for turn in recent if turn.speaker == "user"), topic])
     return Query(
         text=text,
         vector=op.parts.encoder.query(topic),
