@@ -7,6 +7,7 @@ from fadewell.codebase import IndexReport
 from fadewell.config import Config
 from fadewell.errors import (
     ConfigError,
+    ConflictError,
     FadewellError,
     InvalidInputError,
     MissingExtraError,
@@ -41,6 +42,7 @@ __all__ = [
     "Action",
     "Config",
     "ConfigError",
+    "ConflictError",
     "Context",
     "ContextItem",
     "CurvePoint",

@@ -12,7 +12,7 @@ from typing import Any, TypedDict, TypeVar
 
 from fadewell.clock import aware
 from fadewell.errors import InvalidInputError
-from fadewell.records import Kind, Turn
+from fadewell.records import Kind, State, Turn
 from fadewell.storage.filters import Filter
 
 MAX_TEXT_CHARS = 2_000_000
@@ -194,7 +194,7 @@ def _is_finite(value: object) -> bool:
     return isinstance(value, int | float) and abs(value) <= sys.float_info.max
 
 
-def filters(given: Filters, exclude: object = ()) -> Filter:
+def filters(given: Filters, exclude: object = (), state: object = None) -> Filter:
     if unknown := sorted(given.keys() - Filters.__annotations__.keys()):
         known = ", ".join(Filters.__annotations__)
         raise InvalidInputError(f"Unknown argument {unknown[0]!r}. The filters are: {known}.")
@@ -209,6 +209,7 @@ def filters(given: Filters, exclude: object = ()) -> Filter:
         as_of=_seconds(given.get("as_of"), "as_of", time.max),
         metadata=metadata(given.get("metadata"), MAX_FILTER_VALUES),
         exclude=tuple(names(exclude, "exclude")),
+        state=None if state is None else choice(state, State, "state"),
     )
 
 

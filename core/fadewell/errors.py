@@ -17,6 +17,10 @@ class InvalidInputError(FadewellError, ValueError):
     """An argument or a file was refused, and nothing was stored."""
 
 
+class ConflictError(InvalidInputError):
+    """A memory has changed since the caller read it, so the caller's change was refused."""
+
+
 class NotFoundError(FadewellError, LookupError):
     """No memory in this scope has that id or recall key."""
 

@@ -1,5 +1,7 @@
 """The values that go into a memory bank and come out of it."""
 
+import hashlib
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -145,12 +147,20 @@ class Memory(Tabular):
     outdated: tuple[str, ...] = ()  # The parts of the text that no longer hold.
     superseded_by: str | None = None
     reason: str | None = None  # Why it was superseded.
+    edited_at: datetime | None = None  # Of an earlier wording: when an edit replaced it.
     type: MemoryType = MemoryType.FACT
     derived_from: str | None = None  # The id of the memory that an entry or extracted fact is from.
 
     @property
     def recall_key(self) -> str:
         return RECALL_PREFIX + self.id
+
+    @property
+    def revision(self) -> str:
+        """Changes when the memory is edited or outdated, but not when it fades or is recalled."""
+        stored = [self.text, self.kind, self.priority, self.tags, self.metadata, self.pinned]
+        content = json.dumps([*stored, self.fades, self.superseded_by, self.outdated])
+        return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)

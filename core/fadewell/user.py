@@ -103,10 +103,11 @@ class UserMemory:
         exclude: Iterable[str] = (),
         *,
         min_score: float = 0.0,
+        state: str | None = None,
         **filters: Unpack[Filters],
     ) -> HitList:
         """The `k` most relevant memories, faded or not. Direct hits are reinforced."""
-        query, wanted = checks.query(query), checks.filters(filters, exclude)
+        query, wanted = checks.query(query), checks.filters(filters, exclude, state)
         k, min_score = checks.whole(k, "k", 1), checks.number(min_score, "min_score")
         reinforce = reinforce and self._days_ahead is None
         op = self._tended() if reinforce else self._operation()
@@ -204,10 +205,18 @@ class UserMemory:
             return MemoryList(to_memories(tables.memories.profile(), op.fading(tables)))
 
     def update(
-        self, id: str, text: str | None = None, **changes: Unpack[editing.Changes]
+        self,
+        id: str,
+        text: str | None = None,
+        *,
+        if_revision: str | None = None,
+        **changes: Unpack[editing.Changes],
     ) -> Memory:
-        """Change a memory in place. Its earlier text stays in its history."""
-        editing.update(self._operation(), _id(id), text, changes)
+        """Change a memory in place. Its earlier text stays in its history.
+
+        Given the `revision` that the caller read, it is refused if the memory has changed since.
+        """
+        editing.update(self._operation(), _id(id), text, changes, if_revision)
         return self.get(id)
 
     def history(self, id: str) -> MemoryList:
@@ -218,9 +227,8 @@ class UserMemory:
             return MemoryList(to_memories(rows, op.fading(tables)))
 
     def restore(self, id: str) -> Memory:
-        """Undo a supersession, so that both memories hold, or wake a dormant memory."""
-        editing.restore(self._operation(), _id(id))
-        return self.get(id)
+        """Undo a supersession, bring back an earlier wording, or wake a dormant memory."""
+        return self.get(editing.restore(self._operation(), _id(id)))
 
     def forget(self, id: str, *more: str) -> int:
         """Delete memories for good, with their earlier versions. Returns how many were named."""
@@ -253,11 +261,12 @@ class UserMemory:
         with op.read() as tables:
             return timeline.curve(tables.memories.get(_id(id)), op.fading(tables), days_ahead)
 
-    def links(self, id: str) -> list[Link]:
-        """A memory's neighbours in the graph, the closest first."""
+    def links(self, id: str, *, distinct: bool = False) -> list[Link]:
+        """A memory's edges in the graph, the closest first. `distinct` gives one a neighbour."""
         op = self._operation()
         with op.read() as tables:
-            return network.links(tables, op.fading(tables), tables.memories.get(_id(id)))
+            found = network.links(tables, op.fading(tables), tables.memories.get(_id(id)))
+        return network.one_per_neighbour(found) if distinct else found
 
     def graph(self) -> "nx.MultiDiGraph":
         """All memories and entities, with edges that carry a `type`."""

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _PAGE = 1_000
 _MOST_LINKS = 200
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_MOST_TELLING_FIRST = ("supersedes", "conversation", "entity", "similar")
 
 
 def links(tables: Tables, fading: Fading, row: Row) -> list[Link]:
@@ -31,6 +32,15 @@ def links(tables: Tables, fading: Fading, row: Row) -> list[Link]:
     )
     found += [Link(v.to_memory(fading), "supersedes", 1.0) for v in versions if not v.is_entry]
     return sorted(found, key=lambda link: -link.weight)
+
+
+def one_per_neighbour(found: list[Link]) -> list[Link]:
+    """The most telling link to each neighbour. Earlier wordings are history, not neighbours."""
+    kept: dict[str, Link] = {}
+    for link in sorted(found, key=lambda link: _MOST_TELLING_FIRST.index(link.kind)):
+        if link.memory.edited_at is None:
+            kept.setdefault(link.memory.id, link)
+    return sorted(kept.values(), key=lambda link: -link.weight)
 
 
 def whole_graph(tables: Tables, fading: Fading) -> "nx.MultiDiGraph":

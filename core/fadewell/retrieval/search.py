@@ -4,6 +4,7 @@ import numpy as np
 
 from fadewell.forgetting.fading import Fading
 from fadewell.operation import Operation
+from fadewell.records import State
 from fadewell.retrieval.candidates import gather
 from fadewell.retrieval.changed_facts import current_first, newer_first
 from fadewell.retrieval.query import Query
@@ -28,7 +29,7 @@ def search(
         rerank(op.parts.reranker(), tables, query, ranked[:RERANKED])
     ranked.sort(key=lambda hit: (-hit.total, -hit.row.at, -hit.row.seq))
     newer_first(ranked)
-    if wanted.as_of is None:
+    if wanted.as_of is None and wanted.state != State.SUPERSEDED:
         ranked = current_first(tables, ranked, query, wanted)
     return ranked[:count]
 

@@ -27,6 +27,7 @@ class Filter:
     as_of: float | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
     exclude: Sequence[str] = ()
+    state: str | None = None
 
     @property
     def narrows(self) -> bool:
@@ -43,6 +44,8 @@ def condition(wanted: Filter, scope: int) -> Sql:
 def _conditions(wanted: Filter, scope: int) -> Iterator[Sql]:
     if wanted.exclude:
         yield "NOT m.id IN ?", [list(wanted.exclude)]
+    if wanted.state is not None:
+        yield "m.state = ?", [wanted.state]
     if wanted.kinds:
         yield "m.kind IN ?", [list(wanted.kinds)]
     if wanted.thread is not None:

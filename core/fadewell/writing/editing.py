@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypedDict
 
 from fadewell import checks
-from fadewell.errors import InvalidInputError
+from fadewell.errors import ConflictError, InvalidInputError
 from fadewell.operation import Operation
 from fadewell.records import Kind, State
 from fadewell.storage.ledger import Tables
@@ -51,15 +51,18 @@ _COLUMNS: dict[str, Callable[[Any], object]] = {
 }
 
 
-def update(op: Operation, memory_id: str, text: str | None, changes: Changes) -> None:
+def update(
+    op: Operation, memory_id: str, text: str | None, changes: Changes, revision: str | None = None
+) -> None:
     columns = _checked(changes)
+    revision = None if revision is None else checks.name(revision, "if_revision")
     with op.read() as tables:
-        row = _editable(tables, memory_id)
+        row = _editable(op, tables, memory_id, revision)
     item = None
     if text is not None and (text := checks.text(text)) != row.text:
         [item] = prepare(op, [_redraft(op, row._replace(**columns), text)])
     with op.write() as tables:
-        row = _editable(tables, memory_id)
+        row = _editable(op, tables, memory_id, revision)
         if item or (columns and row.state == State.DORMANT):
             row = reinforce(tables, row, op.fading(tables))
         if item:
@@ -68,17 +71,24 @@ def update(op: Operation, memory_id: str, text: str | None, changes: Changes) ->
             tables.memories.update(row, **columns)
 
 
-def restore(op: Operation, memory_id: str) -> None:
+def restore(op: Operation, memory_id: str) -> str:
+    """Returns the id of what holds again. An earlier wording goes back into its memory."""
+    with op.read() as tables:
+        row = asked = tables.memories.get(memory_id)
+        if asked.reason == EDITED and asked.successor:
+            row = tables.memories.get(asked.successor)
+    item = None
+    if asked.text != row.text:
+        [item] = prepare(op, [_redraft(op, row, asked.text)])
     with op.write() as tables:
-        row = tables.memories.get(memory_id)
-        if row.reason == EDITED:
-            raise InvalidInputError(
-                f"{row.id} is an earlier wording. Pass its text to update({row.successor!r})."
-            )
+        row = tables.memories.get(row.id)
         for entry in tables.memories.derived_from([row.id]):
             if row.successor and entry.reason not in {EDITED, SAID_AGAIN}:
                 reopen(tables, entry)
-        reinforce(tables, reopen(tables, row), op.fading(tables))
+        row = reinforce(tables, reopen(tables, row), op.fading(tables))
+        if item:
+            _replace_text(op, tables, row, item, {})
+    return row.id
 
 
 def _checked(changes: Changes) -> dict[str, Any]:
@@ -87,8 +97,10 @@ def _checked(changes: Changes) -> dict[str, Any]:
     return {name: _COLUMNS[name](value) for name, value in changes.items() if value is not None}
 
 
-def _editable(tables: Tables, memory_id: str) -> Row:
+def _editable(op: Operation, tables: Tables, memory_id: str, revision: str | None) -> Row:
     row = tables.memories.get(memory_id)
+    if revision is not None and revision != row.to_memory(op.fading(tables)).revision:
+        raise ConflictError(f"{row.id} has changed since it was read. Read it again, then update.")
     if row.state == State.SUPERSEDED:
         raise InvalidInputError(
             f"{row.id} is superseded. Update {row.successor} instead, or restore it first."
@@ -124,3 +136,5 @@ def _replace_text(
     if row.is_turn:  # What the old words outdated holds again, unless the new ones outdate it too.
         reconcile_again(tables, tables.statements.ended_by([row.id]))
     commit(op, tables, item)
+    if row.is_turn:
+        tables.edges.hand_over(row.seq, tables.memories.get(row.id).seq, "conversation")

@@ -6,10 +6,11 @@ ended. A turn is never superseded, since it was said: it stays, marked as outdat
 
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
+from fadewell.storage.tables import memories
 from fadewell.storage.tables.memories import Row
 from fadewell.text.statements import Statement
 
-EDITED = "edited"
+EDITED = memories.EDITED
 REPLACED = "replaced by the caller"
 SAID_AGAIN = "said again"
 

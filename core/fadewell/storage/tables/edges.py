@@ -24,6 +24,11 @@ class Edges(Table):
             [(edge.source, edge.kind, edge.weight, edge.target, self._scope) for edge in edges],
         )
 
+    def hand_over(self, old: int, new: int, kind: str) -> None:
+        """Take one kind of edge off a memory. Those that arrived at it now arrive at another."""
+        self._db.run("UPDATE edges SET target = ? WHERE target = ? AND kind = ?", new, old, kind)
+        self._db.run("DELETE FROM edges WHERE source = ? AND kind = ?", old, kind)
+
     def around(self, memories: list[int], limit: int) -> list[Edge]:
         """Edges that leave these memories, and up to `limit` that arrive at them."""
         columns = "SELECT source, target, kind, weight FROM edges"

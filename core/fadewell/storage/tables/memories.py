@@ -14,6 +14,7 @@ from fadewell.storage.tables.scopes import Table
 
 Recall = tuple[float, float]  # When a memory was recalled, and its stability from then on.
 
+EDITED = "edited"  # The `reason` of an earlier wording.
 UNREAD = (
     0  # The `reader_version` of a turn that is stored, and waits in the queue for its analysis.
 )
@@ -113,6 +114,8 @@ class Row(NamedTuple):
             outdated=tuple(self.outdated),
             superseded_by=self.successor,
             reason=self.reason,
+            # An edit counts as a use, and it is the last one that the old wording has.
+            edited_at=from_seconds(self.reinforced_at) if self.reason == EDITED else None,
             type=self.type,
             derived_from=self.derived_from,
         )

@@ -186,7 +186,7 @@ class Passages(Table):
     def _batch(self, tables: str, where: str, seqs: list[int], wanted: Filter) -> PassageBatch:
         """A fact that a change outdated comes along, since it leads to its successor."""
         sql, values = condition(wanted, self._scope)
-        if wanted.as_of is None:
+        if wanted.as_of is None and wanted.state is None:
             sql += " AND (m.state != 'superseded' OR m.outdated != '[]')"
         rows = self._db.run(
             "SELECT m.seq, coalesce(m.turn_number, -1), m.speaker_id, m.at, p.asks, "
