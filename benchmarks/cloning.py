@@ -10,7 +10,7 @@ from typing import Any
 import psycopg
 
 from fadewell.storage.filters import TURNS_PER_THREAD
-from fadewell.storage.tables.memories import Row, decode_row
+from fadewell.storage.tables.memories import COLUMNS, decode_row
 from fadewell.text.digest import digest
 from fadewell.text.statements import Statement
 from fadewell.text.terms import fold
@@ -89,7 +89,7 @@ def _mentions(db: Connection, shifts: list[int]) -> Iterator[tuple[int, int, str
 
 
 def _topics(db: Connection, shifts: list[int]) -> Iterator[tuple[int, float, int]]:
-    columns = ", ".join(f"m.{name}" for name in Row._fields)
+    columns = ", ".join(f"m.{name}" for name in COLUMNS)
     sql = (
         f"SELECT scope, body, stated_at, s.seq, {columns} "
         "FROM statements s JOIN memories m ON m.seq = memory"

@@ -1,4 +1,5 @@
 import os
+import time
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,9 @@ from fadewell import MemoryBank, SimulatedClock
 
 START = datetime(2025, 1, 6, 9, tzinfo=UTC)
 SHARED = Path(__file__).parents[2] / "shared"
+
+os.environ["TZ"] = "UTC"  # Days follow the machine's zone, and no test may depend on that.
+time.tzset()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -27,6 +31,18 @@ def own_environment(monkeypatch, tmp_path):
         if name.startswith("FADEWELL_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("FADEWELL_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def machine_zone():
+    """Moves this process, and those that it starts, to a zone: `machine_zone("Asia/Tokyo")`."""
+
+    def move(zone):
+        os.environ["TZ"] = zone
+        time.tzset()
+
+    yield move
+    move("UTC")
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """A memory bank: one store, for any number of users."""
 
 import os
-from datetime import datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Self
 
@@ -28,6 +28,7 @@ from fadewell.upkeep.automatic import Caretaker
 from fadewell.upkeep.consolidation import consolidate
 from fadewell.upkeep.reindexing import Progress, reindex
 from fadewell.user import UserMemory
+from fadewell.zones import Calendar, time_zone
 
 _POSTGRES = ("postgresql://", "postgres://")
 
@@ -77,18 +78,26 @@ class MemoryBank:
     def config(self) -> Config:
         return self._parts.config
 
-    def user(self, user_id: str, namespace: str = "default") -> UserMemory:
-        """One user's memory. Nothing is searched or reconciled across users or namespaces."""
+    def user(
+        self, user_id: str, namespace: str = "default", *, zone: str | tzinfo | None = None
+    ) -> UserMemory:
+        """One user's memory. Nothing is searched or reconciled across users or namespaces.
+
+        `zone`, such as "Asia/Tokyo", is where the user's days start and end.
+        """
         name = ScopeName(checks.name(user_id, "The user id"), checks.name(namespace, "namespace"))
-        return UserMemory(self._parts, self._caretaker, name, self._clock)
+        if zone is not None:
+            time_zone(zone)
+        return UserMemory(self._parts, self._caretaker, name, self._clock, zone=zone)
 
     def users(self) -> list[UserMemory]:
         """Every user and namespace that has been written to."""
         return [self.user(*name) for name in self._parts.ledger.scopes().values()]
 
     def now(self) -> datetime:
-        """The time on this bank's clock."""
-        return aware(self._clock(), "The clock's time")
+        """The time on this bank's clock, in the config's zone if it names one."""
+        now = aware(self._clock(), "The clock's time")
+        return now.astimezone(Calendar.of(now, self.config.zone).zone)
 
     def count_tokens(self, text: str) -> int:
         """Count as budgets do."""

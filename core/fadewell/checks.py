@@ -14,6 +14,7 @@ from fadewell.clock import aware
 from fadewell.errors import InvalidInputError
 from fadewell.records import Kind, State, Turn
 from fadewell.storage.filters import Filter
+from fadewell.zones import Calendar
 
 MAX_TEXT_CHARS = 2_000_000
 MAX_RECENT_TURNS = 8
@@ -194,7 +195,9 @@ def _is_finite(value: object) -> bool:
     return isinstance(value, int | float) and abs(value) <= sys.float_info.max
 
 
-def filters(given: Filters, exclude: object = (), state: object = None) -> Filter:
+def filters(
+    given: Filters, calendar: Calendar, exclude: object = (), state: object = None
+) -> Filter:
     if unknown := sorted(given.keys() - Filters.__annotations__.keys()):
         known = ", ".join(Filters.__annotations__)
         raise InvalidInputError(f"Unknown argument {unknown[0]!r}. The filters are: {known}.")
@@ -204,16 +207,24 @@ def filters(given: Filters, exclude: object = (), state: object = None) -> Filte
         kinds=tuple(choice(one, Kind, "kind") for one in kinds),
         tags=tuple(tags(given.get("tags"))),
         thread=None if thread is None else name(thread, "thread"),
-        since=_seconds(given.get("since"), "since", time.min),
-        until=_seconds(given.get("until"), "until", time.max),
-        as_of=_seconds(given.get("as_of"), "as_of", time.max),
+        since=_seconds(given.get("since"), "since", time.min, calendar),
+        until=_seconds(given.get("until"), "until", time.max, calendar),
+        since_day=_day(given.get("since"), time.min, calendar),
+        until_day=_day(given.get("until"), time.max, calendar),
+        as_of=_seconds(given.get("as_of"), "as_of", time.max, calendar),
         metadata=metadata(given.get("metadata"), MAX_FILTER_VALUES),
         exclude=tuple(names(exclude, "exclude")),
         state=None if state is None else choice(state, State, "state"),
     )
 
 
-def _seconds(value: object, what: str, time_of_day: time) -> float | None:
+def _seconds(value: object, what: str, time_of_day: time, calendar: Calendar) -> float | None:
     if isinstance(value, date) and not isinstance(value, datetime):
-        value = datetime.combine(value, time_of_day, UTC)
+        value = datetime.combine(value, time_of_day, calendar.zone)
     return None if value is None else aware(value, what).timestamp()
+
+
+def _day(value: object, time_of_day: time, calendar: Calendar) -> float | None:
+    if calendar.is_chosen or isinstance(value, datetime) or not isinstance(value, date):
+        return None
+    return datetime.combine(value, time_of_day, UTC).timestamp()

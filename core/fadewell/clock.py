@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
+from dateutil import tz
+
 from fadewell.errors import InvalidInputError
 
 Clock = Callable[[], datetime]
@@ -12,14 +14,15 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def system_clock() -> datetime:
-    return datetime.now(UTC)
+    """The time in this machine's zone."""
+    return datetime.now(tz.tzlocal())
 
 
 class SimulatedClock:
     """A clock that moves only when told to, for notebooks, demos and tests."""
 
     def __init__(self, start: datetime | None = None) -> None:
-        self.set(start or system_clock())
+        self.set(start or system_clock().astimezone())
 
     def __call__(self) -> datetime:
         return self._now

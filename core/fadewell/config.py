@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from fadewell.errors import ConfigError
+from fadewell.zones import time_zone
 
 CONFIG_FILE = "config.toml"
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
@@ -34,7 +35,7 @@ class Section(BaseModel):
 def _explain(problem: Mapping[str, Any]) -> str:
     unknown = problem["type"] == "extra_forbidden"
     message = "no such setting" if unknown else problem["msg"].removeprefix("Value error, ")
-    return ": ".join([*map(str, problem["loc"]), message])
+    return ": ".join([*map(str, problem["loc"]), message.rstrip(".")])
 
 
 class RatesConfig(Section):
@@ -119,6 +120,7 @@ class McpConfig(Section):
 class Config(Section):
     """All settings. Sections may be given as dicts: `Config(fidelity={"floor": 0.1})`."""
 
+    zone: str | None = None  # Whose days count, for users who are given no zone of their own.
     forgetting: ForgettingConfig = ForgettingConfig()
     fidelity: FidelityConfig = FidelityConfig()
     context: ContextConfig = ContextConfig()
@@ -128,6 +130,13 @@ class Config(Section):
     storage: StorageConfig = StorageConfig()
     llm: LlmConfig = LlmConfig()
     mcp: McpConfig = McpConfig()
+
+    @field_validator("zone")
+    @classmethod
+    def _zone_is_known(cls, zone: str | None) -> str | None:
+        if zone is not None:
+            time_zone(zone)
+        return zone
 
     @model_validator(mode="after")
     def _llm_has_a_model(self) -> Self:
@@ -179,7 +188,7 @@ def _read_environment() -> dict[str, Any]:
     """`FADEWELL_FIDELITY__FLOOR=0.1` sets `floor` in `[fidelity]`. Lists are written as JSON."""
     values: dict[str, Any] = {}
     for name, text in os.environ.items():
-        if not name.startswith("FADEWELL_") or "__" not in name:
+        if not name.startswith("FADEWELL_") or ("__" not in name and name != "FADEWELL_ZONE"):
             continue
         try:
             value: Any = json.loads(text) if text.startswith("[") else text

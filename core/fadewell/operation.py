@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from fadewell.clock import DAY
 from fadewell.config import Config
@@ -15,10 +15,14 @@ from fadewell.forgetting.fading import Fading
 from fadewell.lazy import Lazy
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Ledger, ScopeName, Tables
+from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.scopes import Store
 from fadewell.storage.vectors.index import VectorIndex
 from fadewell.text.reader import Reader
 from fadewell.text.tokens import TokenCounter
+from fadewell.zones import Calendar, offset_of, wall_seconds
+
+AS_STORED = Calendar(UTC)  # Leaves each time in the zone that it was stored with.
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,10 @@ class Operation:
 
     parts: BankParts
     name: ScopeName
-    moment: datetime
+    moment: datetime  # In the user's zone.
     preview: bool = False  # The moment lies ahead, so nothing may be written.
+    calendar: Calendar = AS_STORED
+    origin: str | None = None  # This scope's label, when it is shared with another user.
 
     @property
     def config(self) -> Config:
@@ -63,8 +69,13 @@ class Operation:
     def now(self) -> float:
         return self.moment.timestamp()
 
+    @property
+    def day_number(self) -> int:
+        """The user's day, counted from 1970."""
+        return int(wall_seconds(self.moment) // DAY)
+
     def read(self) -> AbstractContextManager[Tables]:
-        return self.parts.ledger.open(self.name, Mode.READ)
+        return self.parts.ledger.open(self.name, Mode.READ, view=self._as_seen)
 
     def maintain(self, mode: Mode = Mode.TOUCH) -> AbstractContextManager[Tables]:
         """A write that is no sign of the user's activity."""
@@ -83,9 +94,17 @@ class Operation:
             raise InvalidInputError("A view from later() is read-only. Write through the original.")
 
     def mark_active(self, tables: Tables) -> None:
-        if tables.scope.active_day != (today := int(self.now // DAY)):
-            tables.counters.mark_active(today)
+        if tables.scope.active_day != self.day_number:
+            tables.counters.mark_active(self.day_number)
 
     def fading(self, tables: Tables) -> Fading:
         by_activity = self.config.forgetting.active_days_only
-        return Fading(self.config, self.now, tables.counters.active_days() if by_activity else None)
+        active_days = tables.counters.active_days() if by_activity else None
+        return Fading(self.config, self.now, active_days, self.moment.tzinfo or UTC)
+
+    def _as_seen(self, row: Row) -> Row:
+        """A row as its reader sees it: on their own days, and marked if it is not their own."""
+        offset = offset_of(self.calendar.local(row.moment))
+        if offset == row.utc_offset and self.origin is None:
+            return row
+        return row._replace(utc_offset=offset, origin=self.origin)

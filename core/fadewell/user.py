@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime, timedelta
+from copy import copy
+from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
@@ -30,12 +31,14 @@ from fadewell.records import (
 from fadewell.retrieval.query import understand
 from fadewell.retrieval.search import search
 from fadewell.retrieval.use import record_use
+from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.tables.memories import to_memories
 from fadewell.threaded import threaded
 from fadewell.upkeep.automatic import Caretaker
 from fadewell.upkeep.reindexing import Progress
 from fadewell.writing import conversation, editing, erasure, noting
+from fadewell.zones import Calendar
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -51,8 +54,11 @@ class UserMemory:
         name: ScopeName,
         clock: Clock,
         days_ahead: float | None = None,
+        *,
+        zone: str | tzinfo | None = None,
     ) -> None:
         self.user_id, self.namespace = name
+        self.zone = zone
         self._parts = parts
         self._caretaker = caretaker
         self._name = name
@@ -107,7 +113,7 @@ class UserMemory:
         **filters: Unpack[Filters],
     ) -> HitList:
         """The `k` most relevant memories, faded or not. Direct hits are reinforced."""
-        query, wanted = checks.query(query), checks.filters(filters, exclude, state)
+        query, wanted = checks.query(query), self._wanted(filters, exclude, state)
         k, min_score = checks.whole(k, "k", 1), checks.number(min_score, "min_score")
         reinforce = reinforce and self._days_ahead is None
         op = self._tended() if reinforce else self._operation()
@@ -139,7 +145,7 @@ class UserMemory:
         `recent` is the turns before the query, oldest first. They give a follow-up its topic.
         """
         blank = query is None or (isinstance(query, str) and not query.strip())
-        query, wanted = None if blank else checks.query(query), checks.filters(filters, exclude)
+        query, wanted = None if blank else checks.query(query), self._wanted(filters, exclude)
         budget, pressure = checks.whole(budget, "budget"), checks.number(pressure, "pressure")
         min_score, earlier = checks.number(min_score, "min_score"), checks.recent(recent)
         reinforce = reinforce and self._days_ahead is None
@@ -192,7 +198,7 @@ class UserMemory:
         """Memories in the order that they were stored. Superseded ones come only on request."""
         state = None if state is None else checks.choice(state, State, "state")
         limit = None if limit is None else checks.whole(limit, "limit")
-        wanted, offset = checks.filters(filters), checks.whole(offset, "offset")
+        wanted, offset = self._wanted(filters), checks.whole(offset, "offset")
         op = self._operation()
         with op.read() as tables:
             rows = tables.memories.listed(wanted, state, newest_first, limit, offset)
@@ -283,7 +289,9 @@ class UserMemory:
     def later(self, days: float) -> "UserMemory":
         """A read-only view of this memory some days from now, if nothing is recalled meanwhile."""
         ahead = checks.days(days) + (self._days_ahead or 0)
-        return UserMemory(self._parts, self._caretaker, self._name, self._clock, ahead)
+        view = copy(self)
+        view._days_ahead = ahead
+        return view
 
     aremember = threaded(remember)
     aadd_notes = threaded(add_notes)
@@ -304,9 +312,12 @@ class UserMemory:
 
     def _operation(self) -> Operation:
         now = aware(self._clock(), "The clock's time")
-        if self._days_ahead is None:
-            return Operation(self._parts, self._name, now)
-        return Operation(self._parts, self._name, now + timedelta(self._days_ahead), preview=True)
+        calendar = Calendar.of(now, self.zone or self._parts.config.zone)
+        moment = (now.astimezone(UTC) + timedelta(self._days_ahead or 0)).astimezone(calendar.zone)
+        return Operation(self._parts, self._name, moment, self._days_ahead is not None, calendar)
+
+    def _wanted(self, filters: Filters, exclude: object = (), state: object = None) -> Filter:
+        return checks.filters(filters, self._operation().calendar, exclude, state)
 
     def _tended(self, *, writing: bool = False) -> Operation:
         self._caretaker.tend(op := self._operation(), writing=writing)

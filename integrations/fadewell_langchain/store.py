@@ -5,7 +5,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import chain, islice
 from threading import Lock
 from typing import Any
@@ -75,7 +75,7 @@ class FadewellStore(BaseStore):
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         """As in LangGraph's own stores, reads come first, and the last put to a key wins."""
-        ops, now = list(ops), self._bank.now()
+        ops, now = list(ops), self._bank.now().astimezone(UTC)
         for op in ops:
             validate_op_namespace(op)
         results = [self._read(op, now) for op in ops]
@@ -89,7 +89,7 @@ class FadewellStore(BaseStore):
 
     def sweep_ttl(self) -> int:
         """Delete the expired items, which reads already pass over, and count them."""
-        now, mortal = self._bank.now(), {"ttl": {"$gte": 0}}
+        now, mortal = self._bank.now().astimezone(UTC), {"ttl": {"$gte": 0}}
         swept = 0
         for owner in self._owners({}):
             with self._lock(owner.user_id):

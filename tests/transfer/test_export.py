@@ -245,7 +245,8 @@ def test_extreme_values_survive(bank, ana, other, file):
 
 
 def test_the_format_has_every_column_of_a_memory():
-    assert set(Row._fields) - set(MemoryRecord.model_fields) == {"seq", "turn_number", "utc_offset"}
+    local = {"seq", "turn_number", "utc_offset", "origin"}
+    assert set(Row._fields) - set(MemoryRecord.model_fields) == local
 
 
 def test_an_export_is_private_and_whole_or_absent(bank, ana, tmp_path):

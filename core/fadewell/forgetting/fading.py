@@ -3,12 +3,14 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, tzinfo
 from typing import Protocol
 
-from fadewell.clock import DAY
+from fadewell.clock import DAY, from_seconds
 from fadewell.config import Config
 from fadewell.forgetting import curve, fidelity
 from fadewell.records import Level
+from fadewell.zones import wall_seconds
 
 
 class Trace(Protocol):
@@ -35,6 +37,7 @@ class Fading:
     config: Config
     now: float
     active_days: Sequence[int] | None = None
+    zone: tzinfo = UTC  # Where those days start and end.
 
     def retention(self, trace: Trace) -> float:
         forgetting = self.config.forgetting
@@ -70,7 +73,7 @@ class Fading:
         """A moment on the scale along which memories fade."""
         if self.active_days is None:
             return seconds / DAY
-        day, part = divmod(seconds / DAY, 1)
+        day, part = divmod(wall_seconds(from_seconds(seconds).astimezone(self.zone)) / DAY, 1)
         before = bisect_left(self.active_days, day)
         is_active = before < len(self.active_days) and self.active_days[before] == day
         return before + (part if is_active else 0.0)

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 
-from fadewell.clock import DAY
 from fadewell.errors import StorageError
 from fadewell.operation import Operation
 from fadewell.storage.database import Mode
@@ -18,7 +17,7 @@ def record_use(
     op: Operation, scope: Scope, recalled: Sequence[Row], ghosted: Sequence[Row]
 ) -> None:
     """Reinforce what was recalled, start the ghosts' boost, and count the day as active."""
-    if not scope.seq or not (recalled or ghosted or scope.active_day != op.now // DAY):
+    if not scope.seq or not (recalled or ghosted or scope.active_day != op.day_number):
         return
     try:
         _record(op, scope, recalled, ghosted)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from fadewell.clock import DAY
 from fadewell.errors import InvalidInputError
 from fadewell.text.digest import digest
 
@@ -24,6 +25,9 @@ class Filter:
     thread: str | None = None
     since: float | None = None
     until: float | None = None
+    # A bound that was given as a day, in `wall_seconds`, for rows that keep their own UTC offset.
+    since_day: float | None = None
+    until_day: float | None = None
     as_of: float | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
     exclude: Sequence[str] = ()
@@ -55,9 +59,9 @@ def _conditions(wanted: Filter, scope: int) -> Iterator[Sql]:
             [scope, digest(wanted.thread)] * 2,
         )
     if wanted.since is not None:
-        yield "m.at >= ?", [wanted.since]
+        yield _bound(">=", wanted.since, wanted.since_day)
     if wanted.until is not None:
-        yield "m.at <= ?", [wanted.until]
+        yield _bound("<=", wanted.until, wanted.until_day)
     if wanted.as_of is not None:
         yield "m.valid_from <= ? AND (m.valid_to IS NULL OR m.valid_to > ?)", [wanted.as_of] * 2
     for tag in wanted.tags:
@@ -68,6 +72,17 @@ def _conditions(wanted: Filter, scope: int) -> Iterator[Sql]:
             f"A metadata filter takes up to {_MOST_COMPARISONS} comparisons. Use fewer, or $in."
         )
     yield from comparisons
+
+
+def _bound(operator: str, moment: float, day: float | None) -> Sql:
+    if day is None:
+        return f"m.at {operator} ?", [moment]
+    loose = day - DAY if operator == ">=" else day + DAY  # This one can use the index.
+    return (
+        f"m.at {operator} ? AND CASE WHEN m.utc_offset = 0 THEN m.at {operator} ? "
+        f"ELSE m.at + m.utc_offset {operator} ? END",
+        [loose, moment, day],
+    )
 
 
 def _metadata_conditions(wanted: Any, path: tuple[str, ...], scope: int) -> Iterator[Sql]:

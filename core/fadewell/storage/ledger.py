@@ -9,7 +9,7 @@ from fadewell.errors import ModelError
 from fadewell.storage.database import Connection, Database, Mode
 from fadewell.storage.migrations import migrate
 from fadewell.storage.tables.edges import Edges
-from fadewell.storage.tables.memories import Memories
+from fadewell.storage.tables.memories import Memories, View
 from fadewell.storage.tables.passages import Passages
 from fadewell.storage.tables.receipts import Receipts
 from fadewell.storage.tables.scopes import Counters, Scope, Store, read_scope, read_store
@@ -33,10 +33,10 @@ class PassageText(NamedTuple):
 class Tables:
     """One scope's tables, inside one transaction."""
 
-    def __init__(self, db: Connection, scope: Scope) -> None:
+    def __init__(self, db: Connection, scope: Scope, view: View | None = None) -> None:
         self.scope = scope
         self.counters = Counters(db, scope)
-        self.memories = Memories(db, scope)
+        self.memories = Memories(db, scope, view)
         self.passages = Passages(db, scope)
         self.threads = Threads(db, scope)
         self.statements = Statements(db, scope)
@@ -51,7 +51,9 @@ class Ledger:
         migrate(database)
 
     @contextmanager
-    def open(self, name: ScopeName, mode: Mode, create_at: float | None = None) -> Iterator[Tables]:
+    def open(
+        self, name: ScopeName, mode: Mode, create_at: float | None = None, view: View | None = None
+    ) -> Iterator[Tables]:
         """A transaction on one scope. Writers of one user take turns."""
         with self.database.transaction(mode) as db:
             if mode is not Mode.READ:
@@ -63,7 +65,7 @@ class Ledger:
                     *(*name, create_at),
                 )
                 scope = read_scope(db, *name)
-            yield (tables := Tables(db, scope))
+            yield (tables := Tables(db, scope, view))
             if scope.indexed and tables.passages.have_shrunk:
                 self.on_indexed_deleted()
 

@@ -9,6 +9,7 @@ from fadewell.records import Action, Saved
 from fadewell.storage.ledger import ScopeName
 from fadewell.transfer.report import ImportReport
 from fadewell.upkeep.reindexing import Progress
+from fadewell.zones import Calendar
 
 
 @dataclass
@@ -22,7 +23,8 @@ class Job:
     total: int = 0
 
     def operation(self, name: ScopeName) -> Operation:
-        return Operation(self.parts, name, self.moment)
+        calendar = Calendar.of(self.moment, self.parts.config.zone)
+        return Operation(self.parts, name, self.moment, calendar=calendar)
 
     def count(self, added: int, unchanged: int) -> None:
         self.report.added += added

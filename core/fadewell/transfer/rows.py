@@ -10,7 +10,8 @@ from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.statements import StatementRow
 from fadewell.transfer.archive import Linked, MemoryRecord, Stated
 
-_LOCAL = ("seq", "turn_number", "utc_offset")  # They mean nothing elsewhere, or travel inside `at`.
+# These mean nothing elsewhere, or travel inside `at`.
+_LOCAL = ("seq", "turn_number", "origin", "utc_offset")
 _TIMES = (
     *("created_at", "valid_from", "valid_to", "reinforced_at", "ghosted_at"),
     *("stated_at", "ended_at"),

@@ -2,7 +2,6 @@
 
 import re
 import secrets
-from datetime import datetime
 
 from fadewell import checks
 from fadewell.errors import InvalidInputError
@@ -13,6 +12,7 @@ from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
 from fadewell.text.secrets import mask_secrets
 from fadewell.text.speakers import speaker_id_of
+from fadewell.zones import offset_of
 
 _UNSTORED_ROLES = frozenset({"system", "developer"})
 _TOKEN = re.compile(r"[\w/]+")
@@ -93,7 +93,7 @@ def draft_profile_entry(turn: Row, text: str) -> Row:
 
 
 def _draft(op: Operation, text: str, given: Note | Turn) -> Row:
-    at = op.moment if given.at is None else checks.moment(given.at, "at")
+    at = op.moment if given.at is None else op.calendar.local(checks.moment(given.at, "at"))
     return Row(
         id=new_id(),
         type=MemoryType.TURN,
@@ -103,15 +103,10 @@ def _draft(op: Operation, text: str, given: Note | Turn) -> Row:
         pinned=0,
         fades=1,
         at=at.timestamp(),
-        utc_offset=_offset(at),
+        utc_offset=offset_of(at),
         created_at=op.now,
         valid_from=at.timestamp(),
         reinforced_at=op.now,
         tags=checks.tags(given.tags),
         metadata=checks.metadata(given.metadata),
     )
-
-
-def _offset(at: datetime) -> int:
-    offset = at.utcoffset()
-    return int(offset.total_seconds()) if offset else 0

@@ -1,7 +1,7 @@
 """Commands that change one user's memory."""
 
 import sys
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 from typing import Annotated
 
 import typer
@@ -25,7 +25,7 @@ def remember(
     replaces: Annotated[str | None, Option(help="The id of a memory that it outdates.")] = None,
 ) -> None:
     """Store a fact. A repeat strengthens, a change supersedes."""
-    moment = datetime.combine(at, time.min, UTC) if at else None
+    moment = datetime.combine(at, time.min, session.bank.now().tzinfo) if at else None
     saved = session.memory.remember(
         _or_piped(text), kind, priority, tag, at=moment, pinned=pin, replaces=replaces
     )

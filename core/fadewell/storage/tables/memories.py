@@ -1,7 +1,7 @@
 """The memories themselves."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
@@ -9,8 +9,9 @@ from fadewell.clock import from_seconds
 from fadewell.errors import NotFoundError
 from fadewell.forgetting.fading import Fading
 from fadewell.records import Kind, Memory, MemoryType, State
+from fadewell.storage.database import Connection
 from fadewell.storage.filters import Filter, condition, labels_of
-from fadewell.storage.tables.scopes import Table
+from fadewell.storage.tables.scopes import Scope, Table
 
 Recall = tuple[float, float]  # When a memory was recalled, and its stability from then on.
 
@@ -68,10 +69,11 @@ class Row(NamedTuple):
     essence: str | None = None
 
     seq: int = 0  # The ledger's own number for the row, or 0 before it is stored.
+    origin: str | None = None  # The shared scope that it was read from. Not a column.
 
     @property
     def moment(self) -> datetime:
-        """When it happened, in the time zone that it was given in."""
+        """When it happened, on the user's own day."""
         return from_seconds(self.at).astimezone(timezone(timedelta(seconds=self.utc_offset)))
 
     @property
@@ -118,7 +120,11 @@ class Row(NamedTuple):
             edited_at=from_seconds(self.reinforced_at) if self.reason == EDITED else None,
             type=self.type,
             derived_from=self.derived_from,
+            origin=self.origin,
         )
+
+
+View = Callable[[Row], Row]  # Applied to each row that is read.
 
 
 def to_memories(rows: Iterable[Row], fading: Fading) -> list[Memory]:
@@ -138,10 +144,11 @@ class TraceRow(NamedTuple):
 
 
 _ALL = 2**62
-_COLUMNS = ", ".join(Row._fields)
+COLUMNS = Row._fields[: Row._fields.index("seq") + 1]
+_COLUMNS = ", ".join(COLUMNS)
 _INSERT = (
-    f"INSERT INTO memories (scope, {', '.join(Row._fields[:-1])}) "
-    f"VALUES ({', '.join('?' * len(Row._fields))}) RETURNING seq"
+    f"INSERT INTO memories (scope, {', '.join(COLUMNS[:-1])}) "
+    f"VALUES ({', '.join('?' * len(COLUMNS))}) RETURNING seq"
 )
 
 
@@ -157,7 +164,7 @@ def decode_row(cells: Sequence[Any]) -> Row:
     for place in _JSON_PLACES:
         cell = values[place]
         values[place] = [] if cell == "[]" else {} if cell == "{}" else json.loads(cell)
-    return Row._make(values)
+    return Row(*values)
 
 
 def _encoded(values: Mapping[str, Any]) -> list[Any]:
@@ -170,8 +177,12 @@ def _encoded(values: Mapping[str, Any]) -> list[Any]:
 class Memories(Table):
     """`+scope` in a query checks the scope, but keeps the planner off that column's indexes."""
 
+    def __init__(self, db: Connection, scope: Scope, view: View | None = None) -> None:
+        super().__init__(db, scope)
+        self._view = view
+
     def insert(self, row: Row) -> Row:
-        [(seq,)] = self._db.run(_INSERT, self._scope, *_encoded(row._asdict())[:-1])
+        [(seq,)] = self._db.run(_INSERT, self._scope, *_encoded(row._asdict())[: len(COLUMNS) - 1])
         row = row._replace(seq=seq)
         self._label(row)
         return row
@@ -294,7 +305,8 @@ class Memories(Table):
         rows = self._db.run(
             f"SELECT {_COLUMNS} FROM memories m WHERE {where}", self._scope, *values
         )
-        return list(map(decode_row, rows))
+        decoded = map(decode_row, rows)
+        return list(map(self._view, decoded) if self._view else decoded)
 
     def _label(self, row: Row) -> None:
         labels = labels_of(row.tags, row.metadata, self._scope)
