@@ -59,7 +59,7 @@ class Operation:
     moment: datetime  # In the user's zone.
     preview: bool = False  # The moment lies ahead, so nothing may be written.
     calendar: Calendar = AS_STORED
-    origin: str | None = None  # This scope's label, when it is shared with another user.
+    shared_from: str | None = None  # This scope's label, when it is shared with another user.
 
     @property
     def config(self) -> Config:
@@ -105,6 +105,6 @@ class Operation:
     def _as_seen(self, row: Row) -> Row:
         """A row as its reader sees it: on their own days, and marked if it is not their own."""
         offset = offset_of(self.calendar.local(row.moment))
-        if offset == row.utc_offset and self.origin is None:
+        if offset == row.utc_offset and self.shared_from is None:
             return row
-        return row._replace(utc_offset=offset, origin=self.origin)
+        return row._replace(utc_offset=offset, shared_from=self.shared_from)

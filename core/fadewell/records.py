@@ -150,7 +150,7 @@ class Memory(Tabular):
     edited_at: datetime | None = None  # Of an earlier wording: when an edit replaced it.
     type: MemoryType = MemoryType.FACT
     derived_from: str | None = None  # The id of the memory that an entry or extracted fact is from.
-    origin: str | None = None  # The shared scope that it is from, or None for the user's own.
+    shared_from: str | None = None  # The shared scope that it is from, or None for the user's own.
 
     @property
     def recall_key(self) -> str:

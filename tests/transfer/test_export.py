@@ -245,7 +245,7 @@ def test_extreme_values_survive(bank, ana, other, file):
 
 
 def test_the_format_has_every_column_of_a_memory():
-    local = {"seq", "turn_number", "utc_offset", "origin"}
+    local = {"seq", "turn_number", "utc_offset", "shared_from"}
     assert set(Row._fields) - set(MemoryRecord.model_fields) == local
 
 

@@ -11,7 +11,7 @@ from fadewell.storage.tables.statements import StatementRow
 from fadewell.transfer.archive import Linked, MemoryRecord, Stated
 
 # These mean nothing elsewhere, or travel inside `at`.
-_LOCAL = ("seq", "turn_number", "origin", "utc_offset")
+_LOCAL = ("seq", "turn_number", "shared_from", "utc_offset")
 _TIMES = (
     *("created_at", "valid_from", "valid_to", "reinforced_at", "ghosted_at"),
     *("stated_at", "ended_at"),

@@ -69,7 +69,7 @@ class Row(NamedTuple):
     essence: str | None = None
 
     seq: int = 0  # The ledger's own number for the row, or 0 before it is stored.
-    origin: str | None = None  # The shared scope that it was read from. Not a column.
+    shared_from: str | None = None  # The shared scope that it was read from. Not a column.
 
     @property
     def moment(self) -> datetime:
@@ -120,7 +120,7 @@ class Row(NamedTuple):
             edited_at=from_seconds(self.reinforced_at) if self.reason == EDITED else None,
             type=self.type,
             derived_from=self.derived_from,
-            origin=self.origin,
+            shared_from=self.shared_from,
         )
 
 
