@@ -25,6 +25,7 @@ _NO_TELEMETRY = {
 }
 _THREAD_POOLS = ("MKL", "OMP", "OPENBLAS", "RAYON")
 _SETTINGS = {
+    "FADEWELL_EMBEDDING__WORKERS": "1",
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
     "MEM0_DIR": str(WORK / "home" / "mem0"),
     "NEURALMEMORY_DIR": str(WORK / "home" / "neural-memory"),

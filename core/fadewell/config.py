@@ -81,6 +81,7 @@ class ContextConfig(Section):
 class EmbeddingConfig(Section):
     model: str = DEFAULT_EMBEDDER
     threads: Annotated[int, Field(ge=1)] = 1
+    workers: Count = 0  # How many texts are embedded at once. 0 is one for each core.
 
 
 class SearchConfig(Section):

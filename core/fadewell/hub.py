@@ -2,26 +2,52 @@
 
 from pathlib import Path
 
+from fadewell.config import DEFAULT_EMBEDDER
 from fadewell.errors import ModelError
 
+PATIENCE = 5.0  # Seconds that a server or proxy may stay silent before a download is given up.
 
-def cached_file(repository: str, name: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+FALLBACK_TOKENIZER = "openai-community/gpt2"
 
-    found = try_to_load_from_cache(repository, name)
-    return Path(found) if isinstance(found, str) else None
+# The models that Fadewell chooses by itself cannot change under their users.
+_REVISIONS = {
+    DEFAULT_EMBEDDER: "751bff37182d3f1213fa05d7196b954e230abad9",
+    FALLBACK_TOKENIZER: "607a30d783dfa663caf39e06633721c8d4cfcd7e",
+}
 
 
 def model_file(repository: str, name: str) -> Path:
     """The path of a file in a local folder or hub repository, downloaded if need be."""
     if (local := Path(repository, name)).is_file():
         return local
-    from huggingface_hub import hf_hub_download
-
     try:
-        return cached_file(repository, name) or Path(hf_hub_download(repository, name))
+        return _cached(repository, name) or _download(repository, name)
     except Exception as error:  # The hub's client raises its transport's errors as they come.
         raise ModelError(
             f"Cannot download {name} of the model {repository!r}. Check the name and the "
             f"connection to huggingface.co, or name a local folder that holds the model. ({error})"
         ) from error
+
+
+def check_hub_answers() -> None:
+    """Raise if the hub is silent. Left to itself, its client waits and retries for minutes."""
+    from huggingface_hub import constants, get_session
+
+    get_session().head(constants.ENDPOINT, timeout=PATIENCE)
+
+
+def _cached(repository: str, name: str) -> Path | None:
+    """Failing the pinned revision, the one that was last downloaded, which wrote any old store."""
+    from huggingface_hub import try_to_load_from_cache
+
+    for revision in (_REVISIONS.get(repository), None):
+        if isinstance(found := try_to_load_from_cache(repository, name, revision=revision), str):
+            return Path(found)
+    return None
+
+
+def _download(repository: str, name: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    check_hub_answers()
+    return Path(hf_hub_download(repository, name, revision=_REVISIONS.get(repository)))

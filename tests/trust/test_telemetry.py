@@ -30,7 +30,7 @@ def test_first_use_fetches_the_model_and_leaves_or_sends_nothing_else(tmp_path):
     with HubServer() as hub, LLMServer("The gate sticks.") as llm:
         hub.run(FIRST_USE, home, tmp_path / "memory", MODEL, llm.url, OPENAI_API_KEY="unused")
     assert llm.requests
-    assert {path.split("/resolve/")[0] for path in hub.paths} == {f"/{DEFAULT_EMBEDDER}"}
+    assert {path.split("/resolve/")[0] for path in hub.paths} == {"/", f"/{DEFAULT_EMBEDDER}"}
     assert not any("torch" in (agent or "") for agent in hub.user_agents)
     written = [path for path in home.rglob("*") if path.is_file()]
     assert [path for path in written if home / ".cache/huggingface/hub" not in path.parents] == []

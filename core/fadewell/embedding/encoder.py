@@ -7,7 +7,7 @@ import numpy as np
 
 from fadewell.config import DEFAULT_EMBEDDER, EmbeddingConfig
 from fadewell.embedding.base import Embedder, LlamaIndexEmbedder, Vectors
-from fadewell.embedding.onnx import OnnxEmbedder
+from fadewell.embedding.onnx import OnnxEmbedder, is_copy_of_default
 from fadewell.embedding.transformers import SentenceTransformerEmbedder
 from fadewell.errors import ConfigError, ModelError
 from fadewell.lazy import Lazy
@@ -28,8 +28,8 @@ class Encoder:
         self, config: EmbeddingConfig, given: Embedder | LlamaIndexEmbedder | None
     ) -> None:
         if given is None:
-            self.name = config.model
-            self._embedder = Lazy(lambda: _load(config))
+            self.name = DEFAULT_EMBEDDER if is_copy_of_default(config.model) else config.model
+            self._embedder = Lazy(lambda: _load(self.name, config))
         else:
             embedder = _adapt(given)
             self.name = _name_of(given)
@@ -79,9 +79,9 @@ class _FromLlamaIndex:
         self.embed_query = model.get_query_embedding
 
 
-def _load(config: EmbeddingConfig) -> Embedder:
-    if config.model == DEFAULT_EMBEDDER:
-        return OnnxEmbedder(config.model, config.threads)
+def _load(name: str, config: EmbeddingConfig) -> Embedder:
+    if name == DEFAULT_EMBEDDER:
+        return OnnxEmbedder(config)
     return SentenceTransformerEmbedder(config.model)
 
 

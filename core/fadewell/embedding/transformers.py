@@ -7,6 +7,7 @@ import numpy as np
 
 from fadewell.embedding.base import Vectors
 from fadewell.errors import ModelError, require
+from fadewell.hub import check_hub_answers
 
 
 class SentenceTransformerEmbedder:
@@ -40,6 +41,7 @@ def _load(class_name: str, name: str) -> Any:
         try:
             return model_class(name, local_files_only=True)
         except (OSError, ValueError):
+            check_hub_answers()
             return model_class(name)
     except Exception as error:  # The hub's client raises its transport's errors as they come.
         raise ModelError(

@@ -6,18 +6,18 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import platformdirs
 
 from fadewell.errors import ModelError
-from fadewell.hub import model_file
+from fadewell.hub import FALLBACK_TOKENIZER, PATIENCE, model_file
 
 TokenCounter = Callable[[str], int]
 
 _DEFAULT = "cl100k_base"
-_FALLBACK = "openai-community/gpt2"
 _DEFAULT_URL = b"https://openaipublic.blob.core.windows.net/encodings/cl100k_base.tiktoken"
 _DEFAULT_FILE = hashlib.sha1(_DEFAULT_URL).hexdigest()  # The name that tiktoken caches it by.
 _BUNDLED = {
@@ -26,7 +26,7 @@ _BUNDLED = {
 }
 
 _log = logging.getLogger("fadewell")
-_environment_lock = threading.Lock()
+_set_up_lock = threading.Lock()
 
 
 @cache
@@ -52,9 +52,9 @@ def _download_or_fall_back(folder: Path) -> TokenCounter:
             _log.warning(
                 "%s cannot be downloaded, so tokens are counted with %s, which counts a little "
                 "more. Delete %s to try again.",
-                *(_DEFAULT, _FALLBACK, unreachable),
+                *(_DEFAULT, FALLBACK_TOKENIZER, unreachable),
             )
-    counter = _hub_counter(_FALLBACK)
+    counter = _hub_counter(FALLBACK_TOKENIZER)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         unreachable.touch()
@@ -73,21 +73,43 @@ def _bundled_folders() -> Iterator[Path]:
 def _tiktoken_counter(name: str, folder: Path) -> TokenCounter:
     import tiktoken
 
-    with _environment_lock:  # tiktoken takes its folder from the environment alone.
-        before = os.environ.get("TIKTOKEN_CACHE_DIR")
-        os.environ["TIKTOKEN_CACHE_DIR"] = str(folder)
-        try:
+    try:
+        with _tiktoken_set_up(folder):
             encoding = tiktoken.get_encoding(name)
-        except (OSError, ValueError) as error:
-            raise ModelError(
-                f"Cannot load the tokenizer {name!r}. Set context.tokenizer to a tiktoken "
-                f"encoding or a hub repository, or pass token_counter=. ({error})"
-            ) from error
-        finally:
-            del os.environ["TIKTOKEN_CACHE_DIR"]
-            if before is not None:
-                os.environ["TIKTOKEN_CACHE_DIR"] = before
+    except (OSError, ValueError) as error:
+        raise ModelError(
+            f"Cannot load the tokenizer {name!r}. Set context.tokenizer to a tiktoken "
+            f"encoding or a hub repository, or pass token_counter=. ({error})"
+        ) from error
     return lambda text: len(encoding.encode_ordinary(text))
+
+
+@contextmanager
+def _tiktoken_set_up(folder: Path) -> Iterator[None]:
+    """tiktoken has no argument for its cache folder, and none for a download's timeout."""
+    from tiktoken import load
+
+    with _set_up_lock:
+        its_folder, its_reader = os.environ.get("TIKTOKEN_CACHE_DIR"), load.read_file
+        os.environ["TIKTOKEN_CACHE_DIR"] = str(folder)
+        load.read_file = lambda blobpath: (
+            _download(blobpath) if blobpath.startswith("http") else its_reader(blobpath)
+        )
+        try:
+            yield
+        finally:
+            load.read_file = its_reader
+            del os.environ["TIKTOKEN_CACHE_DIR"]
+            if its_folder is not None:
+                os.environ["TIKTOKEN_CACHE_DIR"] = its_folder
+
+
+def _download(url: str) -> bytes:
+    import requests
+
+    response = requests.get(url, timeout=PATIENCE)
+    response.raise_for_status()
+    return response.content
 
 
 def _hub_counter(repository: str) -> TokenCounter:
