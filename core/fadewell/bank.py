@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from fadewell import checks
+from fadewell.classify.fits import Classifiers
 from fadewell.clock import Clock, aware, system_clock
 from fadewell.config import Config, ConfigSource, default_location, load_config
 from fadewell.embedding.base import Embedder, LlamaIndexEmbedder
@@ -63,6 +64,7 @@ class MemoryBank:
             ledger=ledger,
             index=index,
             encoder=encoder,
+            classifiers=Classifiers(encoder, ledger),
             reader=SpacyReader(settings.writing.spacy_model),
             counter=Lazy(lambda: token_counter or load_counter(settings.context.tokenizer)),
             reranker=Lazy(lambda: CrossEncoder(reranker)) if reranker else None,

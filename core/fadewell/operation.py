@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from fadewell.classify.fits import Classifiers
 from fadewell.clock import DAY
 from fadewell.config import Config
 from fadewell.embedding.base import Vectors
@@ -31,6 +32,7 @@ class BankParts:
     ledger: Ledger
     index: VectorIndex
     encoder: Encoder
+    classifiers: Classifiers
     reader: Reader
     counter: Lazy[TokenCounter]
     reranker: Lazy[CrossEncoder] | None

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Self, SupportsIndex, TypeVar, overload
 
@@ -110,6 +110,7 @@ class Note:
     pinned: bool = False
     fades: bool = True
     key: str | None = None
+    expires: datetime | date | None = None  # A date counts to its end.
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,9 @@ class Memory(Tabular):
     type: MemoryType = MemoryType.FACT
     derived_from: str | None = None  # The id of the memory that an entry or extracted fact is from.
     shared_from: str | None = None  # The shared scope that it is from, or None for the user's own.
+    topic: str | None = None  # What a profile entry is about, such as "health".
+    expires: datetime | None = None
+    expired: bool = False
 
     @property
     def recall_key(self) -> str:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
@@ -80,9 +80,10 @@ class UserMemory:
         fades: bool = True,
         *,
         replaces: str | None = None,
+        expires: datetime | date | None = None,
     ) -> Saved:
         """Store a fact. A repeat reinforces what is known, and a change supersedes it."""
-        note = Note(text, kind, priority, tags or (), metadata, at, pinned, fades)
+        note = Note(text, kind, priority, tags or (), metadata, at, pinned, fades, expires=expires)
         replaces = None if replaces is None else _id(replaces)
         return noting.remember(self._tended(writing=True), note, replaces)
 

@@ -26,6 +26,7 @@ from pydantic import (
 from fadewell import checks
 from fadewell.errors import InvalidInputError
 from fadewell.records import Kind, MemoryType, State
+from fadewell.text.authorship import Origin
 from fadewell.text.statements import Statement
 from fadewell.transfer.decoding import Fault, TextFile
 from fadewell.transfer.upgrading import from_version_1
@@ -175,6 +176,10 @@ class MemoryRecord(_Record):
     condenser: Words | None = None
     summary: Words | None = None
     essence: Words | None = None
+    expires_at: Moment | None = None
+    borrowed: list[tuple[Count, Count, Origin]] = []
+    topic: Name | None = None
+    tells_change: Annotated[int, Field(ge=0, le=1)] = 0
     speaker_id: Digest
     reader_version: Count
     fingerprint: Digest | None = None

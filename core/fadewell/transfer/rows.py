@@ -13,7 +13,7 @@ from fadewell.transfer.archive import Linked, MemoryRecord, Stated
 # These mean nothing elsewhere, or travel inside `at`.
 _LOCAL = ("seq", "turn_number", "shared_from", "utc_offset")
 _TIMES = (
-    *("created_at", "valid_from", "valid_to", "reinforced_at", "ghosted_at"),
+    *("created_at", "valid_from", "valid_to", "reinforced_at", "ghosted_at", "expires_at"),
     *("stated_at", "ended_at"),
 )
 

@@ -92,6 +92,7 @@ def _settle_embedder(op: Operation) -> None:
     if (store := parts.ledger.store()).embedder is None:
         parts.ledger.adopt_embedder(parts.encoder.name, *parts.encoder.measure())
     parts.check_embedder(store)
+    parts.classifiers.prepare()
 
 
 def _passage(row: Row, span: tuple[int, int], vector: Vectors) -> tuple[Passage, list[Mention]]:

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from datetime import date, datetime, time, timedelta
 
 from fadewell import checks
 from fadewell.errors import InvalidInputError
@@ -10,6 +11,7 @@ from fadewell.records import Kind, MemoryType, Note, State, Turn
 from fadewell.storage.tables.memories import Row
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
+from fadewell.text.expiry import end_date
 from fadewell.text.secrets import mask_secrets
 from fadewell.text.speakers import speaker_id_of
 from fadewell.zones import offset_of
@@ -43,7 +45,9 @@ def draft_note(op: Operation, note: Note) -> Row:
     key = None if note.key is None else checks.name(note.key, "key", checks.MAX_KEY_CHARS)
     if key is None and not (text := strip_blocks(text)):
         raise InvalidInputError("The text is only a block of recalled memories. Pass new text.")
-    return _draft(op, text, note)._replace(
+    row = _draft(op, text, note)
+    return row._replace(
+        expires_at=_expiry(note.expires, row) if note.expires is not None or key else told_end(row),
         type=MemoryType.FACT if key is None else MemoryType.DOCUMENT,
         kind=checks.choice(note.kind, Kind, "kind"),
         pinned=checks.flag(note.pinned, "pinned"),
@@ -110,3 +114,18 @@ def _draft(op: Operation, text: str, given: Note | Turn) -> Row:
         tags=checks.tags(given.tags),
         metadata=checks.metadata(given.metadata),
     )
+
+
+def told_end(row: Row) -> float | None:
+    """The end date in a memory's own words."""
+    end = None if row.borrowed else end_date(row.text, row.moment)
+    return end.timestamp() if end else None
+
+
+def _expiry(expires: object, row: Row) -> float | None:
+    if expires is None:
+        return None
+    if isinstance(expires, date) and not isinstance(expires, datetime):
+        last_day = checks.moment(datetime.combine(expires, time(), row.moment.tzinfo), "expires")
+        return (last_day + timedelta(days=1)).timestamp()
+    return checks.moment(expires, "expires").timestamp()

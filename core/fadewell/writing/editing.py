@@ -11,7 +11,7 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 from fadewell.writing.analysis import Analysed
 from fadewell.writing.commit import commit, prepare
-from fadewell.writing.drafts import masked, new_id, wording
+from fadewell.writing.drafts import masked, new_id, told_end, wording
 from fadewell.writing.reconcile import reconcile_again
 from fadewell.writing.reinforcing import reinforce
 from fadewell.writing.removal import remove
@@ -26,6 +26,8 @@ _FROM_TEXT = (
     "fingerprint",
     "valid_from",
     "reader_version",
+    "borrowed",
+    "expires_at",
 )
 _HOLDING: dict[str, Any] = {"valid_to": None, "successor": None, "reason": None, "outdated": ()}
 
@@ -110,15 +112,18 @@ def _editable(op: Operation, tables: Tables, memory_id: str, revision: str | Non
 
 def _redraft(op: Operation, row: Row, text: str) -> Row:
     """A fact's new text holds from now on. A turn's holds from when it was said."""
-    return row._replace(
+    redrafted = row._replace(
         text=masked(op, text) if row.is_turn else text,
         fingerprint=wording(text) if row.is_fact else row.fingerprint,
         valid_from=row.valid_from if row.is_turn else max(row.valid_from, op.now),
         condenser=None,
         summary=None,
         essence=None,
+        borrowed=(),
         **_HOLDING,
     )
+    was_given = row.is_document or row.expires_at != told_end(row)
+    return redrafted if was_given else redrafted._replace(expires_at=told_end(redrafted))
 
 
 def _replace_text(

@@ -127,7 +127,7 @@ def _known(tables: Tables, row: Row, receipt: int | None) -> Saved | None:
 def _content(row: Row) -> tuple[object, ...]:
     """Metadata is compared as JSON, where 1, 1.0 and true differ."""
     labels = json.dumps([row.tags, row.metadata])
-    return row.text, row.kind, row.priority, labels, row.pinned, row.fades
+    return row.text, row.kind, row.priority, labels, row.pinned, row.fades, row.expires_at
 
 
 def _receipts(notes: Sequence[Note], rows: Sequence[Row]) -> dict[int, int]:

@@ -35,6 +35,9 @@ def absorb(tables: Tables, known: Row, repeat: Row) -> Row:
     tables.statements.affirm(known.seq, repeat.valid_from)
     if repeat.valid_from < known.valid_from and repeat.fingerprint == known.fingerprint:
         known = backdate(tables, known, repeat.valid_from)
+    if repeat.expires_at is not None or known.has_expired(repeat.at):
+        for row in (known, *tables.memories.derived_from([known.id])):
+            tables.memories.update(row, expires_at=repeat.expires_at)
     tags = dict.fromkeys([*known.tags, *repeat.tags])
     return tables.memories.update(
         known,

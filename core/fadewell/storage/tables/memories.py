@@ -12,6 +12,8 @@ from fadewell.records import Kind, Memory, MemoryType, State
 from fadewell.storage.database import Connection
 from fadewell.storage.filters import Filter, condition, labels_of
 from fadewell.storage.tables.scopes import Scope, Table
+from fadewell.text.authorship import Borrowed
+from fadewell.text.speakers import USER
 
 Recall = tuple[float, float]  # When a memory was recalled, and its stability from then on.
 
@@ -60,6 +62,7 @@ class Row(NamedTuple):
     successor: str | None = None
     reason: str | None = None
     outdated: Sequence[str] = ()  # The parts of the text that no longer hold.
+    expires_at: float | None = None
 
     # What analysis made of the text.
     reader_version: int = UNREAD
@@ -67,6 +70,9 @@ class Row(NamedTuple):
     condenser: str | None = None  # What wrote the summary and the essence.
     summary: str | None = None  # None where it would equal the text, like the essence.
     essence: str | None = None
+    borrowed: Sequence[Borrowed] = ()  # The spans that are not the speaker's own words.
+    topic: str | None = None  # A profile entry's. See `profile/topics.py`.
+    tells_change: int = 0  # Whether an entry is news, like "sold the car".
 
     seq: int = 0  # The ledger's own number for the row, or 0 before it is stored.
     shared_from: str | None = None  # The shared scope that it was read from. Not a column.
@@ -91,6 +97,14 @@ class Row(NamedTuple):
     @property
     def is_entry(self) -> bool:
         return self.type is MemoryType.PROFILE
+
+    @property
+    def is_instruction(self) -> bool:
+        """Whether it is a standing instruction of the user's that still holds."""
+        return self.topic == "instruction" and self.speaker_id == USER and not self.successor
+
+    def has_expired(self, now: float) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
 
     def to_memory(self, fading: Fading) -> Memory:
         return Memory(
@@ -121,6 +135,9 @@ class Row(NamedTuple):
             type=self.type,
             derived_from=self.derived_from,
             shared_from=self.shared_from,
+            topic=self.topic,
+            expires=None if self.expires_at is None else from_seconds(self.expires_at),
+            expired=self.has_expired(fading.now),
         )
 
 
@@ -152,7 +169,7 @@ _INSERT = (
 )
 
 
-_LISTS, _DICTS = ("tags", "recalls", "outdated"), ("metadata", "dates")
+_LISTS, _DICTS = ("tags", "recalls", "outdated", "borrowed"), ("metadata", "dates")
 _JSON_PLACES = [Row._fields.index(name) for name in (*_LISTS, *_DICTS)]
 _TYPE_PLACE = Row._fields.index("type")
 

@@ -1,0 +1,57 @@
+"""The end date that a statement gives itself: "The permit runs until 30 June"."""
+
+import re
+from datetime import datetime, timedelta
+
+from dateutil.relativedelta import relativedelta
+
+from fadewell.text.dates import find_periods
+from fadewell.text.sentences import split_sentences
+
+_ENDS = re.compile(
+    r"\b(?:until|untill|till?|through|thru|(?:valid|good) (?:up )?to|expir(?:es|ing|y)"
+    r"|(?:ends|lapses|runs out)(?= (?:on|in|at|next|this|tomorrow|\d)))\b"
+    r"(?: (?:on|in|at|the|end of))*",
+    re.IGNORECASE,
+)
+_LASTS = re.compile(
+    r"\bfor (?:the next|another) (\d{1,3}|two|three|four|five|six)? ?(day|week|month|year)s?\b",
+    re.IGNORECASE,
+)
+_NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+_PAST_OR_HABIT = re.compile(
+    r"\b(?:was|were|had|did|didn'?t|last|ago|every|each|usually|always|from (?:mon|tue|wed)\w*"
+    r"|(?:mon|tue|wed)\w* (?:through|thru|till?|until))\b|\b(?:I|we) \w+ed\b",
+    re.IGNORECASE,
+)
+_YEAR = re.compile(r"\d{4}")
+_LONGEST = 400
+_WEEK = timedelta(days=7)
+
+
+def end_date(text: str, said_at: datetime) -> datetime | None:
+    """When a text of one sentence stops holding, if it says so."""
+    if len(text) > _LONGEST or "?" in text or len(split_sentences(text)) > 1:
+        return None
+    if lasts := _LASTS.search(text):
+        count = (lasts[1] or "1").lower()
+        length = {f"{lasts[2].lower()}s": _NUMBERS.get(count) or int(count)}
+        return said_at + relativedelta(**length)  # type: ignore[arg-type]
+    for ends in _ENDS.finditer(text):
+        if not _PAST_OR_HABIT.search(text) and (end := _date_at(text[ends.end() :], said_at)):
+            return end
+    return None
+
+
+def _date_at(rest: str, said_at: datetime) -> datetime | None:
+    """The end of the time with which `rest` opens. With no year, it is the next such time."""
+    for lead in ("until ", "this "):  # The date rules know no bare "Friday".
+        text = lead + rest.strip()
+        for phrase, (start, end), _ in find_periods(text, said_at)[:1]:
+            if text.index(phrase) > len(lead):
+                continue
+            if end > said_at or _YEAR.search(phrase):
+                return end
+            is_weekday = end - start < _WEEK and not re.search(r"\d", phrase)
+            return end + (_WEEK if is_weekday else relativedelta(years=1))
+    return None
