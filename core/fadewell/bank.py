@@ -1,6 +1,7 @@
 """A memory bank: one store, for any number of users."""
 
 import os
+from collections.abc import Iterable
 from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Self
@@ -81,16 +82,24 @@ class MemoryBank:
         return self._parts.config
 
     def user(
-        self, user_id: str, namespace: str = "default", *, zone: str | tzinfo | None = None
+        self,
+        user_id: str,
+        namespace: str = "default",
+        *,
+        zone: str | tzinfo | None = None,
+        shared: Iterable[UserMemory] = (),
     ) -> UserMemory:
-        """One user's memory. Nothing is searched or reconciled across users or namespaces.
+        """One user's memory. Nothing is reconciled across users or namespaces.
 
-        `zone`, such as "Asia/Tokyo", is where the user's days start and end.
+        `zone`, such as "Asia/Tokyo", is where the user's days start and end. Searches and
+        contexts also read the `shared` scopes, such as `[bank.user("team")]`, and no others.
         """
         name = ScopeName(checks.name(user_id, "The user id"), checks.name(namespace, "namespace"))
         if zone is not None:
             time_zone(zone)
-        return UserMemory(self._parts, self._caretaker, name, self._clock, zone=zone)
+        return UserMemory(self._parts, self._caretaker, name, self._clock, zone=zone).with_shared(
+            shared
+        )
 
     def users(self) -> list[UserMemory]:
         """Every user and namespace that has been written to."""

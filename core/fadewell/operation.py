@@ -61,6 +61,7 @@ class Operation:
     moment: datetime  # In the user's zone.
     preview: bool = False  # The moment lies ahead, so nothing may be written.
     calendar: Calendar = AS_STORED
+    shared: tuple[ScopeName, ...] = ()  # Other scopes that this user may read.
     shared_from: str | None = None  # This scope's label, when it is shared with another user.
 
     @property
@@ -92,6 +93,11 @@ class Operation:
             yield tables
 
     def check_writable(self) -> None:
+        if self.shared_from is not None:
+            raise InvalidInputError(
+                f"That memory is shared from {self.shared_from!r}, and is read-only here. "
+                "Only its owner can change or forget it."
+            )
         if self.preview:
             raise InvalidInputError("A view from later() is read-only. Write through the original.")
 

@@ -7,11 +7,12 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
-from fadewell import checks
+from fadewell import checks, sharing
 from fadewell.checks import Filters
 from fadewell.clock import Clock, aware
 from fadewell.codebase import indexing, project
 from fadewell.context.building import Request, build
+from fadewell.errors import InvalidInputError
 from fadewell.inspection import counts, graph_files, network, timeline
 from fadewell.operation import BankParts, Operation
 from fadewell.records import (
@@ -59,6 +60,7 @@ class UserMemory:
     ) -> None:
         self.user_id, self.namespace = name
         self.zone = zone
+        self.shared: tuple[UserMemory, ...] = ()
         self._parts = parts
         self._caretaker = caretaker
         self._name = name
@@ -84,7 +86,7 @@ class UserMemory:
     ) -> Saved:
         """Store a fact. A repeat reinforces what is known, and a change supersedes it."""
         note = Note(text, kind, priority, tags or (), metadata, at, pinned, fades, expires=expires)
-        replaces = None if replaces is None else _id(replaces)
+        replaces = None if replaces is None else self._own(replaces)
         return noting.remember(self._tended(writing=True), note, replaces)
 
     def add_notes(self, notes: Iterable[Note], *, once: bool = False) -> list[Saved]:
@@ -117,16 +119,17 @@ class UserMemory:
         query, wanted = checks.query(query), self._wanted(filters, exclude, state)
         k, min_score = checks.whole(k, "k", 1), checks.number(min_score, "min_score")
         reinforce = reinforce and self._days_ahead is None
-        op = self._tended() if reinforce else self._operation()
-        if (understood := understand(op, query)) is None:
-            return HitList()
+        op = sharing.embedding_once(self._tended() if reinforce else self._operation())
+        understood = understand(op, query)
         with op.read() as tables:
             fading = op.fading(tables)
-            ranked = search(op, tables, fading, understood, wanted, k)
-        ranked = [hit for hit in ranked if hit.score >= min_score]
+            ranked = search(op, tables, fading, understood, wanted, k) if understood else []
+        hits = sharing.with_shared_hits(op, [r.to_hit(fading) for r in ranked], query, wanted, k)
+        shown = {hit.memory.id: hit for hit in hits if hit.score >= min_score}
         if reinforce:
-            record_use(op, tables.scope, [hit.row for hit in ranked if hit.is_direct], ())
-        return HitList(hit.to_hit(fading) for hit in ranked)
+            direct = [hit.row for hit in ranked if hit.is_direct and hit.row.id in shown]
+            record_use(op, tables.scope, direct, ())
+        return HitList(shown.values())
 
     def context(
         self,
@@ -161,16 +164,17 @@ class UserMemory:
         return built.context
 
     def recall(self, key: str) -> Memory:
-        """The whole memory behind a recall key or an id, reinforced."""
-        op = self._operation()
+        """The whole memory behind a recall key or an id, reinforced unless it is shared."""
+        op = self._holder(key)
         with op.read() as tables:
             row = tables.memories.get(_id(key))
-        record_use(op, tables.scope, [row], ())
+        if op.shared_from is None:
+            record_use(op, tables.scope, [row], ())
         return self.get(row.id)
 
     def get(self, id: str) -> Memory:
         """One memory, with no side effects."""
-        op = self._operation()
+        op = self._holder(id)
         with op.read() as tables:
             return tables.memories.get(_id(id)).to_memory(op.fading(tables))
 
@@ -223,23 +227,23 @@ class UserMemory:
 
         Given the `revision` that the caller read, it is refused if the memory has changed since.
         """
-        editing.update(self._operation(), _id(id), text, changes, if_revision)
+        editing.update(self._operation(), self._own(id), text, changes, if_revision)
         return self.get(id)
 
     def history(self, id: str) -> MemoryList:
         """Every version of a memory, oldest first. An ended one carries its `reason`."""
-        op = self._operation()
+        op = self._holder(id)
         with op.read() as tables:
             rows = timeline.chain(tables, tables.memories.get(_id(id)))
             return MemoryList(to_memories(rows, op.fading(tables)))
 
     def restore(self, id: str) -> Memory:
         """Undo a supersession, bring back an earlier wording, or wake a dormant memory."""
-        return self.get(editing.restore(self._operation(), _id(id)))
+        return self.get(editing.restore(self._operation(), self._own(id)))
 
     def forget(self, id: str, *more: str) -> int:
         """Delete memories for good, with their earlier versions. Returns how many were named."""
-        return erasure.forget_ids(self._operation(), [_id(each) for each in (id, *more)])
+        return erasure.forget_ids(self._operation(), [self._own(each) for each in (id, *more)])
 
     def forget_thread(self, thread: str) -> int:
         """Delete a conversation for good, and count its turns. A replay does not bring it back."""
@@ -264,13 +268,13 @@ class UserMemory:
 
     def curve(self, id: str, days_ahead: float = 30) -> list[CurvePoint]:
         """A memory's strength so far, and from now on if nothing recalls it."""
-        op, days_ahead = self._operation(), checks.days(days_ahead)
+        op, days_ahead = self._holder(id), checks.days(days_ahead)
         with op.read() as tables:
             return timeline.curve(tables.memories.get(_id(id)), op.fading(tables), days_ahead)
 
     def links(self, id: str, *, distinct: bool = False) -> list[Link]:
         """A memory's edges in the graph, the closest first. `distinct` gives one a neighbour."""
-        op = self._operation()
+        op = self._holder(id)
         with op.read() as tables:
             found = network.links(tables, op.fading(tables), tables.memories.get(_id(id)))
         return network.one_per_neighbour(found) if distinct else found
@@ -294,6 +298,16 @@ class UserMemory:
         view._days_ahead = ahead
         return view
 
+    def with_shared(self, scopes: Iterable["UserMemory"]) -> "UserMemory":
+        """This memory, able to read more scopes of its bank. What they can read is not included."""
+        given = checks.batch(scopes, UserMemory)
+        if any(scope._parts is not self._parts for scope in given):
+            raise InvalidInputError("A shared scope must come from the same MemoryBank object.")
+        others = {s._name: s for s in [*self.shared, *given] if s._name != self._name}
+        view = copy(self)
+        view.shared = tuple(others.values())
+        return view
+
     aremember = threaded(remember)
     aadd_notes = threaded(add_notes)
     aadd_turns = threaded(add_turns)
@@ -315,7 +329,16 @@ class UserMemory:
         now = aware(self._clock(), "The clock's time")
         calendar = Calendar.of(now, self.zone or self._parts.config.zone)
         moment = (now.astimezone(UTC) + timedelta(self._days_ahead or 0)).astimezone(calendar.zone)
-        return Operation(self._parts, self._name, moment, self._days_ahead is not None, calendar)
+        preview, shared = self._days_ahead is not None, tuple(s._name for s in self.shared)
+        return Operation(self._parts, self._name, moment, preview, calendar, shared)
+
+    def _holder(self, key: str) -> Operation:
+        return sharing.holder(self._operation(), _id(key))
+
+    def _own(self, key: str) -> str:
+        """The id in a key, if its memory is the user's to change."""
+        self._holder(key).check_writable()
+        return _id(key)
 
     def _wanted(self, filters: Filters, exclude: object = (), state: object = None) -> Filter:
         return checks.filters(filters, self._operation().calendar, exclude, state)
