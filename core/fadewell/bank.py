@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import ExitStack
 from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Self
@@ -16,9 +17,12 @@ from fadewell.embedding.transformers import CrossEncoder
 from fadewell.errors import InvalidInputError
 from fadewell.lazy import Lazy
 from fadewell.operation import BankParts, Operation
+from fadewell.queue import Queue
 from fadewell.records import UpkeepReport
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.opening import open_storage
+from fadewell.storage.vectors.store import VectorStore
+from fadewell.text.reader import Reader
 from fadewell.text.spacy_reader import SpacyReader
 from fadewell.text.tokens import TokenCounter, load_counter
 from fadewell.threaded import threaded
@@ -26,9 +30,9 @@ from fadewell.transfer import exporting, importing
 from fadewell.transfer.decoding import file_path
 from fadewell.transfer.report import ImportReport
 from fadewell.upkeep import health
-from fadewell.upkeep.automatic import Caretaker
 from fadewell.upkeep.consolidation import consolidate
 from fadewell.upkeep.reindexing import Progress, reindex
+from fadewell.upkeep.tasks import queue_rereads, tasks_for
 from fadewell.user import UserMemory
 from fadewell.zones import Calendar, time_zone
 
@@ -49,6 +53,8 @@ class MemoryBank:
         *,
         embedder: Embedder | LlamaIndexEmbedder | None = None,
         token_counter: TokenCounter | None = None,
+        reader: Reader | None = None,
+        vector_store: VectorStore | None = None,
     ) -> None:
         if not (clock is None or callable(clock)):
             raise InvalidInputError("clock must be a function that returns a datetime.")
@@ -56,20 +62,20 @@ class MemoryBank:
         settings = load_config(config, place if isinstance(place, Path) else None)
         encoder = Encoder(settings.embedding, embedder)
         reranker = settings.search.reranker
-        ledger, index = open_storage(place, settings.storage)
+        ledger, index = open_storage(place, settings.storage, vector_store)
         self.folder = place if isinstance(place, Path) else None
         self._clock = clock or system_clock
-        self._caretaker = Caretaker()
         self._parts = BankParts(
             config=settings,
             ledger=ledger,
             index=index,
             encoder=encoder,
             classifiers=Classifiers(encoder, ledger),
-            reader=SpacyReader(settings.writing.spacy_model),
+            reader=reader or SpacyReader(settings.writing.spacy_model),
             counter=Lazy(lambda: token_counter or load_counter(settings.context.tokenizer)),
             reranker=Lazy(lambda: CrossEncoder(reranker)) if reranker else None,
         )
+        self._queue = Queue(self._parts, self._clock, tasks_for(self._parts))
 
     def __enter__(self) -> Self:
         return self
@@ -97,7 +103,7 @@ class MemoryBank:
         name = ScopeName(checks.name(user_id, "The user id"), checks.name(namespace, "namespace"))
         if zone is not None:
             time_zone(zone)
-        return UserMemory(self._parts, self._caretaker, name, self._clock, zone=zone).with_shared(
+        return UserMemory(self._parts, self._queue, name, self._clock, zone=zone).with_shared(
             shared
         )
 
@@ -114,21 +120,27 @@ class MemoryBank:
         """Count as budgets do."""
         return self._parts.counter()(text)
 
+    def flush(self) -> None:
+        """Wait for all queued work. A job that fails stays queued, and `check` names its cause."""
+        self._queue.flush()
+
     def consolidate(
         self, *, dry_run: bool = False, progress: Progress | None = None
     ) -> UpkeepReport:
         """Prune, fold duplicates, backfill summaries and update the index, for all users."""
-        self._caretaker.wait()
+        if not dry_run:
+            self.flush()
         report = UpkeepReport(dry_run=dry_run)
         scopes = self._parts.ledger.scopes().values()
         for done, name in enumerate(scopes, start=1):
-            consolidate(Operation(self._parts, name, self.now()), report)
+            consolidate(op := Operation(self._parts, name, self.now()), report)
+            if not dry_run:
+                queue_rereads(op)
             if progress:
                 progress(done, len(scopes))
         if not dry_run:
             self._parts.index.tidy()
-            if report.pruned and self.config.forgetting.prune == "delete":
-                self._parts.ledger.database.scrub(thorough=False)
+            self._queue.flush(remote=False)
         return report
 
     def reindex(self, *, progress: Progress | None = None) -> int:
@@ -169,12 +181,13 @@ class MemoryBank:
         return importing.import_file(self._parts, self.now(), source, user_id, namespace, progress)
 
     def close(self) -> None:
-        self._caretaker.wait()
-        try:
-            self._parts.index.close()
-        finally:
-            self._parts.ledger.database.close()
+        """Finish the work that this bank has queued, and let go of the store."""
+        with ExitStack() as afterwards:
+            afterwards.callback(self._parts.ledger.database.close)
+            afterwards.callback(self._parts.index.close)
+            self._queue.close()
 
+    aflush = threaded(flush)
     aconsolidate = threaded(consolidate)
 
 

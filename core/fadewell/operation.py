@@ -1,4 +1,4 @@
-"""The parts of an open bank, and one call's view of them."""
+"""The parts of an open bank, and one operation's view of them."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -11,13 +11,13 @@ from fadewell.config import Config
 from fadewell.embedding.base import Vectors
 from fadewell.embedding.encoder import Encoder
 from fadewell.embedding.transformers import CrossEncoder
-from fadewell.errors import InvalidInputError, ModelError
+from fadewell.errors import InvalidInputError, ModelError, StorageError
 from fadewell.forgetting.fading import Fading
 from fadewell.lazy import Lazy
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Ledger, ScopeName, Tables
 from fadewell.storage.tables.memories import Row
-from fadewell.storage.tables.scopes import Store
+from fadewell.storage.tables.scopes import Scope, Store
 from fadewell.storage.vectors.index import VectorIndex
 from fadewell.text.reader import Reader
 from fadewell.text.tokens import TokenCounter
@@ -54,7 +54,7 @@ class BankParts:
 
 @dataclass(frozen=True)
 class Operation:
-    """One scope at one moment: what every step of a public method works with."""
+    """One scope at one moment: what every step of a public method or a job works with."""
 
     parts: BankParts
     name: ScopeName
@@ -63,6 +63,7 @@ class Operation:
     calendar: Calendar = AS_STORED
     shared: tuple[ScopeName, ...] = ()  # Other scopes that this user may read.
     shared_from: str | None = None  # This scope's label, when it is shared with another user.
+    began_with: Scope | None = None  # The scope at the start, by which a write notices an erase.
 
     @property
     def config(self) -> Config:
@@ -89,6 +90,8 @@ class Operation:
     def write(self) -> Iterator[Tables]:
         self.check_writable()
         with self.parts.ledger.open(self.name, Mode.WRITE, create_at=self.now) as tables:
+            if self.began_with and tables.scope.was_erased_since(self.began_with):
+                raise StorageError("The user was erased during this write, so it was not stored.")
             self.mark_active(tables)
             yield tables
 

@@ -15,6 +15,7 @@ from fadewell.context.building import Request, build
 from fadewell.errors import InvalidInputError
 from fadewell.inspection import counts, graph_files, network, timeline
 from fadewell.operation import BankParts, Operation
+from fadewell.queue import Queue
 from fadewell.records import (
     RECALL_PREFIX,
     Context,
@@ -36,8 +37,8 @@ from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.tables.memories import to_memories
 from fadewell.threaded import threaded
-from fadewell.upkeep.automatic import Caretaker
 from fadewell.upkeep.reindexing import Progress
+from fadewell.upkeep.tasks import begin
 from fadewell.writing import conversation, editing, erasure, noting
 from fadewell.zones import Calendar
 
@@ -51,7 +52,7 @@ class UserMemory:
     def __init__(
         self,
         parts: BankParts,
-        caretaker: Caretaker,
+        queue: Queue,
         name: ScopeName,
         clock: Clock,
         days_ahead: float | None = None,
@@ -62,7 +63,7 @@ class UserMemory:
         self.zone = zone
         self.shared: tuple[UserMemory, ...] = ()
         self._parts = parts
-        self._caretaker = caretaker
+        self._queue = queue
         self._name = name
         self._clock = clock
         self._days_ahead = days_ahead
@@ -87,22 +88,28 @@ class UserMemory:
         """Store a fact. A repeat reinforces what is known, and a change supersedes it."""
         note = Note(text, kind, priority, tags or (), metadata, at, pinned, fades, expires=expires)
         replaces = None if replaces is None else self._own(replaces)
-        return noting.remember(self._tended(writing=True), note, replaces)
+        return noting.remember(self._for_writing(), note, replaces)
 
     def add_notes(self, notes: Iterable[Note], *, once: bool = False) -> list[Saved]:
         """Store many notes. With `once`, one that was ever added this way is passed over."""
-        return noting.add_notes(self._tended(writing=True), checks.batch(notes, Note), once=once)
+        return noting.add_notes(self._for_writing(), checks.batch(notes, Note), once=once)
 
-    def add_turns(self, turns: Iterable[Turn], thread: str = "default") -> list[Saved]:
-        """Store what was said. A replay adds nothing, and system prompts are left out."""
+    def add_turns(
+        self, turns: Iterable[Turn], thread: str = "default", *, wait: bool = True
+    ) -> list[Saved]:
+        """Store what was said. A replay adds nothing, and system prompts are left out.
+
+        With `wait=False` it returns once the text is on disk, and the analysis is queued.
+        """
+        wait = bool(checks.flag(wait, "wait"))
         said, thread = checks.batch(turns, Turn), checks.name(thread, "thread")
-        return conversation.add_turns(self._tended(writing=True), said, thread)
+        return conversation.add_turns(self._for_writing(wait=wait), said, thread, wait=wait)
 
     def index_code(
         self, path: str | os.PathLike[str], progress: Progress | None = None
     ) -> indexing.IndexReport:
         """Remember the code base in a folder. A rerun updates only what changed or went."""
-        return indexing.index_code(self._operation(), project.project_root(path), progress)
+        return indexing.index_code(self._for_reading(), project.project_root(path), progress)
 
     def search(
         self,
@@ -119,7 +126,7 @@ class UserMemory:
         query, wanted = checks.query(query), self._wanted(filters, exclude, state)
         k, min_score = checks.whole(k, "k", 1), checks.number(min_score, "min_score")
         reinforce = reinforce and self._days_ahead is None
-        op = sharing.embedding_once(self._tended() if reinforce else self._operation())
+        op = sharing.embedding_once(self._for_reading(in_use=reinforce, unneeded=wanted.exclude))
         understood = understand(op, query)
         with op.read() as tables:
             fading = op.fading(tables)
@@ -153,7 +160,7 @@ class UserMemory:
         budget, pressure = checks.whole(budget, "budget"), checks.number(pressure, "pressure")
         min_score, earlier = checks.number(min_score, "min_score"), checks.recent(recent)
         reinforce = reinforce and self._days_ahead is None
-        op = self._tended() if reinforce else self._operation()
+        op = self._for_reading(in_use=reinforce, unneeded=wanted.exclude)
         understood = understand(op, query, earlier) if query else None
         request = Request(understood, budget, wanted, min_score, pressure, include_ghosts)
         count = self._parts.counter()
@@ -204,14 +211,14 @@ class UserMemory:
         state = None if state is None else checks.choice(state, State, "state")
         limit = None if limit is None else checks.whole(limit, "limit")
         wanted, offset = self._wanted(filters), checks.whole(offset, "offset")
-        op = self._operation()
+        op = self._for_reading()
         with op.read() as tables:
             rows = tables.memories.listed(wanted, state, newest_first, limit, offset)
             return MemoryList(to_memories(rows, op.fading(tables)))
 
     def profile(self) -> MemoryList:
         """What the user has said of themselves, newest first. Edit it by `update` and `forget`."""
-        op = self._operation()
+        op = self._for_reading()
         with op.read() as tables:
             return MemoryList(to_memories(tables.memories.profile(), op.fading(tables)))
 
@@ -227,7 +234,7 @@ class UserMemory:
 
         Given the `revision` that the caller read, it is refused if the memory has changed since.
         """
-        editing.update(self._operation(), self._own(id), text, changes, if_revision)
+        editing.update(self._for_reading(), self._own(id), text, changes, if_revision)
         return self.get(id)
 
     def history(self, id: str) -> MemoryList:
@@ -239,11 +246,18 @@ class UserMemory:
 
     def restore(self, id: str) -> Memory:
         """Undo a supersession, bring back an earlier wording, or wake a dormant memory."""
-        return self.get(editing.restore(self._operation(), self._own(id)))
+        return self.get(editing.restore(self._for_reading(), self._own(id)))
 
-    def forget(self, id: str, *more: str) -> int:
-        """Delete memories for good, with their earlier versions. Returns how many were named."""
-        return erasure.forget_ids(self._operation(), [self._own(each) for each in (id, *more)])
+    def forget(self, id: str, *more: str, wait: bool = True) -> int:
+        """Delete memories for good, with their earlier versions. Returns how many were named.
+
+        With `wait=False`, the rewrite that clears the last traces from the disk is queued.
+        """
+        return erasure.forget_ids(
+            self._operation(),
+            [self._own(each) for each in (id, *more)],
+            wait=bool(checks.flag(wait, "wait")),
+        )
 
     def forget_thread(self, thread: str) -> int:
         """Delete a conversation for good, and count its turns. A replay does not bring it back."""
@@ -254,13 +268,13 @@ class UserMemory:
         return erasure.erase(self._operation())
 
     def stats(self) -> Stats:
-        op = self._operation()
+        op = self._for_reading()
         with op.read() as tables:
             return counts.stats(tables, op.fading(tables))
 
     def weakest(self, limit: int = 10) -> MemoryList:
         """The active memories that will fade next."""
-        op = self._operation()
+        op = self._for_reading()
         with op.read() as tables:
             fading = op.fading(tables)
             rows = counts.weakest(tables, fading, checks.whole(limit, "limit"))
@@ -281,7 +295,7 @@ class UserMemory:
 
     def graph(self) -> "nx.MultiDiGraph":
         """All memories and entities, with edges that carry a `type`."""
-        op = self._operation()
+        op = self._for_reading()
         with op.read() as tables:
             return network.whole_graph(tables, op.fading(tables))
 
@@ -333,19 +347,23 @@ class UserMemory:
         return Operation(self._parts, self._name, moment, preview, calendar, shared)
 
     def _holder(self, key: str) -> Operation:
-        return sharing.holder(self._operation(), _id(key))
+        return sharing.holder(self._for_reading(), _id(key))
 
     def _own(self, key: str) -> str:
         """The id in a key, if its memory is the user's to change."""
-        self._holder(key).check_writable()
+        sharing.holder(self._operation(), _id(key)).check_writable()
         return _id(key)
 
     def _wanted(self, filters: Filters, exclude: object = (), state: object = None) -> Filter:
         return checks.filters(filters, self._operation().calendar, exclude, state)
 
-    def _tended(self, *, writing: bool = False) -> Operation:
-        self._caretaker.tend(op := self._operation(), writing=writing)
-        return op
+    def _for_reading(self, *, in_use: bool = False, unneeded: Sequence[str] = ()) -> Operation:
+        """An operation that sees all that was stored, except perhaps the `unneeded` memories."""
+        return begin(self._operation(), self._queue, in_use=in_use, unneeded=unneeded)
+
+    def _for_writing(self, *, wait: bool = True) -> Operation:
+        (op := self._operation()).check_writable()
+        return begin(op, self._queue, in_use=True, writing=True, wait=wait)
 
 
 def _id(key: object) -> str:

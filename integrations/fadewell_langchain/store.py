@@ -237,7 +237,7 @@ def _refresh(entries: list[Entry], now: datetime) -> None:
 def _forget(owner: UserMemory, ids: list[str]) -> int:
     """All in one step, unless someone else has just deleted one of them."""
     try:
-        return owner.forget(*ids) if ids else 0
+        return owner.forget(*ids, wait=False) if ids else 0
     except NotFoundError:
         return sum(_forget(owner, [each]) for each in ids) if len(ids) > 1 else 0
 

@@ -1,5 +1,8 @@
+import sqlite3
 import subprocess
 import sys
+import time
+from contextlib import closing
 
 import numpy as np
 
@@ -9,11 +12,12 @@ from fadewell.storage.ledger import ScopeName
 from fadewell.storage.vectors.exact import ExactScan
 
 _SCAN = """
-import pathlib, sys
+import contextlib, pathlib, sys
 needles = [bytes.fromhex(needle) for needle in sys.argv[2:]]
 for path in pathlib.Path(sys.argv[1]).rglob("*"):
-    if path.is_file() and any(n.lower() in path.read_bytes().lower() for n in needles):
-        print(path.name)
+    with contextlib.suppress(FileNotFoundError):  # The queue may be writing to Chroma.
+        if path.is_file() and any(n.lower() in path.read_bytes().lower() for n in needles):
+            print(path.name)
 """
 
 
@@ -22,6 +26,20 @@ def files_holding(folder, *needles):
     encoded = [(n.encode() if isinstance(n, str) else n).hex() for n in needles]
     command = [sys.executable, "-S", "-c", _SCAN, folder, *encoded]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+
+
+def eventually(condition):
+    """Wait for a background thread. The limit only ends a test that has failed."""
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def queued(folder):
+    """The task of each job in a store."""
+    with closing(sqlite3.connect(folder / "ledger.sqlite3")) as raw:
+        return [task for (task,) in raw.execute("SELECT task FROM jobs ORDER BY seq")]
 
 
 def crates(count, start=0):
@@ -49,10 +67,10 @@ def agreement(bank, user="ana"):
 
 def in_chroma(bank, user="ana"):
     """How many vectors Chroma itself counts for a user, or None if this bank may not use it."""
+    bank.flush()
     index = bank._parts.index
-    if not (chroma := index._usable()):
+    if not (chroma := index._available()):
         return None
     with bank._parts.ledger.open(ScopeName(user, "default"), Mode.READ) as tables:
         store, scope = tables.scope.store, tables.scope.seq
-    with chroma._connected():
-        return chroma._collection(f"{store.name}-{store.generation}-{scope}").count()
+    return chroma.count(f"{store.name}-{store.generation}-{scope}")

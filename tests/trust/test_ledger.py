@@ -117,7 +117,6 @@ def test_check_finds_damage_that_opening_does_not(open_quick, ledger, tmp_path):
 def test_a_newer_format_is_refused_and_left_alone(open_quick, ledger):
     with closing(sqlite3.connect(ledger)) as raw, raw:
         raw.execute("INSERT INTO migrations VALUES (9999)")
-    ledger.with_suffix(".unscrubbed").touch()
     before = ledger.read_bytes()
     with pytest.raises(StorageError, match=r"newer version.*Upgrade"):
         open_quick()

@@ -1,7 +1,9 @@
 """What is deleted is in no file, and what is stored is for its owner alone."""
 
 import os
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
@@ -11,7 +13,7 @@ from fadewell.clock import DAY
 from fadewell.storage import sqlite
 from fadewell.text.digest import digest
 from fadewell.text.terms import terms
-from tests.trust.support import best, crates, files_holding, in_chroma, texts
+from tests.trust.support import best, crates, eventually, files_holding, in_chroma, queued, texts
 
 WORD = "plumquartz77"
 PLACE = "Zorblaxia"
@@ -22,6 +24,16 @@ KEYWORD = f"{digest(terms(WORD)[0]):x}"[3:]  # The keyword index shares prefixes
 def a_fact(ana):
     saved = ana.remember(f"I live in {PLACE}. My code word is {WORD}. " * 3, **LABELS)
     return lambda: ana.forget(saved.id)
+
+
+def a_queued_turn(ana):
+    [saved] = ana.add_turns([Turn("user", f"I live in {PLACE}. {WORD}", **LABELS)], wait=False)
+    return lambda: ana.forget(saved.id)
+
+
+def a_user_with_queued_turns(ana):
+    ana.add_turns([Turn("user", f"I live in {PLACE}. {WORD} {n}") for n in range(40)], wait=False)
+    return ana.erase
 
 
 def a_long_text(ana):
@@ -80,6 +92,8 @@ SECRETS = [
     a_thread_with_a_profile,
     a_turn_whose_profile_entry_was_edited,
     a_whole_user,
+    a_queued_turn,
+    a_user_with_queued_turns,
 ]
 
 
@@ -137,9 +151,9 @@ def test_a_large_ledger_is_rewritten_on_closing(open_quick, folder, monkeypatch)
     with open_quick() as bank:
         a_fact(bank.user("ana"))()
         assert not files_holding(folder, WORD)
-        assert (folder / "ledger.unscrubbed").exists()
+        assert "scrub" in queued(folder)
     assert not traces(folder)
-    assert not (folder / "ledger.unscrubbed").exists()
+    assert "scrub" not in queued(folder)
 
 
 def replace_a_keyed_note(ana, clock):
@@ -162,8 +176,10 @@ def test_text_deleted_in_passing_goes_too(open_quick, folder, clock, delete, the
     if then == "closing":
         bank.close()
     else:
-        make_older(folder / "ledger.unscrubbed", days=1.1)
-        bank.user("bo").remember("The kayak is in the shed.")
+        with closing(sqlite3.connect(folder / "ledger.sqlite3")) as raw, raw:
+            raw.execute("UPDATE jobs SET due_at = due_at - ?", [DAY])
+        bank.user("bo").add_turns([Turn("Bo", "The kayak is in the shed.")], wait=False)
+        eventually(lambda: "scrub" not in queued(folder))
     assert not traces(folder)
 
 
@@ -189,7 +205,7 @@ def test_a_forgotten_vector_leaves_chroma(open_quick, folder, erase, then):
         other.user("ana").erase() if erase else other.user("ana").forget(saved.id)
     if then == "a week":
         make_older(folder / "chroma" / "fadewell.leftovers", days=8)
-        bo.search("crate"), bo.search("crate")
+        bank.flush()
     else:
         getattr(bank, then)()
     assert not files_holding(folder, vector)

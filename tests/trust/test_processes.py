@@ -42,14 +42,13 @@ def test_chroma_is_taken_over_when_its_owner_ends(open_quick, folder, killed):
     owner.start()
     assert owning.wait(PATIENCE)
     bank = open_quick()
-    bank.user("ana").add_notes(crates(30, start=20))
+    bank.user("ana").add_notes(crates(23, start=20))  # Too few for the owner to send.
     assert in_chroma(bank) is None
     assert agreement(bank) == 1
 
     owner.kill() if killed else tell.send("leave")
     owner.join()
-    assert in_chroma(bank) == 20
-    bank.user("ana").search("crate")
+    bank.user("ana").add_notes(crates(30, start=23))
     assert in_chroma(bank) == 30
     assert agreement(bank) == 1
 

@@ -9,18 +9,18 @@ from weakref import WeakKeyDictionary
 
 from fadewell.bank import MemoryBank
 from fadewell.errors import InvalidInputError, StorageError
+from fadewell.queue import Queue
 from fadewell.records import Memory, Turn
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.sqlite import LEDGER_FILE, SqliteDatabase
 from fadewell.storage.tables.memories import to_memories
-from fadewell.upkeep.automatic import Caretaker
 from fadewell.user import UserMemory
 from fadewell.writing import conversation
 
 _SERVER = "server:"
 
-# A caretaker lives exactly as long as its bank is in use, so it stands for the bank.
-_in_use: WeakKeyDictionary[Caretaker, tuple[str, Callable[..., UserMemory]]] = WeakKeyDictionary()
+# A queue lives exactly as long as its bank is in use, so it stands for the bank.
+_in_use: WeakKeyDictionary[Queue, tuple[str, Callable[..., UserMemory]]] = WeakKeyDictionary()
 _reopened: list[MemoryBank] = []
 _lock = threading.RLock()
 
@@ -62,14 +62,14 @@ def address(memory: UserMemory) -> str:
     make = partial(UserMemory, memory._parts, clock=memory._clock)
     with _lock:
         known = (local or _SERVER + secrets.token_hex(8), make)
-        return _in_use.setdefault(memory._caretaker, known)[0]
+        return _in_use.setdefault(memory._queue, known)[0]
 
 
 def reconnect(place: str, user_id: str, namespace: str) -> UserMemory:
     """The memory at an address, from a bank that this process has open or else from its folder."""
     with _lock:
-        for caretaker, (known, make) in reversed(list(_in_use.items())):
-            memory: UserMemory = make(caretaker, ScopeName(user_id, namespace))
+        for queue, (known, make) in reversed(list(_in_use.items())):
+            memory: UserMemory = make(queue, ScopeName(user_id, namespace))
             if known == place and _is_open(memory):
                 return memory
         if place.startswith(_SERVER) or not Path(place, LEDGER_FILE).is_file():

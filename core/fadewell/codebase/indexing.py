@@ -11,7 +11,6 @@ from fadewell.codebase.project import printable, project_namespace
 from fadewell.operation import Operation
 from fadewell.records import Note, State
 from fadewell.storage.tables.memories import Row
-from fadewell.transfer.job import keep_index_up
 from fadewell.upkeep.reindexing import Progress
 from fadewell.writing import erasure, noting
 
@@ -91,7 +90,6 @@ def _compare(note: Note, old: Row | None, changes: _Changes, report: IndexReport
 def _apply(op: Operation, changes: _Changes) -> None:
     if changes.written:
         noting.add_notes(op, changes.written, once=False)
-        keep_index_up(op)
     if changes.moved:
         with op.write() as tables:
             for row in tables.memories.with_ids(changes.moved):

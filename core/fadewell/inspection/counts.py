@@ -30,6 +30,7 @@ def stats(tables: Tables, fading: Fading) -> Stats:
         kinds[cohort[0].kind] += len(cohort)
         for level, count in _levels(cohort, fading):
             levels[level] += count
+    queued, failing = tables.jobs.count()
     return Stats(
         total=len(active) + len(dormant),
         active=len(active),
@@ -42,6 +43,8 @@ def stats(tables: Tables, fading: Fading) -> Stats:
         kinds={kind.value: kinds[kind] for kind in Kind},
         llm_calls=tables.scope.llm_calls,
         llm_tokens=tables.scope.llm_tokens,
+        queued=queued,
+        failing=failing,
     )
 
 

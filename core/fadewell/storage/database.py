@@ -23,6 +23,14 @@ class Mode(Enum):
     TOUCH = auto()  # A write that does not wait for the disk: a power cut may undo it.
 
 
+class Effort(Enum):
+    """How far to go in clearing the ledger's files of deleted text."""
+
+    LOG_ONLY = auto()
+    IF_QUICK = auto()  # Also rewrite the file, unless it is large.
+    THOROUGH = auto()
+
+
 class Connection(Protocol):
     """A connection inside a transaction."""
 
@@ -55,10 +63,12 @@ class Connection(Protocol):
 
 
 class Database(Protocol):
+    can_scrub: bool  # Whether its files are within our reach.
+
     def transaction(self, mode: Mode) -> AbstractContextManager[Connection]: ...
 
-    def scrub(self, *, thorough: bool) -> None:
-        """Remove the traces of deleted rows. Unless `thorough`, slow work may be put off."""
+    def scrub(self, effort: Effort) -> bool:
+        """Remove the traces of deleted rows, and say whether none can be left."""
 
     def problems(self) -> list[str]:
         """What an integrity check finds."""

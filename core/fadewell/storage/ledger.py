@@ -1,18 +1,28 @@
 """The ledger is the truth: text, state, history, edges, keywords and vectors, in one database."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from fadewell.clock import DAY
 from fadewell.embedding.base import Vectors
 from fadewell.errors import ModelError
 from fadewell.storage.database import Connection, Database, Mode
 from fadewell.storage.migrations import migrate
 from fadewell.storage.tables.edges import Edges
+from fadewell.storage.tables.jobs import SCRUB, WHOLE_STORE, Job, Jobs, select_jobs
 from fadewell.storage.tables.memories import Memories, View
 from fadewell.storage.tables.passages import Passages
 from fadewell.storage.tables.receipts import Receipts
-from fadewell.storage.tables.scopes import Counters, Scope, Store, read_scope, read_store
+from fadewell.storage.tables.scopes import (
+    Counters,
+    Scope,
+    Store,
+    count_erasure,
+    read_scope,
+    read_store,
+)
 from fadewell.storage.tables.statements import Statements
 from fadewell.storage.tables.threads import Threads
 from fadewell.text.digest import digest
@@ -23,6 +33,9 @@ _PAGE = 1_000
 class ScopeName(NamedTuple):
     user_id: str
     namespace: str
+
+
+NOBODY = ScopeName("", "")  # No user has this name. Work on the whole store runs under it.
 
 
 class PassageText(NamedTuple):
@@ -41,13 +54,16 @@ class Tables:
         self.threads = Threads(db, scope)
         self.statements = Statements(db, scope)
         self.edges = Edges(db, scope)
+        self.jobs = Jobs(db, scope)
         self.receipts = Receipts(db, scope)
 
 
 class Ledger:
     def __init__(self, database: Database) -> None:
         self.database = database
-        self.on_indexed_deleted: Callable[[], None] = lambda: None  # Set by the vector index.
+        # Each is shown every write to a scope, so that it can queue work in the same transaction.
+        self.before_commit: list[Callable[[Tables], None]] = [self._queue_scrub]
+        self.on_queued: Callable[[set[int]], None] = lambda scopes: None  # Wakes the queue.
         migrate(database)
 
     @contextmanager
@@ -66,8 +82,29 @@ class Ledger:
                 )
                 scope = read_scope(db, *name)
             yield (tables := Tables(db, scope, view))
-            if scope.indexed and tables.passages.have_shrunk:
-                self.on_indexed_deleted()
+            if mode is not Mode.READ:
+                self._finish(tables)
+        if tables.jobs.added_to:
+            self.on_queued(tables.jobs.added_to)
+
+    def jobs(self, *, failing: bool = False) -> list[Job]:
+        """Every scope's jobs, the oldest first."""
+        with self.database.transaction(Mode.READ) as db:
+            return select_jobs(db, "error IS NOT NULL" if failing else "1 = 1")
+
+    def due_jobs(self, task: str, limit: int) -> list[Job]:
+        """The oldest jobs of a task that no worker has, and that need not wait."""
+        with self.database.transaction(Mode.READ) as db:
+            free, now = "task = ? AND due_at <= ? AND leased_until <= ?", time.time()
+            return select_jobs(db, free, task, now, now, limit=limit)
+
+    def name_of(self, scope: int) -> ScopeName | None:
+        """None once the user is erased."""
+        if scope == WHOLE_STORE:
+            return NOBODY
+        with self.database.transaction(Mode.READ) as db:
+            rows = db.run("SELECT user_id, namespace FROM scopes WHERE seq = ?", scope)
+        return ScopeName(*rows[0]) if rows else None
 
     def store(self) -> Store:
         with self.database.transaction(Mode.READ) as db:
@@ -80,7 +117,7 @@ class Ledger:
 
     def erase(self, user_id: str) -> tuple[int, bool]:
         """Delete a user everywhere. Says how many memories they had, and if Chroma knew any."""
-        count, was_indexed = 0, False
+        count, was_indexed, queued = 0, False, set()
         with self.database.transaction(Mode.WRITE) as db:
             db.lock(digest(user_id))
             for (namespace,) in db.run("SELECT namespace FROM scopes WHERE user_id = ?", user_id):
@@ -90,9 +127,12 @@ class Ledger:
                     count += sum(not row.is_entry and row.state != "superseded" for row in rows)
                     tables.passages.delete([row.seq for row in rows])
                     tables.memories.delete([row.seq for row in rows])
+                self._finish(tables)
+                queued |= tables.jobs.added_to
+                db.run("DELETE FROM jobs WHERE scope = ?", tables.scope.seq)
             db.run("DELETE FROM scopes WHERE user_id = ?", user_id)
-            if was_indexed:
-                self.on_indexed_deleted()
+            count_erasure(db, user_id)
+        self.on_queued(queued)
         return count, was_indexed
 
     def adopt_embedder(self, name: str, width: int, baseline: float) -> None:
@@ -148,6 +188,14 @@ class Ledger:
         with self.database.transaction(Mode.WRITE) as db:
             db.lock_store()
             _mark_unindexed(db)
+
+    def _finish(self, tables: Tables) -> None:
+        for hook in self.before_commit:
+            hook(tables)
+
+    def _queue_scrub(self, tables: Tables) -> None:
+        if tables.memories.deleted and self.database.can_scrub:
+            tables.jobs.add_for_store(SCRUB, delay=DAY)
 
 
 def _mark_unindexed(db: Connection) -> None:

@@ -11,18 +11,21 @@ from fadewell.storage.sqlite import SqliteDatabase
 from fadewell.storage.vectors.chroma import Chroma
 from fadewell.storage.vectors.hosts import Folder, Server
 from fadewell.storage.vectors.index import VectorIndex, scan_in_database
+from fadewell.storage.vectors.store import VectorStore
 
 
-def open_storage(location: Path | str, config: StorageConfig) -> tuple[Ledger, VectorIndex]:
+def open_storage(
+    location: Path | str, config: StorageConfig, store: VectorStore | None = None
+) -> tuple[Ledger, VectorIndex]:
     """Open a folder, or a PostgreSQL URL."""
-    chroma = _chroma(location, config)
+    store = store or _chroma(location, config)
     with ExitStack() as on_failure:
         database = _database(location, config)
         on_failure.callback(database.close)
         ledger = Ledger(database)
         on_failure.pop_all()
     scan = None if isinstance(location, Path) else scan_in_database
-    return ledger, VectorIndex(ledger, config, chroma, scan)
+    return ledger, VectorIndex(ledger, config, store, scan)
 
 
 def _database(location: Path | str, config: StorageConfig) -> Database:

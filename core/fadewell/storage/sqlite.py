@@ -11,11 +11,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from fadewell.clock import DAY
 from fadewell.errors import StorageError
 from fadewell.forking import let_go_before_fork, no_fork
-from fadewell.storage.database import Mode
-from fadewell.storage.files import PRIVATE, Reminder, make_private, size_of
+from fadewell.storage.database import Effort, Mode
+from fadewell.storage.files import PRIVATE, make_private, size_of
 from fadewell.storage.sqlite_dialect import SqliteConnection
 
 LEDGER_FILE = "ledger.sqlite3"
@@ -39,14 +38,14 @@ _log = logging.getLogger("fadewell")
 
 
 class SqliteDatabase:
+    can_scrub = True
+
     def __init__(self, folder: Path, timeout: float) -> None:
         self.path = folder / LEDGER_FILE
         self._timeout = timeout
         self._idle: list[sqlite3.Connection] = []
         self._pool = threading.Lock()
         self._writer = threading.Lock()  # Threads queue here, and need not poll the file's lock.
-        self._unscrubbed = Reminder(self.path.with_suffix(".unscrubbed"))
-        self._has_written = False
         self._closed = False
         let_go_before_fork(self)
         with no_fork(), self._explained():
@@ -60,28 +59,24 @@ class SqliteDatabase:
                 raw.execute("BEGIN")
                 yield SqliteConnection(raw)
             return
-        if mode is Mode.WRITE and self._unscrubbed.is_older_than(DAY):
-            self._scrub_if_possible()
         with self._writing(durably=mode is Mode.WRITE) as raw:
             raw.execute("BEGIN IMMEDIATE")
-            yield (db := SqliteConnection(raw))
-            if db.has_deleted_text:
-                self._unscrubbed.set()
+            yield SqliteConnection(raw)
             raw.commit()
-            self._has_written = True
 
-    def scrub(self, *, thorough: bool) -> None:
+    def scrub(self, effort: Effort) -> bool:
         """Deleted rows are zeroed, but copies linger in the log, and where SQLite once moved them.
 
-        Only a rewrite of the file clears the latter. A large file gets it on closing, or at the
-        first write a day later, as does text that was deleted with no call to `scrub`.
+        Only a rewrite of the file clears the latter.
         """
+        is_quick = effort is Effort.IF_QUICK and size_of(self.path) <= _QUICK_REWRITE_BYTES
+        rewrite = is_quick or effort is Effort.THOROUGH
         try:
             with self._writing() as raw:
-                if thorough or size_of(self.path) <= _QUICK_REWRITE_BYTES:
-                    self._rewrite(raw)
-                else:
-                    self._empty_log(raw)
+                if rewrite:
+                    raw.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")
+                    raw.execute("VACUUM")
+                return self._empty_log(raw) and rewrite
         except StorageError as error:
             raise StorageError(
                 f"The memories are deleted, but traces of them are still on disk. {error}"
@@ -107,8 +102,6 @@ class SqliteDatabase:
             draft.unlink(missing_ok=True)
 
     def close(self) -> None:
-        if self._has_written and not self._closed and self._unscrubbed.is_set():
-            self._scrub_if_possible()
         with no_fork():
             self._closed = True
             self.let_go()
@@ -140,22 +133,6 @@ class SqliteDatabase:
         with closing(sqlite3.connect(draft)) as raw:
             raw.execute("PRAGMA journal_mode = WAL")
         draft.replace(self.path)
-
-    def _scrub_if_possible(self) -> None:
-        try:
-            self.scrub(thorough=True)
-        except StorageError as error:
-            _log.warning("%s", error)
-
-    def _rewrite(self, raw: sqlite3.Connection) -> None:
-        self._unscrubbed.postpone()
-        before = _others_commits(raw)
-        raw.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")
-        raw.execute("VACUUM")
-        if self._empty_log(raw):
-            raw.execute("BEGIN IMMEDIATE")
-            if _others_commits(raw) == before:  # Else one of them may have deleted more.
-                self._unscrubbed.clear()
 
     def _empty_log(self, raw: sqlite3.Connection) -> bool:
         """SQLite waits for readers by itself, but not for another process's checkpoint."""
@@ -214,9 +191,3 @@ class SqliteDatabase:
             advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, _OTHER_ADVICE)
             failure = failure or f"Cannot use the ledger {self.path}"
             raise StorageError(f"{failure} ({error}). {advice}.") from error
-
-
-def _others_commits(raw: sqlite3.Connection) -> int:
-    """A number that changes whenever another connection commits."""
-    version: int = raw.execute("PRAGMA data_version").fetchone()[0]
-    return version

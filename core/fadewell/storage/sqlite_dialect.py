@@ -28,7 +28,6 @@ class SqliteConnection:
 
     def __init__(self, raw: sqlite3.Connection) -> None:
         self._raw = raw
-        self.has_deleted_text = False
 
     def run(self, sql: str, *values: Any) -> list[Any]:
         sql = sql.replace("IN ?", "IN (SELECT value FROM json_each(?))")
@@ -53,7 +52,6 @@ class SqliteConnection:
         self.run("INSERT INTO keywords (rowid, tokens) VALUES (?, ?)", passage, " ".join(tokens))
 
     def remove_keywords(self, passage: int, tokens: Sequence[str]) -> None:
-        self.has_deleted_text = True
         self.run(
             "INSERT INTO keywords (keywords, rowid, tokens) VALUES ('delete', ?, ?)",
             *(passage, " ".join(tokens)),

@@ -35,10 +35,3 @@ class Job:
     def count_saved(self, saved: Sequence[Saved]) -> None:
         known = sum(one.action in (Action.UNCHANGED, Action.REINFORCED) for one in saved)
         self.count(len(saved) - known, known)
-
-
-def keep_index_up(op: Operation) -> None:
-    """Between the pages of a long write, so that the next search need not scan them all."""
-    with op.read() as tables:
-        scope = tables.scope
-    op.parts.index.keep_up(scope)

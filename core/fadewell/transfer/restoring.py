@@ -11,7 +11,8 @@ from fadewell.storage.database import Mode
 from fadewell.storage.ledger import ScopeName, Tables
 from fadewell.storage.tables.archive import take_reserved
 from fadewell.storage.tables.edges import Edge
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.tables.jobs import ANALYSE, REVIEW
+from fadewell.storage.tables.memories import UNREAD, Row
 from fadewell.storage.tables.threads import TurnRow
 from fadewell.text.reader import Reading
 from fadewell.text.statements import Statement
@@ -23,7 +24,7 @@ from fadewell.transfer.archive import (
     read_records,
 )
 from fadewell.transfer.decoding import Fault, TextFile
-from fadewell.transfer.job import Job, keep_index_up
+from fadewell.transfer.job import Job
 from fadewell.transfer.merging import Entry, Outline, Plan, plan_merge
 from fadewell.transfer.rows import to_row, to_statement
 from fadewell.writing.analysis import Analysed, cut_passages
@@ -96,7 +97,8 @@ def _restore_scope(
                     if merging and op.config.writing.reconcile:
                         reconcile(tables, [c for c in claims if _meets_own(tables, outline, c)])
         job.count(added, sum(not record.is_entry for record in page) - added)
-        keep_index_up(op)
+    with op.maintain() as tables:
+        tables.jobs.add(REVIEW)
     job.report.warnings += [
         f"{memory_id} has another text in the export. The store's own was kept."
         for memory_id in plan.differing
@@ -147,6 +149,9 @@ def _insert(
     ):
         return None
     item.row = item.row._replace(turn_number=turn_number)
+    if record.reader_version == UNREAD:  # It was exported while it waited in the queue.
+        tables.jobs.add(ANALYSE, record.id)
+        return tables.memories.insert(item.row)
     row = place(op, tables, item)
     targets = [plan.aliases.get(link.to, link.to) for link in record.links]
     seqs = {other.id: other.seq for other in tables.memories.with_ids(targets)}

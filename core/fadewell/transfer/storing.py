@@ -13,7 +13,7 @@ from fadewell.storage.ledger import Tables
 from fadewell.text.digest import digest
 from fadewell.transfer.decoding import located
 from fadewell.transfer.formats.content import Chat, Content
-from fadewell.transfer.job import Job, keep_index_up
+from fadewell.transfer.job import Job
 from fadewell.writing import conversation, noting
 from fadewell.writing.drafts import draft_note, draft_turn
 
@@ -51,7 +51,6 @@ def _store_notes(job: Job, op: Operation, notes: list[Note]) -> None:
         page = notes[start : start + _PAGE]
         earlier = [note for text in {note.text for note in page} for note in stored[text]]
         job.count_saved(noting.add_notes(op, earlier + page, once=True)[len(earlier) :])
-        keep_index_up(op)
         for note in page:
             stored[note.text].append(note)
 
@@ -66,7 +65,6 @@ def _store_chats(job: Job, op: Operation, chats: list[Chat]) -> None:
         threads.add(digest(thread))
         for start in range(0, len(turns), _PAGE):
             job.count_saved(conversation.add_turns(op, turns[start : start + _PAGE], thread))
-            keep_index_up(op)
 
 
 def _is_kept(op: Operation, place: int | str, turn: Turn) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fadewell.clock import DAY
 from fadewell.condense.abstractive import Abstractor
 from fadewell.condense.extractive import ESSENCE_CHARS
+from fadewell.config import Config
 from fadewell.operation import Operation
 from fadewell.records import Level, UpkeepReport
 from fadewell.storage.database import Mode
@@ -20,7 +21,7 @@ _PAGE = 500
 def abstract(op: Operation, report: UpkeepReport) -> None:
     """Make calls until the run's limit is reached. No lock is held while the model works."""
     llm = op.config.llm
-    if not (is_on(op) and llm.model):
+    if not (is_on(op.config) and llm.model):
         return
     abstractor = Abstractor(
         llm.model, api_base=llm.api_base, timeout=llm.timeout, max_input_chars=llm.max_input_chars
@@ -40,8 +41,8 @@ def abstract(op: Operation, report: UpkeepReport) -> None:
                 _ask(op, abstractor, row, report)
 
 
-def is_on(op: Operation) -> bool:
-    return op.config.fidelity.enabled and op.config.fidelity.essence_generator == "llm"
+def is_on(config: Config) -> bool:
+    return config.fidelity.enabled and config.fidelity.essence_generator == "llm"
 
 
 def _wants_it(op: Operation, row: Row) -> bool:

@@ -1,6 +1,7 @@
 """Checking a store, and backing it up."""
 
 import shutil
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,11 +10,19 @@ from fadewell.errors import FadewellError, InvalidInputError, StorageError
 from fadewell.operation import BankParts
 from fadewell.storage.database import Mode
 from fadewell.storage.files import PRIVATE
+from fadewell.storage.tables.jobs import REREAD, REVIEW
 
 
 def problems(parts: BankParts) -> list[str]:
     """Loading each model also downloads it."""
-    checks: list[Callable[[BankParts], list[str]]] = [_embedder, _other_models, _ledger, _index]
+    checks: list[Callable[[BankParts], list[str]]] = [
+        _embedder,
+        _other_models,
+        _ledger,
+        _index,
+        _queue,
+        _old_readings,
+    ]
     found = []
     for check in checks:
         try:
@@ -52,6 +61,28 @@ def _other_models(parts: BankParts) -> list[str]:
 def _ledger(parts: BankParts) -> list[str]:
     damage = parts.ledger.database.problems()
     return [f"The ledger is damaged ({damage[0]}). Restore it from a backup."] if damage else []
+
+
+def _queue(parts: BankParts) -> list[str]:
+    failing = Counter((job.task, job.error) for job in parts.ledger.jobs(failing=True))
+    return [
+        f"{count} queued {task!r} job(s) failed, and will be tried again. The cause: {error}"
+        for (task, error), count in failing.items()
+    ]
+
+
+def _old_readings(parts: BankParts) -> list[str]:
+    """Those that are queued already are no problem."""
+    count = 0
+    for name in parts.ledger.scopes().values():
+        with parts.ledger.open(name, Mode.READ) as tables:
+            if not (tables.jobs.of(REVIEW) or tables.jobs.of(REREAD)):
+                count += tables.memories.count_read_before(parts.reader.version)
+    problem = (
+        f"{count} memories were read by an older Fadewell, or before the spaCy model was "
+        "installed. Upkeep reads them again; to do it now, run `fadewell consolidate`."
+    )
+    return [problem] if count else []
 
 
 def _index(parts: BankParts) -> list[str]:

@@ -2,35 +2,23 @@
 
 from collections.abc import Sequence
 
-from fadewell.clock import DAY
 from fadewell.operation import Operation
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
-from fadewell.storage.tables.scopes import Scope
 from fadewell.writing.removal import delete, with_earlier_versions
 
 _SLICE = 500
 
 
-def is_due(scope: Scope, now: float) -> bool:
-    """A pass starts at most once in 24 hours, and goes on from call to call until it ends."""
-    return bool(scope.seq) and (scope.prune_cursor > 0 or now - scope.pruned_at >= DAY)
-
-
-def prune_a_slice(op: Operation) -> Scope:
-    """One short step of the daily pass. Returns the scope with the time at which that began."""
+def prune_a_slice(op: Operation) -> bool:
+    """One short step of the daily pass. Says whether there is more to look at."""
     with op.maintain() as tables:
-        scope = tables.scope
-        if not is_due(scope, op.now):
-            return scope
-        rows = tables.memories.prunable(scope.prune_cursor, _SLICE, _states(op))
+        rows = tables.memories.prunable(tables.scope.prune_cursor, _SLICE, _states(op))
         prune(op, tables, spent(op, tables, rows))
-        began = scope.pruned_at if scope.prune_cursor else op.now
-        tables.counters.set(
-            pruned_at=began, prune_cursor=rows[-1].seq if len(rows) == _SLICE else 0
-        )
-    return scope._replace(pruned_at=began)
+        has_more = len(rows) == _SLICE
+        tables.counters.set(prune_cursor=rows[-1].seq if has_more else 0)
+    return has_more
 
 
 def spent(op: Operation, tables: Tables, rows: Sequence[Row]) -> list[Row]:

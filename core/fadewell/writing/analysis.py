@@ -41,9 +41,17 @@ class Analysed:
     similar: dict[str, float] = field(default_factory=dict)  # Memory ids, found by `linking`.
 
 
-def analyse(op: Operation, rows: Sequence[Row], *, with_profile: bool = True) -> list[Analysed]:
+def analyse(
+    op: Operation,
+    rows: Sequence[Row],
+    *,
+    with_profile: bool = True,
+    known_vectors: dict[str, Vectors] | None = None,
+) -> list[Analysed]:
+    """No text is embedded twice. `known_vectors` may supply some, and gains the others."""
+    known = {} if known_vectors is None else known_vectors
     analysed = []
-    for row, cut, reading in zip(rows, _cut(op, rows), read(op, rows), strict=True):
+    for row, cut, reading in zip(rows, _cut(op, rows, known), read(op, rows), strict=True):
         passages = [passage for passage, _ in cut]
         row = row._replace(
             reader_version=op.parts.reader.version,
@@ -53,21 +61,25 @@ def analyse(op: Operation, rows: Sequence[Row], *, with_profile: bool = True) ->
             row = row._replace(**condensed_columns(row.text, reading))  # type: ignore[arg-type]
         analysed.append(Analysed(row, passages, reading))
     if with_profile and op.config.writing.profile:
-        _add_profile_entries(op, analysed)
+        _add_profile_entries(op, analysed, known)
     return analysed
 
 
 def cut_passages(op: Operation, rows: Sequence[Row]) -> list[list[Passage]]:
     """Each row's searchable passages, without the parser's work."""
-    return [[passage for passage, _ in cut] for cut in _cut(op, rows)]
+    return [[passage for passage, _ in cut] for cut in _cut(op, rows, {})]
 
 
 def read(op: Operation, rows: Sequence[Row]) -> list[Reading]:
-    """Documents are never reconciled, so they are spared the parser."""
-    parsed = [row for row in rows if not row.is_document]
+    parsed = [row for row in rows if _needs_reader(row)]
     quickly = not any(row.is_fact for row in parsed)
     readings = iter(op.parts.reader.read([row.text for row in parsed], quickly=quickly))
-    return [read_by_rule(row.text) if row.is_document else next(readings) for row in rows]
+    return [next(readings) if _needs_reader(row) else read_by_rule(row.text) for row in rows]
+
+
+def _needs_reader(row: Row) -> bool:
+    """Documents and the assistant's advice outdate nothing, so their statements are not read."""
+    return not row.is_document and row.speaker_id != ASSISTANT
 
 
 def condensed_columns(text: str, reading: Reading) -> dict[str, str | None]:
@@ -79,12 +91,17 @@ def condensed_columns(text: str, reading: Reading) -> dict[str, str | None]:
     }
 
 
-def _cut(op: Operation, rows: Sequence[Row]) -> list[list[tuple[Passage, list[Mention]]]]:
+def _cut(
+    op: Operation, rows: Sequence[Row], known: dict[str, Vectors]
+) -> list[list[tuple[Passage, list[Mention]]]]:
     _settle_embedder(op)
     spans = [(row, chunk_spans(row.text)) for row in rows]
     texts = [row.text[slice(*span)] for row, own in spans for span in own]
-    vectors = iter(op.parts.encoder.passages(texts))
-    return [[_passage(row, span, next(vectors)) for span in own] for row, own in spans]
+    if new := [text for text in dict.fromkeys(texts) if text not in known]:
+        known.update(zip(new, op.parts.encoder.passages(new), strict=True))
+    return [
+        [_passage(row, span, known[row.text[slice(*span)]]) for span in own] for row, own in spans
+    ]
 
 
 def _settle_embedder(op: Operation) -> None:
@@ -124,7 +141,9 @@ def _is_by_a_person(row: Row) -> bool:
     return row.is_turn and row.speaker_id != ASSISTANT and not is_tool(row.speaker, row.role)
 
 
-def _add_profile_entries(op: Operation, analysed: list[Analysed]) -> None:
+def _add_profile_entries(
+    op: Operation, analysed: list[Analysed], known: dict[str, Vectors]
+) -> None:
     drafts = [
         (item, draft_profile_entry(item.row, text))
         for item in analysed
@@ -132,6 +151,6 @@ def _add_profile_entries(op: Operation, analysed: list[Analysed]) -> None:
         for text in item.reading.standing[:_MOST_ENTRIES]
     ]
     if drafts:
-        entries = analyse(op, [row for _, row in drafts], with_profile=False)
+        entries = analyse(op, [row for _, row in drafts], with_profile=False, known_vectors=known)
         for (item, _), entry in zip(drafts, entries, strict=True):
             item.entries.append(entry)

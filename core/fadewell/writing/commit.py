@@ -7,6 +7,7 @@ from fadewell.operation import Operation
 from fadewell.records import Action, Saved
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
+from fadewell.storage.tables.passages import Passage
 from fadewell.text.speakers import calling_words
 from fadewell.writing.analysis import Analysed, analyse
 from fadewell.writing.linking import find_similar, link
@@ -28,28 +29,40 @@ def commit(op: Operation, tables: Tables, item: Analysed) -> Saved:
     for entry in item.entries:
         commit(op, tables, entry)
     row = place(op, tables, item)
-    claims = record_statements(tables, row, item.reading.statements)
-    outdated = reconcile(tables, claims) if op.config.writing.reconcile else []
-    inherit(tables, row, outdated)
+    outdated = reconcile_statements(op, tables, row, item)
     replaced = tuple(old.id for old in outdated if not old.is_entry and old.valid_to is not None)
     return Saved(row.id, Action.SUPERSEDED if replaced else Action.ADDED, replaced)
 
 
 def place(op: Operation, tables: Tables, item: Analysed) -> Row:
-    """Insert a memory with its passages and edges."""
-    op.parts.check_embedder(tables.scope.store, item.passages[0].vector)
-    row, passages = tables.memories.insert(item.row), item.passages
+    """Give a memory its passages and edges. Its row is inserted, unless it waited in the queue."""
+    row = item.row if item.row.seq else tables.memories.insert(item.row)
+    index_passages(op, tables, row, item.passages)
+    if not row.is_entry:
+        link(tables, row, item)
+    if row.speaker:
+        tables.threads.add_speaker(calling_words(row.speaker), row.speaker_id)
+    return row
+
+
+def index_passages(op: Operation, tables: Tables, row: Row, passages: list[Passage]) -> None:
+    op.parts.check_embedder(tables.scope.store, passages[0].vector)
     if row.turn_number is not None:
         said = tables.passages.terms_between(row.turn_number - _RECENT_TURNS, row.turn_number - 1)
         passages = [
             passage._replace(new_terms=len(set(passage.terms) - said)) for passage in passages
         ]
     tables.passages.insert(row.seq, passages)
-    if not row.is_entry:
-        link(tables, row, item)
-    if row.speaker:
-        tables.threads.add_speaker(calling_words(row.speaker), row.speaker_id)
-    return row
+
+
+def reconcile_statements(op: Operation, tables: Tables, row: Row, item: Analysed) -> list[Row]:
+    """Record what a memory states, and return the memories that this outdates."""
+    if row.successor:  # A queued turn that the caller has replaced meanwhile.
+        return []
+    claims = record_statements(tables, row, item.reading.statements)
+    outdated = reconcile(tables, claims) if op.config.writing.reconcile else []
+    inherit(tables, row, outdated)
+    return outdated
 
 
 def inherit(tables: Tables, row: Row, replaced: Iterable[Row]) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fadewell.operation import Operation
 from fadewell.records import Action, Saved, Turn
 from fadewell.storage.ledger import Tables
+from fadewell.storage.tables.jobs import ANALYSE
 from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.threads import Thread, TurnRow
 from fadewell.text.digest import digest
@@ -22,27 +23,40 @@ class _Mark(NamedTuple):
     timed: bool
 
 
-def add_turns(op: Operation, turns: Sequence[Turn], thread_name: str) -> list[Saved]:
+def add_turns(
+    op: Operation, turns: Sequence[Turn], thread_name: str, *, wait: bool = True
+) -> list[Saved]:
+    """Unless it is to `wait`, only the rows are stored, and their analysis is queued."""
     drafts = [(turn, row) for turn in turns if (row := draft_turn(op, turn, thread_name))]
     marks = [_mark(turn, row) for turn, row in drafts]
     name = digest(thread_name)
-    with op.read() as tables:
-        seen = tables.threads.find(name)
-        saved = _already_stored(tables, seen, marks)
+    saved: dict[int, Saved] = {}
+    checked_length = None  # Of the thread, when the batch was last compared with it.
+    if wait:  # A replay is spared the analysis.
+        with op.read() as tables:
+            thread = tables.threads.find(name)
+            saved, checked_length = _already_stored(tables, thread, marks), thread.length
 
     def store(page: dict[int, Row]) -> None:
-        nonlocal seen
-        batch = prepare(op, list(page.values()))
+        nonlocal checked_length
+        analysed = dict(zip(page, prepare(op, list(page.values())), strict=True)) if wait else {}
         with op.write() as tables:
             thread = tables.threads.open(name)
-            overtaken = thread.length != seen.length
-            results = _already_stored(tables, thread, marks) if overtaken else {}
-            for index, item in zip(page, batch, strict=True):
-                if index not in results and index not in saved:
-                    results[index] = _append(op, tables, name, marks[index], item)
-            seen = tables.threads.find(name)
-        saved.update(results | saved)
+            has_grown = thread.length != checked_length
+            results = (_already_stored(tables, thread, marks) if has_grown else {}) | saved
+            for index in [index for index in page if index not in results]:
+                if twin := twins.get(marks[index].source):
+                    results[index] = Saved(twin, Action.UNCHANGED)
+                    continue
+                row = _append(tables, thread, marks[index], page[index])
+                results[index] = _store(op, tables, row, analysed.get(index))
+                thread = thread._replace(length=thread.length + 1)
+                if marks[index].source is not None:
+                    twins[marks[index].source] = row.id
+            checked_length = thread.length
+        saved.update(results)
 
+    twins: dict[int | None, str] = {}  # An id that the batch uses twice stands for its first turn.
     in_pages({i: row for i, (_, row) in enumerate(drafts) if i not in saved}, saved, store)
     return in_order(saved)
 
@@ -85,13 +99,20 @@ def _mark(turn: Turn, row: Row) -> _Mark:
     )
 
 
-def _append(op: Operation, tables: Tables, name: int, mark: _Mark, item: Analysed) -> Saved:
-    thread = tables.threads.find(name)
-    if mark.source is not None and (twin := tables.threads.with_sources(thread, [mark.source])):
-        return Saved(twin[mark.source], Action.UNCHANGED)
-    tables.threads.append(thread, TurnRow(thread.length, mark.source, mark.content, item.row.id))
-    item.row = item.row._replace(turn_number=thread.turn_number(thread.length))
-    return commit(op, tables, item)
+def _append(tables: Tables, thread: Thread, mark: _Mark, row: Row) -> Row:
+    """Give a turn the next place in its thread."""
+    tables.threads.append(thread, TurnRow(thread.length, mark.source, mark.content, row.id))
+    return row._replace(turn_number=thread.turn_number(thread.length))
+
+
+def _store(op: Operation, tables: Tables, row: Row, item: Analysed | None) -> Saved:
+    if item:
+        item.row = item.row._replace(turn_number=row.turn_number)
+        return commit(op, tables, item)
+    op.parts.check_embedder(tables.scope.store)
+    tables.memories.insert(row)
+    tables.jobs.add(ANALYSE, row.id, at=op.now)
+    return Saved(row.id, Action.ADDED)
 
 
 def _already_stored(tables: Tables, thread: Thread, marks: list[_Mark]) -> dict[int, Saved]:

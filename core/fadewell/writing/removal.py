@@ -31,6 +31,7 @@ def delete(tables: Tables, rows: Sequence[Row]) -> None:
     seqs = [row.seq for row in rows]
     tables.passages.delete(seqs)
     tables.memories.delete(seqs)
+    tables.jobs.drop([row.id for row in rows])
 
 
 def with_earlier_versions(tables: Tables, rows: Sequence[Row]) -> list[Row]:

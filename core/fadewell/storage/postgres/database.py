@@ -11,7 +11,7 @@ from psycopg.pq import TransactionStatus
 from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
 
 from fadewell.errors import StorageError
-from fadewell.storage.database import Mode
+from fadewell.storage.database import Effort, Mode
 from fadewell.storage.postgres.connection import PostgresConnection, Raw, adapt
 from fadewell.storage.postgres.url import connection_options, milliseconds
 
@@ -51,6 +51,8 @@ _ADVICE = {  # By SQLSTATE, or by its first two characters.
 
 
 class PostgresDatabase:
+    can_scrub = False
+
     def __init__(self, url: str, pool_size: int, timeout: float) -> None:
         self._options = connection_options(url, timeout)
         self._pool_size = pool_size
@@ -70,8 +72,9 @@ class PostgresDatabase:
         except psycopg.Error as error:
             raise _explained(error) from None  # The driver's details can quote a user's text.
 
-    def scrub(self, *, thorough: bool) -> None:
+    def scrub(self, effort: Effort) -> bool:
         """The server's files and log are beyond a client's reach. Autovacuum clears dead rows."""
+        return True
 
     def problems(self) -> list[str]:
         with self.transaction(Mode.READ) as db:

@@ -197,6 +197,7 @@ class Memories(Table):
     def __init__(self, db: Connection, scope: Scope, view: View | None = None) -> None:
         super().__init__(db, scope)
         self._view = view
+        self.deleted = 0  # In this transaction.
 
     def insert(self, row: Row) -> Row:
         [(seq,)] = self._db.run(_INSERT, self._scope, *_encoded(row._asdict())[: len(COLUMNS) - 1])
@@ -215,6 +216,7 @@ class Memories(Table):
 
     def delete(self, seqs: list[int]) -> None:
         self._db.run("DELETE FROM memories WHERE seq IN ? AND +scope = ?", seqs, self._scope)
+        self.deleted += len(seqs)
 
     def get(self, memory_id: str) -> Row:
         if rows := self.with_ids([memory_id]):
@@ -308,6 +310,13 @@ class Memories(Table):
     def count(self, state: str) -> int:
         sql = "SELECT count(*) FROM memories WHERE scope = ? AND state = ? AND type != 'profile'"
         count: int = self._db.run(sql, self._scope, state)[0][0]
+        return count
+
+    def count_read_before(self, reader_version: int) -> int:
+        count: int = self._db.run(
+            "SELECT count(*) FROM memories WHERE scope = ? AND reader_version BETWEEN 1 AND ?",
+            *(self._scope, reader_version - 1),
+        )[0][0]
         return count
 
     def traces(self, state: str) -> list[TraceRow]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from fadewell.embedding.base import Vectors
 from fadewell.storage.database import Connection, Seqs
 from fadewell.storage.filters import Filter, condition
+from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.scopes import Counters, Scope, Table
 
 _OPENING_CHARS = 1_500  # How much of a long memory is read when it comes up only as a neighbour.
@@ -68,7 +69,7 @@ class Passages(Table):
         super().__init__(db, scope)
         self._counters = Counters(db, scope)
         self._width = scope.store.width
-        self.have_shrunk = False
+        self.added = self.removed = 0  # In this transaction.
 
     def insert(self, memory: int, passages: Sequence[Passage]) -> None:
         for passage in passages:
@@ -82,12 +83,13 @@ class Passages(Table):
         terms = sum(len(passage.terms) for passage in passages)
         self._counters.add(passages=len(passages), backlog=len(passages), terms=terms)
         self._counters.set(head=seq)
+        self.added += len(passages)
 
     def delete(self, memories: list[int]) -> None:
         rows = self._db.run("DELETE FROM passages WHERE memory IN ? RETURNING seq, terms", memories)
         if not rows:
             return
-        self.have_shrunk = True
+        self.removed += len(rows)
         for seq, terms in rows:
             self._db.remove_keywords(seq, self._tokens(_unpack(terms).tolist()))
         self._db.run_many("INSERT INTO removals VALUES (?, ?)", [(self._scope, r[0]) for r in rows])
@@ -131,6 +133,24 @@ class Passages(Table):
         return self._vectors(
             "SELECT memory, vector FROM passages WHERE memory IN ? AND start = 0", memories
         )
+
+    def vectors_by_text(self, rows: Sequence[Row]) -> dict[str, Vectors]:
+        """The stored vector of each passage of these memories, under the passage's text."""
+        texts = {row.seq: row.text for row in rows}
+        found = self._db.run(
+            "SELECT memory, start, stop, vector FROM passages WHERE memory IN ?", list(texts)
+        )
+        passages = [texts[memory][start:stop] for memory, start, stop, _ in found]
+        return dict(zip(passages, self._matrix([row[-1] for row in found]), strict=True))
+
+    def are_stored(self, memory: int, passages: Sequence[Passage]) -> bool:
+        """Whether a memory has just these passages, with the same terms and dates."""
+        stored = self._db.run(
+            "SELECT start, stop, about_from, about_to, terms FROM passages WHERE memory = ?", memory
+        )
+        return {(*row[:-1], *_unpack(row[-1]).tolist()) for row in stored} == {
+            (p.start, p.stop, p.about_from, p.about_to, *p.terms) for p in passages
+        }
 
     def vectors_after(self, seq: int, limit: int) -> tuple[Seqs, Vectors]:
         return self._vectors(

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from fadewell.storage.database import Connection
+from fadewell.text.digest import digest
 
 
 class Store(NamedTuple):
@@ -33,10 +34,22 @@ class Scope(NamedTuple):
     consolidate_cursor: int = 0
     llm_calls: int = 0
     llm_tokens: int = 0
+    abstracted_at: float = 0.0
+    awaited_jobs: int = 0  # 1 if the queue holds work that a read must finish first.
+    erasures: int = 0  # In this user's group. Known even for a scope that was never written to.
+
+    def was_erased_since(self, earlier: "Scope") -> bool:
+        return self.seq != earlier.seq if earlier.seq else self.erasures != earlier.erasures
 
 
 _STORE = ", ".join(Store._fields)
-_SCOPE = ", ".join(Scope._fields[3:])
+_SCOPE = ", ".join(Scope._fields[3:-2])
+_AWAITED = (
+    "coalesce((SELECT 1 FROM jobs WHERE scope = scopes.seq AND task IN ('analyse', 'prune') "
+    "LIMIT 1), 0)"
+)
+_ERASURES = "coalesce((SELECT count FROM erasures WHERE user_group = ?), 0)"
+_USER_GROUPS = 4_096
 
 
 def read_store(db: Connection) -> Store:
@@ -44,12 +57,21 @@ def read_store(db: Connection) -> Store:
 
 
 def read_scope(db: Connection, user_id: str, namespace: str) -> Scope:
-    [row] = db.run(
-        f"SELECT {_STORE}, {_SCOPE} FROM store LEFT JOIN scopes ON user_id = ? AND namespace = ?",
-        *(user_id, namespace),
+    [(*row, erasures)] = db.run(
+        f"SELECT {_STORE}, {_SCOPE}, {_AWAITED}, {_ERASURES} "
+        "FROM store LEFT JOIN scopes ON user_id = ? AND namespace = ?",
+        *(digest(user_id) % _USER_GROUPS, user_id, namespace),
     )
     store, rest = Store(*row[: len(Store._fields)]), row[len(Store._fields) :]
-    return Scope(store, user_id, namespace, *(rest if rest[0] else ()))
+    return Scope(store, user_id, namespace, *(rest if rest[0] else ()))._replace(erasures=erasures)
+
+
+def count_erasure(db: Connection, user_id: str) -> None:
+    db.run(
+        "INSERT INTO erasures VALUES (?, 1) "
+        "ON CONFLICT (user_group) DO UPDATE SET count = erasures.count + 1",
+        digest(user_id) % _USER_GROUPS,
+    )
 
 
 class Table:

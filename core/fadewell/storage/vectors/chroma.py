@@ -3,7 +3,6 @@
 import ctypes
 import sys
 import threading
-import time
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,19 +11,14 @@ from typing import Any
 import numpy as np
 
 from fadewell.embedding.base import Vectors
-from fadewell.errors import StorageError
 from fadewell.forking import let_go_before_fork, no_fork
 from fadewell.storage.database import Seqs
 from fadewell.storage.vectors.exact import Nearest
 from fadewell.storage.vectors.hosts import Host
+from fadewell.storage.vectors.store import VectorStoreError
 
 _MOST_OPEN = 32  # Each open collection costs 2.5 MB and four file handles.
 _GRAPH = {"hnsw": {"space": "cosine", "ef_search": 100}}
-_REST = 30.0  # Seconds for which Chroma is left alone after failing twice in a row.
-
-
-class ChromaError(StorageError):
-    """Chroma failed. The ledger can still answer."""
 
 
 class Chroma:
@@ -34,43 +28,26 @@ class Chroma:
         self._client: Any = None
         self._close_client: Callable[[], object] = lambda: None
         self._collections: dict[str, Any] = {}
-        self._whole: dict[str, int] = {}  # The passage up to which each is known to be whole.
-        self._has_failed = False
-        self._rests_until = 0.0
         self._lock = threading.RLock()
         let_go_before_fork(self)
 
-    def is_usable(self) -> bool:
+    def is_available(self) -> bool:
         with no_fork(), self._lock:
-            return time.monotonic() >= self._rests_until and self._host.claim()
+            return self._host.claim()
 
-    def holds(self, name: str, through: int, expected: Callable[[], int]) -> bool:
-        """Whether a collection has the vectors up to a passage. A yes lasts until `doubt`."""
+    def count(self, name: str) -> int:
         with self._connected():
-            if self._whole.get(name, -1) >= through:
-                return True
             collection = self._collection(name)
-            if through:
-                with self._host.guarded():
-                    count = collection.count()
-                if count < expected():
-                    return False
-            self._whole[name] = through
-            return True
-
-    def doubt(self) -> None:
-        """Forget what is known of the collections, and of past failures."""
-        with no_fork(), self._lock:
-            self._whole.clear()
-            self._rests_until = 0.0
+            with self._host.guarded():
+                return int(collection.count())
 
     def nearest(self, name: str, queries: Vectors, count: int) -> list[Nearest] | None:
-        """None unless the collection is known to be whole."""
+        if name not in self._collections:  # Before the lock, which is held during Chroma's import.
+            return None
         with self._connected():
-            if name not in self._whole:
+            if not (collection := self._collections.get(name)):
                 return None
-            found = self._collection(name).query(queries, n_results=count, include=["distances"])
-            self._has_failed = False
+            found = collection.query(queries, n_results=count, include=["distances"])
         return [
             (np.array(ids, np.int64), 1 - np.array(distances, np.float32))
             for ids, distances in zip(found["ids"], found["distances"], strict=True)
@@ -85,7 +62,6 @@ class Chroma:
             if removed:
                 with self._host.guarded():
                     collection.delete(ids=list(map(str, removed)))
-            self._has_failed = False
 
     def names(self) -> list[str]:
         with self._connected():
@@ -94,7 +70,6 @@ class Chroma:
     def drop(self, name: str) -> None:
         with self._connected(), self._host.guarded():
             self._collections.pop(name, None)
-            self._whole.pop(name, None)
             self._client.delete_collection(name)
 
     def discard(self) -> None:
@@ -103,6 +78,10 @@ class Chroma:
             if self._host.claim():
                 with suppress(OSError):
                     self._host.discard()
+
+    def close(self) -> None:
+        with no_fork():
+            self.let_go()
 
     def let_go(self) -> None:
         """Leave Chroma to whichever process needs it next."""
@@ -128,7 +107,7 @@ class Chroma:
     def _connected(self) -> Iterator[None]:
         with no_fork(), self._lock:
             if not self._host.claim():
-                raise ChromaError("Another process has taken Chroma over.")
+                raise VectorStoreError("Another process has taken Chroma over.")
             try:
                 if self._client is None:
                     self._connect()
@@ -137,9 +116,7 @@ class Chroma:
                 raise
             except BaseException as error:  # A panic in Chroma's Rust core is no Exception.
                 self.discard()
-                self._rests_until = time.monotonic() + (_REST if self._has_failed else 0)
-                self._has_failed = True
-                raise ChromaError(f"Chroma failed: {error}.") from error
+                raise VectorStoreError(f"Chroma failed: {error}.") from error
 
     def _connect(self) -> None:
         """Chroma shares a client until it is closed, so even a dropped bank must close its own."""
@@ -149,7 +126,6 @@ class Chroma:
     def _disconnect(self) -> None:
         self._client = None
         self._collections.clear()
-        self._whole.clear()
         self._close_client()
 
 

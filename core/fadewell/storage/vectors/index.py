@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -12,15 +13,18 @@ from fadewell.config import StorageConfig
 from fadewell.embedding.base import Vectors
 from fadewell.forking import no_fork
 from fadewell.storage.database import Mode
-from fadewell.storage.ledger import Ledger, ScopeName, Tables
+from fadewell.storage.ledger import NOBODY, Ledger, ScopeName, Tables
+from fadewell.storage.tables.jobs import INDEX, TIDY_INDEX
 from fadewell.storage.tables.scopes import Scope, Store
-from fadewell.storage.vectors.chroma import Chroma, ChromaError
+from fadewell.storage.vectors.chroma import Chroma
 from fadewell.storage.vectors.exact import ExactScan, Nearest, best
+from fadewell.storage.vectors.store import VectorStore, VectorStoreError
 
 Scan = Callable[[Tables, Vectors, int], list[Nearest]]
 
 _STEP = 512  # Under the 1,000 changes at which Chroma first saves a graph: see `seal`.
 _EVERY = 2**62
+_REST = 30.0  # Seconds for which a vector store that keeps failing is not opened again.
 _KEEP_LEFTOVERS = 7 * DAY
 
 _log = logging.getLogger("fadewell")
@@ -31,54 +35,71 @@ def scan_in_database(tables: Tables, queries: Vectors, count: int) -> list[Neare
 
 
 class VectorIndex:
-    """Chroma serves large scopes. A scan serves small ones, and whatever Chroma has not seen."""
+    """The vector store serves large scopes. A scan serves small ones, and what the store lacks."""
 
     def __init__(
-        self, ledger: Ledger, config: StorageConfig, chroma: Chroma | None, scan: Scan | None = None
+        self,
+        ledger: Ledger,
+        config: StorageConfig,
+        store: VectorStore | None,
+        scan: Scan | None = None,
     ) -> None:
         self._ledger = ledger
         self._config = config
-        self._chroma = chroma
+        self._store = store
         self._exact = ExactScan()
         self._scan: Scan = scan or self._exact.nearest
-        self._lost: set[int] = set()  # Scopes that a search found missing from Chroma.
+        self._whole: set[str] = set()  # Collections that this process has found complete.
+        self._wanted: set[ScopeName] = set()  # Large scopes that a search had to scan.
+        self._rests_until = 0.0
         self._sending = threading.Lock()
-        self._leftovers = chroma.leftovers if chroma else None
-        if self._leftovers:
-            ledger.on_indexed_deleted = self._leftovers.set
+        self._leftovers = store.leftovers if isinstance(store, Chroma) else None
+        if store:
+            ledger.before_commit.append(self._note_changes)
 
     def nearest(self, tables: Tables, queries: Vectors, count: int) -> list[Nearest]:
+        """Never waits for the vector store to open. `tend` opens it for later searches."""
         scope = tables.scope
         if not scope.passages:
             return [(np.empty(0, np.int64), np.empty(0, np.float32))] * len(queries)
-        large = scope.passages > self._config.exact_up_to
-        if large and scope.indexed and (chroma := self._usable()):
-            with _giving_way():
-                if found := self._from_chroma(chroma, tables, queries, count):
+        if self._store and scope.passages > self._config.exact_up_to:
+            with self._giving_way():
+                if found := self._from_store(self._store, tables, queries, count):
                     return found
-            self._lost.add(scope.seq)
+            self._wanted.add(ScopeName(scope.user_id, scope.namespace))
         return self._scan(tables, queries, count)
 
-    def keep_up(self, scope: Scope) -> None:
-        """Send Chroma one batch, if one is waiting."""
-        if self._leftovers and self._leftovers.is_older_than(_KEEP_LEFTOVERS):
-            self._start_afresh()
-        if scope.backlog < self._config.index_batch and scope.seq not in self._lost:
-            return
-        with no_fork(), _giving_way():
-            if self._sending.acquire(blocking=False):
-                try:
-                    self._lost.discard(scope.seq)
-                    self._step(ScopeName(scope.user_id, scope.namespace))
-                finally:
-                    self._sending.release()
+    def may_write(self) -> bool:
+        """False while another process owns the vector store."""
+        return self._store is None or self._store.is_available()
+
+    def feed(self, name: ScopeName) -> bool:
+        """Send the vector store one batch of a scope's changes, and say whether more wait."""
+        try:
+            return self._step(name)
+        except VectorStoreError:
+            return self._step(name)  # A damaged folder is gone by now, so this may work.
+
+    def tend(self) -> None:
+        """Open the collections that searches have missed, and queue what is found wanting."""
+        if self._leftovers and self._leftovers.is_older_than(_KEEP_LEFTOVERS) and self.may_write():
+            self._leftovers.postpone()
+            with self._ledger.open(NOBODY, Mode.TOUCH) as tables:
+                tables.jobs.add_for_store(TIDY_INDEX)
+        for name in list(self._wanted) if time.monotonic() >= self._rests_until else ():
+            self._wanted.discard(name)
+            with self._ledger.open(name, Mode.READ) as tables:
+                is_ready = self.is_whole(tables) and tables.scope.indexed
+            if not is_ready and self.may_write():
+                with self._ledger.open(name, Mode.TOUCH) as tables:
+                    tables.jobs.add(INDEX)
 
     def catch_up(self, name: ScopeName) -> None:
-        """Send Chroma all that it lacks of a scope, unless that is too small for a collection."""
+        """Send all that the store lacks of a scope, unless that is too small for a collection."""
         with self._ledger.open(name, Mode.READ) as tables:
             scope, removed = tables.scope, tables.passages.removals(_EVERY)
         least = min(self._config.index_batch, self._config.exact_up_to + 1)
-        if scope.indexed or (self._chroma and scope.passages >= least):
+        if scope.indexed or (self._store and scope.passages >= least):
             self._send_all(name)
         elif removed:
             with self._ledger.open(name, Mode.TOUCH) as tables:
@@ -86,15 +107,15 @@ class VectorIndex:
                 _record_progress(tables, tables.scope.indexed)
 
     def tidy(self) -> None:
-        """Leave no vector of a deleted memory in Chroma."""
+        """Leave no vector of a deleted memory in the vector store."""
         if self._leftovers and self._leftovers.is_set() and self._start_afresh():
             for name in self._ledger.scopes().values():
                 self.catch_up(name)
-        elif self._chroma and not self._leftovers:
+        elif not self._leftovers:
             self.drop_orphans()
 
     def rebuild(self) -> None:
-        """Fill a new generation of collections. Where another process owns Chroma, it will."""
+        """Fill a new generation of collections. Where another process owns the store, it will."""
         if self._leftovers:
             self._leftovers.set()
             self._start_afresh()
@@ -105,42 +126,58 @@ class VectorIndex:
 
     def drop_orphans(self) -> None:
         """Drop the collections of erased users and of earlier models."""
-        if not (chroma := self._usable()):
+        if not (store := self._available()):
             return
-        with _giving_way():
-            names = chroma.names()  # Before the ledger is read, so that no new scope is missed.
-            store = self._ledger.store()
-            live = {_collection(store, seq) for seq in self._ledger.scopes()}
+        with self._giving_way():
+            names = store.names()  # Before the ledger is read, so that no new scope is missed.
+            own = self._ledger.store()
+            live = {_collection(own, seq) for seq in self._ledger.scopes()}
             for name in names:
-                if name.startswith(store.name) and name not in live:
-                    chroma.drop(name)
+                if name.startswith(own.name) and name not in live:
+                    store.drop(name)
 
     def is_whole(self, tables: Tables) -> bool:
-        """Whether Chroma holds all that the ledger sent it, as far as this process can tell."""
-        if not (tables.scope.indexed and (chroma := self._usable(afresh=True))):
+        """Whether the store holds all that the ledger sent it, as far as this process can tell."""
+        if not (tables.scope.indexed and (store := self._available())):
             return True
-        with _giving_way():
-            return _holds(chroma, tables)
+        with self._giving_way():
+            return self._holds(store, tables)
         return False
 
     def close(self) -> None:
-        if self._chroma:
-            with no_fork():
-                self._chroma.let_go()
+        if self._store:
+            self._store.close()
 
-    def _usable(self, *, afresh: bool = False) -> Chroma | None:
-        if self._chroma and afresh:
-            self._chroma.doubt()
-        return self._chroma if self._chroma and self._chroma.is_usable() else None
+    def _available(self) -> VectorStore | None:
+        return self._store if self._store and self._store.is_available() else None
 
-    def _from_chroma(
-        self, chroma: Chroma, tables: Tables, queries: Vectors, count: int
+    def _note_changes(self, tables: Tables) -> None:
+        """Queue a batch for the vector store once one has gathered."""
+        changes = tables.passages.added + tables.passages.removed
+        if changes and tables.scope.backlog + changes >= self._config.index_batch:
+            tables.jobs.add(INDEX)
+        if tables.passages.removed and tables.scope.indexed:
+            self._note_leftovers()
+
+    def _note_leftovers(self) -> None:
+        if self._leftovers:
+            self._leftovers.set()
+
+    def _holds(self, store: VectorStore, tables: Tables) -> bool:
+        scope = tables.scope
+        self._whole.discard(name := _collection(scope.store, scope.seq))
+        if is_whole := store.count(name) >= tables.passages.count(0, scope.indexed):
+            self._whole.add(name)
+        return is_whole
+
+    def _from_store(
+        self, store: VectorStore, tables: Tables, queries: Vectors, count: int
     ) -> list[Nearest] | None:
         scope = tables.scope
+        if not scope.indexed or (name := _collection(scope.store, scope.seq)) not in self._whole:
+            return None
         removed = tables.passages.removals(_STEP) if scope.backlog else []
-        name = _collection(scope.store, scope.seq)
-        indexed = _holds(chroma, tables) and chroma.nearest(name, queries, count + len(removed))
-        if not indexed:
+        if not (indexed := store.nearest(name, queries, count + len(removed))):
             return None
         found = []
         recent = self._exact.nearest(tables, queries, count, after=scope.indexed)
@@ -153,8 +190,8 @@ class VectorIndex:
         return found
 
     def _start_afresh(self) -> bool:
-        """Chroma only marks a vector as deleted. To be rid of it, the folder has to go."""
-        if not (chroma := self._usable()):
+        """Embedded Chroma only marks a vector as deleted. To be rid of it, the folder has to go."""
+        if not isinstance(chroma := self._available(), Chroma):
             return False
         with no_fork(), self._sending:
             if self._leftovers:
@@ -164,54 +201,44 @@ class VectorIndex:
         return True
 
     def _send_all(self, name: ScopeName) -> None:
-        self._usable(afresh=True)
-        with _giving_way():
-            while self._locked_step(name):
-                pass
-            return
-        while self._locked_step(name):  # A damaged folder is gone by now, so this may work.
+        while self.feed(name):
             pass
 
-    def _locked_step(self, name: ScopeName) -> bool:
-        with no_fork(), self._sending:
-            return self._step(name)
-
     def _step(self, name: ScopeName) -> bool:
-        """Send one batch of changes, and say whether there were any."""
-        if not (chroma := self._usable()):
+        if not (store := self._available()):
             return False
-        with self._ledger.open(name, Mode.READ) as tables:
-            scope = tables.scope
-            if not scope.seq or scope.store.reembedded is not None:
-                return False
-            start = scope.indexed if _holds(chroma, tables) else 0
-            seqs, vectors = tables.passages.vectors_after(start, _STEP)
-            removed = tables.passages.removals(_STEP)
-        if not len(seqs) and not removed:
-            return False
-        chroma.apply(_collection(scope.store, scope.seq), seqs, vectors, removed)
-        with self._ledger.open(name, Mode.TOUCH) as tables:
+        with no_fork(), self._sending:
+            with self._ledger.open(name, Mode.READ) as tables:
+                scope = tables.scope
+                if not scope.seq or scope.store.reembedded is not None:
+                    return False
+                start = scope.indexed if self._holds(store, tables) else 0
+                seqs, vectors = tables.passages.vectors_after(start, _STEP)
+                removed = tables.passages.removals(_STEP)
+            if len(seqs) or removed:
+                store.apply(_collection(scope.store, scope.seq), seqs, vectors, removed)
+                self._record_step(scope, start, int(seqs[-1]) if len(seqs) else start, removed)
+        return _STEP in (len(seqs), len(removed))
+
+    def _record_step(self, scope: Scope, start: int, reached: int, removed: list[int]) -> None:
+        with self._ledger.open(ScopeName(scope.user_id, scope.namespace), Mode.TOUCH) as tables:
             overtaken = (tables.scope.seq, tables.scope.removals) != (scope.seq, scope.removals)
             if overtaken or any(seq <= start for seq in removed):
-                self._ledger.on_indexed_deleted()  # Whoever deleted them may not have known.
+                self._note_leftovers()  # Whoever deleted them may not have known.
             if (tables.scope.seq, tables.scope.store) == (scope.seq, scope.store):
                 tables.passages.clear_removals(removed)
-                _record_progress(tables, int(seqs[-1]) if len(seqs) else start)
-        return True
+                _record_progress(tables, reached)
+                self._whole.add(_collection(scope.store, scope.seq))
 
-
-@contextmanager
-def _giving_way() -> Iterator[None]:
-    try:
-        yield
-    except ChromaError as error:
-        _log.warning("%s Searching the ledger until the index is rebuilt.", error)
-
-
-def _holds(chroma: Chroma, tables: Tables) -> bool:
-    scope = tables.scope
-    name = _collection(scope.store, scope.seq)
-    return chroma.holds(name, scope.indexed, lambda: tables.passages.count(0, scope.indexed))
+    @contextmanager
+    def _giving_way(self) -> Iterator[None]:
+        """When the vector store fails, the scan takes over for a while."""
+        try:
+            yield
+        except VectorStoreError as error:
+            self._rests_until = time.monotonic() + (0 if self._whole else _REST)
+            self._whole.clear()
+            _log.warning("%s Searching the ledger until the index is rebuilt.", error)
 
 
 def _record_progress(tables: Tables, indexed: int) -> None:

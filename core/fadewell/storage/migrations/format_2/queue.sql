@@ -15,6 +15,13 @@ CREATE TABLE jobs (
 CREATE INDEX jobs_by_task ON jobs (task, seq);
 CREATE INDEX jobs_by_subject ON jobs (subject);
 
+-- When a write last queued the LLM's summaries.
+ALTER TABLE scopes ADD COLUMN abstracted_at DOUBLE PRECISION NOT NULL DEFAULT 0;
+
+-- How many users were erased, in each of 4,096 groups of ids. A user's first write learns from it
+-- that an erase has overtaken it, and a group is too large to tell who was erased.
+CREATE TABLE erasures (user_group BIGINT PRIMARY KEY, count BIGINT NOT NULL);
+
 -- Have the new reader look at every user's memories.
 INSERT INTO jobs (scope, task) SELECT seq, 'review' FROM scopes;
 -- Format 1 noted in a file that deleted text might still be on disk.

@@ -1,0 +1,135 @@
+"""The queue's rows. `fadewell/queue.py` works them off."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from fadewell.storage.database import Connection
+from fadewell.storage.tables.scopes import Scope, Table
+
+# The names of the tasks. They are stored, so they never change.
+ANALYSE = "analyse"  # A turn that was stored with `wait=False`.
+PRUNE = "prune"  # The first slice of the daily pass.
+PRUNE_REST = "prune rest"
+REVIEW = "review"  # Find the memories that an older reader read.
+REREAD = "reread"
+INDEX = "index"  # Feed the vector store.
+TIDY_INDEX = "tidy index"
+SCRUB = "scrub"  # Clear the ledger's files of deleted text.
+ABSTRACT = "abstract"  # Have an LLM write summaries.
+
+WHOLE_STORE = 0  # The scope of a job that belongs to no user.
+
+
+class Job(NamedTuple):
+    """A row of `jobs`. Format 2's `queue.sql` explains the columns."""
+
+    seq: int
+    scope: int
+    task: str
+    subject: str
+    asked_at: float
+    due_at: float
+    leased_until: float
+    revision: int
+    failures: int
+    error: str | None
+
+
+_COLUMNS = ", ".join(Job._fields)
+_ASK_AGAIN = (
+    "ON CONFLICT (scope, task, subject) "
+    "DO UPDATE SET revision = jobs.revision + 1, asked_at = excluded.asked_at"
+)
+
+
+class Jobs(Table):
+    """One scope's jobs. They are added in the transaction that makes them needed."""
+
+    def __init__(self, db: Connection, scope: Scope) -> None:
+        super().__init__(db, scope)
+        self.added_to: set[int] = set()  # The scopes that this transaction has queued work for.
+
+    def add(self, task: str, subject: str = "", *, at: float = 0) -> None:
+        """Queue a job once. If it is under way, it will run again, since it may have read too soon.
+
+        `at` is the moment that the job works with, on the bank's clock. By default that is
+        whenever it runs.
+        """
+        if self._scope:  # An erased user has no work.
+            self._add(self._scope, task, subject, at, 0)
+
+    def add_for_store(self, task: str, subject: str = "", *, delay: float = 0) -> None:
+        """Queue a job that outlives this user. Asking again never puts it off."""
+        self._add(WHOLE_STORE, task, subject, 0, time.time() + delay if delay else 0)
+
+    def add_rereads(self, reader_version: int) -> None:
+        """A job for each memory that an older reader read, the earliest first."""
+        self._db.run(
+            "INSERT INTO jobs (scope, task, subject) SELECT scope, ?, id FROM memories "
+            "WHERE scope = ? AND reader_version BETWEEN 1 AND ? ORDER BY seq "
+            "ON CONFLICT DO NOTHING",
+            *(REREAD, self._scope, reader_version - 1),
+        )
+        self.added_to.add(self._scope)
+
+    def of(self, task: str) -> list[Job]:
+        return select_jobs(self._db, "scope = ? AND task = ?", self._scope, task)
+
+    def count(self) -> tuple[int, int]:
+        """How many jobs there are, and how many of them failed when last tried."""
+        [(queued, failing)] = self._db.run(
+            "SELECT count(*), count(error) FROM jobs WHERE scope = ? AND scope != ?",
+            *(self._scope, WHOLE_STORE),
+        )
+        return queued, failing
+
+    def lease(self, jobs: Sequence[Job], seconds: float, *, even_if_leased: bool) -> list[Job]:
+        """Keep other workers off those of these jobs that are still there, and return them."""
+        now = time.time()
+        rows = self._db.run(
+            "UPDATE jobs SET leased_until = ? WHERE seq IN ? AND (leased_until <= ? OR 1 = ?) "
+            f"RETURNING {_COLUMNS}",
+            *(now + seconds, [job.seq for job in jobs], now, int(even_if_leased)),
+        )
+        return sorted(map(Job._make, rows))
+
+    def finish(self, job: Job) -> bool:
+        """Delete a job. False if it is gone, or was asked for again since it was read.
+
+        Work that must happen exactly once calls this in its own transaction, and goes on only if
+        it gets True.
+        """
+        sql = "DELETE FROM jobs WHERE seq = ? AND revision = ? RETURNING seq"
+        return bool(self._db.run(sql, job.seq, job.revision))
+
+    def release(self, jobs: Sequence[Job]) -> None:
+        """After a try that went well, hand back whichever of these jobs are still there."""
+        self._db.run(
+            "UPDATE jobs SET leased_until = 0, failures = 0, error = NULL WHERE seq IN ?",
+            [job.seq for job in jobs],
+        )
+
+    def fail(self, job: Job, error: str, pause: float) -> None:
+        self._db.run(
+            "UPDATE jobs SET leased_until = 0, failures = failures + 1, error = ?, due_at = ? "
+            "WHERE seq = ?",
+            *(error, time.time() + pause, job.seq),
+        )
+
+    def drop(self, memory_ids: list[str]) -> None:
+        """Cancel all work on these memories."""
+        self._db.run("DELETE FROM jobs WHERE +scope = ? AND subject IN ?", self._scope, memory_ids)
+
+    def _add(self, scope: int, task: str, subject: str, at: float, due_at: float) -> None:
+        self._db.run(
+            "INSERT INTO jobs (scope, task, subject, asked_at, due_at) VALUES (?, ?, ?, ?, ?) "
+            + _ASK_AGAIN,
+            *(scope, task, subject, float(at), float(due_at)),
+        )
+        self.added_to.add(scope)
+
+
+def select_jobs(db: Connection, where: str, *values: Any, limit: int = 2**62) -> list[Job]:
+    rows = db.run(f"SELECT {_COLUMNS} FROM jobs WHERE {where} ORDER BY seq LIMIT ?", *values, limit)
+    return list(map(Job._make, rows))

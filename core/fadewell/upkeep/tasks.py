@@ -1,0 +1,110 @@
+"""All the work that the queue does, and when the daily part of it is queued. There is no daemon."""
+
+import logging
+from collections.abc import Collection
+from dataclasses import replace
+
+from fadewell.clock import DAY
+from fadewell.errors import StorageError
+from fadewell.operation import BankParts, Operation
+from fadewell.queue import Queue, Task
+from fadewell.records import UpkeepReport
+from fadewell.storage.database import Effort
+from fadewell.storage.tables import jobs
+from fadewell.storage.tables.jobs import Job
+from fadewell.storage.tables.scopes import Scope
+from fadewell.upkeep import abstracting, pruning
+from fadewell.writing import rereading
+
+_log = logging.getLogger("fadewell")
+
+
+def tasks_for(parts: BankParts) -> dict[str, Task]:
+    """The tasks of a bank, the most urgent first."""
+    index, llm = parts.index, parts.config.llm
+    tasks = {
+        jobs.ANALYSE: Task(rereading.analyse_turns, batch=32),
+        jobs.PRUNE: Task(_start_pruning),
+        jobs.PRUNE_REST: Task(lambda op, _: pruning.prune_a_slice(op)),
+        jobs.TIDY_INDEX: Task(lambda op, _: index.tidy(), is_possible=index.may_write),
+        jobs.INDEX: Task(lambda op, _: index.feed(op.name), is_possible=index.may_write),
+        jobs.SCRUB: Task(_scrub),
+        jobs.REVIEW: Task(lambda op, _: queue_rereads(op), on_close=False),
+        jobs.REREAD: Task(rereading.reread, batch=16, on_close=False),
+    }
+    if abstracting.is_on(parts.config):
+        tasks[jobs.ABSTRACT] = Task(_abstract, remote=True, lease=llm.timeout * llm.max_calls + 10)
+    return tasks
+
+
+def begin(
+    op: Operation,
+    queue: Queue,
+    *,
+    in_use: bool = False,
+    writing: bool = False,
+    wait: bool = True,
+    unneeded: Collection[str] = (),
+) -> Operation:
+    """What comes before a public method: queue any upkeep that is due, and catch up with the queue.
+
+    Only a call that is `in_use` queues upkeep, so looking changes nothing, and only one that is
+    `writing` may lead to calls to an LLM.
+    """
+    with op.read() as tables:
+        scope = tables.scope
+    try:
+        queued = in_use and _queue_upkeep(op, scope, writing=writing)
+        if wait and (queued or scope.awaited_jobs):
+            queue.catch_up(op.name, unneeded)
+        for name in () if writing else op.shared:
+            queue.catch_up(name)
+    except StorageError as error:
+        if writing:
+            raise
+        _log.warning("Upkeep is put off: %s", error)  # A full disk need not stop a read.
+    return replace(op, began_with=scope)
+
+
+def queue_rereads(op: Operation) -> None:
+    with op.maintain() as tables:
+        if tables.memories.count_read_before(op.parts.reader.version):
+            tables.jobs.add_rereads(op.parts.reader.version)
+
+
+def _queue_upkeep(op: Operation, scope: Scope, *, writing: bool) -> bool:
+    """Each sort is queued at most once in 24 hours. Says whether any was."""
+    prunes = scope.seq and op.now - scope.pruned_at >= DAY
+    may_abstract = writing and scope.passages and abstracting.is_on(op.config)
+    abstracts = may_abstract and op.now - scope.abstracted_at >= DAY
+    if not (prunes or abstracts):
+        return False
+    with op.maintain() as tables:
+        if prunes:
+            tables.counters.set(pruned_at=op.now, prune_cursor=0)
+            tables.jobs.add(jobs.PRUNE, at=op.now)
+        if abstracts:
+            tables.counters.set(abstracted_at=op.now)
+            tables.jobs.add(jobs.ABSTRACT, at=op.now)
+    return True
+
+
+def _start_pruning(op: Operation, _: list[Job]) -> None:
+    """Reads wait for this, so it does one slice, and leaves the rest of the day's upkeep queued."""
+    has_more = pruning.prune_a_slice(op)
+    with op.maintain() as tables:
+        if has_more:
+            tables.jobs.add(jobs.PRUNE_REST, at=op.now)
+        if tables.memories.count_read_before(op.parts.reader.version):
+            tables.jobs.add(jobs.REVIEW)
+
+
+def _scrub(op: Operation, _: list[Job]) -> None:
+    if not op.parts.ledger.database.scrub(Effort.THOROUGH):
+        raise StorageError("A long read keeps deleted text in the ledger's log.")
+
+
+def _abstract(op: Operation, _: list[Job]) -> None:
+    abstracting.abstract(op, report := UpkeepReport())
+    for problem in report.problems:
+        _log.warning("LLM essence: %s", problem)
