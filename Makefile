@@ -10,6 +10,7 @@ demo: $(VENV)/.base
 
 test: $(VENV)/.dev
 	bash scripts/install-postgres.sh
+	bash scripts/install-pgbouncer.sh
 	bash scripts/install-chromium.sh
 	$(BIN)/pytest -n 2 --dist loadfile
 

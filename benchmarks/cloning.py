@@ -52,6 +52,7 @@ def clone_users(url: str, clones: int) -> None:
     """Give every user that many clones."""
     shifts = [_STRIDE * number for number in range(1, clones + 1)]
     with psycopg.connect(url, autocommit=True) as db:
+        db.execute("SET search_path = fadewell, public")
         db.execute("SET session_replication_role = replica")  # No checks of foreign keys.
         for table, rows in (("mentions", _mentions(db, shifts)), ("topics", _topics(db, shifts))):
             _copy(db, table, list(rows))

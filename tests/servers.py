@@ -17,7 +17,8 @@ import psycopg
 
 HOST = "127.0.0.1"
 
-_INSTALLED = Path(__file__).parents[1] / ".tools" / "postgres" / "bin"
+_TOOLS = Path(__file__).parents[1] / ".tools"
+_INSTALLED = _TOOLS / "postgres" / "bin"
 _INSTALLER = Path(__file__).parents[1] / "scripts" / "install-postgres.sh"
 _START_SECONDS = 120
 
@@ -123,10 +124,36 @@ class Postgres(Server):
         return [self._programs / "postgres", "-D", "data", *address, f"--fsync={self._fsync}"]
 
     def _answers(self):
-        try:
-            return bool(run_sql(self.url(), "SELECT 1"))
-        except psycopg.OperationalError:
-            return False
+        return _answers_sql(self.url())
+
+
+class PgBouncer(Server):
+    """In transaction mode, with so few sessions that its clients have to share them."""
+
+    def __init__(self, postgres):
+        self._postgres = postgres
+        self._root = _TOOLS / "pgbouncer"
+        self._program = _find("pgbouncer", self._root / "usr/sbin", "scripts/install-pgbouncer.sh")
+
+    def in_front_of(self, url):
+        return url.replace(f":{self._postgres.port}/", f":{self.port}/")
+
+    def _prepare(self):
+        (self.folder / "users").write_text(f'"postgres" "{self._postgres.password}"')
+        (self.folder / "settings.ini").write_text(
+            f"[databases]\n* = host={HOST} port={self._postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = {HOST}\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 2\n"
+        )
+        libraries = os.pathsep.join(map(str, self._root.glob("usr/lib/*-linux-*")))
+        self._launch_options["env"] = os.environ | {"LD_LIBRARY_PATH": libraries}
+
+    def _command(self):
+        return [self._program, *(["--user=nobody"] if os.geteuid() == 0 else []), "settings.ini"]
+
+    def _answers(self):
+        return _answers_sql(self.in_front_of(self._postgres.url()))
 
 
 class ChromaServer(Server):
@@ -154,6 +181,13 @@ def run_sql(url, sql):
     with psycopg.connect(url, autocommit=True) as connection:
         cursor = connection.execute(sql)
         return cursor.fetchall() if cursor.description else []
+
+
+def _answers_sql(url):
+    try:
+        return bool(run_sql(url, "SELECT 1"))
+    except psycopg.OperationalError:
+        return False
 
 
 def _find(program, folder, remedy):

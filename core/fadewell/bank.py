@@ -16,6 +16,7 @@ from fadewell.embedding.encoder import Encoder
 from fadewell.embedding.transformers import CrossEncoder
 from fadewell.errors import InvalidInputError
 from fadewell.lazy import Lazy
+from fadewell.location import is_address, is_postgres
 from fadewell.operation import BankParts, Operation
 from fadewell.queue import Queue
 from fadewell.records import UpkeepReport
@@ -35,8 +36,6 @@ from fadewell.upkeep.reindexing import Progress, reindex
 from fadewell.upkeep.tasks import queue_rereads, tasks_for
 from fadewell.user import UserMemory
 from fadewell.zones import Calendar, time_zone
-
-_POSTGRES = ("postgresql://", "postgres://")
 
 
 class MemoryBank:
@@ -193,8 +192,12 @@ class MemoryBank:
 
 def _place(location: object) -> Path | str:
     location = default_location() if location is None else location
-    if isinstance(location, str) and location.startswith(_POSTGRES):
-        return location
-    if not isinstance(location, str | os.PathLike) or not location or "://" in str(location):
-        raise InvalidInputError("The location must be a folder or a postgresql:// URL.")
+    text = str(os.fspath(location)) if isinstance(location, str | os.PathLike) else ""
+    if is_postgres(text):
+        return text
+    if not text or is_address(text):
+        raise InvalidInputError(
+            "The location must be a folder, a postgresql:// URL, or libpq's host=... dbname=... "
+            "For a folder whose name looks like an address, give its full path."
+        )
     return file_path(location).absolute()

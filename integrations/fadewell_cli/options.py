@@ -66,8 +66,10 @@ class Scope:
     @property
     def folder(self) -> Path | None:
         """The store's folder, which a database lacks."""
+        from fadewell.location import is_address
+
         folder = os.path.expanduser(self.location)  # noqa: PTH111 (Path's own fails on "~name".)
-        return None if "://" in folder else Path(folder).absolute()
+        return None if is_address(folder) else Path(folder).absolute()
 
     @property
     def exists(self) -> bool:

@@ -4,14 +4,14 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from fadewell.storage.vectors.chroma import Chroma
-from tests.servers import ChromaServer, Postgres, UnavailableError, run_sql
+from tests.servers import ChromaServer, PgBouncer, Postgres, UnavailableError, run_sql
 
 
 @contextmanager
-def running(kind):
+def running(kind, *arguments):
     with ExitStack() as stack:
         try:
-            server = stack.enter_context(kind())
+            server = stack.enter_context(kind(*arguments))
         except UnavailableError as error:
             (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
         yield server
@@ -20,6 +20,12 @@ def running(kind):
 @pytest.fixture(scope="session")
 def postgres():
     with running(Postgres) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def pgbouncer(postgres):
+    with running(PgBouncer, postgres) as server:
         yield server
 
 

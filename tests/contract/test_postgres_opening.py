@@ -3,10 +3,13 @@
 import logging
 import sys
 import traceback
+from pathlib import Path
 
 import pytest
 
 from fadewell import FadewellError, InvalidInputError, MemoryBank, MissingExtraError, StorageError
+from fadewell.location import without_password
+from fadewell_cli.options import Scope
 from tests.servers import HOST, run_sql
 
 
@@ -45,7 +48,7 @@ def test_a_malformed_url_is_refused_without_being_quoted(postgres, template):
 
 
 def test_the_password_is_in_no_error_log_or_repr(postgres, url, open_bank, caplog):
-    for logger in (None, "psycopg", "psycopg.pool"):
+    for logger in (None, "psycopg"):
         caplog.set_level(logging.DEBUG, logger)
     bank, told = open_bank(url), []
 
@@ -65,7 +68,7 @@ def test_the_password_is_in_no_error_log_or_repr(postgres, url, open_bank, caplo
         postgres.start()
     parts = bank._parts
     told += map(repr, [bank, vars(bank), bank.config, bank.user("ana"), parts.ledger.database])
-    assert "fadewell" in caplog.text
+    assert HOST in caplog.text
     assert postgres.password not in "\n".join([*told, caplog.text])
 
 
@@ -85,17 +88,9 @@ def test_a_missing_extension_is_named(url, open_bank):
         open_bank(f"{url}?options=-cextension_control_path%3D%2Fnowhere")
 
 
-@pytest.mark.parametrize("table", ["memories (note TEXT)", "migrations (name TEXT)"])
-def test_another_programs_tables_are_left_alone(url, open_bank, table):
-    run_sql(url, f"CREATE TABLE {table}")
-    with pytest.raises(StorageError, match="schema of its own"):
-        open_bank(url)
-    assert run_sql(url, "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'") == [(1,)]
-
-
 def test_a_newer_store_is_refused(url, open_bank):
     open_bank(url)
-    run_sql(url, "INSERT INTO migrations VALUES (999)")
+    run_sql(url, "INSERT INTO fadewell.migrations VALUES (999)")
     with pytest.raises(StorageError, match="newer version"):
         open_bank(url)
 
@@ -109,7 +104,7 @@ def test_a_read_only_server_can_be_read(url, open_bank):
 
 
 def test_the_missing_extra_is_named(url, monkeypatch):
-    monkeypatch.setitem(sys.modules, "psycopg_pool", None)
+    monkeypatch.setitem(sys.modules, "psycopg", None)
     with pytest.raises(MissingExtraError, match=r"fadewell\[postgres\]"):
         MemoryBank(url)
 
@@ -117,3 +112,40 @@ def test_the_missing_extra_is_named(url, monkeypatch):
 def test_a_backup_points_to_pg_dump(url, open_bank, tmp_path):
     with pytest.raises(StorageError, match="pg_dump"):
         open_bank(url).backup(tmp_path / "copy")
+
+
+def test_a_connection_string_opens_postgresql(postgres, url, open_bank, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    server = f"host={HOST} port = {postgres.port} dbname={url.rpartition('/')[2]}"
+    words = f" user=postgres password='{postgres.password}' {server}"
+    open_bank(words).user("ana").remember("I live in Hanoi.")
+    assert open_bank(url).user("ana").search("Hanoi")
+    assert Scope(store=words).folder is None
+    assert without_password(words) == f"user=postgres {server}"
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+@pytest.mark.parametrize(
+    "template",
+    [
+        "host={host} port={port} password=hush hush",
+        "host={host} port={port} user= password=hush",
+        "host={host};port={port};password=hush",
+        "Server={host};Port={port};Pwd=hush",
+        "postgres:hush@{host}:{port}/memory",
+        "postgresql:/postgres:hush@{host}:{port}/memory",
+    ],
+)
+def test_no_folder_is_named_after_a_password(postgres, tmp_path, monkeypatch, template, kind):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InvalidInputError, match="host=") as refusal:
+        MemoryBank(kind(template.format(host=HOST, port=postgres.port)))
+    assert "hush" not in everything_told(refusal.value)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["user=ana", "ana@example.com", "./host=a", "runs/host=a"])
+def test_a_folder_with_an_odd_name_is_still_a_folder(open_bank, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    assert open_bank(name).folder == tmp_path / name

@@ -35,7 +35,7 @@ def crates(numbers):
 
 def test_workers_migrate_and_run_upkeep_at_once(url, open_bank, clock):
     banks = at_once(open_bank, [url] * 6)
-    assert run_sql(url, "SELECT count(*) FROM store") == [(1,)]
+    assert run_sql(url, "SELECT count(*) FROM fadewell.store") == [(1,)]
     for name in ("ana", "bo"):
         banks[0].user(name).add_turns(crates(range(10)))
     clock.advance(days=60)
@@ -178,7 +178,7 @@ def rows_read(monkeypatch):
     counts, transaction = [], PostgresDatabase.transaction
     so_far = (
         "SELECT sum(pg_stat_get_xact_tuples_returned(oid))::bigint FROM pg_class "
-        "WHERE relnamespace = 'public'::regnamespace"
+        "WHERE relnamespace = to_regnamespace('fadewell')"
     )
 
     @contextmanager

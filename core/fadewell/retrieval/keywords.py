@@ -39,7 +39,7 @@ class Keywords:
     def look_up(cls, tables: Tables, terms: list[str]) -> "Keywords":
         scope = tables.scope
         digests = [digest(term) for term in terms]
-        postings = [tables.passages.postings(term, _MOST_POSTINGS) for term in digests]
+        postings = tables.passages.postings(digests, _MOST_POSTINGS)
         holding = np.array([len(found) for found in postings], float)
         # A term that nothing holds is taken as rare, not as rarer than any other.
         weights = idf(holding.clip(min=1), max(scope.passages, 1))

@@ -49,6 +49,9 @@ class Connection(Protocol):
     def lock_store(self) -> None:
         """Hold off all other writers until the transaction ends."""
 
+    def migrating(self, version: int) -> AbstractContextManager[None]:
+        """Goes around the steps to this version of the tables, and locks the store."""
+
     def has_table(self, name: str) -> bool: ...
 
     def vectors(self, cells: Sequence[bytes]) -> Vectors:
@@ -58,8 +61,8 @@ class Connection(Protocol):
 
     def remove_keywords(self, passage: int, tokens: Sequence[str]) -> None: ...
 
-    def postings(self, token: str, limit: int) -> Seqs:
-        """The newest passages that hold a token, newest first."""
+    def postings(self, tokens: list[str], limit: int) -> list[Seqs]:
+        """For each token, the newest passages that hold it, newest first."""
 
 
 class Database(Protocol):

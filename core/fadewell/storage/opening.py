@@ -17,7 +17,7 @@ from fadewell.storage.vectors.store import VectorStore
 def open_storage(
     location: Path | str, config: StorageConfig, store: VectorStore | None = None
 ) -> tuple[Ledger, VectorIndex]:
-    """Open a folder, or a PostgreSQL URL."""
+    """Open a folder, or PostgreSQL by its URL or connection string."""
     store = store or _chroma(location, config)
     with ExitStack() as on_failure:
         database = _database(location, config)
@@ -32,7 +32,6 @@ def _database(location: Path | str, config: StorageConfig) -> Database:
     if isinstance(location, Path):
         return SqliteDatabase(location, config.timeout)
     require("psycopg", "postgres")
-    require("psycopg_pool", "postgres")
     from fadewell.storage.postgres.database import PostgresDatabase
 
     return PostgresDatabase(location, config.pool_size, config.timeout)

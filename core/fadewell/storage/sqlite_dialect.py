@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from types import MappingProxyType
 from typing import Any
 
@@ -42,6 +43,9 @@ class SqliteConnection:
     def lock_store(self) -> None:
         """A write transaction already holds the whole file."""
 
+    def migrating(self, version: int) -> AbstractContextManager[None]:
+        return nullcontext()
+
     def has_table(self, name: str) -> bool:
         return bool(self.run("SELECT 1 FROM sqlite_master WHERE name = ?", name))
 
@@ -57,7 +61,10 @@ class SqliteConnection:
             *(passage, " ".join(tokens)),
         )
 
-    def postings(self, token: str, limit: int) -> Seqs:
+    def postings(self, tokens: list[str], limit: int) -> list[Seqs]:
+        return [self._holding(token, limit) for token in tokens]
+
+    def _holding(self, token: str, limit: int) -> Seqs:
         [(joined,)] = self.run(  # One string is much quicker to fetch than many rows.
             "SELECT group_concat(rowid) FROM "
             "(SELECT rowid FROM keywords WHERE keywords MATCH ? ORDER BY rowid DESC LIMIT ?)",

@@ -46,8 +46,7 @@ def migrate(database: Database) -> None:
     with database.transaction(Mode.READ) as db:
         if _version(db) == FORMAT_VERSION:
             return
-    with database.transaction(Mode.WRITE) as db:
-        db.lock_store()
+    with database.transaction(Mode.WRITE) as db, db.migrating(FORMAT_VERSION):
         db.run("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)")
         current = _version(db)
         for version, steps in enumerate(FORMATS[current:], start=current + 1):

@@ -1,26 +1,21 @@
-"""The ledger's SQL and values, as PostgreSQL wants them."""
+"""The ledger's SQL, as PostgreSQL speaks it."""
 
-import itertools
 import re
-import struct
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
-import psycopg
-from psycopg.abc import Buffer
-from psycopg.adapt import Dumper, Loader
-from psycopg.pq import Format
-from psycopg.types.numeric import Int8BinaryDumper
 
 from fadewell.embedding.base import Vectors
 from fadewell.storage.database import Seqs
-
-Raw = psycopg.Connection[Any]
+from fadewell.storage.postgres.schema import Home, move_in, protect
+from fadewell.storage.postgres.transaction import Transaction
+from fadewell.storage.postgres.values import decode_vectors
 
 _STORE_LOCK = "1717658725, 0"  # A lock with two keys never meets a user's, which has one.
+_RETURNS_ROWS = re.compile(r"^[\s(]*(?:SELECT|WITH)|RETURNING")
 
 
 class PostgresConnection:
@@ -31,40 +26,49 @@ class PostgresConnection:
             "blob": "BYTEA",
             "vector": "vector",
             "clustered": "",
-            "prepare": "CREATE EXTENSION IF NOT EXISTS vector",
+            "prepare": "SELECT 1",
             "keyword_index": "CREATE TABLE keywords "
             "(passage BIGINT PRIMARY KEY, tokens tsvector NOT NULL); "
             "CREATE INDEX keywords_by_token ON keywords USING gin (tokens) WITH (fastupdate = off)",
         }
     )
 
-    def __init__(self, raw: Raw) -> None:
-        self._raw = raw
+    def __init__(self, server: Transaction, home: Home) -> None:
+        self._server = server
+        self._home = home
 
     def run(self, sql: str, *values: Any) -> list[Any]:
-        """A change that returns no rows is not waited for: it travels with the next statement."""
-        cursor = self._raw.execute(_numbered(sql), values, binary=True)
-        return cursor.fetchall() if sql.startswith(("SELECT", "WITH")) or "RETURNING" in sql else []
+        """A change that returns no rows is not waited for: it travels with the next query."""
+        if _RETURNS_ROWS.search(sql):
+            return self._server.fetch(sql, *values)
+        self._server.send(sql, *values)
+        return []
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         for row in rows:
-            self.run(sql, *row)
+            self._server.send(sql, *row)
 
     def lock(self, name: int) -> None:
-        self._raw.execute(
-            f"SELECT pg_advisory_xact_lock_shared({_STORE_LOCK}), pg_advisory_xact_lock($1)", [name]
+        self._server.send(
+            f"SELECT pg_advisory_xact_lock_shared({_STORE_LOCK}), pg_advisory_xact_lock(?)", name
         )
 
     def lock_store(self) -> None:
-        self._raw.execute(f"SELECT pg_advisory_xact_lock({_STORE_LOCK})")
+        self._server.send(f"SELECT pg_advisory_xact_lock({_STORE_LOCK})")
+
+    @contextmanager
+    def migrating(self, version: int) -> Iterator[None]:
+        self.lock_store()
+        move_in(self._server, self._home, version)
+        yield
+        protect(self._server, self._home)
 
     def has_table(self, name: str) -> bool:
-        sql = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?"
-        return bool(self.run(sql, name))
+        sql = "SELECT 1 FROM pg_tables WHERE quote_ident(schemaname) = ? AND tablename = ?"
+        return bool(self.run(sql, self._home.schema, name))
 
     def vectors(self, cells: Sequence[bytes]) -> Vectors:
-        rows = np.frombuffer(b"".join(cells), ">f4").reshape(len(cells), -1)
-        return rows[:, 1:].astype(np.float32)  # Each cell opens with four bytes of header.
+        return decode_vectors(cells)
 
     def add_keywords(self, passage: int, tokens: Sequence[str]) -> None:
         self.run("INSERT INTO keywords VALUES (?, ?::tsvector)", passage, " ".join(tokens))
@@ -72,47 +76,11 @@ class PostgresConnection:
     def remove_keywords(self, passage: int, tokens: Sequence[str]) -> None:
         self.run("DELETE FROM keywords WHERE passage = ?", passage)
 
-    def postings(self, token: str, limit: int) -> Seqs:
+    def postings(self, tokens: list[str], limit: int) -> list[Seqs]:
         rows = self.run(  # The plus keeps the planner from walking every user's passages in order.
-            "SELECT passage FROM keywords WHERE tokens @@ ?::tsquery "
-            "ORDER BY +passage DESC LIMIT ?",
-            *(token, limit),
+            "SELECT array(SELECT passage FROM keywords WHERE tokens @@ token::tsquery "
+            "ORDER BY +passage DESC LIMIT ?) "
+            "FROM unnest(?::text[]) WITH ORDINALITY AS wanted (token, place) ORDER BY place",
+            *(limit, tokens),
         )
-        return np.array([passage for (passage,) in rows], np.int64)
-
-
-def adapt(raw: Raw) -> None:
-    """Teach a new connection the ledger's values. They travel in binary, so floats stay exact."""
-    raw.cursor_factory = psycopg.RawCursor
-    raw.adapters.register_dumper(int, Int8BinaryDumper)  # One plan, whatever a number's size.
-    raw.adapters.register_dumper(bool, Int8BinaryDumper)
-    raw.adapters.register_dumper(np.ndarray, _VectorDumper)
-    raw.adapters.register_dumper(str, _TextDumper)
-    raw.adapters.register_loader("text", _TextLoader)
-
-
-@lru_cache(maxsize=1_024)
-def _numbered(sql: str) -> str:
-    numbers = itertools.count(1)
-    return re.sub(r"\?", lambda _: f"${next(numbers)}", sql.replace("IN ?", "= ANY(?)"))
-
-
-class _VectorDumper(Dumper):
-    format = Format.BINARY
-
-    def dump(self, obj: Vectors) -> bytes:
-        return struct.pack(">HH", len(obj), 0) + obj.astype(">f4").tobytes()
-
-
-class _TextDumper(Dumper):
-    """PostgreSQL's text cannot hold NUL. This escape loses nothing, and keeps the sort order."""
-
-    def dump(self, obj: str) -> bytes:
-        return obj.encode().replace(b"\1", b"\1\2").replace(b"\0", b"\1\1")
-
-
-class _TextLoader(Loader):
-    format = Format.BINARY
-
-    def load(self, data: Buffer) -> str:
-        return str(data, "utf-8").replace("\1\1", "\0").replace("\1\2", "\1")
+        return [np.array(passages, np.int64) for (passages,) in rows]

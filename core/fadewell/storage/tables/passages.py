@@ -96,8 +96,10 @@ class Passages(Table):
         count, terms = len(rows), sum(len(_unpack(terms)) for _, terms in rows)
         self._counters.add(passages=-count, terms=-terms, removals=count, backlog=count)
 
-    def postings(self, term: int, limit: int) -> Seqs:
-        return self._db.postings(self._tokens([term])[0], limit)
+    def postings(self, terms: list[int], limit: int) -> list[Seqs]:
+        """For each term, the newest passages that hold it."""
+        tokens = [token for term in terms for token in self._tokens([term])]
+        return self._db.postings(tokens, limit) if tokens else []
 
     def with_seqs(self, seqs: list[int], wanted: Filter) -> PassageBatch:
         return self._batch("passages p CROSS JOIN memories m", "p.seq IN ?", seqs, wanted)

@@ -6,7 +6,7 @@ import sys
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from filelock import FileLock
 
@@ -112,12 +112,13 @@ class Server:
         import chromadb
         import httpx
 
-        host, secure = self._url.hostname or "", self._url.scheme == "https"
-        port = self._url.port or (443 if secure else 8000)
-        pulse = httpx.URL(scheme=self._url.scheme, host=host, port=port, path="/api/v2/heartbeat")
-        httpx.get(pulse, timeout=self._timeout)
+        scheme, path = self._url.scheme, self._url.path.rstrip("/").removesuffix("/api/v2")
+        # A path means a gateway in front of Chroma, and that listens on the usual port.
+        port = self._url.port or (443 if scheme == "https" else 80 if path else 8000)
+        base = httpx.URL(scheme=scheme, host=self._url.hostname or "", port=port, path=path)
+        httpx.get(f"{base}/api/v2/heartbeat", timeout=self._timeout)
         settings = chromadb.config.Settings(anonymized_telemetry=False)
-        client: Any = chromadb.HttpClient(host=host, port=port, ssl=secure, settings=settings)
+        client: Any = chromadb.HttpClient(host=unquote(str(base)), port=port, settings=settings)
         client._server._session.timeout = self._timeout
         return client
 
