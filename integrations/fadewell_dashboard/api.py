@@ -1,26 +1,25 @@
-"""What the page asks for. Only a POST changes anything: looking reinforces nothing."""
+"""The routes under /api/. Only a POST changes anything: looking reinforces nothing."""
 
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Callable
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from fadewell import FadewellError, InvalidInputError, MemoryBank, NotFoundError, UserMemory
-from fadewell_dashboard import shapes
+from fadewell import (
+    ConflictError,
+    FadewellError,
+    InvalidInputError,
+    MemoryBank,
+    NotFoundError,
+    UserMemory,
+)
+from fadewell_dashboard import changes, shapes, views
+from fadewell_dashboard.views import Values, whole_number
 
-Values = Mapping[str, Any]  # The query string of a GET, or the body of a POST.
 Handler = Callable[[UserMemory, Values], object]
-
-_PAGE = 10
-_WEAKEST = 6
-_NEIGHBOURS = 12
-_CURVE_DAYS = 45
-_EDITABLE = ("text", "priority", "pinned")
 
 
 class Api:
@@ -29,10 +28,12 @@ class Api:
         self._first = first_shown
 
     def routes(self) -> list[Route]:
-        reads: list[Handler] = [self.scopes, self.preview, overview, memories, detail]
+        reads: list[Handler] = [self.scopes, self.preview]
+        reads += [views.overview, views.memories, views.profile, views.detail]
+        writes = [changes.remember, changes.update, changes.restore, changes.forget]
         return [
             *(self._route("GET", handler) for handler in reads),
-            *(self._route("POST", handler) for handler in (update, restore, forget)),
+            *(self._route("POST", handler) for handler in writes),
         ]
 
     def scopes(self, memory: UserMemory, values: Values) -> object:
@@ -40,8 +41,9 @@ class Api:
         return [{"user": user, "namespace": namespace} for user, namespace in dict.fromkeys(names)]
 
     def preview(self, memory: UserMemory, values: Values) -> object:
-        ahead = memory.later(_whole(values, "days", 0))
-        context = ahead.context(values.get("q"), _whole(values, "budget", 1000), reinforce=False)
+        ahead = memory.later(whole_number(values, "days", 0))
+        budget = whole_number(values, "budget", 1000)
+        context = ahead.context(values.get("q"), budget, reinforce=False)
         items = [shapes.item(item, self._bank.count_tokens(item.text)) for item in context.items]
         return {"text": context.text, "tokens": context.tokens, "items": items}
 
@@ -60,56 +62,6 @@ class Api:
         return self._bank.user(user, values.get("namespace", self._first.namespace))
 
 
-def overview(memory: UserMemory, values: Values) -> object:
-    weakest = [shapes.brief(each) for each in memory.weakest(_WEAKEST)]
-    return {"stats": asdict(memory.stats()), "weakest": weakest}
-
-
-def memories(memory: UserMemory, values: Values) -> object:
-    """One page. One memory more is fetched, to tell whether another page follows."""
-    start, state = _whole(values, "page", 0) * _PAGE, values.get("state") or None
-    if query := values.get("q", "").strip():
-        hits = memory.search(query, k=start + _PAGE + 1, reinforce=False)
-        found = [hit.memory for hit in hits[start:]]
-    elif state == "profile":
-        found = memory.profile()[start : start + _PAGE + 1]
-    else:
-        found = memory.memories(state=state, limit=_PAGE + 1, offset=start, newest_first=True)
-    return {"memories": [shapes.brief(each) for each in found[:_PAGE]], "more": len(found) > _PAGE}
-
-
-def detail(memory: UserMemory, values: Values) -> object:
-    shown = memory.get(values.get("id", ""))
-    links = memory.links(shown.id)[:_NEIGHBOURS]
-    return {
-        "memory": shapes.whole(shown),
-        "curve": [shapes.point(point) for point in memory.curve(shown.id, _CURVE_DAYS)],
-        "days_ahead": _CURVE_DAYS,
-        "history": [shapes.brief(version) for version in memory.history(shown.id)],
-        "links": [{"kind": link.kind, "memory": shapes.brief(link.memory)} for link in links],
-    }
-
-
-def update(memory: UserMemory, values: Values) -> object:
-    changes = {name: values[name] for name in _EDITABLE if name in values}
-    return shapes.brief(memory.update(values.get("id", ""), **changes))
-
-
-def restore(memory: UserMemory, values: Values) -> object:
-    return shapes.brief(memory.restore(values.get("id", "")))
-
-
-def forget(memory: UserMemory, values: Values) -> object:
-    return {"forgotten": memory.forget(values.get("id", ""))}
-
-
-def _whole(values: Values, name: str, default: int) -> int:
-    text = values.get(name, str(default))
-    if not (text.isdecimal() and len(text) < 10):
-        raise InvalidInputError(f"{name} must be a whole number of up to nine digits.")
-    return int(text)
-
-
 def _object(body: bytes) -> Values:
     try:
         values = json.loads(body)
@@ -123,6 +75,8 @@ def _object(body: bytes) -> Values:
 def _status(error: FadewellError) -> int:
     if isinstance(error, NotFoundError):
         return 404
+    if isinstance(error, ConflictError):
+        return 409
     return 400 if isinstance(error, InvalidInputError) else 503
 
 

@@ -1,21 +1,19 @@
 // Requests to the server, all for the user and namespace on show.
 
-import { byId } from "./dom.js";
+import { SCOPE, place, watch } from "./place.js";
+import { attempt } from "./problems.js";
 
-let scope = {};
-
-export function setScope(chosen) {
-  scope = chosen;
-}
+const scope = () => (place.user ? { user: place.user, namespace: place.namespace } : {});
+const loaders = [];
 
 export const get = (route, values = {}) =>
-  request(`api/${route}?${new URLSearchParams({ ...scope, ...values })}`);
+  request(`api/${route}?${new URLSearchParams({ ...scope(), ...values })}`);
 
 export const post = (route, values) =>
   request(`api/${route}`, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ ...scope, ...values }),
+    body: JSON.stringify({ ...scope(), ...values }),
   });
 
 async function request(url, options) {
@@ -24,35 +22,58 @@ async function request(url, options) {
   });
   if (response.ok) return response.json();
   const { error } = await response.json().catch(() => ({}));
-  throw new Error(error ?? `The request failed with status ${response.status}.`);
+  const message = error ?? `The request failed with status ${response.status}.`;
+  throw Object.assign(new Error(message), { status: response.status });
 }
 
-// Runs a task, and shows its failure until a later one succeeds.
-export async function attempt(task) {
-  const notice = () => byId(byId("detail").open ? "detail-problem" : "problem");
-  try {
-    await task();
-    notice().hidden = true;
-  } catch (error) {
-    Object.assign(notice(), { textContent: error.message, hidden: false });
-  }
+export function refreshAll() {
+  for (const load of loaders) load();
 }
 
-// One load at a time, then one more for all the calls that came meanwhile. So a dragged slider
-// cannot flood the server, and an old answer never arrives after a newer one.
-export function oneAtATime(view, load) {
+// Returns a function that fills a view: `ask` fetches, and `show` draws the answer.
+//
+// One load runs at a time, then one more for all the calls that came meanwhile. So a dragged slider
+// cannot flood the server, and an old answer never arrives after a newer one. `show` is told if it
+// will be called again. A view is blank from a change of user until that user's answer is in.
+export function loader(view, ask, show) {
   let running = false;
   let wanted = false;
-  return async () => {
+
+  async function loadOnce() {
+    const asked = { ...place };
+    const answer = await ask();
+    if (SCOPE.some((name) => asked[name] !== place[name])) return;
+    view.classList.remove("blank");
+    show(answer, wanted);
+  }
+
+  async function load() {
     wanted = true;
     if (running) return;
     running = true;
     view.ariaBusy = "true";
+    await Promise.resolve(); // First, the controls catch up with the address.
     while (wanted) {
       wanted = false;
-      await attempt(load);
+      await attempt(loadOnce, view);
     }
     running = false;
     view.ariaBusy = "false";
-  };
+  }
+
+  watch(SCOPE, () => {
+    view.classList.add("blank");
+    load();
+  });
+  loaders.push(load);
+  return load;
+}
+
+// Runs a button's task, unless it is still running. A disabled button would lose the focus.
+export async function press(button, task) {
+  if (button.ariaDisabled === "true") return;
+  button.ariaDisabled = "true";
+  await attempt(task);
+  button.ariaDisabled = "false";
+  refreshAll();
 }

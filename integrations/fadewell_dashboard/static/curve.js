@@ -28,11 +28,10 @@ export function drawCurve(svg, points, daysAhead) {
     label(x(today), TOP - 8, "middle", "today"),
     label(LEFT - 7, TOP + 4, "end", peak.toFixed(1)),
     label(LEFT - 7, BOTTOM + 4, "end", "0"),
-    label(LEFT, BOTTOM + 17, "start", dayOf(start)),
-    label(RIGHT, BOTTOM + 17, "end", `${dayOf(end)}, if never recalled`),
+    label(LEFT, BOTTOM + 17, "start", points[0].day),
+    label(RIGHT, BOTTOM + 17, "end", `${points.at(-1).day}, if never recalled`),
   );
 }
 
 const line = (x1, y1, x2, y2, look) => drawing("line", { x1, y1, x2, y2, class: look });
 const label = (x, y, anchor, text) => drawing("text", { x, y, "text-anchor": anchor }, text);
-const dayOf = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 10);

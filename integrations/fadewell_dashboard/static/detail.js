@@ -1,63 +1,85 @@
-// One memory: its curve, history and neighbours, and the ways to change it.
+// The panel for one memory: what still holds of it, its curve, its history and its neighbours.
 
-import { attempt, get, oneAtATime, post } from "./api.js";
+import { get, loader } from "./api.js";
 import { drawCurve } from "./curve.js";
-import { byId, fill } from "./dom.js";
-import { describe, row } from "./widgets.js";
+import { byId, element, fill, joined, rememberFocus } from "./dom.js";
+import { clearEditor, showInEditor } from "./editor.js";
+import { SCOPE, go, place, watch } from "./place.js";
+import { dismiss } from "./problems.js";
+import { describe, row, whenAndWho } from "./widgets.js";
+
+const RELATIONS = {
+  conversation: "next to it in the conversation",
+  entity: "shares a name",
+  similar: "similar",
+};
 
 const dialog = byId("detail");
-let wantedId;
-let shown;
-let textAsLoaded; // A text area rewrites line breaks, which must not count as an edit.
+const ask = () => place.memory && get("detail", { id: place.memory });
+const load = loader(dialog, ask, (answer, another) => answer && !another && show(answer));
+let refocusPage;
 
-const load = oneAtATime(dialog, async () => {
-  const { memory, curve, days_ahead, history, links } = await get("detail", { id: wantedId });
-  showMemory(memory);
+function show({ memory, source, curve, days_ahead, history, links }) {
+  byId("detail-body").hidden = false;
+  byId("facts").textContent = joined(describe(memory), memory.thread, ...memory.tags, memory.key);
+  showOutdated(memory, history.find(({ id }) => id === memory.id));
+  showInEditor(memory);
+  byId("taken-from").hidden = !source;
+  fill(byId("source"), source ? [row(source)] : [], "");
   drawCurve(byId("curve"), curve, days_ahead);
   const versions = history.length > 1 ? history : [];
-  fill(byId("history"), versions.map((each) => row(each, each.reason)), "No other versions.");
-  fill(byId("links"), links.map((link) => row(link.memory, link.kind)), "No neighbours.");
-  if (!dialog.open) dialog.showModal();
-});
-
-export function openMemory(id) {
-  wantedId = id;
-  return load();
+  fill(byId("history"), versions.map((each) => versionRow(each, memory)), "No other versions.");
+  fill(byId("links"), links.map((link) => neighbourRow(link, memory)), "No neighbours.");
 }
 
-function showMemory(memory) {
-  const superseded = memory.state === "superseded";
-  const keepsDraft = dialog.open && shown.id === memory.id && shown.text === memory.text;
-  if (!keepsDraft) {
-    byId("text").value = memory.text;
-    textAsLoaded = byId("text").value;
+function showOutdated(memory, version) {
+  byId("outdated").hidden = !version.ended;
+  if (!version.ended) return;
+  const parts = version.in_part ? memory.outdated_parts : [];
+  byId("ending").textContent = `${ending(version)}.${parts.length ? " What no longer holds:" : ""}`;
+  byId("outdated-parts").replaceChildren(...parts.map((part) => element("li", "", element("s", "", part))));
+}
+
+const ending = ({ ended, in_part, reason }) =>
+  `${in_part ? "Outdated in part" : "Ended"} on ${ended}: ${reason}`;
+
+function versionRow(version, shown) {
+  const item = row(version, version.ended ? ending(version) : "Holds now");
+  item.firstChild.ariaCurrent = String(version.id === shown.id);
+  return item;
+}
+
+function neighbourRow({ kind, memory }, shown) {
+  if (kind !== "supersedes") return row(memory, joined(describe(memory), RELATIONS[kind]));
+  const relation = memory.successor === shown.id ? "outdated by this one" : "outdates this one";
+  return row(memory, joined(whenAndWho(memory), relation));
+}
+
+// Only the address opens and closes the panel, so an answer that comes late cannot reopen it.
+function followPlace() {
+  clearEditor();
+  byId("detail-body").hidden = true;
+  if (place.memory) {
+    if (!dialog.open) refocusPage = rememberFocus();
+    dialog.showModal();
+    byId("detail-title").focus();
+  } else if (dialog.open) {
+    dialog.close();
+    refocusPage();
   }
-  shown = memory;
-  byId("facts").textContent = describe(memory, memory.thread, ...memory.tags, memory.key);
-  byId("priority").value = memory.priority;
-  byId("text").readOnly = byId("priority").disabled = superseded;
-  byId("save").hidden = byId("pin").hidden = superseded;
-  byId("pin").textContent = memory.pinned ? "Unpin" : "Pin";
-  byId("restore").hidden = memory.state === "active" && !memory.outdated;
+  dismiss();
+  dismiss(dialog);
+  load();
 }
 
-function change(route, values, afterwards = load) {
-  return attempt(async () => {
-    await post(route, { id: shown.id, ...values });
-    await afterwards();
-    document.dispatchEvent(new Event("memories-changed"));
-  });
-}
+const close = () => go({ memory: "" });
 
-byId("editor").addEventListener("submit", (event) => {
+watch([...SCOPE, "memory"], followPlace);
+byId("close").addEventListener("click", close);
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || event.isComposing || !dialog.open) return;
   event.preventDefault();
-  const text = byId("text").value === textAsLoaded ? undefined : byId("text").value;
-  change("update", { text, priority: byId("priority").valueAsNumber });
+  close();
 });
-byId("pin").addEventListener("click", () => change("update", { pinned: !shown.pinned }));
-byId("restore").addEventListener("click", () => change("restore"));
-byId("forget").addEventListener("click", () => {
-  const question = "Forget this memory and its earlier versions? This cannot be undone.";
-  if (confirm(question)) change("forget", {}, () => dialog.close());
-});
-byId("close").addEventListener("click", () => dialog.close());
+// A phone's back gesture closes the panel without a key.
+dialog.addEventListener("close", () => dialog.open || !place.memory || close() || dialog.showModal());

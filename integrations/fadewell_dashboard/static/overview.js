@@ -1,16 +1,24 @@
 // Counts, the spread of levels, and what fades next.
 
-import { get, oneAtATime } from "./api.js";
-import { byId, counted, fill } from "./dom.js";
+import { get, loader } from "./api.js";
+import { byId, counted, fill, joined } from "./dom.js";
+import { SCOPE, watch } from "./place.js";
 import { row, showLegend, showShares } from "./widgets.js";
 
-export const refreshOverview = oneAtATime(document.querySelector("aside"), async () => {
-  const { stats, weakest } = await get("overview");
-  byId("counts").textContent = [
+loader(document.querySelector("aside"), () => get("overview"), show);
+
+function show({ stats, weakest }) {
+  byId("counts").textContent = joined(
     counted(stats.total, "memory", "memories"),
     ...["pinned", "dormant", "superseded"].map((name) => counted(stats[name], name, name)),
-  ].join(" · ");
+  );
   showShares(byId("levels"), stats.levels, stats.total);
   showLegend(byId("levels-legend"), stats.levels);
   fill(byId("weakest"), weakest.map((memory) => row(memory)), "Nothing is fading.");
+  document.body.classList.toggle("no-memories", stats.total + stats.superseded + stats.profile === 0);
+}
+
+watch(SCOPE, () => {
+  byId("counts").textContent = "";
+  document.body.classList.remove("no-memories");
 });

@@ -1,29 +1,33 @@
 // The context for a question, a budget and a day.
 
-import { get, oneAtATime } from "./api.js";
+import { get, loader } from "./api.js";
 import { byId, counted, element, fill } from "./dom.js";
+import { bind, watch } from "./place.js";
 import { LEVELS, chip, describe, opener, showLegend, showShares } from "./widgets.js";
+
+const SECTIONS = ["pinned", "profile", "recalled"];
 
 let levelsBefore = new Map();
 
-const load = oneAtATime(byId("preview"), async () => {
+const load = loader(byId("preview"), ask, show);
+
+async function ask() {
   const budget = byId("budget").valueAsNumber;
   const asked = { q: byId("question").value, budget, days: byId("days").value };
-  show(await get("preview", asked), budget);
-});
+  return { ...(await get("preview", asked)), budget };
+}
 
-export function refreshPreview() {
+function showSliders() {
   const days = byId("days").valueAsNumber;
   byId("budget-shown").textContent = byId("budget").valueAsNumber.toLocaleString("en");
   byId("days-shown").textContent = days ? `in ${counted(days, "day")}` : "today";
-  return load();
 }
 
-function show({ items, text, tokens }, budget) {
-  // By date and not by rank, so that a card stays in its place while its level changes.
-  const place = ({ memory }) => memory.day + memory.id;
-  items.sort((one, other) => place(other).localeCompare(place(one)));
-  fill(byId("cards"), items.map(card), "Nothing is relevant, or nothing fits this budget.");
+function show({ items, text, tokens, budget }) {
+  const none = byId("question").value.trim()
+    ? "No memory bears on this question, or none fits the budget."
+    : "No memory is strong enough to show unasked, or none fits the budget.";
+  fill(byId("cards"), items.sort(bestFirst).map(card), none);
   levelsBefore = new Map(items.map((item) => [item.memory.id, item.level]));
 
   const weights = perLevel(items, (item) => item.tokens);
@@ -34,20 +38,33 @@ function show({ items, text, tokens }, budget) {
   byId("block").textContent = text;
 }
 
+// Hits by their score. The rest by section and date, so that they stay in place while they fade.
+function bestFirst(one, other) {
+  const age = ({ memory }) => memory.day + memory.id;
+  return (
+    (other.score ?? -1) - (one.score ?? -1) ||
+    SECTIONS.indexOf(one.section) - SECTIONS.indexOf(other.section) ||
+    age(other).localeCompare(age(one))
+  );
+}
+
 function perLevel(items, amount) {
   const sums = Object.fromEntries(LEVELS.map((level) => [level, 0]));
   for (const item of items) sums[item.level] += amount(item);
   return sums;
 }
 
-function card(item) {
-  const { memory, level } = item;
+function card(item, index) {
+  const { memory, level, section, score } = item;
   const changed = (levelsBefore.get(memory.id) ?? level) !== level;
   const heading = element("span", "heading", chip(level));
-  heading.append(element("small", "quiet", describe(memory)));
+  const match = score !== null && `${index ? "match" : "best hit"} ${score.toFixed(2)}`;
+  heading.append(element("small", "", element("b", "section", section), match ? ` · ${match}` : ""));
   heading.append(element("small", "cost", counted(item.tokens, "token")));
   const body = element("bdi", "body", ...wordsOf(item));
-  return element("li", "", opener(memory, `card ${level}${changed ? " changed" : ""}`, heading, body));
+  const origin = element("small", "origin quiet", describe(memory));
+  const look = `card ${level}${changed ? " changed" : ""}`;
+  return element("li", "", opener(memory, look, heading, body, origin));
 }
 
 // The original with the kept sentences picked out, or the shown text where it is no excerpt.
@@ -67,4 +84,12 @@ function wordsOf({ memory, level, text }) {
   return [...pieces, dropped(memory.text.slice(from))];
 }
 
-for (const id of ["question", "budget", "days"]) byId(id).addEventListener("input", refreshPreview);
+function follow() {
+  showSliders();
+  load();
+}
+
+for (const name of ["question", "budget", "days"]) bind(name);
+for (const slider of ["budget", "days"]) byId(slider).addEventListener("input", follow);
+watch(["question", "budget", "days"], follow);
+showSliders();

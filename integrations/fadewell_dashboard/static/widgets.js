@@ -1,29 +1,31 @@
 // The pieces that several views share.
 
-import { element } from "./dom.js";
+import { button, element, joined } from "./dom.js";
+import { go } from "./place.js";
 
 export const LEVELS = ["full", "summary", "essence", "ghost"];
 
 export const chip = (level) => element("span", `chip ${level}`, level);
 
-// A button that opens a memory: main.js listens for clicks on `data-memory`.
+// A button that opens a memory's panel.
 export function opener(memory, className, ...children) {
-  const button = element("button", className, ...children);
-  button.dataset.memory = memory.id;
-  return button;
+  const made = button(className, () => go({ memory: memory.id }), ...children);
+  made.dataset.key = memory.id;
+  return made;
 }
 
-export function describe(memory, ...more) {
+export const whenAndWho = (memory) => joined(memory.day, memory.speaker ?? memory.kind);
+
+export function describe(memory) {
   const state = memory.state === "active" ? memory.outdated && "outdated" : memory.state;
-  const parts = [memory.day, memory.speaker ?? memory.kind, memory.pinned && "pinned", state];
-  return [...parts, ...more].filter(Boolean).join(" · ");
+  return joined(whenAndWho(memory), memory.pinned && "pinned", memory.expired && "expired", state);
 }
 
-export function row(memory, note) {
+export function row(memory, note = describe(memory)) {
   const gauge = element("span", `gauge ${memory.level}`);
   gauge.style.setProperty("--share", memory.strength);
   const words = element("span", "words", element("bdi", "", memory.text));
-  words.append(element("small", "quiet", describe(memory, note)));
+  words.append(element("small", "quiet", note));
   const strength = element("span", "strength", gauge, memory.strength.toFixed(2));
   strength.title = "Strength";
   return element("li", "", opener(memory, "row", chip(memory.level), words, strength));
@@ -41,3 +43,10 @@ export function showLegend(list, counts) {
   const count = (level) => element("b", "", counts[level].toLocaleString("en"));
   list.replaceChildren(...LEVELS.map((level) => element("li", level, count(level), ` ${level}`)));
 }
+
+export const confirmForget = (memory) =>
+  confirm(
+    memory.type === "profile"
+      ? "Reject this entry for good? The words that it came from stay, until you forget them too."
+      : "Forget this memory and its earlier versions? This cannot be undone.",
+  );

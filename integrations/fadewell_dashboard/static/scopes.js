@@ -1,0 +1,41 @@
+// Choosing the user and namespace. An empty one points to the others.
+
+import { get, loader } from "./api.js";
+import { button, byId, element, fill } from "./dom.js";
+import { SCOPE, adjust, go, place, watch } from "./place.js";
+
+const SUGGESTED = 8;
+
+const chooser = byId("scope");
+const nameOf = ({ user, namespace }) => `${user} / ${namespace}`;
+const isShown = ({ user, namespace }) => user === place.user && namespace === place.namespace;
+const visit = (scope) => go({ ...scope, page: "0", memory: "" });
+let scopes = [];
+
+// With no user in the address, the first is the one that the server was started for.
+export const loadScopes = loader(chooser, () => get("scopes"), (found) => {
+  if (!place.user) return adjust(found[0]);
+  scopes = found.sort((one, other) => nameOf(one).localeCompare(nameOf(other)));
+  show();
+});
+
+function show() {
+  const { user, namespace } = place;
+  if (!scopes.some(isShown)) scopes.push({ user, namespace });
+  chooser.replaceChildren(...scopes.map((scope) => new Option(nameOf(scope))));
+  chooser.selectedIndex = scopes.findIndex(isShown);
+  byId("empty-scope").textContent = nameOf(place);
+
+  const others = scopes.filter((scope) => !isShown(scope));
+  others.sort((one, other) => (other.user === user) - (one.user === user));
+  byId("elsewhere").hidden = !others.length;
+  fill(byId("other-scopes"), others.slice(0, SUGGESTED).map(suggestion), "");
+}
+
+function suggestion(scope) {
+  const choose = () => visit(scope) && chooser.focus();
+  return element("li", "", button("", choose, nameOf(scope)));
+}
+
+watch(SCOPE, () => place.user && show());
+chooser.addEventListener("change", () => visit(scopes[chooser.selectedIndex]) || show());

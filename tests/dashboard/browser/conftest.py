@@ -1,0 +1,97 @@
+"""One Chromium, and one server for each database. Each test has a user of its own."""
+
+import os
+import shutil
+from contextlib import contextmanager
+from itertools import count
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from fadewell import MemoryBank, SimulatedClock
+from tests.conftest import START
+from tests.contract.conftest import running
+from tests.dashboard.serving import serving
+from tests.servers import Postgres
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+expect.set_options(timeout=30_000)
+_user_numbers = count()
+
+
+class Site(NamedTuple):
+    bank: MemoryBank
+    clock: SimulatedClock
+    url: str
+
+
+@contextmanager
+def site_on(location):
+    clock = SimulatedClock(START)
+    with MemoryBank(location, clock) as bank, serving(bank, bank.user("nobody")) as dashboard:
+        yield Site(bank, clock, dashboard.url)
+
+
+@pytest.fixture(scope="package")
+def sqlite_site(tmp_path_factory):
+    with site_on(tmp_path_factory.mktemp("dashboard") / "memory") as site:
+        yield site
+
+
+@pytest.fixture(scope="package")
+def postgres_site():
+    with running(Postgres) as server, site_on(server.new_database()) as site:
+        yield site
+
+
+@pytest.fixture
+def site(request):
+    site = request.getfixturevalue(f"{getattr(request, 'param', 'sqlite')}_site")
+    site.clock.set(START)
+    return site
+
+
+@pytest.fixture
+def bank(site):
+    return site.bank
+
+
+@pytest.fixture
+def clock(site):
+    return site.clock
+
+
+@pytest.fixture
+def ana(bank):
+    return bank.user(f"ana{next(_user_numbers)}")
+
+
+@pytest.fixture(scope="package")
+def browser():
+    """While Playwright runs, no other event loop can."""
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET).new_context()
+
+
+@pytest.fixture
+def page(browser):
+    """A blank page. The test fails on a script error, a policy violation or a foreign request."""
+    page, faults = browser.new_page(), []
+    page.emulate_media(reduced_motion="reduce")
+    page.on("pageerror", faults.append)
+    page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+    page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent))
+    yield page
+    page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def visit(page, site, ana):
+    """Opens the dashboard for the test's user: `visit(memory=saved.id)`."""
+    return lambda **place: page.goto(f"{site.url}#{urlencode({'user': ana.user_id} | place)}")

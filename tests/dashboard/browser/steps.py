@@ -1,0 +1,58 @@
+"""What the browser tests share."""
+
+import pytest
+from playwright.sync_api import expect
+
+from fadewell import Turn
+
+on_both_databases = pytest.mark.parametrize("site", ["sqlite", "postgres"], indirect=True)
+
+GREENHOUSE = (
+    "Odile finished the greenhouse behind the shed in March. The frame arrived bent, so we "
+    "straightened it with a borrowed clamp. The glass went in on the last day, after the rain had "
+    "stopped. There is still a heap of packaging to take away, and the path needs gravel. Next "
+    "spring we want to grow tomatoes and peppers in it, and perhaps a lemon tree as well. The "
+    "neighbours have already asked for a shelf of their own to start seedlings on."
+)
+CHAT = [
+    Turn("user", "I am allergic to peanuts. whats a good snack for the train to Porto"),
+    Turn("assistant", "Rice cakes are a good snack for the train to Porto, and make no mess."),
+    Turn("user", "I live in Hanoi. how early should i leave for the airport"),
+]
+
+
+def rows(page, where="#memories"):
+    return page.locator(f"{where} .row")
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def settle(page):
+    expect(page.locator("[aria-busy=true], .blank")).to_have_count(0)
+
+
+def answer(page, *, yes):
+    """Answers the next question. The list that is returned gets its words."""
+    asked = []
+
+    def reply(question):
+        asked.append(question.message)
+        question.accept() if yes else question.dismiss()
+
+    page.once("dialog", reply)
+    return asked
+
+
+def hold(page, url):
+    """Holds back the next request. The function that is returned waits for it, and gives it."""
+    held = []
+    page.route(url, lambda route: held.append(route), times=1)
+
+    def wait():
+        while not held:
+            page.wait_for_timeout(10)
+        return held[0]
+
+    return wait

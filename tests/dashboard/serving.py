@@ -1,0 +1,16 @@
+import threading
+from contextlib import contextmanager
+
+from fadewell_dashboard.server import Dashboard
+
+
+@contextmanager
+def serving(bank, first_shown, port=0):
+    dashboard = Dashboard(bank, first_shown, port)
+    thread = threading.Thread(target=dashboard.run)
+    thread.start()
+    try:
+        yield dashboard
+    finally:
+        dashboard.stop()
+        thread.join()
