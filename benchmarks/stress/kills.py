@@ -72,12 +72,14 @@ class Worker:
     def _write(self, bank: MemoryBank) -> None:
         self._journal.add("doing", "writing")
         ana, texts = bank.user("ana"), [self._new_text() for _ in range(3)]
-        match self._random.randrange(3):
+        match self._random.randrange(4):
             case 0:
                 texts = texts[:1]
                 saved = [ana.remember(texts[0])]
             case 1:
                 saved = ana.add_turns([Turn("Ana", text, id=text) for text in texts])
+            case 2:
+                saved = ana.add_turns([Turn("Ana", text, id=text) for text in texts], wait=False)
             case _:
                 saved = ana.add_notes([Note(text, key=text) for text in texts])
         for result, text in zip(saved, texts, strict=True):

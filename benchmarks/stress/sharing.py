@@ -29,7 +29,7 @@ def run(root: Path, rounds: int) -> dict[str, float]:
     writers = range(_PROCESSES * _THREADS)
     expected = {text for w in writers for n in range(rounds) for text in _texts(w, n)}
     return {
-        "writes acknowledged": len(writers) * rounds * 3,
+        "writes acknowledged": len(writers) * rounds * 4,
         "writes lost": len(expected - held.keys()),
         "duplicates": held.total() - len(expected & held.keys()),
         "others' writes not seen": unseen,
@@ -38,9 +38,14 @@ def run(root: Path, rounds: int) -> dict[str, float]:
     }
 
 
-def _texts(writer: int, turn: int) -> tuple[str, str, str]:
-    """One of the writer's own, and a fact and a turn that all writers store at once."""
-    return f"Crate c{writer}x{turn} is sealed.", f"Locker {turn} holds rope.", f"Step s{turn}."
+def _texts(writer: int, turn: int) -> tuple[str, str, str, str]:
+    """Two of the writer's own, and a fact and a turn that all writers store at once."""
+    return (
+        f"Crate c{writer}x{turn} is sealed.",
+        f"Barrel b{writer}x{turn} leaks.",
+        f"Locker {turn} holds rope.",
+        f"Step s{turn}.",
+    )
 
 
 def _process(root: Path, number: int, rounds: int, barrier: Barrier) -> int:
@@ -52,16 +57,17 @@ def _process(root: Path, number: int, rounds: int, barrier: Barrier) -> int:
             list(pool.map(lambda writer: _thread(ana, writer, rounds), writers))
         finally:
             barrier.wait()
-        lasts = [_texts(writer, rounds - 1)[0] for writer in range(_PROCESSES * _THREADS)]
+        lasts = [text for w in range(_PROCESSES * _THREADS) for text in _texts(w, rounds - 1)[:2]]
         return sum(text not in [hit.memory.text for hit in ana.search(text)] for text in lasts)
 
 
 def _thread(ana: UserMemory, writer: int, rounds: int) -> None:
     for turn in range(rounds):
-        own, fact, said = _texts(writer, turn)
+        own, queued, fact, said = _texts(writer, turn)
         ana.add_notes([Note(own, key=own)])
         ana.remember(fact)
         ana.add_turns([Turn("Ana", said, id=str(turn))])
+        ana.add_turns([Turn("Ana", queued)], thread=f"t{writer}", wait=False)
         ana.search(own)
         if (turn + writer) % 16 == 0:
             [passing] = ana.add_notes([Note(f"Scrap {writer}.", key=f"scrap {writer}")])

@@ -71,6 +71,10 @@ class ServerToolkit(Toolkit):
                 f"Levels: {_listed(counts.levels)}",
                 f"Kinds: {_listed(counts.kinds)}",
                 *(
+                    [f"Queued jobs: {counts.queued}, {counts.failing} failing"]
+                    * bool(counts.queued)
+                ),
+                *(
                     f"Code: {escape(project.namespace, ' ')}, {project.stats().total} notes"
                     for project in projects.indexed(self._bank, self._memory)
                 ),

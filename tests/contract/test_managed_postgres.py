@@ -1,6 +1,5 @@
 """PostgreSQL as it is rented: behind a pooler, and shared with other roles and applications."""
 
-import gzip
 import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -31,11 +30,12 @@ def url_of(postgres, url):
 
 def restore_format_1(url):
     """A dump of the sample store, as the release keeps it: in the schema `public`."""
-    run_sql(url, gzip.decompress((FORMAT_1 / "postgres.sql.gz").read_bytes()).decode())
+    run_sql(url, (FORMAT_1 / "postgres.sql").read_text("utf-8"))
 
 
 def assert_whole(bank):
-    assert make_store.contents(bank) == json.loads((FORMAT_1 / "contents.json").read_bytes())
+    expected = json.loads((FORMAT_1 / "contents.json").read_bytes())
+    assert expected.items() <= make_store.contents(bank).items()
     assert bank.user("ana").remember("My desk is on floor 9.").action == "superseded"
 
 

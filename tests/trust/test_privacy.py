@@ -13,6 +13,7 @@ from fadewell.clock import DAY
 from fadewell.storage import sqlite
 from fadewell.text.digest import digest
 from fadewell.text.terms import terms
+from fadewell_langchain import FadewellStore
 from tests.trust.support import best, crates, eventually, files_holding, in_chroma, queued, texts
 
 WORD = "plumquartz77"
@@ -308,3 +309,22 @@ def test_erasing_a_user_spares_the_next(open_quick):
     assert [(user.user_id, user.stats().total) for user in bank.users()] == [("bo", 1)]
     assert bank.user("ana").search("crate") == []
     assert best(bank.user("bo"), "kayak") == "The kayak is in the shed."
+
+
+def test_deletes_that_do_not_wait_share_one_rewrite(open_quick, folder, monkeypatch):
+    rewrites, scrub = [], sqlite.SqliteDatabase.scrub
+
+    def counting(database, effort):
+        rewrites.append(scrub(database, effort))
+        return rewrites[-1]
+
+    monkeypatch.setattr(sqlite.SqliteDatabase, "scrub", counting)
+    store = FadewellStore(bank := open_quick())
+    for number in range(10):
+        store.put(("ana", "notes"), str(number), {"text": f"{WORD} in {PLACE}"})
+    for number in range(10):
+        store.delete(("ana", "notes"), str(number))
+    assert sum(rewrites) == 0
+    bank.flush()
+    assert sum(rewrites) == 1
+    assert not traces(folder)

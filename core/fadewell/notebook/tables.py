@@ -88,6 +88,7 @@ def _stats_cells(stats: Stats) -> dict[str, str]:
         "levels": " &ensp;".join(f"{_badge(level)} {n:,}" for level, n in stats.levels.items()),
         "kinds": ", ".join(f"{n:,} {escape(kind)}" for kind, n in stats.kinds.items()),
         **{n: f"{getattr(stats, n):,}" for n in ("superseded", "pinned", "profile", "threads")},
+        "jobs": tally("queued", "failing"),
         "LLM use": f"{stats.llm_calls:,} calls, {stats.llm_tokens:,} tokens",
     }
 

@@ -45,6 +45,8 @@ def examine(scope: Scope, fix: bool) -> Findings:
 def _examine_store(scope: Scope, findings: Findings, fix: bool) -> None:
     """A change of embedding model is left to `reindex`: it may be a slip in the config."""
     bank = scope.bank if fix else scope.existing_bank
+    if fix:
+        bank.flush()
     findings.problems = bank.check()
     if fix and any(_INDEX_PROBLEM in problem for problem in findings.problems):
         with progress_bar("Embedding") as advance:
