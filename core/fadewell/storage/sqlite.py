@@ -15,7 +15,7 @@ from fadewell.errors import StorageError
 from fadewell.forking import let_go_before_fork, no_fork
 from fadewell.storage.database import Effort, Mode
 from fadewell.storage.files import PRIVATE, make_private, size_of
-from fadewell.storage.sqlite_dialect import SqliteConnection
+from fadewell.storage.sqlite_dialect import SqliteConnection, check_sqlite
 
 LEDGER_FILE = "ledger.sqlite3"
 
@@ -41,6 +41,7 @@ class SqliteDatabase:
     can_scrub = True
 
     def __init__(self, folder: Path, timeout: float) -> None:
+        check_sqlite()
         self.path = folder / LEDGER_FILE
         self._timeout = timeout
         self._idle: list[sqlite3.Connection] = []

@@ -3,14 +3,44 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
 from fadewell.embedding.base import Vectors
+from fadewell.errors import StorageError
 from fadewell.storage.database import Seqs
+
+_OLDEST = (3, 35)  # It brought RETURNING.
+_EXTENSIONS = {
+    "FTS5": "CREATE VIRTUAL TABLE probe USING fts5(text)",
+    "JSON1": "SELECT value FROM json_each('[]')",
+}
+
+
+def check_sqlite() -> None:
+    """Refuse an SQLite that lacks what our SQL needs, before any file is touched."""
+    found = sqlite3.sqlite_version
+    if sqlite3.sqlite_version_info >= _OLDEST:
+        if not (missing := [name for name, sql in _EXTENSIONS.items() if not _runs(sql)]):
+            return
+        found += f" without {' and '.join(missing)}"
+    raise StorageError(
+        f"Fadewell needs SQLite {_OLDEST[0]}.{_OLDEST[1]} or newer, with FTS5 and JSON1, and this "
+        f"Python has {found}. Use a Python from python.org, uv or conda-forge, or a "
+        "postgresql:// store."
+    )
+
+
+def _runs(sql: str) -> bool:
+    with closing(sqlite3.connect(":memory:")) as raw:
+        try:
+            raw.execute(sql)
+        except sqlite3.OperationalError:
+            return False
+    return True
 
 
 class SqliteConnection:
