@@ -62,6 +62,7 @@ class MemoryBank:
         encoder = Encoder(settings.embedding, embedder)
         reranker = settings.search.reranker
         ledger, index = open_storage(place, settings.storage, vector_store)
+        encoder.suit_store(ledger.store().embedder)
         self.folder = place if isinstance(place, Path) else None
         self._clock = clock or system_clock
         self._parts = BankParts(

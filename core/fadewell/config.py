@@ -82,6 +82,8 @@ class EmbeddingConfig(Section):
     model: str = DEFAULT_EMBEDDER
     threads: Annotated[int, Field(ge=1)] = 1
     workers: Count = 0  # How many texts are embedded at once. 0 is one for each core.
+    query_prefix: str | None = None
+    passage_prefix: str | None = None
 
 
 class SearchConfig(Section):

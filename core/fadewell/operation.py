@@ -24,6 +24,7 @@ from fadewell.text.tokens import TokenCounter
 from fadewell.zones import Calendar, offset_of, wall_seconds
 
 AS_STORED = Calendar(UTC)  # Leaves each time in the zone that it was stored with.
+_REINDEX = "To convert it, run `fadewell reindex` or bank.reindex()."
 
 
 @dataclass(frozen=True)
@@ -39,17 +40,46 @@ class BankParts:
 
     def check_embedder(self, store: Store, vectors: Vectors | None = None) -> None:
         """Vectors from two models cannot be compared, even when they are equally wide."""
-        fits = vectors is None or vectors.shape[-1] == store.width
         if store.reembedded is not None:
-            problem = "A reindex of this store is running or was interrupted"
-        elif store.embedder is not None and (store.embedder != self.encoder.name or not fits):
-            problem = (
-                f"This store was written with the embedding model {store.embedder} "
-                f"({store.width} wide), but is opened with {self.encoder.name}"
-            )
-        else:
-            return
-        raise ModelError(f"{problem}. To convert it, run `fadewell reindex` or bank.reindex().")
+            raise ModelError(f"A reindex of this store is running or was interrupted. {_REINDEX}")
+        fits = vectors is None or vectors.shape[-1] == store.width
+        if store.embedder is not None and not (fits and self._is_recorded(store)):
+            raise self._other_embedder(store)
+
+    def settle_embedder(self) -> None:
+        """Before a write: check the embedder, and record it if the store has yet to."""
+        self.check_embedder(store := self.ledger.store())
+        encoder = self.encoder
+        if store.embedder is None:
+            self.ledger.adopt_embedder(encoder.name, encoder.fingerprint(), *encoder.measure())
+        elif store.fingerprint is None:
+            if not self.has_embedder_of(store):
+                raise self._other_embedder(store)
+            self.ledger.adopt_fingerprint(encoder.fingerprint())
+
+    def has_embedder_of(self, store: Store) -> bool:
+        """A store with no fingerprint is judged by a passage. Ask outside any transaction."""
+        if not self._is_recorded(store):
+            return False
+        if store.fingerprint is not None:
+            return True
+        if (first := self.ledger.first_passage()) is None:
+            return len(self.encoder.query("width")) == store.width
+        return self.encoder.made(first[1], first[0], store.baseline)
+
+    def _is_recorded(self, store: Store) -> bool:
+        return store.embedder == self.encoder.name and (
+            store.fingerprint is None
+            or self.encoder.has_fingerprint(store.fingerprint, store.baseline)
+        )
+
+    def _other_embedder(self, store: Store) -> ModelError:
+        same_name = store.embedder == self.encoder.name
+        other = "another model of that name" if same_name else self.encoder.name
+        return ModelError(
+            f"This store was written with the embedding model {store.embedder} "
+            f"({store.width} wide), but is opened with {other}. {_REINDEX}"
+        )
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """An embedder that fails, and a change of embedder."""
 
+import numpy as np
 import pytest
 
 from benchmarks.stress.workers import WordEmbedder
 from fadewell import ModelError, Note
+from fadewell.storage.database import Mode
 from tests.trust.support import agreement, crates, in_chroma, texts
 
 VECTORS_ALONE = {"without": ["keywords", "graph"]}
@@ -70,3 +72,55 @@ def test_two_reindexes_do_not_mix_their_vectors(open_quick):
         first.reindex(progress=lambda done, total: second.reindex())
     for note in crates(10):
         assert second.user("ana").search(note.text)[0].memory.text == note.text
+
+
+class Nameless:
+    """Like many a wrapper, it does not say which model it calls."""
+
+    def __init__(self, model, noise=0.0):
+        self._words, self._noise, self._random = (
+            WordEmbedder(model),
+            noise,
+            np.random.default_rng(1),
+        )
+
+    def embed_documents(self, texts):
+        return [self.embed_query(text) for text in texts]
+
+    def embed_query(self, text):
+        return self._words.embed_query(text) + self._random.normal(0, self._noise, 64)
+
+
+def test_another_embedder_of_the_same_class_and_width_is_noticed(open_quick):
+    old = open_quick(embedder=Nameless("one"))
+    old.user("ana").add_notes(crates(10))
+    identity = old._parts.ledger.store().embedder_identity
+    bank = open_quick(embedder=Nameless("two"), search=VECTORS_ALONE)
+    for use in (bank.user("ana").search, bank.user("ana").remember):
+        with pytest.raises(ModelError, match=r"another model of that name.*fadewell reindex"):
+            use("Crate c3")
+    assert bank.reindex() == 10
+    assert bank.user("ana").search(crates(10)[3].text)[0].memory.source_id == "3"
+    assert bank._parts.ledger.store().embedder_identity != identity
+    with pytest.raises(ModelError, match="another model"):
+        old.user("ana").search("Crate c3")
+
+
+@pytest.mark.parametrize("noise", [0.05, 1000], ids=["a hosted model", "a random fake"])
+def test_an_embedder_that_varies_is_no_swap(open_quick, noise):
+    open_quick(embedder=Nameless("one", noise)).user("ana").add_notes(crates(3))
+    (later := Nameless("one", noise)).embed_query("Its noise is now another.")
+    assert open_quick(embedder=later).user("ana").search("Crate c1")
+
+
+def test_a_store_with_only_a_name_is_checked_by_a_passage(open_quick):
+    with open_quick(embedder=Nameless("one")) as bank:
+        bank.user("ana").add_notes(crates(3))
+        with bank._parts.ledger.database.transaction(Mode.WRITE) as db:
+            db.run("UPDATE store SET fingerprint = NULL")
+    swapped = open_quick(embedder=Nameless("two")).user("ana")
+    with pytest.raises(ModelError, match="another model"):
+        swapped.remember("Not with this one.")
+    open_quick(embedder=Nameless("one")).user("ana").remember("With this one.")
+    with pytest.raises(ModelError, match="another model"):
+        swapped.search("Crate c1")

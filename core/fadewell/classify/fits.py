@@ -52,7 +52,7 @@ class Classifiers:
     def _stored(self, name: str) -> bytes:
         store, database = self._ledger.store(), self._ledger.database
         recipe = digest(self._encoder.name, str(VERSION), str(examples.load(name).digest))
-        signature = digest(str(recipe), str(store.width))
+        signature = digest(str(recipe), store.embedder_identity)
         with database.transaction(Mode.READ) as db:
             fit = find_fit(db, name, signature)
         if fit is None:

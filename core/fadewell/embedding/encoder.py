@@ -7,7 +7,9 @@ import numpy as np
 
 from fadewell.config import DEFAULT_EMBEDDER, EmbeddingConfig
 from fadewell.embedding.base import Embedder, LlamaIndexEmbedder, Vectors
+from fadewell.embedding.fingerprint import PROBE, are_alike, from_text, to_text
 from fadewell.embedding.onnx import OnnxEmbedder, is_copy_of_default
+from fadewell.embedding.prefixes import Prefixes, prefixes_known_for, prefixes_set_in
 from fadewell.embedding.transformers import SentenceTransformerEmbedder
 from fadewell.errors import ConfigError, ModelError
 from fadewell.lazy import Lazy
@@ -28,25 +30,63 @@ class Encoder:
         self, config: EmbeddingConfig, given: Embedder | LlamaIndexEmbedder | None
     ) -> None:
         if given is None:
-            self.name = DEFAULT_EMBEDDER if is_copy_of_default(config.model) else config.model
-            self._embedder = Lazy(lambda: _load(self.name, config))
+            self._model = DEFAULT_EMBEDDER if is_copy_of_default(config.model) else config.model
+            self._embedder = Lazy(lambda: _load(self._model, config, self._prefixes))
+            usual = prefixes_known_for(self._model)
         else:
             embedder = _adapt(given)
-            self.name = _name_of(given)
+            self._model = _name_of(given)
             self._embedder = Lazy(lambda: embedder)
+            usual = Prefixes()  # An application's own embedder may add its own.
+        self._prefixes_are_set = prefixes_set_in(config) is not None
+        self._best_prefixes = self._prefixes = prefixes_set_in(config) or usual
+        self._verdicts: dict[tuple[Prefixes, str], bool] = {}
+
+    @property
+    def name(self) -> str:
+        """As a store records it."""
+        if not any(self._prefixes):
+            return self._model
+        return f"{self._model} with the prefixes {tuple(self._prefixes)}"
+
+    @property
+    def lacks_prefixes(self) -> bool:
+        return self._prefixes != self._best_prefixes
+
+    def suit_store(self, written_by: str | None) -> None:
+        """A store that was written without its model's usual prefixes goes on without them."""
+        if written_by == self._model and not self._prefixes_are_set:
+            self._prefixes = Prefixes()
+
+    def use_best_prefixes(self) -> None:
+        self._prefixes = self._best_prefixes
 
     def passages(self, texts: list[str]) -> Vectors:
-        embedder = self._embedder()
-        return self._checked(lambda: embedder.embed_documents(texts), len(texts))
+        embedder, prefixed = self._embedder(), [self._prefixes.passage + text for text in texts]
+        return self._checked(lambda: embedder.embed_documents(prefixed), len(texts))
 
     def query(self, text: str) -> Vectors:
-        embedder = self._embedder()
-        vector: Vectors = self._checked(lambda: [embedder.embed_query(text)], 1)[0]
+        embedder, prefixed = self._embedder(), self._prefixes.query + text
+        vector: Vectors = self._checked(lambda: [embedder.embed_query(prefixed)], 1)[0]
         return vector
+
+    def fingerprint(self) -> str:
+        return to_text(self.query(PROBE))
+
+    def has_fingerprint(self, fingerprint: str, baseline: float) -> bool:
+        """Each fingerprint costs one query, once."""
+        if (key := (self._prefixes, fingerprint)) not in self._verdicts:
+            known = from_text(fingerprint)
+            self._verdicts[key] = _repeats(lambda: self.query(PROBE), known, baseline)
+        return self._verdicts[key]
+
+    def made(self, vector: Vectors, passage: str, baseline: float) -> bool:
+        """Whether this model gave a stored passage its vector."""
+        return _repeats(lambda: self.passages([passage])[0], vector, baseline)
 
     def can_read(self, text: str) -> bool:
         """The default model knows English alone, and finds all text of another language alike."""
-        return self.name != DEFAULT_EMBEDDER or text.isascii() or is_english(text)
+        return self._model != DEFAULT_EMBEDDER or text.isascii() or is_english(text)
 
     def measure(self) -> tuple[int, float]:
         """The vectors' width, and the cosine that this model gives to unrelated texts.
@@ -73,16 +113,22 @@ def similarity(cosines: Vectors, baseline: float) -> Vectors:
     return ((cosines - baseline) / (1 - baseline)).clip(0, 1)
 
 
+def _repeats(embed: Callable[[], Vectors], known: Vectors, baseline: float) -> bool:
+    """An embedder that disagrees with itself, as a random test double does, is taken on trust."""
+    vector = embed()
+    return are_alike(vector, known, baseline) or not are_alike(vector, embed(), baseline)
+
+
 class _FromLlamaIndex:
     def __init__(self, model: Any) -> None:
         self.embed_documents = model.get_text_embedding_batch
         self.embed_query = model.get_query_embedding
 
 
-def _load(name: str, config: EmbeddingConfig) -> Embedder:
+def _load(name: str, config: EmbeddingConfig, prefixes: Prefixes) -> Embedder:
     if name == DEFAULT_EMBEDDER:
         return OnnxEmbedder(config)
-    return SentenceTransformerEmbedder(config.model)
+    return SentenceTransformerEmbedder(config.model, own_prompts=not any(prefixes))
 
 
 def _adapt(given: Any) -> Embedder:

@@ -11,14 +11,16 @@ from fadewell.hub import check_hub_answers
 
 
 class SentenceTransformerEmbedder:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, own_prompts: bool) -> None:
+        """Without `own_prompts`, the model adds no prefix, since the texts come with theirs."""
         self._model = _load("SentenceTransformer", name)
+        self._options = {"show_progress_bar": False, "prompt": None if own_prompts else ""}
 
     def embed_documents(self, texts: list[str]) -> Vectors:
-        return np.asarray(self._model.encode_document(texts, show_progress_bar=False))
+        return np.asarray(self._model.encode_document(texts, **self._options))
 
     def embed_query(self, text: str) -> Vectors:
-        return np.asarray(self._model.encode_query(text, show_progress_bar=False))
+        return np.asarray(self._model.encode_query(text, **self._options))
 
 
 class CrossEncoder:

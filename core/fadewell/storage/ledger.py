@@ -135,20 +135,37 @@ class Ledger:
         self.on_queued(queued)
         return count, was_indexed
 
-    def adopt_embedder(self, name: str, width: int, baseline: float) -> None:
+    def adopt_embedder(self, name: str, fingerprint: str, width: int, baseline: float) -> None:
         """Record the model of a store that has none yet."""
         with self.database.transaction(Mode.WRITE) as db:
             db.run(
-                "UPDATE store SET embedder = ?, width = ?, baseline = ? WHERE embedder IS NULL",
-                *(name, width, baseline),
+                "UPDATE store SET embedder = ?, fingerprint = ?, width = ?, baseline = ? "
+                "WHERE embedder IS NULL",
+                *(name, fingerprint, width, baseline),
             )
 
-    def begin_reembedding(self, name: str, width: int, baseline: float) -> None:
+    def adopt_fingerprint(self, fingerprint: str) -> None:
+        """For a store from format 1, which knows its model by name alone."""
+        with self.database.transaction(Mode.WRITE) as db:
+            db.run("UPDATE store SET fingerprint = ? WHERE fingerprint IS NULL", fingerprint)
+
+    def first_passage(self) -> tuple[str, Vectors] | None:
+        """The oldest passage's text and vector."""
+        with self.database.transaction(Mode.READ) as db:
+            for text, start, stop, vector in db.run(
+                "SELECT m.text, p.start, p.stop, p.vector FROM passages p "
+                "JOIN memories m ON m.seq = p.memory ORDER BY p.seq LIMIT 1"
+            ):
+                return text[start:stop], db.vectors([vector])[0]
+        return None
+
+    def begin_reembedding(self, name: str, fingerprint: str, width: int, baseline: float) -> None:
         with self.database.transaction(Mode.WRITE) as db:
             db.lock_store()
             db.run(
-                "UPDATE store SET embedder = ?, width = ?, baseline = ?, reembedded = 0",
-                *(name, width, baseline),
+                "UPDATE store SET embedder = ?, fingerprint = ?, width = ?, baseline = ?, "
+                "reembedded = 0",
+                *(name, fingerprint, width, baseline),
             )
 
     def passages_to_reembed(self, limit: int) -> tuple[list[PassageText], int]:

@@ -12,11 +12,12 @@ _PAGE = 256
 def reindex(parts: BankParts, progress: Progress | None) -> int:
     """Returns how many passages were embedded again. An interrupted run resumes."""
     store, encoder = parts.ledger.store(), parts.encoder
+    encoder.use_best_prefixes()
     done = 0
     if store.embedder is not None:
-        changed = (store.embedder, store.width) != (encoder.name, len(encoder.query("width")))
+        changed = not parts.has_embedder_of(store)
         if changed:
-            parts.ledger.begin_reembedding(encoder.name, *encoder.measure())
+            parts.ledger.begin_reembedding(encoder.name, encoder.fingerprint(), *encoder.measure())
         if changed or store.reembedded is not None:
             done = _reembed(parts, progress)
     parts.ledger.start_new_index(encoder.name)

@@ -94,7 +94,8 @@ def condensed_columns(text: str, reading: Reading) -> dict[str, str | None]:
 def _cut(
     op: Operation, rows: Sequence[Row], known: dict[str, Vectors]
 ) -> list[list[tuple[Passage, list[Mention]]]]:
-    _settle_embedder(op)
+    op.parts.settle_embedder()
+    op.parts.classifiers.prepare()
     spans = [(row, chunk_spans(row.text)) for row in rows]
     texts = [row.text[slice(*span)] for row, own in spans for span in own]
     if new := [text for text in dict.fromkeys(texts) if text not in known]:
@@ -102,14 +103,6 @@ def _cut(
     return [
         [_passage(row, span, known[row.text[slice(*span)]]) for span in own] for row, own in spans
     ]
-
-
-def _settle_embedder(op: Operation) -> None:
-    parts = op.parts
-    if (store := parts.ledger.store()).embedder is None:
-        parts.ledger.adopt_embedder(parts.encoder.name, *parts.encoder.measure())
-    parts.check_embedder(store)
-    parts.classifiers.prepare()
 
 
 def _passage(row: Row, span: tuple[int, int], vector: Vectors) -> tuple[Passage, list[Mention]]:

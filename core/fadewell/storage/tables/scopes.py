@@ -13,6 +13,12 @@ class Store(NamedTuple):
     baseline: float
     generation: int
     reembedded: int | None
+    fingerprint: str | None
+
+    @property
+    def embedder_identity(self) -> str:
+        """A key for whatever is computed from this store's vectors. A new model changes it."""
+        return f"{self.embedder} {self.width} {self.fingerprint}"
 
 
 class Scope(NamedTuple):
