@@ -26,6 +26,7 @@ def brief(memory: Memory) -> Json:
         "outdated": memory.superseded_by is not None,
         "reason": memory.reason,
         "type": memory.type,
+        "expired": memory.expired,
         "successor": memory.superseded_by,
     }
 

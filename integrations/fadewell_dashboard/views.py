@@ -40,7 +40,7 @@ def profile(memory: UserMemory, values: Values) -> object:
     per_topic = whole_number(values, "per_topic", _PAGE)
     topics: dict[str, list[Memory]] = defaultdict(list)
     for entry in sorted(memory.profile(), key=lambda entry: not entry.pinned):
-        topics[getattr(entry, "topic", None) or "other"].append(entry)
+        topics[entry.topic or "other"].append(entry)
     return [
         {
             "topic": topic,
