@@ -248,15 +248,17 @@ class UserMemory:
         """Undo a supersession, bring back an earlier wording, or wake a dormant memory."""
         return self.get(editing.restore(self._for_reading(), self._own(id)))
 
-    def forget(self, id: str, *more: str, wait: bool = True) -> int:
+    def forget(self, id: str, *more: str, wait: bool = True, keep_earlier: bool = False) -> int:
         """Delete memories for good, with their earlier versions. Returns how many were named.
 
         With `wait=False`, the rewrite that clears the last traces from the disk is queued.
+        `keep_earlier` is for a memory that was wrong: what it superseded stays, and holds again.
         """
         return erasure.forget_ids(
             self._operation(),
             [self._own(each) for each in (id, *more)],
             wait=bool(checks.flag(wait, "wait")),
+            keep_earlier=bool(checks.flag(keep_earlier, "keep_earlier")),
         )
 
     def forget_thread(self, thread: str) -> int:

@@ -30,7 +30,7 @@ class Api:
     def routes(self) -> list[Route]:
         reads: list[Handler] = [self.scopes, self.preview]
         reads += [views.overview, views.memories, views.profile, views.detail]
-        writes = [changes.remember, changes.update, changes.restore, changes.forget]
+        writes = [changes.remember, changes.update, changes.restore, changes.reject, changes.forget]
         return [
             *(self._route("GET", handler) for handler in reads),
             *(self._route("POST", handler) for handler in writes),

@@ -22,5 +22,9 @@ def restore(memory: UserMemory, values: Values) -> object:
     return shapes.whole(memory.restore(values.get("id", "")))
 
 
+def reject(memory: UserMemory, values: Values) -> object:
+    return {"forgotten": memory.forget(values.get("id", ""), keep_earlier=True)}
+
+
 def forget(memory: UserMemory, values: Values) -> object:
     return {"forgotten": memory.forget(values.get("id", ""))}

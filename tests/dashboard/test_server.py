@@ -6,7 +6,7 @@ import sys
 import httpx
 import pytest
 
-from fadewell import InvalidInputError, MissingExtraError
+from fadewell import InvalidInputError, MissingExtraError, Turn
 from fadewell_dashboard import serve
 
 SERVE = """
@@ -86,6 +86,26 @@ def test_a_memory_is_found_only_in_its_own_scope(client, ana):
     assert client.get("/api/detail", params={"id": saved.id, "user": "ben"}).status_code == 404
 
 
+def test_an_update_is_refused_only_if_it_names_an_old_revision(client, ana):
+    read = ana.get(ana.remember("One.").id)
+    assert client.post("/api/update", json={"id": read.id, "text": "Two."}).json()["text"] == "Two."
+    stale = {"id": read.id, "text": "Three.", "revision": read.revision}
+    assert client.post("/api/update", json=stale).status_code == 409
+    assert ana.get(read.id).text == "Two."
+
+
+def test_a_search_of_the_profile_lists_entries_alone(client, ana):
+    ana.add_turns([Turn("user", "I am allergic to peanuts. I live in Hanoi. any tips for today?")])
+
+    def found(query):
+        listed = client.get("/api/memories", params={"state": "profile", "q": query}).json()
+        return [memory["text"].rstrip(".") for memory in listed["memories"]]
+
+    assert found("PEANUT") == ["I am allergic to peanuts"]
+    assert "I am allergic to peanuts" in found("nut allergy")
+    assert found("xqzvw") == []
+
+
 @pytest.mark.parametrize(
     "query",
     ["preview?budget=-1", "preview?days=99999", "memories?page=x", "memories?state=x", "detail"],
@@ -99,6 +119,7 @@ def test_a_bad_query_is_explained(client, query):
 @pytest.mark.parametrize("body", [b"{", b"[]", b"\xff", b'{"id": 5}', b'{"id": "m1", "user": []}'])
 def test_a_bad_body_is_explained(client, body):
     headers = {"Content-Type": "application/json"}
-    response = client.post("/api/update", content=body, headers=headers)
-    assert response.status_code == 400
-    assert response.json()["error"]
+    for route in ("update", "remember", "reject"):
+        response = client.post(f"/api/{route}", content=body, headers=headers)
+        assert response.status_code == 400
+        assert response.json()["error"]

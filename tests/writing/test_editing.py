@@ -117,3 +117,26 @@ def test_search_keeps_to_one_state(ana):
     assert found("desk", "dormant") == []
     with pytest.raises(InvalidInputError, match="state"):
         found("desk", "lost")
+
+
+def test_what_a_wrong_fact_superseded_can_be_kept(ana):
+    ana.remember("The desk is on floor 2.")
+    wrong = ana.remember("The desk is on floor 5.")
+    ana.update(wrong.id, "The desk is on floor 6.")
+
+    ana.forget(wrong.id, keep_earlier=True)
+
+    assert texts(ana.memories()) == ["The desk is on floor 2."]
+    assert ana.memories(state="superseded") == []
+
+
+def test_what_a_wrong_entry_outdated_holds_again(ana, clock):
+    for thread, text in enumerate(["I live in Hanoi.", "I moved to Berlin.", "I moved to Berlin."]):
+        ana.add_turns([Turn("user", text)], str(thread))
+        clock.advance(1)
+
+    ana.forget(ana.profile()[0].id, keep_earlier=True)
+
+    [entry] = ana.profile()
+    assert "Hanoi" in entry.text
+    assert entry.superseded_by is ana.get(entry.derived_from).superseded_by is None

@@ -4,13 +4,15 @@ from fadewell.operation import Operation
 from fadewell.storage.database import Effort, Mode
 from fadewell.storage.ledger import NOBODY, Ledger
 from fadewell.storage.tables.jobs import SCRUB
-from fadewell.writing.removal import forget
+from fadewell.writing.removal import forget, retract
 
 
-def forget_ids(op: Operation, ids: list[str], *, wait: bool = True) -> int:
+def forget_ids(
+    op: Operation, ids: list[str], *, wait: bool = True, keep_earlier: bool = False
+) -> int:
     with op.maintain(Mode.WRITE) as tables:
         rows = [tables.memories.get(memory_id) for memory_id in dict.fromkeys(ids)]
-        forget(tables, rows)
+        (retract if keep_earlier else forget)(tables, rows)
     clear_traces(op.parts.ledger, Effort.IF_QUICK if wait else Effort.LOG_ONLY)
     return len(rows)
 

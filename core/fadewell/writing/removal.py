@@ -1,12 +1,12 @@
 """Deleting memories, and mending what pointed at them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 from fadewell.writing.reconcile import reconcile_again
-from fadewell.writing.validity import EDITED, reopen
+from fadewell.writing.validity import EDITED, SAID_AGAIN, reopen
 
 
 def forget(tables: Tables, rows: Sequence[Row]) -> None:
@@ -17,6 +17,23 @@ def forget(tables: Tables, rows: Sequence[Row]) -> None:
     doomed = with_earlier_versions(tables, rows)
     entries = tables.memories.derived_from(row.id for row in doomed)
     remove(tables, list({row.seq: row for row in doomed + entries}.values()))
+
+
+def retract(tables: Tables, rows: Sequence[Row]) -> None:
+    """Delete memories that were wrong, with their wordings and repeats, and what came from them.
+
+    All that they had outdated holds again. For an entry, so does the source of what it outdated.
+    """
+    doomed = _with_predecessors(tables, rows, lambda row, _: row.reason in {EDITED, SAID_AGAIN})
+    doomed += tables.memories.derived_from(row.id for row in doomed)
+    outdated = tables.memories.succeeded_by(row.id for row in doomed)
+    remove(tables, list({row.seq: row for row in doomed}.values()))
+    # The source of a wrong entry is still stored, and must not outdate the same things again.
+    wrong_sources = {row.derived_from for row in doomed if row.derived_from}
+    ids = {i for row in outdated for i in (row.id, row.derived_from) if i} - wrong_sources
+    for row in tables.memories.with_ids(ids):
+        if row.successor in wrong_sources:
+            reopen(tables, row)
 
 
 def remove(tables: Tables, rows: Sequence[Row]) -> None:
@@ -35,13 +52,20 @@ def delete(tables: Tables, rows: Sequence[Row]) -> None:
 
 
 def with_earlier_versions(tables: Tables, rows: Sequence[Row]) -> list[Row]:
+    return _with_predecessors(tables, rows, _is_version_of)
+
+
+def _with_predecessors(
+    tables: Tables, rows: Sequence[Row], belongs: Callable[[Row, Row], bool]
+) -> list[Row]:
+    """The rows, and each chain before them for as long as `belongs(row, its successor)`."""
     found = {row.id: row for row in rows}
     frontier = list(found)
     while frontier:
         earlier = [
             row
             for row in tables.memories.succeeded_by(frontier)
-            if row.id not in found and _is_version_of(row, found[row.successor or ""])
+            if row.id not in found and belongs(row, found[row.successor or ""])
         ]
         found |= {row.id: row for row in earlier}
         frontier = [row.id for row in earlier]

@@ -3,7 +3,8 @@
 import { post, press } from "./api.js";
 import { byId, joined } from "./dom.js";
 import { adjust, beforeLeavingMemory, go } from "./place.js";
-import { confirmForget, describe } from "./widgets.js";
+import { askAndRemove, removalOf } from "./removal.js";
+import { describe } from "./widgets.js";
 
 const FIELDS = ["text", "priority"];
 
@@ -32,7 +33,7 @@ export function showInEditor(memory) {
   byId("save").hidden = byId("pin").hidden = byId("overwrite").hidden = superseded;
   byId("pin").textContent = memory.pinned ? "Unpin" : "Pin";
   byId("restore").hidden = memory.state === "active" && !memory.outdated;
-  byId("forget").textContent = memory.type === "profile" ? "Reject" : "Forget";
+  byId("forget").textContent = removalOf(memory).label;
   showConflict(memory);
 }
 
@@ -119,9 +120,7 @@ async function restore() {
 
 async function forget() {
   const mine = edit;
-  if (!confirmForget(mine.base)) return;
-  await post("forget", { id: mine.base.id });
-  if (edit !== mine) return;
+  if (!(await askAndRemove(mine.base)) || edit !== mine) return;
   clearEditor();
   adjust({ memory: "" });
 }

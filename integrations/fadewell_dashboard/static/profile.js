@@ -3,7 +3,8 @@
 import { get, loader, post, press } from "./api.js";
 import { button, byId, element, fill, joined } from "./dom.js";
 import { SCOPE, go, watch } from "./place.js";
-import { confirmForget, opener, whenAndWho } from "./widgets.js";
+import { askAndRemove } from "./removal.js";
+import { opener, whenAndWho } from "./widgets.js";
 
 const AT_FIRST = 3;
 const AT_A_TIME = 20;
@@ -44,7 +45,7 @@ function entry({ memory, source }) {
     return made;
   };
   const pin = (pressed) => press(pressed, () => post("update", { id, pinned: !pinned }));
-  const reject = (pressed) => confirmForget(memory) && press(pressed, () => post("forget", { id }));
+  const reject = (pressed) => press(pressed, () => askAndRemove(memory));
   const marks = joined(pinned && "pinned", memory.expired && "expired", memory.outdated && "outdated");
   const actions = [
     action("correct", "Correct", () => go({ memory: id })),

@@ -43,10 +43,3 @@ export function showLegend(list, counts) {
   const count = (level) => element("b", "", counts[level].toLocaleString("en"));
   list.replaceChildren(...LEVELS.map((level) => element("li", level, count(level), ` ${level}`)));
 }
-
-export const confirmForget = (memory) =>
-  confirm(
-    memory.type === "profile"
-      ? "Reject this entry for good? The words that it came from stay, until you forget them too."
-      : "Forget this memory and its earlier versions? This cannot be undone.",
-  );
