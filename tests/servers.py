@@ -7,9 +7,11 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import sysconfig
 import tempfile
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import httpx
@@ -175,6 +177,61 @@ class ChromaServer(Server):
             return httpx.get(f"{self.url}/api/v2/heartbeat", trust_env=False).is_success
         except httpx.TransportError:
             return False
+
+
+class BoltServer(Server):
+    """ArcadeDB, which speaks Neo4j's protocol and Cypher. Neither Debian nor conda has Neo4j."""
+
+    _PROGRAM = """if True:
+        import sys, time, arcadedb_embedded
+        from arcadedb_embedded.jvm import start_jvm
+        host, port, http_port, password = sys.argv[1:]
+        start_jvm("1g", jvm_args="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+        config = {"host": host, "http_port": int(http_port), "bolt_host": host, "bolt_port": port}
+        config["server_plugins"] = "Bolt:com.arcadedb.bolt.BoltProtocolPlugin"
+        server = arcadedb_embedded.create_server("data", password, config)
+        server.start()
+        server.create_database("memory")
+        time.sleep(1e6)
+    """
+    stop_signal = signal.SIGKILL
+
+    def __init__(self):
+        if not find_spec("arcadedb_embedded"):
+            raise UnavailableError("No Bolt server. Run pip install arcadedb-embedded.")
+        self._password = secrets.token_hex(12)
+
+    @property
+    def settings(self):
+        """For the `[graph]` section."""
+        login = {"user": "root", "password": self._password, "database": "memory"}
+        return {"url": f"bolt://{HOST}:{self.port}", **login}
+
+    def _prepare(self):
+        pass
+
+    def _command(self):
+        ports = map(str, (self.port, _free_port()))
+        return [sys.executable, "-c", self._PROGRAM, HOST, *ports, self._password]
+
+    def _answers(self):
+        from neo4j.exceptions import DriverError, Neo4jError
+
+        try:
+            return bool(run_cypher(self.settings, "RETURN 1"))
+        except (DriverError, Neo4jError):
+            return False
+
+
+def run_cypher(settings, cypher, **values):
+    from neo4j import GraphDatabase
+
+    login = (settings["user"], settings["password"])
+    with (
+        GraphDatabase.driver(settings["url"], auth=login) as driver,
+        driver.session(database=settings["database"]) as session,
+    ):
+        return [tuple(record) for record in session.run(cypher, values)]
 
 
 def run_sql(url, sql):

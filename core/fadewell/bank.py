@@ -15,6 +15,7 @@ from fadewell.embedding.base import Embedder, LlamaIndexEmbedder
 from fadewell.embedding.encoder import Encoder
 from fadewell.embedding.transformers import CrossEncoder
 from fadewell.errors import InvalidInputError
+from fadewell.graph.feed import GraphFeed, queue_rebuild
 from fadewell.lazy import Lazy
 from fadewell.location import is_address, is_postgres
 from fadewell.operation import BankParts, Operation
@@ -61,6 +62,7 @@ class MemoryBank:
         settings = load_config(config, place if isinstance(place, Path) else None)
         encoder = Encoder(settings.embedding, embedder)
         reranker = settings.search.reranker
+        self._graph = GraphFeed(settings.graph)
         ledger, index = open_storage(place, settings.storage, vector_store)
         encoder.suit_store(ledger.store().embedder)
         self.folder = place if isinstance(place, Path) else None
@@ -75,7 +77,8 @@ class MemoryBank:
             counter=Lazy(lambda: token_counter or load_counter(settings.context.tokenizer)),
             reranker=Lazy(lambda: CrossEncoder(reranker)) if reranker else None,
         )
-        self._queue = Queue(self._parts, self._clock, tasks_for(self._parts))
+        tasks = tasks_for(self._parts) | self._graph.attach(ledger)
+        self._queue = Queue(self._parts, self._clock, tasks)
 
     def __enter__(self) -> Self:
         return self
@@ -144,8 +147,14 @@ class MemoryBank:
         return report
 
     def reindex(self, *, progress: Progress | None = None) -> int:
-        """Rebuild the vector index. After a change of model, re-embed and count the passages."""
-        return reindex(self._parts, progress)
+        """Rebuild the vector index, and the graph in Neo4j if there is one.
+
+        After a change of model, it embeds the passages again, and counts them.
+        """
+        count = reindex(self._parts, progress)
+        if queue_rebuild(self._parts.ledger):
+            self.flush()
+        return count
 
     def check(self) -> list[str]:
         """What is wrong with the models, the ledger and the index, each with its remedy."""
@@ -185,6 +194,7 @@ class MemoryBank:
         with ExitStack() as afterwards:
             afterwards.callback(self._parts.ledger.database.close)
             afterwards.callback(self._parts.index.close)
+            afterwards.callback(self._graph.close)
             self._queue.close()
 
     aflush = threaded(flush)

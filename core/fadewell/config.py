@@ -2,19 +2,32 @@
 
 import json
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from fadewell.errors import ConfigError
 from fadewell.zones import time_zone
 
 CONFIG_FILE = "config.toml"
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+
+_BOLT_URL = re.compile(
+    r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\w:.]+])(:\d{1,5})?/?(\?policy=[\w-]+)?"
+)
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -107,6 +120,25 @@ class StorageConfig(Section):
     timeout: Positive = 30
 
 
+class GraphConfig(Section):
+    """A Neo4j server that gets a copy of the graph."""
+
+    url: str | None = None
+    user: str = "neo4j"
+    password: SecretStr | None = None
+    database: str | None = None
+    timeout: Positive = 15
+
+    @field_validator("url")
+    @classmethod
+    def _url_is_an_address_alone(cls, url: str | None) -> str | None:
+        if url and not _BOLT_URL.fullmatch(url):
+            raise ValueError(
+                "write bolt://host:port or neo4j+s://host, and set user and password on their own"
+            )
+        return url
+
+
 class LlmConfig(Section):
     model: str | None = None
     api_base: str | None = Field(default=None, repr=False)
@@ -131,6 +163,7 @@ class Config(Section):
     search: SearchConfig = SearchConfig()
     writing: WritingConfig = WritingConfig()
     storage: StorageConfig = StorageConfig()
+    graph: GraphConfig = GraphConfig()
     llm: LlmConfig = LlmConfig()
     mcp: McpConfig = McpConfig()
 
@@ -193,8 +226,9 @@ def _read_environment() -> dict[str, Any]:
     for name, text in os.environ.items():
         if not name.startswith("FADEWELL_") or ("__" not in name and name != "FADEWELL_ZONE"):
             continue
+        is_list = text.startswith("[") and not name.endswith("PASSWORD")
         try:
-            value: Any = json.loads(text) if text.startswith("[") else text
+            value: Any = json.loads(text) if is_list else text
         except json.JSONDecodeError as error:
             raise ConfigError(f"{name} is not a JSON list: {error}.") from error
         for key in reversed(name.removeprefix("FADEWELL_").lower().split("__")):

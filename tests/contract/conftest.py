@@ -4,7 +4,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from fadewell.storage.vectors.chroma import Chroma
-from tests.servers import ChromaServer, PgBouncer, Postgres, UnavailableError, run_sql
+from tests.servers import BoltServer, ChromaServer, PgBouncer, Postgres, UnavailableError, run_sql
 
 
 @contextmanager
@@ -33,6 +33,18 @@ def pgbouncer(postgres):
 def chroma_server():
     with running(ChromaServer) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def bolt():
+    """The `[graph]` settings of the Neo4j that TEST_NEO4J_URL names, or else of our own server."""
+    if url := os.environ.get("TEST_NEO4J_URL"):
+        defaults = {"user": "neo4j", "password": "", "database": "neo4j"}
+        given = {n: os.environ.get(f"TEST_NEO4J_{n.upper()}", v) for n, v in defaults.items()}
+        yield given | {"url": url}
+    else:
+        with running(BoltServer) as server:
+            yield server.settings
 
 
 @pytest.fixture

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from fadewell.forgetting.fading import Fading
 from fadewell.records import Link
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
+from fadewell.storage.tables.statements import StatementRow
 from fadewell.text.statements import Aspect, Statement
 from fadewell.text.terms import fold
 
@@ -15,9 +16,38 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _PAGE = 1_000
+_EVERY = 2**62
 _MOST_LINKS = 200
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _MOST_TELLING_FIRST = ("supersedes", "conversation", "entity", "similar")
+
+
+class GraphEdge(NamedTuple):
+    """Between two memories, by their ids."""
+
+    start: str
+    end: str
+    type: str
+    weight: float | None = None
+
+
+class Claim(NamedTuple):
+    """A statement that joins two entities: its subject and its object."""
+
+    row: Row
+    seq: int
+    subject: str  # With "I" and "my" spelled out as the speaker.
+    statement: Statement
+    is_current: bool
+
+
+class Piece(NamedTuple):
+    """Some memories, and all that they bring to the graph."""
+
+    memories: list[Row]
+    edges: list[GraphEdge]
+    mentions: list[tuple[Row, str]]
+    claims: list[Claim]
 
 
 def links(tables: Tables, fading: Fading, row: Row) -> list[Link]:
@@ -43,29 +73,69 @@ def one_per_neighbour(found: list[Link]) -> list[Link]:
     return sorted(kept.values(), key=lambda link: -link.weight)
 
 
+def read_piece(tables: Tables, rows: list[Row], *, arriving: bool = False) -> Piece:
+    """With `arriving`, it also has the edges that other memories have stored towards these."""
+    by_seq, ids = {row.seq: row for row in rows}, [row.id for row in rows]
+    seqs = list(by_seq)
+    stored = dict.fromkeys(tables.edges.around(seqs, _EVERY if arriving else 0))
+    others = tables.memories.with_seqs({seq for e in stored for seq in e[:2]} - by_seq.keys())
+    id_of = {row.seq: row.id for row in rows + others}
+    edges = [GraphEdge(id_of[e.source], id_of[e.target], e.kind, e.weight) for e in stored]
+    related = (
+        tables.memories.succeeded_by(ids) + tables.memories.derived_from(ids) if arriving else []
+    )
+    for row in {row.seq: row for row in rows + related}.values():
+        if row.successor and (row.seq in by_seq or row.successor in ids):
+            edges.append(GraphEdge(row.successor, row.id, "supersedes"))
+        if row.derived_from and (row.seq in by_seq or row.derived_from in ids):
+            edges.append(GraphEdge(row.id, row.derived_from, "derived_from"))
+    mentions = [(by_seq[seq], name) for seq, name in tables.edges.mentions(seqs)]
+    claims = (_claim(by_seq[each.memory], each) for each in tables.statements.of(seqs))
+    return Piece(rows, edges, mentions, [claim for claim in claims if claim])
+
+
 def whole_graph(tables: Tables, fading: Fading) -> "nx.MultiDiGraph":
     import networkx as nx
 
     graph = nx.MultiDiGraph()
-    ids: dict[int, str] = {}
+    edges = []
     for rows in _pages(tables):
-        by_seq = {row.seq: row for row in rows}
-        ids |= {row.seq: row.id for row in rows}
+        piece = read_piece(tables, rows)
+        edges += piece.edges
         for row in rows:
-            graph.add_node(row.id, **_memory_attributes(row, fading))
-        for edge in tables.edges.around(list(by_seq), 0):
-            if edge.target in ids:
-                graph.add_edge(
-                    ids[edge.source], ids[edge.target], type=edge.kind, weight=edge.weight
-                )
-        for seq, name in tables.edges.mentions(list(by_seq)):
-            graph.add_edge(ids[seq], _entity(graph, name), type="mentions")
-        for stored in tables.statements.of(list(by_seq)):
-            _add_statement(graph, by_seq[stored.memory], stored.body, stored.ended_at is None)
-    for memory, successor in list(graph.nodes(data="superseded_by")):
-        if successor in graph:
-            graph.add_edge(successor, memory, type="supersedes")
+            faded = {"level": fading.level(row).value, "strength": fading.strength(row)}
+            graph.add_node(row.id, label="Memory", **_present(memory_attributes(row)), **faded)
+        for row, name in piece.mentions:
+            graph.add_edge(row.id, _entity(graph, name), type="mentions")
+        for claim in piece.claims:
+            graph.add_edge(
+                _entity(graph, claim.subject),
+                _entity(graph, claim.statement.object),
+                type=claim.statement.predicate,
+                memory=claim.row.id,
+                negated=claim.statement.negated,
+                current=claim.is_current,
+            )
+    for start, end, kind, weight in edges:
+        if start in graph and end in graph:
+            graph.add_edge(start, end, type=kind, **_present({"weight": weight}))
     return graph
+
+
+def memory_attributes(row: Row) -> dict[str, object]:
+    return {
+        "text": row.text,
+        "kind": row.kind,
+        "state": row.state,
+        "speaker": row.speaker,
+        "thread": row.thread,
+        "at": row.moment.isoformat(),
+        "superseded_by": row.successor,
+    }
+
+
+def entity_id(name: str) -> str:
+    return "entity:" + NOT_XML.sub("\ufffd", fold(name))
 
 
 def _pages(tables: Tables) -> Iterator[list[Row]]:
@@ -75,40 +145,21 @@ def _pages(tables: Tables) -> Iterator[list[Row]]:
         yield [row for row in rows if not row.is_entry]
 
 
-def _memory_attributes(row: Row, fading: Fading) -> dict[str, object]:
-    attributes = {
-        "label": "Memory",
-        "text": row.text,
-        "kind": row.kind,
-        "state": row.state,
-        "level": fading.level(row).value,
-        "strength": fading.strength(row),
-        "speaker": row.speaker,
-        "thread": row.thread,
-        "at": row.moment.isoformat(),
-        "superseded_by": row.successor,
-    }
+def _present(attributes: dict[str, object]) -> dict[str, object]:
     return {name: value for name, value in attributes.items() if value is not None}
 
 
 def _entity(graph: "nx.MultiDiGraph", name: str) -> str:
-    node = "entity:" + NOT_XML.sub("\ufffd", fold(name))
-    if node not in graph:
+    if (node := entity_id(name)) not in graph:
         graph.add_node(node, label="Entity", text=name)
     return node
 
 
-def _add_statement(graph: "nx.MultiDiGraph", row: Row, body: str, is_open: bool) -> None:
-    statement = Statement.from_json(body)
+def _claim(row: Row, stored: StatementRow) -> Claim | None:
+    statement = Statement.from_json(stored.body)
     if statement.opaque or not statement.object:
-        return
+        return None
     speaker = row.speaker or "user"
     subject = re.sub(r"^(?:I$|my\b)", lambda m: speaker + "'s" * (m[0] == "my"), statement.subject)
-    graph.add_edge(
-        _entity(graph, subject or speaker),
-        _entity(graph, statement.object),
-        type=statement.predicate,
-        memory=row.id,
-        negated=statement.negated,
-        current=is_open and statement.aspect is not Aspect.PAST,
-    )
+    is_current = stored.ended_at is None and statement.aspect is not Aspect.PAST
+    return Claim(row, stored.seq, subject or speaker, statement, is_current)

@@ -11,7 +11,16 @@ from fadewell.errors import ModelError
 from fadewell.storage.database import Connection, Database, Mode
 from fadewell.storage.migrations import migrate
 from fadewell.storage.tables.edges import Edges
-from fadewell.storage.tables.jobs import SCRUB, WHOLE_STORE, Job, Jobs, select_jobs
+from fadewell.storage.tables.graph_changes import GraphChanges
+from fadewell.storage.tables.jobs import (
+    GRAPH,
+    REBUILD_GRAPH,
+    SCRUB,
+    WHOLE_STORE,
+    Job,
+    Jobs,
+    select_jobs,
+)
 from fadewell.storage.tables.memories import Memories, View
 from fadewell.storage.tables.passages import Passages
 from fadewell.storage.tables.receipts import Receipts
@@ -54,6 +63,7 @@ class Tables:
         self.threads = Threads(db, scope)
         self.statements = Statements(db, scope)
         self.edges = Edges(db, scope)
+        self.graph_changes = GraphChanges(db, scope)
         self.jobs = Jobs(db, scope)
         self.receipts = Receipts(db, scope)
 
@@ -62,7 +72,7 @@ class Ledger:
     def __init__(self, database: Database) -> None:
         self.database = database
         # Each is shown every write to a scope, so that it can queue work in the same transaction.
-        self.before_commit: list[Callable[[Tables], None]] = [self._queue_scrub]
+        self.before_commit: list[Callable[[Tables], None]] = [self._queue_scrub, _queue_graph]
         self.on_queued: Callable[[set[int]], None] = lambda scopes: None  # Wakes the queue.
         migrate(database)
 
@@ -144,6 +154,13 @@ class Ledger:
                 *(name, fingerprint, width, baseline),
             )
 
+    def adopt_graph(self, graph: int) -> None:
+        """Record where the graph is copied to, and queue its filling."""
+        with self.database.transaction(Mode.WRITE) as db:
+            db.lock_store()
+            db.run("UPDATE store SET graph = ?", graph)
+            Jobs(db, read_scope(db, *NOBODY)).add_for_store(REBUILD_GRAPH)
+
     def adopt_fingerprint(self, fingerprint: str) -> None:
         """For a store from format 1, which knows its model by name alone."""
         with self.database.transaction(Mode.WRITE) as db:
@@ -213,6 +230,13 @@ class Ledger:
     def _queue_scrub(self, tables: Tables) -> None:
         if tables.memories.deleted and self.database.can_scrub:
             tables.jobs.add_for_store(SCRUB, delay=DAY)
+
+
+def _queue_graph(tables: Tables) -> None:
+    changed = tables.memories.changed | tables.edges.changed | tables.statements.changed
+    if changed and tables.scope.store.graph is not None:
+        tables.graph_changes.add(changed)
+        tables.jobs.add_for_store(GRAPH, str(tables.scope.seq))
 
 
 def _mark_unindexed(db: Connection) -> None:

@@ -34,6 +34,7 @@ FORMATS: list[list[Step]] = [
         _script("format_2/queue.sql"),
         _script("format_2/fingerprint.sql"),
         _script("format_2/profile.sql"),
+        _script("format_2/graph.sql"),
     ],
 ]
 FORMAT_VERSION = len(FORMATS)

@@ -18,6 +18,8 @@ class Edge(NamedTuple):
 class Edges(Table):
     def insert(self, edges: Iterable[Edge]) -> None:
         """An edge to a memory that has just been deleted is passed over."""
+        edges = list(edges)
+        self.changed.update(edge.source for edge in edges)
         self._db.run_many(
             "INSERT INTO edges SELECT ?, seq, ?, ? FROM memories WHERE seq = ? AND +scope = ? "
             "ON CONFLICT DO NOTHING",
@@ -28,6 +30,7 @@ class Edges(Table):
         """Take one kind of edge off a memory. Those that arrived at it now arrive at another."""
         self._db.run("UPDATE edges SET target = ? WHERE target = ? AND kind = ?", new, old, kind)
         self._db.run("DELETE FROM edges WHERE source = ? AND kind = ?", old, kind)
+        self.changed.update((old, new))
 
     def around(self, memories: list[int], limit: int) -> list[Edge]:
         """Edges that leave these memories, and up to `limit` that arrive at them."""
@@ -48,6 +51,7 @@ class Edges(Table):
         return count
 
     def mention(self, memory: int, names: Iterable[str]) -> None:
+        self.changed.add(memory)
         self._db.run_many(
             "INSERT INTO mentions VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
             [(memory, self._entity(name), name) for name in names],

@@ -17,6 +17,8 @@ INDEX = "index"  # Feed the vector store.
 TIDY_INDEX = "tidy index"
 SCRUB = "scrub"  # Clear the ledger's files of deleted text.
 ABSTRACT = "abstract"  # Have an LLM write summaries.
+GRAPH = "graph"  # Send Neo4j the changes of the scope whose number is the subject.
+REBUILD_GRAPH = "rebuild graph"
 
 WHOLE_STORE = 0  # The scope of a job that belongs to no user.
 

@@ -161,6 +161,7 @@ class TraceRow(NamedTuple):
 
 
 _ALL = 2**62
+_SIGNS_OF_USE = {"stability", "reinforced_at", "recalls", "ghosted_at"}
 COLUMNS = Row._fields[: Row._fields.index("seq") + 1]
 _COLUMNS = ", ".join(COLUMNS)
 _INSERT = (
@@ -203,12 +204,15 @@ class Memories(Table):
         [(seq,)] = self._db.run(_INSERT, self._scope, *_encoded(row._asdict())[: len(COLUMNS) - 1])
         row = row._replace(seq=seq)
         self._label(row)
+        self.changed.add(seq)
         return row
 
     def update(self, row: Row, **values: Any) -> Row:
         columns = ", ".join(f"{name} = ?" for name in values)
         self._db.run(f"UPDATE memories SET {columns} WHERE seq = ?", *_encoded(values), row.seq)
         changed = row._replace(**values)
+        if any(getattr(row, name) != values[name] for name in values.keys() - _SIGNS_OF_USE):
+            self.changed.add(row.seq)
         if "tags" in values or "metadata" in values:
             self._db.run("DELETE FROM labels WHERE memory = ?", row.seq)
             self._label(changed)
@@ -217,6 +221,7 @@ class Memories(Table):
     def delete(self, seqs: list[int]) -> None:
         self._db.run("DELETE FROM memories WHERE seq IN ? AND +scope = ?", seqs, self._scope)
         self.deleted += len(seqs)
+        self.changed.update(seqs)
 
     def get(self, memory_id: str) -> Row:
         if rows := self.with_ids([memory_id]):
@@ -306,6 +311,7 @@ class Memories(Table):
 
     def put_to_sleep(self, seqs: list[int]) -> None:
         self._db.run("UPDATE memories SET state = 'dormant' WHERE seq IN ?", seqs)
+        self.changed.update(seqs)
 
     def count(self, state: str) -> int:
         sql = "SELECT count(*) FROM memories WHERE scope = ? AND state = ? AND type != 'profile'"

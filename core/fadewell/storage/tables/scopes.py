@@ -13,6 +13,7 @@ class Store(NamedTuple):
     baseline: float
     generation: int
     reembedded: int | None
+    graph: int | None
     fingerprint: str | None
 
     @property
@@ -84,6 +85,7 @@ class Table:
     def __init__(self, db: Connection, scope: Scope) -> None:
         self._db = db
         self._scope = scope.seq
+        self.changed: set[int] = set()  # The memories whose part of the graph it has written to.
 
 
 class Counters(Table):

@@ -33,14 +33,17 @@ class Statements(Table):
             "INSERT INTO topics VALUES (?, ?, ?)",
             [(topic, row.stated_at, seq) for topic in self._topics(speaker_id, keys)],
         )
+        self.changed.add(row.memory)
         return row._replace(seq=seq)
 
     def end(self, seq: int, at: float | None, by: str | None, reason: str | None) -> None:
         """End a statement or, given None throughout, open it again."""
-        self._db.run(
-            "UPDATE statements SET ended_at = ?, ended_by = ?, reason = ? WHERE seq = ?",
+        rows = self._db.run(
+            "UPDATE statements SET ended_at = ?, ended_by = ?, reason = ? WHERE seq = ? "
+            "RETURNING memory",
             *(at, by, reason, seq),
         )
+        self.changed.update(memory for (memory,) in rows)
 
     def affirm(self, memory: int, at: float) -> None:
         self._db.run(
@@ -51,6 +54,7 @@ class Statements(Table):
 
     def delete(self, memory: int) -> None:
         self._db.run("DELETE FROM statements WHERE memory = ?", memory)
+        self.changed.add(memory)
 
     def of(self, memories: list[int]) -> list[StatementRow]:
         return self._select("memory IN ?", memories)

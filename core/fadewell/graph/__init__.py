@@ -1,0 +1,1 @@
+"""A live copy of the graph in Neo4j, fed from the queue. The ledger stays the truth."""

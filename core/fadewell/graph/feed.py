@@ -1,0 +1,86 @@
+"""Sending Neo4j what has changed.
+
+Each scope has one job, which belongs to the whole store so that it outlives an erased user. Only
+one worker has that job at a time, so an older state never overwrites a newer one.
+"""
+
+from fadewell.config import GraphConfig
+from fadewell.errors import require
+from fadewell.graph.elements import elements_of
+from fadewell.inspection.network import read_piece
+from fadewell.operation import Operation
+from fadewell.queue import Task
+from fadewell.storage.database import Mode
+from fadewell.storage.ledger import NOBODY, Ledger
+from fadewell.storage.neo4j.copy import GraphCopy
+from fadewell.storage.neo4j.server import Server
+from fadewell.storage.tables.jobs import GRAPH, REBUILD_GRAPH, Job
+from fadewell.text.digest import digest
+
+_PAGE = 200
+_TIMEOUTS_IN_A_LEASE = 4
+
+
+class GraphFeed:
+    """Without `graph.url` it has no tasks, and leaves the jobs to a process that has one."""
+
+    def __init__(self, config: GraphConfig) -> None:
+        if config.url:
+            require("neo4j", "neo4j")
+        self._config = config
+        self._server = Server(config)
+
+    def attach(self, ledger: Ledger) -> dict[str, Task]:
+        """The tasks for the queue. A graph that is new to this store is filled."""
+        if not self._config.url:
+            return {}
+        store = ledger.store()
+        target = digest(store.name, self._config.url, self._config.database or "")
+        if store.graph != target:
+            ledger.adopt_graph(target)
+        self._copy = GraphCopy(self._server, store.name)
+        lease = _TIMEOUTS_IN_A_LEASE * self._config.timeout
+        return {
+            REBUILD_GRAPH: Task(self._compare, remote=True, lease=lease),
+            GRAPH: Task(self._send_a_page, remote=True, lease=lease),
+        }
+
+    def close(self) -> None:
+        self._server.close()
+
+    def _send_a_page(self, op: Operation, jobs: list[Job]) -> bool:
+        """Says whether there may be more."""
+        ledger, scope = op.parts.ledger, int(jobs[0].subject)
+        if (name := ledger.name_of(scope)) is None:
+            self._copy.erase(scope)
+            return False
+        with ledger.open(name, Mode.READ) as tables:
+            if tables.scope.seq != scope:
+                return True  # The user was erased just now.
+            changed = tables.graph_changes.oldest(_PAGE)
+            piece = read_piece(tables, tables.memories.with_seqs(changed), arriving=True)
+        if changed:
+            self._copy.replace(scope, list(changed), *elements_of(piece, name))
+            with ledger.open(name, Mode.TOUCH) as tables:
+                tables.graph_changes.clear(changed)
+        return len(changed) == _PAGE
+
+    def _compare(self, op: Operation, _: list[Job]) -> None:
+        """Queue every memory that either side has. Nodes stay, and so do others' edges to them."""
+        ledger = op.parts.ledger
+        self._copy.tidy()
+        for scope in sorted(self._copy.scopes() | ledger.scopes().keys()):
+            copied = self._copy.memories(scope)
+            with ledger.open(ledger.name_of(scope) or NOBODY, Mode.WRITE) as tables:
+                if tables.scope.seq == scope:
+                    tables.graph_changes.add(copied)
+                    tables.graph_changes.add_all()
+                tables.jobs.add_for_store(GRAPH, str(scope))
+
+
+def queue_rebuild(ledger: Ledger) -> bool:
+    """Says whether the store has a graph to rebuild."""
+    with ledger.open(NOBODY, Mode.WRITE) as tables:
+        if has_graph := tables.scope.store.graph is not None:
+            tables.jobs.add_for_store(REBUILD_GRAPH)
+    return has_graph

@@ -1,0 +1,1 @@
+"""Neo4j, through its official driver. The only place with Cypher."""

@@ -1,0 +1,169 @@
+"""One store's nodes in Neo4j.
+
+Every query names one of our labels and a key of this store, so it meets no other node. Only labels
+and types are written into the Cypher; all else is a parameter. Each node carries:
+
+- `store`, the store's name, and `scope`, which adds the scope's number to that;
+- `key`, which is unique;
+- `ledger_row`, which adds to `scope` the number of its memory. An entity has none.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from fadewell.storage.neo4j.server import Run, Server
+
+MEMORY, ENTITY, STATEMENT = "FadewellMemory", "FadewellEntity", "FadewellStatement"
+
+_LABELS = (MEMORY, STATEMENT, ENTITY)
+_OF_ONE_MEMORY = (MEMORY, STATEMENT)
+_SCHEMA = [
+    *(f"CONSTRAINT {n}_key IF NOT EXISTS FOR (n:{n}) REQUIRE n.key IS UNIQUE" for n in _LABELS),
+    *(f"INDEX {n}_scope IF NOT EXISTS FOR (n:{n}) ON (n.scope)" for n in _LABELS),
+    *(f"INDEX {n}_row IF NOT EXISTS FOR (n:{n}) ON (n.ledger_row)" for n in _OF_ONE_MEMORY),
+]
+_IF_UNUSED = (
+    "OPTIONAL MATCH (n)<-[r {fadewell: true}]-() WITH n, count(r) AS uses WHERE uses = 0 "
+    "DETACH DELETE n"
+)
+_NO_WORD = re.compile(r"\W")
+_DELETED_AT_ONCE = 5_000
+
+
+class Ref(NamedTuple):
+    label: str
+    id: str  # Unique for its label, within a scope.
+
+
+class Node(NamedTuple):
+    ref: Ref
+    properties: dict[str, object]  # None removes one.
+    memory: int | None = None  # The `seq` of the memory that it comes and goes with.
+
+
+class Relationship(NamedTuple):
+    start: Ref
+    type: str
+    end: Ref
+    weight: float | None = None
+
+
+class GraphCopy:
+    def __init__(self, server: Server, store: str) -> None:
+        self._server = server
+        self._store = store
+        self._has_schema = False
+
+    def replace(
+        self,
+        scope: int,
+        memories: Sequence[int],
+        nodes: Sequence[Node],
+        relationships: Sequence[Relationship],
+    ) -> None:
+        """Make this all that the graph has of these memories, in one transaction."""
+        prefix = self._prefix(scope)
+        rows = [f"{prefix}/{memory}" for memory in memories]
+
+        def work(run: Run) -> None:
+            self._write_nodes(run, prefix, nodes)
+            entities = _detach(run, rows)
+            _delete_others(run, rows, [_key(prefix, node.ref) for node in nodes])
+            _connect(run, prefix, relationships)
+            run(f"UNWIND $keys AS key MATCH (n:{ENTITY} {{key: key}}) {_IF_UNUSED}", keys=entities)
+
+        if not self._has_schema:
+            self._create_schema()
+        self._server.transact(work)
+
+    def erase(self, scope: int) -> None:
+        for label in _LABELS:
+            cypher = (
+                f"MATCH (n:{label} {{scope: $scope}}) WITH n LIMIT {_DELETED_AT_ONCE} "
+                "DETACH DELETE n RETURN count(*)"
+            )
+            while self._run(cypher, scope=self._prefix(scope)) == [_DELETED_AT_ONCE]:
+                pass
+
+    def tidy(self) -> None:
+        """Mend what was changed by hand: missing indexes, and entities that nothing mentions."""
+        self._create_schema()
+        self._run(f"MATCH (n:{ENTITY} {{store: $store}}) {_IF_UNUSED}", store=self._store)
+
+    def scopes(self) -> set[int]:
+        cypher = "MATCH (n:{} {{store: $store}}) RETURN DISTINCT n.scope"
+        return self._numbers(cypher, store=self._store)
+
+    def memories(self, scope: int) -> set[int]:
+        cypher = "MATCH (n:{} {{scope: $scope}}) RETURN DISTINCT n.ledger_row"
+        return self._numbers(cypher, scope=self._prefix(scope))
+
+    def _numbers(self, cypher: str, **values: str) -> set[int]:
+        """The numbers at the end of a property, for each label that belongs to a memory."""
+        found = [path for n in _OF_ONE_MEMORY for path in self._run(cypher.format(n), **values)]
+        return {int(path.rpartition("/")[2]) for path in found if path}
+
+    def _create_schema(self) -> None:
+        for definition in _SCHEMA:  # Neo4j allows no other write in their transactions.
+            self._run(f"CREATE {definition}")
+        self._has_schema = True
+
+    def _write_nodes(self, run: Run, prefix: str, nodes: Sequence[Node]) -> None:
+        by_label = defaultdict(list)
+        for ref, properties, memory in nodes:
+            place = {"store": self._store, "scope": prefix, "key": _key(prefix, ref)}
+            row = {} if memory is None else {"ledger_row": f"{prefix}/{memory}"}
+            by_label[ref.label].append(properties | place | row)
+        for label, group in by_label.items():
+            run(
+                f"UNWIND $nodes AS node MERGE (n:{label} {{key: node.key}}) SET n += node",
+                nodes=group,
+            )
+
+    def _run(self, cypher: str, **values: str) -> list[Any]:
+        return self._server.transact(lambda run: run(cypher, **values))
+
+    def _prefix(self, scope: int) -> str:
+        return f"{self._store}/{scope}"
+
+
+def _key(prefix: str, ref: Ref) -> str:
+    return f"{prefix}/{ref.id}"
+
+
+def _detach(run: Run, rows: list[str]) -> list[str]:
+    """Delete our relationships of these memories, and return the entities that they led to."""
+    entities = []
+    for label in _OF_ONE_MEMORY:
+        ours = f"UNWIND $rows AS row MATCH (:{label} {{ledger_row: row}})-[r {{fadewell: true}}]-"
+        entities += run(f"{ours}>(e:{ENTITY}) RETURN DISTINCT e.key", rows=rows)
+        run(f"{ours}() WITH DISTINCT r DELETE r", rows=rows)
+    return sorted(set(entities))
+
+
+def _delete_others(run: Run, rows: list[str], kept: list[str]) -> None:
+    for label in _OF_ONE_MEMORY:
+        run(
+            f"UNWIND $rows AS row MATCH (n:{label} {{ledger_row: row}}) "
+            "WHERE NOT n.key IN $kept DETACH DELETE n",
+            rows=rows,
+            kept=kept,
+        )
+
+
+def _connect(run: Run, prefix: str, relationships: Sequence[Relationship]) -> None:
+    """One whose other end has yet to arrive is passed over. That end will bring it along."""
+    by_shape = defaultdict(list)
+    for start, kind, end, weight in relationships:
+        by_shape[start.label, _NO_WORD.sub("_", kind), end.label].append(
+            {"source": _key(prefix, start), "target": _key(prefix, end), "weight": weight}
+        )
+    for (source, kind, target), group in by_shape.items():
+        run(
+            f"UNWIND $edges AS edge MATCH (a:{source} {{key: edge.source}}) "
+            f"MATCH (b:{target} {{key: edge.target}}) "
+            f"CREATE (a)-[:`{kind}` {{fadewell: true, weight: edge.weight}}]->(b)",
+            edges=group,
+        )

@@ -1,0 +1,76 @@
+"""Transactions on a Neo4j server, with errors that quote neither a password nor a user's text."""
+
+import os
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from fadewell.config import GraphConfig
+from fadewell.errors import StorageError
+
+if TYPE_CHECKING:
+    from neo4j import Driver
+
+T = TypeVar("T")
+Run = Callable[..., list[Any]]  # Takes Cypher and its parameters, and returns the first column.
+
+_LOGIN_PAUSE = 60.0  # Seconds. Servers lock an account that keeps sending a wrong password.
+_ADVICE = {  # By a part of Neo4j's status code.
+    "Security": "Check graph.user and graph.password, and that the account may write and index",
+    "DatabaseNotFound": "Check graph.database",
+}
+
+
+class Server:
+    def __init__(self, config: GraphConfig) -> None:
+        self._config = config
+        # By process. A parent's driver is kept but never touched: its sockets are the parent's.
+        self._drivers: dict[int, Driver] = {}
+        self._refusal, self._refused_until = "", 0.0
+
+    def transact(self, work: Callable[[Run], T]) -> T:
+        """One try. The queue does the retrying."""
+        from neo4j.exceptions import AuthError, DriverError, Neo4jError
+
+        if time.monotonic() < self._refused_until:
+            raise StorageError(self._refusal)
+        server = f"Neo4j at {self._config.url}"
+        try:
+            with (
+                self._driver().session(database=self._config.database) as session,
+                session.begin_transaction(timeout=self._config.timeout) as transaction,
+            ):
+                return work(lambda cypher, **values: transaction.run(cypher, values).value())
+        except Neo4jError as error:
+            code = str(error.code)
+            advice = next((a for part, a in _ADVICE.items() if part in code), "See its log")
+            problem = f"{server} refused a request ({code}). {advice}."
+            if isinstance(error, AuthError):
+                self._refusal, self._refused_until = problem, time.monotonic() + _LOGIN_PAUSE
+        except (DriverError, OSError, ValueError) as error:
+            problem = (
+                f"{server} cannot be reached ({type(error).__name__}). "
+                "Check that it is running and that graph.url is right."
+            )
+        raise StorageError(problem)  # Out here, so that the driver's error is not attached.
+
+    def close(self) -> None:
+        if driver := self._drivers.pop(os.getpid(), None):
+            driver.close()
+
+    def _driver(self) -> "Driver":
+        from neo4j import GraphDatabase
+
+        config, process = self._config, os.getpid()
+        if process not in self._drivers:
+            driver = GraphDatabase.driver(
+                str(config.url),
+                auth=(config.user, config.password.get_secret_value()) if config.password else None,
+                connection_timeout=config.timeout,
+                connection_acquisition_timeout=config.timeout,
+                liveness_check_timeout=0,  # A connection that died while idle fails no job.
+                notifications_min_severity="OFF",  # It would warn of each label not yet in use.
+                telemetry_disabled=True,
+            )
+            self._drivers.setdefault(process, driver)
+        return self._drivers[process]

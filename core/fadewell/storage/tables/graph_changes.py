@@ -1,0 +1,34 @@
+"""The memories that Neo4j has yet to be told about."""
+
+from collections.abc import Iterable
+
+from fadewell.storage.tables.scopes import Table
+
+_AGAIN = "ON CONFLICT (scope, memory) DO UPDATE SET revision = graph_changes.revision + 1"
+
+
+class GraphChanges(Table):
+    def add(self, memories: Iterable[int]) -> None:
+        self._db.run_many(
+            f"INSERT INTO graph_changes (scope, memory) VALUES (?, ?) {_AGAIN}",
+            [(self._scope, memory) for memory in memories],
+        )
+
+    def add_all(self) -> None:
+        self._db.run(
+            "INSERT INTO graph_changes (scope, memory) "
+            f"SELECT scope, seq FROM memories WHERE scope = ? {_AGAIN}",
+            self._scope,
+        )
+
+    def oldest(self, limit: int) -> dict[int, int]:
+        """Each memory's `seq`, with the revision that `clear` must be given."""
+        sql = "SELECT memory, revision FROM graph_changes WHERE scope = ? ORDER BY memory LIMIT ?"
+        return dict(self._db.run(sql, self._scope, limit))
+
+    def clear(self, sent: dict[int, int]) -> None:
+        """A memory that has changed again since it was read stays."""
+        self._db.run_many(
+            "DELETE FROM graph_changes WHERE scope = ? AND memory = ? AND revision = ?",
+            [(self._scope, *change) for change in sent.items()],
+        )

@@ -1,0 +1,294 @@
+"""The copy of the graph in Neo4j, over real Bolt."""
+
+import logging
+import re
+import secrets
+import sys
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from fadewell import ConfigError, MissingExtraError, Turn
+from fadewell.graph import feed
+from fadewell.storage.neo4j.copy import GraphCopy
+from tests.relay import Relay
+from tests.servers import HOST, run_cypher
+
+LABELS = ("FadewellMemory", "FadewellStatement", "FadewellEntity")
+CHAT = [
+    Turn("Ana", "I am allergic to peanuts.", role="user"),
+    Turn("Bo", "Did Marta book the ferry to Tallinn?"),
+    Turn("Ana", "Yes, Marta booked the night ferry.", role="user"),
+]
+
+
+class Copy:
+    """What Neo4j holds of one store. Each look first waits for the queue."""
+
+    def __init__(self, bolt, bank):
+        self.bank, self.store = bank, bank._parts.ledger.store().name
+        self.run = partial(run_cypher, bolt, store=self.store)
+
+    def nodes(self, *labels):
+        self.bank.flush()
+        cypher = "MATCH (n:{} {{store: $store}}) RETURN properties(n)"
+        return [node for label in labels or LABELS for (node,) in self.run(cypher.format(label))]
+
+    def texts(self, *labels):
+        return {node["text"] for node in self.nodes(*labels)}
+
+    def assert_matches_the_ledger(self):
+        """Against `graph()`, which leaves out profile entries, and `profile()`."""
+        memories = {n["key"]: n for n in self.nodes("FadewellMemory") if n["type"] != "profile"}
+        entries = {n["id"] for n in self.nodes("FadewellMemory") if n["state"] == "active"}
+        found = self.run(
+            "MATCH (a:FadewellMemory {store: $store})-[r {fadewell: true}]->(b) "
+            "RETURN a.key, type(r), b.key, b.text, b.predicate, b.current"
+        )
+        edges = Counter()
+        for start, kind, end, text, predicate, current in found:
+            if start in memories and (end in memories or kind in ("MENTIONS", "STATES")):
+                other = {"MENTIONS": text.lower(), "STATES": (predicate, current)}.get(kind)
+                edges[memories[start]["id"], kind, other or memories[end]["id"]] += 1
+        wanted_nodes, wanted_edges = set(), Counter()
+        for user in self.bank.users():
+            graph = user.graph()
+            assert {entry.id for entry in user.profile()} <= entries
+            wanted_nodes |= {
+                (user.user_id, user.namespace, id, data["text"], data["state"])
+                for id, data in graph.nodes(data=True)
+                if data["label"] == "Memory"
+            }
+            for start, end, data in graph.edges(data=True):
+                if "memory" in data:
+                    wanted_edges[data["memory"], "STATES", (data["type"], data["current"])] += 1
+                else:
+                    wanted_edges[start, data["type"].upper(), end.removeprefix("entity:")] += 1
+        shown = ("user", "namespace", "id", "text", "state")
+        assert {tuple(map(node.get, shown)) for node in memories.values()} == wanted_nodes
+        assert edges == wanted_edges
+
+    def delete(self):
+        for label in LABELS:
+            self.run(f"MATCH (n:{label} {{store: $store}}) DETACH DELETE n")
+
+
+@pytest.fixture
+def open_copy(open_bank, bolt):
+    copies = []
+
+    def open_copy(location=None, **settings):
+        copies.append(Copy(bolt, open_bank(location, graph=bolt | settings)))
+        return copies[-1]
+
+    yield open_copy
+    for copy in copies:
+        copy.bank.close()
+        copy.delete()
+
+
+@pytest.fixture
+def relay(bolt):
+    address = urlsplit(bolt["url"])
+    if "+" in address.scheme:
+        pytest.skip("A certificate does not hold behind a relay.")
+    with Relay(address.port or 7687, address.hostname) as relay:
+        relay.url = f"bolt://{HOST}:{relay.port}"
+        yield relay
+
+
+@pytest.fixture
+def customer(bolt):
+    """A node of the team's own. Gives a function that runs Cypher with it as `c`."""
+    run = partial(run_cypher, bolt, mark=secrets.token_hex(8))
+    run("CREATE (:Customer {name: 'Marta', user: 'ana', namespace: 'default', mark: $mark})")
+    yield lambda cypher, **values: run(f"MATCH (c:Customer {{mark: $mark}}) {cypher}", **values)
+    run("MATCH (c:Customer {mark: $mark}) DETACH DELETE c")
+
+
+@pytest.mark.parametrize("backend", ["sqlite", "postgres"])
+def test_every_kind_of_change_reaches_the_graph(open_copy, clock, backend, request):
+    copy = open_copy(request.getfixturevalue("url") if backend == "postgres" else None)
+    ana = copy.bank.user("ana")
+    hanoi = ana.remember("I live in Hanoi.")
+    said = ana.add_turns(CHAT, wait=False)
+    copy.bank.user("ana", "work").remember("Marta runs the Lisbon office.")
+    for change in [
+        lambda: clock.advance(days=1),
+        lambda: ana.remember("I live in Paris."),
+        lambda: ana.update(said[1].id, "Did Marta book the ferry to Riga?"),
+        lambda: ana.restore(hanoi.id),
+        lambda: ana.forget(said[1].id),
+        lambda: (clock.advance(days=400), copy.bank.consolidate()),
+    ]:
+        change()
+        copy.assert_matches_the_ledger()
+    assert not re.search("Tallinn|Riga", str(copy.nodes()), re.IGNORECASE)
+    assert {(n["user"], n["namespace"]) for n in copy.nodes()} == {
+        ("ana", "default"),
+        ("ana", "work"),
+    }
+    assert copy.bank.check() == []
+
+
+def test_what_was_stored_before_is_copied_page_by_page(open_copy, ana, monkeypatch):
+    monkeypatch.setattr(feed, "_PAGE", 2)
+    ana.add_turns(CHAT)
+    for city in ("Hanoi", "Paris"):
+        ana.remember(f"I live in {city}.")
+    copy = open_copy()
+    copy.assert_matches_the_ledger()
+    assert copy.run(
+        "MATCH (:FadewellMemory {store: $store, state: 'active'})-[:DERIVED_FROM]->(source) "
+        "WHERE source.type = 'turn' AND source.text CONTAINS 'peanuts' RETURN source.at.year"
+    ) == [(2025,)]
+
+
+def test_a_recall_sends_nothing(open_copy, relay, clock):
+    copy = open_copy(url=relay.url)
+    ana = copy.bank.user("ana")
+    saved = ana.remember("I live in Hanoi.")
+    copy.bank.flush()
+    relay.go_down()
+    clock.advance(days=3)
+    ana.recall(saved.id)
+    copy.bank.flush()
+    assert copy.bank.check() == []
+
+
+def test_memory_works_through_an_outage_and_the_graph_catches_up(open_copy, relay):
+    copy = open_copy(url=relay.url)
+    ana, bo = copy.bank.user("ana"), copy.bank.user("bo")
+    ana.remember("I live in Hanoi.")
+    secret = ana.remember("Marta hid the key in Tallinn.")
+    bo.remember("I keep bees in Lima.")
+    copy.bank.flush()
+    relay.go_down()
+    assert ana.remember("I live in Paris.").action == "superseded"
+    assert ana.forget(secret.id) == bo.erase() == 1
+    assert "Paris" in ana.context("Where do I live?").text
+    assert {"Lima", "Tallinn"} <= copy.texts()
+    assert "cannot be reached" in copy.bank.check()[0]
+    relay.come_back()
+    copy.assert_matches_the_ledger()
+    assert not re.search("Lima|bees|Tallinn|Marta", str(copy.nodes()))
+    assert copy.bank.check() == []
+
+
+def test_a_process_without_the_settings_can_erase_and_forget(open_copy, open_bank):
+    first = open_copy()
+    first.bank.user("ana").add_turns(CHAT)
+    first.bank.user("ana", "work").remember("Marta runs the Lisbon office.")
+    bees = first.bank.user("bo").remember("I keep bees in Lima.")
+    first.bank.close()
+    with open_bank() as plain:
+        plain.user("ana").erase()
+        plain.user("bo").forget(bees.id)
+        plain.user("ana").remember("The roof leaks.")
+    later = open_copy()
+    assert later.texts("FadewellMemory") == {"The roof leaks."}
+    assert not re.search("Marta|Lima|peanuts", str(later.nodes()))
+
+
+def test_an_erase_during_a_send_leaves_nothing(open_copy, monkeypatch):
+    copy, replace = open_copy(), GraphCopy.replace
+    ana = copy.bank.user("ana")
+
+    def erase_first(*arguments):
+        ana.erase()
+        replace(*arguments)
+
+    monkeypatch.setattr(GraphCopy, "replace", erase_first)
+    ana.remember("I live in Hanoi.")
+    assert copy.nodes() == []
+    assert copy.bank.users() == []
+
+
+def test_reindex_rebuilds_the_graph_and_spares_what_is_not_ours(open_copy, customer, tmp_path):
+    copy, neighbour = open_copy(), open_copy(tmp_path / "another store")
+    neighbour.bank.user("ana").remember("Marta runs the Lisbon office.")
+    ana, theirs = copy.bank.user("ana"), neighbour.nodes()
+    ana.add_turns(CHAT)
+    note = ana.remember("Marta prefers short meetings.")
+    copy.bank.flush()
+    customer("MATCH (m:FadewellMemory {id: $id}) CREATE (m)-[:MENTIONS]->(c)", id=note.id)
+    copy.run("MATCH (m:FadewellMemory {store: $store, type: 'turn'}) DETACH DELETE m")
+    for scope in (1, 99):  # As after a restore of the ledger to an earlier day.
+        copy.run(
+            "CREATE (:FadewellMemory {store: $store, scope: $scope, key: $row, ledger_row: $row, "
+            "type: 'fact', text: 'stale'})",
+            scope=f"{copy.store}/{scope}",
+            row=f"{copy.store}/{scope}/999",
+        )
+    copy.bank.reindex()
+    copy.assert_matches_the_ledger()
+    ana.update(note.id, "Marta prefers walks.")
+    copy.bank.flush()
+    assert customer("MATCH (m)-->(c) RETURN m.text") == [("Marta prefers walks.",)]
+    ana.erase()
+    assert copy.nodes() == []
+    assert customer("RETURN c.name") == [("Marta",)]
+    assert neighbour.nodes() == theirs
+
+
+def test_text_stays_text(open_copy):
+    odd = 'O\'Neil said "}) DETACH DELETE n //" `$rows` \\u0060 \0 周五 🙂'
+    copy = open_copy()
+    copy.bank.user(name := "a'}) //", "`b`").remember(odd, tags=["it's"])
+    [node] = [node for node in copy.nodes("FadewellMemory") if node["type"] == "fact"]
+    assert (node["text"], node["user"], node["tags"]) == (odd, name, ["it's"])
+
+
+def test_the_password_is_in_no_error_log_or_export(open_copy, caplog, tmp_path):
+    for logger in (None, "neo4j"):
+        caplog.set_level(logging.DEBUG, logger)
+    bank = open_copy(user="no such user", password="hush-hush").bank
+    bank.user("ana").remember("I live in Hanoi.")
+    bank.flush()
+    assert "graph.password" in bank.check()[0]
+    bank.export(export := tmp_path / "export.jsonl")
+    told = [caplog.text, bank.check(), bank.config, bank.config.model_dump(), export.read_text()]
+    assert "hush" not in repr(told)
+    assert 1 <= caplog.text.count("C: LOGON") <= 2  # One a thread. More would lock an account.
+    assert not any(b"hush" in file.read_bytes() for file in bank.folder.glob("ledger*"))
+
+
+@pytest.mark.parametrize("url", ["bolt://neo4j:hush@{}", "http://{}", "bolt://{}?password=hush"])
+def test_a_bad_url_is_refused_without_being_quoted(open_bank, url):
+    with pytest.raises(ConfigError, match="graph: url") as refusal:
+        open_bank(graph={"url": url.format(HOST)})
+    assert "hush" not in str(refusal.value)
+
+
+def test_a_password_from_the_environment_may_look_like_a_list(open_bank, monkeypatch):
+    monkeypatch.setenv("FADEWELL_GRAPH__PASSWORD", "[hush")
+    assert open_bank().config.graph.password.get_secret_value() == "[hush"
+
+
+def test_the_missing_extra_is_named(open_bank, bolt, monkeypatch):
+    monkeypatch.setitem(sys.modules, "neo4j", None)
+    with pytest.raises(MissingExtraError, match=r"fadewell\[neo4j\]"):
+        open_bank(graph=bolt)
+
+
+def test_the_manuals_queries_answer(open_copy, customer):
+    copy = open_copy()
+    ana = copy.bank.user(name := secrets.token_hex(4))
+    said = ana.add_turns(CHAT)
+    for city in ("Hanoi", "Paris"):
+        ana.remember(f"I live in {city}.")
+    copy.bank.flush()
+    page = (Path(__file__).parents[2] / "docs/neo4j.md").read_text("utf-8")
+    holds, changed, most, near, joined = (
+        copy.run(query, user=name, id=said[0].id)
+        for query in re.findall(r"```cypher\n(.*?)```", page, re.DOTALL)
+    )
+    assert ("user", "live in", "Paris") in holds
+    assert "Hanoi" not in str(holds)
+    assert [row[:2] for row in changed] == [("I live in Hanoi.", "I live in Paris.")]
+    assert most[0] == ("Marta", 2)
+    assert {(CHAT[1].text,), (CHAT[2].text,)} <= set(near)
+    assert ("Marta", name, CHAT[2].text) in joined

@@ -1,0 +1,80 @@
+"""A TCP relay on loopback, which puts distance or an outage between a client and its server."""
+
+import queue
+import socket
+import threading
+import time
+from contextlib import suppress
+
+from tests.servers import HOST
+
+
+class Relay:
+    """Within a `with` block, what is sent to `port` goes to the server.
+
+    Each reply is held back for `delay` seconds. After `go_down`, connections are dropped.
+    """
+
+    def __init__(self, server_port, server_host=HOST, delay=0.0):
+        self.delay = delay
+        self._server = (server_host, server_port)
+        self._is_down = False
+        self._sockets = []
+
+    def __enter__(self):
+        self._listener = socket.create_server((HOST, 0))
+        self.port = self._listener.getsockname()[1]
+        _in_background(self._accept)
+        return self
+
+    def __exit__(self, *error):
+        self.go_down()
+        _hang_up(self._listener)
+
+    def go_down(self):
+        self._is_down = True
+        while self._sockets:
+            _hang_up(self._sockets.pop())
+
+    def come_back(self):
+        self._is_down = False
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                client, _ = self._listener.accept()
+                if self._is_down:
+                    client.close()
+                    continue
+                server = socket.create_connection(self._server)
+                self._sockets += [client, server]
+                for source, target in ((client, server), (server, client)):
+                    target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    under_way = queue.SimpleQueue()
+                    _in_background(self._receive, source, under_way, source is server)
+                    _in_background(_deliver, under_way, target)
+
+    def _receive(self, source, under_way, is_reply):
+        with suppress(OSError):
+            while data := source.recv(1 << 20):
+                under_way.put((time.monotonic() + self.delay * is_reply, data))
+        under_way.put(None)
+
+
+def _deliver(under_way, target):
+    with suppress(OSError):
+        for due, data in iter(under_way.get, None):
+            if (early := due - time.monotonic()) > 0:
+                time.sleep(early)
+            target.sendall(data)
+    _hang_up(target)
+
+
+def _hang_up(end):
+    with suppress(OSError):
+        end.shutdown(socket.SHUT_RDWR)
+    end.close()
+
+
+def _in_background(call, *arguments):
+    threading.Thread(target=call, args=arguments, daemon=True).start()
