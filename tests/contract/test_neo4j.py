@@ -286,8 +286,7 @@ def test_the_manuals_queries_answer(open_copy, customer):
         copy.run(query, user=name, id=said[0].id)
         for query in re.findall(r"```cypher\n(.*?)```", page, re.DOTALL)
     )
-    assert ("user", "live in", "Paris") in holds
-    assert "Hanoi" not in str(holds)
+    assert [row for row in holds if "live" in row[1]] == [("user", "live in", "paris")]
     assert [row[:2] for row in changed] == [("I live in Hanoi.", "I live in Paris.")]
     assert most[0] == ("Marta", 2)
     assert {(CHAT[1].text,), (CHAT[2].text,)} <= set(near)

@@ -90,7 +90,8 @@ def read_piece(tables: Tables, rows: list[Row], *, arriving: bool = False) -> Pi
         if row.derived_from and (row.seq in by_seq or row.derived_from in ids):
             edges.append(GraphEdge(row.id, row.derived_from, "derived_from"))
     mentions = [(by_seq[seq], name) for seq, name in tables.edges.mentions(seqs)]
-    claims = (_claim(by_seq[each.memory], each) for each in tables.statements.of(seqs))
+    sources = [row.seq for row in rows if not row.is_entry]  # An entry repeats its source's claims.
+    claims = (_claim(by_seq[each.memory], each) for each in tables.statements.of(sources))
     return Piece(rows, edges, mentions, [claim for claim in claims if claim])
 
 
