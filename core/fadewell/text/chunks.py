@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fadewell.text.sentences import sentence_spans
 
 _CHUNK_BYTES = 600  # Bytes track tokens across scripts far better than characters do.
+_FEWEST_BYTES = 12
 
 
 def chunk_spans(text: str) -> list[tuple[int, int]]:
@@ -17,6 +18,22 @@ def chunk_spans(text: str) -> list[tuple[int, int]]:
             start = stop
         stop = cut
     return [*spans, (start, len(text))]
+
+
+def sentence_passages(text: str, most: int) -> list[tuple[int, int]]:
+    """The sentences that get a vector of their own, since a chunk's vector blurs an aside.
+
+    Of a long text they are the first and the last, where its writer speaks for themselves.
+    """
+    chunks = set(chunk_spans(text))
+    spans = [
+        (start, stop)
+        for start, stop in sentence_spans(text)
+        if _FEWEST_BYTES <= len(text[start:stop].encode()) <= _CHUNK_BYTES
+        and (start, stop) not in chunks
+        and stop - start < len(text.strip())
+    ]
+    return spans if len(spans) <= most else spans[: most // 2] + spans[-most // 2 :]
 
 
 def _cuts(text: str) -> Iterator[int]:

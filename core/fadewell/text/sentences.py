@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from fadewell.text.language import is_english
+
 _BOUNDARY = re.compile(
     r"""
       (?<![.!?…]) [.!?…]++ ["'”’)\]]*+ (?=\s)   # a stop before white space
@@ -19,6 +21,7 @@ _BARE_QUESTION = re.compile(
     r"(?:what|when|where|which|who|why|how|did|does|are|is|can|could|would)(?:'?s)?\b[^.!]{0,80}$",
     re.IGNORECASE,
 )
+_FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my|mine|we|our)\b", re.IGNORECASE)
 _LONGEST_ABBREVIATION = 8
 
 
@@ -50,3 +53,8 @@ def question_share(text: str) -> float:
     """How much of a text is questions, counting those typed in a hurry with no mark."""
     asked = (s for s in split_sentences(text) if s.endswith(("?", "？")) or _BARE_QUESTION.match(s))
     return sum(map(len, asked)) / len(text)
+
+
+def speaks_of_self(text: str) -> bool:
+    """Whether it is in the first person. Other languages get the benefit of the doubt."""
+    return bool(_FIRST_PERSON.search(text)) or not is_english(text)

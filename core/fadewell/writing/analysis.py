@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import islice
+from typing import NamedTuple
 
 from fadewell.condense.extractive import condense
 from fadewell.embedding.base import Vectors
 from fadewell.operation import Operation
 from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.passages import Passage
-from fadewell.text.chunks import chunk_spans
+from fadewell.text.chunks import chunk_spans, sentence_passages
 from fadewell.text.dates import Mention, describe, find_periods
 from fadewell.text.digest import digest
 from fadewell.text.entities import names_by_rule
 from fadewell.text.reader import Reading, read_by_rule
-from fadewell.text.sentences import question_share
-from fadewell.text.speakers import ASSISTANT, is_tool
+from fadewell.text.sentences import question_share, speaks_of_self
+from fadewell.text.speakers import ASSISTANT, USER, is_tool
 from fadewell.text.terms import terms
 from fadewell.writing.drafts import draft_profile_entry
 
@@ -29,7 +30,15 @@ _TIME_WORD = re.compile(
 )
 _LONGEST_EVENT = timedelta(days=31)
 _MOST_DATES = 8
+_SENTENCES_OF_TURN = 12
+_SENTENCES_OF_NOTE = 40
 _MOST_ENTRIES = 8
+
+
+class _Span(NamedTuple):
+    start: int
+    stop: int
+    is_sentence: int
 
 
 @dataclass
@@ -55,7 +64,7 @@ def analyse(
         passages = [passage for passage, _ in cut]
         row = row._replace(
             reader_version=op.parts.reader.version,
-            dates=_relative_dates([mentions for _, mentions in cut]),
+            dates=_relative_dates([found for p, found in cut if not p.is_sentence]),
         )
         if op.config.fidelity.enabled:
             row = row._replace(**condensed_columns(row.text, reading))  # type: ignore[arg-type]
@@ -96,23 +105,35 @@ def _cut(
 ) -> list[list[tuple[Passage, list[Mention]]]]:
     op.parts.settle_embedder()
     op.parts.classifiers.prepare()
-    spans = [(row, chunk_spans(row.text)) for row in rows]
-    texts = [row.text[slice(*span)] for row, own in spans for span in own]
+    spans = [(row, _spans(row)) for row in rows]
+    texts = [row.text[span.start : span.stop] for row, own in spans for span in own]
     if new := [text for text in dict.fromkeys(texts) if text not in known]:
         known.update(zip(new, op.parts.encoder.passages(new), strict=True))
     return [
-        [_passage(row, span, known[row.text[slice(*span)]]) for span in own] for row, own in spans
+        [_passage(row, span, known[row.text[span.start : span.stop]]) for span in own]
+        for row, own in spans
     ]
 
 
-def _passage(row: Row, span: tuple[int, int], vector: Vectors) -> tuple[Passage, list[Mention]]:
-    text = row.text[slice(*span)]
+def _spans(row: Row) -> list[_Span]:
+    """Chunks, and then the sentences of a note or of the user's turn. Others get chunks alone."""
+    spans = [_Span(*span, is_sentence=0) for span in chunk_spans(row.text)]
+    if not row.is_entry and (row.speaker_id == USER or (row.role or "").lower() == "user"):
+        most = _SENTENCES_OF_TURN if row.is_turn else _SENTENCES_OF_NOTE
+        spans += [_Span(*span, is_sentence=1) for span in sentence_passages(row.text, most)]
+    return spans
+
+
+def _passage(row: Row, span: _Span, vector: Vectors) -> tuple[Passage, list[Mention]]:
+    text = row.text[span.start : span.stop]
+    is_borrowed = any(start <= span.start < stop for start, stop, _ in row.borrowed)
     mentions = find_periods(text, row.moment)
     events = (m.period for m in mentions if m.period.end - m.period.start <= _LONGEST_EVENT)
     about = next(events, None)
     digests = [digest(term) for term in terms(text)]
     passage = Passage(
         *span,
+        is_personal=int(not is_borrowed and speaks_of_self(text)),
         asks=question_share(text),
         tells_time=int(bool(mentions or _TIME_WORD.search(text))),
         has_names=int(bool(names_by_rule(text))),

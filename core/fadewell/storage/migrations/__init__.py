@@ -32,6 +32,7 @@ FORMATS: list[list[Step]] = [
         _script("format_2/memories.sql"),
         move_receipts,
         _script("format_2/queue.sql"),
+        _script("format_2/sentences.sql"),
         _script("format_2/fingerprint.sql"),
         _script("format_2/profile.sql"),
         _script("format_2/graph.sql"),

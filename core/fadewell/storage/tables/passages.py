@@ -16,13 +16,17 @@ _OPENING_CHARS = 1_500  # How much of a long memory is read when it comes up onl
 
 
 class Passage(NamedTuple):
+    """A searchable piece of a memory: `text[start:stop]`. A memory's chunks cover all its text."""
+
     start: int
     stop: int
-    asks: float
+    is_sentence: int  # One sentence of a chunk, and not a chunk.
+    is_personal: int  # The speaker tells of themselves.
+    asks: float  # The share of it that is questions.
     tells_time: int
     has_names: int
-    new_terms: int
-    about_from: float | None
+    new_terms: int  # How many of its terms the thread had not lately used.
+    about_from: float | None  # The period that it mentions.
     about_to: float | None
     terms: Sequence[int]
     vector: Vectors
@@ -133,7 +137,9 @@ class Passages(Table):
     def first_vectors(self, memories: list[int]) -> tuple[Seqs, Vectors]:
         """One vector for each memory, under the memory's `seq`."""
         return self._vectors(
-            "SELECT memory, vector FROM passages WHERE memory IN ? AND start = 0", memories
+            "SELECT memory, vector FROM passages "
+            "WHERE memory IN ? AND start = 0 AND is_sentence = 0",
+            memories,
         )
 
     def vectors_by_text(self, rows: Sequence[Row]) -> dict[str, Vectors]:
@@ -148,10 +154,12 @@ class Passages(Table):
     def are_stored(self, memory: int, passages: Sequence[Passage]) -> bool:
         """Whether a memory has just these passages, with the same terms and dates."""
         stored = self._db.run(
-            "SELECT start, stop, about_from, about_to, terms FROM passages WHERE memory = ?", memory
+            "SELECT start, stop, is_personal, about_from, about_to, terms FROM passages "
+            "WHERE memory = ?",
+            memory,
         )
         return {(*row[:-1], *_unpack(row[-1]).tolist()) for row in stored} == {
-            (p.start, p.stop, p.about_from, p.about_to, *p.terms) for p in passages
+            (p.start, p.stop, p.is_personal, p.about_from, p.about_to, *p.terms) for p in passages
         }
 
     def vectors_after(self, seq: int, limit: int) -> tuple[Seqs, Vectors]:
