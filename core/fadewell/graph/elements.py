@@ -18,15 +18,17 @@ def elements_of(piece: Piece, name: ScopeName) -> tuple[list[Node], list[Relatio
         nodes.append(mentioned := _entity(entity))
         relationships.append(Relationship(Ref(MEMORY, row.id), "MENTIONS", mentioned.ref))
     for claim in piece.claims:
-        said, subject = _statement(claim), _entity(claim.subject)
-        nodes += [said, subject, value := _entity(claim.statement.object)]
+        said, subject = _statement(claim), _unspelled_entity(claim.subject)
+        nodes += [said, subject, value := _unspelled_entity(claim.statement.object)]
         relationships += [
             Relationship(Ref(MEMORY, claim.row.id), "STATES", said.ref),
             Relationship(said.ref, "SUBJECT", subject.ref),
             Relationship(said.ref, "OBJECT", value.ref),
         ]
     owner = {"user": name.user_id, "namespace": name.namespace}
-    distinct = {node.ref: node._replace(properties=node.properties | owner) for node in nodes}
+    distinct: dict[Ref, Node] = {}
+    for node in nodes:
+        distinct.setdefault(node.ref, node._replace(properties=node.properties | owner))
     return list(distinct.values()), relationships
 
 
@@ -51,6 +53,11 @@ def _memory(row: Row) -> Node:
 def _entity(name: str) -> Node:
     """Its key is a digest, since a name can be longer than an index allows."""
     return Node(Ref(ENTITY, f"{digest(entity_id(name)):x}"), {"text": name})
+
+
+def _unspelled_entity(name: str) -> Node:
+    """A statement has its words in lower case, which must not replace a mention's spelling."""
+    return Node(_entity(name).ref, {}, if_new={"text": name})
 
 
 def _statement(claim: Claim) -> Node:

@@ -10,7 +10,7 @@ and types are written into the Cypher; all else is a parameter. Each node carrie
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fadewell.storage.neo4j.server import Run, Server
@@ -41,6 +41,7 @@ class Node(NamedTuple):
     ref: Ref
     properties: dict[str, object]  # None removes one.
     memory: int | None = None  # The `seq` of the memory that it comes and goes with.
+    if_new: Mapping[str, object] = {}  # Properties that only a new node gets.
 
 
 class Relationship(NamedTuple):
@@ -112,13 +113,14 @@ class GraphCopy:
 
     def _write_nodes(self, run: Run, prefix: str, nodes: Sequence[Node]) -> None:
         by_label = defaultdict(list)
-        for ref, properties, memory in nodes:
+        for ref, properties, memory, if_new in nodes:
             place = {"store": self._store, "scope": prefix, "key": _key(prefix, ref)}
             row = {} if memory is None else {"ledger_row": f"{prefix}/{memory}"}
-            by_label[ref.label].append(properties | place | row)
+            by_label[ref.label].append({"values": properties | place | row, "if_new": if_new})
         for label, group in by_label.items():
             run(
-                f"UNWIND $nodes AS node MERGE (n:{label} {{key: node.key}}) SET n += node",
+                f"UNWIND $nodes AS node MERGE (n:{label} {{key: node.values.key}}) "
+                "ON CREATE SET n += node.if_new SET n += node.values",
                 nodes=group,
             )
 

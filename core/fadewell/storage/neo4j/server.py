@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Run = Callable[..., list[Any]]  # Takes Cypher and its parameters, and returns the first column.
 
+_CONFLICT_PAUSES = (0.05, 0.2, 0.5)
 _LOGIN_PAUSE = 60.0  # Seconds. Servers lock an account that keeps sending a wrong password.
 _ADVICE = {  # By a part of Neo4j's status code.
     "Security": "Check graph.user and graph.password, and that the account may write and index",
@@ -29,18 +30,13 @@ class Server:
         self._refusal, self._refused_until = "", 0.0
 
     def transact(self, work: Callable[[Run], T]) -> T:
-        """One try. The queue does the retrying."""
         from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
         if time.monotonic() < self._refused_until:
             raise StorageError(self._refusal)
         server = f"Neo4j at {self._config.url}"
         try:
-            with (
-                self._driver().session(database=self._config.database) as session,
-                session.begin_transaction(timeout=self._config.timeout) as transaction,
-            ):
-                return work(lambda cypher, **values: transaction.run(cypher, values).value())
+            return self._outlasting_conflicts(work)
         except Neo4jError as error:
             code = str(error.code)
             advice = next((a for part, a in _ADVICE.items() if part in code), "See its log")
@@ -57,6 +53,24 @@ class Server:
     def close(self) -> None:
         if driver := self._drivers.pop(os.getpid(), None):
             driver.close()
+
+    def _outlasting_conflicts(self, work: Callable[[Run], T]) -> T:
+        """Only a conflict with another writer is tried again here. An outage is for the queue."""
+        from neo4j.exceptions import TransientError
+
+        for pause in _CONFLICT_PAUSES:
+            try:
+                return self._once(work)
+            except TransientError:
+                time.sleep(pause)
+        return self._once(work)
+
+    def _once(self, work: Callable[[Run], T]) -> T:
+        with (
+            self._driver().session(database=self._config.database) as session,
+            session.begin_transaction(timeout=self._config.timeout) as transaction,
+        ):
+            return work(lambda cypher, **values: transaction.run(cypher, values).value())
 
     def _driver(self) -> "Driver":
         from neo4j import GraphDatabase
