@@ -108,9 +108,9 @@ class Queue:
 
     def _work(self, *, remote: bool) -> bool:
         """Run the most urgent batch that is due, and say whether there was one."""
-        for name, task in self._tasks.items():
-            due = self._ledger.due_jobs(name, task.batch) if task.remote == remote else []
-            if due and task.is_possible():
+        limits = {name: task.batch for name, task in self._tasks.items() if task.remote == remote}
+        for name, due in self._ledger.due_jobs(limits).items():
+            if due and self._tasks[name].is_possible():
                 self._try(next(self._batches(due)), even_if_leased=False)
                 return True
         return False

@@ -3,7 +3,7 @@
 Ledger SQL is written once, with `?` for a value and `IN ?` for a list.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from enum import Enum, auto
 from pathlib import Path
@@ -42,6 +42,9 @@ class Connection(Protocol):
         """Execute one statement, and return its rows."""
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
+
+    def read_ahead(self, read: Callable[[], object]) -> None:
+        """Have the first query that `read` makes travel with the next one. See `Tables.soon`."""
 
     def lock(self, name: int) -> None:
         """Hold off other writers that ask for this name until the transaction ends."""

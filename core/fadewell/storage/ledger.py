@@ -1,9 +1,10 @@
 """The ledger is the truth: text, state, history, edges, keywords and vectors, in one database."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from fadewell.clock import DAY
 from fadewell.embedding.base import Vectors
@@ -36,6 +37,8 @@ from fadewell.storage.tables.statements import Statements
 from fadewell.storage.tables.threads import Threads
 from fadewell.text.digest import digest
 
+T = TypeVar("T")
+
 _PAGE = 1_000
 
 
@@ -56,6 +59,7 @@ class Tables:
     """One scope's tables, inside one transaction."""
 
     def __init__(self, db: Connection, scope: Scope, view: View | None = None) -> None:
+        self._db = db
         self.scope = scope
         self.counters = Counters(db, scope)
         self.memories = Memories(db, scope, view)
@@ -66,6 +70,19 @@ class Tables:
         self.graph_changes = GraphChanges(db, scope)
         self.jobs = Jobs(db, scope)
         self.receipts = Receipts(db, scope)
+
+    def soon(self, read: Callable[[], T]) -> Callable[[], T]:
+        """Announce a read, and return it. On a server, its first query joins the next round trip.
+
+            pinned = tables.soon(lambda: tables.memories.pinned(wanted, 10))
+            profile = tables.memories.profile()  # One round trip, for both queries.
+            return pinned() + profile
+
+        `read` may be run twice, so it must only read. Any later read with the same query is spared
+        its round trip, until the transaction changes something.
+        """
+        self._db.read_ahead(read)
+        return read
 
 
 class Ledger:
@@ -102,11 +119,17 @@ class Ledger:
         with self.database.transaction(Mode.READ) as db:
             return select_jobs(db, "error IS NOT NULL" if failing else "1 = 1")
 
-    def due_jobs(self, task: str, limit: int) -> list[Job]:
-        """The oldest jobs of a task that no worker has, and that need not wait."""
+    def due_jobs(self, limits: Mapping[str, int]) -> dict[str, list[Job]]:
+        """For each task, its oldest jobs that no worker has, and that need not wait."""
+        free, now = "task = ? AND due_at <= ? AND leased_until <= ?", time.time()
         with self.database.transaction(Mode.READ) as db:
-            free, now = "task = ? AND due_at <= ? AND leased_until <= ?", time.time()
-            return select_jobs(db, free, task, now, now, limit=limit)
+            reads = {
+                task: partial(select_jobs, db, free, task, now, now, limit=limit)
+                for task, limit in limits.items()
+            }
+            for read in reads.values():
+                db.read_ahead(read)
+            return {task: read() for task, read in reads.items()}
 
     def name_of(self, scope: int) -> ScopeName | None:
         """None once the user is erased."""

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from types import MappingProxyType
 from typing import Any
@@ -66,6 +66,9 @@ class SqliteConnection:
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         self._raw.executemany(sql, rows)
+
+    def read_ahead(self, read: Callable[[], object]) -> None:
+        """A query to a file costs no round trip."""
 
     def lock(self, name: int) -> None:
         """A write transaction already holds the whole file."""

@@ -1,6 +1,7 @@
 """Storing conversations, so that a replay adds nothing."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from fadewell.operation import Operation
@@ -110,15 +111,19 @@ def _store(op: Operation, tables: Tables, row: Row, item: Analysed | None) -> Sa
         item.row = item.row._replace(turn_number=row.turn_number)
         return commit(op, tables, item)
     op.parts.check_embedder(tables.scope.store)
-    tables.memories.insert(row)
+    tables.memories.insert_unread(row)
     tables.jobs.add(ANALYSE, row.id, at=op.now)
     return Saved(row.id, Action.ADDED)
 
 
 def _already_stored(tables: Tables, thread: Thread, marks: list[_Mark]) -> dict[int, Saved]:
-    by_id = tables.threads.with_sources(thread, [m.source for m in marks if m.source is not None])
-    unnamed = any(mark.source is None for mark in marks)
+    if not thread.length:
+        return {}
+    sources = [mark.source for mark in marks if mark.source is not None]
+    named = tables.soon(lambda: tables.threads.with_sources(thread, sources) if sources else {})
+    unnamed = len(sources) < len(marks)
     replayed = dict(enumerate(_overlap(tables, thread, marks))) if unnamed else {}
+    by_id = named()
     found = {
         index: replayed.get(index) if mark.source is None else by_id.get(mark.source)
         for index, mark in enumerate(marks)
@@ -133,8 +138,12 @@ def _overlap(tables: Tables, thread: Thread, marks: list[_Mark]) -> list[str]:
     the thread's last turn: anywhere else, it is a second yes.
     """
     longest: list[TurnRow] = []
-    for start in tables.threads.positions_of(thread, marks[0].content):
-        run = tables.threads.run(thread, start, len(marks))
+    runs = {
+        start: tables.soon(partial(tables.threads.run, thread, start, len(marks)))
+        for start in tables.threads.positions_of(thread, marks[0].content)
+    }
+    for start, read_run in runs.items():
+        run = read_run()
         matches = all(old.content == new.content for old, new in zip(run, marks, strict=False))
         convincing = len(run) > 1 or marks[0].timed or start == thread.length - 1
         if matches and convincing and len(run) > len(longest):

@@ -1,7 +1,7 @@
 """The ledger's SQL, as PostgreSQL speaks it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from types import MappingProxyType
 from typing import Any
@@ -47,6 +47,9 @@ class PostgresConnection:
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         for row in rows:
             self._server.send(sql, *row)
+
+    def read_ahead(self, read: Callable[[], object]) -> None:
+        self._server.read_ahead(read)
 
     def lock(self, name: int) -> None:
         self._server.send(

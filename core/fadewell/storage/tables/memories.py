@@ -166,7 +166,7 @@ COLUMNS = Row._fields[: Row._fields.index("seq") + 1]
 _COLUMNS = ", ".join(COLUMNS)
 _INSERT = (
     f"INSERT INTO memories (scope, {', '.join(COLUMNS[:-1])}) "
-    f"VALUES ({', '.join('?' * len(COLUMNS))}) RETURNING seq"
+    f"VALUES ({', '.join('?' * len(COLUMNS))})"
 )
 
 
@@ -201,11 +201,13 @@ class Memories(Table):
         self.deleted = 0  # In this transaction.
 
     def insert(self, row: Row) -> Row:
-        [(seq,)] = self._db.run(_INSERT, self._scope, *_encoded(row._asdict())[: len(COLUMNS) - 1])
-        row = row._replace(seq=seq)
-        self._label(row)
+        [(seq,)] = self._insert(row, " RETURNING seq")
         self.changed.add(seq)
-        return row
+        return row._replace(seq=seq)
+
+    def insert_unread(self, row: Row) -> None:
+        """Store a turn whose analysis is queued. Not asking for its `seq` saves a round trip."""
+        self._insert(row, "")
 
     def update(self, row: Row, **values: Any) -> Row:
         columns = ", ".join(f"{name} = ?" for name in values)
@@ -340,8 +342,16 @@ class Memories(Table):
         decoded = map(decode_row, rows)
         return list(map(self._view, decoded) if self._view else decoded)
 
+    def _insert(self, row: Row, returning: str) -> list[Any]:
+        values = _encoded(row._asdict())[: len(COLUMNS) - 1]
+        returned = self._db.run(_INSERT + returning, self._scope, *values)
+        self._label(row)
+        return returned
+
     def _label(self, row: Row) -> None:
         labels = labels_of(row.tags, row.metadata, self._scope)
         self._db.run_many(
-            "INSERT INTO labels VALUES (?, ?, ?, ?)", [(row.seq, *label) for label in labels]
+            "INSERT INTO labels VALUES "
+            "((SELECT seq FROM memories WHERE scope = ? AND id = ?), ?, ?, ?)",
+            [(self._scope, row.id, *label) for label in labels],
         )

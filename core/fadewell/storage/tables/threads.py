@@ -76,7 +76,8 @@ class Threads(Table):
         last = self._db.run(
             f"SELECT position {found} ORDER BY position DESC LIMIT {_MOST_ALIGNMENTS}", *key
         )
-        first = self._db.run(f"SELECT min(position) {found}", *key) if last else []
+        has_more = len(last) == _MOST_ALIGNMENTS
+        first = self._db.run(f"SELECT min(position) {found}", *key) if has_more else []
         return sorted({position for (position,) in first + last})
 
     def run(self, thread: Thread, start: int, count: int) -> list[TurnRow]:
