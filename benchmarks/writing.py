@@ -1,0 +1,137 @@
+"""What storing a chat with long replies costs, beside embedding its text once.
+
+It plays a LongMemEval history through the queue, an exchange at a time, and then asks its question.
+"""
+
+import argparse
+import json
+import lzma
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from statistics import median
+
+from benchmarks.options import positive
+from benchmarks.report import print_table
+from fadewell import Config, MemoryBank, Turn
+from fadewell.embedding.encoder import Encoder
+from fadewell.text.chunks import chunk_spans
+
+Chat = list[Turn]
+
+_ONE_CORE = Config(embedding={"workers": 1})
+_REPLY_TOKENS = range(400, 601)
+_WARM_UP = [Turn("user", "I live in Hanoi, so what should I cook?"), Turn("assistant", "Soup.")]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.writing", description=__doc__)
+    parser.add_argument("file", type=Path, help="path to longmemeval-s-120.jsonl.xz")
+    parser.add_argument("--line", type=positive, default=1, help="which history")
+    parser.add_argument("--chats", type=positive, help="only so many of its chats")
+    args = parser.parse_args()
+    with lzma.open(args.file, "rt", encoding="utf-8") as lines:
+        record = json.loads(next(islice(lines, args.line - 1, None)))
+    sessions = record["haystack_sessions"][: args.chats]
+    chats = [[Turn(t["role"], t["content"]) for t in s if t["content"].strip()] for s in sessions]
+    evidence = {t["content"] for session in sessions for t in session if t.get("has_answer")}
+    with tempfile.TemporaryDirectory() as scratch:
+        with _warm_bank(Path(scratch, "queued"), _ONE_CORE) as bank:
+            figures = _through_the_queue(bank, chats)
+            found = {hit.memory.text for hit in bank.user("ana").search(record["question"], 10)}
+            figures |= {"evidence turns": len(evidence), "in the top 10": len(evidence & found)}
+            figures |= _waiting_times(bank, chats)
+        with _warm_bank(Path(scratch, "imported"), Config()) as bank:
+            figures |= _imported(bank, chats, Path(scratch, "chats.json"))
+    print_table("Writing", {"Fadewell": figures}, "{:,.2f}".format)
+
+
+@contextmanager
+def _warm_bank(folder: Path, config: Config) -> Iterator[MemoryBank]:
+    """Its models are loaded. Chroma is not, so its import counts as queued work."""
+    with MemoryBank(folder, config=config) as bank:
+        bank.user("warm-up").add_turns(_WARM_UP)
+        bank.user("warm-up").context("What should I cook?")
+        yield bank
+
+
+def _through_the_queue(bank: MemoryBank, chats: list[Chat]) -> dict[str, float]:
+    """Embedding and storing take turns, so that the machine's moods touch both alike."""
+    encoder, ana = Encoder(_ONE_CORE.embedding, None), bank.user("ana")
+    encoder.query("warm-up")
+    spent: Counter[str] = Counter()
+
+    @contextmanager
+    def counted(name: str) -> Iterator[None]:
+        wall, cpu = time.perf_counter(), time.process_time()
+        yield
+        spent.update({name: time.perf_counter() - wall, f"{name} CPU": time.process_time() - cpu})
+
+    for number, chat in enumerate(chats):
+        chunks = [turn.text[slice(*span)] for turn in chat for span in chunk_spans(turn.text)]
+        with counted("embed"):
+            encoder.passages(chunks)
+        with counted("store"):
+            for start in range(0, len(chat), 2):
+                ana.add_turns(chat[start : start + 2], str(number), wait=False)
+                bank.flush()
+    return {
+        "text, kB": _kilobytes(chats),
+        "embedding alone, kB/s": _kilobytes(chats) / spent["embed"],
+        "storing with all queued work, kB/s": _kilobytes(chats) / spent["store"],
+        "storing over embedding": spent["store"] / spent["embed"],
+        "the same in CPU time": spent["store CPU"] / spent["embed CPU"],
+    }
+
+
+def _waiting_times(bank: MemoryBank, chats: list[Chat]) -> dict[str, float]:
+    """What a caller waits for a reply of about 500 tokens, and for a search, with the queue idle."""
+    ana = bank.user("ana")
+    exchanges = [
+        (question, reply)
+        for chat in chats
+        for question, reply in zip(chat[::2], chat[1::2], strict=False)
+        if bank.count_tokens(reply.text) in _REPLY_TOKENS
+    ]
+    searches, writes = [], []
+    for question, reply in exchanges[:40]:
+        searches.append(_milliseconds(ana.search, question.text[-80:]))
+        writes.append(_milliseconds(ana.add_turns, [reply], "again", wait=False))
+        bank.flush()
+    return {
+        "search p50, ms": median(searches),
+        "add_turns(wait=False) p50, ms": median(writes),
+        "that over a search": median(writes) / median(searches),
+    }
+
+
+def _imported(bank: MemoryBank, chats: list[Chat], file: Path) -> dict[str, float]:
+    messages = [
+        {"thread": str(number), "role": turn.speaker, "content": turn.text}
+        for number, chat in enumerate(chats)
+        for turn in chat
+    ]
+    file.write_text(json.dumps(messages))
+    wall, cpu = time.perf_counter(), time.process_time()
+    bank.import_file(file, "ana")
+    bank.flush()
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    return {"import, kB/s": _kilobytes(chats) / wall, "cores busy in the import": cpu / wall}
+
+
+def _milliseconds(call: Callable[..., object], *arguments: object, **options: object) -> float:
+    start = time.perf_counter()
+    call(*arguments, **options)
+    return (time.perf_counter() - start) * 1_000
+
+
+def _kilobytes(chats: list[Chat]) -> float:
+    return sum(len(turn.text.encode()) for chat in chats for turn in chat) / 1_000
+
+
+if __name__ == "__main__":
+    main()
