@@ -89,7 +89,7 @@ def _through_the_queue(bank: MemoryBank, chats: list[Chat]) -> dict[str, float]:
 
 
 def _waiting_times(bank: MemoryBank, chats: list[Chat]) -> dict[str, float]:
-    """What a caller waits for a reply of about 500 tokens, and for a search, with the queue idle."""
+    """How long storing a reply of about 500 tokens takes, and a search, with the queue idle."""
     ana = bank.user("ana")
     exchanges = [
         (question, reply)

@@ -38,10 +38,10 @@ def quantities(doc: "Doc") -> list[str]:
 
 
 def _looks_like_a_name(position: int, word: str) -> bool:
-    if not words(word) or word[0].isdigit():
+    if word.islower() or word[0].isdigit():
         return False
     is_code = not word[1:].islower() and len(word) > 2 and word.lower() != word
-    return is_code or (position > 0 and word[0].isupper())
+    return (is_code or (position > 0 and word[0].isupper())) and bool(words(word))
 
 
 def _usable(names: list[str]) -> list[str]:
