@@ -114,7 +114,7 @@ def test_keywords_work_in_other_scripts(ana, text, query):
         ("猫叫什么名字", ["我的猫叫小白。"]),
         ("tôi nuôi con mèo gì?", ["Con mèo của tôi tên là Mướp"]),
         ("股票价格是多少", []),
-        ("thời tiết hôm nay thế nào", []),
+        ("thời tiết thế nào", []),
     ],
 )
 def test_the_english_model_does_not_relate_texts_by_their_script(ana, query, found):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fadewell.condense.clipping import CUT, clip
 from fadewell.condense.passages import Passage, passages
-from fadewell.text.terms import terms
+from fadewell.text.terms import plain_terms, terms
 
 ESSENCE_CHARS = 150
 SUMMARY_CHARS = 600
@@ -20,7 +20,7 @@ haha ha lol hmm um well yeah yes yep ok okay sure anyway really totally definite
 great nice cool awesome amazing glad happy congrats congratulations hope hear see talk chat catch
 sounds soon later long time going things stuff lot like know think mean way care take day wait
 """
-_FILLER = frozenset(terms(_FILLER_WORDS))
+_FILLER = frozenset(plain_terms(_FILLER_WORDS))
 _FULL_STATEMENT_TERMS = 4
 _STRETCH = re.compile(r".{1,80}(?= |$)|.{80}")
 _WORD = re.compile(r"[0-9A-Za-z\u00c0-\u0dff\u1e00-\u1eff'’+#]+|\S")

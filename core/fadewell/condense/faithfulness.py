@@ -8,7 +8,7 @@ import re
 from fadewell.condense.negation import negates
 from fadewell.condense.passages import passages
 from fadewell.text.sentences import split_sentences
-from fadewell.text.terms import stem, terms, words
+from fadewell.text.terms import plain_terms, stem, terms, words
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _DIGITS = re.compile(r"\d+(?:[.:]\d+)*")
@@ -21,7 +21,7 @@ _LARGE_WORDS = "thirty forty fifty sixty seventy eighty ninety hundred thousand 
 # "One" is left out, as it is more often a pronoun.
 _NUMBER_WORDS = {word: str(value) for value, word in enumerate(_COUNTING_WORDS.split(), 2)}
 _NUMBER_WORDS |= {word: word for word in _LARGE_WORDS.split()}
-_NAMELESS_SUBJECTS = frozenset(terms("user speaker writer author someone"))
+_NAMELESS_SUBJECTS = frozenset(plain_terms("user speaker writer author someone"))
 _LEAST_SHARE_FROM_ORIGINAL = 0.5
 _TERMS_OF_A_CLAIM = 2
 

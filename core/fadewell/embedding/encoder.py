@@ -84,9 +84,13 @@ class Encoder:
         """Whether this model gave a stored passage its vector."""
         return _repeats(lambda: self.passages([passage])[0], vector, baseline)
 
+    @property
+    def is_english_only(self) -> bool:
+        return self._model == DEFAULT_EMBEDDER
+
     def can_read(self, text: str) -> bool:
         """The default model knows English alone, and finds all text of another language alike."""
-        return self._model != DEFAULT_EMBEDDER or text.isascii() or is_english(text)
+        return not self.is_english_only or is_english(text)
 
     def measure(self) -> tuple[int, float]:
         """The vectors' width, and the cosine that this model gives to unrelated texts.

@@ -1,4 +1,4 @@
-"""Finding the times that an English text mentions, by rule, so that it is cheap on every query."""
+"""Finding the times that a text mentions, by rule, so that it is cheap on every query."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from fadewell.text import spans
 from fadewell.text.date_rules import MODIFIERS, RULES, Rule, phrase
+from fadewell.text.language.days import relative_days
 from fadewell.text.spans import Span
 
 # No rule matches without one of these, and most texts have none.
@@ -48,16 +49,15 @@ class _Found(NamedTuple):
 
 def find_periods(text: str, anchor: datetime) -> list[Mention]:
     """The times in a text written at `anchor`, in order, as whole days in the anchor's zone."""
-    if not _CUE.search(text.lower()):
-        return []
-    zone = anchor.tzinfo or UTC
+    zone, today = anchor.tzinfo or UTC, anchor.date()
+    english = list(_find(text, today)) if _CUE.search(text.lower()) else []
     return [
         Mention(
             text[found.start : found.end],
             Period(*(datetime.combine(day, time(), zone) for day in found.span)),
             found.relative,
         )
-        for found in _find(text, anchor.date())
+        for found in sorted([*english, *_foreign(text, today, english)])
     ]
 
 
@@ -88,6 +88,14 @@ def _find(text: str, today: date) -> Iterator[_Found]:
             if found := (after and _range(hit, after, today, done)) or _single(hit, today, done):
                 done = found.end
                 yield found
+
+
+def _foreign(text: str, today: date, english: list[_Found]) -> list[_Found]:
+    taken = {place for found in english for place in range(found.start, found.end)}
+    with suppress(*_IMPOSSIBLE_DATE):
+        days = relative_days(text, today)
+        return [_Found(*day, relative=True) for day in days if day.start not in taken]
+    return []
 
 
 def _longest_hits(text: str) -> Iterator[_Hit]:

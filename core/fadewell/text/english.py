@@ -29,7 +29,18 @@ tell told; think thought; throw threw thrown; tooth teeth; understand understood
 wake woke woken; wear wore worn; wife wives; win won; woman women; write wrote written
 """
 
+# Short stop words of other languages that are also English words, names or abbreviations.
+_LOOKALIKES = """
+ad ah ai ali alt anna aura bald bas bat ben bent bin car cara cent chi co col com come con cos dan
+dice die dies dir dit doc doe dont door dove doze due eh elf elk ella era eras etc even ex fare fin
+fine font gens gut ha haha hal hat hay hem hen hi hip ho hue im inc ins kim lama lei lima logo male
+man mas meme men met mia mil mila min mon nah net nova ok om op ore pas per plus pour pun pure sara
+sea sean sent sept sim sin six sob solo son soy stop suit sur tag tale tan ten tend tens toe ton
+tot tue um usa van via vita want war wart weer wel wong ya yang yo zero
+"""
+
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+LOOKALIKES = frozenset(_LOOKALIKES.split())
 IRREGULAR_FORMS = {
     form: base for base, *forms in map(str.split, _IRREGULAR_FORMS.split(";")) for form in forms
 }

@@ -9,6 +9,7 @@ _BOUNDARY = re.compile(
     r"""
       (?<![.!?…]) [.!?…]++ ["'”’)\]]*+ (?=\s)   # a stop before white space
     | [。！？]++ [」』”’）]*+                      # CJK stops need no space
+    | [।॥؟۔։]++                               # nor do Indic, Arabic and Armenian ones
     | \n
     """,
     re.VERBOSE,
@@ -51,7 +52,9 @@ def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 def question_share(text: str) -> float:
     """How much of a text is questions, counting those typed in a hurry with no mark."""
-    asked = (s for s in split_sentences(text) if s.endswith(("?", "？")) or _BARE_QUESTION.match(s))
+    asked = (
+        s for s in split_sentences(text) if s.endswith(("?", "？", "؟")) or _BARE_QUESTION.match(s)
+    )
     return sum(map(len, asked)) / len(text)
 
 

@@ -1,59 +1,117 @@
-"""Keyword terms: stemmed English, accent-free Latin scripts, and character pairs for CJK."""
+"""Keyword terms: stems with no accents, character pairs for CJK, and whole identifiers.
+
+Every word has a plain term, which is made the same way whatever the language. A foreign word has
+its language's stem as well. So two texts that share a word share a term, even where their
+languages are guessed differently.
+"""
 
 import re
-import threading
 import unicodedata
-from functools import lru_cache
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
-import Stemmer
-
-from fadewell.forking import no_fork
 from fadewell.text.english import IRREGULAR_FORMS, STOP_WORDS
+from fadewell.text.folding import LETTER, UNSPACED, without_vowel_marks
+from fadewell.text.folding import fold as fold
 from fadewell.text.identifiers import identifiers
+from fadewell.text.language.catalogue import Language, script_of, stop_words
+from fadewell.text.language.guessing import languages_of
+from fadewell.text.language.stemming import stem_with
 
-_CJK = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_LETTER = rf"(?:[^\W_{_CJK}]|[\u0900-\u0963\u0966-\u0dff])"  # Indic vowel signs are not \w.
-_TOKEN = re.compile(rf"(?P<cjk>[{_CJK}]+)|{_LETTER}++(?:'{_LETTER}++)?(?:\+\+|#)?")
-_ACCENT = re.compile("[\u0300-\u036f]")
-_UNACCENTED = str.maketrans({"đ": "d", "ø": "o", "ł": "l", "’": "'"})
+FOREIGN = "language:any"  # A term of every passage that has a language's own marker.
+
+_TOKEN = re.compile(rf"(?P<cjk>[{UNSPACED}]+)|{LETTER}++(?:'{LETTER}++)?(?:\+\+|#)?")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _VERSION_MARK = re.compile(r"\b[vV](?=\d+\.\d)")  # "v4.2" is "4.2".
 
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemmer_lock = threading.Lock()
 
+class Word(NamedTuple):
+    """A word of a foreign text."""
 
-def fold(text: str) -> str:
-    """Lower the case and drop accents, so that "Đường" matches "duong"."""
-    if text.isascii():
-        return text.lower()
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    return unicodedata.normalize("NFC", bare).translate(_UNACCENTED)
+    terms: list[str]  # The plain one, then its stems.
+    is_stop_word: bool
 
 
 def words(text: str) -> list[str]:
-    """The folded words of a text, less stop words. CJK runs give each character and each pair."""
-    found: list[str] = []
-    humps = " ".join(
-        _CAMEL_HUMP.sub(" ", word) for word in text.split() if _CAMEL_HUMP.search(word)
-    )
-    for match in _TOKEN.finditer(fold(f"{text} {humps}")):
-        token = match.group()
-        if match.lastgroup == "cjk":
-            found += token
-            found += (token[i : i + 2] for i in range(len(token) - 1))
-        elif (word := token.removesuffix("'s")) not in STOP_WORDS:
-            found.append(word)
-    return found
+    """The folded words of a text, less English stop words. CJK gives each character and pair."""
+    return list(_tokens(fold(_spelled_out(text))))
 
 
 def terms(text: str) -> list[str]:
-    """The text's words as they are indexed and searched, with repeats, then its identifiers."""
+    """The terms of the words that carry a text's topic, with repeats, then its identifiers."""
+    if not (languages := languages_of(text)):
+        return plain_terms(text)
+    return [
+        t for word in foreign_words(text, languages) if not word.is_stop_word for t in word.terms
+    ]
+
+
+def index_terms(text: str) -> list[str]:
+    """What a passage is found by. It keeps foreign stop words, lest its language is misjudged.
+
+    Its languages are terms too, from which a search learns how to stem a query in this scope.
+    """
+    if not (languages := languages_of(text)):
+        return plain_terms(text)
+    found = [term for word in foreign_words(text, languages) for term in word.terms]
+    return [*found, FOREIGN, *map(marker, languages)]
+
+
+def plain_terms(text: str) -> list[str]:
     text = _VERSION_MARK.sub("", text)
     return [stem(word) for word in (*words(text), *identifiers(fold(text)))]
 
 
-@lru_cache(maxsize=50_000)
+def foreign_words(
+    text: str, languages: Collection[Language], also_stemmed_as: Collection[Language] = ()
+) -> list[Word]:
+    text = unicodedata.normalize("NFKC", _spelled_out(_VERSION_MARK.sub("", text)))
+    stops = [stop_words(language) for language in languages]
+    found = []
+    # Accents stay until the end: Vietnamese "chó" is a dog, and "cho" a stop word.
+    for token in _tokens(text.replace("İ", "i").lower().replace("’", "'")):
+        head, _, word = token.rpartition("'")
+        if head and not _is_listed(head, stops):  # French "l'eau", but Turkish "Ankara'da".
+            word = head
+        stems = _stems(word, [*languages, *also_stemmed_as])
+        found.append(Word([stem(fold(token)), *stems], _is_listed(word, stops)))
+    return found + [Word([stem(each)], False) for each in identifiers(fold(text))]
+
+
+def marker(language: Language) -> str:
+    return f"language:{language.code}"
+
+
 def stem(word: str) -> str:
-    with no_fork(), _stemmer_lock:
-        return str(_stemmer.stemWord(IRREGULAR_FORMS.get(word, word)))
+    return stem_with("english", IRREGULAR_FORMS.get(word, word))
+
+
+def _spelled_out(text: str) -> str:
+    """The text, and then the parts of its camelCase words."""
+    humps = (_CAMEL_HUMP.sub(" ", word) for word in text.split() if _CAMEL_HUMP.search(word))
+    return without_vowel_marks(" ".join([text, *humps]))
+
+
+def _tokens(lowered: str) -> Iterator[str]:
+    for match in _TOKEN.finditer(lowered):
+        token = match.group()
+        if match.lastgroup == "cjk":
+            yield from token
+            yield from (token[i : i + 2] for i in range(len(token) - 1))
+        elif (word := token.removesuffix("'s")) not in STOP_WORDS:
+            yield word
+
+
+def _stems(word: str, languages: list[Language]) -> list[str]:
+    """Each is marked with its stemmer, so that Spanish "cara" does not match an English "car"."""
+    script = None if any(map(str.isdigit, word)) else script_of(word)
+    names = dict.fromkeys(each.stemmer for each in languages if each.script == script)
+    return [f"{name}:{fold(stem_with(name, word))}" for name in names if name]
+
+
+def _is_listed(word: str, lists: list[frozenset[str]]) -> bool:
+    """A pair of CJK characters also counts if each of them does."""
+    if any(word in listed for listed in lists):
+        return True
+    is_pair = len(word) == 2 and script_of(word) == "han"
+    return is_pair and all(_is_listed(each, lists) for each in word)

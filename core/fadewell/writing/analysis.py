@@ -19,7 +19,7 @@ from fadewell.text.entities import names_by_rule
 from fadewell.text.reader import Reading, read_by_rule
 from fadewell.text.sentences import question_share, speaks_of_self
 from fadewell.text.speakers import ASSISTANT, USER, is_tool
-from fadewell.text.terms import terms
+from fadewell.text.terms import index_terms
 from fadewell.writing.drafts import draft_profile_entry
 
 EXTRACTIVE = "extractive"
@@ -130,7 +130,7 @@ def _passage(row: Row, span: _Span, vector: Vectors) -> tuple[Passage, list[Ment
     mentions = find_periods(text, row.moment)
     events = (m.period for m in mentions if m.period.end - m.period.start <= _LONGEST_EVENT)
     about = next(events, None)
-    digests = [digest(term) for term in terms(text)]
+    digests = [digest(term) for term in index_terms(text)]
     passage = Passage(
         *span,
         is_personal=int(not is_borrowed and speaks_of_self(text)),

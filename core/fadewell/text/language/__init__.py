@@ -1,0 +1,5 @@
+"""Languages other than English: which one a text is in, and its stop words, stems and days."""
+
+from fadewell.text.language.guessing import is_english
+
+__all__ = ["is_english"]
