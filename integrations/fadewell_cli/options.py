@@ -99,8 +99,9 @@ class Scope:
         return self.bank.user(self.user_id, "default" if self.namespace is None else self.namespace)
 
     def close(self) -> None:
-        if "bank" in vars(self):
-            self.bank.close()
+        """Another use opens the bank again, and reads its config anew."""
+        if bank := vars(self).pop("bank", None):
+            bank.close()
 
 
 @dataclass

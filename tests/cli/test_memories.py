@@ -126,3 +126,10 @@ def test_a_dash_is_no_file_to_export_to(cli, monkeypatch, tmp_path):
     cli("remember", "The van is blue.")
     assert cli.run("export", "-").code == 2
     assert not (tmp_path / "-").exists()
+
+
+def test_days_are_the_machines(cli, machine_zone):
+    machine_zone("America/Los_Angeles")
+    cli("remember", "The boiler was serviced.", "--at", "2025-01-06")
+    assert "  2025-01-06  " in cli("list", "--since", "2025-01-06", "--until", "2025-01-06")
+    assert cli.texts("--until", "2025-01-05") == []

@@ -12,12 +12,13 @@ from typer import BadParameter, Exit, Option
 
 from fadewell_cli.failures import PROBLEMS
 from fadewell_cli.options import Session
-from fadewell_cli.terminal import warn
+from fadewell_cli.terminal import progress_bar, warn
 
 if TYPE_CHECKING:
     from fadewell_cli.setup.clients import Client
 
 _OPTIONAL_MODEL = "spacy download"  # The remedy of the one problem that stops nothing.
+_OTHER_EMBEDDER = "fadewell reindex"  # The remedy for a store that another model wrote.
 
 
 class ClientName(StrEnum):
@@ -36,6 +37,9 @@ def init(
     client_config: Annotated[
         Path | None, Option(help="The client's config file, if not in its usual place.")
     ] = None,
+    multilingual: Annotated[
+        bool | None, Option(help="Use an embedding model that reads about 50 languages.")
+    ] = None,
 ) -> None:
     """Create the store, fetch the models, and connect clients."""
     from fadewell_cli.setup import clients, merging, models
@@ -45,9 +49,11 @@ def init(
     known = clients.known_clients()
     if client:
         known = {client: replace(known[client], config=client_config or known[client].config)}
+    is_new = not session.exists
     config = _create_store(session)
     entry = clients.server_entry(session)
     merged = merging.merge_entry(known[client].config, entry) if client and merge else None
+    _choose_embedder(session, config, multilingual, is_new=is_new)
     warn("Loading the models. The first time, this downloads them.")
     models.fetch_spacy_model(session.bank.config.writing.spacy_model)
     problems = session.bank.check()
@@ -94,6 +100,29 @@ def _create_store(session: Session) -> Path | None:
     session.memory.stats()
     write_defaults(path := checkup.config_file(session))
     return path
+
+
+def _choose_embedder(
+    session: Session, config: Path | None, wanted: bool | None, *, is_new: bool
+) -> None:
+    """Switch to the multilingual model and convert the store, or else offer to."""
+    from fadewell.config import DEFAULT_EMBEDDER
+    from fadewell_cli.setup import multilingual
+
+    before = session.bank.config.embedding.model
+    if wanted is None and before == DEFAULT_EMBEDDER:
+        can_ask = is_new and not session.as_json and find_spec("sentence_transformers")
+        if not (wanted := bool(can_ask) and multilingual.ask()):
+            warn(multilingual.OFFER)
+    if wanted and before != multilingual.MODEL:
+        multilingual.switch(config)
+        session.close()
+        if session.bank.config.embedding.model != multilingual.MODEL:
+            warn("FADEWELL_EMBEDDING__MODEL overrides the config. Unset it, and run this again.")
+            raise Exit(PROBLEMS)
+    if wanted and any(_OTHER_EMBEDDER in problem for problem in session.bank.check()):
+        with progress_bar("Embedding") as advance:
+            session.bank.reindex(progress=advance)
 
 
 def _instructions(

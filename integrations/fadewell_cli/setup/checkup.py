@@ -7,7 +7,7 @@ from pathlib import Path
 from fadewell import FadewellError
 from fadewell.config import CONFIG_FILE
 from fadewell_cli.options import Scope
-from fadewell_cli.setup import settings
+from fadewell_cli.setup import multilingual, settings
 from fadewell_cli.terminal import progress_bar
 
 _INDEX_PROBLEM = "vector index"
@@ -53,6 +53,8 @@ def _examine_store(scope: Scope, findings: Findings, fix: bool) -> None:
             bank.reindex(progress=advance)
         findings.fixed.append("Rebuilt the vector index.")
         findings.problems = bank.check()
+    if advice := multilingual.suggestion(bank):
+        findings.notes.append(advice)
 
 
 def _examine_config(path: Path, findings: Findings, fix: bool) -> None:

@@ -1,4 +1,4 @@
-"""Completing `config.toml`. Sections are only ever appended, so all that was there stays."""
+"""Completing `config.toml`. All that was there stays, comments and encoding included."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -28,6 +28,15 @@ def add_sections(path: Path, sections: Sections) -> None:
     gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
     added = gap + "\n".join(_section(name, values) for name, values in sections.items())
     files.replace(path, data + files.with_line_ends_of(text, added).encode(encoding))
+
+
+def set_value(path: Path, section: str, key: str, value: str) -> None:
+    data = files.read_if_there(path)
+    text, encoding = files.decode(data, path)
+    document = tomlkit.parse(text.replace("\r\n", "\n"))
+    document.setdefault(section, tomlkit.table())[key] = value
+    mark = data[: len(data) - len(text.encode(encoding))]  # The byte order mark, if there is one.
+    files.replace(path, mark + files.with_line_ends_of(text, document.as_string()).encode(encoding))
 
 
 def _missing(

@@ -1,0 +1,60 @@
+"""The multilingual embedding model: whether a store needs it, and switching to it."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import typer
+
+from fadewell import ConfigError, MemoryBank, ModelError
+from fadewell.config import DEFAULT_EMBEDDER
+from fadewell.text.language import is_english
+from fadewell_cli.setup import settings
+from fadewell_cli.terminal import warn
+
+MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+OFFER = (
+    "The default embedding model reads English, so other languages are searched mostly by their "
+    'words. To search them by meaning, `pip install "fadewell[models]"` and run '
+    "`fadewell init --multilingual`."
+)
+
+_SAMPLED_SCOPES = 50
+_SAMPLED_MEMORIES = 100
+_NOTABLE_SHARE = 0.2
+
+
+def suggestion(bank: MemoryBank) -> str | None:
+    """Advice for a store in which some user often writes another language."""
+    if bank.config.embedding.model != DEFAULT_EMBEDDER:
+        return None
+    for user in bank.users()[-_SAMPLED_SCOPES:]:
+        newest = user.memories(limit=_SAMPLED_MEMORIES, newest_first=True)
+        foreign = sum(not is_english(memory.text) for memory in newest)
+        if foreign and foreign >= _NOTABLE_SHARE * len(newest):
+            return (
+                f"{foreign} of the newest {len(newest)} memories of {user.user_id!r} "
+                f"are not in English. {OFFER}"
+            )
+    return None
+
+
+def ask() -> bool:
+    """Only a person at a terminal is asked."""
+    question = "Will you write in languages other than English? That needs a 500 MB model."
+    return sys.stdin.isatty() and typer.confirm(question, default=False, err=True)
+
+
+def switch(config: Path | None) -> None:
+    """Name the model in the config, but only once it has been seen to load."""
+    if config is None:
+        raise ConfigError(
+            "A database has no config file of its own. Name one with --config, or set "
+            f"FADEWELL_EMBEDDING__MODEL={MODEL} and run `fadewell reindex`."
+        )
+    warn("Loading the multilingual model. The first time, this downloads it.")
+    trial = {"embedding": {"model": MODEL}, "writing": {"spacy_model": ""}}
+    with tempfile.TemporaryDirectory() as folder, MemoryBank(folder, config=trial) as bank:
+        if problems := bank.check():
+            raise ModelError(f"{problems[0]} The config is unchanged.")
+    settings.set_value(config, "embedding", "model", MODEL)
