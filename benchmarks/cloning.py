@@ -1,15 +1,16 @@
 """Multiply the users of a PostgreSQL store, far quicker than writing each through the API.
 
 A clone has all of its model's rows under keys of its own, so it answers and changes as the model
-would. Tags and metadata are not cloned.
+would. Queued jobs are not cloned, so flush the bank first.
 """
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
 import psycopg
 
-from fadewell.storage.filters import TURNS_PER_THREAD
+from fadewell.storage.filters import TURNS_PER_THREAD, labels_of
 from fadewell.storage.tables.memories import COLUMNS, decode_row
 from fadewell.text.digest import digest
 from fadewell.text.statements import Statement
@@ -54,8 +55,8 @@ def clone_users(url: str, clones: int) -> None:
     with psycopg.connect(url, autocommit=True) as db:
         db.execute("SET search_path = fadewell, public")
         db.execute("SET session_replication_role = replica")  # No checks of foreign keys.
-        for table, rows in (("mentions", _mentions(db, shifts)), ("topics", _topics(db, shifts))):
-            _copy(db, table, list(rows))
+        for table, rows in {"mentions": _mentions, "topics": _topics, "labels": _labels}.items():
+            _copy(db, table, list(rows(db, shifts)))
         for table, changes in _CHANGES.items():
             _clone_table(db, table, changes, shifts)
         db.execute(
@@ -82,7 +83,7 @@ def _copy(db: Connection, table: str, rows: list[tuple[Any, ...]]) -> None:
 
 
 def _mentions(db: Connection, shifts: list[int]) -> Iterator[tuple[int, int, str]]:
-    """These and the topics are keyed by digests of their scope, which SQL cannot compute."""
+    """These, topics and labels are keyed by digests of their scope, which SQL cannot compute."""
     sql = "SELECT scope, memory, name FROM mentions JOIN memories ON seq = memory"
     for scope, memory, name in db.execute(sql).fetchall():
         for shift in shifts:
@@ -100,3 +101,11 @@ def _topics(db: Connection, shifts: list[int]) -> Iterator[tuple[int, float, int
         for key in set(keys_of(row, Statement.from_json(body))):
             for shift in shifts:
                 yield digest(str(scope + shift), str(row.speaker_id), key), at, seq + shift
+
+
+def _labels(db: Connection, shifts: list[int]) -> Iterator[tuple[Any, ...]]:
+    sql = "SELECT scope, seq, tags, metadata FROM memories WHERE seq IN (SELECT memory FROM labels)"
+    for scope, memory, tags, metadata in db.execute(sql).fetchall():
+        for shift in shifts:
+            for label in labels_of(json.loads(tags), json.loads(metadata), scope + shift):
+                yield memory + shift, *label

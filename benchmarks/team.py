@@ -1,12 +1,11 @@
 """Fadewell on a PostgreSQL server of its own: many users and workers, and a crash halfway.
 
 Up to ten users are written through the API, and the others are clones of them made in SQL. Each
-worker is a process that calls without pause, for users picked at random. With --recall, LoCoMo is
-scored on PostgreSQL and on the default store instead.
+worker is a process that calls without pause, for users picked at random, and queues its writes.
+With --recall, LoCoMo is scored on PostgreSQL and on the default store instead.
 """
 
 import argparse
-import logging
 import math
 import multiprocessing
 import os
@@ -35,13 +34,18 @@ from benchmarks.systems import FADEWELL
 from benchmarks.worker import use_bundled_tokenizer
 from fadewell import MemoryBank, NotFoundError, SimulatedClock, StorageError, Turn, UserMemory
 from fadewell_cli.locomo import Conversation
-from tests.servers import Postgres, UnavailableError
+from tests.servers import Postgres, UnavailableError, run_sql
 
 _CALLS = ("search", "context", "add_turns")
 _MOST_MODELS = 10
 _NEW_TURNS = 2_000
 _DOWN_SECONDS = 2
 _WARM_UP_SECONDS = 300
+_COUNT_JOBS = "SELECT count(*) FROM fadewell.jobs"
+_COUNT_UNANALYSED = (
+    "SELECT count(*) FROM fadewell.memories m WHERE thread = 'new' "
+    "AND NOT EXISTS (SELECT 1 FROM fadewell.passages WHERE memory = m.seq)"
+)
 
 
 @dataclass(frozen=True)
@@ -117,11 +121,11 @@ def _measure(server: Postgres, chosen: Sequence[Conversation], args: argparse.Na
     )
     lines = [line for thread in corpus.history(chosen, _NEW_TURNS, "new") for line in thread.lines]
     load = Load(url, now, corpus.queries(chosen), lines)
-    workers, crashed, back = _run(server, load, args.workers, args.seconds)
+    workers, crashed, back, backlog = _run(server, load, args.workers, args.seconds)
     outcomes = [outcome for worker in workers for outcome in worker]
     _print_speed([o for o in outcomes if o.ended < crashed], "Before the crash")
     _print_speed([o for o in outcomes if o.started > back], "After the restart")
-    _print_restart(url, workers, back)
+    _print_restart(url, workers, back, backlog)
 
 
 def fill(url: str, conversations: Sequence[Conversation], users: int, memories: int) -> datetime:
@@ -143,8 +147,8 @@ def fill(url: str, conversations: Sequence[Conversation], users: int, memories: 
 
 def _run(
     server: Postgres, load: Load, workers: int, seconds: float
-) -> tuple[list[list[Outcome]], float, float]:
-    """Each worker's outcomes, when the server crashed, and when it answered again."""
+) -> tuple[list[list[Outcome]], float, float, int]:
+    """Each worker's outcomes, when the server crashed and answered again, and the jobs left."""
     spawn = multiprocessing.get_context("spawn")
     with spawn.Manager() as manager, ProcessPoolExecutor(workers, spawn) as pool:
         ready, done = manager.Barrier(workers + 1, timeout=_WARM_UP_SECONDS), manager.Event()
@@ -158,18 +162,19 @@ def _run(
             server.start()
             back = time.time()
             time.sleep(seconds / 2)
+            [(backlog,)] = run_sql(load.url, _COUNT_JOBS)
         finally:
             done.set()
-        return [worker.result() for worker in running], crashed, back
+        return [worker.result() for worker in running], crashed, back, backlog
 
 
 def _work(load: Load, seed: int, ready: Barrier, done: Event) -> list[Outcome]:
-    logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # It reports every failed attempt.
     rng, opened = random.Random(seed), time.time()
     with MemoryBank(load.url, lambda: load.now + timedelta(seconds=time.time() - opened)) as bank:
         users = bank.users()
         for call in _CALLS:  # Loads the models.
             _attempt(call, rng.choice(users), load, rng)
+        bank.flush()
         ready.wait()
         outcomes = []
         while not done.is_set():
@@ -183,7 +188,7 @@ def _attempt(call: str, user: UserMemory, load: Load, rng: random.Random) -> Out
     try:
         if call == "add_turns":
             turn = Turn(line.speaker, line.text, id=str(rng.getrandbits(64)))
-            written = user.add_turns([turn], "new")[0].id
+            written = user.add_turns([turn], "new", wait=False)[0].id
         else:
             getattr(user, call)(query)
     except StorageError as refusal:
@@ -205,7 +210,9 @@ def _print_speed(outcomes: Sequence[Outcome], title: str) -> None:
     print_table(title, columns, "{:.1f}".format)
 
 
-def _print_restart(url: str, workers: Sequence[Sequence[Outcome]], back: float) -> None:
+def _print_restart(
+    url: str, workers: Sequence[Sequence[Outcome]], back: float, backlog: int
+) -> None:
     outcomes = [outcome for worker in workers for outcome in worker]
     recovered = max(
         min((o.ended for o in worker if o.ended > back and not o.error), default=math.inf)
@@ -213,10 +220,14 @@ def _print_restart(url: str, workers: Sequence[Sequence[Outcome]], back: float) 
     )
     writes = [(o.user_id, o.written) for o in outcomes if o.written]
     with MemoryBank(url) as bank:
+        bank.flush()
         lost = sum(not _holds(bank.user(user_id), written) for user_id, written in writes)
+        unanalysed = run_sql(url, _COUNT_UNANALYSED)[0][0]
     figures = {
         "acknowledged writes": len(writes),
         "lost writes": lost,
+        "jobs queued when the load ended": backlog,
+        "turns without passages after a flush": unanalysed,
         "failed calls": sum(bool(o.error) for o in outcomes),
         "failed calls begun after the restart": sum(
             bool(o.error) for o in outcomes if o.started > back
@@ -226,8 +237,8 @@ def _print_restart(url: str, workers: Sequence[Sequence[Outcome]], back: float) 
     print_table("The crash", {"figure": figures}, "{:,.0f}".format)
     for message, count in Counter(o.error for o in outcomes if o.error).most_common():
         print(f"- {count} times: {message}")
-    if lost:
-        raise SystemExit(f"{lost} acknowledged writes were lost.")
+    if lost or unanalysed:
+        raise SystemExit(f"{lost} acknowledged writes were lost, and {unanalysed} not analysed.")
 
 
 def _holds(user: UserMemory, memory_id: str) -> bool:

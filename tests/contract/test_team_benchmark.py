@@ -3,7 +3,10 @@ from contextlib import nullcontext
 
 import pytest
 
-from benchmarks import team
+from benchmarks import round_trips, team
+from benchmarks.cloning import clone_users
+from fadewell import Note, Turn
+from tests.servers import run_sql
 
 
 @pytest.fixture
@@ -19,8 +22,8 @@ def run(tmp_path, capsys, monkeypatch, postgres):
     }
     (path := tmp_path / "locomo.json").write_text(json.dumps([sample]))
 
-    def run(arguments):
-        team.main([str(path), *arguments.split()])
+    def run(arguments, benchmark=team):
+        benchmark.main([str(path), *arguments.split()])
         rows = [line.split("|")[1:-1] for line in capsys.readouterr().out.splitlines()]
         return {row[0].strip(): [cell.strip() for cell in row[1:]] for row in rows if row}
 
@@ -30,9 +33,36 @@ def run(tmp_path, capsys, monkeypatch, postgres):
 def test_the_load_is_measured_through_a_crash(run):
     figures = run("--users 4 --memories 5 --workers 1 --seconds 4")
     assert float(figures["p95, ms"][-1]) >= float(figures["p50, ms"][-1]) > 0
-    assert figures["lost writes"] == ["0"]
+    assert figures["lost writes"] == figures["turns without passages after a flush"] == ["0"]
     assert "0" not in figures["acknowledged writes"] + figures["failed calls"]
 
 
 def test_recall_is_scored_on_both_stores(run):
     assert run("--recall")["recall@5"] == ["1.000", "1.000"]
+
+
+def test_a_clone_has_all_of_its_models_rows(url, open_bank):
+    bank = open_bank(url)
+    ana = bank.user("ana")
+    ana.add_turns([Turn("Ana", "I am allergic to peanuts. Marta knows.", role="user")], "trip")
+    ana.add_notes([Note("I live in Hanoi."), Note("I live in Paris.")], once=True)
+    bank.consolidate()
+    tables = run_sql(url, "SELECT tablename FROM pg_tables WHERE schemaname = 'fadewell'")
+    cloned = {name for (name,) in tables} - {"store", "migrations", "classifiers"}
+
+    def sizes():
+        return {n: run_sql(url, f"SELECT count(*) FROM fadewell.{n}")[0][0] for n in cloned}
+
+    doubled = {name: 2 * size for name, size in sizes().items()}
+    clone_users(url, 1)
+    assert sizes() == doubled
+    clone = bank.users()[1]
+    assert [entry.text for entry in clone.profile()] == [entry.text for entry in ana.profile()]
+    assert clone.remember("I live in Rome.").action == "superseded"
+
+
+def test_round_trips_are_timed_with_a_delay(run, postgres, monkeypatch):
+    monkeypatch.setattr(round_trips, "Postgres", lambda fsync: nullcontext(postgres))
+    figures = run("--memories 5 --calls 2", round_trips)
+    for trips, ms in zip(figures["round trips, p50"], figures["p50 with 5 ms, ms"], strict=True):
+        assert float(ms) > 4 * float(trips) > 0

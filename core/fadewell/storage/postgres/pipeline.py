@@ -90,7 +90,7 @@ class Pipeline:
         return replies
 
     def _next_reply(self) -> PGresult:
-        replies = self._raw.wait(generators.fetch_many(self._raw.pgconn))
+        replies: list[PGresult] = self._raw.wait(generators.fetch_many(self._raw.pgconn))
         if not replies:
             raise psycopg.OperationalError("the connection is lost")
         if replies[0].status == ExecStatus.FATAL_ERROR:
