@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from unittest.mock import Mock
 
 import pytest
+import spacy
 
 from fadewell import Config
 from fadewell_cli.options import Scope
@@ -63,7 +64,7 @@ def test_init_installs_a_missing_spacy_model_once(cli, download, monkeypatch, tm
     (tmp_path / "site").mkdir()
     monkeypatch.syspath_prepend(tmp_path / "site")
     monkeypatch.setenv("FADEWELL_WRITING__SPACY_MODEL", "new_model")
-    monkeypatch.setattr("spacy.load", lambda name, **_: find_spec(name))
+    monkeypatch.setattr("spacy.load", lambda name, **_: find_spec(name) and spacy.blank("en"))
     download.side_effect = install
     assert [cli.json("init")["problems"] for _ in range(2)] == [[], []]
     [call] = download.call_args_list

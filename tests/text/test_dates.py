@@ -146,3 +146,22 @@ def test_any_text_and_anchor_give_well_formed_mentions(text, anchor):
         assert phrase in text
         assert period.start < period.end
         assert describe(period)
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("on 3 - 4 March", "2025-03-03..2025-03-04"),
+        ("the 3rd and the 4th of March", "2025-03-03..2025-03-04"),
+        ("from 3 to 6 March 2024", "2024-03-03..2024-03-06"),
+        ("March 3 to 6?", "2025-03-03..2025-03-06"),
+        ("March 3rd and 4th were wet", "2025-03-03..2025-03-04"),
+        ("from March 3rd to 6th April", "2025-03-03..2025-04-06"),
+        ("I turned 40 and 4 March was wet", "2025-03-04"),
+        ("on March 3 and 4 people came", "2025-03-03"),
+        ("March 3 until 5 pm", "2025-03-03"),
+    ],
+)
+def test_days_that_share_a_month(text, days):
+    [mention] = find_periods(text, datetime(2025, 3, 29, tzinfo=UTC))
+    assert describe(mention.period) == days

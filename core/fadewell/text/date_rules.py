@@ -28,6 +28,10 @@ _SEASON = rf"(?:{'|'.join(spans.SEASONS)})\b"
 _YEAR = r"(?:1[89]|2[01])\d\d\b"
 _DAY = r"\d\d?(?:st|nd|rd|th)?\b"
 _OF_YEAR = rf"(?:(?:\.?,? |,)(?P<year>{_YEAR}))?"
+_LINK = r" (?P<link>to|through|until|and|&|[-–]) (?:the )?"
+_ENDS_DATE = (
+    rf"(?:(?<=st|nd|rd|th)(?! (?:of )?{_MONTH})|(?=[.,;?!)](?!\d)|$| {_YEAR}))"  # Not "5 pm".
+)
 _COUNT = (
     rf"(?<!\d[.,])(?<!ty[-\s])(?:a (?=few|couple))?(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})(?: of)?"
 )
@@ -90,11 +94,28 @@ def _numeric_day(match: re.Match[str], today: date) -> Span:
 @_rule(rf"between (?P<day>{_DAY}) and (?P<to>{_DAY}) (?:of )?(?P<month>{_MONTH}){_OF_YEAR}")
 @_rule(rf"between (?P<month>{_MONTH}) (?P<day>{_DAY}) and (?P<to>{_DAY})(?! {_MONTH}){_OF_YEAR}")
 def _written_days(match: re.Match[str], today: date) -> Span:
+    return _days_in_month(match, today, [_day_number(d) for d in match.group("day", "to") if d])
+
+
+def _day_number(written: str) -> int:
+    return int(written.lower().rstrip("stndrh"))
+
+
+def _days_in_month(match: re.Match[str], today: date, ends: list[int]) -> Span:
     month = spans.month_number(match["month"])
-    ends = [int(day.lower().rstrip("stndrh")) for day in match.group("day", "to") if day]
     horizon = today + _UPCOMING
     year = int(match["year"] or horizon.year - ((month, ends[0]) > (horizon.month, horizon.day)))
     return spans.cover(*(spans.days(date(year, month, day)) for day in ends))
+
+
+@_rule(rf"(?<!\d[:.])(?P<day>{_DAY}){_LINK}(?P<to>{_DAY}) (?:of )?(?P<month>{_MONTH}){_OF_YEAR}")
+@_rule(rf"(?P<month>{_MONTH}) (?P<day>{_DAY}){_LINK}(?P<to>{_DAY}){_ENDS_DATE}{_OF_YEAR}")
+def _linked_days(match: re.Match[str], today: date) -> Span:
+    """As in "3 to 6 March" and "3 and 4 March". In "10 to 4 March", only the 4th counts."""
+    first, last = map(_day_number, match.group("day", "to"))
+    if last == first + 1 or (first < last and match["link"].lower() not in ("and", "&")):
+        return _days_in_month(match, today, [first, last])
+    return _days_in_month(match, today, [first if match.start() == match.start("month") else last])
 
 
 @_rule(rf"(?P<name>{_MONTH}|{_SEASON})(?:\.?,? | of |,)(?P<year>{_YEAR})")

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 
 from fadewell.text.english import LOOKALIKES, STOP_WORDS
-from fadewell.text.folding import LETTER, fold
+from fadewell.text.folding import LETTER, fold, without_vowel_marks
 from fadewell.text.language.catalogue import LANGUAGES, LATIN, Language, script_of, stop_words
 
 _SAMPLE = 2_000
@@ -52,7 +52,7 @@ def languages_of(text: str, expected: Collection[Language] = ()) -> list[Languag
     sample = text[:_SAMPLE]
     found = []
     if not sample.isascii():
-        sample = unicodedata.normalize("NFC", sample)
+        sample = unicodedata.normalize("NFC", without_vowel_marks(sample))
         found += _in_other_scripts(_OTHER_SCRIPT.findall(sample), sample.lower())
     if not is_plainly_english(sample):
         found += _in_latin_script(sample, expected)
