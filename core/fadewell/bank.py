@@ -17,6 +17,7 @@ from fadewell.embedding.transformers import CrossEncoder
 from fadewell.errors import InvalidInputError
 from fadewell.graph.feed import GraphFeed, queue_rebuild
 from fadewell.lazy import Lazy
+from fadewell.llm.client import open_llm
 from fadewell.location import is_address, is_postgres
 from fadewell.operation import BankParts, Operation
 from fadewell.queue import Queue
@@ -55,17 +56,19 @@ class MemoryBank:
         token_counter: TokenCounter | None = None,
         reader: Reader | None = None,
         vector_store: VectorStore | None = None,
+        llm: object = None,
     ) -> None:
         if not (clock is None or callable(clock)):
             raise InvalidInputError("clock must be a function that returns a datetime.")
         place = _place(location)
-        settings = load_config(config, place if isinstance(place, Path) else None)
+        self.folder = place if isinstance(place, Path) else None
+        settings = load_config(config, self.folder, has_own_llm=llm is not None)
         encoder = Encoder(settings.embedding, embedder)
+        client = open_llm(settings, llm)
         reranker = settings.search.reranker
         self._graph = GraphFeed(settings.graph)
         ledger, index = open_storage(place, settings.storage, vector_store)
         encoder.suit_store(ledger.store().embedder)
-        self.folder = place if isinstance(place, Path) else None
         self._clock = clock or system_clock
         self._parts = BankParts(
             config=settings,
@@ -76,6 +79,7 @@ class MemoryBank:
             reader=reader or SpacyReader(settings.writing.spacy_model),
             counter=Lazy(lambda: token_counter or load_counter(settings.context.tokenizer)),
             reranker=Lazy(lambda: CrossEncoder(reranker)) if reranker else None,
+            llm=client,
         )
         tasks = tasks_for(self._parts) | self._graph.attach(ledger)
         self._queue = Queue(self._parts, self._clock, tasks)

@@ -146,6 +146,10 @@ class LlmConfig(Section):
     min_priority: Annotated[int, Field(ge=0, le=10)] = 3
     max_input_chars: Annotated[int, Field(ge=200)] = 4_000
     max_calls: Count = 20
+    extract: bool = False
+    daily_calls: Count = 100
+    batch_size: Annotated[int, Field(ge=1, le=100)] = 8
+    batch_wait: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 60
 
 
 class McpConfig(Section):
@@ -174,11 +178,9 @@ class Config(Section):
             time_zone(zone)
         return zone
 
-    @model_validator(mode="after")
-    def _llm_has_a_model(self) -> Self:
-        if self.fidelity.essence_generator == "llm" and not self.llm.model:
-            raise ValueError('essence_generator = "llm" needs a model in the [llm] section')
-        return self
+    @property
+    def uses_llm(self) -> bool:
+        return self.llm.extract or self.fidelity.essence_generator == "llm"
 
 
 ConfigSource = Config | Mapping[str, Any] | str | os.PathLike[str] | None
@@ -189,7 +191,7 @@ def default_location() -> str:
     return os.environ.get("FADEWELL_HOME") or platformdirs.user_data_dir("fadewell")
 
 
-def load_config(given: ConfigSource, folder: Path | None) -> Config:
+def load_config(given: ConfigSource, folder: Path | None, *, has_own_llm: bool = False) -> Config:
     """Merge the file, the environment and `given`, which may instead name the file."""
     file = folder / CONFIG_FILE if folder and os.path.isfile(folder / CONFIG_FILE) else None  # noqa: PTH113
     code: Mapping[str, Any] = {}
@@ -203,7 +205,12 @@ def load_config(given: ConfigSource, folder: Path | None) -> Config:
         raise ConfigError(f"config must be a Config, a dict or a path, not {type(given).__name__}.")
     values = _merge(_merge(_read_file(file) if file else {}, _read_environment()), code)
     try:
-        return Config(**values)
+        config = Config(**values)
+        if config.uses_llm and not (config.llm.model or has_own_llm):
+            raise ConfigError(
+                'llm.extract or essence_generator = "llm" needs a model, in [llm] or as llm='
+            )
+        return config
     except ConfigError as error:
         places = f"{file}, " if file else ""
         raise ConfigError(

@@ -14,6 +14,7 @@ from fadewell.embedding.transformers import CrossEncoder
 from fadewell.errors import InvalidInputError, ModelError, StorageError
 from fadewell.forgetting.fading import Fading
 from fadewell.lazy import Lazy
+from fadewell.llm.client import Llm
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Ledger, ScopeName, Tables
 from fadewell.storage.tables.memories import Row
@@ -37,6 +38,7 @@ class BankParts:
     reader: Reader
     counter: Lazy[TokenCounter]
     reranker: Lazy[CrossEncoder] | None
+    llm: Llm | None
 
     def check_embedder(self, store: Store, vectors: Vectors | None = None) -> None:
         """Vectors from two models cannot be compared, even when they are equally wide."""

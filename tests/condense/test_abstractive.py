@@ -3,9 +3,12 @@ import socket
 
 import pytest
 
-from fadewell.condense.abstractive import Abstractor, Attempt
+from fadewell import Config, ModelError
+from fadewell.condense.abstractive import condensed_from, summary_request
 from fadewell.condense.extractive import Condensed
-from tests.llm_server import MODEL, TOKENS_PER_REPLY, LLMServer, Reply
+from fadewell.llm.client import open_llm
+from fadewell.llm.replies import Outage
+from tests.llm_server import MODEL, LLMServer, Reply
 
 KEY = "key-for-the-scripted-server"
 NOTE = (
@@ -21,11 +24,20 @@ def api_key(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
 
 
+def condensed(url, text=NOTE, timeout=30):
+    """The result, or the error."""
+    settings = {"model": MODEL, "api_base": url, "timeout": timeout}
+    llm = open_llm(Config(fidelity={"essence_generator": "llm"}, llm=settings), None)
+    try:
+        return condensed_from(llm.ask(summary_request(text, 500)), text)
+    except ModelError as error:
+        return error
+
+
 def attempt(scripted, text=NOTE):
     timeout = 0.5 if getattr(scripted, "hang", False) else 30
     with LLMServer(scripted) as server:
-        abstractor = Abstractor(MODEL, api_base=server.url, timeout=timeout, max_input_chars=500)
-        return abstractor.condense(text), server.requests
+        return condensed(server.url, text, timeout), server.requests
 
 
 def note_in(request):
@@ -36,7 +48,7 @@ def note_in(request):
 @pytest.mark.parametrize("scripted", [SUMMARY, f"**Summary:**\n{SUMMARY}\n"])
 def test_a_faithful_reply_is_used(scripted):
     result, [request] = attempt(scripted)
-    assert result == Attempt(Condensed(SUMMARY, ESSENCE), None, TOKENS_PER_REPLY)
+    assert result == Condensed(SUMMARY, ESSENCE)
     assert note_in(request) == NOTE
 
 
@@ -69,21 +81,17 @@ FAULTS = [
 @pytest.mark.parametrize(("scripted", "cause"), FAULTS, ids=range(len(FAULTS)))
 def test_a_fault_is_reported_after_one_request_and_leaks_nothing(scripted, cause, capfd):
     result, requests = attempt(scripted)
-    assert result.condensed is None
-    assert any(wording in result.problem for wording in cause.split("|"))
+    assert isinstance(result, ModelError)
+    assert any(wording in str(result) for wording in cause.split("|"))
     assert len(requests) == 1
     out, err = capfd.readouterr()
     assert out == ""
-    assert not any(private in result.problem + err for private in (KEY, "Priya"))
-
-
-def test_a_refused_reply_still_counts_its_tokens():
-    assert attempt("Nonsense")[0].tokens == TOKENS_PER_REPLY
+    assert not any(private in str(result) + err for private in (KEY, "Priya"))
 
 
 def test_a_claim_may_not_lose_its_retraction():
     result, _ = attempt(ESSENCE, f"{ESSENCE} Just kidding!")
-    assert "negation" in result.problem
+    assert "negation" in str(result)
 
 
 def test_the_note_stays_data():
@@ -103,6 +111,4 @@ def test_a_server_that_is_not_listening_is_reported():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{reserved.getsockname()[1]}/v1"
-        result = Abstractor(MODEL, api_base=url, timeout=2, max_input_chars=500).condense(NOTE)
-    assert (result.condensed, result.tokens) == (None, 0)
-    assert result.problem
+        assert isinstance(condensed(url, timeout=2), Outage)

@@ -101,23 +101,51 @@ def test_calls_and_input_are_capped(with_llm, clock):
 @pytest.mark.parametrize(
     "reply",
     [
-        Reply(hang=True),
-        Reply("Slow down.", status=429),
-        Reply("Broken.", status=500),
         "",
         TEXT * 2,
         "The greenhouse is finished, thanks to Gustav.",
         "The greenhouse is finished after 12 days.",
     ],
-    ids=["timeout", "429", "500", "empty", "overlong", "new name", "new number"],
+    ids=["empty", "overlong", "new name", "new number"],
 )
 def test_a_fault_is_reported_and_tried_once_more(with_llm, clock, reply):
-    _, bank = with_llm(reply, timeout=0.3)
+    _, bank = with_llm(reply)
     ana = store(bank, Note(TEXT))
     clock.advance(13)
     extractive = shown(ana)
 
     [problem] = bank.consolidate().problems
+    assert ana.stats().llm_tokens == TOKENS_PER_REPLY
     assert f"{ana.memories()[0].id} keeps its extractive text" in problem
     assert shown(ana) == extractive
     assert [bank.consolidate().llm_calls for _ in range(2)] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "outage",
+    [Reply(hang=True), *(Reply("No.", status=status) for status in (429, 401, 400))],
+    ids=["timeout", "429", "401", "400"],
+)
+def test_an_outage_uses_up_no_try(with_llm, clock, outage):
+    server, bank = with_llm(outage, timeout=1 if outage.hang else 30)
+    ana = store(bank, Note(TEXT))
+    clock.advance(10)
+    for _ in range(3):
+        clock.advance(1)
+        assert "keeps its extractive text for now" in bank.consolidate().problems[0]
+    server.replies = [REPLY]
+    assert bank.consolidate().problems == []
+    assert shown(ana) == ("essence", ESSENCE)
+
+
+def test_the_queue_reports_an_outage_and_does_the_work_after_it(with_llm, clock):
+    server, bank = with_llm(Reply("No.", status=401))
+    ana = store(bank, Note(TEXT))
+    clock.advance(13)
+    ana.remember("The kettle is broken.", priority=1)
+    bank.flush()
+    assert "API key" in bank.check()[0]
+    server.replies = [REPLY]
+    bank.flush()
+    assert bank.check() == []
+    assert ESSENCE in ana.context(reinforce=False).text

@@ -28,14 +28,18 @@ _TERMS_OF_A_CLAIM = 2
 
 def find_fault(rewording: str, original: str) -> str | None:
     """What is wrong with a rewording, in words that quote neither text, or None."""
+    if addition := find_addition(rewording, original):
+        return addition
+    return "loses or adds a negation" if _flips_negation(rewording, original) else None
+
+
+def find_addition(rewording: str, original: str) -> str | None:
     if not _numbers(rewording) <= _numbers(original):
         return "has a number that the original lacks"
     if _adds_name(rewording, original):
         return "has a name that the original lacks"
     if _strays(rewording, original):
         return "has too little in common with the original"
-    if _flips_negation(rewording, original):
-        return "loses or adds a negation"
     return None
 
 

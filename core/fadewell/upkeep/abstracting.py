@@ -1,48 +1,63 @@
 """Summaries and essences by an LLM, for memories that are about to need them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from fadewell.clock import DAY
-from fadewell.condense.abstractive import Abstractor
+from fadewell.condense.abstractive import condensed_from, summary_request
 from fadewell.condense.extractive import ESSENCE_CHARS
 from fadewell.config import Config
+from fadewell.llm.client import Llm
+from fadewell.llm.replies import BadRequest, Outage, Reply, Unusable
 from fadewell.operation import Operation
 from fadewell.records import Level, UpkeepReport
 from fadewell.storage.database import Mode
 from fadewell.storage.tables.memories import Row
 
 _WRITTEN = "llm"
-_FAILED_ONCE = "extractive, after one failed call"
-_GIVEN_UP = "extractive, after two failed calls"
+# Format 1 had other marks, which also counted outages. So what it gave up is tried again.
+_FAILED_ONCE = "extractive, after one unusable reply"
+_GIVEN_UP = "extractive, after two unusable replies"
 _LOOK_AHEAD = 2 * DAY
 _PAGE = 500
 
 
-def abstract(op: Operation, report: UpkeepReport) -> None:
-    """Make calls until the run's limit is reached. No lock is held while the model works."""
-    llm = op.config.llm
-    if not (is_on(op.config) and llm.model):
-        return
-    abstractor = Abstractor(
-        llm.model, api_base=llm.api_base, timeout=llm.timeout, max_input_chars=llm.max_input_chars
-    )
+def abstract(op: Operation, report: UpkeepReport) -> Outage | None:
+    """Make calls until the run's limit is reached. No lock is held while the model works.
+
+    An outage ends the run and is returned. It costs no memory a try.
+    """
+    if not (is_on(op.config) and op.parts.llm):
+        return None
+    outage = None
+    for row in islice(_due(op), max(0, op.config.llm.max_calls - report.llm_calls)):
+        report.llm_calls += 1
+        try:
+            if not report.dry_run:
+                _ask(op, op.parts.llm, row, report)
+        except Outage as error:
+            report.problems.append(f"{row.id} keeps its extractive text for now: {error}.")
+            outage = error
+            if not isinstance(error, BadRequest):  # After that one, the next text may fare better.
+                break
+    return outage
+
+
+def is_on(config: Config) -> bool:
+    return config.fidelity.enabled and config.fidelity.essence_generator == "llm"
+
+
+def _due(op: Operation) -> Iterator[Row]:
     cursor = 0
-    while report.llm_calls < llm.max_calls:
+    while True:
         with op.read() as tables:
             page = tables.memories.prunable(cursor, _PAGE, ["active", "dormant"])
             soon = replace(op.fading(tables), now=op.now + _LOOK_AHEAD)
         if not page:
             return
         cursor = page[-1].seq
-        due = [row for row in page if _wants_it(op, row) and soon.level(row) is not Level.FULL]
-        for row in due[: llm.max_calls - report.llm_calls]:
-            report.llm_calls += 1
-            if not report.dry_run:
-                _ask(op, abstractor, row, report)
-
-
-def is_on(config: Config) -> bool:
-    return config.fidelity.enabled and config.fidelity.essence_generator == "llm"
+        yield from (r for r in page if _wants_it(op, r) and soon.level(r) is not Level.FULL)
 
 
 def _wants_it(op: Operation, row: Row) -> bool:
@@ -54,14 +69,19 @@ def _wants_it(op: Operation, row: Row) -> bool:
     )
 
 
-def _ask(op: Operation, abstractor: Abstractor, row: Row, report: UpkeepReport) -> None:
-    attempt = abstractor.condense(row.text)
-    report.llm_tokens += attempt.tokens
+def _ask(op: Operation, llm: Llm, row: Row, report: UpkeepReport) -> None:
+    with op.maintain() as tables:
+        if not tables.memories.existing([row.id]):  # It was forgotten during an earlier call.
+            return
+        tables.counters.add(llm_calls=1)
+    reply = Reply("")
+    try:
+        reply = llm.ask(summary_request(row.text, op.config.llm.max_input_chars))
+        columns = {"condenser": _WRITTEN, **condensed_from(reply, row.text)._asdict()}
+    except Unusable as fault:
+        columns = {"condenser": _GIVEN_UP if row.condenser == _FAILED_ONCE else _FAILED_ONCE}
+        report.problems.append(f"{row.id} keeps its extractive text: {fault}.")
+    report.llm_tokens += reply.tokens
     with op.maintain(Mode.WRITE) as tables:
-        tables.counters.add(llm_calls=1, llm_tokens=attempt.tokens)
-        if attempt.condensed:
-            tables.memories.update(row, condenser=_WRITTEN, **attempt.condensed._asdict())
-        else:
-            again = row.condenser == _FAILED_ONCE
-            tables.memories.update(row, condenser=_GIVEN_UP if again else _FAILED_ONCE)
-            report.problems.append(f"{row.id} keeps its extractive text: {attempt.problem}.")
+        tables.counters.add(llm_tokens=reply.tokens)
+        tables.memories.update(row, **columns)

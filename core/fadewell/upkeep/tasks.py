@@ -3,9 +3,11 @@
 import logging
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
 from fadewell.clock import DAY
 from fadewell.errors import StorageError
+from fadewell.extraction.running import extract
 from fadewell.operation import BankParts, Operation
 from fadewell.queue import Queue, Task
 from fadewell.records import UpkeepReport
@@ -32,6 +34,8 @@ def tasks_for(parts: BankParts) -> dict[str, Task]:
         jobs.REVIEW: Task(lambda op, _: queue_rereads(op), on_close=False),
         jobs.REREAD: Task(rereading.reread, batch=16, on_close=False),
     }
+    if parts.llm and llm.extract:
+        tasks[jobs.EXTRACT] = Task(partial(extract, parts.llm), remote=True, lease=llm.timeout + 30)
     if abstracting.is_on(parts.config):
         tasks[jobs.ABSTRACT] = Task(_abstract, remote=True, lease=llm.timeout * llm.max_calls + 10)
     return tasks
@@ -105,6 +109,8 @@ def _scrub(op: Operation, _: list[Job]) -> None:
 
 
 def _abstract(op: Operation, _: list[Job]) -> None:
-    abstracting.abstract(op, report := UpkeepReport())
+    outage = abstracting.abstract(op, report := UpkeepReport())
     for problem in report.problems:
         _log.warning("LLM essence: %s", problem)
+    if outage:
+        raise outage

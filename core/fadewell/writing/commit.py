@@ -10,6 +10,7 @@ from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.passages import Passage
 from fadewell.text.speakers import calling_words
 from fadewell.writing.analysis import Analysed, analyse
+from fadewell.writing.extracting import queue_extraction
 from fadewell.writing.linking import find_similar, link
 from fadewell.writing.reconcile import reconcile, record_statements
 
@@ -29,6 +30,7 @@ def commit(op: Operation, tables: Tables, item: Analysed) -> Saved:
     for entry in item.entries:
         commit(op, tables, entry)
     row = place(op, tables, item)
+    queue_extraction(op, tables, row)
     outdated = reconcile_statements(op, tables, row, item)
     replaced = tuple(old.id for old in outdated if not old.is_entry and old.valid_to is not None)
     return Saved(row.id, Action.SUPERSEDED if replaced else Action.ADDED, replaced)

@@ -12,6 +12,7 @@ from fadewell.storage.tables.memories import Row
 from fadewell.writing.analysis import Analysed
 from fadewell.writing.commit import commit, prepare
 from fadewell.writing.drafts import masked, new_id, told_end, wording
+from fadewell.writing.extracting import queue_extraction
 from fadewell.writing.reconcile import reconcile_again
 from fadewell.writing.reinforcing import reinforce
 from fadewell.writing.removal import remove
@@ -130,7 +131,8 @@ def _replace_text(
     op: Operation, tables: Tables, row: Row, item: Analysed, columns: dict[str, Any]
 ) -> None:
     """The old row steps into history under a new id, and a new row takes over the old id."""
-    remove(tables, tables.memories.derived_from([row.id]))
+    derived = tables.memories.derived_from([row.id])
+    remove(tables, derived)
     earlier = tables.memories.update(
         row, id=new_id(), turn_number=None, state="superseded", outdated=()
     )
@@ -142,4 +144,5 @@ def _replace_text(
         reconcile_again(tables, tables.statements.ended_by([row.id]))
     commit(op, tables, item)
     if row.is_turn:
+        queue_extraction(op, tables, item.row, had_facts=any(r.is_extracted for r in derived))
         tables.edges.hand_over(row.seq, tables.memories.get(row.id).seq, "conversation")

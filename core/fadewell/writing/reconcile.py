@@ -159,6 +159,8 @@ def _ends(older: Claim, newer: Claim) -> str | None:
     """Why the newer claim ends the older, if it does."""
     if newer.row.is_entry and not older.row.is_entry:
         return None  # The entry's own turn does that.
+    if newer.row.derived_from == older.row.id:
+        return None
     if older.row.derived_from == newer.row.id or (
         newer.row.derived_from and older.row.derived_from == newer.row.derived_from
     ):
@@ -178,6 +180,7 @@ def _may_merge(known: Row, new: Row) -> bool:
     """Saying "yesterday" on two days tells of two events, so the dates must agree too."""
     return (
         known.is_fact
+        and (new.is_extracted or not known.is_extracted)  # Else it would go with that one's turn.
         and known.seq != new.seq
         and known.state != State.SUPERSEDED
         and (known.kind, known.dates) == (new.kind, new.dates)

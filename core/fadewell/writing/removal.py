@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
+from fadewell.writing.extracting import note_forgotten
 from fadewell.writing.reconcile import reconcile_again
 from fadewell.writing.validity import EDITED, SAID_AGAIN, reopen
 
@@ -15,6 +16,7 @@ def forget(tables: Tables, rows: Sequence[Row]) -> None:
     What they had outdated without being a version of it holds again.
     """
     doomed = with_earlier_versions(tables, rows)
+    note_forgotten(tables, doomed)
     entries = tables.memories.derived_from(row.id for row in doomed)
     remove(tables, list({row.seq: row for row in doomed + entries}.values()))
 
@@ -25,6 +27,7 @@ def retract(tables: Tables, rows: Sequence[Row]) -> None:
     All that they had outdated holds again. For an entry, so does the source of what it outdated.
     """
     doomed = _with_predecessors(tables, rows, lambda row, _: row.reason in {EDITED, SAID_AGAIN})
+    note_forgotten(tables, doomed)
     doomed += tables.memories.derived_from(row.id for row in doomed)
     outdated = tables.memories.succeeded_by(row.id for row in doomed)
     remove(tables, list({row.seq: row for row in doomed}.values()))
@@ -37,6 +40,8 @@ def retract(tables: Tables, rows: Sequence[Row]) -> None:
 
 
 def remove(tables: Tables, rows: Sequence[Row]) -> None:
+    if extracted := [row.id for row in rows if row.is_extracted]:  # They have entries of their own.
+        rows = [*rows, *tables.memories.derived_from(extracted)]
     ids = [row.id for row in rows]
     delete(tables, rows)
     reconcile_again(tables, tables.statements.ended_by(ids))
@@ -73,6 +78,6 @@ def _with_predecessors(
 
 
 def _is_version_of(row: Row, successor: Row) -> bool:
-    """What a turn outdated is no version of it, nor is a profile entry a version of a fact."""
-    alike = not successor.is_turn and row.is_entry == successor.is_entry
+    """What a turn, or a fact from one, outdated is no version of it. Nor is an entry of a fact."""
+    alike = not (successor.is_turn or successor.is_extracted) and row.is_entry == successor.is_entry
     return row.state == State.SUPERSEDED and (row.reason == EDITED or alike)

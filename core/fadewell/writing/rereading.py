@@ -73,7 +73,7 @@ def _add_missing_statements(op: Operation, tables: Tables, item: Analysed) -> No
     row = item.row
     if row.successor or row.state == State.SUPERSEDED or tables.statements.of([row.seq]):
         return
-    if not tables.memories.derived_from([row.id]):
+    if not any(other.is_entry for other in tables.memories.derived_from([row.id])):
         for entry in item.entries:
             commit(op, tables, entry)
     reconcile_statements(op, tables, row, item)

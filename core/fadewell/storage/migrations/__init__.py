@@ -36,6 +36,7 @@ FORMATS: list[list[Step]] = [
         _script("format_2/fingerprint.sql"),
         _script("format_2/profile.sql"),
         _script("format_2/graph.sql"),
+        _script("format_2/extraction.sql"),
     ],
 ]
 FORMAT_VERSION = len(FORMATS)

@@ -17,6 +17,8 @@ INDEX = "index"  # Feed the vector store.
 TIDY_INDEX = "tidy index"
 SCRUB = "scrub"  # Clear the ledger's files of deleted text.
 ABSTRACT = "abstract"  # Have an LLM write summaries.
+EXTRACT = "extract"  # Have an LLM write down the facts of the turns that wait for it.
+EXTRACT_TURN = "extract turn"  # One such turn. It is never run by itself.
 GRAPH = "graph"  # Send Neo4j the changes of the scope whose number is the subject.
 REBUILD_GRAPH = "rebuild graph"
 
@@ -52,18 +54,18 @@ class Jobs(Table):
         super().__init__(db, scope)
         self.added_to: set[int] = set()  # The scopes that this transaction has queued work for.
 
-    def add(self, task: str, subject: str = "", *, at: float = 0) -> None:
+    def add(self, task: str, subject: str = "", *, at: float = 0, delay: float = 0) -> None:
         """Queue a job once. If it is under way, it will run again, since it may have read too soon.
 
         `at` is the moment that the job works with, on the bank's clock. By default that is
-        whenever it runs.
+        whenever it runs. A new job waits for `delay` seconds, or for a flush.
         """
         if self._scope:  # An erased user has no work.
-            self._add(self._scope, task, subject, at, 0)
+            self._add(self._scope, task, subject, at, delay)
 
     def add_for_store(self, task: str, subject: str = "", *, delay: float = 0) -> None:
         """Queue a job that outlives this user. Asking again never puts it off."""
-        self._add(WHOLE_STORE, task, subject, 0, time.time() + delay if delay else 0)
+        self._add(WHOLE_STORE, task, subject, 0, delay)
 
     def add_rereads(self, reader_version: int) -> None:
         """A job for each memory that an older reader read, the earliest first."""
@@ -112,18 +114,19 @@ class Jobs(Table):
             [job.seq for job in jobs],
         )
 
-    def fail(self, job: Job, error: str, pause: float) -> None:
+    def fail(self, job: Job, error: str, pause: float, *, counts: bool = True) -> None:
         self._db.run(
-            "UPDATE jobs SET leased_until = 0, failures = failures + 1, error = ?, due_at = ? "
+            "UPDATE jobs SET leased_until = 0, failures = failures + ?, error = ?, due_at = ? "
             "WHERE seq = ?",
-            *(error, time.time() + pause, job.seq),
+            *(int(counts), error, time.time() + pause, job.seq),
         )
 
     def drop(self, memory_ids: list[str]) -> None:
         """Cancel all work on these memories."""
         self._db.run("DELETE FROM jobs WHERE +scope = ? AND subject IN ?", self._scope, memory_ids)
 
-    def _add(self, scope: int, task: str, subject: str, at: float, due_at: float) -> None:
+    def _add(self, scope: int, task: str, subject: str, at: float, delay: float) -> None:
+        due_at = time.time() + delay if delay else 0
         self._db.run(
             "INSERT INTO jobs (scope, task, subject, asked_at, due_at) VALUES (?, ?, ?, ?, ?) "
             + _ASK_AGAIN,

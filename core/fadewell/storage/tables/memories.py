@@ -92,7 +92,12 @@ class Row(NamedTuple):
 
     @property
     def is_fact(self) -> bool:
-        return self.type is MemoryType.FACT
+        """Remembered, or extracted by an LLM."""
+        return self.type in (MemoryType.FACT, MemoryType.EXTRACTED)
+
+    @property
+    def is_extracted(self) -> bool:
+        return self.type is MemoryType.EXTRACTED
 
     @property
     def is_entry(self) -> bool:
@@ -274,6 +279,14 @@ class Memories(Table):
         return self._select(
             "scope = ? AND type = 'profile' AND state = 'active' ORDER BY at DESC LIMIT ?",
             limit,
+        )
+
+    def current_facts(self, min_priority: int, limit: int) -> list[Row]:
+        """The newest first."""
+        return self._select(
+            "scope = ? AND type IN ('fact', 'extracted') AND successor IS NULL AND priority >= ? "
+            "ORDER BY seq DESC LIMIT ?",
+            *(min_priority, limit),
         )
 
     def likely_strongest(self, wanted: Filter, limit: int) -> list[Row]:

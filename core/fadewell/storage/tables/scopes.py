@@ -42,6 +42,8 @@ class Scope(NamedTuple):
     llm_calls: int = 0
     llm_tokens: int = 0
     abstracted_at: float = 0.0
+    extract_day: int = 0
+    extract_calls: int = 0
     awaited_jobs: int = 0  # 1 if the queue holds work that a read must finish first.
     erasures: int = 0  # In this user's group. Known even for a scope that was never written to.
 

@@ -1,0 +1,83 @@
+"""What one request is about: a few turns, what came just before them, and the facts near them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fadewell.config import LlmConfig
+from fadewell.storage.ledger import Tables
+from fadewell.storage.tables.jobs import EXTRACT_TURN, Job
+from fadewell.storage.tables.memories import Row
+from fadewell.text.sentences import question_share, split_sentences
+from fadewell.text.speakers import ASSISTANT
+from fadewell.writing.extracting import may_be_sent, users_words
+
+_TURNS_BEFORE = 2
+_CHARS_BEFORE = 300
+_FACTS_COMPARED = 5_000
+_FACTS_SHOWN = 20
+_LONGEST_FACT_SHOWN = 300
+
+
+class Source(NamedTuple):
+    """A turn to take facts from. `before` helps to resolve "she" and "there", and is no source."""
+
+    job: Job
+    turn: Row
+    words: str
+    before: list[Row]
+
+
+class Batch(NamedTuple):
+    sources: list[Source]
+    known: list[Row]
+    unwanted: list[Job]  # Of turns that were edited while they waited, and are not to be sent.
+
+    @property
+    def rows(self) -> list[Row]:
+        """Every memory that the request quotes."""
+        return [*self.known, *(row for s in self.sources for row in (s.turn, *s.before))]
+
+
+def next_batch(tables: Tables, settings: LlmConfig) -> Batch:
+    """The oldest waiting turns. Those whose request has failed come last, one at a time."""
+    waiting = tables.jobs.of(EXTRACT_TURN)
+    jobs = [job for job in waiting if job.error is None][: settings.batch_size]
+    jobs = jobs or sorted(waiting, key=lambda job: job.due_at)[:1]
+    turns = {row.id: row for row in tables.memories.with_ids(job.subject for job in jobs)}
+    unwanted = [job for job in jobs if not may_be_sent(turns[job.subject], settings)]
+    sources: list[Source] = []
+    room = settings.max_input_chars
+    for job in (job for job in jobs if job not in unwanted):
+        words = users_words(turn := turns[job.subject])
+        if (room := room - len(words)) < 0 and sources:
+            break
+        sources.append(Source(job, turn, words, _before(tables, turn, settings)))
+    return Batch(sources, _nearest_facts(tables, [s.turn for s in sources], settings), unwanted)
+
+
+def lead_up(row: Row) -> str:
+    """What is shown of an earlier turn: the user's last words, or the assistant's last question."""
+    if row.speaker_id != ASSISTANT:
+        return users_words(row)[-_CHARS_BEFORE:]
+    last = "".join(split_sentences(row.text[-_CHARS_BEFORE:])[-1:])
+    return last if question_share(last) else ""
+
+
+def _before(tables: Tables, turn: Row, settings: LlmConfig) -> list[Row]:
+    number = turn.turn_number or 0
+    seqs = tables.threads.memories_in(list(range(number - _TURNS_BEFORE, number)))
+    rows = sorted(tables.memories.with_seqs(seqs), key=lambda row: row.turn_number or 0)
+    return [row for row in rows if row.priority >= settings.min_priority and lead_up(row)]
+
+
+def _nearest_facts(tables: Tables, turns: Sequence[Row], settings: LlmConfig) -> list[Row]:
+    facts = tables.memories.current_facts(settings.min_priority, _FACTS_COMPARED)
+    facts = [row for row in facts if len(row.text) <= _LONGEST_FACT_SHOWN]
+    said = list(tables.passages.vectors_by_text(turns).values())
+    if len(facts) > _FACTS_SHOWN and said:
+        seqs, vectors = tables.passages.first_vectors([row.seq for row in facts])
+        nearest = seqs[np.argsort(-(vectors @ np.array(said).T).max(axis=1))[:_FACTS_SHOWN]]
+        facts = [row for row in facts if row.seq in nearest]
+    return sorted(facts[:_FACTS_SHOWN], key=lambda row: (row.at, row.seq))

@@ -1,0 +1,96 @@
+"""The queue's task: one request for one user's waiting turns."""
+
+import logging
+
+from fadewell.clock import DAY
+from fadewell.errors import ModelError
+from fadewell.extraction.batch import Batch, next_batch
+from fadewell.extraction.grounding import Grounded, grounded
+from fadewell.extraction.prompt import proposals_in, request
+from fadewell.extraction.storing import draft_fact, store_facts
+from fadewell.llm.client import Llm
+from fadewell.llm.replies import BadRequest, Unusable
+from fadewell.operation import Operation
+from fadewell.storage.database import Mode
+from fadewell.storage.ledger import Tables
+from fadewell.storage.tables.jobs import EXTRACT, EXTRACT_TURN, Job
+from fadewell.writing.commit import prepare
+
+_TRIES = 3  # Unusable replies after which a turn is left without facts.
+_PAUSE_AT_THE_CAP = 600.0
+
+_log = logging.getLogger("fadewell")
+
+
+def extract(llm: Llm, op: Operation, jobs: list[Job]) -> bool:
+    """Says whether to run again. An outage is raised, so that the queue waits and tries again."""
+    with op.read() as tables:
+        batch = next_batch(tables, op.config.llm)
+    if batch.unwanted:
+        with op.maintain() as tables:
+            for job in batch.unwanted:
+                tables.jobs.finish(job)
+    if not batch.sources:
+        return bool(batch.unwanted)
+    op.parts.settle_embedder()  # Else a request would be paid for, and its facts not stored.
+    if not _count_call(op, jobs[0]):
+        return False
+    try:
+        reply = llm.ask(request(batch, op.config.llm.max_input_chars))
+        with op.maintain() as tables:
+            tables.counters.add(llm_tokens=reply.tokens)
+        facts = grounded(proposals_in(reply), batch)
+    except (BadRequest, Unusable) as error:
+        _set_aside(op, batch, error)
+        if isinstance(error, BadRequest) or _only_failed_turns_wait(op):
+            raise
+    else:
+        _store(op, batch, facts)
+    return True
+
+
+def _count_call(op: Operation, job: Job) -> bool:
+    """False if today's calls are used up. The job is then put off, and the turns go on waiting."""
+    today = int(op.now // DAY)
+    with op.maintain() as tables:
+        used = tables.scope.extract_calls if tables.scope.extract_day == today else 0
+        if used >= op.config.llm.daily_calls:
+            if tables.jobs.finish(job):
+                tables.jobs.add(EXTRACT, delay=_PAUSE_AT_THE_CAP)
+            return False
+        tables.counters.set(extract_day=today, extract_calls=used + 1)
+        tables.counters.add(llm_calls=1)
+    return True
+
+
+def _store(op: Operation, batch: Batch, facts: list[Grounded]) -> None:
+    items = prepare(op, [draft_fact(op, fact) for fact in facts]) if facts else []
+    with op.maintain(Mode.WRITE) as tables:
+        if _is_unchanged(tables, batch):
+            ours = {source.turn.id for source in batch.sources if tables.jobs.finish(source.job)}
+            pairs = [p for p in zip(items, facts, strict=True) if p[0].row.derived_from in ours]
+            store_facts(op, tables, pairs, batch.known)
+
+
+def _is_unchanged(tables: Tables, batch: Batch) -> bool:
+    """A reply may echo any text of its request. If one is gone or edited, it is asked anew."""
+    now = {row.id: row.text for row in tables.memories.with_ids(row.id for row in batch.rows)}
+    return all(now.get(row.id) == row.text for row in batch.rows)
+
+
+def _set_aside(op: Operation, batch: Batch, error: ModelError) -> None:
+    """Send these turns to the back of the line, so that a bad one blocks no other."""
+    is_a_try = isinstance(error, Unusable)
+    with op.maintain() as tables:
+        for source in batch.sources:
+            if is_a_try and source.job.failures + 1 >= _TRIES:
+                _log.warning("No facts are extracted from %s: %s.", source.turn.id, error)
+                tables.jobs.finish(source.job)
+            else:
+                tables.jobs.fail(source.job, str(error), 0, counts=is_a_try)
+
+
+def _only_failed_turns_wait(op: Operation) -> bool:
+    with op.read() as tables:
+        waiting = tables.jobs.of(EXTRACT_TURN)
+    return bool(waiting) and all(job.error for job in waiting)

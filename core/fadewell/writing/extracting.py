@@ -1,0 +1,51 @@
+"""What other writes do for `extraction/`: queue turns for it, and note what it must not redo."""
+
+import re
+from collections.abc import Iterable
+
+from fadewell.config import LlmConfig
+from fadewell.operation import Operation
+from fadewell.storage.ledger import Tables
+from fadewell.storage.tables.jobs import EXTRACT, EXTRACT_TURN
+from fadewell.storage.tables.memories import Row
+from fadewell.text.authorship import own_text
+from fadewell.text.digest import digest
+from fadewell.text.speakers import USER, is_tool
+from fadewell.writing.drafts import wording
+
+QUOTE = "quote"  # The key, in an extracted fact's metadata, of the words that it rests on.
+
+
+def users_words(turn: Row) -> str:
+    """What the user said for themselves: no pasted or played text, and no one else's turn."""
+    if turn.speaker_id != USER or is_tool(turn.speaker, turn.role):
+        return ""
+    return re.sub(r"\n{2,}", "\n", own_text(turn.text, turn.borrowed)).strip()
+
+
+def may_be_sent(row: Row, settings: LlmConfig) -> bool:
+    return row.is_turn and row.priority >= settings.min_priority and bool(users_words(row))
+
+
+def queue_extraction(op: Operation, tables: Tables, row: Row, *, had_facts: bool = False) -> None:
+    """An edited turn that `had_facts` is queued even by a process that has no LLM."""
+    settings = op.config.llm
+    if (settings.extract or had_facts) and may_be_sent(row, settings):
+        tables.jobs.add(EXTRACT_TURN, row.id)
+        tables.jobs.add(EXTRACT, delay=settings.batch_wait)
+
+
+def note_forgotten(tables: Tables, rows: Iterable[Row]) -> None:
+    """Keep digests of forgotten facts, so that a second look at their turn does not revive them."""
+    for row in rows:
+        for receipt in _receipts(row) if row.is_extracted else ():
+            tables.receipts.add(receipt, row.id)
+
+
+def was_forgotten(tables: Tables, fact: Row) -> bool:
+    return any(tables.receipts.find(receipt) for receipt in _receipts(fact))
+
+
+def _receipts(fact: Row) -> list[int]:
+    texts = (fact.text, str(fact.metadata.get(QUOTE, fact.text)))
+    return [digest(fact.derived_from or "", str(wording(text))) for text in texts]
