@@ -8,7 +8,7 @@ from fadewell.operation import Operation
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.jobs import EXTRACT, EXTRACT_TURN
 from fadewell.storage.tables.memories import Row
-from fadewell.text.authorship import own_text
+from fadewell.text.authorship import borrowed_spans, own_text
 from fadewell.text.digest import digest
 from fadewell.text.speakers import USER, is_tool
 from fadewell.writing.drafts import wording
@@ -20,7 +20,9 @@ def users_words(turn: Row) -> str:
     """What the user said for themselves: no pasted or played text, and no one else's turn."""
     if turn.speaker_id != USER or is_tool(turn.speaker, turn.role):
         return ""
-    return re.sub(r"\n{2,}", "\n", own_text(turn.text, turn.borrowed)).strip()
+    return re.sub(
+        r"\n{2,}", "\n", own_text(turn.text, turn.borrowed or borrowed_spans(turn.text))
+    ).strip()
 
 
 def may_be_sent(row: Row, settings: LlmConfig) -> bool:
