@@ -1,0 +1,66 @@
+"""Cutting a sentence into clauses, as typed in a hurry: "cant do dairy whats a good pudding".
+
+The cuts need not be right, since `selection` joins again the pieces that belong together.
+"""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+_SUBJECT = r"(?:i|i['’]?m|i['’]?ve|we|we['’]re|we['’]?ve|my|our)\b"
+_REQUEST = r"""(?:
+      (?:what|how|where|which)(?:['’]?s|\ (?:is|are|do|does|can|should|would|much|many|long))
+    | (?:can|could|would)\ (?:you|u) | any\ (?:ideas|tips|advice|suggestions|recs)
+    | (?:give|tell|show|help)\ me | gimme
+)\b"""
+_CUT = re.compile(
+    rf"""
+      (?<!\d)[,:] | [,:](?![\d/]) | [;()，；：（）] | \s[-–—]+\s | — | \.{{2,}} | …
+    | \s(?:but|because|bc|cos|coz|cuz|btw|anyway)\s
+    | \s(?:and|so|as|since|plus|also|though|tho)\s(?={_SUBJECT}|{_REQUEST})
+    | \sso\s(?!much|many|far|\w+\W*$)
+    | (?<!\bme)(?<!\byou)(?<!\bknow)\s(?={_REQUEST})
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_FILLER = re.compile(
+    r"(?:(?:and|but|so|also|btw|fyi|oh|ok|okay|well|lol|haha|ugh|anyway|hi|hey|by the way)"
+    r"(?:\W+|$)|[\s*•>-]+)*",
+    re.IGNORECASE,
+)
+_CONDITION = re.compile(r"(?:if|when|whenever|unless|every time|any time)\b", re.IGNORECASE)
+_OWN_SUBJECT = re.compile(_SUBJECT, re.IGNORECASE)
+_POINTS_BACK = re.compile(r"(?:she|he|they|mine|her|his|their)(?:['’]?(?:s|re))?\b", re.IGNORECASE)
+_CLOSING_MARKS = " \t\r.,;:!。！，"
+
+
+def clause_spans(text: str, sentence: Span) -> Iterator[Span]:
+    """Each clause, without the fillers before it. A condition stays with what follows it."""
+    start, stop = sentence
+    for cut in _CUT.finditer(text, start, stop):
+        begin, end = trimmed(text, (start, cut.start()))
+        if cut.group() == "," and _CONDITION.match(text, begin):
+            continue
+        if begin < end:
+            yield begin, end
+        start = cut.end()
+    begin, end = trimmed(text, (start, stop))
+    if begin < end:
+        yield begin, end
+
+
+def trimmed(text: str, span: Span) -> Span:
+    start, stop = span
+    if filler := _FILLER.match(text, start, stop):
+        start = filler.end()
+    return start, start + len(text[start:stop].rstrip(_CLOSING_MARKS))
+
+
+def stands_alone(clause: str) -> bool:
+    return bool(_OWN_SUBJECT.match(clause))
+
+
+def points_back(clause: str) -> bool:
+    """Whether it needs the words before it: "she's allergic to eggs"."""
+    return bool(_POINTS_BACK.match(clause))
