@@ -1,15 +1,30 @@
 """What a context holds besides the hits: pinned memories, the profile, and newer statements."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from fadewell.context.marks import INSTRUCTION
+from fadewell.embedding.encoder import similarity
 from fadewell.operation import Operation
+from fadewell.profile.changes import Changes
+from fadewell.profile.topics import ESSENTIAL, SAFETY
 from fadewell.retrieval.query import Query
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
+from fadewell.storage.tables.entries import Profile
 from fadewell.storage.tables.memories import Row
+from fadewell.text.speakers import ASSISTANT, USER
 
-_PROFILE_ENTRIES = 50
+WISHES = f"Except lines marked {INSTRUCTION}: follow those, as the user's standing wishes."
+
+_NEAR, _NEAR_WHEN_FADED = 0.2, 0.25  # How similar to the query an entry that fades must be.
+_SAFETY_FIRST = 8  # So many entries on health and diet come before all else.
+_STEP = 0.08  # What an entry loses, in similarity, for each that leads it on its topic.
+_ESSENTIAL_LEAD = 0.3
+_OF_OTHERS = 3
 
 
 @dataclass(frozen=True)
@@ -25,33 +40,100 @@ def select(
     op: Operation, tables: Tables, query: Query | None, wanted: Filter, limit: int
 ) -> Standing:
     """What shows whether or not the query finds it."""
-    pinned = sorted(tables.memories.pinned(wanted, limit), key=lambda row: -row.priority)
-    return Standing(pinned, _profile(op, tables, query, wanted))
+    pinned = tables.memories.pinned(wanted, limit)
+    profile: list[Row] = []
+    if op.config.writing.profile and not wanted.narrows:
+        shown = {*wanted.exclude, *(row.id for row in pinned)}
+        entries = _in_order(op, tables, query) + _of_people_named(tables, query)
+        entries = _as_facts(tables, [row for row in entries if not _is_in(row, shown)])
+        pinned += [row for row in entries if row.pinned]
+        profile = [row for row in entries if not row.pinned]
+    pinned.sort(key=lambda row: (row.has_expired(op.now), -row.priority))
+    header = [f"Today is {op.moment.date()}."]
+    if any(row.is_instruction for row in (*pinned, *profile)):
+        header.append(WISHES)
+    return Standing(pinned, profile, header)
 
 
-def newer_statements(tables: Tables, rows: Sequence[Row], wanted: Filter) -> dict[str, list[Row]]:
+def newer_statements(
+    op: Operation, tables: Tables, rows: Sequence[Row], wanted: Filter
+) -> dict[str, list[Row]]:
     """For each row's id, the later memories without which it must not be shown."""
     if wanted.as_of is not None:
         return {}
-    changed = [row for row in rows if row.successor]
-    ids = {row.successor or "" for row in changed} - set(wanted.exclude)
-    later = {row.id: row for row in tables.memories.with_ids(ids)} if ids else {}
-    return {row.id: [later[row.successor]] for row in changed if row.successor in later}
-
-
-def _profile(op: Operation, tables: Tables, query: Query | None, wanted: Filter) -> list[Row]:
-    """The entries that are not in the prompt already, those closest to the query first."""
     excluded = set(wanted.exclude)
-    if not op.config.writing.profile or wanted.narrows:
+    ids = {row.successor for row in rows if row.successor} - excluded
+    successors = {row.id: row for row in tables.memories.with_ids(ids)} if ids else {}
+    newer = {row.id: [successors[row.successor]] for row in rows if row.successor in successors}
+    if op.config.writing.profile and (profile := tables.entries.own()).rows:
+        changes = Changes(profile, tables.scope.store.baseline)
+        speakers = {USER, *(entry.speaker_id for entry in profile.rows)}
+        told = [r for r in rows if r.speaker_id in speakers and not (r.is_document or r.shared_from)]
+        bare = [row.seq for row in told if not changes.entries_of(row)]
+        seqs, vectors = tables.passages.first_vectors(bare) if bare else (np.empty(0), ())
+        by_seq = dict(zip(seqs.tolist(), vectors, strict=True))
+        for row in told:
+            known = excluded | {each.id for each in newer.get(row.id, ())}
+            if later := [e for e in changes.after(row, by_seq.get(row.seq)) if not _is_in(e, known)]:
+                newer[row.id] = newer.get(row.id, []) + later
+    return newer
+
+
+def _is_in(entry: Row, ids: set[str]) -> bool:
+    """An entry's words are in its source, unless it was edited."""
+    return entry.id in ids or (entry.derived_from in ids and not entry.is_edited)
+
+
+def _in_order(op: Operation, tables: Tables, query: Query | None) -> list[Row]:
+    """Health and diet first. Then the other essentials and what is near, taking turns by topic."""
+    profile, fading = tables.entries.own(), op.fading(tables)
+    closeness = _closeness(tables, profile, query)
+    ranks: Counter[str | None] = Counter()
+    worth = {}
+    for near, row in sorted(zip(closeness, profile.rows, strict=True), key=_closest_then_newest):
+        is_essential = (row.pinned or not row.fades) and not row.has_expired(op.now)
+        least = _NEAR if fading.retention(row) > 0.5 else _NEAR_WHEN_FADED
+        if is_essential or near >= least:
+            is_first = is_essential and row.topic in SAFETY and ranks["safety"] < _SAFETY_FIRST
+            place = ESSENTIAL.index(row.topic) if row.topic in ESSENTIAL else len(ESSENTIAL)
+            lead = is_essential * (_ESSENTIAL_LEAD - place / 100)
+            worth[row.seq] = (is_first, near + lead - _STEP * ranks[row.topic])
+            ranks.update([row.topic, "safety"] if is_first else [row.topic])
+    chosen = [row for row in profile.rows if row.seq in worth]
+    return sorted(chosen, key=lambda row: worth[row.seq], reverse=True)
+
+
+def _closest_then_newest(pair: tuple[float, Row]) -> tuple[float, float]:
+    near, row = pair
+    return -round(near, 1), -row.at
+
+
+def _closeness(tables: Tables, profile: Profile, query: Query | None) -> list[float]:
+    if query is None or not profile.rows:
+        return [0.0] * len(profile.rows)
+    cosines = profile.vectors @ query.vector
+    closeness: list[float] = similarity(cosines, tables.scope.store.baseline).tolist()
+    return closeness
+
+
+def _of_people_named(tables: Tables, query: Query | None) -> list[Row]:
+    """To cook for Ben, one needs his allergy."""
+    if query is None or not query.names:
         return []
-    rows = [
-        r
-        for r in tables.memories.profile(_PROFILE_ENTRIES)
-        if not {r.id, r.derived_from} & excluded
+    others = {*query.speaker_ids} - {USER, ASSISTANT}
+    others -= {row.speaker_id for row in tables.entries.own().rows}
+    profile = tables.entries.of_speakers(sorted(others), SAFETY)
+    pairs = zip(_closeness(tables, profile, query), profile.rows, strict=True)
+    return [row for _, row in sorted(pairs, key=_closest_then_newest)[:_OF_OTHERS]]
+
+
+def _as_facts(tables: Tables, entries: list[Row]) -> list[Row]:
+    """A fact that says no more than its entry is shown in its place, under the caller's own id."""
+    ids = {row.derived_from or "" for row in entries if row.speaker is None and not row.pinned}
+    facts = {row.id: row for row in tables.memories.with_ids(ids)} if ids else {}
+    return [
+        fact._replace(topic=entry.topic)
+        if (fact := facts.get(entry.derived_from or "")) and fact.text.rstrip(".!。") == entry.text
+        else entry
+        for entry in entries
     ]
-    if query and len(rows) > 1:
-        seqs, vectors = tables.passages.first_vectors([row.seq for row in rows])
-        closeness = dict(zip(seqs.tolist(), (vectors @ query.vector).tolist(), strict=True))
-        rows.sort(key=lambda row: -closeness[row.seq])
-    asked_about = query.speaker_ids if query and query.names else None
-    return [row for row in rows if asked_about is None or row.speaker_id in asked_about]

@@ -1,0 +1,132 @@
+"""From a turn or a fact to its profile entries: whose words it holds, and what they tell."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from fadewell.operation import Operation
+from fadewell.profile.selection import Choice, Embed, select, texts_to_judge, topic_of
+from fadewell.profile.topics import ESSENTIAL, INSTRUCTION
+from fadewell.records import Kind, MemoryType, State
+from fadewell.storage.tables.memories import Row
+from fadewell.text.authorship import borrowed_spans, ends_in_play, own_text
+from fadewell.text.speakers import ASSISTANT, USER, is_tool
+from fadewell.text.statements import Statement
+from fadewell.writing.drafts import new_id, told_end
+
+_LOOK_BACK = 4  # Turns.
+_PAUSE_THAT_ENDS_PLAY = 6 * 3_600
+_MOST_ENTRIES = 12
+_UNSURE_KINDS = (Kind.ASSUMPTION, Kind.FAILURE)
+
+
+def with_entries(op: Operation, rows: Sequence[Row], embed: Embed) -> list[tuple[Row, list[Row]]]:
+    """Each row with its borrowed spans and its end date, and drafts of its entries."""
+    threads = _turns_before(op, rows)
+    judged = (row for row in rows if _may_have_entries(op, row))
+    embed([text for row in judged for text in texts_to_judge(row.text, _is_users(row))])
+    found = []
+    for row in rows:
+        before = threads.setdefault(row.thread, [])
+        if row.is_fact or _is_by_a_person(row):
+            row = _with_borrowed(row, before[-_LOOK_BACK:] if row.is_turn else [])
+        choices: list[Choice] = []
+        if _may_have_entries(op, row):
+            classifier = op.parts.classifiers["profile"]
+            choices, borrowed = select(row.text, row.borrowed, classifier, embed, _is_users(row))
+            row = row._replace(borrowed=borrowed) if row.is_turn else row
+        elif row.is_entry and row.state != State.SUPERSEDED:
+            row = _with_topic(op, row, embed)
+        if _is_by_a_person(row):
+            row = row._replace(expires_at=told_end(row))
+        before.append(row)
+        found.append((row, choices))
+    assisted = {t for t, turns in threads.items() if any(r.speaker_id == ASSISTANT for r in turns)}
+    return [(row, list(_drafts(row, chosen, row.thread in assisted))) for row, chosen in found]
+
+
+def statements_in(entry: Row, statements: Sequence[Statement]) -> list[Statement]:
+    """Those of its source's statements that an entry makes. One may borrow its first word."""
+    words = set(re.findall(r"\w+", entry.text))
+    return [each for each in statements if words.issuperset(_telling_words(each.text))]
+
+
+def _telling_words(text: str) -> list[str]:
+    words = re.findall(r"\w+", text)
+    return words[1:] or words
+
+
+def _is_by_a_person(row: Row) -> bool:
+    return row.is_turn and row.speaker_id != ASSISTANT and not is_tool(row.speaker, row.role)
+
+
+def _is_users(row: Row) -> bool:
+    """Whether it may be the user's. `Entries.own` has the last word, on reading."""
+    return row.speaker_id == USER or row.role == "user"
+
+
+def _may_have_entries(op: Operation, row: Row) -> bool:
+    tells = _is_by_a_person(row) or (row.is_fact and row.kind not in _UNSURE_KINDS)
+    return tells and op.config.writing.profile and op.parts.encoder.can_read(row.text)
+
+
+def _turns_before(op: Operation, rows: Sequence[Row]) -> dict[str | None, list[Row]]:
+    """For each thread, the stored turns that lead up to its first row here."""
+    firsts = {row.thread: row for row in reversed(rows) if row.thread is not None}
+    spoken_in = {row.thread for row in rows if _is_by_a_person(row)}
+    if not spoken_in:
+        return {}
+    with op.read() as tables:
+        return {each: tables.entries.turns_before(firsts[each or ""], _LOOK_BACK) for each in spoken_in}
+
+
+def _with_borrowed(row: Row, before: list[Row]) -> Row:
+    for previous in reversed(before):
+        if previous.speaker_id == row.speaker_id and row.at - previous.at < _PAUSE_THAT_ENDS_PLAY:
+            spans = previous.borrowed or borrowed_spans(previous.text)  # It may not be read yet.
+            playing = ends_in_play(previous.text, spans)
+            return row._replace(borrowed=borrowed_spans(row.text, previous.text, playing=playing))
+    return row._replace(borrowed=borrowed_spans(row.text))
+
+
+def _with_topic(op: Operation, entry: Row, embed: Embed) -> Row:
+    """An entry that was edited, or made by an earlier release. It never starts to fade here."""
+    topic, tells_change = topic_of(entry.text, op.parts.classifiers["profile"], embed)
+    fades = int(entry.fades and topic not in ESSENTIAL)
+    return entry._replace(topic=topic, tells_change=int(tells_change), fades=fades)
+
+
+def _drafts(source: Row, choices: list[Choice], is_assisted: bool) -> Iterator[Row]:
+    """Someone who talks with the assistant has the role of its user, whatever their name."""
+    role = source.role or ("user" if is_assisted and source.speaker_id != USER else None)
+    own = own_text(source.text, source.borrowed)
+    for start, stop, topic, tells_change in choices[:_MOST_ENTRIES]:
+        entry = source._replace(
+            id=new_id(),
+            seq=0,
+            type=MemoryType.PROFILE,
+            text=own[start:stop],
+            kind=Kind.FACT.value,
+            pinned=0,
+            fades=int(source.fades and topic not in ESSENTIAL),
+            tags=["profile"],
+            metadata={},
+            role=role,
+            thread=None,
+            source_id=None,
+            turn_number=None,
+            fingerprint=None,
+            derived_from=source.id,
+            state=State.ACTIVE.value,
+            borrowed=(),
+            topic=topic,
+            tells_change=int(tells_change),
+            successor=None,
+            reason=None,
+            outdated=(),
+            condenser=None,
+            summary=None,
+            essence=None,
+        )
+        if _is_users(entry) or (topic in ESSENTIAL and topic != INSTRUCTION):
+            was_given = source.expires_at != told_end(source)
+            yield entry._replace(expires_at=source.expires_at if was_given else told_end(entry))

@@ -1,0 +1,59 @@
+"""Bringing a stored memory's entries and statements in line with a new reading of it.
+
+What the user did stays done: an edit, a forgetting, a `restore`, a `replaces=`.
+"""
+
+from fadewell.operation import Operation
+from fadewell.profile.format_1 import entry_texts
+from fadewell.records import State
+from fadewell.storage.ledger import Tables
+from fadewell.storage.tables.memories import Row
+from fadewell.text.authorship import own_text
+from fadewell.text.statements import Statement
+from fadewell.writing.analysis import Analysed
+from fadewell.writing.commit import commit, reconcile_statements
+from fadewell.writing.reconcile import reconcile_again
+from fadewell.writing.removal import remove
+from fadewell.writing.tombstones import bury_texts, is_buried, span_in
+from fadewell.writing.validity import EDITED, REPLACED, settle
+
+_FORMAT_1_READER = 1
+
+
+def renew(op: Operation, tables: Tables, item: Analysed, old_reader: int) -> None:
+    row = item.row
+    if row.state == State.SUPERSEDED or row.reason == REPLACED:
+        return
+    stated = [Statement.from_json(each.body) for each in tables.statements.of([row.seq])]
+    entries = [each for each in tables.memories.derived_from([row.id]) if each.is_entry]
+    if old_reader == _FORMAT_1_READER and row.is_turn:
+        bury_texts(tables, row, set(entry_texts(stated)) - {each.text for each in entries})
+    if row.borrowed:
+        entries = _without_false(tables, row, entries)
+    if has_false := any(_is_borrowed(row, statement.text) for statement in stated):
+        tables.statements.delete(row.seq)
+        row = settle(tables, row)
+        reconcile_again(tables, tables.statements.ended_by([row.id]))
+    taken = [span for each in entries if (span := span_in(row, each.text))]
+    for entry in item.entries if row.valid_to is None else ():
+        start, stop = span_in(row, entry.row.text) or (0, 0)
+        is_new = not any(start < end and begin < stop for begin, end in taken)
+        if is_new and not is_buried(tables, row, entry.row.text):
+            commit(op, tables, entry)
+    if has_false or not stated:
+        reconcile_statements(op, tables, row, item)
+
+
+def _without_false(tables: Tables, source: Row, entries: list[Row]) -> list[Row]:
+    """Remove the entries that were taken from borrowed words, unless the user has edited them."""
+    edited = {id for each in entries if each.reason == EDITED for id in (each.id, each.successor)}
+    false = [each for each in entries if each.id not in edited and _is_borrowed(source, each.text)]
+    if false:
+        remove(tables, false)
+    return [each for each in entries if each not in false]
+
+
+def _is_borrowed(source: Row, text: str) -> bool:
+    own = source._replace(text=own_text(source.text, source.borrowed))
+    span = span_in(source, text)
+    return span is not None and text not in own.text and not own.text[slice(*span)].strip()
