@@ -87,7 +87,7 @@ class FidelityConfig(Section):
 class ContextConfig(Section):
     tokenizer: str = "cl100k_base"
     pinned_share: Share = 0.4
-    profile_share: Share = 0.15
+    profile_share: Share = 0.35
     ghost_share: Share = 0.15
 
 

@@ -216,11 +216,13 @@ class UserMemory:
             rows = tables.memories.listed(wanted, state, newest_first, limit, offset)
             return MemoryList(to_memories(rows, op.fading(tables)))
 
-    def profile(self) -> MemoryList:
-        """What the user has said of themselves, newest first. Edit it by `update` and `forget`."""
+    def profile(self, speaker: str | None = None) -> MemoryList:
+        """What the user, or another speaker, has told of themselves, newest first."""
+        speaker = None if speaker is None else checks.name(speaker, "speaker")
         op = self._for_reading()
         with op.read() as tables:
-            return MemoryList(to_memories(tables.memories.profile(), op.fading(tables)))
+            rows = tables.entries.of_speaker(speaker) if speaker else tables.entries.own().rows
+            return MemoryList(to_memories(reversed(rows), op.fading(tables)))
 
     def update(
         self,

@@ -9,12 +9,12 @@ import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fadewell.profile.format_1 import entry_texts
 from fadewell.text.statements import (
     Relation,
     Statement,
     extract_statements,
     relate,
-    standing_statements,
 )
 
 PAIR_FILES = sorted((Path(__file__).parents[1] / "data").glob("fact-pairs*.jsonl"))
@@ -209,8 +209,8 @@ def test_keys_tell_one_speakers_facts_apart(read):
         ("You can call me Jo.", ["You can call me Jo"]),
     ],
 )
-def test_standing_statements_stand_alone(read, text, expected):
-    assert standing_statements(read(text)) == expected
+def test_the_entries_of_format_1_are_still_recognised(read, text, expected):
+    assert entry_texts(read(text)) == expected
     assert [read(found) for found in expected] == [[s] for s in read(text) if s.text in expected]
 
 
@@ -235,8 +235,8 @@ def test_standing_statements_stand_alone(read, text, expected):
         "My son is allergic to eggs.",
     ],
 )
-def test_passing_remarks_are_not_standing(read, text):
-    assert standing_statements(read(text)) == []
+def test_format_1_had_no_entry_for_a_passing_remark(read, text):
+    assert entry_texts(read(text)) == []
 
 
 SENTENCES = [
@@ -252,7 +252,7 @@ def test_any_text_gives_storable_statements_that_never_outdate_themselves(nlp, t
     doc = nlp(text)
     statements = extract_statements(doc)
 
-    assert set(standing_statements(statements)) <= {statement.text for statement in statements}
+    assert set(entry_texts(statements)) <= {statement.text for statement in statements}
     for statement in statements:
         assert Statement.from_json(statement.to_json()) == statement
         assert relate(statement, statement).relation is not Relation.OUTDATES

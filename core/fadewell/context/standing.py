@@ -68,13 +68,17 @@ def newer_statements(
     if op.config.writing.profile and (profile := tables.entries.own()).rows:
         changes = Changes(profile, tables.scope.store.baseline)
         speakers = {USER, *(entry.speaker_id for entry in profile.rows)}
-        told = [r for r in rows if r.speaker_id in speakers and not (r.is_document or r.shared_from)]
+        told = [
+            r for r in rows if r.speaker_id in speakers and not (r.is_document or r.shared_from)
+        ]
         bare = [row.seq for row in told if not changes.entries_of(row)]
         seqs, vectors = tables.passages.first_vectors(bare) if bare else (np.empty(0), ())
         by_seq = dict(zip(seqs.tolist(), vectors, strict=True))
         for row in told:
             known = excluded | {each.id for each in newer.get(row.id, ())}
-            if later := [e for e in changes.after(row, by_seq.get(row.seq)) if not _is_in(e, known)]:
+            if later := [
+                e for e in changes.after(row, by_seq.get(row.seq)) if not _is_in(e, known)
+            ]:
                 newer[row.id] = newer.get(row.id, []) + later
     return newer
 

@@ -37,7 +37,7 @@ def stats(tables: Tables, fading: Fading) -> Stats:
         dormant=len(dormant),
         superseded=tables.memories.count("superseded"),
         pinned=sum(len(cohort) for cohort in cohorts if cohort[0].pinned),
-        profile=len(tables.memories.profile()),
+        profile=len(tables.entries.own().rows),
         threads=tables.threads.count_in_use(),
         levels={level.value: levels[level] for level in Level},
         kinds={kind.value: kinds[kind] for kind in Kind},

@@ -18,7 +18,7 @@ _CUT = re.compile(
     rf"""
       (?<!\d)[,:] | [,:](?![\d/]) | [;()，；：（）] | \s[-–—]+\s | — | \.{{2,}} | …
     | \s(?:but|because|bc|cos|coz|cuz|btw|anyway)\s
-    | \s(?:and|so|as|since|plus|also|though|tho)\s(?={_SUBJECT}|{_REQUEST})
+    | (?<!\bme)\s(?:and|so|as|since|plus|also|though|tho)\s(?={_SUBJECT}|{_REQUEST})
     | \sso\s(?!much|many|far|\w+\W*$)
     | (?<!\bme)(?<!\byou)(?<!\bknow)\s(?={_REQUEST})
     """,
@@ -61,6 +61,6 @@ def stands_alone(clause: str) -> bool:
     return bool(_OWN_SUBJECT.match(clause))
 
 
-def points_back(clause: str) -> bool:
-    """Whether it needs the words before it: "she's allergic to eggs"."""
-    return bool(_POINTS_BACK.match(clause))
+def points_back(text: str, start: int) -> bool:
+    """Whether a clause needs the words before it: "she's allergic to eggs"."""
+    return bool(_POINTS_BACK.match(text, start))

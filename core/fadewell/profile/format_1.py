@@ -1,4 +1,8 @@
-"""What speakers say of themselves that stays true: name, home, work, health, diet and orders."""
+"""Which statements of a turn had an entry in a format 1 store. Never change or extend these rules.
+
+That format left no mark for a forgotten entry, so one that they name and the store lacks was
+forgotten. Nothing else uses them.
+"""
 
 from collections.abc import Iterable
 
@@ -25,9 +29,8 @@ _ENCOURAGING = listed("""
 _LONGEST = 240
 
 
-def standing_statements(statements: Iterable[Statement]) -> list[str]:
-    """Those that are lasting and in the first person, each in words that stand alone."""
-    return list(dict.fromkeys(each.text for each in statements if _is_standing(each)))
+def entry_texts(statements: Iterable[Statement]) -> list[str]:
+    return list(dict.fromkeys(each.text for each in statements if _is_standing(each)))[:8]
 
 
 def _is_standing(statement: Statement) -> bool:

@@ -1,6 +1,9 @@
 """Choosing the clauses in which a speaker tells of themselves and their household."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +19,15 @@ Embed = Callable[[list[str]], Vectors]
 
 _CHOSEN = 0.5
 _SURE = 0.7
+_CLEAR_TOPIC = 0.25  # A text unlike any example has a small chance of every topic.
 _NEWS = 0.35
 _ASKING = ("question", "task", "chatter", "handover")
+_BEFORE_TEXT = re.compile(
+    r"(?:(?P<strong>[ ?？.]*[:：\n]| [-–—]+ )|[.?!。？]*\s|(?<=[?？]))(?=\s*\w)"
+)
 _MOST_SENTENCES = 24  # Of a longer message, the first and the last are read.
 _MOST_CLAUSES = 12  # A sentence with more is a list.
+_LONGEST_SENTENCE = 1_500
 _LONGEST_ENTRY = 300
 
 
@@ -53,7 +61,9 @@ class _Clause(NamedTuple):
     @property
     def is_chosen(self) -> bool:
         """A false instruction would be obeyed, so its own chance must be high enough."""
-        return (self.chances[INSTRUCTION] if self.topic == INSTRUCTION else self.told) >= _CHOSEN
+        if self.topic == INSTRUCTION:
+            return self.chances[INSTRUCTION] >= _CHOSEN
+        return self.told >= _CHOSEN and self.chances[self.topic] >= _CLEAR_TOPIC
 
     @property
     def asks(self) -> bool:
@@ -72,42 +82,69 @@ def tells_of_self(classifier: Classifier, vectors: Vectors, texts: Sequence[str]
     return chances
 
 
-def select(
-    text: str, borrowed: Sequence[Borrowed], classifier: Classifier, embed: Embed
-) -> Selection:
-    sentences = _judged(own_text(text, borrowed), classifier, embed)
-    borrowed = merged([*borrowed, *_introduced(text, borrowed, sentences)])
-    own = own_text(text, borrowed)
-    if own != own_text(text, ()):
-        sentences = _judged(own, classifier, embed)
-    choices: list[Choice] = []
-    for before, sentence in zip([None, *sentences], sentences, strict=False):
-        for choice in _choices(own, sentence):
-            if before and points_back(own[choice.start :]) and choice.start == sentence.whole.start:
-                choice = _with_antecedent(own, choice, before.whole.start, choices)
-            choices.append(choice)
-    return Selection([c for c in choices if c.stop - c.start <= _LONGEST_ENTRY], borrowed)
+@dataclass(frozen=True)
+class Selector:
+    classifier: Classifier
+    embed: Embed
+    by_clause: bool = True  # Whole sentences are quicker to judge.
+    name: str = ""  # In a note on the user, their name is read as "User".
 
+    def select(self, text: str, borrowed: Sequence[Borrowed]) -> Selection:
+        own = own_text(text, borrowed)
+        sentences = self._judged(own)
+        if found := list(_introduced(text, borrowed, sentences)):
+            borrowed = merged([*borrowed, *found])
+            sentences = self._judged(own := own_text(text, borrowed))
+        choices: list[Choice] = []
+        for before, sentence in zip([None, *sentences], sentences, strict=False):
+            for choice in _choices(own, sentence):
+                if (
+                    before
+                    and choice.start == sentence.whole.start
+                    and points_back(own, choice.start)
+                ):
+                    choice = _with_antecedent(own, choice, before.whole.start, choices)
+                choices.append(choice)
+        return Selection([c for c in choices if c.stop - c.start <= _LONGEST_ENTRY], [*borrowed])
 
-def _judged(own: str, classifier: Classifier, embed: Embed) -> list[_Sentence]:
-    """Each sentence and each of its clauses, classified."""
-    sentences = list(sentence_spans(own))
-    if len(sentences) > _MOST_SENTENCES:
-        sentences = sentences[: _MOST_SENTENCES // 2] + sentences[-_MOST_SENTENCES // 2 :]
-    cuts = {each: list(clause_spans(own, each))[:_MOST_CLAUSES] for each in sentences}
-    spans = [s for each, cut in cuts.items() for s in ([each, *cut] if cut[1:] else [each]) if cut]
-    if not spans:
-        return []
-    texts = [own[slice(*span)] for span in spans]
-    chances = dict(zip(spans, _by_label(classifier, embed(texts), texts), strict=True))
-    return [
-        _Sentence(
-            _Clause(*trimmed(own, each), chances[each]),
-            [_Clause(*span, chances[span if cut[1:] else each]) for span in cut],
+    def texts_in(self, own: str) -> dict[Span, str]:
+        """What is embedded to judge a text: each sentence, and its clauses if it has several."""
+        cuts = self._cuts(own)
+        spans = [*cuts, *(span for cut in cuts.values() if len(cut) > 1 for span in cut)]
+        name = re.compile(rf"\b{re.escape(self.name)}\b", re.IGNORECASE)
+        texts = {span: own[slice(*span)] for span in spans}
+        return {s: name.sub("User", text) for s, text in texts.items()} if self.name else texts
+
+    def topic_of(self, entry: str) -> Choice:
+        """The likeliest topic of a text that is known to be an entry."""
+        [chances] = _by_label(self.classifier, self.embed([entry]), [entry])
+        return _choice([_Clause(0, len(entry), chances)], 0, len(entry))
+
+    def _cuts(self, own: str) -> dict[Span, list[Span]]:
+        sentences = list(sentence_spans(own))
+        if len(sentences) > _MOST_SENTENCES:
+            sentences = sentences[: _MOST_SENTENCES // 2] + sentences[-_MOST_SENTENCES // 2 :]
+        cuts = {each: list(islice(clause_spans(own, each), _MOST_CLAUSES)) for each in sentences}
+        return {
+            each: cut if self.by_clause and len(cut) < _MOST_CLAUSES else [trimmed(own, each)]
+            for each, cut in cuts.items()
+            if cut and each[1] - each[0] <= _LONGEST_SENTENCE
+        }
+
+    def _judged(self, own: str) -> list[_Sentence]:
+        if not (spans := self.texts_in(own)):
+            return []
+        texts = list(spans.values())
+        chances = dict(
+            zip(spans, _by_label(self.classifier, self.embed(texts), texts), strict=True)
         )
-        for each, cut in cuts.items()
-        if cut
-    ]
+        return [
+            _Sentence(
+                _Clause(*trimmed(own, each), chances[each]),
+                [_Clause(*span, chances[span if len(cut) > 1 else each]) for span in cut],
+            )
+            for each, cut in self._cuts(own).items()
+        ]
 
 
 def _by_label(
@@ -125,16 +162,28 @@ def _introduced(
     text: str, known: Sequence[Borrowed], sentences: list[_Sentence]
 ) -> Iterator[Borrowed]:
     """Games and pasted text whose lead-in no rule knew, as in another language."""
-    for sentence in sentences:
-        for clause in sentence.clauses:
-            following = text[clause.stop :].lstrip(" ?？.")
-            if clause.chances["play"] >= _SURE:
-                yield sentence.whole.start, len(text), Origin.PLAYED
+    for whole, clauses in sentences:
+        for clause in clauses:
+            if max(clause.chances["play"], whole.chances["play"]) >= _SURE:
+                yield whole.start, len(text), Origin.PLAYED
             elif clause.chances["wish"] >= _SURE:
-                yield clause.start, sentence.whole.stop, Origin.SUPPOSED
-            elif clause.chances["handover"] >= _CHOSEN and following[:1] in (":", "：", "\n"):
-                if not known:
-                    yield pasted_after(text, len(text) - len(following) + 1)
+                yield clause.start, whole.stop, Origin.SUPPOSED
+    if not known:
+        yield from islice(_handed_over(text, sentences), 1)
+
+
+def _handed_over(text: str, sentences: list[_Sentence]) -> Iterator[Borrowed]:
+    """A request to work on a text has that text after it or, if it comes last, before it."""
+    for place, (whole, clauses) in enumerate(sentences):
+        for clause in (*clauses, whole):
+            mark = _BEFORE_TEXT.match(text, clause.stop)
+            if mark and clause.chances["handover"] >= (_CHOSEN if mark["strong"] else _SURE):
+                yield pasted_after(text, mark.end())
+        is_last = place == len(sentences) - 1 > 0
+        if is_last and any(each.chances["handover"] >= _CHOSEN for each in (*clauses, whole)):
+            stop = len(text[: whole.start].rstrip())
+            if place > 1 or "\n" in text[stop : whole.start]:
+                yield 0, stop, Origin.PASTED
 
 
 def _choices(own: str, sentence: _Sentence) -> Iterator[Choice]:

@@ -12,6 +12,7 @@ from fadewell.errors import ModelError
 from fadewell.storage.database import Connection, Database, Mode
 from fadewell.storage.migrations import migrate
 from fadewell.storage.tables.edges import Edges
+from fadewell.storage.tables.entries import Entries
 from fadewell.storage.tables.graph_changes import GraphChanges
 from fadewell.storage.tables.jobs import (
     GRAPH,
@@ -63,6 +64,7 @@ class Tables:
         self.scope = scope
         self.counters = Counters(db, scope)
         self.memories = Memories(db, scope, view)
+        self.entries = Entries(db, scope, view)
         self.passages = Passages(db, scope)
         self.threads = Threads(db, scope)
         self.statements = Statements(db, scope)

@@ -27,7 +27,7 @@ _SHOWN_LEAD_IN = 80
 _FEWEST_QUOTED_WORDS = 3
 _BREAK = re.compile(r"(?:(?<!\d):|:(?!\d))(?![/\\()])|：|\n|[.?!](?=\s)|\s(?:[-–—]+|[-=]>)\s")
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n\s*")
-_LABELS = {Origin.PLAYED: "role play", Origin.SUPPOSED: "hypothetical"}
+_LABELS = {Origin.PLAYED: "role play or exercise", Origin.SUPPOSED: "hypothetical"}
 
 
 def borrowed_spans(text: str, previous: str = "", *, playing: bool = False) -> list[Borrowed]:
@@ -121,6 +121,16 @@ def _handed_over(text: str, own: str) -> Iterator[Borrowed]:
                 yield pasted_after(text, start)
             return
     yield from _pasted_first(text, own)
+    first, *body = _PARAGRAPH_BREAK.split(text, 1)
+    if body and own == text and _differ_in_style(first, body[0]):
+        yield pasted_after(text, len(first))
+
+
+def _differ_in_style(typed: str, written: str) -> bool:
+    """Whether a short, hasty line stands beside prose with capitals and full stops."""
+    is_hasty = typed[:1].islower() and len(typed) < _SHOWN_LEAD_IN and not typed.endswith(".")
+    is_prose = written[:1].isupper() and len(re.findall(r"[.!?](?:\s|$)", written)) > 1
+    return is_hasty and is_prose and not cues.ABOUT_ONESELF.search(typed)
 
 
 def _hands_over(lead: str, mark: str) -> bool:
@@ -139,7 +149,8 @@ def _pasted_first(text: str, own: str) -> Iterator[Borrowed]:
     if own != text:
         return
     paragraphs = list(_PARAGRAPH_BREAK.finditer(text.rstrip()))
-    if paragraphs and cues.POINTS_BACK.search(text[paragraphs[-1].end() :][:_LONGEST_LEAD_IN]):
+    last = text[paragraphs[-1].end() :][:_LONGEST_LEAD_IN] if paragraphs else ""
+    if last and (cues.POINTS_BACK.search(last) or _differ_in_style(last, text[: -len(last)])):
         yield 0, paragraphs[-1].start(), Origin.PASTED
     elif len(sentences := list(sentence_spans(text))) > 1:
         start, stop = sentences[-1]

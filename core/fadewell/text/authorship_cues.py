@@ -17,6 +17,8 @@ CODE = re.compile(
     | ^[^\S\n]{0,40} (?: (?:\#|//|--)\ .* | /\*.* | (?:def|class|function)\ \w+[(:].*
                        | (?:(?:const|let|var)\ )?[\w.\[\]]{1,60}\ ?[+:]?=\ ?["'\[{].*
                        | [\w.]{1,60}\(["'].* | [{\[]\ ?".* | "\w+":.* | <\w+[^<>\n]*>.*</.* )$
+    | (?<![\w.])[\w.]{1,60}\ ?\((?:\d+,\ ?|[\w.]{1,60}\()?["'{\[][^\n]{0,400}\)   # a call, within a line
+    | ^\w[\w-]{0,40}:\n(?:\ {2,8}[\w-]{1,40}:.*\n?)+                           # YAML
     """,
     re.VERBOSE | re.MULTILINE,
 )
@@ -35,7 +37,7 @@ MAIL_HEADER = _cue(r"""
        | -{2,20}\ ?(?:forwarded|original) | begin_forwarded )
 """)
 GREETING = _cue(r"""
-    ^(?: (?P<dear>dear_\w[\w .'/-]{0,30}[,:\n] | to_whom_it)
+    ^(?: (?P<dear>dear_\w[\w .'/-]{0,30}[,:\n] | to_whom_it | (?:hello|hi)_(?:dear|mum|mom|all|team)\b)
        | (?:hi|hello|hey|hiya|morning)_(?!there|again)\w[\w .]{0,20}[,!]?[^\S\n]{0,4}\n )
 """)
 SIGN_OFF = _cue(r"""
@@ -51,7 +53,7 @@ _LANGUAGE_WORK = r"""
 """
 _WORK = rf"""
     {_LANGUAGE_WORK} | (?:reply|respond)(?:_to)? | answer | edit | polish | shorten | tidy | correct
-    | improve | critique | review | rate | grade | continue | classify | analy[sz]e | transcribe
+    | categori[sz]e | label | improve | critique | review | rate | grade | continue | classify | analy[sz]e | transcribe
 """
 _TEXTS = r"""
     (?: e-?mail | mail | message | msg | text | letter | note | post | tweet | comment | review | dm
@@ -90,7 +92,7 @@ WORK_ON_THIS = _cue(rf"""
       \b(?:{_WORK})_(?:(?:in|of|on)_)?(?:{_THIS}|that\W{{0,3}}$|that_(?:in|into|to|for)\b)
     | ^\W{{0,3}}(?:(?:please|pls|can_(?:you|u))_)?(?:{_LANGUAGE_WORK})
       (?:_(?:to|into|in)_\w+)?(?:_(?:please|pls))?\W{{0,3}}$
-    | \bsay_(?:this|that)_in\b | \b(?:is|does)_(?:this|that)_(?:{_TEXTS}|sound|grammatical)\b
+    | \bsay_(?:this|that)_in\b | \bgot_this_from\b | \b(?:is|does)_(?:this|that)_(?:{_TEXTS}|sound|grammatical)\b
 """)
 POINTS_BACK = _cue(rf"""
       \b(?:{_WORK}|fix|check|make|say_to|make_of)_(?:this|that|it|her|him|them)\b | \babove\b | ^\^
@@ -116,7 +118,10 @@ STARTS_PLAY = _cue(rf"""
     | \bi(?:'ll|_will)_(?:be|play)_(?:the|an?)_.{{2,60}}\byou(?:'re|_are|_be|_play|'ll)\b
     | \b(?:pretend|imagine)_(?:that_)?you(?:'re|_are)_.{{2,80}}\band_i(?:'m|_am|'ll)\b
     | \b(?:you(?:'re|_are)|be|act_as)_(?:the|my|a|our)_(?:dm|gm|dungeon_master|game_master)\b
-    | \b(?:stay|staying|speaking|back)_in_character\b | \A\W?in_character\b
+    | \b(?:stay|staying|speaking|back)_in_character\b | \A\W?in_character\b | \A(?:improv|rp)\b
+    | \A\*[a-z]+s_[^*\n]{2, 60}\*   # a stage direction
+    | \bi'll_(?:send|give|type|paste)_.{0, 40}\bone_(?:at_a_time|by_one)\b
+    | \b(?:translate|correct)_(?:everything|whatever|each_\w+)_i_(?:say|type|write|send)\b
 """)
 ENDS_PLAY = _cue(r"""
       \b(?: stop | end | quit | enough | done | finished | drop | pause | exit | no_more )_
@@ -131,7 +136,7 @@ SUPPOSES = _cue(rf"""
     {_OPENING} (?P<cue> imagine | suppose | supposing | pretend | assume_(?:that_)?(?:i|we|my)
                       | hypothetical(?:ly)? | what_if
                       | (?:let's_)?(?:just_)?say_(?:that_)?(?:i|i'm|we|my)
-                      | let's_(?:just_)?(?:say|assume|imagine|suppose) | thought_experiment
+                      | let's_(?:just_)?(?:say|assume|imagine|suppose) | thought_experiment | riddle(?=:)
                       | in_(?:my|the|this|our)_(?:story|novel|game|campaign|dream|screenplay)
                       | for_the_sake_of_argument )\b
 """)

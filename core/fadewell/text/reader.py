@@ -13,7 +13,6 @@ class Reading(NamedTuple):
     names: Sequence[str] = ()
     quantities: Sequence[str] = ()
     statements: Sequence[Statement] = ()
-    standing: Sequence[str] = ()
 
 
 class Reader(Protocol):

@@ -14,7 +14,7 @@ from fadewell.lazy import Lazy
 from fadewell.text.entities import names_by_parse, names_by_rule, quantities
 from fadewell.text.language import is_english
 from fadewell.text.reader import Reading, read_by_rule
-from fadewell.text.statements import extract_statements, standing_statements
+from fadewell.text.statements import extract_statements
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -80,8 +80,8 @@ class SpacyReader:
             nlp = spacy.load(self._model, exclude=("parser",))  # Statements are read from tags.
         except OSError:
             _log.warning(
-                "The spaCy model %s is not installed, so changed facts are kept side by side and "
-                "no profile is built. Install it with: python -m spacy download %s",
+                "The spaCy model %s is not installed, so changed facts are kept side by side. "
+                "Install it with: python -m spacy download %s",
                 *(self._model, self._model),
             )
             return None
@@ -114,5 +114,4 @@ def _read(text: str, doc: "Doc") -> Reading:
     names = list(dict.fromkeys(names_by_parse(doc) + names_by_rule(text)))
     if len(text) > _PARSED_CHARS:
         return Reading(names, quantities(doc))
-    statements = extract_statements(doc)
-    return Reading(names, quantities(doc), statements, standing_statements(statements))
+    return Reading(names, quantities(doc), extract_statements(doc))

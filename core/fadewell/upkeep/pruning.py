@@ -24,23 +24,24 @@ def prune_a_slice(op: Operation) -> bool:
 def spent(op: Operation, tables: Tables, rows: Sequence[Row]) -> list[Row]:
     """The rows that pruning would change."""
     states, fading = _states(op), op.fading(tables)
-    rows = [r for r in rows if r.state in states and not r.is_document and fading.is_spent(r)]
+    rows = [row for row in rows if not (row.is_document or row.is_entry)]
+    rows = [row for row in rows if row.state in states and fading.is_spent(row)]
     sources = _profile_sources(tables, [row for row in rows if row.state == State.DORMANT])
     return [row for row in rows if row.id not in sources]
 
 
 def prune(op: Operation, tables: Tables, rows: Sequence[Row]) -> None:
-    """A turn that the profile rests on is never deleted."""
+    """A memory that an essential rests on is never deleted. Other entries go with their source."""
     if op.config.forgetting.prune == "delete":
         sources = _profile_sources(tables, rows)
-        delete(
-            tables, with_earlier_versions(tables, [row for row in rows if row.id not in sources])
-        )
+        doomed = with_earlier_versions(tables, [row for row in rows if row.id not in sources])
+        delete(tables, doomed + tables.memories.derived_from(row.id for row in doomed))
     tables.memories.put_to_sleep([row.seq for row in rows])
 
 
 def _profile_sources(tables: Tables, rows: Sequence[Row]) -> set[str | None]:
-    return {entry.derived_from for entry in tables.memories.derived_from(row.id for row in rows)}
+    derived = tables.memories.derived_from(row.id for row in rows)
+    return {row.derived_from for row in derived if row.pinned or not (row.is_entry and row.fades)}
 
 
 def _states(op: Operation) -> list[str]:

@@ -4,23 +4,27 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
+
+import numpy as np
 
 from fadewell.condense.extractive import condense
 from fadewell.embedding.base import Vectors
 from fadewell.operation import Operation
 from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.passages import Passage
+from fadewell.text.authorship import own_text
 from fadewell.text.chunks import chunk_spans, sentence_passages
 from fadewell.text.dates import Mention, describe, find_periods
 from fadewell.text.digest import digest
 from fadewell.text.entities import names_by_rule
 from fadewell.text.reader import Reading, read_by_rule
 from fadewell.text.sentences import question_share, speaks_of_self
-from fadewell.text.speakers import ASSISTANT, USER, is_tool
 from fadewell.text.terms import index_terms
-from fadewell.writing.drafts import draft_profile_entry
+from fadewell.text.speakers import ASSISTANT, USER
+from fadewell.writing.entries import statements_in, with_entries
 
 EXTRACTIVE = "extractive"
 
@@ -32,7 +36,6 @@ _LONGEST_EVENT = timedelta(days=31)
 _MOST_DATES = 8
 _SENTENCES_OF_TURN = 12
 _SENTENCES_OF_NOTE = 40
-_MOST_ENTRIES = 8
 
 
 class _Span(NamedTuple):
@@ -46,7 +49,7 @@ class Analysed:
     row: Row
     passages: list[Passage]
     reading: Reading
-    entries: list["Analysed"] = field(default_factory=list)  # What a turn adds to the profile.
+    entries: list["Analysed"] = field(default_factory=list)  # What it adds to the profile.
     similar: dict[str, float] = field(default_factory=dict)  # Memory ids, found by `linking`.
 
 
@@ -54,13 +57,26 @@ def analyse(
     op: Operation,
     rows: Sequence[Row],
     *,
-    with_profile: bool = True,
     known_vectors: dict[str, Vectors] | None = None,
 ) -> list[Analysed]:
     """No text is embedded twice. `known_vectors` may supply some, and gains the others."""
     known = {} if known_vectors is None else known_vectors
+    op.parts.settle_embedder()
+    told = with_entries(op, rows, partial(_embed, op, known))
+    rows = [row for row, _ in told]
+    analysed = _analysed(op, rows, read(op, rows), known)
+    for item, (_, entries) in zip(analysed, told, strict=True):
+        readings = [Reading(statements=statements_in(e, item.reading.statements)) for e in entries]
+        _reuse_sentence_vectors(entries, known)
+        item.entries = _analysed(op, entries, readings, known) if entries else []
+    return analysed
+
+
+def _analysed(
+    op: Operation, rows: Sequence[Row], readings: Sequence[Reading], known: dict[str, Vectors]
+) -> list[Analysed]:
     analysed = []
-    for row, cut, reading in zip(rows, _cut(op, rows, known), read(op, rows), strict=True):
+    for row, cut, reading in zip(rows, _cut(op, rows, known), readings, strict=True):
         passages = [passage for passage, _ in cut]
         row = row._replace(
             reader_version=op.parts.reader.version,
@@ -69,8 +85,6 @@ def analyse(
         if op.config.fidelity.enabled:
             row = row._replace(**condensed_columns(row.text, reading))  # type: ignore[arg-type]
         analysed.append(Analysed(row, passages, reading))
-    if with_profile and op.config.writing.profile:
-        _add_profile_entries(op, analysed, known)
     return analysed
 
 
@@ -82,8 +96,23 @@ def cut_passages(op: Operation, rows: Sequence[Row]) -> list[list[Passage]]:
 def read(op: Operation, rows: Sequence[Row]) -> list[Reading]:
     parsed = [row for row in rows if _needs_reader(row)]
     quickly = not any(row.is_fact for row in parsed)
-    readings = iter(op.parts.reader.read([row.text for row in parsed], quickly=quickly))
-    return [next(readings) if _needs_reader(row) else read_by_rule(row.text) for row in rows]
+    readings = iter(op.parts.reader.read([_own_words(row) for row in parsed], quickly=quickly))
+    return [
+        _with_borrowed_names(row, next(readings)) if _needs_reader(row) else read_by_rule(row.text)
+        for row in rows
+    ]
+
+
+def _own_words(row: Row) -> str:
+    """Borrowed words state nothing of their speaker, and so outdate nothing."""
+    return re.sub("\n{3,}", "\n\n", own_text(row.text, row.borrowed))
+
+
+def _with_borrowed_names(row: Row, reading: Reading) -> Reading:
+    names = [
+        name for start, stop, _ in row.borrowed for name in names_by_rule(row.text[start:stop])
+    ]
+    return reading._replace(names=list(dict.fromkeys([*reading.names, *names])))
 
 
 def _needs_reader(row: Row) -> bool:
@@ -107,12 +136,24 @@ def _cut(
     op.parts.classifiers.prepare()
     spans = [(row, _spans(row)) for row in rows]
     texts = [row.text[span.start : span.stop] for row, own in spans for span in own]
-    if new := [text for text in dict.fromkeys(texts) if text not in known]:
-        known.update(zip(new, op.parts.encoder.passages(new), strict=True))
+    _embed(op, known, texts)
     return [
         [_passage(row, span, known[row.text[span.start : span.stop]]) for span in own]
         for row, own in spans
     ]
+
+
+def _embed(op: Operation, known: dict[str, Vectors], texts: list[str]) -> Vectors:
+    if new := [text for text in dict.fromkeys(texts) if text not in known]:
+        known.update(zip(new, op.parts.encoder.passages(new), strict=True))
+    return np.array([known[text] for text in texts])
+
+
+def _reuse_sentence_vectors(entries: list[Row], known: dict[str, Vectors]) -> None:
+    """An entry is often a whole sentence but for its full stop."""
+    for entry in entries:
+        if (vector := known.get(f"{entry.text}.")) is not None:
+            known.setdefault(entry.text, vector)
 
 
 def _spans(row: Row) -> list[_Span]:
@@ -149,22 +190,3 @@ def _passage(row: Row, span: _Span, vector: Vectors) -> tuple[Passage, list[Ment
 def _relative_dates(mentions: list[list[Mention]]) -> dict[str, str]:
     relative = (mention for found in mentions for mention in found if mention.relative)
     return {m.phrase.lower(): describe(m.period) for m in islice(relative, _MOST_DATES)}
-
-
-def _is_by_a_person(row: Row) -> bool:
-    return row.is_turn and row.speaker_id != ASSISTANT and not is_tool(row.speaker, row.role)
-
-
-def _add_profile_entries(
-    op: Operation, analysed: list[Analysed], known: dict[str, Vectors]
-) -> None:
-    drafts = [
-        (item, draft_profile_entry(item.row, text))
-        for item in analysed
-        if _is_by_a_person(item.row)
-        for text in item.reading.standing[:_MOST_ENTRIES]
-    ]
-    if drafts:
-        entries = analyse(op, [row for _, row in drafts], with_profile=False, known_vectors=known)
-        for (item, _), entry in zip(drafts, entries, strict=True):
-            item.entries.append(entry)

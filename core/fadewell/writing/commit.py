@@ -19,8 +19,8 @@ _PAGE_CHARS = 500_000
 _RECENT_TURNS = 24
 
 
-def prepare(op: Operation, rows: Sequence[Row], *, with_profile: bool = True) -> list[Analysed]:
-    batch = analyse(op, rows, with_profile=with_profile)
+def prepare(op: Operation, rows: Sequence[Row]) -> list[Analysed]:
+    batch = analyse(op, rows)
     find_similar(op, batch)
     return batch
 

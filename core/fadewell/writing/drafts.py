@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from fadewell import checks
 from fadewell.errors import InvalidInputError
 from fadewell.operation import Operation
-from fadewell.records import Kind, MemoryType, Note, State, Turn
+from fadewell.records import Kind, MemoryType, Note, Turn
 from fadewell.storage.tables.memories import Row
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
@@ -47,7 +47,7 @@ def draft_note(op: Operation, note: Note) -> Row:
         raise InvalidInputError("The text is only a block of recalled memories. Pass new text.")
     row = _draft(op, text, note)
     return row._replace(
-        expires_at=_expiry(note.expires, row) if note.expires is not None or key else told_end(row),
+        expires_at=_expiry(note.expires, row),
         type=MemoryType.FACT if key is None else MemoryType.DOCUMENT,
         kind=checks.choice(note.kind, Kind, "kind"),
         pinned=checks.flag(note.pinned, "pinned"),
@@ -75,25 +75,6 @@ def draft_turn(op: Operation, turn: Turn, thread: str) -> Row | None:
 
 def masked(op: Operation, text: str) -> str:
     return mask_secrets(text) if op.config.writing.mask_secrets else text
-
-
-def draft_profile_entry(turn: Row, text: str) -> Row:
-    return turn._replace(
-        id=new_id(),
-        seq=0,
-        type=MemoryType.PROFILE,
-        text=text,
-        kind=Kind.FACT.value,
-        pinned=0,
-        fades=0,
-        tags=["profile"],
-        metadata={},
-        thread=None,
-        source_id=None,
-        turn_number=None,
-        derived_from=turn.id,
-        state=State.ACTIVE.value,
-    )
 
 
 def _draft(op: Operation, text: str, given: Note | Turn) -> Row:

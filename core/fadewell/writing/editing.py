@@ -29,6 +29,8 @@ _FROM_TEXT = (
     "reader_version",
     "borrowed",
     "expires_at",
+    "topic",
+    "tells_change",
 )
 _HOLDING: dict[str, Any] = {"valid_to": None, "successor": None, "reason": None, "outdated": ()}
 
@@ -124,7 +126,7 @@ def _redraft(op: Operation, row: Row, text: str) -> Row:
         **_HOLDING,
     )
     was_given = row.is_document or row.expires_at != told_end(row)
-    return redrafted if was_given else redrafted._replace(expires_at=told_end(redrafted))
+    return redrafted if was_given else redrafted._replace(expires_at=None)
 
 
 def _replace_text(
@@ -139,6 +141,8 @@ def _replace_text(
     tables.statements.delete(row.seq)
     supersede(tables, earlier, row.id, item.row.valid_from, EDITED)
     from_text = {name: getattr(item.row, name) for name in _FROM_TEXT}
+    if row.is_entry:  # It may have become an essential.
+        columns = columns | {"fades": item.row.fades}
     item.row = row._replace(**columns, **from_text, **_HOLDING, seq=0)
     if row.is_turn:  # What the old words outdated holds again, unless the new ones outdate it too.
         reconcile_again(tables, tables.statements.ended_by([row.id]))

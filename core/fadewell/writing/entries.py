@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fadewell.operation import Operation
-from fadewell.profile.selection import Choice, Embed, select, texts_to_judge, topic_of
+from fadewell.profile.selection import Choice, Embed, Selector
 from fadewell.profile.topics import ESSENTIAL, INSTRUCTION
 from fadewell.records import Kind, MemoryType, State
 from fadewell.storage.tables.memories import Row
-from fadewell.text.authorship import borrowed_spans, ends_in_play, own_text
+from fadewell.text.authorship import Borrowed, borrowed_spans, ends_in_play, own_text
 from fadewell.text.speakers import ASSISTANT, USER, is_tool
 from fadewell.text.statements import Statement
 from fadewell.writing.drafts import new_id, told_end
@@ -22,21 +22,20 @@ _UNSURE_KINDS = (Kind.ASSUMPTION, Kind.FAILURE)
 def with_entries(op: Operation, rows: Sequence[Row], embed: Embed) -> list[tuple[Row, list[Row]]]:
     """Each row with its borrowed spans and its end date, and drafts of its entries."""
     threads = _turns_before(op, rows)
-    judged = (row for row in rows if _may_have_entries(op, row))
-    embed([text for row in judged for text in texts_to_judge(row.text, _is_users(row))])
+    selectors = {row.id: _selector(op, row, embed) for row in rows if _may_have_entries(op, row)}
+    _embed_together(rows, selectors, embed)
     found = []
     for row in rows:
         before = threads.setdefault(row.thread, [])
-        if row.is_fact or _is_by_a_person(row):
-            row = _with_borrowed(row, before[-_LOOK_BACK:] if row.is_turn else [])
+        if _is_by_a_person(row):
+            row = _with_borrowed(row, before[-_LOOK_BACK:])
         choices: list[Choice] = []
-        if _may_have_entries(op, row):
-            classifier = op.parts.classifiers["profile"]
-            choices, borrowed = select(row.text, row.borrowed, classifier, embed, _is_users(row))
+        if row.id in selectors:
+            choices, borrowed = selectors[row.id].select(row.text, _borrowed(row))
             row = row._replace(borrowed=borrowed) if row.is_turn else row
         elif row.is_entry and row.state != State.SUPERSEDED:
             row = _with_topic(op, row, embed)
-        if _is_by_a_person(row):
+        if row.expires_at is None and (row.is_fact or row.is_entry or _is_by_a_person(row)):
             row = row._replace(expires_at=told_end(row))
         before.append(row)
         found.append((row, choices))
@@ -65,8 +64,25 @@ def _is_users(row: Row) -> bool:
 
 
 def _may_have_entries(op: Operation, row: Row) -> bool:
-    tells = _is_by_a_person(row) or (row.is_fact and row.kind not in _UNSURE_KINDS)
+    tells = _is_by_a_person(row) or (row.type is MemoryType.FACT and row.kind not in _UNSURE_KINDS)
     return tells and op.config.writing.profile and op.parts.encoder.can_read(row.text)
+
+
+def _borrowed(row: Row) -> Sequence[Borrowed]:
+    """A fact is shown as its caller wrote it, so its spans are not stored."""
+    return row.borrowed if row.is_turn else borrowed_spans(row.text)
+
+
+def _selector(op: Operation, row: Row, embed: Embed) -> Selector:
+    name = op.name.user_id if row.is_fact and len(op.name.user_id) > 2 else ""
+    return Selector(op.parts.classifiers["profile"], embed, _is_users(row), name)
+
+
+def _embed_together(rows: Sequence[Row], selectors: dict[str, Selector], embed: Embed) -> None:
+    """One call for a whole batch, since a hosted embedder is slow to answer. `embed` remembers."""
+    if len(selectors) > 1:
+        owns = {r.id: own_text(r.text, borrowed_spans(r.text)) for r in rows if r.id in selectors}
+        embed([text for id, own in owns.items() for text in selectors[id].texts_in(own).values()])
 
 
 def _turns_before(op: Operation, rows: Sequence[Row]) -> dict[str | None, list[Row]]:
@@ -76,7 +92,9 @@ def _turns_before(op: Operation, rows: Sequence[Row]) -> dict[str | None, list[R
     if not spoken_in:
         return {}
     with op.read() as tables:
-        return {each: tables.entries.turns_before(firsts[each or ""], _LOOK_BACK) for each in spoken_in}
+        return {
+            each: tables.entries.turns_before(firsts[each or ""], _LOOK_BACK) for each in spoken_in
+        }
 
 
 def _with_borrowed(row: Row, before: list[Row]) -> Row:
@@ -90,7 +108,7 @@ def _with_borrowed(row: Row, before: list[Row]) -> Row:
 
 def _with_topic(op: Operation, entry: Row, embed: Embed) -> Row:
     """An entry that was edited, or made by an earlier release. It never starts to fade here."""
-    topic, tells_change = topic_of(entry.text, op.parts.classifiers["profile"], embed)
+    _, _, topic, tells_change = _selector(op, entry, embed).topic_of(entry.text)
     fades = int(entry.fades and topic not in ESSENTIAL)
     return entry._replace(topic=topic, tells_change=int(tells_change), fades=fades)
 
@@ -98,13 +116,12 @@ def _with_topic(op: Operation, entry: Row, embed: Embed) -> Row:
 def _drafts(source: Row, choices: list[Choice], is_assisted: bool) -> Iterator[Row]:
     """Someone who talks with the assistant has the role of its user, whatever their name."""
     role = source.role or ("user" if is_assisted and source.speaker_id != USER else None)
-    own = own_text(source.text, source.borrowed)
     for start, stop, topic, tells_change in choices[:_MOST_ENTRIES]:
         entry = source._replace(
             id=new_id(),
             seq=0,
             type=MemoryType.PROFILE,
-            text=own[start:stop],
+            text=source.text[start:stop],
             kind=Kind.FACT.value,
             pinned=0,
             fades=int(source.fades and topic not in ESSENTIAL),

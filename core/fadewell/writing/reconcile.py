@@ -51,8 +51,8 @@ def find_repeat(tables: Tables, row: Row, statements: Sequence[Statement]) -> Ro
 def record_statements(tables: Tables, row: Row, statements: Sequence[Statement]) -> list[Claim]:
     """Store what a memory states. All that was not understood is one statement that never ends."""
     kept = [statement for statement in statements if not statement.opaque]
-    if row.is_entry and not kept:
-        kept = [Statement(row.text)]
+    if row.is_entry and (not kept or len(kept) < len(statements)):
+        kept.append(Statement(row.text))
     elif kept and len(kept) < len(statements):
         kept.append(Statement(""))
     return [

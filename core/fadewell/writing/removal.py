@@ -7,6 +7,7 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 from fadewell.writing.extracting import note_forgotten
 from fadewell.writing.reconcile import reconcile_again
+from fadewell.writing.tombstones import bury
 from fadewell.writing.validity import EDITED, SAID_AGAIN, reopen
 
 
@@ -17,6 +18,7 @@ def forget(tables: Tables, rows: Sequence[Row]) -> None:
     """
     doomed = with_earlier_versions(tables, rows)
     note_forgotten(tables, doomed)
+    bury(tables, doomed)
     entries = tables.memories.derived_from(row.id for row in doomed)
     remove(tables, list({row.seq: row for row in doomed + entries}.values()))
 
@@ -28,6 +30,7 @@ def retract(tables: Tables, rows: Sequence[Row]) -> None:
     """
     doomed = _with_predecessors(tables, rows, lambda row, _: row.reason in {EDITED, SAID_AGAIN})
     note_forgotten(tables, doomed)
+    bury(tables, doomed)
     doomed += tables.memories.derived_from(row.id for row in doomed)
     outdated = tables.memories.succeeded_by(row.id for row in doomed)
     remove(tables, list({row.seq: row for row in doomed}.values()))

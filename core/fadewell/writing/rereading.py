@@ -1,15 +1,15 @@
 """Analysing memories that are stored already: queued turns, and what an older reader read."""
 
 from fadewell.operation import Operation
-from fadewell.records import State
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.jobs import Job
 from fadewell.storage.tables.memories import UNREAD, Row
 from fadewell.writing.analysis import EXTRACTIVE, Analysed, analyse
-from fadewell.writing.commit import commit, index_passages, prepare, reconcile_statements
+from fadewell.writing.commit import commit, index_passages, prepare
+from fadewell.writing.renewing import renew
 
-_FROM_READER = ("reader_version", "dates")
+_FROM_READER = ("reader_version", "dates", "borrowed", "expires_at", "topic", "tells_change")
 _CONDENSED = ("condenser", "summary", "essence")
 
 
@@ -37,7 +37,7 @@ def reread(op: Operation, jobs: list[Job]) -> None:
             if row := _still_unchanged(tables, item, before.reader_version):
                 item.row = _with_analysis(tables, row, item)
                 _renew_passages(op, tables, item)
-                _add_missing_statements(op, tables, item)
+                renew(op, tables, item, before.reader_version)
 
 
 def _subjects(tables: Tables, jobs: list[Job]) -> list[Row]:
@@ -66,14 +66,3 @@ def _renew_passages(op: Operation, tables: Tables, item: Analysed) -> None:
     if not tables.passages.are_stored(item.row.seq, item.passages):
         tables.passages.delete([item.row.seq])
         index_passages(op, tables, item.row, item.passages)
-
-
-def _add_missing_statements(op: Operation, tables: Tables, item: Analysed) -> None:
-    """Statements that are stored stay, and with them every `restore` and `replaces=`."""
-    row = item.row
-    if row.successor or row.state == State.SUPERSEDED or tables.statements.of([row.seq]):
-        return
-    if not any(other.is_entry for other in tables.memories.derived_from([row.id])):
-        for entry in item.entries:
-            commit(op, tables, entry)
-    reconcile_statements(op, tables, row, item)

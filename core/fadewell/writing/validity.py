@@ -19,6 +19,8 @@ def settle(tables: Tables, row: Row) -> Row:
     """Bring a memory in line with its statements."""
     statements = tables.statements.of([row.seq])
     ended = [statement for statement in statements if statement.ended_at is not None]
+    if len(ended) < len(statements):  # To say a part again outdates nothing.
+        ended = [statement for statement in ended if statement.reason != SAID_AGAIN]
     last = max(ended, key=lambda statement: statement.ended_at or 0.0, default=None)
     whole = last is not None and len(ended) == len(statements)
     texts = filter(None, (Statement.from_json(statement.body).text for statement in ended))

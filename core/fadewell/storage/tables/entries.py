@@ -54,7 +54,7 @@ class Entries(Memories):
         )[::-1]
 
     def _profile(self, alternatives: list[str], *values: Any) -> Profile:
-        columns = ", ".join(f"m.{name}" for name in COLUMNS.split(", "))
+        columns = ", ".join(f"m.{name}" for name in COLUMNS)
         sql = " UNION ALL ".join(
             f"SELECT {columns}, p.vector FROM memories m CROSS JOIN passages p "
             f"WHERE m.scope = ? AND {_CURRENT} AND {each} AND p.memory = m.seq AND p.start = 0"

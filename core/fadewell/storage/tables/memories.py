@@ -13,7 +13,6 @@ from fadewell.storage.database import Connection
 from fadewell.storage.filters import Filter, condition, labels_of
 from fadewell.storage.tables.scopes import Scope, Table
 from fadewell.text.authorship import Borrowed
-from fadewell.text.speakers import USER
 
 Recall = tuple[float, float]  # When a memory was recalled, and its stability from then on.
 
@@ -106,7 +105,12 @@ class Row(NamedTuple):
     @property
     def is_instruction(self) -> bool:
         """Whether it is a standing instruction of the user's that still holds."""
-        return self.topic == "instruction" and self.speaker_id == USER and not self.successor
+        return self.topic == "instruction" and not (self.valid_to or self.shared_from)
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether its words are newer than the day that it is dated."""
+        return self.valid_from > self.at
 
     def has_expired(self, now: float) -> bool:
         return self.expires_at is not None and self.expires_at <= now
@@ -275,12 +279,6 @@ class Memories(Table):
             *(*values, limit),
         )
 
-    def profile(self, limit: int = _ALL) -> list[Row]:
-        return self._select(
-            "scope = ? AND type = 'profile' AND state = 'active' ORDER BY at DESC LIMIT ?",
-            limit,
-        )
-
     def current_facts(self, min_priority: int, limit: int) -> list[Row]:
         """The newest first."""
         return self._select(
@@ -352,6 +350,9 @@ class Memories(Table):
         rows = self._db.run(
             f"SELECT {_COLUMNS} FROM memories m WHERE {where}", self._scope, *values
         )
+        return self._decoded(rows)
+
+    def _decoded(self, rows: Iterable[Sequence[Any]]) -> list[Row]:
         decoded = map(decode_row, rows)
         return list(map(self._view, decoded) if self._view else decoded)
 

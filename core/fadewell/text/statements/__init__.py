@@ -8,7 +8,6 @@ one thing are brought to one form (`paraphrases`), and the result is a `Statemen
 from fadewell.text.statements.extraction import extract_statements
 from fadewell.text.statements.features import Aspect
 from fadewell.text.statements.relations import Relation, Verdict, relate
-from fadewell.text.statements.standing import standing_statements
 from fadewell.text.statements.statement import Statement
 
 __all__ = [
@@ -18,5 +17,4 @@ __all__ = [
     "Verdict",
     "extract_statements",
     "relate",
-    "standing_statements",
 ]

@@ -14,3 +14,5 @@ ALTER TABLE memories ADD COLUMN tells_change BIGINT NOT NULL DEFAULT 0;
 DROP INDEX memories_in_profile;
 CREATE INDEX memories_in_profile ON memories (scope, speaker_id, at)
     WHERE type = 'profile' AND state != 'superseded';
+CREATE INDEX memories_of_named_user ON memories (scope)
+    WHERE type = 'profile' AND state != 'superseded' AND speaker_id != 0 AND role = 'user';
