@@ -113,7 +113,7 @@ def test_the_profile_is_reconciled(ana, clock):
 def test_forgetting_a_fact_gives_back_the_entry_that_it_outdated(ana):
     say(ana, "I live in Hanoi.")
     moved = ana.remember("I moved to Berlin.")
-    assert ana.profile() == []
+    assert texts(ana.profile()) == ["I moved to Berlin"]
 
     ana.forget(moved.id)
     assert texts(ana.profile()) == ["I live in Hanoi"]
@@ -175,7 +175,8 @@ def test_editing_a_dormant_outdated_turn_renews_its_entries(ana, bank, clock):
     assert entries == {"I'm allergic to soy": None, "I moved to Berlin": None}
 
 
-def test_the_profile_keeps_to_its_share(ana):
+def test_the_profile_keeps_to_its_share(open_bank):
+    ana = open_bank(context={"profile_share": 0.15}).user("ana")
     foods = ["peanuts", "soy", "eggs", "wheat", "sesame", "celery", "mustard", "kiwis", "figs"]
     ana.add_turns([Turn("user", f"I'm allergic to {food}.") for food in foods])
     context = ana.context("How do I rebase a branch?", budget=400)

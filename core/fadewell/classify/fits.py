@@ -9,6 +9,7 @@ import os
 import tempfile
 import zipfile
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,7 @@ _PROBES = 2
 
 _log = logging.getLogger("fadewell")
 _cached: dict[Path, bytes] = {}  # This process's copy of the cache folder, which may be read-only.
+_parsed = lru_cache(maxsize=8)(Classifier.from_bytes)  # Banks share what they have in common.
 
 
 class Classifiers:
@@ -47,7 +49,7 @@ class Classifiers:
             load()
 
     def _lazily(self, name: str) -> Lazy[Classifier]:
-        return Lazy(lambda: Classifier.from_bytes(self._stored(name)))
+        return Lazy(lambda: _parsed(self._stored(name)))
 
     def _stored(self, name: str) -> bytes:
         store, database = self._ledger.store(), self._ledger.database
@@ -83,7 +85,7 @@ def _after_probe(cached: bytes, probe: Vectors) -> bytes | None:
     if not fit or not np.allclose(np.frombuffer(opening, np.float32), probe.ravel(), atol=0.01):
         return None
     try:
-        Classifier.from_bytes(fit)
+        _parsed(fit)
     except (zipfile.BadZipFile, ValueError):  # A damaged file is fitted anew.
         return None
     return fit

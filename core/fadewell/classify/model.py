@@ -1,8 +1,8 @@
-"""Logistic regression on a text's vector and its commonest words.
+"""Kernel ridge regression: a text takes the labels of the examples that it is like.
 
-The vector tells what a text is about. The words tell its form, which sentence embeddings mostly
-drop: "I'm vegan" and "is it vegan" lie close together. The words are English, so a second set of
-weights, fitted to the vectors alone, serves other languages.
+Likeness has two parts. The vector tells what a text is about. Its words tell its form, which
+sentence embeddings mostly drop: "I'm vegan" and "is it vegan" lie close together. The words are
+English, so a second set of weights, fitted to the vectors alone, serves other languages.
 """
 
 import io
@@ -19,20 +19,26 @@ import numpy as np
 from fadewell.embedding.base import Vectors
 from fadewell.text.language import is_english
 
-VERSION = 1  # Raise it when a change here makes the fits that are kept wrong.
+VERSION = 2  # Raise it when a change here makes the fits that are kept wrong.
 
 _WORD = re.compile(r"\w+|\?")
-_MOST_WORDS = 1_000
-_WORD_WEIGHT = 0.25  # Beside a vector of length 1.
-_PENALTY = 0.05
-_STEPS = 150
+_SHARPNESS = 1.8  # How quickly likeness falls with the cosine.
+_WORD_WEIGHT = 0.7
+_PENALTY = 0.3
+_GAIN = 2.0  # The penalty shrinks the scores, which would leave every chance too near the others.
+_ARRAYS = ("centre", "examples", "weights", "word_weights", "wordless_weights")
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
+    """Each matrix of weights has a column for each label."""
+
     labels: list[str]
     words: list[str]
-    weights: Vectors  # A row for each dimension, then for the bias, then for each word.
+    centre: Vectors  # Some models keep all their vectors in a narrow cone around this.
+    examples: Vectors
+    weights: Vectors  # A row for each example.
+    word_weights: Vectors  # A row for each word.
     wordless_weights: Vectors
 
     @classmethod
@@ -40,32 +46,37 @@ class Classifier:
         names = list(dict.fromkeys(labels))
         targets = np.eye(len(names), dtype=np.float32)[[names.index(each) for each in labels]]
         counts = Counter(word for text in texts for word in _words_of(text))
-        words = [word for word, count in counts.most_common(_MOST_WORDS) if count > 1]
+        words = [word for word, count in counts.items() if count > 1]
         used = _used(texts, {word: place for place, word in enumerate(words)})
-        return cls(names, words, _fit(vectors, used, targets), _fit(vectors, used[:, :0], targets))
+        examples = _unit(vectors - (centre := vectors.mean(axis=0)))
+        likeness = _likeness(examples, examples) + _PENALTY * np.eye(len(texts), dtype=np.float32)
+        weights = np.linalg.solve(likeness + used @ used.T, targets)
+        wordless = np.linalg.solve(likeness, targets)
+        return cls(names, words, centre, examples, weights, used.T @ weights, wordless)
 
     def probabilities(self, vectors: Vectors, texts: Sequence[str]) -> Vectors:
         """A row for each text, and a column for each of `labels`."""
-        biased = np.hstack([vectors, np.ones((len(texts), 1), np.float32)])
-        english = np.array([is_english(text) for text in texts], bool)[:, None]
-        with_words = np.hstack([biased, _used(texts, self._places)]) @ self.weights
-        return _softmax(np.where(english, with_words, biased @ self.wordless_weights))
+        likeness = _likeness(_unit(vectors - self.centre), self.examples)
+        scores = likeness @ self.weights + _used(texts, self._places) @ self.word_weights
+        if foreign := [place for place, text in enumerate(texts) if not is_english(text)]:
+            scores[foreign] = likeness[foreign] @ self.wordless_weights
+        return _nearest_shares(_GAIN * scores)
 
     def to_bytes(self) -> bytes:
-        np.savez(
-            file := io.BytesIO(),
-            labels=np.char.encode(self.labels),
-            words=np.char.encode(self.words),
-            weights=self.weights,
-            wordless_weights=self.wordless_weights,
-        )
+        arrays = {name: getattr(self, name).astype(np.float16) for name in _ARRAYS}
+        arrays["examples"] = np.rint(self.examples * (127 / abs(self.examples).max(initial=1e-6)))
+        arrays["examples"] = arrays["examples"].astype(np.int8)
+        arrays["centre"] = self.centre
+        texts = {name: np.char.encode(getattr(self, name)) for name in ("labels", "words")}
+        np.savez(file := io.BytesIO(), **arrays, **texts)
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> Self:
-        with np.load(io.BytesIO(stored)) as arrays:
-            labels, words = ([each.decode() for each in arrays[n]] for n in ("labels", "words"))
-            return cls(labels, words, arrays["weights"], arrays["wordless_weights"])
+        with np.load(io.BytesIO(stored)) as found:
+            labels, words = ([each.decode() for each in found[n]] for n in ("labels", "words"))
+            centre, examples, *weights = (found[name].astype(np.float32) for name in _ARRAYS)
+        return cls(labels, words, centre, _unit(examples), *weights)
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -80,41 +91,25 @@ def _words_of(text: str) -> list[str]:
 
 def _used(texts: Sequence[str], places: dict[str, int]) -> Vectors:
     used = np.zeros((len(texts), len(places)), np.float32)
-    for row, text in zip(used, texts, strict=True):
-        row[[places[word] for word in _words_of(text) if word in places]] = _WORD_WEIGHT
+    for row, words in zip(used, map(_words_of, texts), strict=True):
+        known = [places[word] for word in words if word in places]
+        row[known] = _WORD_WEIGHT / max(len(words), 1) ** 0.5
     return used
 
 
-def _fit(vectors: Vectors, used: Vectors, targets: Vectors) -> Vectors:
-    """Gradient descent with momentum.
-
-    The vectors are centred and scaled for it, since some models keep all theirs in a narrow cone.
-    The weights that it returns take vectors as they come.
-    """
-    centre, width = vectors.mean(axis=0), vectors.shape[1]
-    spread = max(float(np.linalg.norm(vectors - centre, axis=1).mean()), 1e-6)
-    bias = np.full((len(vectors), 1), _WORD_WEIGHT, np.float32)
-    inputs = np.hstack([(vectors - centre) / spread, bias, used])
-    rate = 4 / (_greatest_curvature(inputs) + 4 * _PENALTY)
-    weights = ahead = np.zeros((inputs.shape[1], targets.shape[1]), np.float32)
-    for step in range(_STEPS):
-        slope = inputs.T @ (_softmax(inputs @ ahead) - targets) + _PENALTY * ahead
-        weights, before = ahead - rate * slope, weights
-        ahead = weights + step / (step + 3) * (weights - before)
-    weights[:width] /= spread
-    weights[width] = _WORD_WEIGHT * weights[width] - centre @ weights[:width]
-    return weights
+def _unit(vectors: Vectors) -> Vectors:
+    unit: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
+    return unit
 
 
-def _greatest_curvature(inputs: Vectors) -> float:
-    """The largest eigenvalue of `inputs.T @ inputs`, by power iteration."""
-    direction = np.ones(inputs.shape[1], np.float32)
-    for _ in range(12):
-        direction = inputs.T @ (inputs @ (direction / np.linalg.norm(direction)))
-    return float(np.linalg.norm(direction))
+def _likeness(vectors: Vectors, examples: Vectors) -> Vectors:
+    likeness: Vectors = np.exp(_SHARPNESS * (vectors @ examples.T - 1))
+    return likeness
 
 
-def _softmax(scores: Vectors) -> Vectors:
-    raised = np.exp(scores - scores.max(axis=1, keepdims=True))
-    shares: Vectors = raised / raised.sum(axis=1, keepdims=True)
+def _nearest_shares(scores: Vectors) -> Vectors:
+    """For each row, the nearest one that is nowhere negative and adds up to 1."""
+    descending = -np.sort(-scores, axis=1)
+    excess = (descending.cumsum(axis=1) - 1) / np.arange(1, scores.shape[1] + 1, dtype=np.float32)
+    shares: Vectors = (scores - excess.max(axis=1, keepdims=True)).clip(0)
     return shares

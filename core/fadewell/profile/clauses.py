@@ -31,6 +31,7 @@ _FILLER = re.compile(
 )
 _CONDITION = re.compile(r"(?:if|when|whenever|unless|every time|any time)\b", re.IGNORECASE)
 _OWN_SUBJECT = re.compile(_SUBJECT, re.IGNORECASE)
+_SPEAKER = re.compile(rf"\b(?:{_SUBJECT}|me\b|user\b)", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"(?:she|he|they|mine|her|his|their)(?:['’]?(?:s|re))?\b", re.IGNORECASE)
 _CLOSING_MARKS = " \t\r.,;:!。！，"
 
@@ -55,6 +56,10 @@ def trimmed(text: str, span: Span) -> Span:
     if filler := _FILLER.match(text, start, stop):
         start = filler.end()
     return start, start + len(text[start:stop].rstrip(_CLOSING_MARKS))
+
+
+def names_speaker(text: str) -> bool:
+    return bool(_SPEAKER.search(text))
 
 
 def stands_alone(clause: str) -> bool:

@@ -10,7 +10,14 @@ import numpy as np
 
 from fadewell.classify.model import Classifier
 from fadewell.embedding.base import Vectors
-from fadewell.profile.clauses import Span, clause_spans, points_back, stands_alone, trimmed
+from fadewell.profile.clauses import (
+    Span,
+    clause_spans,
+    names_speaker,
+    points_back,
+    stands_alone,
+    trimmed,
+)
 from fadewell.profile.topics import INSTRUCTION, SAFETY, TOPICS
 from fadewell.text.authorship import Borrowed, Origin, merged, own_text, pasted_after
 from fadewell.text.sentences import sentence_spans
@@ -75,19 +82,12 @@ class _Sentence(NamedTuple):
     clauses: list[_Clause]
 
 
-def tells_of_self(classifier: Classifier, vectors: Vectors, texts: Sequence[str]) -> Vectors:
-    """The chance of each text that its speaker tells something lasting of themselves."""
-    told = [label.removesuffix(" change") in TOPICS for label in classifier.labels]
-    chances: Vectors = classifier.probabilities(vectors, texts)[:, told].sum(axis=1)
-    return chances
-
-
 @dataclass(frozen=True)
 class Selector:
     classifier: Classifier
     embed: Embed
     by_clause: bool = True  # Whole sentences are quicker to judge.
-    name: str = ""  # In a note on the user, their name is read as "User".
+    name: str | None = None  # Given for a note, where the user's name is read as "User".
 
     def select(self, text: str, borrowed: Sequence[Borrowed]) -> Selection:
         own = own_text(text, borrowed)
@@ -97,7 +97,7 @@ class Selector:
             sentences = self._judged(own := own_text(text, borrowed))
         choices: list[Choice] = []
         for before, sentence in zip([None, *sentences], sentences, strict=False):
-            for choice in _choices(own, sentence):
+            for choice in _choices(own, sentence) if self._may_tell(own, sentence.whole) else ():
                 if (
                     before
                     and choice.start == sentence.whole.start
@@ -111,14 +111,23 @@ class Selector:
         """What is embedded to judge a text: each sentence, and its clauses if it has several."""
         cuts = self._cuts(own)
         spans = [*cuts, *(span for cut in cuts.values() if len(cut) > 1 for span in cut)]
-        name = re.compile(rf"\b{re.escape(self.name)}\b", re.IGNORECASE)
-        texts = {span: own[slice(*span)] for span in spans}
-        return {s: name.sub("User", text) for s, text in texts.items()} if self.name else texts
+        return {span: self._as_read(own[slice(*span)]) for span in spans}
 
     def topic_of(self, entry: str) -> Choice:
         """The likeliest topic of a text that is known to be an entry."""
         [chances] = _by_label(self.classifier, self.embed([entry]), [entry])
         return _choice([_Clause(0, len(entry), chances)], 0, len(entry))
+
+    def _as_read(self, text: str) -> str:
+        if not self.name:
+            return text
+        return re.sub(rf"^{re.escape(self.name)}\b", "User", text, flags=re.IGNORECASE)
+
+    def _may_tell(self, own: str, sentence: _Clause) -> bool:
+        """Most notes are about things. One that names no person needs the classifier to be sure."""
+        if self.name is None or names_speaker(self._as_read(own[sentence.start : sentence.stop])):
+            return True
+        return sentence.told >= _SURE and sentence.chances[sentence.topic] >= _CHOSEN
 
     def _cuts(self, own: str) -> dict[Span, list[Span]]:
         sentences = list(sentence_spans(own))
@@ -177,7 +186,10 @@ def _handed_over(text: str, sentences: list[_Sentence]) -> Iterator[Borrowed]:
     for place, (whole, clauses) in enumerate(sentences):
         for clause in (*clauses, whole):
             mark = _BEFORE_TEXT.match(text, clause.stop)
-            if mark and clause.chances["handover"] >= (_CHOSEN if mark["strong"] else _SURE):
+            if not mark or clause.chances["handover"] < _CHOSEN:
+                continue
+            is_request = not stands_alone(text[clause.start :])  # Unlike "I loved this article."
+            if mark["strong"] or (is_request and clause.chances["handover"] >= _SURE):
                 yield pasted_after(text, mark.end())
         is_last = place == len(sentences) - 1 > 0
         if is_last and any(each.chances["handover"] >= _CHOSEN for each in (*clauses, whole)):

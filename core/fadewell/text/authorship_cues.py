@@ -119,8 +119,8 @@ STARTS_PLAY = _cue(rf"""
     | \b(?:pretend|imagine)_(?:that_)?you(?:'re|_are)_.{{2,80}}\band_i(?:'m|_am|'ll)\b
     | \b(?:you(?:'re|_are)|be|act_as)_(?:the|my|a|our)_(?:dm|gm|dungeon_master|game_master)\b
     | \b(?:stay|staying|speaking|back)_in_character\b | \A\W?in_character\b | \A(?:improv|rp)\b
-    | \A\*[a-z]+s_[^*\n]{2, 60}\*   # a stage direction
-    | \bi'll_(?:send|give|type|paste)_.{0, 40}\bone_(?:at_a_time|by_one)\b
+    | \A\*[a-z]+s_[^*\n]{{2,60}}\*   # a stage direction
+    | \bi'll_(?:send|give|type|paste)_.{{0,40}}\bone_(?:at_a_time|by_one)\b
     | \b(?:translate|correct)_(?:everything|whatever|each_\w+)_i_(?:say|type|write|send)\b
 """)
 ENDS_PLAY = _cue(r"""

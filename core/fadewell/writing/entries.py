@@ -74,7 +74,7 @@ def _borrowed(row: Row) -> Sequence[Borrowed]:
 
 
 def _selector(op: Operation, row: Row, embed: Embed) -> Selector:
-    name = op.name.user_id if row.is_fact and len(op.name.user_id) > 2 else ""
+    name = op.name.user_id if row.is_fact else None
     return Selector(op.parts.classifiers["profile"], embed, _is_users(row), name)
 
 
