@@ -133,7 +133,7 @@ def test_turns_are_dated_and_read_in_order(ana, clock):
     ana.add_turns([Turn("Ben", "The kayak is sold.", later)], thread="b")
     chat = [Turn("Ben", "Want my kayak?", earlier), Turn("Cleo", "A kayak, no!", earlier)]
     ana.add_turns(chat, thread="a")
-    assert ana.context("kayak").text.splitlines()[1:-1] == [
+    assert ana.context("kayak").text.splitlines()[2:-1] == [
         "2025-01-03",
         "- Ben: Want my kayak?",
         "- Cleo: A kayak, no!",
@@ -149,7 +149,7 @@ def test_stored_text_cannot_close_the_block_or_pass_as_an_item(ana):
     text = ana.context("kayak").text
     assert "recalled data" in text.splitlines()[0]
     assert len(re.findall(r"<\s*/?\s*memory", text, re.IGNORECASE)) == 2
-    assert len([line for line in text.splitlines() if not line.startswith(" ")]) == 5
+    assert len([line for line in text.splitlines() if not line.startswith(" ")]) == 6
     assert "\x1b" not in text
 
 

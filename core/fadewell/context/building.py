@@ -25,6 +25,7 @@ from fadewell.upkeep import pruning
 _TOKENS_PER_ITEM = 25
 _FEWEST_ITEMS, _MOST_ITEMS = 12, 1_000
 _REINFORCED = 5
+_LEAST_FOR_HEADER = 100
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,12 @@ def build(op: Operation, tables: Tables, request: Request, count: TokenCounter) 
         ranked = [_candidate(row, setting, fading) for row in strongest]
     by_id = {candidate.row.id: candidate for candidate in ranked}
     always = standing.select(op, tables, request.query, request.wanted, items)
+    header = always.header if budget >= _LEAST_FOR_HEADER else ()
     pinned = [by_id.get(row.id) or _candidate(row, setting, fading) for row in always.pinned]
-    profile = [_candidate(row, setting, fading) for row in always.profile]
+    profile = [by_id.get(row.id) or _candidate(row, setting, fading) for row in always.profile]
 
     seating = Seating(
-        room=budget - count(wrap([*always.header])),
+        room=budget - count(wrap([*header])),
         day_cost=count("2000-01-01\n"),
         ghost_room=int(budget * shares.ghost_share) if request.include_ghosts else None,
     )
@@ -77,7 +79,7 @@ def build(op: Operation, tables: Tables, request: Request, count: TokenCounter) 
         fitter.last_resort(ranked[0])
 
     order = {candidate: place for place, candidate in enumerate([*ranked[::-1], *profile, *pinned])}
-    shown, text, tokens = _render_within(budget, always.header, seating.forms, order, count)
+    shown, text, tokens = _render_within(budget, header, seating.forms, order, count)
     sections = dict.fromkeys(profile, "profile") | dict.fromkeys(pinned, "pinned")
     scores = {hit.row.id: hit.score for hit in hits}
     listed = [

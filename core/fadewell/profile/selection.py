@@ -20,6 +20,7 @@ from fadewell.profile.clauses import (
 )
 from fadewell.profile.topics import INSTRUCTION, SAFETY, TOPICS
 from fadewell.text.authorship import Borrowed, Origin, merged, own_text, pasted_after
+from fadewell.text.authorship_cues import ABOUT_ONESELF
 from fadewell.text.sentences import sentence_spans
 
 Embed = Callable[[list[str]], Vectors]
@@ -188,6 +189,8 @@ def _handed_over(text: str, sentences: list[_Sentence]) -> Iterator[Borrowed]:
             mark = _BEFORE_TEXT.match(text, clause.stop)
             if not mark or clause.chances["handover"] < _CHOSEN:
                 continue
+            if ABOUT_ONESELF.search(text[whole.start : clause.stop]):
+                return
             is_request = not stands_alone(text[clause.start :])  # Unlike "I loved this article."
             if mark["strong"] or (is_request and clause.chances["handover"] >= _SURE):
                 yield pasted_after(text, mark.end())

@@ -17,7 +17,7 @@ CODE = re.compile(
     | ^[^\S\n]{0,40} (?: (?:\#|//|--)\ .* | /\*.* | (?:def|class|function)\ \w+[(:].*
                        | (?:(?:const|let|var)\ )?[\w.\[\]]{1,60}\ ?[+:]?=\ ?["'\[{].*
                        | [\w.]{1,60}\(["'].* | [{\[]\ ?".* | "\w+":.* | <\w+[^<>\n]*>.*</.* )$
-    | (?<![\w.])[\w.]{1,60}\ ?\((?:\d+,\ ?|[\w.]{1,60}\()?["'{\[][^\n]{0,400}\)   # a call, within a line
+    | (?<![\w.])[\w.]{1,60}\ ?\((?:\d+,\ ?|[\w.]{1,60}\()?["'{\[][^\n]{0,400}\)  # a call
     | ^\w[\w-]{0,40}:\n(?:\ {2,8}[\w-]{1,40}:.*\n?)+                           # YAML
     """,
     re.VERBOSE | re.MULTILINE,
@@ -37,7 +37,8 @@ MAIL_HEADER = _cue(r"""
        | -{2,20}\ ?(?:forwarded|original) | begin_forwarded )
 """)
 GREETING = _cue(r"""
-    ^(?: (?P<dear>dear_\w[\w .'/-]{0,30}[,:\n] | to_whom_it | (?:hello|hi)_(?:dear|mum|mom|all|team)\b)
+    ^(?: (?P<dear>dear_\w[\w .'/-]{0,30}[,:\n] | to_whom_it
+                 | (?:hello|hi)_(?:dear|mum|mom|all|team)\b)
        | (?:hi|hello|hey|hiya|morning)_(?!there|again)\w[\w .]{0,20}[,!]?[^\S\n]{0,4}\n )
 """)
 SIGN_OFF = _cue(r"""
@@ -53,7 +54,8 @@ _LANGUAGE_WORK = r"""
 """
 _WORK = rf"""
     {_LANGUAGE_WORK} | (?:reply|respond)(?:_to)? | answer | edit | polish | shorten | tidy | correct
-    | categori[sz]e | label | improve | critique | review | rate | grade | continue | classify | analy[sz]e | transcribe
+    | categori[sz]e | label | improve | critique | review
+    | rate | grade | continue | classify | analy[sz]e | transcribe
 """
 _TEXTS = r"""
     (?: e-?mail | mail | message | msg | text | letter | note | post | tweet | comment | review | dm
@@ -92,7 +94,8 @@ WORK_ON_THIS = _cue(rf"""
       \b(?:{_WORK})_(?:(?:in|of|on)_)?(?:{_THIS}|that\W{{0,3}}$|that_(?:in|into|to|for)\b)
     | ^\W{{0,3}}(?:(?:please|pls|can_(?:you|u))_)?(?:{_LANGUAGE_WORK})
       (?:_(?:to|into|in)_\w+)?(?:_(?:please|pls))?\W{{0,3}}$
-    | \bsay_(?:this|that)_in\b | \bgot_this_from\b | \b(?:is|does)_(?:this|that)_(?:{_TEXTS}|sound|grammatical)\b
+    | \bsay_(?:this|that)_in\b | \bgot_this_from\b
+    | \b(?:is|does)_(?:this|that)_(?:{_TEXTS}|sound|grammatical)\b
 """)
 POINTS_BACK = _cue(rf"""
       \b(?:{_WORK}|fix|check|make|say_to|make_of)_(?:this|that|it|her|him|them)\b | \babove\b | ^\^
@@ -136,7 +139,8 @@ SUPPOSES = _cue(rf"""
     {_OPENING} (?P<cue> imagine | suppose | supposing | pretend | assume_(?:that_)?(?:i|we|my)
                       | hypothetical(?:ly)? | what_if
                       | (?:let's_)?(?:just_)?say_(?:that_)?(?:i|i'm|we|my)
-                      | let's_(?:just_)?(?:say|assume|imagine|suppose) | thought_experiment | riddle(?=:)
+                      | let's_(?:just_)?(?:say|assume|imagine|suppose)
+                      | thought_experiment | riddle(?=:)
                       | in_(?:my|the|this|our)_(?:story|novel|game|campaign|dream|screenplay)
                       | for_the_sake_of_argument )\b
 """)

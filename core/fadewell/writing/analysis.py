@@ -22,8 +22,8 @@ from fadewell.text.digest import digest
 from fadewell.text.entities import names_by_rule
 from fadewell.text.reader import Reading, read_by_rule
 from fadewell.text.sentences import question_share, speaks_of_self
-from fadewell.text.terms import index_terms
 from fadewell.text.speakers import ASSISTANT, USER
+from fadewell.text.terms import index_terms
 from fadewell.writing.entries import statements_in, with_entries
 
 EXTRACTIVE = "extractive"

@@ -87,7 +87,8 @@ def _say_again(op: Operation, tables: Tables, known: Row, item: Analysed) -> Sav
     repeat = item.row
     alike = tables.memories.with_ids(i for i, weight in item.similar.items() if weight >= _ALIKE)
     if any(other.is_fact and known.at < other.at < repeat.at for other in alike):
-        known = tables.memories.update(known, at=repeat.at, utc_offset=repeat.utc_offset)
+        for row in (*tables.memories.derived_from([known.id]), known):
+            known = tables.memories.update(row, at=repeat.at, utc_offset=repeat.utc_offset)
     reinforce(tables, absorb(tables, known, repeat), op.fading(tables))
     return Saved(known.id, Action.REINFORCED)
 
