@@ -24,6 +24,7 @@ _NEAR, _NEAR_WHEN_FADED = 0.2, 0.25  # How similar to the query an entry that fa
 _SAFETY_FIRST = 8  # So many entries on health and diet come before all else.
 _STEP = 0.08  # What an entry loses, in similarity, for each that leads it on its topic.
 _ESSENTIAL_LEAD = 0.3
+_NEWEST_LEAD = 0.05
 _OF_OTHERS = 3
 
 
@@ -91,10 +92,9 @@ def _is_in(entry: Row, ids: set[str]) -> bool:
 def _in_order(op: Operation, tables: Tables, query: Query | None) -> list[Row]:
     """Health and diet first. Then the other essentials and what is near, taking turns by topic."""
     profile, fading = tables.entries.own(), op.fading(tables)
-    closeness = _closeness(tables, profile, query)
     ranks: Counter[str | None] = Counter()
     worth = {}
-    for near, row in sorted(zip(closeness, profile.rows, strict=True), key=_closest_then_newest):
+    for row, near in _closest_first(tables, profile, query):
         is_essential = (row.pinned or not row.fades) and not row.has_expired(op.now)
         least = _NEAR if fading.retention(row) > 0.5 else _NEAR_WHEN_FADED
         if is_essential or near >= least:
@@ -107,17 +107,15 @@ def _in_order(op: Operation, tables: Tables, query: Query | None) -> list[Row]:
     return sorted(chosen, key=lambda row: worth[row.seq], reverse=True)
 
 
-def _closest_then_newest(pair: tuple[float, Row]) -> tuple[float, float]:
-    near, row = pair
-    return -round(near, 1), -row.at
-
-
-def _closeness(tables: Tables, profile: Profile, query: Query | None) -> list[float]:
-    if query is None or not profile.rows:
-        return [0.0] * len(profile.rows)
-    cosines = profile.vectors @ query.vector
-    closeness: list[float] = similarity(cosines, tables.scope.store.baseline).tolist()
-    return closeness
+def _closest_first(
+    tables: Tables, profile: Profile, query: Query | None
+) -> list[tuple[Row, float]]:
+    """Each entry with its similarity to the query. Of two about as close, the newer leads."""
+    near = np.zeros(len(profile.rows), np.float32)
+    if query is not None and profile.rows:
+        near = similarity(profile.vectors @ query.vector, tables.scope.store.baseline)
+    order = np.argsort(-near - np.linspace(0, _NEWEST_LEAD, len(near)))
+    return [(profile.rows[place], float(near[place])) for place in order]
 
 
 def _of_people_named(tables: Tables, query: Query | None) -> list[Row]:
@@ -127,8 +125,7 @@ def _of_people_named(tables: Tables, query: Query | None) -> list[Row]:
     others = {*query.speaker_ids} - {USER, ASSISTANT}
     others -= {row.speaker_id for row in tables.entries.own().rows}
     profile = tables.entries.of_speakers(sorted(others), SAFETY)
-    pairs = zip(_closeness(tables, profile, query), profile.rows, strict=True)
-    return [row for _, row in sorted(pairs, key=_closest_then_newest)[:_OF_OTHERS]]
+    return [row for row, _ in _closest_first(tables, profile, query)[:_OF_OTHERS]]
 
 
 def _as_facts(tables: Tables, entries: list[Row]) -> list[Row]:
