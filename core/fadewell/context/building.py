@@ -78,7 +78,7 @@ def build(op: Operation, tables: Tables, request: Request, count: TokenCounter) 
     if ranked and not seating.forms:
         fitter.last_resort(ranked[0])
 
-    order = {candidate: place for place, candidate in enumerate([*ranked[::-1], *profile, *pinned])}
+    order = {candidate: place for place, candidate in enumerate([*pinned, *profile, *ranked][::-1])}
     shown, text, tokens = _render_within(budget, header, seating.forms, order, count)
     sections = dict.fromkeys(profile, "profile") | dict.fromkeys(pinned, "pinned")
     scores = {hit.row.id: hit.score for hit in hits}
