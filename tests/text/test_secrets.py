@@ -30,8 +30,59 @@ LABELLED = [
     ("postgresql://ana:{}@db.example.com:5432/app", "p@ss" + "word"),
     ("My API key for the weather service is {}.", NOISE),
     ("redis://:{}@localhost", "plain"),
+    ("DB_PASS={}", "sword" + "fish"),
+    ("mysql --password={} -h db", "sword" + "fish"),
+    ("mysql -u root -p{} app", "sword" + "fish"),
+    ("curl -u ana:{} https://example.com", "sword" + "fish"),
+    ("login --password {} --verbose", "hunter" + "22"),
+    ("password = {}", "hunter" + "22"),
+    ('password = "{}"', "two (odd) words"),
+    ("**Password:** {}", "hunter" + "22"),
+    ("Password:\n{}\nThanks", "hunter" + "22"),
+    ("i changed my wifi password to {} lol", "Tulip" + "88"),
+    ("my password is {}", "Super" + "Secret"),
+    ("pw: {}", "hunter" + "22"),
+    ("<password>{}</password>", "hunter" + "22"),
+    ("https://hooks.slack.com/services/T01/B02/{}", NOISE),
+]
+UNPREFIXED = [NOISE, "9f86d081" + "884c7d65" * 3, "7c9e6679-7425-" + "40de-944b-e07fc1f90ae7"]
+PASTED = [
+    *("export WEATHER_KEY={}", "SECRET_KEY_BASE={}", '$env:MAPS_KEY = "{}"', "ENV API_KEY {}"),
+    *('os.environ["SEARCH_KEY"] = "{}"', "ACME_CREDENTIALS='{}'", "set ACME_AUTH={}"),
+    *("**API key:** {}", "**API key**: `{}`", "| API key | {} |", "- *Token*: **{}**"),
+    *("API key:\n{}", "here's my api key\n\n```\n{}\n```", "## Token\n\n{}", "api_key:\n  {}"),
+    *("run --api-key {} --fast", "run --token={}", "run --key '{}'", "-H 'X-Api-Key: {}'"),
+    *("https://example.com/v1?key={}&q=oslo", "https://example.com/?q=1&appid={}", "/f?sig={}"),
+    *(
+        "my key is {} can u check",
+        "the token they sent me yesterday: {}",
+        "api key {}",
+        "APIキー key：{}",
+    ),
 ]
 HARMLESS = [
+    *("password = readPassword()", "token = fetchOAuth2Token(user)", "password = userPassword"),
+    *("login(password=hashedPassword, user=u)", "{ password: newPassword }", "password: SecretStr"),
+    *("password = form.password1.data", "password = passwords2[0]", "if password == other1234:"),
+    *('input("Password: "), print("done")', '"password": "Enter your password"', "PWD=/home/ana"),
+    *(
+        'password: "${DB_PASSWORD}"',
+        "if not password:\n    retries2=retries+1",
+        "password = password2",
+    ),
+    *(
+        'key = "user_profile_cache_v2"',
+        "key: uploads/2024/a1b2c3d4e5f6a7b8.png",
+        "monkey: " + NOISE,
+    ),
+    *("The token bug is fixed in commit: 9fceb02d0ae598e95dc970b7", "public key: " + NOISE),
+    *("Use the --password option.", "The key is internationalization.", "boarding pass: LH4417"),
+    *(
+        "const apiKey = process.env.S3_API_KEY;",
+        "secret_key = settings.AWS_S3_SECRET",
+        "pwd\n/srv/app2",
+    ),
+    *("Reset your password: https://example.com/r2", "The password is case-sensitive."),
     "Printer ZX-4417 jams, as in commit 9fceb02d0ae598e95dc970b74767f19372d61af8.",
     "Order 123e4567-e89b-12d3-a456-426614174000 has shipped.",
     "The password is required. The secret: patience. She is the bearer of bad news.",
@@ -53,6 +104,12 @@ def test_a_key_is_masked_wherever_it_stands(key, frame):
 @pytest.mark.parametrize(("frame", "value"), LABELLED)
 def test_a_labelled_value_is_masked_and_its_label_kept(frame, value):
     assert mask_secrets(frame.format(value)) == frame.format("[secret]")
+
+
+@pytest.mark.parametrize("frame", PASTED)
+def test_a_key_with_no_known_prefix_is_masked_as_it_is_pasted(frame):
+    for key in UNPREFIXED:
+        assert mask_secrets(frame.format(key)) == frame.format("[secret]")
 
 
 def test_the_prose_after_a_truncated_private_key_is_kept():

@@ -2,6 +2,8 @@
 
 import re
 
+from fadewell.text.labelled_secrets import is_key_like, labelled_secrets
+
 MASK = "[secret]"
 
 # A key that was cut short has no END line: its body is then the base64 that follows.
@@ -42,54 +44,33 @@ _AUTHORIZATION = re.compile(
     r"(?P<value>[\w~+/=-]++(?:\.[\w~+/=-]++)*+)",
     re.IGNORECASE | re.ASCII,
 )
-_ASSIGNMENT = re.compile(
-    r"""
-    (?P<label>
-        (?: (?P<password>pass(?:word|wd|phrase)|[_;]pwd)
-          | (?:api|access|secret|private|account|auth|signing|encryption)[ _-]?key | secret | token
-        )
-        \\?["']?
-        (?: [ \t]{0,8} (?::=|=>|[:=]) [ \t]{0,8} | (?:[ ]for(?:[ ]\w{1,30}){1,3})?[ ]is:?[ ] )
-        \\?["'`]?
-    )
-    (?P<value> (?: (?!["'`,;\\<>\[\](){}]|&\w{1,40}=|\.(?:\s|$)) [!-~] )++ )
-    """,
-    re.VERBOSE | re.IGNORECASE | re.ASCII,
+_WEBHOOK = re.compile(
+    r"(?P<label>://(?:hooks\.slack\.com/\w+/\w+/\w+|discord(?:app)?\.com/api/webhooks/\d+)/)[\w-]{20,}"
 )
-# A variable, a path or a placeholder stands where a secret would, but gives nothing away.
-_REFERENCE = re.compile(
-    r"\$[A-Z_]+|[A-Z]+(?:_[A-Z]+)+|[A-Za-z_]+(?:\.[A-Za-z_]+)+|[~.]?/[a-z_./-]+"
+_COMMAND_PASSWORD = re.compile(
+    r"(?P<label>curl [^\n]{0,300}?(?<= )(?:-u|--user) ?[\"']?[^\s:]{1,100}:"
+    r"|(?:mysql|mysqldump|mariadb) [^\n]{0,300}?(?<= )-p[\"']?"
+    r"|(?:sshpass|docker login) [^\n]{0,300}?(?<= )-p [\"']?)"
+    r"[^\s\"'$<{\[][^\s\"']{3,}"
 )
-_UNLIKE_A_WORD = re.compile(r"\d|[a-z][A-Z]|[!@#$%^&*+=].")
-_SHORTEST_PASSWORD = 6
-_SHORTEST_KEY = 12
+_LONG_RUN = re.compile(r"[\w-]{15}", re.ASCII)  # Every vendor's key has one, and little prose does.
 
 
 def mask_secrets(text: str) -> str:
     """Replace keys, tokens and passwords with "[secret]". Masking twice changes nothing more."""
     text = _PRIVATE_KEY.sub(MASK, text)
-    text = _VENDOR_KEY.sub(MASK, text)
-    text = _AUTHORIZATION.sub(_mask_authorization, text)
-    text = _URL_PASSWORD.sub(rf"\g<label>{MASK}", text)
-    return _ASSIGNMENT.sub(_mask_assignment, text)
+    if _LONG_RUN.search(text) or "eyJ" in text:
+        text = _VENDOR_KEY.sub(MASK, text)
+    if "bearer" in (lowered := text.lower()) or "authorization" in lowered:
+        text = _AUTHORIZATION.sub(_mask_authorization, text)
+    for pattern in (_URL_PASSWORD, _WEBHOOK, _COMMAND_PASSWORD):
+        text = pattern.sub(rf"\g<label>{MASK}", text)
+    pieces, done = [], 0
+    for start, stop in labelled_secrets(text):
+        pieces += [text[done:start], MASK]
+        done = stop
+    return "".join([*pieces, text[done:]])
 
 
 def _mask_authorization(match: re.Match[str]) -> str:
-    return match["label"] + MASK if _is_key_like(match["value"], _SHORTEST_KEY) else match[0]
-
-
-def _mask_assignment(match: re.Match[str]) -> str:
-    shortest = _SHORTEST_PASSWORD if match["password"] else _SHORTEST_KEY
-    value = match["value"]
-    quoted_password = match["password"] and match["label"][-1] in "\"'" and len(value) >= shortest
-    if quoted_password or _is_key_like(value, shortest):
-        return match["label"] + MASK
-    return match[0]
-
-
-def _is_key_like(value: str, shortest: int) -> bool:
-    return (
-        len(value) >= shortest
-        and _UNLIKE_A_WORD.search(value) is not None
-        and not _REFERENCE.fullmatch(value)
-    )
+    return match["label"] + MASK if is_key_like(match["value"]) else match[0]
