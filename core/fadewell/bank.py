@@ -29,7 +29,7 @@ from fadewell.text.reader import Reader
 from fadewell.text.spacy_reader import SpacyReader
 from fadewell.text.tokens import TokenCounter, load_counter
 from fadewell.threaded import threaded
-from fadewell.transfer import exporting, importing
+from fadewell.transfer import exporting
 from fadewell.transfer.decoding import file_path
 from fadewell.transfer.report import ImportReport
 from fadewell.upkeep import health
@@ -187,11 +187,24 @@ class MemoryBank:
         format: str | None = None,
         encoding: str | None = None,
         date_order: str | None = None,
+        me: str | None = None,
+        default_user: str | None = None,
+        dry_run: bool = False,
         progress: Progress | None = None,
     ) -> ImportReport:
-        """Add an export, a chat log or notes. Importing a file again changes nothing."""
-        source = importing.Source(file_path(path), format, encoding, date_order)
-        return importing.import_file(self._parts, self.now(), source, user_id, namespace, progress)
+        """Add exports, chat logs or notes from a file, a folder or a zip. Twice changes nothing.
+
+        In a chat among people, `me` names the user. A file that names its users goes to them, and
+        any other to `default_user`, unless `user_id` is given. A `dry_run` only says what it finds.
+        """
+        from fadewell.transfer import importing  # Its readers would slow every start.
+
+        request = importing.Request(
+            file_path(path), user_id, namespace, format, encoding, date_order, me, default_user
+        )
+        if dry_run:
+            return importing.dry_run(self.config, self.now(), request)
+        return importing.import_path(self._parts, self.now(), request, progress)
 
     def close(self) -> None:
         """Finish the work that this bank has queued, and let go of the store."""

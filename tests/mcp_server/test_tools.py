@@ -15,6 +15,8 @@ async def test_seven_described_tools_and_none_names_a_user(tools):
         listed = (await client.list_tools()).tools
     names = {tool.name for tool in listed}
     assert names == {"remember", "recall", "context", "update", "forget", "stats", "index"}
+    destructive = {tool.name for tool in listed if tool.annotations.destructive_hint}
+    assert destructive == {"update", "forget", "index"}
     for tool in listed:
         arguments = tool.input_schema["properties"]
         assert tool.description

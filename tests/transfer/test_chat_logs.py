@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -132,10 +133,7 @@ def test_chatgpt_gives_the_branch_that_was_last_shown(load, ana):
     [
         (lines(LOG) + '\n{"role": "user", "content": "Th', "line 3: the JSON is broken"),
         (json.dumps(LOG)[:-1], "cut short"),
-        (lines([*LOG, {"content": "Who?"}]), "line 3: this message has no role"),
-        (lines([*LOG, {"role": "user", "words": "Hi"}]), 'line 3: .* no "content"'),
         (lines([{"messages": [*LOG, LOG[0] | {"time": "soon"}]}]), "line 1, item 3: 'soon'"),
-        (lines([*LOG, 7]), "line 3: expected a message"),
         ("[" * 100_000, "nested too deeply"),
         ("[]", "no notes or messages"),
         ('{"words": "Hi"}', 'line 1: .* no "content"'),
@@ -144,9 +142,23 @@ def test_chatgpt_gives_the_branch_that_was_last_shown(load, ana):
         (f"{lines(LOG)[:-1]}\n\n", "line 2: .*cut short"),
         ('{"messages": [\n{"role": "user"},\n{"role" "user"}\n]}', "line 3: .* column 9"),
     ],
-    ids=range(13),
+    ids=range(10),
 )
 def test_a_broken_log_imports_nothing(load, bank, content, message):
     with pytest.raises(InvalidInputError, match=message):
         load(content)
     assert bank.users() == []
+
+
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        ({"event": "joined", "content": "Who?"}, "no role or speaker"),
+        ({"role": "user", "words": "Hi"}, 'no "content"'),
+        (7, "expected a message"),
+    ],
+)
+def test_a_record_that_is_no_message_is_skipped_and_named(load, record, cause):
+    report = load(lines([*LOG, record]), dry_run=True)
+    assert (report.found, report.skipped) == (2, 1)
+    assert re.fullmatch(f"Skipped line 3: .*{cause}.*", *report.warnings)

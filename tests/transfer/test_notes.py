@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from fadewell import InvalidInputError
+from fadewell.transfer.detecting import MAX_FILE_BYTES
 from fadewell.transfer.formats.moments import to_moment
-from fadewell.transfer.importing import MAX_FILE_BYTES
 
 TABLE = """\
 text,date,tags,priority,pinned,room
@@ -124,7 +124,6 @@ def test_spellings_of_one_moment(written):
         (dated("2024-02-01", "2024-02-13 09:00 IST"), "line 3"),
         (TABLE + "Late,,,11\n", "line 4: priority must be"),
         (TABLE + "Late,,,,maybe\n", "line 4: pinned must be"),
-        (TABLE + ",2024-03-01\n", "line 4: this note has no text"),
         (TABLE + '"Never closed,,\nNext,,\n', "line 4: this row cannot be read"),
         (TABLE + "One, two,,,,,hall\n", "line 4: this row has 7 cells"),
         ("size,colour\n1,red\n", "no header names the column"),
@@ -134,7 +133,7 @@ def test_spellings_of_one_moment(written):
         ("text\n", "no notes or messages"),
         ("text,Text\none,two\n", "line 1: two columns"),
     ],
-    ids=range(15),
+    ids=range(14),
 )
 def test_a_broken_table_imports_nothing(load, bank, content, message):
     with pytest.raises(InvalidInputError, match=f"notes.csv.*{message}.*Nothing was imported"):

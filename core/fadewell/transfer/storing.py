@@ -1,47 +1,49 @@
-"""Storing notes and conversations from a file, so that a second import adds nothing."""
+"""The second pass over an import: store it, so that a second import adds nothing."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import replace
 from itertools import accumulate
 
 from fadewell import checks
-from fadewell.errors import InvalidInputError
 from fadewell.operation import Operation
-from fadewell.records import Note, Turn
-from fadewell.storage.ledger import Tables
+from fadewell.records import Action, Note, Saved, Turn
+from fadewell.storage.ledger import ScopeName, Tables
 from fadewell.text.digest import digest
-from fadewell.transfer.decoding import located
-from fadewell.transfer.formats.content import Chat, Content
+from fadewell.text.speakers import ME, OTHER
+from fadewell.transfer.formats.content import Chat
 from fadewell.transfer.job import Job
+from fadewell.transfer.reading import Reading
+from fadewell.transfer.surveying import UserFor
 from fadewell.writing import conversation, noting
-from fadewell.writing.drafts import draft_note, draft_turn
+from fadewell.writing.commit import commit, prepare
+from fadewell.writing.drafts import draft_turn
+from fadewell.writing.removal import delete
 
 _PAGE = 256
 _LONGEST_LABEL = checks.MAX_NAME_CHARS - 20
 
 
-def check_content(op: Operation, content: Content) -> Content:
-    """Refuse now whatever the store would refuse later, and drop what it would leave out."""
-    for place, note in content.notes:
-        with located(place):
-            draft_note(op, note)
-    for chat in content.chats:
-        said = [(place, turn) for place, turn in chat.turns if _is_kept(op, place, turn)]
-        content.skipped += len(chat.turns) - len(said)
-        chat.turns = said
-    content.chats = [chat for chat in content.chats if chat.turns]
-    if not content.notes and not content.chats:
-        raise InvalidInputError("there are no notes or messages in it.")
-    return content
+def store(job: Job, reading: Reading, user_for: UserFor) -> None:
+    """Conversations are stored as they are read. Notes are small, and are gathered first."""
+    job.total = job.report.found
+    notes: defaultdict[str, list[Note]] = defaultdict(list)
+    threads: dict[str, set[int]] = {}
 
+    def operation(user: str) -> Operation:
+        return job.operation(ScopeName(user, job.namespace or "default"))
 
-def store_content(job: Job, op: Operation, content: Content) -> None:
-    job.total = len(content.notes) + sum(len(chat.turns) for chat in content.chats)
-    job.report.skipped = content.skipped
-    job.report.warnings += content.warnings
-    _store_notes(job, op, [note for _, note in content.notes])
-    _store_chats(job, op, content.chats)
+    for format, content in reading:
+        for _, note, owner in content.notes:
+            if user := user_for(format, owner):
+                notes[user].append(note)
+        for chat in content.chats:
+            if user := user_for(format, chat.owner):
+                if user not in threads:
+                    with operation(user).read() as tables:
+                        threads[user] = set(tables.threads.names())
+                _store_chat(job, operation(user), chat, threads[user], knows_me=bool(reading.me))
+    for user, own in notes.items():
+        _store_notes(job, operation(user), own)
 
 
 def _store_notes(job: Job, op: Operation, notes: list[Note]) -> None:
@@ -55,33 +57,39 @@ def _store_notes(job: Job, op: Operation, notes: list[Note]) -> None:
             stored[note.text].append(note)
 
 
-def _store_chats(job: Job, op: Operation, chats: list[Chat]) -> None:
+def _store_chat(job: Job, op: Operation, chat: Chat, threads: set[int], *, knows_me: bool) -> None:
+    turns = [turn for _, turn in chat.turns]
     with op.read() as tables:
-        threads = set(tables.threads.names())
-    for chat in chats:
-        turns = list(_with_ids(chat))
-        with op.read() as tables:
-            thread = _thread_for(tables, threads, chat, turns)
-        threads.add(digest(thread))
-        for start in range(0, len(turns), _PAGE):
-            job.count_saved(conversation.add_turns(op, turns[start : start + _PAGE], thread))
+        thread = _thread_for(tables, threads, chat, turns)
+    threads.add(digest(thread))
+    for start in range(0, len(turns), _PAGE):
+        page = turns[start : start + _PAGE]
+        saved = conversation.add_turns(op, page, thread)
+        job.count_saved(_recast(op, thread, page, saved) if knows_me else saved)
 
 
-def _is_kept(op: Operation, place: int | str, turn: Turn) -> bool:
-    """A tool's result is no more a turn here than it is in a running agent."""
-    if turn.role == "tool" or not turn.text.strip():
-        return False
-    with located(place):
-        return draft_turn(op, turn, "thread") is not None
-
-
-def _with_ids(chat: Chat) -> Iterator[Turn]:
-    """A file's own ids may be mere row numbers, so each turn is named after what it says."""
-    seen: Counter[int] = Counter()
-    for _, turn in chat.turns:
-        said = digest(turn.speaker, turn.text, str(turn.at.timestamp() if turn.at else ""))
-        seen[said] += 1
-        yield replace(turn, id=f"{digest(str(said), str(seen[said])):x}")
+def _recast(op: Operation, thread: str, turns: list[Turn], saved: list[Saved]) -> list[Saved]:
+    """Store anew the turns that an earlier import, with no `me` or another, gave the wrong role."""
+    known = {
+        one.id: turn
+        for turn, one in zip(turns, saved, strict=True)
+        if one.action is Action.UNCHANGED and turn.role in (ME, OTHER)
+    }
+    with op.read() as tables:
+        miscast = [row for row in tables.memories.with_ids(known) if row.role != known[row.id].role]
+    drafts = [
+        draft._replace(id=old.id, turn_number=old.turn_number, pinned=old.pinned, fades=old.fades)
+        for old in miscast
+        if (draft := draft_turn(op, replace(known[old.id], text=old.text), thread))
+    ]
+    if not drafts:
+        return saved
+    batch = prepare(op, drafts)
+    with op.write() as tables:
+        alive = tables.memories.existing([row.id for row in drafts])
+        delete(tables, tables.memories.with_ids(alive))
+        again = {item.row.id: commit(op, tables, item) for item in batch if item.row.id in alive}
+    return [again.get(one.id, one) for one in saved]
 
 
 def _thread_for(tables: Tables, threads: set[int], chat: Chat, turns: list[Turn]) -> str:

@@ -1,19 +1,23 @@
 """Commands that move memories between the store and files."""
 
 import shlex
+from collections.abc import Iterator
 from enum import StrEnum
-from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
 from fadewell_cli import views
-from fadewell_cli.options import Session
-from fadewell_cli.terminal import counted, one_line, progress_bar
+from fadewell_cli.options import DEFAULT_USER, Session
+from fadewell_cli.terminal import counted, one_line, progress_bar, warn
 
+if TYPE_CHECKING:
+    from fadewell import ImportReport
+
+_MOST_NAMES = 10
 _MOST_SKIPPED = 10  # --json lists them all.
-_NAMES_NO_USER = "Name a user"  # How the core refuses a file that is no export.
 
 
 class GraphFormat(StrEnum):
@@ -37,39 +41,81 @@ def index(session: Session, path: Annotated[Path, Argument(help="The project's f
 
 def import_file(
     session: Session,
-    file: Annotated[Path, Argument(help="An export, a chat log, CSV, Markdown or text.")],
+    file: Annotated[
+        Path, Argument(metavar="PATH", help="A file, a folder, or a zip as downloaded.")
+    ],
+    me: Annotated[str | None, Option(help="Your name in a chat among people.")] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show what is found, and store nothing.")
+    ] = False,
     format: Annotated[
-        str | None, Option(help="export, json, csv, markdown or text, if the name does not tell.")
+        str | None, Option(help="Such as csv, text or whatsapp, if it is not detected.")
     ] = None,
     encoding: Annotated[str | None, Option(help="Such as cp1250, if it is in doubt.")] = None,
     date_order: Annotated[
         str | None, Option(help="dmy, mdy or ymd, for dates such as 01/02/2024.")
     ] = None,
 ) -> None:
-    """Read memories from a file. Twice changes nothing.
+    """Read chats, notes or an export. Twice changes nothing.
 
-    An export goes back to its own users, unless one is named.
+    ChatGPT, Claude, Claude Code, Open WebUI, Slack, Discord, Telegram, WhatsApp, Obsidian, Mem0,
+    JSON, CSV, Markdown and text are detected. A file that names its users goes to them, unless
+    one is named here.
     """
-    from fadewell import InvalidInputError
+    options = {"format": format, "encoding": encoding, "date_order": date_order, "me": me}
+    options |= {"user_id": session.user, "namespace": session.namespace}
+    report = (_preview if dry_run else _import)(session, file, options)
+    session.show(report, _report_lines(report, dry_run))
 
-    with progress_bar("Importing") as advance:
-        read_for = partial(
-            session.bank.import_file,
-            file,
-            namespace=session.namespace,
-            format=format,
-            encoding=encoding,
-            date_order=date_order,
-            progress=advance,
-        )
-        try:
-            report = read_for(session.user)
-        except InvalidInputError as error:
-            if _NAMES_NO_USER not in str(error):
-                raise
-            report = read_for(session.user_id)
-    counts = {name: value for name, value in vars(report).items() if name != "warnings"}
-    session.show(report, [*views.table(counts), *(f"Warning: {w}" for w in report.warnings)])
+
+def _import(session: Session, path: Path, options: dict[str, Any]) -> "ImportReport":
+    try:
+        with progress_bar("Importing") as advance:
+            return session.bank.import_file(
+                path, default_user=DEFAULT_USER, progress=advance, **options
+            )
+    except KeyboardInterrupt:
+        warn("Interrupted. What was stored stays: run the same command again to go on.")
+        raise
+
+
+def _preview(session: Session, path: Path, options: dict[str, Any]) -> "ImportReport":
+    """Without a bank, since opening one would create the store."""
+    from fadewell.clock import system_clock
+    from fadewell.config import load_config
+    from fadewell.transfer import importing
+    from fadewell.transfer.decoding import file_path
+
+    request = importing.Request(file_path(path), default_user=DEFAULT_USER, **options)
+    return importing.dry_run(load_config(session.config, session.folder), system_clock(), request)
+
+
+def _report_lines(report: "ImportReport", dry_run: bool) -> Iterator[str]:
+    stored = {"added": report.added, "unchanged": report.unchanged}
+    days = [f"{at:%Y-%m-%d}" for at in (report.first, report.last) if at]
+    yield from views.table(
+        {
+            "format": report.format,
+            "encoding": report.encoding,
+            "users": _most(report.users),
+            "speakers": _most(report.speakers),
+            "threads": report.threads,
+            "dates": " to ".join(dict.fromkeys(days)) or "none",
+            **({"found": report.found} if dry_run else stored),
+            "skipped": report.skipped,
+            **({"left_out": counted(len(report.left_out), "file")} if report.left_out else {}),
+        }
+    )
+    yield from (f"  {sample}" for sample in report.samples)
+    yield from (f"Warning: {one_line(warning)}" for warning in report.warnings)
+    if dry_run:
+        yield "This was a dry run. Nothing was stored."
+
+
+def _most(counts: dict[str, int]) -> str:
+    shown = [f"{one_line(name)} ({count:,})" for name, count in islice(counts.items(), _MOST_NAMES)]
+    more = len(counts) - len(shown)
+    return ", ".join(shown + [f"and {more:,} more"] * bool(more)) or "none"
 
 
 def export(session: Session, file: Annotated[Path, Argument(help="The file to write.")]) -> None:

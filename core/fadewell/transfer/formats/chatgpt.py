@@ -1,54 +1,85 @@
-"""ChatGPT's conversations.json, where every edit and regeneration starts a branch."""
+"""ChatGPT's conversations.json, whole or split into conversations-000.json and so on."""
 
+import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from fadewell.errors import InvalidInputError
+from fadewell.records import Turn
+from fadewell.transfer.decoding import TextFile
+from fadewell.transfer.formats import fields
+from fadewell.transfer.formats.branches import shown_branch
+from fadewell.transfer.formats.content import Content, Format, Glance, Place, Source
+from fadewell.transfer.formats.json_values import numbered, records
+from fadewell.transfer.formats.moments import lone_moment
 
 _SHOWN_CONTENT = ("text", "multimodal_text")
+_NAMES = ("conversation_id", "id", "title")
+# A widget in a reply: U+E200, its sort and its arguments parted by U+E202, and U+E201.
+_WIDGET = re.compile("( ?)\ue200([^\ue200\ue201]*)\ue201")
+_LEFTOVER = re.compile(
+    r" ?【[^【】\n]{0,40}†[^【】\n]{0,200}】| ?:contentReference\[oaicite:\d+\]\{index=\d+\}"
+    "|[\ue200-\ue206]"
+)
 
 
-def shown_messages(conversation: dict[str, Any]) -> list[dict[str, Any]]:
-    """The branch that the user last saw. What was hidden from them comes without its text."""
-    try:
-        messages = [node["message"] for node in _upwards(conversation) if node.get("message")]
-        return [_flattened(message, conversation) for message in reversed(messages)]
-    except (AttributeError, KeyError, TypeError):
-        raise InvalidInputError(
-            "this conversation's tree of messages is damaged. Export it from ChatGPT again."
-        ) from None
+def recognises(glance: Glance) -> bool:
+    return any(key.startswith("mapping.") and key.endswith(".message") for key in glance.keys)
 
 
-def _upwards(conversation: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    nodes = dict(conversation["mapping"])
-    current = conversation.get("current_node") or _newest_leaf(nodes)
-    while current:
-        node = nodes.pop(current)  # Popped, so that a loop ends in an error.
-        yield node
-        current = node.get("parent")
+def read(file: TextFile, source: Source) -> Iterator[Content]:
+    for place, conversation in records(file):
+        content = Content()
+        add_conversation(content, place, conversation, source)
+        yield content
 
 
-def _newest_leaf(nodes: dict[str, Any]) -> str | None:
-    parents = {node.get("parent") for node in nodes.values()}
-    times = {
-        key: (node.get("message") or {}).get("create_time") or 0
-        for key, node in reversed(nodes.items())
-        if key not in parents
-    }
-    return max(times, key=times.__getitem__, default=None)
+def add_conversation(content: Content, place: Place, conversation: Any, source: Source) -> None:
+    with content.skipping_damage(place):
+        nodes = conversation["mapping"]
+        branch = shown_branch(nodes, "parent", conversation.get("current_node"), _time_of)
+        messages = numbered(place, [node["message"] for node in branch if node.get("message")])
+        name = next((str(conversation[key]) for key in _NAMES if conversation.get(key)), None)
+        content.add_chat(name, messages, partial(_turn, conversation, source))
 
 
-def _flattened(message: dict[str, Any], conversation: dict[str, Any]) -> dict[str, Any]:
+def _time_of(node: Any) -> float:
+    time = (node.get("message") or {}).get("create_time")
+    return 0 if isinstance(time, str) else float(time or 0)
+
+
+def _turn(conversation: Any, source: Source, message: Any) -> Turn | None:
     role, content = message["author"]["role"], message.get("content") or {}
-    shown = (
-        role != "tool"
-        and message.get("recipient") in (None, "all")
-        and content.get("content_type", "text") in _SHOWN_CONTENT
-        and not (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
+    if (
+        role not in ("user", "assistant")
+        or message.get("recipient") not in (None, "all")
+        or content.get("content_type", "text") not in _SHOWN_CONTENT
+        or (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
+    ):
+        return None
+    text = _WIDGET.sub(_widget_words, fields.to_text(content.get("parts")))
+    at = message.get("create_time") or conversation.get("create_time")
+    return Turn(
+        role,
+        _LEFTOVER.sub("", text).strip(),
+        lone_moment(at, source.date_order),
+        role=role,
+        metadata=fields.titled(conversation.get("title")),
     )
-    return {
-        "role": role,
-        "content": content.get("parts") if shown else None,
-        "at": message.get("create_time") or conversation.get("create_time"),
-        "metadata": {"title": conversation["title"]} if conversation.get("title") else {},
-    }
+
+
+def _widget_words(widget: re.Match[str]) -> str:
+    """An entity or a link is part of its sentence. Citations, images and the like are not."""
+    sort, first, *rest = *widget[2].split("\ue202"), ""
+    if sort.endswith("entity") or sort == "product":
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            first = str(json.loads(first)[1])  # ["city", "Lisbon", "capital of Portugal"]
+        return widget[1] + first
+    if sort in ("url", "link_title", "video"):
+        return widget[1] + (f"{first} ({rest[0]})" if rest and "://" in rest[0] else first)
+    return ""
+
+
+FORMAT = Format("chatgpt", read, recognises, layout=r"conversations[\d-]*\.json", is_streamed=True)

@@ -1,11 +1,17 @@
-"""What a reader finds in a file. Each item keeps its place there, for error messages."""
+"""The one interface of all formats: what a reader is given, and what it finds."""
 
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from fadewell.errors import InvalidInputError
 from fadewell.records import Note, Turn
+from fadewell.transfer.decoding import TextFile
+from fadewell.transfer.formats.people import People
 
-Place = int | str  # A line, perhaps with more: "12, message 3".
+Place = int | str  # A line, perhaps with more: "12, item 3".
 
 
 class Item(NamedTuple):
@@ -15,15 +21,93 @@ class Item(NamedTuple):
     fields: dict[str, Any]
 
 
+class FoundNote(NamedTuple):
+    place: Place
+    note: Note
+    owner: str | None = None  # The user whom the file names for it.
+
+
 @dataclass
 class Chat:
     name: str | None
     turns: list[tuple[Place, Turn]] = field(default_factory=list)
+    owner: str | None = None
 
 
 @dataclass
 class Content:
-    notes: list[tuple[Place, Note]] = field(default_factory=list)
+    """A file's notes and conversations, or some of them. A time may still lack its zone."""
+
+    notes: list[FoundNote] = field(default_factory=list)
     chats: list[Chat] = field(default_factory=list)
     skipped: int = 0
     warnings: list[str] = field(default_factory=list)
+
+    def skip(self, place: Place, cause: object) -> None:
+        """Leave out a record that may have mattered, and say why."""
+        self.skipped += 1
+        self.warnings.append(f"Skipped line {place}: {cause}")
+
+    @contextmanager
+    def skipping_damage(self, place: Place) -> Iterator[None]:
+        """One record that is not as its app writes it must not cost the whole export."""
+        try:
+            yield
+        except InvalidInputError as error:
+            self.skip(place, error)
+        except KeyError as error:
+            self.skip(place, f"this record has no {error}.")
+        except (AttributeError, IndexError, TypeError):
+            self.skip(place, "this record is not shaped like the others of its format.")
+
+    def add_chat(
+        self,
+        name: str | None,
+        messages: list[tuple[Place, Any]],
+        to_turn: Callable[[Any], Turn | None],
+        owner: str | None = None,
+    ) -> None:
+        """Add a conversation. `to_turn` gives None for what nobody said, such as a service line."""
+        self.chats.append(chat := Chat(name, owner=owner))
+        for place, message in messages:
+            with self.skipping_damage(place):
+                if turn := to_turn(message):
+                    chat.turns.append((place, turn))
+                else:
+                    self.skipped += 1
+
+
+@dataclass
+class Source:
+    """What the files of one format share while they are read."""
+
+    files: Mapping[PurePath, TextFile]  # All in the folder or zip, whatever their format.
+    date_order: str | None
+    mask: Callable[[str], str]
+    has_folder: bool  # A folder or a zip was given, and not one file.
+    format_is_stated: bool
+    people: People
+    kept: dict[object, Any] = field(default_factory=dict)  # What a reader needs again.
+
+
+class Glance(NamedTuple):
+    """What a format is recognised by."""
+
+    path: PurePath
+    head: str
+    keys: frozenset[str]  # Of the JSON in the head, as paths such as "chat.messages".
+
+    def has(self, *keys: str) -> bool:
+        return self.keys.issuperset(keys)
+
+
+class Format(NamedTuple):
+    name: str
+    read: Callable[[TextFile, Source], Iterator[Content]]
+    recognises: Callable[[Glance], object] = lambda glance: False
+    suffixes: tuple[str, ...] = ()  # For a format that is told by the file's name.
+    # A pattern for the path of such a file within an export as downloaded. The export's other
+    # files are account data and attachments, and are left out.
+    layout: str | None = None
+    is_streamed: bool = False
+    names_users: bool = False  # Its owners are user ids, and not an app's account numbers.

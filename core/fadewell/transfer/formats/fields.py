@@ -9,18 +9,18 @@ from functools import lru_cache
 from typing import Any
 
 from fadewell.errors import InvalidInputError
+from fadewell.text.speakers import is_tool
 
-ROLES = {
+_ROLES = {
     **dict.fromkeys(["user", "human"], "user"),
     **dict.fromkeys(["assistant", "ai", "bot", "model", "gpt", "chatbot"], "assistant"),
     **dict.fromkeys(["system", "developer"], "system"),
-    **dict.fromkeys(["tool", "function"], "tool"),
 }
 
 # Where a file has several names of one field, the earliest here wins.
 _NAMES = {
     "text": "text content message note notes memory fact body notetext messagetext parts "
-    "description comment comments entry value utterance",
+    "description comment comments entry value utterance contents",
     "at": "at timestamp datetime createdat createtime created creationdate datecreated createdon "
     "createddate sentat date when ts day time datum fecha",
     "time": "time",
@@ -32,6 +32,7 @@ _NAMES = {
     "metadata": "metadata",
     "role": "role",
     "speaker": "speaker name sender author from user username",
+    "owner": "userid",
     "thread": "thread threadid conversationid conversation sessionid session chatid",
 }
 _RANKS = {
@@ -55,9 +56,15 @@ def recognise(names: tuple[str, ...]) -> dict[str, str]:
     return found
 
 
+@lru_cache(maxsize=4_096)
 def plain(name: str) -> str:
     """A name without case, punctuation, or a remark in brackets."""
     return re.sub(r"\([^()]*\)|[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def usual_role(name: str) -> str | None:
+    """User, assistant, system or tool, by any of their names. None for a person's name."""
+    return "tool" if is_tool(None, plain(name)) else _ROLES.get(plain(name))
 
 
 def is_nothing(value: object) -> bool:
@@ -107,3 +114,8 @@ def to_text(value: object) -> str:
         sort = plain(str(block.get("type", block.get("blocktype", "text"))))
         return to_text(block.get("text", block.get("parts"))) if sort.endswith("text") else ""
     return "" if value is None else str(value).replace("\r\n", "\n").strip()
+
+
+def titled(title: object) -> dict[str, str]:
+    """The metadata of a turn in a conversation with this title."""
+    return {"title": str(title)} if title else {}

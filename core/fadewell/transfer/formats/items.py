@@ -1,19 +1,32 @@
 """Rows and JSON objects as notes, or as the turns of conversations."""
 
 import re
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from fadewell.errors import InvalidInputError
 from fadewell.records import Note, Turn
+from fadewell.text.speakers import is_tool
 from fadewell.transfer.decoding import located
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Chat, Content, Item, Place
+from fadewell.transfer.formats.content import Chat, Content, FoundNote, Item, Source
 from fadewell.transfer.formats.moments import settle_order, to_moment
 
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 _NOTE_NAMES = ("note", "notes", "memory", "fact")
-_NOTE_FIELDS = ("text", "at", "time", "tags", "kind", "priority", "pinned", "fades", "metadata")
+_NOTE_FIELDS = (
+    "text",
+    "at",
+    "time",
+    "tags",
+    "kind",
+    "priority",
+    "pinned",
+    "fades",
+    "metadata",
+    "owner",
+)
+_NO_TEXT = 'this is no message or note: it has no "content" or "text".'
 
 
 class Group(NamedTuple):
@@ -21,12 +34,19 @@ class Group(NamedTuple):
 
     name: str | None
     items: list[Item]
+    owner: object = None
 
 
-def read_groups(groups: list[Group], date_order: str | None) -> Content:
+def read_groups(groups: list[Group], source: Source, content: Content | None = None) -> Content:
+    content = content or Content()
     items = [item for group in groups for item in group.items]
-    order = settle_order(((item.place, _known(item).get("at")) for item in items), date_order)
-    return _chats(groups, order) if any(map(_is_message, items)) else _notes(items, order)
+    dates = ((item.place, _known(item).get("at")) for item in items)
+    order = settle_order(dates, source.date_order)
+    if any(map(_is_message, items)):
+        _add_chats(content, groups, order, source)
+    else:
+        _add_notes(content, groups, order)
+    return content
 
 
 def _is_message(item: Item) -> bool:
@@ -39,29 +59,67 @@ def _is_message(item: Item) -> bool:
         "role" in names
         or names["speaker"] in ("speaker", "sender", "from")
         or names.get("text") == "message"
-        or fields.plain(_name(known["speaker"])) in fields.ROLES
+        or fields.usual_role(_name(known["speaker"])) is not None
     )
 
 
-def _notes(items: list[Item], order: str) -> Content:
-    content = Content()
-    for item in items:
-        with located(item.place):
-            content.notes.append((item.place, _note(item, order)))
-    return content
-
-
-def _chats(groups: list[Group], order: str) -> Content:
-    content = Content()
+def _add_notes(content: Content, groups: list[Group], order: str) -> None:
+    authors = set()
     for group in groups:
-        threads: dict[str | None, list[tuple[Place, Turn]]] = {}
         for item in group.items:
             known = _known(item)
-            name = str(known["thread"]).strip() if "thread" in known else group.name
+            if not fields.to_text(known.get("text")):
+                content.skip(item.place, "this note has no text." if "text" in known else _NO_TEXT)
+                continue
+            owner = _name(known.get("owner", group.owner)) or None
+            authors.add(None if owner else _name(known.get("speaker")))
             with located(item.place):
-                threads.setdefault(name, []).append((item.place, _turn(item, known, order)))
-        content.chats += [Chat(name, turns) for name, turns in threads.items()]
-    return content
+                content.notes.append(FoundNote(item.place, _note(item, order), owner))
+    if len(named := sorted(filter(None, authors))) > 1:
+        content.warnings.append(
+            f"These notes name several people ({', '.join(named[:3])}), and all go to one user. "
+            'Call that column "speaker" if this is a chat, or "user_id" if each is a user.'
+        )
+
+
+def _add_chats(content: Content, groups: list[Group], order: str, source: Source) -> None:
+    said = []
+    for group in groups:
+        for item in group.items:
+            known = _known(item)
+            if lacking := _lacks(item, known):
+                content.skip(item.place, lacking)
+                continue
+            with located(item.place):
+                said.append((group, item.place, known, _turn(known, order)))
+    people = {turn.speaker for *_, turn in said if _is_named_person(turn)}
+    chats: dict[object, Chat] = {}
+    owners: dict[object, str] = {}
+    for group, place, known, turn in said:
+        name = str(known["thread"]).strip() if "thread" in known else group.name
+        # Among people, a user id on a message says who spoke, and not whose memory this is.
+        is_speakers_id = len(people) > 1 and turn.role is None
+        if owner := _name(group.owner if is_speakers_id else known.get("owner", group.owner)):
+            owners[id(group), name] = owner  # A reply without one belongs with its question.
+        if _is_named_person(turn) and (len(people) > 1 or source.people.me):
+            speaker, role = source.people.identify(None, turn.speaker)
+            turn = replace(turn, speaker=speaker, role=role)
+        chat = Chat(name, owner=owners.get((id(group), name)))
+        chats.setdefault((id(group), name, chat.owner), chat).turns.append((place, turn))
+    content.chats += chats.values()
+
+
+def _is_named_person(turn: Turn) -> bool:
+    return turn.role in (None, "user") and turn.speaker != "user"
+
+
+def _lacks(item: Item, known: dict[str, Any]) -> str | None:
+    """Why a record in a chat log is no message."""
+    speaker, role = _name(known.get("speaker")), _name(known.get("role"))
+    if not (speaker or role):
+        return "this record has no role or speaker."
+    is_working = is_tool(speaker, role) or any("call" in name for name in item.fields)
+    return None if "text" in known or is_working else 'this message has no "content" or "text".'
 
 
 def _known(item: Item) -> dict[str, Any]:
@@ -76,7 +134,7 @@ def _moment(known: dict[str, Any], order: str) -> datetime | None:
         return None
     day, time = str(known["at"]), str(known.get("time", "")).strip()
     apart = _TIME_OF_DAY.match(time) and not _TIME_OF_DAY.search(day)
-    return to_moment(f"{day} {time}" if apart else day, order)
+    return to_moment(f"{day} {time}" if apart else day, order, None)
 
 
 def _note(item: Item, order: str) -> Note:
@@ -84,12 +142,8 @@ def _note(item: Item, order: str) -> Note:
     known, names = _known(item), fields.recognise(tuple(item.fields))
     used = {names[field] for field in _NOTE_FIELDS if field in names}
     rest = {n: v for n, v in item.fields.items() if n not in used and v not in (None, "")}
-    if "text" not in known:
-        raise InvalidInputError('this is no message or note: it has no "content" or "text".')
-    if not (text := fields.to_text(known.get("text"))):
-        raise InvalidInputError("this note has no text. Fill it in, or delete it.")
     return Note(
-        text,
+        fields.to_text(known["text"]),
         kind=str(known.get("kind", "fact")).strip().casefold(),
         priority=fields.to_priority(known.get("priority", 5)),
         tags=fields.to_tags(known.get("tags", [])),
@@ -100,15 +154,11 @@ def _note(item: Item, order: str) -> Note:
     )
 
 
-def _turn(item: Item, known: dict[str, Any], order: str) -> Turn:
+def _turn(known: dict[str, Any], order: str) -> Turn:
     speaker, role = _name(known.get("speaker")), _name(known.get("role"))
-    if not (speaker or role):
-        raise InvalidInputError("this message has no role or speaker. Add one.")
-    usual = fields.ROLES.get(fields.plain(role or speaker))
-    if "text" not in known and usual != "tool" and not any("call" in name for name in item.fields):
-        raise InvalidInputError('this message has no "content" or "text". Add one.')
+    usual = fields.usual_role(role or speaker)
     return Turn(
-        speaker=fields.ROLES.get(fields.plain(speaker), speaker) or usual or role,
+        speaker=fields.usual_role(speaker) or speaker or usual or role,
         text=fields.to_text(known.get("text")),
         at=_moment(known, order),
         role=usual,

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
+FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
 _UNSAID = ("hr", "bullet_list_open", "ordered_list_open")
 
 
@@ -26,7 +26,7 @@ class Section:
 def sections(text: str) -> list[Section]:
     from markdown_it import MarkdownIt
 
-    if front := _FRONT_MATTER.match(text):
+    if front := FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
     lines = text.split("\n")
     tokens = MarkdownIt().enable("table").disable("inline").parse(text)

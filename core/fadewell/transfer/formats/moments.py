@@ -1,8 +1,8 @@
-"""Dates as people and spreadsheets write them. One without a time zone is taken as UTC."""
+"""Dates as people and spreadsheets write them."""
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from enum import StrEnum
 
 from dateutil import parser
@@ -40,9 +40,9 @@ _MONTH_NAMES = (  # In German, French, Spanish, Italian, Portuguese and Dutch.
 _MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, start=1) for name in names.split()}
 _NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC) ?(?=[+-]\d)")  # dateutil would turn the sign around.
 _BRACKETED_ZONE = re.compile(r" ?(?:\([A-Za-z ]+\)|\[[\w/+-]+\])$")
-_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
 _SPREADSHEET_DAYS = (10_000, 80_000)  # 1927 to 2119
-_DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
+_DEFAULTS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
 _HOURS_EAST = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _HOURS_EAST |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "UTC": 0, "GMT": 0, "Z": 0}
 
@@ -75,7 +75,8 @@ def settle_order(values: Iterable[tuple[Place, object]], stated: str | None) -> 
     return orders[0]
 
 
-def to_moment(value: object, order: str) -> datetime:
+def to_moment(value: object, order: str, zone: tzinfo | None = UTC) -> datetime:
+    """A time that names no zone is given `zone`. None leaves that to the importer."""
     text = " ".join(str(value).split()).lstrip("'")
     try:
         moment = _from_number(text) if _NUMBER.fullmatch(text) else _from_words(text, order)
@@ -84,7 +85,18 @@ def to_moment(value: object, order: str) -> datetime:
             f"{text[:60]!r} is not a whole date that can be read. "
             "Write it like 2024-02-01 or 2024-02-01T14:30:00+01:00."
         ) from None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def lone_moment(value: object, stated: str | None, zone: tzinfo | None = None) -> datetime | None:
+    """A date that has no others beside it to show the order of day and month."""
+    if value is None or value == "":
+        return None
+    try:
+        order = settle_order([(1, value)], stated)
+    except Fault as fault:
+        raise InvalidInputError(fault.cause) from None
+    return to_moment(value, order, zone)
 
 
 def _is_usual(match: re.Match[str], order: str) -> bool:
@@ -139,8 +151,8 @@ def _in_numbers(spelled: re.Match[str]) -> str:
     return f"{year}-{month}-{day}" if month else spelled[0]
 
 
-def _zone(name: str | None, offset: int | None) -> int:
+def _zone(name: str | None, offset: int | None) -> int | None:
     """CST, IST and BST each name several zones, and are refused with all unknown ones."""
     if offset is None and name and name not in _HOURS_EAST:
         raise ValueError(name)
-    return _HOURS_EAST.get(name or "", 0) * 3_600 if offset is None else offset
+    return _HOURS_EAST[name] * 3_600 if offset is None and name else offset

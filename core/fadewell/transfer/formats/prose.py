@@ -1,29 +1,39 @@
 """Markdown and plain text, as one note for each paragraph or list item."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
 from fadewell import checks
+from fadewell.errors import InvalidInputError
 from fadewell.records import Note
-from fadewell.transfer.formats.content import Content
+from fadewell.transfer.decoding import TextFile
+from fadewell.transfer.formats.content import Content, Format, FoundNote, Source
 from fadewell.transfer.formats.markdown import sections
 
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)")
 _CLOSED = re.compile(r"[.!?。！？][\"'”’)*_]*$")
 _COMMENT = re.compile(r"\A<!--.*?-->", re.DOTALL)
 _FIRST_PERSON = re.compile(r"(?:I|My|We|Our)\b")
+_ONLY_TAGS = re.compile(r"(?:#[\w/-]++\s*)+")
+_SPEECH = re.compile(  # "[14:05] Mara: Hello", "14:05 <mara> Hello" or "**Mara:** Hello"
+    r"(?P<time>[^\n]{0,25}?\d:\d\d[\d:]*(?: ?[APap][Mm])?[\]) -]*)?"
+    r"[*<]*(?P<name>[^\W\d][\w.' -]{0,30}?)\**[:>]\** +\S"
+)
 _WORD = re.compile(r"\w")
 _WRAPPED_FROM = 50  # No editor wraps a line that is shorter.
 
 
-def read_text(text: str) -> Content:
-    return Content([(line, Note(words)) for line, words in _pieces(1, text)])
+def read(file: TextFile, source: Source) -> Iterator[Content]:
+    text = source.mask(file.read())  # Before it is cut, since a key may stand below its label.
+    content = Content([FoundNote(line, Note(words)) for line, words in _pieces(1, text)])
+    warn_of_dialogue(text, content, source)
+    yield content
 
 
-def read_markdown(text: str) -> Content:
+def markdown_notes(text: str, subject: str | None = None) -> Iterator[tuple[int, Note]]:
     """Headings become tags. A fragment such as "peanuts" also takes its heading along."""
-    content = Content()
     for section in sections(text):
         tags = [heading[: checks.MAX_NAME_CHARS] for heading in section.headings]
         for line, written, type in section.blocks:
@@ -31,19 +41,52 @@ def read_markdown(text: str) -> Content:
                 pieces = list(_pieces(line, written))
             else:
                 pieces = [(line, _without_bullet(written) if type == "list_item" else written)]
-            content.notes += [
-                (line, Note(_with_heading(words, tags), tags=tags))
-                for line, words in pieces
-                if _WORD.search(_COMMENT.sub("", words))
-            ]
-    return content
+            for number, words in pieces:
+                if _WORD.search(_COMMENT.sub("", words)) and not _ONLY_TAGS.fullmatch(words):
+                    yield (
+                        number,
+                        Note(_with_subject(_with_heading(words, tags), subject), tags=tags),
+                    )
+
+
+def warn_of_dialogue(text: str, content: Content, source: Source) -> None:
+    """A chat that is read as notes makes everyone's words the user's own facts."""
+    if source.format_is_stated:
+        return
+    lines = [line for line in text.split("\n", 400)[:400] if line.strip()]
+    said = [found for line in lines if (found := _SPEECH.match(line))]
+    names = Counter(found["name"] for found in said)
+    if len(names) < 2 or len(said) < 1.5 * len(names) or len(said) < len(lines) / 3:
+        return
+    problem = f"this looks like a chat among {', '.join(list(names)[:3])}, in no known format."
+    advice = "Save it as CSV with the columns speaker, text and date"
+    if all(found["time"] for found in said):
+        raise InvalidInputError(f"{problem} {advice}, or state the format to read it as notes.")
+    content.warnings.append(
+        f"{problem.capitalize()[0]}{problem[1:]} It was read as notes. {advice}."
+    )
+
+
+def _with_subject(words: str, subject: str | None) -> str:
+    """Say whom or what a line of a file is about: "Mara: Phone is 555 0101"."""
+    if (
+        not subject
+        or _FIRST_PERSON.match(words)
+        or words.startswith((f"{subject} ", f"{subject}:"))
+    ):
+        return words
+    return _after(subject, words)
+
+
+def _after(label: str, words: str) -> str:
+    return label.rstrip(":") + (":\n" if "\n" in words else ": ") + words
 
 
 def _with_heading(words: str, headings: list[str]) -> str:
     stands_alone = _CLOSED.search(words) or _FIRST_PERSON.match(words)
     if stands_alone or not headings:
         return words
-    return headings[-1].rstrip(":") + (":\n" if "\n" in words else ": ") + words
+    return _after(headings[-1], words)
 
 
 def _pieces(first: int, text: str) -> Iterator[tuple[int, str]]:
@@ -72,3 +115,6 @@ def _runs_on(line: str, following: str) -> bool:
 def _without_bullet(line: str) -> str:
     bullet = _BULLET.match(line)
     return line[bullet.end() :] if bullet else line
+
+
+FORMAT = Format("text", read, suffixes=(".txt", ".text"))

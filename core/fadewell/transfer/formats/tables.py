@@ -2,14 +2,15 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from fadewell import checks
-from fadewell.transfer.decoding import Fault
+from fadewell.transfer.decoding import Fault, TextFile, unfenced
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Content, Item
+from fadewell.transfer.formats.content import Content, Format, Item, Source
 from fadewell.transfer.formats.items import Group, read_groups
 
 _SEPARATORS = ",;\t|"
@@ -22,7 +23,16 @@ class _Header(NamedTuple):
     separator: str
 
 
-def read_table(text: str, date_order: str | None) -> Content:
+def read(file: TextFile, source: Source) -> Iterator[Content]:
+    items, warnings = table_items(file)
+    content = read_groups([Group(None, items)], source)
+    content.warnings += warnings
+    yield content
+
+
+def table_items(file: TextFile) -> tuple[list[Item], list[str]]:
+    """The rows under the header, and a warning if any stood above it."""
+    text = unfenced(file.read())
     csv.field_size_limit(max(csv.field_size_limit(), checks.MAX_METADATA_CHARS))
     header = _find_header(text)
     rows = _lines(text, header) if len(header.names) == 1 else _rows(text, header.separator)
@@ -31,10 +41,16 @@ def read_table(text: str, date_order: str | None) -> Content:
         for line, cells in rows
         if line > header.line and cells != header.names
     ]
-    content = read_groups([Group(None, items)], date_order)
     if "".join(text.split("\n", header.line)[: header.line - 1]).strip(_SEPARATORS + " "):
-        content.warnings.append(f"The header is on line {header.line}. All above it was left out.")
-    return content
+        return items, [f"The header is on line {header.line}. All above it was left out."]
+    return items, []
+
+
+def has_columns(head: str, *names: str) -> bool:
+    """Whether one of the first rows has all these names, given without case or punctuation."""
+    rows = head.split("\n", _MOST_TITLE_ROWS)[:_MOST_TITLE_ROWS]
+    cells = (re.split(f"[{_SEPARATORS}]", row[:500]) for row in rows)
+    return any(set(names) <= set(map(fields.plain, row)) for row in cells)
 
 
 def _find_header(text: str) -> _Header:
@@ -109,3 +125,6 @@ def _named(line: int, cells: list[str], header: _Header) -> dict[str, str]:
         )
     padded = cells + [""] * (len(header.names) - len(cells))
     return {name: cell for name, cell in zip(header.names, padded, strict=True) if name}
+
+
+FORMAT = Format("csv", read, suffixes=(".csv", ".tsv", ".tab"), names_users=True)

@@ -1,0 +1,124 @@
+"""Discord's own data package, and the JSON or CSV of DiscordChatExporter."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+from fadewell.records import Turn
+from fadewell.transfer.decoding import TextFile
+from fadewell.transfer.formats import fields
+from fadewell.transfer.formats.content import Content, Format, Glance, Place, Source
+from fadewell.transfer.formats.json_values import numbered, records
+from fadewell.transfer.formats.moments import lone_moment, settle_order, to_moment
+from fadewell.transfer.formats.tables import has_columns, table_items
+
+_SPOKEN = ("Default", "Reply", "0", "19", "20", "23")  # The last two answer an app's commands.
+# CSV does not say which lines are the app's own.
+_SERVICE_LINE = re.compile(
+    r"(?:Pinned a message|Joined the server|Left the group|Started a (?:thread|call that .*)"
+    r"|(?:Added|Removed) .* (?:to|from) the group|Changed the channel icon)\."
+    r"|Changed the channel name(?:\.|: .*)"
+)
+_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
+_CHANNEL_IN_NAME = re.compile(r"\[(\d+)\]")
+
+
+def recognises(glance: Glance) -> bool:
+    if glance.keys:
+        return glance.has("guild", "channel", "messages") or glance.has("Timestamp", "Contents")
+    return has_columns(glance.head, "authorid", "author", "date", "content") or has_columns(
+        glance.head, "id", "timestamp", "contents", "attachments"
+    )
+
+
+def read(file: TextFile, source: Source) -> Iterator[Content]:
+    content = Content()
+    if not re.match(r"\s*(?:```\w*\s*)?(?:\{|\[\s*[{\]])", file.head()):
+        rows, content.warnings = table_items(file)
+        _add_rows(content, file, [(row.place, row.fields) for row in rows], source)
+    elif (found := list(records(file))) and _is_channel(found[0][1]):
+        for place, export in found:
+            with content.skipping_damage(place):
+                channel, messages = export["channel"], numbered(place, export["messages"])
+                to_turn = partial(_exported_turn, channel.get("name"), source)
+                content.add_chat(
+                    f"discord-{channel.get('id') or channel['name']}", messages, to_turn
+                )
+    else:
+        _add_rows(content, file, found, source)
+    yield content
+
+
+def _is_channel(record: object) -> bool:
+    return isinstance(record, dict) and "messages" in record
+
+
+def _exported_turn(channel: object, source: Source, message: Any) -> Turn | None:
+    if str(message.get("type", "Default")) not in _SPOKEN:
+        return None
+    author = message["author"]
+    name = author.get("nickname") or author["name"]
+    speaker, role = source.people.identify(author.get("id"), name, author.get("name"))
+    embeds = message.get("embeds") or [] if author.get("isBot") else []  # Else, links' previews.
+    text = message.get("content") or [
+        e.get(key) for e in embeds for key in ("title", "description")
+    ]
+    at = lone_moment(message["timestamp"], source.date_order)
+    return Turn(speaker, _shown(text), at, role=role, metadata=fields.titled(channel))
+
+
+def _add_rows(
+    content: Content, file: TextFile, found: list[tuple[Place, Any]], source: Source
+) -> None:
+    """The package holds only its owner's messages, names no author, and has the newest first."""
+    rows = [(place, _plain_keys(row)) for place, row in found]
+    dates = ((place, row.get("timestamp", row.get("date"))) for place, row in rows)
+    order = settle_order(dates, source.date_order)
+    channel = _beside(file.path.parent, "channel.json", source)
+    account = _beside(file.path.parent.parent.parent, "account/user.json", source)
+    owner = [account[key] for key in ("global_name", "username") if account.get(key)]
+
+    def to_turn(row: dict[str, Any]) -> Turn | None:
+        if "author" not in row:
+            speaker, role = source.people.identify(None, *owner or [source.people.me or "Account"])
+            text, at = _shown(row["contents"]), to_moment(row["timestamp"], order, UTC)
+        elif _SERVICE_LINE.fullmatch(text := _shown(row["content"])):
+            return None
+        else:  # By name, since a spreadsheet rounds the long ids until they are alike.
+            aliases = row["author"].partition("#")[0], row.get("authorid")
+            speaker, role = source.people.identify(None, row["author"], *aliases)
+            at = to_moment(row["date"], order, None)
+        return Turn(speaker, text, at, role=role, metadata=fields.titled(channel.get("name")))
+
+    content.add_chat(f"discord-{channel.get('id') or _channel_id(file.path)}", rows, to_turn)
+    content.chats[-1].turns.sort(key=lambda pair: pair[1].at.timestamp() if pair[1].at else 0)
+
+
+def _plain_keys(row: object) -> dict[str, Any]:
+    return {fields.plain(key): cell for key, cell in row.items()} if isinstance(row, dict) else {}
+
+
+def _beside(folder: PurePath, name: str, source: Source) -> dict[str, Any]:
+    """Newer packages write their folders with a capital."""
+    file = source.files.get(folder / name) or source.files.get(folder / name.capitalize())
+    if file not in source.kept:
+        found = next(records(file), (1, {}))[1] if file else {}
+        source.kept[file] = found if isinstance(found, dict) else {}
+    record: dict[str, Any] = source.kept[file]
+    return record
+
+
+def _channel_id(path: PurePath) -> str:
+    if path.stem == "messages":
+        return path.parent.name.removeprefix("c")
+    return found[1] if (found := _CHANNEL_IN_NAME.search(path.stem)) else path.stem
+
+
+def _shown(text: object) -> str:
+    return _EMOJI.sub(r"\1", fields.to_text(text))
+
+
+FORMAT = Format("discord", read, recognises, layout=r"[^/]+/c?\d+/messages\.(?:json|csv)")

@@ -1,0 +1,82 @@
+"""Telegram Desktop's result.json, for one chat or for the whole account."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone
+from functools import partial
+from typing import Any
+
+from fadewell.records import Turn
+from fadewell.transfer.decoding import TextFile
+from fadewell.transfer.formats import fields
+from fadewell.transfer.formats.content import Content, Format, Glance, Source
+from fadewell.transfer.formats.json_values import numbered, opening_keys, records
+from fadewell.transfer.formats.moments import lone_moment
+
+_ACCOUNT_KEYS = frozenset(
+    {"personal_information", "contacts.list", "chats.list", "left_chats.list"}
+)
+_MESSAGE_KEYS = frozenset(
+    {"messages.from_id", "messages.actor_id", "messages.text_entities", "messages.date_unixtime"}
+)
+
+
+def recognises(glance: Glance) -> bool:
+    return (
+        bool(glance.keys & _MESSAGE_KEYS)
+        or glance.has("type", "messages.type", "messages.from", "messages.date")
+        or glance.has("chats.list.messages")
+        or (glance.has("about") and bool(glance.keys & _ACCOUNT_KEYS))
+    )
+
+
+def read(file: TextFile, source: Source) -> Iterator[Content]:
+    is_account = opening_keys(file.head(10_000)) & {"about", *_ACCOUNT_KEYS}
+    for inside in ("chats.list", "left_chats.list") if is_account else ("",):
+        for place, chat in records(file, inside):
+            content = Content()
+            with content.skipping_damage(place):
+                name = f"telegram-{chat.get('id') or chat.get('name')}"
+                to_turn = partial(_turn, chat.get("name"), source)
+                content.add_chat(name, numbered(place, chat["messages"]), to_turn)
+            yield content
+
+
+def _turn(title: object, source: Source, message: Any) -> Turn | None:
+    if message.get("type", "message") != "message":
+        return None
+    if "forwarded_from" in message:  # These are not the sender's words.
+        name = f"{message['forwarded_from'] or 'Someone'} (forwarded)"
+        speaker, role = source.people.identify(None, name)
+    else:
+        name = message.get("from") or "Deleted account"
+        speaker, role = source.people.identify(message.get("from_id"), name)
+    # Formatted text is a list of strings and of objects such as {"type": "bold", "text": "not"}.
+    text = message.get("text") or message.get("text_entities") or ""
+    pieces = [
+        p if isinstance(p, dict) else {"text": p}
+        for p in (text if isinstance(text, list) else [text])
+    ]
+    links = [piece["href"] for piece in pieces if piece.get("href")]
+    return Turn(
+        speaker,
+        fields.to_text("".join(str(piece["text"]) for piece in pieces)),
+        _moment(message, source),
+        role=role,
+        metadata=fields.titled(title) | ({"links": links} if links else {}),
+    )
+
+
+def _moment(message: Any, source: Source) -> datetime | None:
+    """`date` is the exporter's local time, and `date_unixtime` shows how far that is from UTC."""
+    exact = lone_moment(message.get("date_unixtime"), None, UTC)
+    if exact is None:
+        return lone_moment(message.get("date"), source.date_order)
+    with suppress(KeyError, TypeError, ValueError):
+        offset = datetime.fromisoformat(message["date"]).replace(tzinfo=UTC) - exact
+        if not offset % timedelta(minutes=15):
+            return exact.astimezone(timezone(offset))
+    return exact
+
+
+FORMAT = Format("telegram", read, recognises, layout=r"result\.json")

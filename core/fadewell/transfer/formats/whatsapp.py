@@ -1,0 +1,90 @@
+"""WhatsApp's exported chat. Its dates and notices follow the phone's language and system.
+
+Android: 13/02/2024, 14:05 - Mara: Hello
+iPhone:  [13.02.24, 2:05:09 PM] Mara: Hello
+"""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import PurePath
+
+from fadewell.errors import InvalidInputError
+from fadewell.records import Turn
+from fadewell.text.digest import digest
+from fadewell.transfer.decoding import TextFile, unfenced
+from fadewell.transfer.formats.content import Content, Format, Glance, Source
+from fadewell.transfer.formats.phone_times import Stamp, StampReader, stamp_of
+
+_MARK = "\u200e"  # An iPhone puts this invisible character before all that it writes itself.
+_INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_SAID = re.compile(r'([^:"“”„«»\n]{1,100}):(?: |\Z|(?=\n))(.*)', re.DOTALL)
+_ATTACHMENT = re.compile(
+    r"\A(?:<[^\W\d][^<>\n/=]*>|[^\n]+\.\w{2,5} \([^\W\d][^()\d\n]+\))(?=\n|\Z)"  # Any language.
+    r"|\A(?:image|video|audio|sticker|GIF|Contact card|[^\n]* document) omitted\Z"
+)
+_EDITED = re.compile(r"\s*<[^\W\d]+(?: [^\W\d]+){2,5}\.?>\Z")  # <This message was edited>
+_NOTICE = re.compile(  # Android does not mark these, so only some languages are known.
+    r"null|This message was deleted|You deleted this message|Missed (?:voice|video) call"
+    r"|Waiting for this message.*|Messages and calls are end-to-end encrypted.*"
+    r"|Diese Nachricht wurde gelöscht|Du hast diese Nachricht gelöscht"
+    r"|Se eliminó este mensaje|Eliminaste este mensaje|Ce message a été supprimé"
+    r"|Vous avez supprimé ce message|Mensagem apagada|Questo messaggio è stato eliminato"
+)
+
+
+def recognises(glance: Glance) -> bool:
+    """A title may stand above the first message, but not a page of other text."""
+    lines = [line for line in unfenced(glance.head[:20_000]).split("\n") if line.strip()]
+    stamps = [stamp_of(line) for line in lines]
+    return any(stamps[:3]) and any(_SAID.match(stamp.rest) for stamp in stamps if stamp)
+
+
+def read(file: TextFile, source: Source) -> Iterator[Content]:
+    content = Content()
+    messages = _messages(unfenced(file.read()), content)
+    if not messages:
+        raise InvalidInputError("no line opens with a date and a time, as WhatsApp's lines do.")
+    times = StampReader([stamp for _, stamp in messages], source.date_order)
+    content.warnings += times.warnings
+    name = _chat_name(file.path) or f"whatsapp-{digest(*map(str, messages[0][1].numbers)):x}"
+    content.add_chat(name, list(messages), partial(_turn, times, source))
+    yield content
+
+
+def _messages(text: str, content: Content) -> list[tuple[int, Stamp]]:
+    """A line with no time continues the message above. So does one pasted in another style."""
+    found: list[tuple[int, Stamp, list[str]]] = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        stamp = stamp_of(line)
+        if stamp and (not found or stamp.style == found[0][1].style):
+            found.append((number, stamp, [stamp.rest]))
+        elif found:
+            found[-1][2].append(line)
+        elif line.strip():
+            content.skip(number, "it stands above the first message.")
+    return [(number, stamp._replace(rest="\n".join(lines))) for number, stamp, lines in found]
+
+
+def _turn(times: StampReader, source: Source, stamp: Stamp) -> Turn | None:
+    if not (said := _SAID.match(stamp.rest)):
+        return None  # A service line has no speaker.
+    text = said[2]
+    if stamp.style == "[" and (stamp.is_marked or text.startswith(_MARK)):
+        text = text.partition(_MARK)[0]  # What is left is an attachment's caption.
+    text = _INVISIBLE.sub("", text).strip()
+    text = _EDITED.sub("", _ATTACHMENT.sub("", text)).strip()
+    if not text or _NOTICE.fullmatch(text.removesuffix(".")):
+        return None
+    name = " ".join(_INVISIBLE.sub("", said[1]).split()).removeprefix("~ ")
+    speaker, role = source.people.identify(None, name)
+    return Turn(speaker, text, times.moment(stamp), role=role)
+
+
+def _chat_name(path: PurePath) -> str | None:
+    """An iPhone names the zip after the chat, and the file in it _chat.txt."""
+    name = path.parent.name.removesuffix(".zip") if path.stem == "_chat" else path.stem
+    return re.sub(r" ?\(\d+\)$", "", name) if "whatsapp" in name.lower() else None
+
+
+FORMAT = Format("whatsapp", read, recognises, layout=r"(?:_chat|[^/]*WhatsApp[^/]*)\.txt")

@@ -1,0 +1,132 @@
+"""The chosen files as checked notes and turns. It is read twice: to check, and then to store."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, tzinfo
+from typing import Any
+
+from fadewell import checks
+from fadewell.errors import InvalidInputError
+from fadewell.records import Kind, Note, Turn
+from fadewell.text.digest import digest
+from fadewell.text.envelope import strip_blocks
+from fadewell.text.markup import spoken
+from fadewell.text.secrets import mask_secrets
+from fadewell.text.speakers import is_tool
+from fadewell.transfer.decoding import Fault, TextFile, located
+from fadewell.transfer.detecting import APPS, Selection
+from fadewell.transfer.formats.content import Chat, Content, Format, FoundNote, Source
+from fadewell.transfer.formats.people import People
+
+
+@dataclass
+class Reading:
+    selection: Selection
+    format_is_stated: bool
+    date_order: str | None
+    me: str | None
+    zone: tzinfo  # Of times that name none.
+    masks: bool
+
+    def __post_init__(self) -> None:
+        self.sources: dict[str, Source] = {}  # By format, as of the last pass.
+        self.refused: list[TextFile] = []
+
+    def __iter__(self) -> Iterator[tuple[Format, Content]]:
+        self.sources, self.refused = {}, []
+        for file, format in self.selection.chosen:
+            yield from ((format, content) for content in self._read(file, format))
+
+    def mask(self, text: str) -> str:
+        return mask_secrets(text) if self.masks else text
+
+    def _read(self, file: TextFile, format: Format) -> Iterator[Content]:
+        """In a folder, a plain file that makes no sense is left out. It may be anything."""
+        selection = self.selection
+        prefix = f"{selection.label(file)}: " if selection.has_folder else ""
+        with selection.naming(file):
+            try:
+                for content in format.read(file, self._source(format)):
+                    self._check(content)
+                    content.warnings = [prefix + warning for warning in content.warnings]
+                    yield content
+            except InvalidInputError as error:
+                if not selection.has_folder or format in APPS:
+                    raise
+                self.refused.append(file)
+                joint = "," if isinstance(error, Fault) else ":"
+                yield Content(warnings=[f"Left out {selection.label(file)}{joint} {error}"])
+
+    def _source(self, format: Format) -> Source:
+        if format.name not in self.sources:
+            self.sources[format.name] = Source(
+                self.selection.files,
+                self.date_order,
+                self.mask,
+                self.selection.has_folder,
+                self.format_is_stated,
+                People(self.me),
+            )
+        return self.sources[format.name]
+
+    def _check(self, content: Content) -> None:
+        """Refuse now whatever the store would refuse later, and drop what it would leave out."""
+        notes = [found for found in content.notes if strip_blocks(found.note.text).strip()]
+        content.skipped += len(content.notes) - len(notes)
+        content.notes = [self._checked_note(found) for found in notes]
+        for chat in content.chats:
+            self._check_chat(chat, content)
+        content.chats = [chat for chat in content.chats if chat.turns]
+
+    def _checked_note(self, found: FoundNote) -> FoundNote:
+        note = found.note
+        with located(found.place):
+            checks.choice(note.kind, Kind, "kind")
+            checks.priority(note.priority)
+            checks.name(found.owner or "-", "The user id")
+            text = self.mask(checks.text(note.text))
+            return found._replace(note=replace(note, text=text, **self._labels(note)))
+
+    def _check_chat(self, chat: Chat, content: Content) -> None:
+        """A file's own ids may be mere row numbers, so each turn is named after what it says."""
+        turns, chat.turns = chat.turns, []
+        seen: Counter[int] = Counter()
+        for place, turn in turns:
+            text = spoken(turn.text, turn.role or "")
+            if is_tool(turn.speaker, turn.role) or turn.role == "system":
+                text = ""
+            if not strip_blocks(text).strip():
+                content.skipped += 1
+                continue
+            with content.skipping_damage(place):
+                checks.name(turn.speaker, "speaker")
+                checks.name(turn.role or "-", "role")
+                chat.owner = chat.owner and checks.name(str(chat.owner), "The user id")
+                said = digest(turn.speaker, checks.text(turn.text), _time_as_written(turn.at))
+                seen[said] += 1
+                id = f"{digest(str(said), str(seen[said])):x}"
+                chat.turns.append((place, replace(turn, id=id, text=text, **self._labels(turn))))
+
+    def _labels(self, given: Note | Turn) -> dict[str, Any]:
+        at = given.at if given.at is None or given.at.tzinfo else given.at.replace(tzinfo=self.zone)
+        return {
+            "at": at and checks.moment(at, "The date"),
+            "tags": checks.tags([self.mask(tag) for tag in given.tags]),
+            "metadata": self._masked_value("", checks.metadata(given.metadata)),
+        }
+
+    def _masked_value(self, key: str, value: Any) -> Any:
+        """A column's name labels its cells, as in "password"."""
+        if isinstance(value, dict):
+            return {name: self._masked_value(name, inner) for name, inner in value.items()}
+        if isinstance(value, list):
+            return [self._masked_value(key, inner) for inner in value]
+        if not isinstance(value, str):
+            return value
+        return self.mask(f"{key}: {value}").removeprefix(f"{key}: ")
+
+
+def _time_as_written(at: datetime | None) -> str:
+    """Free of the user's zone, so that a change of zone does not make a turn a new one."""
+    return "" if at is None else str(at.replace(tzinfo=at.tzinfo or UTC).timestamp())

@@ -1,0 +1,193 @@
+"""Each app's export, read as it is downloaded."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from fadewell import InvalidInputError
+from tests.transfer import exports
+from tests.transfer.exports import save
+
+NOON = datetime.fromtimestamp(exports.NOON, UTC)
+HOMES = ["Mara: I live in Oslo.", "Ben: I live in Lima."]
+CASES = {
+    "chatgpt": (
+        exports.CHATGPT,
+        ["user: whats this café", "assistant: It is in Lisbon.", "user: Thanks."],
+    ),
+    "claude": (
+        exports.CLAUDE,
+        [
+            *("user: rye or café?", "assistant: Rye.", "user: ok"),
+            *("Ana bakes for a living.", "The oven is electric."),
+        ],
+    ),
+    "claude-code": (
+        exports.CLAUDE_CODE,
+        ["user: use tabs in café.py", "assistant: Tabs it is.", "user: and no semicolons"],
+    ),
+    "open-webui": (exports.OPEN_WEBUI, ["user: café shuts when", "assistant: At six."]),
+    "slack": (
+        exports.SLACK,
+        [*HOMES, "Ben: @Mara do *not* book the café (https://a.example) & co"],
+    ),
+    "discord": (exports.DISCORD, [*HOMES, "Ben: do **not** book the café :sad:"]),
+    "discord csv": (exports.DISCORD_CSV, [*HOMES, "Ben: do not book the café"]),
+    "discord package": (exports.DISCORD_PACKAGE, ["Mara: hello", "Mara: a café!"]),
+    "telegram": (
+        exports.TELEGRAM,
+        [*HOMES, "Ben: do not book the café", "Ben (forwarded): I live in Rome."],
+    ),
+    "telegram account": (
+        exports.TELEGRAM_ACCOUNT,
+        [*HOMES, "Ben: do not book the café", "Ben (forwarded): I live in Rome."],
+    ),
+    "whatsapp": (exports.WHATSAPP, [*HOMES, "Ben: do not book the café: it is shut"]),
+    "whatsapp iphone": (exports.WHATSAPP_IPHONE, [*HOMES, "Ben: do not book"]),
+}
+
+
+def said(memories):
+    return [" ".join((f"{m.speaker}: " * bool(m.speaker) + m.text).split()) for m in memories]
+
+
+def own_words(user):
+    return [memory.text for memory in user.memories() if memory.role != "other"]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_an_export_gives_what_was_said_and_no_more(bank, ana, tmp_path, case):
+    files, expected = CASES[case]
+    report = bank.import_file(save(files, tmp_path / "export.zip"), "ana")
+    assert (report.format, report.added) == (case.split()[0], len(expected))
+    assert said(ana.memories()) == expected
+    assert ana.memories()[0].at == NOON
+    assert bank.import_file(save(files, tmp_path / "export"), "ana").added == 0
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize(("encoding", "streamed_from"), [("utf-8-sig", 0), ("cp1252", 10**9)])
+def test_an_export_reads_the_same_as_windows_saves_it(
+    bank, tmp_path, monkeypatch, case, encoding, streamed_from
+):
+    files = CASES[case][0]
+    clean = bank.import_file(save(files, tmp_path / "a.zip"), "ana", dry_run=True)
+    texts = {name: exports.text_of(files[name]).replace("\n", "\r\n") for name in files}
+    if encoding == "cp1252" and any(max(text) > "\xff" for text in texts.values()):
+        encoding = "utf-16"
+    saved = save({name: text.encode(encoding) for name, text in texts.items()}, tmp_path / "b.zip")
+    monkeypatch.setattr("fadewell.transfer.formats.json_values.STREAMED_FROM_BYTES", streamed_from)
+    report = bank.import_file(saved, "ana", dry_run=True)
+    assert (report.samples, report.skipped) == (clean.samples, clean.skipped)
+
+
+def test_only_the_one_named_is_the_user_even_on_a_second_import(bank, tmp_path):
+    path, mara = save(exports.SLACK, tmp_path / "slack.zip"), bank.user("mara")
+    assert "--me: Ben, Mara" in bank.import_file(path, "mara").warnings[0]
+    assert own_words(mara) == []
+    ids = [memory.id for memory in mara.memories()]
+    assert bank.import_file(path, "mara", me="@ben").added == 2
+    assert [text[:14] for text in own_words(mara)] == ["I live in Lima", "@Mara do *not*"]
+    assert sorted(memory.id for memory in mara.memories()) == sorted(ids)
+    assert bank.import_file(path, "mara", me="U2").added == 0
+    with pytest.raises(InvalidInputError, match=r"nobody here is called 'Zoe'.* Ben, Mara"):
+        bank.import_file(path, "mara", me="Zoe")
+
+
+def test_a_name_makes_nobody_the_user(bank, ana, tmp_path):
+    table = "speaker,text\nme,I live in Oslo.\nAna,I live in Lima.\n"
+    bank.import_file(save({"chat.csv": table}, tmp_path), "ana")
+    assert own_words(ana) == []
+    assert [memory.outdated for memory in ana.memories()] == [(), ()]
+
+
+def test_two_people_of_one_name_stay_apart(bank, ana, tmp_path):
+    users = [{"id": id, "real_name": "Sam"} for id in ("U1", "U2")]
+    path = save(exports.SLACK | {"users.json": users}, tmp_path / "slack")
+    with pytest.raises(InvalidInputError, match=r"could be Sam or Sam \(U2\).* U1, U2"):
+        bank.import_file(path, "ana", me="Sam")
+    bank.import_file(path, "ana", me="U1")
+    assert own_words(ana) == ["I live in Oslo."]
+    assert said(ana.memories())[:2] == ["Sam: I live in Oslo.", "Sam (U2): I live in Lima."]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        *("13.02.24, 14:05 - ", "[13.2.2024 klo 14.05.00] ", "13/2/24 2:05 p. m. - "),
+        *("2024/2/13 下午2:05 - ", "[2024-02-13, 2:05:00 PM] ", "13-02-2024 14:05 - "),
+        *("13.02.24, 2:05 nachm. - ", "13/02/2024 à 14:05 - ", "[14:05, 2/13/2024] "),
+        *("13.02.24 14:05:00: ", "\u200f١٣/٢/٢٠٢٤، ٢:٠٥ م - "),
+    ],
+)
+def test_whatsapp_in_the_phones_language(bank, tmp_path, opening):
+    path = save({"chat.txt": f"{opening}Mara: Hello: you"}, tmp_path)
+    assert bank.import_file(path, "ana", dry_run=True).samples == [
+        "2024-02-13 14:05 Mara: Hello: you"
+    ]
+
+
+def test_whatsapp_says_when_it_has_to_guess_the_date_order(bank, tmp_path):
+    path = save({"chat.txt": "01/02/2024, 09:00 - A: Hi\n02/02/2024, 09:00 - B: Ho"}, tmp_path)
+    assert "was read as 2024-02-01" in bank.import_file(path, "ana", dry_run=True).warnings[0]
+    stated = bank.import_file(path, "ana", dry_run=True, date_order="mdy", me="A")
+    assert (str(stated.first.date()), stated.warnings) == ("2024-01-02", [])
+
+
+def test_a_time_with_no_zone_is_the_users_and_a_move_adds_nothing(open_bank, tmp_path):
+    path, tokyo = save(exports.WHATSAPP, tmp_path), open_bank(zone="Asia/Tokyo")
+    assert tokyo.import_file(path, "ana").first == NOON.replace(hour=3)
+    assert open_bank(zone="America/Lima").import_file(path, "ana").added == 0
+
+
+def test_a_vault_keeps_dates_and_subjects_and_masks_keys(bank, ana, tmp_path):
+    report = bank.import_file(save(exports.VAULT, tmp_path / "vault"), "ana")
+    assert (report.format, report.skipped, report.warnings) == ("obsidian", 2, [])
+    assert [(m.text, str(m.at.date()), m.tags) for m in ana.memories()] == [
+        ("Met Mara at the café.", "2023-11-02", ()),
+        *(
+            (f"Ben: {text}", "2025-01-06", ())
+            for text in ("Phone is 555 0202.", "API key:", "[secret]")
+        ),
+        ("Mara: Phone is 555 0101.", "2023-05-01", ("friend",)),
+    ]
+    assert bank.import_file(save(exports.VAULT, tmp_path / "vault.zip"), "ana").added == 0
+
+
+@pytest.mark.parametrize("line", ["Phone is 555 {}", "Lives in {}.", "She works at {}.", "Age: {}"])
+def test_one_file_never_outdates_another(bank, ana, tmp_path, line):
+    values = {"Mara": "41", "Ben": "52", "work/Sam": "Oslo", "home/Sam": "Lima"}
+    files = {f"{name}.md": "- " + line.format(value) for name, value in values.items()}
+    bank.import_file(save(files, tmp_path / "people"), "ana")
+    assert [memory.outdated for memory in ana.memories()] == [()] * 4
+    assert ana.profile() == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        exports.MEM0,
+        {"notes.csv": "User ID,text\nana,Is allergic to peanuts\nben,Has asthma\n"},
+        {"log.csv": "user_id,role,text\nana,user,Is allergic to peanuts\nben,user,Has asthma\n"},
+    ],
+)
+def test_each_row_goes_to_its_own_user(bank, tmp_path, files):
+    path = save(files, tmp_path)
+    with pytest.raises(InvalidInputError, match=r"2 users \(ana, ben\).*Nothing was imported"):
+        bank.import_file(path, "ana")
+    assert bank.users() == []
+    bank.import_file(path, default_user="someone")
+    kept = {
+        u.user_id: [m.text for m in u.memories() if m.role != "assistant"] for u in bank.users()
+    }
+    assert kept == {"ana": ["Is allergic to peanuts"], "ben": ["Has asthma"]}
+
+
+def test_mem0_keeps_its_labels_and_one_user_can_be_renamed(bank, ana, tmp_path):
+    memory = exports.mem0_memory(
+        "u7", "Has a cold", categories=["health"], agent_id="nurse", expiration_date="2030-01-01"
+    )
+    assert bank.import_file(save({"m.json": [memory]}, tmp_path), "ana").format == "mem0"
+    [kept] = ana.memories()
+    assert (kept.at, kept.tags, kept.expires.year) == (NOON, ("health",), 2030)
+    assert kept.metadata == {"agent_id": "nurse", "mem0_id": "Has a col"}
