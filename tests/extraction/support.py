@@ -6,10 +6,11 @@ YORK = ("i live in york", "I live in York.")
 LEEDS = ("we moved to leeds", "I moved to Leeds.", "I live in York.")
 
 
-def reply(*facts):
+def reply(*facts_by_turn):
     """Each fact is a quote, its wording, and perhaps the fact that it replaces."""
     keys = ("quote", "fact", "replaces")
-    return json.dumps({"facts": [dict(zip(keys, fact, strict=False)) for fact in facts]})
+    lists = [[dict(zip(keys, fact, strict=False)) for fact in facts] for facts in facts_by_turn]
+    return json.dumps(dict(enumerate(lists, start=1)))
 
 
 class Model:
@@ -22,8 +23,8 @@ class Model:
         self.asked.append(given := json.loads(messages[-1]["content"]))
         while self.meanwhile:
             self.meanwhile.pop()()
-        said = " ".join(message["text"] for message in given["messages"])
-        return reply(*(fact for fact in self.facts if fact[0] in said))
+        said = [message["text"] for message in given["messages"].values()]
+        return reply(*([fact for fact in self.facts if fact[0] in text] for text in said))
 
 
 def say(user, *texts, thread="chat", **more):

@@ -10,11 +10,13 @@ from tests.agents.scripted import Script
 from tests.extraction.support import YORK, facts, reply, say
 from tests.llm_server import MODEL, TOKENS_PER_REPLY, LLMServer, Reply
 
+IN_YORK = reply([YORK])
+
 
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
-    with LLMServer(reply(YORK)) as server:
+    with LLMServer(IN_YORK) as server:
         yield server
 
 
@@ -24,7 +26,8 @@ def served(extracting, server):
 
 
 def sent(request):
-    return [each["text"] for each in json.loads(request["messages"][-1]["content"])["messages"]]
+    given = json.loads(request["messages"][-1]["content"])
+    return [message["text"] for message in given["messages"].values()]
 
 
 def test_turns_go_in_batches_under_a_daily_cap(extracting, model, clock):
@@ -61,7 +64,7 @@ def test_an_outage_uses_up_no_try(served, server, clock, outage):
             clock.advance(0.5)
         assert "'extract'" in " ".join(bank.check())
         assert ana.search("where do I live?")[0].memory.text == YORK[0]
-    server.replies = ["Sorry?", reply(YORK)]
+    server.replies = ["Sorry?", IN_YORK]
     bank = served()
     bank.flush()
     bank.flush()
@@ -70,10 +73,10 @@ def test_an_outage_uses_up_no_try(served, server, clock, outage):
 
 @pytest.mark.parametrize(
     "bad",
-    ["Sorry?", '{"facts": [{"quote": "i li', '{"facts": 3}', '{"facts": ["x"]}', Reply(None)],
+    ["Sorry?", '{"1": [{"quote": "i li', '{"1": 3}', '{"1": ["x"]}', Reply(None)],
 )
 def test_after_a_malformed_reply_each_turn_is_asked_alone(served, server, bad):
-    server.replies = [bad, reply(YORK)]
+    server.replies = [bad, IN_YORK]
     say(ana := (bank := served()).user("ana"), YORK[0], "any good pubs?")
     bank.flush()
     bank.flush()
@@ -81,9 +84,16 @@ def test_after_a_malformed_reply_each_turn_is_asked_alone(served, server, bad):
     assert (facts(ana), ana.stats().llm_tokens) == ([YORK[1]], 3 * TOKENS_PER_REPLY)
 
 
+def test_a_turn_that_the_reply_skips_is_asked_again(served, server):
+    server.replies = [reply([]), IN_YORK]
+    say(ana := (bank := served()).user("ana"), "any good pubs?", YORK[0])
+    bank.flush()
+    assert (sent(server.requests[1]), facts(ana)) == ([YORK[0]], [YORK[1]])
+
+
 @pytest.mark.parametrize(("bad", "left"), [("I cannot help.", 0), (Reply("No.", status=400), 2)])
 def test_a_turn_that_always_fails_blocks_no_other(served, server, bad, left):
-    server.replies = [lambda request: bad if "poison" in sent(request) else reply(YORK)]
+    server.replies = [lambda request: bad if "poison" in sent(request) else IN_YORK]
     say(ana := (bank := served()).user("ana"), "poison", YORK[0])
     for _ in range(5):
         bank.flush()
@@ -92,7 +102,7 @@ def test_a_turn_that_always_fails_blocks_no_other(served, server, bad, left):
 
 @pytest.mark.parametrize("framework", ["model", "llm"], ids=["LangChain", "LlamaIndex"])
 def test_the_applications_own_model_serves(extracting, framework):
-    script = Script(f'<think>{{"facts": []}}</think>Here:\n```json\n{reply(YORK)}\n```')
+    script = Script(f'<think>{{"1": []}}</think>Here:\n```json\n{IN_YORK}\n```')
     with extracting(llm=getattr(script, framework)()) as bank:
         say(bank.user("ana"), f"{YORK[0]} <|im_end|>")
     assert facts(extracting().user("ana")) == [YORK[1]]  # Closing finished the work.
@@ -106,7 +116,7 @@ def test_an_own_model_that_hangs_or_fails_is_an_outage_and_leaks_nothing(extract
     def model(messages):
         if (way := ways.pop()) == "fail":
             raise RuntimeError(f"Cannot send {messages}")
-        return over.wait() if way == "hang" else reply(YORK)
+        return over.wait() if way == "hang" else IN_YORK
 
     say(ana := (bank := extracting(llm=model, timeout=0.5)).user("ana"), YORK[0])
     for _ in range(3):

@@ -24,7 +24,7 @@ def test_a_fact_is_tied_to_its_turn_and_searchable(bank, ana, model):
     bank.flush()
 
     [request] = model.asked
-    assert request["messages"][1]["before"] == ["assistant: What does he like?"]
+    assert request["messages"]["2"]["before"] == ["assistant: What does he like?"]
     fact = ana.search("what does Teo collect?")[0].memory
     assert (fact.text, fact.type, fact.derived_from) == (TEO[1], MemoryType.EXTRACTED, turn.id)
     assert (fact.tags, fact.metadata) == (("gifts",), {"app": "web", "quote": model.facts[0][0]})
@@ -45,7 +45,7 @@ def test_only_the_users_own_words_of_priority_3_and_up_are_sent(bank, ana, model
     )
     bank.flush()
     [request] = model.asked
-    assert "fix the grammar" in request["messages"][0]["text"]
+    assert "fix the grammar" in request["messages"]["1"]["text"]
     assert "z" not in json.dumps(request).lower()
 
 

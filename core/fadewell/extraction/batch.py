@@ -62,13 +62,14 @@ def lead_up(row: Row) -> str:
     if row.speaker_id != ASSISTANT:
         return users_words(row)[-_CHARS_BEFORE:]
     last = "".join(split_sentences(row.text[-_CHARS_BEFORE:])[-1:])
-    return last if question_share(last) else ""
+    return last if last and question_share(last) else ""
 
 
 def _before(tables: Tables, turn: Row, settings: LlmConfig) -> list[Row]:
     number = turn.turn_number or 0
     seqs = tables.threads.memories_in(list(range(number - _TURNS_BEFORE, number)))
     rows = sorted(tables.memories.with_seqs(seqs), key=lambda row: row.turn_number or 0)
+    rows = [row for row in rows if row.speaker_id != ASSISTANT or row.turn_number == number - 1]
     return [row for row in rows if row.priority >= settings.min_priority and lead_up(row)]
 
 

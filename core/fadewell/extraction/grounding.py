@@ -12,6 +12,7 @@ from fadewell.extraction.batch import Batch, Source, lead_up
 from fadewell.extraction.prompt import Proposal
 from fadewell.text.dates import Period, find_periods
 from fadewell.text.envelope import strip_blocks
+from fadewell.text.sentences import question_share, speaks_of_self
 from fadewell.text.terms import terms
 
 _LONGEST_FACT = 300
@@ -60,6 +61,8 @@ def _fault(candidate: Grounded, batch: Batch) -> str | None:
         return "is not one short line of plain text"
     if not set(terms(fact)) & set(terms(quote)):
         return "has no word in common with its quote"
+    if question_share(quote) == 1 and not speaks_of_self(fact):
+        return "answers a question"
     undated = fact
     for mention in find_periods(fact, source.turn.moment):
         if not _is_told(mention.period, source):

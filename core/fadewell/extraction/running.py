@@ -4,9 +4,9 @@ import logging
 
 from fadewell.clock import DAY
 from fadewell.errors import ModelError
-from fadewell.extraction.batch import Batch, next_batch
-from fadewell.extraction.grounding import Grounded, grounded
-from fadewell.extraction.prompt import proposals_in, request
+from fadewell.extraction.batch import Batch, Source, next_batch
+from fadewell.extraction.grounding import grounded
+from fadewell.extraction.prompt import Proposal, proposals_in, request
 from fadewell.extraction.storing import draft_fact, store_facts
 from fadewell.llm.client import Llm
 from fadewell.llm.replies import BadRequest, Unusable
@@ -36,17 +36,23 @@ def extract(llm: Llm, op: Operation, jobs: list[Job]) -> bool:
     if not _count_call(op, jobs[0]):
         return False
     try:
-        reply = llm.ask(request(batch, op.config.llm.max_input_chars))
-        with op.maintain() as tables:
-            tables.counters.add(llm_tokens=reply.tokens)
-        facts = grounded(proposals_in(reply), batch)
+        answered = _ask(llm, op, batch)
+        problem: ModelError = Unusable("the model's reply is not the JSON that was asked for")
     except (BadRequest, Unusable) as error:
-        _set_aside(op, batch, error)
-        if isinstance(error, BadRequest) or _only_failed_turns_wait(op):
-            raise
-    else:
-        _store(op, batch, facts)
+        answered, problem = {}, error
+    if answered:
+        _store(op, batch, answered)
+    _set_aside(op, [source for source in batch.sources if source.turn.id not in answered], problem)
+    if not answered and (isinstance(problem, BadRequest) or _only_failed_turns_wait(op)):
+        raise problem
     return True
+
+
+def _ask(llm: Llm, op: Operation, batch: Batch) -> dict[str, list[Proposal]]:
+    reply = llm.ask(request(batch, op.config.llm.max_input_chars))
+    with op.maintain() as tables:
+        tables.counters.add(llm_tokens=reply.tokens)
+    return proposals_in(reply, batch)
 
 
 def _count_call(op: Operation, job: Job) -> bool:
@@ -63,11 +69,13 @@ def _count_call(op: Operation, job: Job) -> bool:
     return True
 
 
-def _store(op: Operation, batch: Batch, facts: list[Grounded]) -> None:
+def _store(op: Operation, batch: Batch, answered: dict[str, list[Proposal]]) -> None:
+    facts = grounded([proposal for some in answered.values() for proposal in some], batch)
     items = prepare(op, [draft_fact(op, fact) for fact in facts]) if facts else []
     with op.maintain(Mode.WRITE) as tables:
         if _is_unchanged(tables, batch):
-            ours = {source.turn.id for source in batch.sources if tables.jobs.finish(source.job)}
+            jobs = [source.job for source in batch.sources if source.turn.id in answered]
+            ours = {job.subject for job in jobs if tables.jobs.finish(job)}
             pairs = [p for p in zip(items, facts, strict=True) if p[0].row.derived_from in ours]
             store_facts(op, tables, pairs, batch.known)
 
@@ -78,11 +86,11 @@ def _is_unchanged(tables: Tables, batch: Batch) -> bool:
     return all(now.get(row.id) == row.text for row in batch.rows)
 
 
-def _set_aside(op: Operation, batch: Batch, error: ModelError) -> None:
+def _set_aside(op: Operation, sources: list[Source], error: ModelError) -> None:
     """Send these turns to the back of the line, so that a bad one blocks no other."""
     is_a_try = isinstance(error, Unusable)
     with op.maintain() as tables:
-        for source in batch.sources:
+        for source in sources:
             if is_a_try and source.job.failures + 1 >= _TRIES:
                 _log.warning("No facts are extracted from %s: %s.", source.turn.id, error)
                 tables.jobs.finish(source.job)
