@@ -36,6 +36,7 @@ _BEFORE_TEXT = re.compile(
 _MOST_SENTENCES = 24  # Of a longer message, the first and the last are read.
 _MOST_CLAUSES = 12  # A sentence with more is a list.
 _LONGEST_SENTENCE = 1_500
+_LONGEST_QUOTATION = 60
 _LONGEST_ENTRY = 300
 
 
@@ -91,11 +92,11 @@ class Selector:
     name: str | None = None  # Given for a note, where the user's name is read as "User".
 
     def select(self, text: str, borrowed: Sequence[Borrowed]) -> Selection:
-        own = own_text(text, borrowed)
+        own = _readable(text, borrowed)
         sentences = self._judged(own)
         if found := list(_introduced(text, borrowed, sentences)):
             borrowed = merged([*borrowed, *found])
-            sentences = self._judged(own := own_text(text, borrowed))
+            sentences = self._judged(own := _readable(text, borrowed))
         choices: list[Choice] = []
         for before, sentence in zip([None, *sentences], sentences, strict=False):
             for choice in _choices(own, sentence) if self._may_tell(own, sentence.whole) else ():
@@ -155,6 +156,16 @@ class Selector:
             )
             for each, cut in self._cuts(own).items()
         ]
+
+
+def _readable(text: str, borrowed: Sequence[Borrowed]) -> str:
+    """The own words. A short quotation leaves its sentence whole: 'sign off with "…"'."""
+    own = own_text(text, borrowed)
+    for start, stop, _ in borrowed:
+        is_inline = re.fullmatch(r"\w [\"'“‘`]", text[max(0, start - 2) : start + 1])
+        if is_inline and stop - start <= _LONGEST_QUOTATION:
+            own = own[:start] + '"…'.ljust(stop - start - 1) + '"' + own[stop:]
+    return own
 
 
 def _by_label(

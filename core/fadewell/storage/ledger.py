@@ -77,7 +77,7 @@ class Tables:
         """Announce a read, and return it. On a server, its first query joins the next round trip.
 
             pinned = tables.soon(lambda: tables.memories.pinned(wanted, 10))
-            profile = tables.memories.profile()  # One round trip, for both queries.
+            profile = tables.entries.own().rows  # One round trip, for both queries.
             return pinned() + profile
 
         `read` may be run twice, so it must only read. Any later read with the same query is spared

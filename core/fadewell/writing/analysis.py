@@ -15,6 +15,7 @@ from fadewell.embedding.base import Vectors
 from fadewell.operation import Operation
 from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.passages import Passage
+from fadewell.storage.tables.statements import StatementRow
 from fadewell.text.authorship import own_text
 from fadewell.text.chunks import chunk_spans, sentence_passages
 from fadewell.text.dates import Mention, describe, find_periods
@@ -25,6 +26,7 @@ from fadewell.text.sentences import question_share, speaks_of_self
 from fadewell.text.speakers import ASSISTANT, USER
 from fadewell.text.terms import index_terms
 from fadewell.writing.entries import statements_in, with_entries
+from fadewell.writing.moves import with_moves_checked
 
 EXTRACTIVE = "extractive"
 
@@ -51,6 +53,7 @@ class Analysed:
     reading: Reading
     entries: list["Analysed"] = field(default_factory=list)  # What it adds to the profile.
     similar: dict[str, float] = field(default_factory=dict)  # Memory ids, found by `linking`.
+    ended: Sequence[StatementRow] = ()  # For an edit: what was outdated before, and stays so.
 
 
 def analyse(
@@ -62,9 +65,11 @@ def analyse(
     """No text is embedded twice. `known_vectors` may supply some, and gains the others."""
     known = {} if known_vectors is None else known_vectors
     op.parts.settle_embedder()
-    told = with_entries(op, rows, partial(_embed, op, known))
+    embed = partial(_embed, op, known)
+    told = with_entries(op, rows, embed)
     rows = [row for row, _ in told]
-    analysed = _analysed(op, rows, read(op, rows), known)
+    readings = [with_moves_checked(op, reading, embed) for reading in read(op, rows)]
+    analysed = _analysed(op, rows, readings, known)
     for item, (_, entries) in zip(analysed, told, strict=True):
         readings = [Reading(statements=statements_in(e, item.reading.statements)) for e in entries]
         _reuse_sentence_vectors(entries, known)

@@ -12,7 +12,7 @@ from fadewell.text.speakers import calling_words
 from fadewell.writing.analysis import Analysed, analyse
 from fadewell.writing.extracting import queue_extraction
 from fadewell.writing.linking import find_similar, link
-from fadewell.writing.reconcile import reconcile, record_statements
+from fadewell.writing.reconcile import end_as_before, reconcile, record_statements
 
 _PAGE_ROWS = 256
 _PAGE_CHARS = 500_000
@@ -62,6 +62,7 @@ def reconcile_statements(op: Operation, tables: Tables, row: Row, item: Analysed
     if row.successor:  # A queued turn that the caller has replaced meanwhile.
         return []
     claims = record_statements(tables, row, item.reading.statements)
+    claims = end_as_before(tables, claims, item.ended)
     outdated = reconcile(tables, claims) if op.config.writing.reconcile else []
     inherit(tables, row, outdated)
     return outdated

@@ -16,7 +16,7 @@ from fadewell.writing.extracting import queue_extraction
 from fadewell.writing.reconcile import reconcile_again
 from fadewell.writing.reinforcing import reinforce
 from fadewell.writing.removal import remove
-from fadewell.writing.validity import EDITED, SAID_AGAIN, reopen, supersede
+from fadewell.writing.validity import EDITED, REPLACED, SAID_AGAIN, reopen, supersede
 
 _FROM_TEXT = (
     "text",
@@ -32,6 +32,7 @@ _FROM_TEXT = (
     "topic",
     "tells_change",
 )
+_NOT_OUTDATED = (None, SAID_AGAIN, REPLACED)
 _HOLDING: dict[str, Any] = {"valid_to": None, "successor": None, "reason": None, "outdated": ()}
 
 
@@ -135,6 +136,9 @@ def _replace_text(
     """The old row steps into history under a new id, and a new row takes over the old id."""
     derived = tables.memories.derived_from([row.id])
     remove(tables, derived)
+    ended = [each for each in tables.statements.of([row.seq]) if each.reason not in _NOT_OUTDATED]
+    for each in (item, *item.entries):
+        each.ended = ended
     earlier = tables.memories.update(
         row, id=new_id(), turn_number=None, state="superseded", outdated=()
     )

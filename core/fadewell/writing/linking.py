@@ -15,6 +15,7 @@ from fadewell.text.terms import fold
 from fadewell.writing.analysis import Analysed
 
 _MOST_SIMILAR = 3
+_PASSAGES_EACH = 3  # A memory's sentences and entries lie as near as it does.
 _LEAST_SIMILARITY = 0.35
 _MOST_ENTITIES = 8
 _EDGES_PER_ENTITY = 4
@@ -28,16 +29,19 @@ def find_similar(op: Operation, batch: list[Analysed]) -> None:
     with op.read() as tables:
         store = tables.scope.store
         op.parts.check_embedder(store, vectors)
-        nearest = op.parts.index.nearest(tables, vectors, _MOST_SIMILAR)
+        nearest = op.parts.index.nearest(tables, vectors, _MOST_SIMILAR * _PASSAGES_EACH)
         owners = tables.passages.owner_ids([seq for seqs, _ in nearest for seq in seqs.tolist()])
     for index, (item, (seqs, cosines)) in enumerate(zip(batch, nearest, strict=True)):
         if not op.parts.encoder.can_read(item.row.text):
             continue
         ids = [owners.get(seq) for seq in seqs.tolist()] + [peer.row.id for peer in batch[:index]]
         cosines = np.concatenate([cosines, vectors[:index] @ vectors[index]])
-        top, weights = best(np.arange(len(ids)), similarity(cosines, store.baseline), _MOST_SIMILAR)
+        top, weights = best(
+            np.arange(len(ids)), similarity(cosines, store.baseline), len(seqs) + _MOST_SIMILAR
+        )
         for place, weight in zip(top.tolist(), weights.tolist(), strict=True):
-            if (memory_id := ids[place]) and weight >= _LEAST_SIMILARITY:
+            has_room = len(item.similar) < _MOST_SIMILAR
+            if has_room and (memory_id := ids[place]) and weight >= _LEAST_SIMILARITY:
                 item.similar.setdefault(memory_id, weight)
 
 
@@ -45,7 +49,7 @@ def link(tables: Tables, row: Row, item: Analysed) -> None:
     edges = [
         Edge(row.seq, other.seq, "similar", item.similar[other.id])
         for other in tables.memories.with_ids(item.similar)
-        if not other.is_entry and other.seq != row.seq
+        if other.seq != row.seq
     ]
     names = _linking_names(tables, item)
     for name in names:

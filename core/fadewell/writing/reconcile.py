@@ -1,6 +1,7 @@
 """A repeat reinforces, a change supersedes, and anything else is added."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -65,6 +66,22 @@ def record_statements(tables: Tables, row: Row, statements: Sequence[Statement])
         )
         for statement in kept
     ]
+
+
+def end_as_before(
+    tables: Tables, claims: list[Claim], ended: Sequence[StatementRow]
+) -> list[Claim]:
+    """To edit one part of a text does not say the rest anew. Returns the claims that are open."""
+    before = {replace(_statement(each.body), text=""): each for each in ended}
+    still_open = []
+    for claim in claims:
+        old = None if claim.statement.opaque else before.get(replace(claim.statement, text=""))
+        if old:
+            tables.statements.end(claim.stored.seq, old.ended_at, old.ended_by, old.reason)
+            settle(tables, claim.row)
+        else:
+            still_open.append(claim)
+    return still_open
 
 
 def reconcile(tables: Tables, claims: Sequence[Claim]) -> list[Row]:

@@ -178,10 +178,10 @@ class Passages(Table):
         return np.array([r[0] for r in rows], np.int64), np.array([-r[1] for r in rows], np.float32)
 
     def owner_ids(self, seqs: list[int]) -> dict[int, str]:
-        """The id of the memory that each passage belongs to."""
+        """The id of the memory that each passage belongs to. Profile entries are left out."""
         rows = self._db.run(
             "SELECT p.seq, m.id FROM passages p CROSS JOIN memories m "
-            "WHERE p.memory = m.seq AND p.seq IN ? AND +m.scope = ?",
+            "WHERE p.memory = m.seq AND p.seq IN ? AND +m.scope = ? AND m.type != 'profile'",
             *(seqs, self._scope),
         )
         return dict(rows)
