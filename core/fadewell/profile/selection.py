@@ -159,12 +159,12 @@ class Selector:
 
 
 def _readable(text: str, borrowed: Sequence[Borrowed]) -> str:
-    """The own words. A short quotation leaves its sentence whole: 'sign off with "…"'."""
+    """The own words. A short quotation leaves its sentence whole: 'sign off with "it"'."""
     own = own_text(text, borrowed)
     for start, stop, _ in borrowed:
         is_inline = re.fullmatch(r"\w [\"'“‘`]", text[max(0, start - 2) : start + 1])
         if is_inline and stop - start <= _LONGEST_QUOTATION:
-            own = own[:start] + '"…'.ljust(stop - start - 1) + '"' + own[stop:]
+            own = own[:start] + '"it'.ljust(stop - start - 1) + '"' + own[stop:]
     return own
 
 

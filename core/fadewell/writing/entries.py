@@ -33,7 +33,7 @@ def with_entries(op: Operation, rows: Sequence[Row], embed: Embed) -> list[tuple
         if row.id in selectors:
             choices, borrowed = selectors[row.id].select(row.text, _borrowed(row))
             row = row._replace(borrowed=borrowed) if row.is_turn else row
-        elif row.is_entry and row.state != State.SUPERSEDED:
+        elif row.is_entry:
             row = _with_topic(op, row, embed)
         if row.expires_at is None and (row.is_fact or row.is_entry or _is_by_a_person(row)):
             row = row._replace(expires_at=told_end(row))

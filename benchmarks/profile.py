@@ -1,0 +1,164 @@
+"""How well the profile knows a user from casual chat.
+
+The messages in `cases/profile/` are model-written and model-labelled, without sight of the
+classifier's examples. Work on the `tune` half. The `held` half is only ever scored.
+"""
+
+import argparse
+import json
+import tempfile
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from langchain.agents import create_agent
+from langchain_core.language_models import SimpleChatModel
+from langgraph.checkpoint.memory import InMemorySaver
+
+from benchmarks.report import print_table
+from fadewell import MemoryBank, SimulatedClock, Turn, UserMemory
+from fadewell_langchain import FadewellMiddleware
+
+Case = dict[str, Any]
+
+_START = datetime(2025, 1, 6, 9, tzinfo=UTC)
+_TRUTHS = "My name is Kim. I live in Tartu. I work at Norvik. I'm allergic to bees. I eat meat."
+
+
+class Result(NamedTuple):
+    figure: str
+    counts: bool
+    is_wanted: bool
+    case: object
+
+
+class Recorded(SimpleChatModel):
+    """Gives the reply that it is handed, and keeps the prompt."""
+
+    reply: str = ""
+    prompt: str = ""
+
+    @property
+    def _llm_type(self) -> str:
+        return "recorded"
+
+    def _call(self, messages: Any, *args: Any, **kwargs: Any) -> str:
+        self.prompt = "\n".join(message.text for message in messages)
+        return self.reply
+
+
+class Trial:
+    def __init__(self, bank: MemoryBank, clock: SimulatedClock, budget: int) -> None:
+        self._bank, self._clock, self._budget = bank, clock, budget
+        self._numbers = count()
+
+    def self_statement(self, case: Case) -> Iterator[Result]:
+        entries = self._entries_from(self._new_user(), case)
+        kept = any(case["key"] in entry for entry in entries)
+        yield Result("self-statements in the profile", kept, True, (case["text"], entries))
+
+    def other_text(self, case: Case) -> Iterator[Result]:
+        user = self._new_user()
+        user.add_turns([Turn("user", _TRUTHS)], "truths")
+        truths = user.profile()
+        self._clock.advance(1)
+        entries = self._entries_from(user, case)
+        outdated = any(user.get(entry.id).superseded_by for entry in truths)
+        yield Result("other text in the profile", bool(entries), False, (case["text"], entries))
+        yield Result("other text that outdates a true entry", outdated, False, case["text"])
+
+    def change(self, case: Case) -> Iterator[Result]:
+        user = self._new_user()
+        for thread in ("old", "new"):
+            user.add_turns([Turn("user", case[thread]), Turn("assistant", "Noted.")], thread)
+            self._clock.advance(45)
+        shown = user.context(case["ask"], self._budget).text
+        alone = case["old_key"] in shown and case["new_key"] not in shown
+        yield Result("changes with the old line alone", alone, False, shown)
+
+    def foreign(self, case: Case) -> Iterator[Result]:
+        entries = self._entries_from(self._new_user(), case)
+        key = case["key"]
+        figure = "self-statements in the profile" if key else "other text in the profile"
+        counts = any((key or "") in entry for entry in entries)
+        for name in (figure, f"{figure}, {case['language']}"):
+            yield Result(name, counts, bool(key), (case["text"], entries))
+
+    def chat(self, case: Case) -> Iterator[Result]:
+        """Months of chat through a LangChain agent, and then each follow-up in a new thread."""
+        user, model = self._new_user(), Recorded()
+        memory = FadewellMiddleware(user, budget=self._budget, tools=False)
+        agent = create_agent(model, middleware=[memory], checkpointer=InMemorySaver())
+
+        def play(day: int, turns: list[Case]) -> None:
+            self._clock.set(_START + timedelta(day))
+            config: Any = {"configurable": {"thread_id": str(next(self._numbers))}}
+            for said, reply in zip(turns[::2], [*turns[1::2], {"text": "Noted."}], strict=False):
+                model.reply = reply["text"]
+                agent.invoke({"messages": [{"role": "user", "content": said["text"]}]}, config)
+
+        for session in case["sessions"]:
+            play(session["day"], session["turns"])
+        for asked in case["followups"]:
+            play(asked["day"], [*asked.get("before", []), asked])
+            given = all(need.lower() in model.prompt.lower() for need in asked["needs"])
+            yield Result("follow-ups with the needed fact", given, True, (asked, model.prompt))
+            if asked["unspoken"]:
+                yield Result("those where the need is unspoken", given, True, asked["text"])
+
+    def _new_user(self) -> UserMemory:
+        self._clock.set(_START)
+        return self._bank.user(f"user-{next(self._numbers)}")
+
+    def _entries_from(self, user: UserMemory, case: Case) -> list[str]:
+        before = [Turn(turn["role"], turn["text"]) for turn in case.get("before", [])]
+        *_, turn = user.add_turns([*before, Turn("user", case["text"])])
+        return [entry.text for entry in user.profile() if entry.derived_from == turn.id]
+
+
+TRIALS = {
+    "self": Trial.self_statement,
+    "other": Trial.other_text,
+    "changes": Trial.change,
+    "chats": Trial.chat,
+    "languages": Trial.foreign,
+}
+
+
+def measure(half: str, sets: list[str], budget: int, model: str | None) -> Iterator[Result]:
+    clock, config = SimulatedClock(_START), {"embedding": {"model": model}} if model else {}
+    with tempfile.TemporaryDirectory() as folder, MemoryBank(folder, clock, config) as bank:
+        trial = Trial(bank, clock, budget)
+        for name in sets:
+            path = Path(__file__).parent / "cases" / "profile" / f"{name}.{half}.jsonl"
+            for line in path.read_text("utf-8").splitlines():
+                yield from TRIALS[name](trial, json.loads(line))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.profile", description=__doc__)
+    parser.add_argument("half", choices=["held", "tune"])
+    parser.add_argument("--sets", nargs="+", choices=TRIALS, default=list(TRIALS)[:-1])
+    parser.add_argument("--budget", type=int, default=1_000)
+    parser.add_argument("--model", help="an embedding model; the set `languages` needs one")
+    parser.add_argument("--misses", action="store_true", help="print what failed, for `tune`")
+    args = parser.parse_args()
+    if args.misses and args.half == "held":
+        parser.error("the held half is only scored, so that nothing is tuned to it")
+    figures: dict[str, list[bool]] = {}
+    for result in measure(args.half, args.sets, args.budget, args.model):
+        figures.setdefault(result.figure, []).append(result.counts)
+        if args.misses and result.counts != result.is_wanted:
+            print(f"{result.figure}: {result.case}")
+    columns = {
+        "count": {name: sum(found) for name, found in figures.items()},
+        "of": {name: len(found) for name, found in figures.items()},
+        "%": {name: 100 * sum(found) / len(found) for name, found in figures.items()},
+    }
+    print_table(f"Profile, {args.half}", columns, "{:.0f}".format)
+
+
+if __name__ == "__main__":
+    main()
