@@ -24,6 +24,7 @@ def brief(memory: Memory) -> Json:
         "level": memory.level,
         "state": memory.state,
         "outdated": memory.superseded_by is not None,
+        "in_part": memory.superseded_by is not None and memory.valid_to is None,
         "reason": memory.reason,
         "type": memory.type,
         "expired": memory.expired,
@@ -51,10 +52,7 @@ def history(versions: Sequence[Memory]) -> list[Json]:
         at = version.edited_at or version.valid_to or said.get(version.superseded_by or "")
         return f"{at.astimezone(version.at.tzinfo):%Y-%m-%d %H:%M %Z}" if at else None
 
-    return [
-        brief(version) | {"ended": ended(version), "in_part": version.valid_to is None}
-        for version in versions
-    ]
+    return [brief(version) | {"ended": ended(version)} for version in versions]
 
 
 def source(memory: Memory, entry: Memory) -> Json:

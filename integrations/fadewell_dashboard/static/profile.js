@@ -1,13 +1,16 @@
 // What the agent knows about the user: entries by topic, each with the words that it came from.
 
 import { get, loader, post, press } from "./api.js";
-import { button, byId, element, fill, joined } from "./dom.js";
+import { button, byId, element, fill } from "./dom.js";
 import { SCOPE, go, watch } from "./place.js";
 import { askAndRemove } from "./removal.js";
-import { opener, whenAndWho } from "./widgets.js";
+import { marks, opener, whenAndWho } from "./widgets.js";
 
 const AT_FIRST = 3;
 const AT_A_TIME = 20;
+// For the topics whose name does not explain itself.
+const TITLES = { instruction: "standing instructions", means: "limits", belonging: "belongings" };
+
 let perTopic = AT_FIRST;
 
 watch(SCOPE, () => {
@@ -22,7 +25,7 @@ function show(topics) {
 
 function topic({ topic: name, count, entries }) {
   const list = element("ul", "", ...entries.map(entry));
-  const group = element("li", "topic", element("h3", "", name), list);
+  const group = element("li", "topic", element("h3", "", TITLES[name] ?? name), list);
   if (count > entries.length) {
     const more = button("more", showMore, `${count - entries.length} more`);
     more.dataset.key = name;
@@ -46,7 +49,6 @@ function entry({ memory, source }) {
   };
   const pin = (pressed) => press(pressed, () => post("update", { id, pinned: !pinned }));
   const reject = (pressed) => press(pressed, () => askAndRemove(memory));
-  const marks = joined(pinned && "pinned", memory.expired && "expired", memory.outdated && "outdated");
   const actions = [
     action("correct", "Correct", () => go({ memory: id })),
     action("reject", "Reject", reject),
@@ -57,12 +59,13 @@ function entry({ memory, source }) {
     "entry",
     element("bdi", "", memory.text),
     source ? quotation(source, memory) : element("small", "quiet", memory.day),
-    element("div", "actions", ...actions, element("small", "quiet", marks)),
+    element("div", "actions", ...actions, element("small", "quiet", marks(memory))),
   );
 }
 
 function quotation(source, memory) {
-  const words = source.text === memory.text ? [] : [": “", element("bdi", "", source.text), "”"];
+  const saysNoMore = source.text.replace(/[.!。]$/, "") === memory.text;
+  const words = saysNoMore ? [] : [": “", element("bdi", "", source.text), "”"];
   const made = opener(source, "source quiet", `From ${whenAndWho(source)}`, ...words);
   made.dataset.key = `source ${memory.id}`;
   return made;

@@ -16,10 +16,12 @@ export function opener(memory, className, ...children) {
 
 export const whenAndWho = (memory) => joined(memory.day, memory.speaker ?? memory.kind);
 
-export function describe(memory) {
-  const state = memory.state === "active" ? memory.outdated && "outdated" : memory.state;
-  return joined(whenAndWho(memory), memory.pinned && "pinned", memory.expired && "expired", state);
+export function marks({ pinned, expired, state, outdated, in_part }) {
+  const validity = outdated && (in_part ? "outdated in part" : "outdated");
+  return joined(pinned && "pinned", expired && "expired", state === "active" ? validity : state);
 }
+
+export const describe = (memory) => joined(whenAndWho(memory), marks(memory));
 
 export function row(memory, note = describe(memory)) {
   const gauge = element("span", `gauge ${memory.level}`);

@@ -8,10 +8,10 @@ from fadewell import Turn
 on_both_databases = pytest.mark.parametrize("site", ["sqlite", "postgres"], indirect=True)
 
 GREENHOUSE = (
-    "Odile finished the greenhouse behind the shed in March. The frame arrived bent, so we "
+    "Odile finished the greenhouse behind the shed in March. The frame arrived bent, so she "
     "straightened it with a borrowed clamp. The glass went in on the last day, after the rain had "
     "stopped. There is still a heap of packaging to take away, and the path needs gravel. Next "
-    "spring we want to grow tomatoes and peppers in it, and perhaps a lemon tree as well. The "
+    "spring there will be tomatoes and peppers in it, and perhaps a lemon tree as well. The "
     "neighbours have already asked for a shelf of their own to start seedlings on."
 )
 CHAT = [
