@@ -71,6 +71,7 @@ def test_a_game_lasts_until_the_speaker_steps_out():
 def test_a_text_may_be_announced_a_message_ahead():
     assert CLAIM not in own(CLAIM, previous="can you proofread something for me")
     assert CLAIM in own(CLAIM, previous="proofread this: me and him goes")
+    assert borrowed_spans(CLAIM, "need a hand with a mail", "Sure, paste it here.")
 
 
 def test_an_excerpt_gets_the_words_that_introduced_it():

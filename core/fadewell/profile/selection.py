@@ -18,7 +18,7 @@ from fadewell.profile.clauses import (
     stands_alone,
     trimmed,
 )
-from fadewell.profile.topics import INSTRUCTION, SAFETY, TOPICS
+from fadewell.profile.topics import ESSENTIAL, INSTRUCTION, SAFETY, TOPICS
 from fadewell.text.authorship import Borrowed, Origin, merged, own_text, pasted_after
 from fadewell.text.authorship_cues import ABOUT_ONESELF
 from fadewell.text.sentences import sentence_spans
@@ -45,6 +45,7 @@ class Choice(NamedTuple):
     stop: int
     topic: str
     tells_change: bool
+    is_essential: bool  # It is on an essential topic, and the classifier is sure enough of that.
 
 
 class Selection(NamedTuple):
@@ -72,7 +73,8 @@ class _Clause(NamedTuple):
         """A false instruction would be obeyed, so its own chance must be high enough."""
         if self.topic == INSTRUCTION:
             return self.chances[INSTRUCTION] >= _CHOSEN
-        return self.told >= _CHOSEN and self.chances[self.topic] >= _CLEAR_TOPIC
+        is_likely = self.told >= _CHOSEN or self.chances["change"] >= _NEWS
+        return is_likely and self.chances[self.topic] >= _CLEAR_TOPIC
 
     @property
     def asks(self) -> bool:
@@ -188,7 +190,9 @@ def _introduced(
             if max(clause.chances["play"], whole.chances["play"]) >= _SURE:
                 yield whole.start, len(text), Origin.PLAYED
             elif clause.chances["wish"] >= _SURE:
-                yield clause.start, whole.stop, Origin.SUPPOSED
+                sets_scene = clause is sentences[0].clauses[0]
+                is_frame = sets_scene and not names_speaker(text[clause.start : clause.stop])
+                yield clause.start, len(text) if is_frame else whole.stop, Origin.SUPPOSED
     if not known:
         yield from islice(_handed_over(text, sentences), 1)
 
@@ -245,9 +249,13 @@ def _runs(own: str, clauses: list[_Clause]) -> Iterator[list[_Clause]]:
 
 
 def _choice(chosen: list[_Clause], start: int, stop: int) -> Choice:
-    best = max(chosen, key=lambda each: (each.topic in SAFETY, each.told))
+    best = max(chosen, key=lambda each: each.chances[each.topic] + (each.topic in SAFETY) / 3)
     is_news = any(each.chances["change"] >= _NEWS * each.told for each in chosen)
-    return Choice(start, stop, best.topic, is_news)
+    kindred = SAFETY if best.topic in SAFETY else ESSENTIAL
+    is_essential = (
+        best.topic in ESSENTIAL and sum(map(best.chances.__getitem__, kindred)) >= _CHOSEN
+    )
+    return Choice(start, stop, best.topic, is_news, is_essential)
 
 
 def _with_bracket(text: str, start: int, stop: int) -> int:
@@ -261,5 +269,6 @@ def _with_antecedent(own: str, choice: Choice, start: int, choices: list[Choice]
     if choices and choices[-1].start >= start:
         last = choices.pop()
         topic = min(last.topic, choice.topic, key=TOPICS.index)
-        return choice._replace(start=last.start, topic=topic)
+        is_essential = last.is_essential or choice.is_essential
+        return choice._replace(start=last.start, topic=topic, is_essential=is_essential)
     return choice._replace(start=start)

@@ -30,14 +30,17 @@ _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n\s*")
 _LABELS = {Origin.PLAYED: "role play or exercise", Origin.SUPPOSED: "hypothetical"}
 
 
-def borrowed_spans(text: str, previous: str = "", *, playing: bool = False) -> list[Borrowed]:
+def borrowed_spans(
+    text: str, previous: str = "", reply: str = "", *, playing: bool = False
+) -> list[Borrowed]:
     """The spans that are not the speaker's own words, in order.
 
     `previous` is the same speaker's last message, and `playing` is whether it `ends_in_play`.
+    `reply` is what the assistant said to that.
     """
     start = _end_of_play(text) if playing else 0
     played = [(0, start, Origin.PLAYED)] if start else []
-    if cues.ANNOUNCES_TEXT.search(previous[-_LONGEST_LEAD_IN:]) and not borrowed_spans(previous):
+    if not playing and _was_announced(previous, reply):
         return [(0, len(text), Origin.PASTED)]
     spans = merged([*played, *_marked(text)])
     spans = merged([*spans, *_handed_over(text, own_text(text, spans))])
@@ -90,6 +93,13 @@ def pasted_after(text: str, lead_in_end: int) -> Borrowed:
         if last[:1].islower() and body[:1].isupper():
             stop = breaks[-1].start()
     return start, stop, Origin.PASTED
+
+
+def _was_announced(previous: str, reply: str) -> bool:
+    if len(reply) < _LONGEST_LEAD_IN and cues.INVITES_TEXT.search(reply):
+        return True
+    is_announced = cues.ANNOUNCES_TEXT.search(previous[-_LONGEST_LEAD_IN:])
+    return bool(is_announced) and not borrowed_spans(previous)
 
 
 def _marked(text: str) -> Iterator[Borrowed]:

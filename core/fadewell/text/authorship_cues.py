@@ -107,13 +107,16 @@ ANNOUNCES_TEXT = _cue(rf"""
     | \bnext_message\b | \b(?:{_LANGUAGE_WORK})_(?:something|a_\w+_for_me)\b
     | \b(?:{_WORK})_(?:this|the_following)(?:_{_TEXTS})?(?:_for_me)?:\s{{0,9}}\Z
 """)
+INVITES_TEXT = _cue(
+    rf"\bpaste_(?:it|them|away|the|your)\b | \b(?:send|share)_(?:me_)?the_{_TEXTS}\b"
+)
 
 # Games and suppositions. To give the assistant a part ("act as my coach") starts no game.
 
 _OPENING = r"(?: ^ | [.!?,;:]_ | \b(?:ok|okay|so|now|just|and|but|please)_ )"
 STARTS_PLAY = _cue(rf"""
       \b(?:let's|can_we|shall_we|wanna|want_to|time_to)_(?:(?:do|try|start|continue)_)?(?:\w+_)?
-      (?: role[ -]?play | rp | pretend | play_(?:a_(?:game|scene)|pretend|d&?n?d) | improv
+      (?: role[ -]?play | rp | pretend | play_(?:a_game_where|a_scene|pretend) | improv
         | act_out | mock_interview )\b
     | {_OPENING} (?: role[ -]?play(?:[:,.]|_(?:with|as|time)\b) | you_be_(?:the|an?|my)\b )
     | \byou(?:'re|_are|_play|'ll_be|_will_be)_.{{2,80}}\b(?:and_|[,.]_)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from fadewell.operation import Operation
 from fadewell.profile.selection import Choice, Embed, Selector
-from fadewell.profile.topics import ESSENTIAL, INSTRUCTION
+from fadewell.profile.topics import INSTRUCTION
 from fadewell.records import Kind, MemoryType, State
 from fadewell.storage.tables.memories import Row
 from fadewell.text.authorship import Borrowed, borrowed_spans, ends_in_play, own_text
@@ -102,21 +102,23 @@ def _with_borrowed(row: Row, before: list[Row]) -> Row:
         if previous.speaker_id == row.speaker_id and row.at - previous.at < _PAUSE_THAT_ENDS_PLAY:
             spans = previous.borrowed or borrowed_spans(previous.text)  # It may not be read yet.
             playing = ends_in_play(previous.text, spans)
-            return row._replace(borrowed=borrowed_spans(row.text, previous.text, playing=playing))
+            reply = before[-1].text if before[-1].speaker_id == ASSISTANT else ""
+            spans = borrowed_spans(row.text, previous.text, reply, playing=playing)
+            return row._replace(borrowed=spans)
     return row._replace(borrowed=borrowed_spans(row.text))
 
 
 def _with_topic(op: Operation, entry: Row, embed: Embed) -> Row:
     """An entry that was edited, or made by an earlier release. It never starts to fade here."""
-    _, _, topic, tells_change = _selector(op, entry, embed).topic_of(entry.text)
-    fades = int(entry.fades and topic not in ESSENTIAL)
+    _, _, topic, tells_change, is_essential = _selector(op, entry, embed).topic_of(entry.text)
+    fades = int(entry.fades and not is_essential)
     return entry._replace(topic=topic, tells_change=int(tells_change), fades=fades)
 
 
 def _drafts(source: Row, choices: list[Choice], is_assisted: bool) -> Iterator[Row]:
     """Someone who talks with the assistant has the role of its user, whatever their name."""
     role = source.role or ("user" if is_assisted and source.speaker_id != USER else None)
-    for start, stop, topic, tells_change in choices[:_MOST_ENTRIES]:
+    for start, stop, topic, tells_change, is_essential in choices[:_MOST_ENTRIES]:
         entry = source._replace(
             id=new_id(),
             seq=0,
@@ -124,7 +126,7 @@ def _drafts(source: Row, choices: list[Choice], is_assisted: bool) -> Iterator[R
             text=source.text[start:stop],
             kind=Kind.FACT.value,
             pinned=0,
-            fades=int(source.fades and topic not in ESSENTIAL),
+            fades=int(source.fades and not is_essential),
             tags=["profile"],
             metadata={},
             role=role,
@@ -144,6 +146,6 @@ def _drafts(source: Row, choices: list[Choice], is_assisted: bool) -> Iterator[R
             summary=None,
             essence=None,
         )
-        if _is_users(entry) or (topic in ESSENTIAL and topic != INSTRUCTION):
+        if _is_users(entry) or (is_essential and topic != INSTRUCTION):
             was_given = source.expires_at != told_end(source)
             yield entry._replace(expires_at=source.expires_at if was_given else told_end(entry))
