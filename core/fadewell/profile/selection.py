@@ -225,7 +225,7 @@ def _choices(own: str, sentence: _Sentence) -> Iterator[Choice]:
         if whole.is_chosen and (whole.topic == INSTRUCTION or not chosen):
             yield _choice([whole], whole.start, whole.stop)
             return
-        if whole.chances["one-off"] > whole.chances[INSTRUCTION]:
+        if whole.chances["one-off"] >= _CHOSEN:
             return
     for run in _runs(own, clauses):
         if chosen := [each for each in run if each.is_chosen]:
