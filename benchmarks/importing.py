@@ -17,53 +17,11 @@ from typing import Any
 from benchmarks.stress.workers import in_new_interpreter, peak_megabytes
 from fadewell import MemoryBank
 
-_WORDS = [
-    "the",
-    "a",
-    "of",
-    "in",
-    "to",
-    "and",
-    "with",
-    "for",
-    "you",
-    "can",
-    "your",
-    "it",
-    "is",
-    "that",
-    "river",
-    "market",
-    "garden",
-    "letter",
-    "engine",
-    "winter",
-    "teacher",
-    "window",
-    "journey",
-    "budget",
-    "recipe",
-    "battery",
-    "invoice",
-    "lesson",
-    "carried",
-    "opened",
-    "painted",
-    "followed",
-    "repaired",
-    "compare",
-    "choose",
-    "measure",
-    "quiet",
-    "narrow",
-    "early",
-    "cheap",
-    "steady",
-    "Lisbon",
-    "Marta",
-    "Python",
-    "Tuesday",
-]
+_WORDS = (
+    "the a of in to and with for you can your it is that river market garden letter engine winter "
+    "teacher window journey budget recipe battery invoice lesson carried opened painted followed "
+    "repaired compare choose measure quiet narrow early cheap steady Lisbon Marta Python Tuesday"
+)
 _START = 1_700_000_000
 
 
@@ -151,8 +109,9 @@ def _message(chance: random.Random, id: str, role: str, time: int) -> dict[str, 
 
 
 def _text(chance: random.Random, sentences: int) -> str:
+    words = _WORDS.split()
     return " ".join(
-        f"{' '.join(chance.choices(_WORDS, k=14)).capitalize()}." for _ in range(sentences)
+        f"{' '.join(chance.choices(words, k=14)).capitalize()}." for _ in range(sentences)
     )
 
 
