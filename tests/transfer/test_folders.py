@@ -97,6 +97,7 @@ def test_what_would_be_a_guess_is_refused(look, tmp_path, files, message):
     "files",
     [
         {"a.txt": "Mara: I live in Oslo\nBen: I live in Lima\n" * 2},
+        {"a.txt": "on 3 May at 09:00 Mara: Hi\non 3 May at 09:01 Ben: Ho\n"},
         {"a.csv": "author,text\nMara,I live in Oslo\nBen,I live in Lima\n"},
     ],
 )
@@ -133,3 +134,11 @@ def test_an_interrupted_import_goes_on_where_it_stopped(bank, ana, tmp_path):
         bank.import_file(path, "ana", progress=interrupt)
     report = bank.import_file(path, "ana")
     assert (report.added, report.unchanged, len(ana.memories())) == (1, 2, 3)
+
+
+def test_the_days_of_a_channel_are_one_thread_and_one_page(bank, tmp_path):
+    later = {"general/2024-02-14.json": [exports.slack_message("U1", "ok", 86_400)]}
+    steps = []
+    path = save(exports.SLACK | later, tmp_path / "slack.zip")
+    report = bank.import_file(path, "ana", progress=lambda *step: steps.append(step))
+    assert (report.threads, steps) == (1, [(4, 4)])

@@ -77,6 +77,10 @@ class TextFile:
         _check_western(self)
         return "cp1252"
 
+    @property
+    def was_read(self) -> bool:
+        return "encoding" in vars(self)
+
     def open(self, encoding: str | None = None, errors: str = "strict") -> IO[str]:
         encoding = encoding or self.encoding
         return io.TextIOWrapper(self.open_bytes(), encoding, errors)

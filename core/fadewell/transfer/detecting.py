@@ -29,7 +29,7 @@ from fadewell.transfer.formats.content import Format, Glance
 from fadewell.transfer.formats.json_values import opening_keys
 
 # An app's format is told by a file's content, and the first that recognises it wins.
-APPS = [
+APPS: list[Format] = [
     module.FORMAT
     for module in (
         chatgpt,
@@ -159,6 +159,7 @@ def _choose_among(selection: Selection, listing: Files, stated: Format | None) -
 
 
 def _formats(files: list[TextFile]) -> Iterator[tuple[TextFile, Format]]:
+    check_unpacked_size([file for file in files if _suffix_format(file)], _GLANCE_BYTES)
     for file in files:
         if (named := _suffix_format(file)) and not _is_setting(file):
             yield file, EXPORT if is_export(file) else _detected(file, named) or named
@@ -167,7 +168,9 @@ def _formats(files: list[TextFile]) -> Iterator[tuple[TextFile, Format]]:
 def _exports_in_zips(selection: Selection, listing: Files) -> list[tuple[TextFile, Format]]:
     """A large export comes as several zips, in a folder or in one more zip. We go no deeper."""
     found = []
-    for file in [f for f in selection.files.values() if f.path.suffix.lower() == ".zip"]:
+    zips = [file for file in selection.files.values() if file.path.suffix.lower() == ".zip"]
+    check_unpacked_size(zips)
+    for file in zips:
         try:
             members = listing.in_zip(file)
             exports = [pair for pair in _formats(members) if pair[1] in APPS]

@@ -1,6 +1,7 @@
 """The files behind a path: one file, or all in a folder or a zip. A zip is never unpacked."""
 
 import os
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,7 @@ from fadewell.transfer.decoding import TextFile
 MAX_ZIP_ENTRIES = 200_000
 MAX_UNPACKED_BYTES = 5_000_000_000  # Of the files that are read, so photos do not count.
 MAX_PACKING = 500  # Chats pack to about a tenth. Only padding packs to a five-hundredth.
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _HARMLESS_BYTES = 50_000_000  # However tightly it was packed.
@@ -39,7 +40,6 @@ class Files:
         return self.in_zip(file) if file.head(4).startswith(("PK\3\4", "PK\5\6")) else [file]
 
     def in_zip(self, file: TextFile) -> list[TextFile]:
-        check_unpacked_size([file])
         archive = zipfile.ZipFile(self._stack.enter_context(file.open_bytes()))
         self._entries += len(archive.infolist())
         if self._entries > MAX_ZIP_ENTRIES:
@@ -73,12 +73,12 @@ class Files:
                 yield self._on_disk(Path(entry))
 
     def _on_disk(self, path: Path) -> TextFile:
-        return TextFile(path, path.stat().st_size, partial(path.open, "rb"), self._encoding)
+        return TextFile(path, path.stat().st_size, lambda: path.open("rb"), self._encoding)
 
 
-def check_unpacked_size(files: Sequence[TextFile]) -> None:
+def check_unpacked_size(files: Sequence[TextFile], most_of_each: int = sys.maxsize) -> None:
     """Python reads no more of an entry than its stated size, so these sizes can be trusted."""
-    unpacked = sum(file.size for file in files if file.packed_size is not None)
+    unpacked = sum(min(file.size, most_of_each) for file in files if file.packed_size is not None)
     packed = sum(file.packed_size or 0 for file in files)
     limit = min(MAX_UNPACKED_BYTES, max(_HARMLESS_BYTES, packed * MAX_PACKING))
     if unpacked > limit:

@@ -76,7 +76,7 @@ def _check(
         is_stated, masks = request.format is not None, config.writing.mask_secrets
         reading = Reading(selection, is_stated, request.date_order, request.me, zone, masks)
         user_for = survey(reading, report, Users(user_id, request.default_user), sample)
-        read = (file for file, _ in selection.chosen if file not in reading.refused)
+        read = (file for file, _ in selection.chosen if file.was_read)
         report.encoding = ", ".join(dict.fromkeys(file.encoding for file in read))
         report.left_out = [selection.label(f) for f in [*reading.refused, *selection.left_out]]
         return report, partial(store, reading=reading, user_for=user_for)

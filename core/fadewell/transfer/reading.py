@@ -102,7 +102,7 @@ class Reading:
             with content.skipping_damage(place):
                 checks.name(turn.speaker, "speaker")
                 checks.name(turn.role or "-", "role")
-                chat.owner = chat.owner and checks.name(str(chat.owner), "The user id")
+                checks.name(chat.owner or "-", "The user id")
                 said = digest(turn.speaker, checks.text(turn.text), _time_as_written(turn.at))
                 seen[said] += 1
                 id = f"{digest(str(said), str(seen[said])):x}"

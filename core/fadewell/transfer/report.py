@@ -54,5 +54,5 @@ def wants_sample(report: ImportReport) -> bool:
 def add_sample(report: ImportReport, speaker: str | None, at: datetime | None, text: str) -> None:
     words = " ".join(text.split())
     words = words if len(words) <= _SAMPLE_CHARS else words[: _SAMPLE_CHARS - 1] + "…"
-    parts = [at and f"{at:%Y-%m-%d %H:%M}", speaker and f"{speaker}:", words]
+    parts = [f"{at:%Y-%m-%d %H:%M}" if at else "", speaker and f"{speaker}:", words]
     report.samples.append(" ".join(filter(None, parts)))

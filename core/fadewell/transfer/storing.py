@@ -1,6 +1,7 @@
 """The second pass over an import: store it, so that a second import adds nothing."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 
@@ -32,18 +33,42 @@ def store(job: Job, reading: Reading, user_for: UserFor) -> None:
     def operation(user: str) -> Operation:
         return job.operation(ScopeName(user, job.namespace or "default"))
 
-    for format, content in reading:
-        for _, note, owner in content.notes:
-            if user := user_for(format, owner):
-                notes[user].append(note)
-        for chat in content.chats:
-            if user := user_for(format, chat.owner):
-                if user not in threads:
-                    with operation(user).read() as tables:
-                        threads[user] = set(tables.threads.names())
-                _store_chat(job, operation(user), chat, threads[user], knows_me=bool(reading.me))
+    def chats() -> Iterator[Chat]:
+        for format, content in reading:
+            for _, note, owner in content.notes:
+                if user := user_for(format, owner):
+                    notes[user].append(note)
+            yield from (replace(c, owner=user_for(format, c.owner)) for c in content.chats)
+
+    for chat in _joined(chats()):
+        if user := chat.owner:
+            if user not in threads:
+                with operation(user).read() as tables:
+                    threads[user] = set(tables.threads.names())
+            _store_chat(job, operation(user), chat, threads[user], knows_me=bool(reading.me))
     for user, own in notes.items():
         _store_notes(job, operation(user), own)
+
+
+def _joined(chats: Iterator[Chat]) -> Iterator[Chat]:
+    """Join the small pieces of one thread, such as Slack's days, to keep the embedder busy."""
+    held: Chat | None = None
+    for chat in chats:
+        if held and len(held.turns) < _PAGE and _continues(held, chat):
+            held.turns += chat.turns
+            continue
+        if held:
+            yield held
+        held = chat
+    if held:
+        yield held
+
+
+def _continues(earlier: Chat, later: Chat) -> bool:
+    is_dated = all(turn.at for _, turn in [*earlier.turns, *later.turns])
+    return (
+        is_dated and bool(later.name) and (earlier.name, earlier.owner) == (later.name, later.owner)
+    )
 
 
 def _store_notes(job: Job, op: Operation, notes: list[Note]) -> None:

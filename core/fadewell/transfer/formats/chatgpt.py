@@ -41,7 +41,7 @@ def add_conversation(content: Content, place: Place, conversation: Any, source: 
         nodes = conversation["mapping"]
         branch = shown_branch(nodes, "parent", conversation.get("current_node"), _time_of)
         messages = numbered(place, [node["message"] for node in branch if node.get("message")])
-        name = next((str(conversation[key]) for key in _NAMES if conversation.get(key)), None)
+        name = next((conversation[key] for key in _NAMES if conversation.get(key)), None)
         content.add_chat(name, messages, partial(_turn, conversation, source))
 
 
@@ -51,9 +51,9 @@ def _time_of(node: Any) -> float:
 
 
 def _turn(conversation: Any, source: Source, message: Any) -> Turn | None:
-    role, content = message["author"]["role"], message.get("content") or {}
+    role, content = fields.speaking_role(message["author"]["role"]), message.get("content") or {}
     if (
-        role not in ("user", "assistant")
+        role is None
         or message.get("recipient") not in (None, "all")
         or content.get("content_type", "text") not in _SHOWN_CONTENT
         or (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
@@ -72,7 +72,7 @@ def _turn(conversation: Any, source: Source, message: Any) -> Turn | None:
 
 def _widget_words(widget: re.Match[str]) -> str:
     """An entity or a link is part of its sentence. Citations, images and the like are not."""
-    sort, first, *rest = *widget[2].split("\ue202"), ""
+    sort, first, *rest = [*str(widget[2]).split("\ue202"), ""]
     if sort.endswith("entity") or sort == "product":
         with suppress(ValueError, LookupError, TypeError, RecursionError):
             first = str(json.loads(first)[1])  # ["city", "Lisbon", "capital of Portugal"]

@@ -27,7 +27,8 @@ _BOLD_LINE = re.compile(r"^\*{1,2}([^*\n]+)\*{1,2}[ \t]*$", re.MULTILINE)  # Mem
 
 
 def recognises(glance: Glance) -> bool:
-    return glance.has("chat_messages", "uuid") or bool(glance.keys & _MEMORY_KEYS)
+    has_chats = glance.has("chat_messages.sender") or glance.has("chat_messages", "uuid", "account")
+    return has_chats or bool(glance.keys & _MEMORY_KEYS)
 
 
 def read(file: TextFile, source: Source) -> Iterator[Content]:
@@ -58,7 +59,7 @@ def _shown(conversation: Any) -> list[Any]:
 
 
 def _turn(conversation: Any, source: Source, message: Any) -> Turn | None:
-    if (role := fields.usual_role(message["sender"])) is None:
+    if (role := fields.speaking_role(message["sender"])) is None:
         return None
     at = message.get("created_at") or conversation.get("created_at")
     return Turn(
@@ -86,8 +87,9 @@ def _spoken(message: Any) -> str:
 
 def _memories(place: Place, record: Any, source: Source) -> Iterator[FoundNote]:
     """Each is a page of Markdown: one for the account, one for each project, and files."""
+    owner = str(record["account_uuid"]) if record.get("account_uuid") else None
     projects = record.get("project_memories") or {}
-    pages = [(record.get("conversations_memory"), {}, None)]
+    pages: list[tuple[Any, dict[str, str], Any]] = [(record.get("conversations_memory"), {}, None)]
     pages += [(text, {"project": id}, None) for id, text in projects.items()]
     for file in record.get("memory_files") or []:
         metadata = {"note": PurePosixPath(file["path"]).stem}
@@ -95,9 +97,7 @@ def _memories(place: Place, record: Any, source: Source) -> Iterator[FoundNote]:
     for text, metadata, changed in pages:
         at = lone_moment(changed, source.date_order)
         for _, note in markdown_notes(_BOLD_LINE.sub(r"# \1", source.mask(fields.to_text(text)))):
-            yield FoundNote(
-                place, replace(note, metadata=metadata, at=at), record.get("account_uuid")
-            )
+            yield FoundNote(place, replace(note, metadata=metadata, at=at), owner)
 
 
 FORMAT = Format(

@@ -33,6 +33,9 @@ class Chat:
     turns: list[tuple[Place, Turn]] = field(default_factory=list)
     owner: str | None = None
 
+    def sort_by_time(self) -> None:
+        self.turns.sort(key=lambda pair: pair[1].at.timestamp() if pair[1].at else 0)
+
 
 @dataclass
 class Content:
@@ -62,13 +65,15 @@ class Content:
 
     def add_chat(
         self,
-        name: str | None,
+        name: object,
         messages: list[tuple[Place, Any]],
         to_turn: Callable[[Any], Turn | None],
-        owner: str | None = None,
+        owner: object = None,
     ) -> None:
         """Add a conversation. `to_turn` gives None for what nobody said, such as a service line."""
-        self.chats.append(chat := Chat(name, owner=owner))
+        self.chats.append(
+            chat := Chat(str(name) if name else None, owner=str(owner) if owner else None)
+        )
         for place, message in messages:
             with self.skipping_damage(place):
                 if turn := to_turn(message):

@@ -15,7 +15,7 @@ from fadewell.transfer.formats.json_values import numbered, records
 from fadewell.transfer.formats.moments import lone_moment, settle_order, to_moment
 from fadewell.transfer.formats.tables import has_columns, table_items
 
-_SPOKEN = ("Default", "Reply", "0", "19", "20", "23")  # The last two answer an app's commands.
+_SPOKEN = ("default", "reply", "0", "19", "20", "23")  # The last two answer an app's commands.
 # CSV does not say which lines are the app's own.
 _SERVICE_LINE = re.compile(
     r"(?:Pinned a message|Joined the server|Left the group|Started a (?:thread|call that .*)"
@@ -57,7 +57,7 @@ def _is_channel(record: object) -> bool:
 
 
 def _exported_turn(channel: object, source: Source, message: Any) -> Turn | None:
-    if str(message.get("type", "Default")) not in _SPOKEN:
+    if fields.plain(str(message.get("type", "default"))) not in _SPOKEN:
         return None
     author = message["author"]
     name = author.get("nickname") or author["name"]
@@ -94,7 +94,7 @@ def _add_rows(
         return Turn(speaker, text, at, role=role, metadata=fields.titled(channel.get("name")))
 
     content.add_chat(f"discord-{channel.get('id') or _channel_id(file.path)}", rows, to_turn)
-    content.chats[-1].turns.sort(key=lambda pair: pair[1].at.timestamp() if pair[1].at else 0)
+    content.chats[-1].sort_by_time()
 
 
 def _plain_keys(row: object) -> dict[str, Any]:
@@ -105,7 +105,7 @@ def _beside(folder: PurePath, name: str, source: Source) -> dict[str, Any]:
     """Newer packages write their folders with a capital."""
     file = source.files.get(folder / name) or source.files.get(folder / name.capitalize())
     if file not in source.kept:
-        found = next(records(file), (1, {}))[1] if file else {}
+        found = next(records(file), (1, None))[1] if file else None
         source.kept[file] = found if isinstance(found, dict) else {}
     record: dict[str, Any] = source.kept[file]
     return record

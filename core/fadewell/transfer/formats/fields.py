@@ -67,6 +67,13 @@ def usual_role(name: str) -> str | None:
     return "tool" if is_tool(None, plain(name)) else _ROLES.get(plain(name))
 
 
+def speaking_role(name: str) -> str | None:
+    """User or assistant, in a chat between the two. None for a system prompt or a tool."""
+    if (role := usual_role(name)) is None:
+        raise InvalidInputError(f"the role {name[:40]!r} is unknown.")
+    return role if role in ("user", "assistant") else None
+
+
 def is_nothing(value: object) -> bool:
     return value is None or (isinstance(value, str) and value.strip().casefold() in _NOTHING)
 

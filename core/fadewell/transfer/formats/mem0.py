@@ -19,14 +19,14 @@ from fadewell.transfer.formats.content import (
 from fadewell.transfer.formats.json_values import numbered, values
 from fadewell.transfer.formats.moments import lone_moment
 
-_OWN_KEYS = ("hash", "user_id", "agent_id", "run_id", "updated_at")
+_OWN_KEYS = ("hash", "user_id", "agent_id", "run_id")
 _KEPT_KEYS = ("agent_id", "app_id", "run_id", "attributed_to")
 
 
 def recognises(glance: Glance) -> bool:
     holders = (key.removesuffix("memory") for key in glance.keys if key.split(".")[-1] == "memory")
     return any(
-        glance.has(holder + "id", holder + key)
+        glance.has(holder + "id", holder + "created_at", holder + key)
         for holder in holders
         if holder.count(".") <= 2
         for key in _OWN_KEYS
@@ -64,12 +64,12 @@ def _add(content: Content, place: Place, memory: Any, source: Source) -> None:
     """A memory is dated by its last change, since Mem0 rewrites its text in place."""
     text = fields.to_text(memory["memory"])
     at = lone_moment(memory.get("updated_at") or memory.get("created_at"), source.date_order, UTC)
-    owner = None if fields.is_nothing(memory.get("user_id")) else str(memory["user_id"])
+    owner = None if fields.is_nothing(memory.get("user_id")) else str(memory["user_id"]).strip()
     tags = fields.to_tags(memory.get("categories") or [])
     metadata = fields.to_metadata(memory.get("metadata") or {})
     metadata |= {key: memory[key] for key in _KEPT_KEYS if memory.get(key)}
     metadata |= {"mem0_id": memory["id"]} if memory.get("id") else {}
-    speaker, role = memory.get("actor_id"), memory.get("role") or "user"
+    speaker, role = memory.get("actor_id"), str(memory.get("role") or "user")
     if not text:
         content.skipped += 1
     elif role == "user" and speaker in (None, owner):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import PurePath, PurePosixPath
@@ -40,16 +41,14 @@ def read(file: TextFile, source: Source) -> Iterator[Content]:
     at = _date(file.path, properties, source, content)
     # A lone file's name, such as notes.md, says nothing of what its lines are about.
     title = _title(file.path, source) if source.has_folder else None
-    subject = (
-        title if title and re.search(r"[^\W\d_]{2}", title) and not _DAY.match(title) else None
-    )
+    subject = _DAY.sub("", title or "").strip(" -_")  # A day is no subject.
     tags = fields.to_tags(properties.get("tags") or [])
     for line, note in markdown_notes(_SYNTAX.sub(_as_shown, text), subject):
         labels = [tag[: checks.MAX_NAME_CHARS] for tag in [*note.tags, *tags][: checks.MAX_TAGS]]
         metadata = {"note": title} if title else {}
         content.notes.append(FoundNote(line, replace(note, tags=labels, metadata=metadata, at=at)))
     content.skipped += not content.notes
-    warn_of_dialogue(text, content, source)
+    warn_of_dialogue(text, content, source, is_text=False)
     yield content
 
 
@@ -110,13 +109,17 @@ def _title(path: PurePath, source: Source) -> str:
 
 def _is_no_note(path: PurePath, source: Source) -> bool:
     """Drawings and templates are Markdown files too."""
-    for vault in path.parents:
-        settings = source.files.get(vault / ".obsidian/templates.json")
-        for _, value in records(settings) if settings else ():
-            folder = str(value.get("folder") or "").strip("/") if isinstance(value, dict) else ""
-            if folder and path.is_relative_to(vault / folder):
-                return True
-    return path.name.endswith(".excalidraw.md")
+    if "templates" not in source.kept:
+        source.kept["templates"] = set(_template_folders(source))
+    return path.name.endswith(".excalidraw.md") or bool(source.kept["templates"] & {*path.parents})
+
+
+def _template_folders(source: Source) -> Iterator[PurePath]:
+    for path, file in source.files.items():
+        if path.match(".obsidian/templates.json"):
+            with suppress(InvalidInputError, AttributeError):  # Broken settings name no folder.
+                folders = [value.get("folder", "").strip("/") for _, value in records(file)]
+                yield from (path.parents[1] / folder for folder in folders if folder)
 
 
 MARKDOWN = Format("markdown", read, suffixes=(".md", ".markdown"))

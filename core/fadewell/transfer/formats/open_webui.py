@@ -47,7 +47,7 @@ def _shown(chat: Any) -> list[Any]:
 
 
 def _turn(title: object, begun: object, source: Source, message: Any) -> Turn | None:
-    if (role := message["role"]) not in ("user", "assistant"):
+    if (role := fields.speaking_role(message["role"])) is None:
         return None
     replies = [item for item in message.get("output") or [] if item.get("type") == "message"]
     text = fields.to_text(message.get("content") or [reply.get("content") for reply in replies])

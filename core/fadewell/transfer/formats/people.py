@@ -19,7 +19,7 @@ class People:
         A person keeps their first name throughout. A second person of that name gets their id
         added, or the one's facts would outdate the other's.
         """
-        id = id or name
+        id = id or fold(str(name))
         if id not in self.names:
             shown = " ".join(str(name or id).split())[:_LONGEST_NAME]
             self.names[id] = f"{shown} ({id})" if fold(shown) in self._used else shown

@@ -1,7 +1,6 @@
 """Markdown and plain text, as one note for each paragraph or list item."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -18,17 +17,18 @@ _COMMENT = re.compile(r"\A<!--.*?-->", re.DOTALL)
 _FIRST_PERSON = re.compile(r"(?:I|My|We|Our)\b")
 _ONLY_TAGS = re.compile(r"(?:#[\w/-]++\s*)+")
 _SPEECH = re.compile(  # "[14:05] Mara: Hello", "14:05 <mara> Hello" or "**Mara:** Hello"
-    r"(?P<time>[^\n]{0,25}?\d:\d\d[\d:]*(?: ?[APap][Mm])?[\]) -]*)?"
+    r"(?P<time>[^\n]{0,40}?\d:\d\d[\d:]*(?: ?[APap][Mm])?[\]) -]*)?"
     r"[*<]*(?P<name>[^\W\d][\w.' -]{0,30}?)\**[:>]\** +\S"
 )
 _WORD = re.compile(r"\w")
+_GLANCED_LINES = 400
 _WRAPPED_FROM = 50  # No editor wraps a line that is shorter.
 
 
 def read(file: TextFile, source: Source) -> Iterator[Content]:
     text = source.mask(file.read())  # Before it is cut, since a key may stand below its label.
     content = Content([FoundNote(line, Note(words)) for line, words in _pieces(1, text)])
-    warn_of_dialogue(text, content, source)
+    warn_of_dialogue(text, content, source, is_text=True)
     yield content
 
 
@@ -49,22 +49,24 @@ def markdown_notes(text: str, subject: str | None = None) -> Iterator[tuple[int,
                     )
 
 
-def warn_of_dialogue(text: str, content: Content, source: Source) -> None:
-    """A chat that is read as notes makes everyone's words the user's own facts."""
-    if source.format_is_stated:
-        return
-    lines = [line for line in text.split("\n", 400)[:400] if line.strip()]
+def warn_of_dialogue(text: str, content: Content, source: Source, *, is_text: bool) -> None:
+    """A chat that is read as notes makes everyone's words the user's own facts.
+
+    Names that come back are one sign of a chat, and times in plain text are another.
+    """
+    lines = [line for line in text.split("\n", _GLANCED_LINES)[:_GLANCED_LINES] if line.strip()]
     said = [found for line in lines if (found := _SPEECH.match(line))]
-    names = Counter(found["name"] for found in said)
-    if len(names) < 2 or len(said) < 1.5 * len(names) or len(said) < len(lines) / 3:
+    names = list(dict.fromkeys(found["name"] for found in said))
+    signs = [len(said) >= 1.5 * len(names), is_text and all(found["time"] for found in said)]
+    if source.format_is_stated or len(names) < 2 or len(said) < len(lines) / 3 or not any(signs):
         return
-    problem = f"this looks like a chat among {', '.join(list(names)[:3])}, in no known format."
+    problem = f"looks like a chat among {', '.join(names[:3])}, in no known format."
     advice = "Save it as CSV with the columns speaker, text and date"
-    if all(found["time"] for found in said):
-        raise InvalidInputError(f"{problem} {advice}, or state the format to read it as notes.")
-    content.warnings.append(
-        f"{problem.capitalize()[0]}{problem[1:]} It was read as notes. {advice}."
-    )
+    if all(signs):
+        raise InvalidInputError(
+            f"this {problem} {advice}, or state the format to read it as notes."
+        )
+    content.warnings.append(f"This {problem} It was read as the user's notes. {advice}.")
 
 
 def _with_subject(words: str, subject: str | None) -> str:

@@ -28,10 +28,11 @@ def recognises(glance: Glance) -> bool:
 def read(file: TextFile, source: Source) -> Iterator[Content]:
     content, users = Content(), _users(file, source)
     messages = list(records(file))
-    if len(messages) == 1 and "messages" in messages[0][1]:  # A page of the API, newest first.
-        messages = sorted(records(file, "messages"), key=lambda pair: str(pair[1].get("ts")))
+    if len(messages) == 1:  # Perhaps a page of the API, which has the newest first.
+        messages = list(records(file, "messages")) or messages
     channel = file.path.parent.name if _DAY.match(file.path.stem) else file.path.stem
     content.add_chat(f"slack-{channel}", messages, partial(_turn, users, source))
+    content.chats[0].sort_by_time()
     if not users and content.chats[0].turns and not source.kept.get("warned"):
         source.kept["warned"] = True
         content.warnings.append("With no users.json, speakers go by ids. Import the whole export.")
@@ -44,7 +45,7 @@ def _users(file: TextFile, source: Source) -> dict[str, Any]:
     if root not in source.kept:
         lists = (source.files.get(root / name) for name in ("org_users.json", "users.json"))
         members = (member for each in lists if each for _, member in records(each))
-        source.kept[root] = {m["id"]: m for m in members if isinstance(m, dict) and "id" in m}
+        source.kept[root] = {str(m["id"]): m for m in members if isinstance(m, dict) and "id" in m}
     users: dict[str, Any] = source.kept[root]
     return users
 

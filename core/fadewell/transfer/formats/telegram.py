@@ -43,7 +43,7 @@ def read(file: TextFile, source: Source) -> Iterator[Content]:
 
 
 def _turn(title: object, source: Source, message: Any) -> Turn | None:
-    if message.get("type", "message") != "message":
+    if fields.plain(message.get("type", "message")) != "message":
         return None
     if "forwarded_from" in message:  # These are not the sender's words.
         name = f"{message['forwarded_from'] or 'Someone'} (forwarded)"

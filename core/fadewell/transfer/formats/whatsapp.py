@@ -55,7 +55,7 @@ def read(file: TextFile, source: Source) -> Iterator[Content]:
 def _messages(text: str, content: Content) -> list[tuple[int, Stamp]]:
     """A line with no time continues the message above. So does one pasted in another style."""
     found: list[tuple[int, Stamp, list[str]]] = []
-    for number, line in enumerate(text.split("\n"), start=1):
+    for number, line in enumerate(re.split(r"(?<! ) *\n", text), start=1):
         stamp = stamp_of(line)
         if stamp and (not found or stamp.style == found[0][1].style):
             found.append((number, stamp, [stamp.rest]))
