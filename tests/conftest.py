@@ -55,10 +55,17 @@ def open_bank(tmp_path, clock):
     """Opens the test's store: `open_bank(fidelity={"floor": 0.1}, embedder=...)`."""
     banks = []
 
-    def open_bank(location=None, *, embedder=None, token_counter=None, **config):
+    def open_bank(location=None, *, embedder=None, token_counter=None, ranker=None, **config):
         location = location or tmp_path / "memory"
         banks.append(
-            MemoryBank(location, clock, config, embedder=embedder, token_counter=token_counter)
+            MemoryBank(
+                location,
+                clock,
+                config,
+                embedder=embedder,
+                token_counter=token_counter,
+                ranker=ranker,
+            )
         )
         return banks[-1]
 

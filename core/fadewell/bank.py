@@ -22,6 +22,7 @@ from fadewell.location import is_address, is_postgres
 from fadewell.operation import BankParts, Operation
 from fadewell.queue import Queue
 from fadewell.records import UpkeepReport
+from fadewell.retrieval.ranker import LinearRanker, Ranker
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.opening import open_storage
 from fadewell.storage.vectors.store import VectorStore
@@ -57,6 +58,7 @@ class MemoryBank:
         reader: Reader | None = None,
         vector_store: VectorStore | None = None,
         llm: object = None,
+        ranker: Ranker | None = None,
     ) -> None:
         if not (clock is None or callable(clock)):
             raise InvalidInputError("clock must be a function that returns a datetime.")
@@ -77,6 +79,7 @@ class MemoryBank:
             encoder=encoder,
             classifiers=Classifiers(encoder, ledger),
             reader=reader or SpacyReader(settings.writing.spacy_model),
+            ranker=ranker or LinearRanker().without(*settings.search.without),
             counter=Lazy(lambda: token_counter or load_counter(settings.context.tokenizer)),
             reranker=Lazy(lambda: CrossEncoder(reranker)) if reranker else None,
             llm=client,

@@ -77,6 +77,16 @@ def recent(values: object) -> list[Turn]:
     ]
 
 
+def known(values: object) -> Mapping[str, str]:
+    if values is None:
+        return {}
+    if not isinstance(values, Mapping) or not all(isinstance(v, str) for v in values.values()):
+        raise InvalidInputError(
+            "known must be a dict from a memory's id to the text that is shown."
+        )
+    return values
+
+
 def batch(values: Iterable[T], item: type[T]) -> list[T]:
     listed = list(values) if isinstance(values, Iterable) else None
     if listed is None or not all(isinstance(value, item) for value in listed):

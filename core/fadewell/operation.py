@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from fadewell.classify.fits import Classifiers
 from fadewell.clock import DAY
@@ -24,6 +25,9 @@ from fadewell.text.reader import Reader
 from fadewell.text.tokens import TokenCounter
 from fadewell.zones import Calendar, offset_of, wall_seconds
 
+if TYPE_CHECKING:
+    from fadewell.retrieval.ranker import Ranker
+
 AS_STORED = Calendar(UTC)  # Leaves each time in the zone that it was stored with.
 _REINDEX = "To convert it, run `fadewell reindex` or bank.reindex()."
 
@@ -36,6 +40,7 @@ class BankParts:
     encoder: Encoder
     classifiers: Classifiers
     reader: Reader
+    ranker: "Ranker"
     counter: Lazy[TokenCounter]
     reranker: Lazy[CrossEncoder] | None
     llm: Llm | None

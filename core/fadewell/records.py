@@ -217,6 +217,7 @@ class Context(Tabular):
     tokens: int
     items: tuple[ContextItem, ...]
     pressure: float = 0.0
+    left_out: tuple[str, ...] = ()  # The ids of pinned memories that did not fit.
 
     def __str__(self) -> str:
         return self.text

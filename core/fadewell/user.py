@@ -11,7 +11,8 @@ from fadewell import checks, sharing
 from fadewell.checks import Filters
 from fadewell.clock import Clock, aware
 from fadewell.codebase import indexing, project
-from fadewell.context.building import Request, build
+from fadewell.context.building import build
+from fadewell.context.offers import Request, offer
 from fadewell.errors import InvalidInputError
 from fadewell.inspection import counts, graph_files, network, timeline
 from fadewell.operation import BankParts, Operation
@@ -146,6 +147,7 @@ class UserMemory:
         exclude: Iterable[str] = (),
         *,
         recent: Iterable[str | Turn] = (),
+        known: Mapping[str, str] | None = None,
         include_ghosts: bool = True,
         pressure: float = 0.0,
         min_score: float = 0.0,
@@ -154,20 +156,22 @@ class UserMemory:
         """The most useful memories that fit in `budget` tokens, as one block for a prompt.
 
         `recent` is the turns before the query, oldest first. They give a follow-up its topic.
+        `known` is the text that the prompt already has of some memories, by id. It is not repeated.
         """
         blank = query is None or (isinstance(query, str) and not query.strip())
         query, wanted = None if blank else checks.query(query), self._wanted(filters, exclude)
         budget, pressure = checks.whole(budget, "budget"), checks.number(pressure, "pressure")
         min_score, earlier = checks.number(min_score, "min_score"), checks.recent(recent)
         reinforce = reinforce and self._days_ahead is None
-        op = self._for_reading(in_use=reinforce, unneeded=wanted.exclude)
-        understood = understand(op, query, earlier) if query else None
-        request = Request(understood, budget, wanted, min_score, pressure, include_ghosts)
-        count = self._parts.counter()
-        with op.read() as tables:
-            built = build(op, tables, request, count)
+        request = Request(
+            *(query, budget, wanted, earlier, checks.known(known)),
+            *(min_score, pressure, include_ghosts),
+        )
+        op = sharing.embedding_once(self._for_reading(in_use=reinforce, unneeded=wanted.exclude))
+        own, *shared = [offer(scope, request) for scope in (op, *sharing.scopes(op))]
+        built = build(op, request, own, shared)
         if reinforce:
-            record_use(op, tables.scope, built.recalled, built.ghosted)
+            record_use(op, own.scope, built.recalled, built.ghosted)
         return built.context
 
     def recall(self, key: str) -> Memory:

@@ -119,12 +119,13 @@ def test_irrelevant_memories_are_left_out_though_there_is_room(ana):
     assert (ana.context("quantum gravity").text, ana.context("quantum gravity").tokens) == ("", 0)
 
 
-def test_pinned_memories_always_show_within_their_share(ana, bank):
+def test_pins_get_their_share_and_then_what_the_hits_leave(ana):
     ana.add_notes(Note(f"House rule {n}: wipe shelf {n} weekly.", pinned=True) for n in range(30))
     ana.add_notes(map(Note, UNRELATED))
     context = ana.context("when is the ferry?", budget=300)
-    pinned = [line for line in context.text.splitlines() if "House rule" in line]
-    assert 0 < bank.count_tokens("\n".join(pinned)) <= 120
+    pinned = [item for item in context.items if item.section == "pinned"]
+    assert len(pinned) > 6
+    assert len(pinned) + len(context.left_out) == 30
     assert UNRELATED[0] in context.text
 
 

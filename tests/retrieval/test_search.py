@@ -4,9 +4,8 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
+from benchmarks.recording import RecordingRanker
 from fadewell import InvalidInputError, Note, Turn
-from fadewell.retrieval.keywords import Keywords
-from fadewell.storage.filters import Filter
 from fadewell.text.terms import terms
 from tests.texts import BOILER, UNRELATED
 
@@ -198,7 +197,7 @@ def test_bad_arguments_are_named(ana, arguments, cause):
         ana.search(**arguments)
 
 
-def test_bm25_agrees_with_the_formula_written_out(ana):
+def test_bm25_agrees_with_the_formula_written_out(ana, open_bank):
     ana.remember("The ferry is late, so the ferry queue is long.")
     documents = [terms(memory.text) for memory in ana.memories()]
     query, average = terms("ferry island"), np.mean([len(d) for d in documents])
@@ -211,10 +210,9 @@ def test_bm25_agrees_with_the_formula_written_out(ana):
         )
         for d in documents
     ]
-    with ana._operation().read() as tables:
-        keywords = Keywords.look_up(tables, query)
-        batch = tables.passages.with_seqs(tables.passages.matching(Filter(), 99), Filter())
-    scores = keywords.scores(batch) @ keywords.weights * sum(idf.values())
+    spy = RecordingRanker()
+    open_bank(ranker=spy).user("ana").search("ferry island")
+    scores = spy.pools[0].passage_terms @ spy.pools[0].term_weights * sum(idf.values())
     assert sorted(scores) == pytest.approx(sorted(expected))
 
 

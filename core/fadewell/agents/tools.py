@@ -22,7 +22,7 @@ from fadewell.user import UserMemory
 MIN_BUDGET = 50
 MISTAKES = (InvalidInputError, NotFoundError)  # Of a model's making: tell it, and let it retry.
 
-_KEY = re.compile(rf"[\s\[`'\"]*(?:{RECALL_PREFIX}(\w+)|(m\d{{12}}))[\s\]`'\"]*")
+_KEY = re.compile(rf"[\s\[`'\"]*(?:{RECALL_PREFIX}(\w+)|(m\d{{6,12}}))[\s\]`'\"]*")
 _MIN_SCORE = 0.25  # Lenient, since a model that searches can weigh a doubtful hit itself.
 _NOTHING = "No memory matches."
 _SAVED = {Action.REINFORCED: "Already known, and now stronger:"}

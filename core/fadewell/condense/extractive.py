@@ -62,11 +62,17 @@ def focus(text: str, query_terms: Collection[str]) -> Condensed | None:
         for index, matched in enumerate(matches)
         if matched
     }
+    return _assemble(text, found, scores, lambda part, limit: clip_around(part, limit, wanted))
 
-    def clip_around_match(passage: str, limit: int) -> str:
-        return passage if len(passage) <= limit else clip(passage, limit, _locate(passage, wanted))
 
-    return _assemble(text, found, scores, clip_around_match)
+def clip_around(passage: str, limit: int, wanted: frozenset[str]) -> str:
+    """At most `limit` characters, from where the wanted terms are."""
+    return passage if len(passage) <= limit else clip(passage, limit, _locate(passage, wanted))
+
+
+def telling_terms(text: str) -> set[str]:
+    """A text's terms, less those of small talk."""
+    return set(terms(text)) - _FILLER
 
 
 def _score(passage: str, position: int, entity_terms: frozenset[str]) -> float:
@@ -100,10 +106,11 @@ def _assemble(
         if len(passage) + len(_GAP) <= room and passage not in kept.values():
             kept[index] = passage
             room -= len(passage) + len(_GAP)
-    return Condensed(_in_order(kept), cut(_as_one_sentence(found[best]), ESSENCE_CHARS))
+    return Condensed(in_order(kept), cut(_as_one_sentence(found[best]), ESSENCE_CHARS))
 
 
-def _in_order(kept: dict[int, str]) -> str:
+def in_order(kept: dict[int, str]) -> str:
+    """Join numbered sentences, with a mark wherever some are left out."""
     first, *rest = sorted(kept)
     return kept[first] + "".join((" " if i - 1 in kept else _GAP) + kept[i] for i in rest)
 

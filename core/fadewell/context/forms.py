@@ -1,103 +1,99 @@
-"""The forms in which one memory can be shown, and what each costs."""
+"""The forms in which one memory can be shown, from one sentence to all of it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
-from fadewell.condense.extractive import Condensed, condense, focus, shorten
-from fadewell.context.lines import ghost_line, item_line, metadata_of, split_title
+from fadewell.condense.extractive import ESSENCE_CHARS, Condensed, condense, in_order, shorten
+from fadewell.context.excerpts import Excerpts
+from fadewell.context.lines import metadata_of, split_title
 from fadewell.records import Level
+from fadewell.retrieval.ranked import Ranked
 from fadewell.storage.tables.memories import Row
-from fadewell.text.tokens import TokenCounter
+from fadewell.text.sentences import split_sentences
+from fadewell.text.speakers import ASSISTANT
 
-LEVELS = tuple(Level)  # From the richest down.
+PINNED, PROFILE, RECALLED = "pinned", "profile", "recalled"
 
-_MOST_CHARS_PER_TOKEN = 16  # Beyond this many for each token of the budget, counting is futile.
-_FOCUSED_CHARS = 4_000
-_SHORT_CHARS = 500
+_SENTENCE_CHARS = 320
+_CONDENSED_CHARS = 4_000
+_SIFTED_CHARS = 20_000
 
 
-class Form(NamedTuple):
+class Detail(IntEnum):
+    """The steps between the levels. A best sentence too long for an essence is a short summary."""
+
+    GHOST = 0
+    ESSENCE = 1
+    SENTENCE = 2
+    SUMMARY = 3
+    FULL = 4
+
+
+class Wording(NamedTuple):
     level: Level
-    text: str
-    line: str
-    cost: int
-
-
-@dataclass(frozen=True)
-class Setting:
-    """What all the candidates of one context share."""
-
-    count: TokenCounter
-    budget: int
-    now: float
-    query_terms: Sequence[str]
-    links: Callable[[Row], int]
+    text: str  # Empty if the prompt has all of it already.
 
 
 @dataclass(eq=False)
 class Candidate:
-    """Its forms are made on demand, since most memories are only ever shown whole."""
+    """A memory that a context may show. Its wordings are made on demand."""
 
     row: Row
-    setting: Setting
     fidelity: float
-    span: tuple[int, int] | None = None  # The passage that matched the query.
-    _forms: dict[Level, Form] = field(default_factory=dict)
-    _condensed: Condensed | None = None
+    worth: float = 0.0  # In log odds, against the other candidates.
+    section: str = RECALLED
+    hit: Ranked | None = None
+    query_terms: Sequence[str] = ()
+    most_detail: Detail = Detail.FULL
+    leads_whole: bool = True  # As the best hit, it shows whole whatever that costs.
+    links: int = 0  # Counted only if it may show as a ghost.
+    newer: list["Candidate"] = field(default_factory=list)  # It never shows without these.
 
     @property
-    def is_short(self) -> bool:
-        """Too short to be worth a key of ten tokens, and under about a quarter of the budget."""
-        return len(self.row.text) < min(_SHORT_CHARS, max(self.setting.budget, _SHORT_CHARS // 2))
+    def is_excerpted(self) -> bool:
+        """Whether it is packed by sentence: a hit that the user or the assistant said."""
+        pieces = self.hit.pieces if self.hit and self.row.is_turn else []
+        return any(piece.is_sentence or self.row.speaker_id == ASSISTANT for piece in pieces)
 
-    def form(self, level: Level) -> Form:
-        """The form for a level, or a richer one where that costs no more."""
-        if level not in self._forms:
-            form = self._make(level)
-            if level is not Level.FULL:
-                richer = self.form(LEVELS[LEVELS.index(level) - 1])
-                form = richer if richer.cost <= form.cost else form
-            self._forms[level] = form
-        return self._forms[level]
+    def wording(self, detail: Detail, is_needless: Callable[[str], bool]) -> Wording:
+        """Without the sentences that are needless, because they repeat others."""
+        if detail is Detail.FULL:
+            return self._whole(is_needless)
+        excerpts = self._excerpts
+        if excerpts is None:
+            level = Level.SUMMARY if detail is Detail.SUMMARY else Level.ESSENCE
+            text = getattr(self._condensed, level)
+            return Wording(level, "" if all(map(is_needless, split_sentences(text))) else text)
+        if detail is Detail.SUMMARY:
+            return Wording(Level.SUMMARY, excerpts.several(is_needless))
+        limit = ESSENCE_CHARS if detail is Detail.ESSENCE else _SENTENCE_CHARS
+        text = excerpts.best(limit, is_needless)
+        return Wording(Level.ESSENCE if len(text) <= ESSENCE_CHARS else Level.SUMMARY, text)
 
-    def _make(self, level: Level) -> Form:
-        row, setting = self.row, self.setting
-        if level is Level.GHOST:
-            text = line = ghost_line(row, setting.now, setting.links(row))
-        elif level is Level.FULL and len(row.text) > setting.budget * _MOST_CHARS_PER_TOKEN:
-            return Form(level, row.text, "", len(row.text) + setting.budget)
-        else:
-            text = row.text if level is Level.FULL else getattr(self._shortened(), level)
-            line = item_line(row, level, text)
-        return Form(level, text, line, setting.count(f"{line}\n"))
-
-    def _shortened(self) -> Condensed:
-        if self._condensed is None:
-            self._condensed = self._titled() or self._focused() or self._stored()
-        return self._condensed
-
-    def _titled(self) -> Condensed | None:
-        title, body = split_title(self.row.text[:_FOCUSED_CHARS], metadata_of(self.row))
-        if not title:
-            return None
-        short = shorten(body, self.setting.query_terms)
-        return Condensed(title + short.summary, title.strip())
-
-    def _focused(self) -> Condensed | None:
-        """The sentences that bear on the query, from around the passage that matched it."""
-        if self.span is None:
-            return None
-        start, stop = self.span
+    def _whole(self, is_needless: Callable[[str], bool]) -> Wording:
         text = self.row.text
-        if len(text) > _FOCUSED_CHARS:
-            text = text[start : stop + (stop - start)]
-        return focus(text, self.setting.query_terms) or (
-            condense(self.row.text[start:stop], ()) if start else None
-        )
+        sentences = split_sentences(text) if len(text) <= _SIFTED_CHARS else []
+        kept = {index: each for index, each in enumerate(sentences) if not is_needless(each)}
+        if len(kept) == len(sentences):
+            return Wording(Level.FULL, text)
+        return Wording(Level.SUMMARY, in_order(kept) if kept else "")
 
-    def _stored(self) -> Condensed:
+    @cached_property
+    def _excerpts(self) -> Excerpts | None:
+        has_title = split_title(self.row.text[:_CONDENSED_CHARS], metadata_of(self.row))[0]
+        if self.hit is None or not self.hit.pieces or has_title:
+            return None
+        return Excerpts(self.hit, self.query_terms)
+
+    @cached_property
+    def _condensed(self) -> Condensed:
         row = self.row
+        title, body = split_title(row.text[:_CONDENSED_CHARS], metadata_of(row))
+        if title:
+            return Condensed(title + shorten(body, self.query_terms).summary, title.strip())
         if row.condenser is None:
-            return condense(row.text[:_FOCUSED_CHARS], ())
+            return condense(body, ())
         return Condensed(row.summary or row.text, row.essence or row.text)

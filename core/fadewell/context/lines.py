@@ -1,7 +1,7 @@
-"""How memories are written in a context.
+"""How a memory is written as a line, in a context and in a tool's result alike.
 
-Each item starts a line with a mark that stored text cannot reach: `-` for a turn, `*` for a note
-and `[~]` for a ghost. Turns stand under their day, and all else carries its own date.
+Each line starts with a mark that stored text cannot reach: see `marks.bullet`, and `[~]` for a
+ghost. In a context, turns stand under their day, and all else carries its own date.
 """
 
 from collections import Counter
@@ -9,12 +9,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from fadewell.clock import DAY
+from fadewell.context import marks
 from fadewell.records import RECALL_PREFIX, Level
 from fadewell.storage.tables.memories import Row
 from fadewell.text.entities import names_by_rule
 from fadewell.text.envelope import escape
 from fadewell.text.terms import words
 
+_SMALL_SCOPE = 20_000  # Passages.
 _GHOST_TERMS = 3
 _GHOST_TERM_CHARS = 24
 _KEY_TERMS_FROM_CHARS = 2_000
@@ -47,22 +49,40 @@ def split_title(text: str, metadata: Mapping[str, Any]) -> tuple[str, str]:
     return title + line_break, body
 
 
-def item_line(row: Row, level: Level, text: str) -> str:
-    parts = ["-" if row.is_turn else "*"]
-    if not stands_under_day(row, level):
-        parts.append(day_of(row))
-    if row.successor is not None:
-        parts.append(_outdated_mark(row))
-    if row.speaker:
-        parts.append(f"{escape(row.speaker, ' ')}:")
-    parts.append(escape(text))
-    if row.dates:
-        parts += _resolved_days(row, text)
-    if line := code_line(metadata_of(row)):
-        parts.append(f"(line {line})")
-    if level is not Level.FULL:
-        parts.append(f"[{RECALL_PREFIX}{row.id}]")
-    return " ".join(parts)
+def key_digits(passages: int) -> int:
+    """How many digits of an id make a short key, which two memories must seldom share."""
+    return 6 if passages <= _SMALL_SCOPE else 9
+
+
+def context_line(row: Row, level: Level, text: str, now: float, digits: int) -> str:
+    """Only a shortened memory needs its key. A turn's is short, since there are many of those."""
+    key = row.id[: 1 + digits] if row.is_turn else RECALL_PREFIX + row.id
+    dated = not stands_under_day(row, level)
+    return _line(row, text, now, dated=dated, key="" if level is Level.FULL else key)
+
+
+def result_line(row: Row, text: str, now: float) -> str:
+    """A tool's results stand alone, and each has the full key that the other tools take."""
+    note = "" if text == row.text else "(shortened)"
+    return _line(row, text, now, dated=True, key=RECALL_PREFIX + row.id, note=note)
+
+
+def _line(row: Row, text: str, now: float, *, dated: bool, key: str, note: str = "") -> str:
+    line = code_line(metadata_of(row))
+    parts = [
+        marks.bullet(row),
+        day_of(row) if dated else "",
+        marks.validity(row, now),
+        note,
+        _shared_mark(row),
+        f"{escape(row.speaker, ' ')}:" if row.speaker else "",
+        marks.authorship(row, text),
+        escape(text),
+        *_resolved_days(row, text),
+        f"(line {line})" if line else "",
+        f"[{key}]" if key else "",
+    ]
+    return " ".join(filter(None, parts))
 
 
 def ghost_line(row: Row, now: float, links: int) -> str:
@@ -70,13 +90,17 @@ def ghost_line(row: Row, now: float, links: int) -> str:
     shown = ", ".join(escape(label[:_GHOST_TERM_CHARS], " ").replace("|", "/") for label in labels)
     age = max(0, int((now - row.at) / DAY))
     noun = "link" if links == 1 else "links"
-    return f"[~] {shown or row.kind} | {age}d ago | {links} {noun} | {RECALL_PREFIX}{row.id}"
+    about = f"{_shared_mark(row)} {shown or row.kind}".lstrip()
+    return f"[~] {about} | {age}d ago | {links} {noun} | {RECALL_PREFIX}{row.id}"
 
 
-def _outdated_mark(row: Row) -> str:
-    if row.valid_to is not None:
-        return "(outdated)"
-    return f"(outdated in part: {escape('; '.join(row.outdated), ' ')})"
+def pointer_line(row: Row) -> str:
+    """The least that a tool can tell of a result."""
+    return f"[~] {day_of(row)} {_shared_mark(row)}".rstrip() + f" | {RECALL_PREFIX}{row.id}"
+
+
+def _shared_mark(row: Row) -> str:
+    return f"(from {escape(row.shared_from, ' ')})" if row.shared_from else ""
 
 
 def _resolved_days(row: Row, text: str) -> list[str]:

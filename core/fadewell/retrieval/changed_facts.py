@@ -1,5 +1,6 @@
 """What holds now comes before what it replaced."""
 
+import re
 from dataclasses import replace
 
 from fadewell.records import Kind, State
@@ -8,29 +9,34 @@ from fadewell.retrieval.ranked import Ranked
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
+from fadewell.text.sentences import question_share
+from fadewell.text.speakers import ASSISTANT
 from fadewell.text.terms import terms
 from fadewell.writing.validity import EDITED
 
 _PASSING = (Kind.FAILURE, Kind.ASSUMPTION)
+_NUMBERED = re.compile(r"\b([^\W\d_]+)(?: is)?(?: now)?:? #?(\d+)")
 _ALIKE = 0.7
+_RELATED = 0.35
 _NEAR_EQUAL = 1.5
 _COMPARED = 10
 _LONGEST_CHAIN = 50
 
 
 def newer_first(ranked: list[Ranked]) -> None:
-    """Of two facts that read alike and match the query alike, the newer leads."""
-    facts = [hit for hit in ranked[:_COMPARED] if hit.row.is_fact]
-    facts.sort(key=lambda hit: (max(hit.row.at, hit.row.valid_from), hit.row.seq))
-    totals = {hit.row.seq: hit.total for hit in facts}
-    for index, newer in enumerate(facts):
-        for older in facts[:index]:
-            if (
-                older.total > newer.total
-                and totals[older.row.seq] - totals[newer.row.seq] < _NEAR_EQUAL
-                and older.held_terms == newer.held_terms
-                and older.vector @ newer.vector > _ALIKE
-            ):
+    """Of two statements that answer the query in different ways, the newer leads."""
+    told = sorted(
+        (hit for hit in ranked[:_COMPARED] if not (hit.row.is_document or hit.is_echo)),
+        key=lambda hit: (max(hit.row.at, hit.row.valid_from), hit.row.seq),
+    )
+    totals = {hit: hit.total for hit in told}
+    numbers = {hit: _numbered(hit) for hit in told}
+    for index, newer in enumerate(told):
+        for older in told[:index]:
+            if _changes_a_number(newer, older, numbers):
+                older.revised_by.append(newer.row)
+                newer.lift("newer", above=older)
+            elif totals[older] - totals[newer] < _NEAR_EQUAL and _are_alike_facts(newer, older):
                 newer.lift("newer", above=older)
     ranked.sort(key=lambda hit: -hit.total)
 
@@ -43,11 +49,12 @@ def current_first(
     "Where do I live?" may find only "I live in Hanoi", when the answer is "I moved to Berlin".
     """
     hits = {hit.row.id: hit for hit in ranked}
-    for hit in ranked:
-        if not hit.row.successor or not _asks_about_outdated_part(hit.row, query):
-            continue
-        if row := _latest(tables, hit.row, wanted):
-            stand_in = replace(hit, row=row, why={}, span=(0, hit.span[1] - hit.span[0]))
+    outdated = [h for h in ranked if h.row.successor and _asks_about_outdated_part(h.row, query)]
+    latest = _latest(tables, [hit.row for hit in outdated], wanted)
+    for hit in outdated:
+        if row := latest.get(hit.row.id):
+            span = (0, len(row.text))
+            stand_in = replace(hit, row=row, why={}, span=span, pieces=[], revised_by=[])
             hits.setdefault(row.id, stand_in).lift("current", above=hit)
     current = (hit for hit in hits.values() if hit.row.state != State.SUPERSEDED)
     return sorted(current, key=lambda hit: -hit.total)
@@ -75,6 +82,40 @@ def as_it_stood(tables: Tables, row: Row, as_of: float | None) -> Row:
     return row._replace(successor=None, outdated=())
 
 
+def _are_alike_facts(newer: Ranked, older: Ranked) -> bool:
+    return bool(
+        newer.row.is_fact
+        and older.row.is_fact
+        and older.held_terms == newer.held_terms
+        and older.vector @ newer.vector > _ALIKE
+    )
+
+
+def _numbered(hit: Ranked) -> dict[str, set[str]]:
+    """The numbers that follow each of the query's terms in a turn: {"room": {"12"}}."""
+    found: dict[str, set[str]] = {}
+    if hit.row.is_turn and question_share(hit.passage) < 1:
+        for word, number in _NUMBERED.findall(hit.passage):
+            for term in hit.held_terms.intersection(terms(word)):
+                found.setdefault(term, set()).add(number)
+    return found
+
+
+def _changes_a_number(
+    newer: Ranked, older: Ranked, numbers: dict[Ranked, dict[str, set[str]]]
+) -> bool:
+    """Whether a person says "Room 30" after they or the assistant said "Room 12"."""
+    speakers = (newer.row.speaker_id, ASSISTANT)
+    if newer.row.speaker_id == ASSISTANT or older.row.speaker_id not in speakers:
+        return False
+    now, before = numbers[newer], numbers[older]
+    return any(
+        before[term].isdisjoint(now[term] | older.held_terms)  # Not if it asks for Room 12.
+        and older.vector @ newer.vector > _RELATED
+        for term in now.keys() & before.keys()
+    )
+
+
 def _asks_about_outdated_part(row: Row, query: Query) -> bool:
     if row.valid_to is not None:
         return row.reason != EDITED  # An edit says that the old words were wrong.
@@ -82,11 +123,17 @@ def _asks_about_outdated_part(row: Row, query: Query) -> bool:
     return not asked or not asked.isdisjoint(terms(" ".join(row.outdated)))
 
 
-def _latest(tables: Tables, row: Row, wanted: Filter) -> Row | None:
-    """The end of a chain of successors, if the filter allows it."""
+def _latest(tables: Tables, rows: list[Row], wanted: Filter) -> dict[str, Row]:
+    """For each row's id, the end of its chain of successors, if the filter allows that."""
+    ahead = {row.id: row.successor for row in rows if row.successor}
+    ends: dict[str, Row] = {}
     for _ in range(_LONGEST_CHAIN):
-        if not (successors := tables.memories.with_ids([row.successor or ""])):
-            return None
-        if (row := successors[0]).valid_to is None:
-            return row if tables.memories.passes(row, wanted) else None
-    return None
+        if not ahead:
+            break
+        found = {row.id: row for row in tables.memories.with_ids(set(ahead.values()))}
+        reached = {first: found[later] for first, later in ahead.items() if later in found}
+        ends |= {first: row for first, row in reached.items() if row.valid_to is None}
+        ahead = {f: row.successor for f, row in reached.items() if f not in ends and row.successor}
+    if wanted.narrows:
+        return {first: row for first, row in ends.items() if tables.memories.passes(row, wanted)}
+    return {f: r for f, r in ends.items() if not r.is_entry and r.id not in wanted.exclude}

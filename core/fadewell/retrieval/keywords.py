@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fadewell.retrieval.query import Query
 from fadewell.storage.database import Seqs
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.passages import PassageBatch
@@ -36,13 +37,19 @@ class Keywords:
     average_length: float
 
     @classmethod
-    def look_up(cls, tables: Tables, terms: list[str]) -> "Keywords":
+    def look_up(cls, tables: Tables, query: Query) -> "Keywords":
         scope = tables.scope
-        digests = [digest(term) for term in terms]
+        digests = [digest(term) for term in query.all_terms]
         postings = tables.passages.postings(digests, _MOST_POSTINGS)
         holding = np.array([len(found) for found in postings], float)
         # A term that nothing holds is taken as rare, not as rarer than any other.
         weights = idf(holding.clip(min=1), max(scope.passages, 1))
+        asked, background = np.split(weights, [len(query.terms)])
+        if len(asked) and len(background):
+            share = query.background_share
+            weights = np.append(
+                (1 - share) * asked / asked.sum(), share * background / background.sum()
+            )
         average_length = max(1.0, scope.terms / max(scope.passages, 1))
         return cls(np.array(digests, np.int64), weights / weights.sum(), postings, average_length)
 

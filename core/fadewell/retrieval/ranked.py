@@ -1,28 +1,42 @@
-"""A ranked memory, and the scale of its score."""
+"""A ranked memory."""
 
-import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from fadewell.embedding.base import Vectors
 from fadewell.forgetting.fading import Fading
 from fadewell.records import Hit
 from fadewell.storage.tables.memories import Row
 
-_RELEVANT = 0.33
-_OUTCLASSED = 8.0  # So far behind the best hit, a memory needs a match of its own.
-_DIRECT_MATCH = 0.25
-_HALFWAY = 7.8  # The sum of weighted signals that scores 0.5.
-_SPREAD = 2.2
+RELEVANT = 0.33
+DIRECT_MATCH = 0.25
+
+_STEP = 0.01
 
 
-@dataclass
+class Piece(NamedTuple):
+    """A passage of a hit, and how much it is worth showing."""
+
+    start: int
+    stop: int
+    is_sentence: bool
+    merit: float
+
+
+@dataclass(eq=False)
 class Ranked:
     row: Row
     why: dict[str, float]
+    scale: Callable[[float], float]  # From a total to a score.
     match: float  # How directly the query cues it, apart from its neighbours.
-    span: tuple[int, int]  # Its best passage.
-    vector: Vectors
-    held_terms: bytes  # Which of the query's terms it holds.
+    span: tuple[int, int]  # Its best chunk.
+    pieces: list[Piece]
+    vector: Vectors  # Of its best sentence.
+    held_terms: frozenset[str]  # Those of the query.
+    is_echo: bool = False  # It matches only by what it repeats.
+    repeats: Callable[[str], bool] = lambda _: False  # Whether one of its sentences is an echo.
+    revised_by: list[Row] = field(default_factory=list)  # Later hits that say otherwise.
 
     @property
     def total(self) -> float:
@@ -30,8 +44,7 @@ class Ranked:
 
     @property
     def score(self) -> float:
-        """One fixed curve for all queries, so that scores can be compared and thresholded."""
-        return 1 / (1 + math.exp((_HALFWAY - self.total) / _SPREAD))
+        return self.scale(self.total)
 
     @property
     def passage(self) -> str:
@@ -39,17 +52,16 @@ class Ranked:
 
     @property
     def is_direct(self) -> bool:
-        """Whether recalling it counts as use. Filler and graph neighbours do not."""
-        return self.match >= _DIRECT_MATCH and self.score >= 0.5 and not self.why.get("graph")
-
-    def is_relevant(self, best: "Ranked") -> bool:
-        """Whether it deserves a place in a context."""
-        matches = self.match >= _DIRECT_MATCH or self.why.get("graph", 0) > 0
-        return self.score >= _RELEVANT and (matches or best.total - self.total < _OUTCLASSED)
+        """Whether recalling it counts as use. Filler, echoes and graph neighbours do not."""
+        is_own = not (self.is_echo or self.why.get("graph"))
+        return is_own and self.match >= DIRECT_MATCH and self.score >= 0.5
 
     def lift(self, reason: str, above: "Ranked") -> None:
         """Raise it just past another hit."""
-        self.why[reason] = self.why.get(reason, 0.0) + max(0.0, above.total - self.total + 0.01)
+        self.why[reason] = self.why.get(reason, 0.0) + max(0.0, above.total - self.total + _STEP)
+
+    def lower(self, reason: str, below: "Ranked") -> None:
+        self.why[reason] = self.why.get(reason, 0.0) + min(0.0, below.total - self.total - _STEP)
 
     def to_hit(self, fading: Fading) -> Hit:
         why = {name: round(part, 3) for name, part in self.why.items() if abs(part) >= 0.005}

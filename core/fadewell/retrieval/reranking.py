@@ -5,7 +5,6 @@ import numpy as np
 from fadewell.embedding.transformers import CrossEncoder
 from fadewell.retrieval.query import Query
 from fadewell.retrieval.ranked import Ranked
-from fadewell.retrieval.signals import WEIGHTS
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 
@@ -14,7 +13,9 @@ RERANKED = 20
 _LEAD_IN_CHARS = 120
 
 
-def rerank(model: CrossEncoder, tables: Tables, query: Query, ranked: list[Ranked]) -> None:
+def rerank(
+    model: CrossEncoder, weight: float, tables: Tables, query: Query, ranked: list[Ranked]
+) -> None:
     """Hits move up or down from the middle one, so scores keep their scale.
 
     A turn is read after the end of the one before it, without which a reply has no topic.
@@ -29,7 +30,7 @@ def rerank(model: CrossEncoder, tables: Tables, query: Query, ranked: list[Ranke
     ]
     logits = model.logits(query.text, texts)
     for hit, logit in zip(ranked, (logits - np.median(logits)).tolist(), strict=True):
-        hit.why["reranker"] = WEIGHTS["reranker"] * logit
+        hit.why["reranker"] = weight * logit
 
 
 def _lead_in(row: Row) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
+from fadewell.writing import echoes
 from fadewell.writing.extracting import note_forgotten
 from fadewell.writing.reconcile import reconcile_again
 from fadewell.writing.tombstones import bury
@@ -14,13 +15,19 @@ from fadewell.writing.validity import EDITED, SAID_AGAIN, reopen
 def forget(tables: Tables, rows: Sequence[Row]) -> None:
     """Delete memories with their earlier versions, and what came from them.
 
-    What they had outdated without being a version of it holds again.
+    What they had outdated without being a version of it holds again. The assistant's sentences
+    that only repeated them go too.
     """
     doomed = with_earlier_versions(tables, rows)
     note_forgotten(tables, doomed)
     bury(tables, doomed)
     entries = tables.memories.derived_from(row.id for row in doomed)
-    remove(tables, list({row.seq: row for row in doomed + entries}.values()))
+    replies = echoes.replies_that_repeat(tables, doomed)
+    doomed += entries + [reply for reply, _ in replies]
+    remove(tables, list({row.seq: row for row in doomed}.values()))
+    for reply, rest in replies:
+        if rest:
+            echoes.store_again(tables, reply, rest)
 
 
 def retract(tables: Tables, rows: Sequence[Row]) -> None:

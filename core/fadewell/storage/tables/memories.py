@@ -1,6 +1,7 @@
 """The memories themselves."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
@@ -170,6 +171,8 @@ class TraceRow(NamedTuple):
 
 
 _ALL = 2**62
+_SHORT_KEY = re.compile(r"m[0-9]{6}(?:[0-9]{3})?")
+_ID_CHARS = 13
 _SIGNS_OF_USE = {"stability", "reinforced_at", "recalls", "ghosted_at"}
 COLUMNS = Row._fields[: Row._fields.index("seq") + 1]
 _COLUMNS = ", ".join(COLUMNS)
@@ -235,7 +238,15 @@ class Memories(Table):
         self.changed.update(seqs)
 
     def get(self, memory_id: str) -> Row:
-        if rows := self.with_ids([memory_id]):
+        """By its id, or by the start of it, which is the short key of an excerpt."""
+        rows = self.with_ids([memory_id])
+        if not rows and _SHORT_KEY.fullmatch(memory_id):
+            bounds = (memory_id.ljust(_ID_CHARS, digit) for digit in "09")
+            rows = self._select("scope = ? AND id BETWEEN ? AND ? LIMIT 5", *bounds)
+        if len(rows) > 1:
+            ids = " and ".join(row.id for row in rows)
+            raise NotFoundError(f"The key {memory_id!r} fits {ids}. Pass one of those.")
+        if rows:
             return rows[0]
         raise NotFoundError(
             f"No memory has the id {memory_id!r} for this user and namespace. "
@@ -298,6 +309,20 @@ class Memories(Table):
             *(*values, limit),
         )
         return list({row.seq: row for row in recent + lasting}.values())
+
+    def latest_turns(self, wanted: Filter, limit: int) -> list[Row]:
+        return self._latest(MemoryType.TURN, wanted, limit)
+
+    def latest_facts(self, wanted: Filter, limit: int) -> list[Row]:
+        return self._latest(MemoryType.FACT, wanted, limit)
+
+    def _latest(self, type: MemoryType, wanted: Filter, limit: int) -> list[Row]:
+        sql, values = condition(wanted, self._scope)
+        return self._select(
+            f"scope = ? AND type = ? AND state != 'superseded' AND {sql} "
+            "ORDER BY at DESC, seq DESC LIMIT ?",
+            *(str(type), *values, limit),
+        )
 
     def listed(
         self, wanted: Filter, state: str | None, newest_first: bool, limit: int | None, offset: int

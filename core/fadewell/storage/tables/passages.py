@@ -11,8 +11,10 @@ from fadewell.storage.database import Connection, Seqs
 from fadewell.storage.filters import Filter, condition
 from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.scopes import Counters, Scope, Table
+from fadewell.text.speakers import ASSISTANT, USER
 
 _OPENING_CHARS = 1_500  # How much of a long memory is read when it comes up only as a neighbour.
+_USERS_TURN = f"p.is_sentence = 1 OR (m.speaker_id = {USER} AND m.turn_number IS NOT NULL)"
 
 
 class Passage(NamedTuple):
@@ -34,6 +36,7 @@ class Passage(NamedTuple):
 
 _FEATURES = np.dtype(
     [
+        ("seq", "i8"),
         ("memory", "i8"),
         ("turn_number", "i8"),  # -1 for a note.
         ("speaker_id", "i8"),
@@ -44,9 +47,11 @@ _FEATURES = np.dtype(
         ("new_terms", "f8"),
         ("about_from", "f8"),
         ("about_to", "f8"),
+        ("is_sentence", "i8"),
+        ("is_personal", "i8"),
         ("start", "i8"),
         ("stop", "i8"),
-        ("wording", "i8"),  # Equal for passages of one speaker with the same words and length.
+        ("wording", "i8"),  # Equal where one speaker uses the same words, of the same time.
     ]
 )
 
@@ -63,9 +68,14 @@ class PassageBatch(NamedTuple):
         pairs: Iterator[Any] = zip(self, other, strict=True)
         return PassageBatch._make(map(np.concatenate, pairs))
 
-    def where(self, kept: NDArray[np.bool_]) -> "PassageBatch":
-        terms = self.terms[np.repeat(kept, self.lengths)]
-        return PassageBatch(self.features[kept], self.vectors[kept], terms, self.lengths[kept])
+    def taken(self, rows: NDArray[np.intp]) -> "PassageBatch":
+        lengths = self.lengths[rows]
+        shifts = self.lengths.cumsum()[rows] - lengths.cumsum()
+        terms = self.terms[np.arange(lengths.sum()) + np.repeat(shifts, lengths)]
+        return PassageBatch(self.features[rows], self.vectors[rows], terms, lengths)
+
+    def by_memory(self) -> "PassageBatch":
+        return self.taken(np.lexsort((self.features["start"], self.features["memory"])))
 
 
 class Passages(Table):
@@ -105,12 +115,39 @@ class Passages(Table):
         tokens = [token for term in terms for token in self._tokens([term])]
         return self._db.postings(tokens, limit) if tokens else []
 
-    def with_seqs(self, seqs: list[int], wanted: Filter) -> PassageBatch:
-        return self._batch("passages p CROSS JOIN memories m", "p.seq IN ?", seqs, wanted)
+    def with_seqs(
+        self, seqs: list[int], wanted: Filter, if_users: Sequence[int] = ()
+    ) -> PassageBatch:
+        """These passages, and those of `if_users` that are sentences or from the user's turns."""
+        return self._batch(
+            "passages p CROSS JOIN memories m",
+            f"p.seq IN ? AND (+p.seq IN ? OR {_USERS_TURN})",
+            [[*seqs, *if_users], seqs],
+            wanted,
+        )
 
-    def of_memories(self, memories: list[int], wanted: Filter) -> PassageBatch:
-        where = f"m.seq IN ? AND p.start < {_OPENING_CHARS}"
-        return self._batch("memories m CROSS JOIN passages p", where, memories, wanted)
+    def around(
+        self, memories: list[int], turn_numbers: list[int], known: list[int], wanted: Filter
+    ) -> PassageBatch:
+        """The opening chunks and the sentences of these memories and turns, less the `known`."""
+        return self._batch(
+            "memories m CROSS JOIN passages p",
+            "m.seq IN (SELECT seq FROM memories WHERE seq IN ? "
+            "UNION SELECT seq FROM memories WHERE turn_number IN ?) AND NOT p.seq IN ? "
+            f"AND (p.start = 0 OR p.is_sentence = 1 "
+            f"OR (p.start < {_OPENING_CHARS} AND m.speaker_id != {ASSISTANT}))",
+            [memories, turn_numbers, known],
+            wanted,
+        )
+
+    def said_between(self, start: float, end: float, limit: int) -> tuple[Seqs, Vectors]:
+        """The vectors of the first chunks that people said or noted in a period."""
+        return self._vectors(
+            "SELECT p.seq, p.vector FROM memories m CROSS JOIN passages p WHERE p.memory = m.seq "
+            f"AND m.scope = ? AND m.at >= ? AND m.at <= ? AND m.speaker_id != {ASSISTANT} "
+            "AND p.is_sentence = 0 ORDER BY m.at LIMIT ?",
+            *(self._scope, start, end, limit),
+        )
 
     def matching(self, wanted: Filter, limit: int) -> list[int]:
         sql, values = condition(wanted, self._scope)
@@ -213,24 +250,31 @@ class Passages(Table):
     def _matrix(self, cells: list[bytes]) -> Vectors:
         return self._db.vectors(cells) if cells else np.empty((0, self._width), np.float32)
 
-    def _batch(self, tables: str, where: str, seqs: list[int], wanted: Filter) -> PassageBatch:
+    def _batch(
+        self, tables: str, where: str, lists: list[list[int]], wanted: Filter
+    ) -> PassageBatch:
         """A fact that a change outdated comes along, since it leads to its successor."""
         sql, values = condition(wanted, self._scope)
         if wanted.as_of is None and wanted.state is None:
             sql += " AND (m.state != 'superseded' OR m.outdated != '[]')"
         rows = self._db.run(
-            "SELECT m.seq, coalesce(m.turn_number, -1), m.speaker_id, m.at, p.asks, "
-            "p.tells_time, p.has_names, p.new_terms, p.about_from, p.about_to, p.start, p.stop, "
-            f"p.terms, p.vector FROM {tables} "
+            "SELECT p.seq, m.seq, coalesce(m.turn_number, -1), m.speaker_id, m.at, p.asks, "
+            "p.tells_time, p.has_names, p.new_terms, p.about_from, p.about_to, p.is_sentence, "
+            f"p.is_personal, p.start, p.stop, p.terms, p.vector FROM {tables} "
             f"WHERE p.memory = m.seq AND {where} AND +m.scope = ? AND {sql}",
-            *(seqs, self._scope, *values),
+            *(*lists, self._scope, *values),
         )
         return PassageBatch(
-            features=np.array([(*r[:-2], hash((r[2], *r[-3:-1]))) for r in rows], _FEATURES),
+            features=np.array([(*r[:-2], _wording(r)) for r in rows], _FEATURES),
             vectors=self._matrix([row[-1] for row in rows]),
             terms=_unpack(b"".join([row[-2] for row in rows])),
             lengths=np.array([len(row[-2]) // 8 for row in rows], np.int64),
         )
+
+
+def _wording(row: Sequence[Any]) -> int:
+    speaker_id, about_from, (start, stop, terms) = row[3], row[9], row[-4:-1]
+    return hash((speaker_id, about_from, stop - start, terms))
 
 
 def _unpack(terms: bytes) -> Seqs:
