@@ -58,13 +58,26 @@ def ask(store: Store, questions: Sequence[str], budgets: Sequence[int]) -> list[
 
 
 def ask_afresh(
-    adapter: str, threads: list[Thread], questions: Sequence[str], budgets: Sequence[int]
+    adapter: str,
+    threads: list[Thread],
+    questions: Sequence[str],
+    budgets: Sequence[int],
+    options: Mapping[str, Any] | None = None,
 ) -> list[Answer]:
     """Fill a throwaway store, reopen it and ask."""
     with tempfile.TemporaryDirectory() as folder:
-        store = Store(adapter, Path(folder), day_after(threads))
+        store = Store(adapter, Path(folder), day_after(threads), options or {})
         fill(store, threads)
         return ask(store, questions, budgets)
+
+
+def ask_each_afresh(
+    adapter: str, histories: Sequence[tuple[list[Thread], Sequence[str], Mapping[str, Any]]]
+) -> list[list[Answer]]:
+    """Many histories in one process, each with its questions and the adapter's options."""
+    return [
+        ask_afresh(adapter, threads, asked, (), options) for threads, asked, options in histories
+    ]
 
 
 def _answer(adapter: Adapter, question: str, budgets: Sequence[int]) -> Answer:

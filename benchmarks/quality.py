@@ -44,16 +44,18 @@ class Experiment:
         self, threads: list[Thread], queries: Sequence[str], budgets: Sequence[int]
     ) -> list[jobs.Answer]:
         use_bundled_tokenizer()
+        with scratch_copy(self.store(threads)) as copy:
+            return jobs.ask(_configured(copy, self.settings), queries, budgets)
+
+    def store(self, threads: list[Thread]) -> jobs.Store:
         writing = {k: v for k, v in self.settings.items() if not k.startswith(_READ_SIDE_SECTIONS)}
-        store = built_store(
+        return built_store(
             FADEWELL,
             threads,
             lambda empty: jobs.fill(_configured(empty, writing), threads),
             variant=writing,
             rebuild=self.rebuild,
         )
-        with scratch_copy(store) as copy:
-            return jobs.ask(_configured(copy, self.settings), queries, budgets)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -113,7 +115,7 @@ def _configured(store: jobs.Store, settings: Mapping[str, Any]) -> jobs.Store:
     for dotted, value in settings.items():
         *sections, key = dotted.split(".")
         reduce(lambda table, name: table.setdefault(name, {}), sections, config)[key] = value
-    return replace(store, options={"config": config})
+    return replace(store, options={"config": config, "cached": "embedding" not in config})
 
 
 def _by_category(

@@ -60,7 +60,12 @@ def pack(hits: Iterable[Hit], budget: int) -> Block:
         if (cost := _line_cost(hit["text"])) <= budget:
             kept.append(hit)
             budget -= cost
-    return Block(text="".join(f"{hit['text']}\n" for hit in kept), ids=[hit["id"] for hit in kept])
+    texts = [hit["text"] for hit in kept]
+    return Block(
+        text="".join(f"{text}\n" for text in texts),
+        ids=[hit["id"] for hit in kept],
+        peoples_texts=[text for text in texts if not text.startswith("assistant: ")],
+    )
 
 
 def holds_answer(text: str, answer: str) -> bool:
@@ -82,7 +87,7 @@ def count_tokens(text: str) -> int:
 def _figures(
     question: Question, answer: Answer, texts: Mapping[str, str], budgets: Sequence[int]
 ) -> Iterator[tuple[str, float]]:
-    blocks = {budget: _block(answer, budget) for budget in budgets}
+    blocks = {budget: block_of(answer, budget) for budget in budgets}
     if evidence := set(question.evidence):
         for k in (5, 10):
             found = {hit["id"] for hit in answer["hits"][:k]}
@@ -103,7 +108,7 @@ def _answer_hit(name: str, question: Question, text: str) -> Iterator[tuple[str,
         yield name, float(holds_answer(text, question.answer))
 
 
-def _block(answer: Answer, budget: int) -> Block:
+def block_of(answer: Answer, budget: int) -> Block:
     """The system's own block, which must keep to the budget, or else its hits packed."""
     if not answer["blocks"]:
         return pack(answer["hits"], budget)

@@ -1,72 +1,147 @@
-"""Fit the ranking weights on the tuning conversations, and print them for `signals.py`."""
+"""Fit the ranker to the tuning parts of LoCoMo, LongMemEval and RealMem together.
 
-from collections.abc import Iterator, Sequence
+It prints the numbers for `retrieval/weights.py`. Nothing is fitted to PrefEval.
+"""
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks import jobs
-from benchmarks.adapters import USER
-from benchmarks.cache import built_store, scratch_copy
+from benchmarks.adapters import USER, Thread
+from benchmarks.assistants import History, long_words, longmemeval, realmem
+from benchmarks.assistants.answering import store_of
+from benchmarks.cache import scratch_copy
 from benchmarks.dataset import questions_of, splits, turns_of
-from benchmarks.options import parser_for
-from benchmarks.systems import FADEWELL
-from fadewell import MemoryBank
-from fadewell.retrieval.candidates import Pool, gather
-from fadewell.retrieval.graph import Reach
-from fadewell.retrieval.query import Query, understand
-from fadewell.retrieval.signals import WEIGHTS, signals
-from fadewell.storage.filters import Filter
+from benchmarks.embeddings import cached_embedder
+from benchmarks.options import parser_for, positive
+from benchmarks.quality import Experiment
+from benchmarks.recording import RecordingRanker
+from fadewell import MemoryBank, SimulatedClock, Turn
+from fadewell.retrieval.pool import Pool
+from fadewell.retrieval.ranker import LinearRanker
+from fadewell.storage.filters import TURNS_PER_THREAD
 from fadewell_cli.locomo import Conversation
 
-_SET_BY_PURPOSE = ("echo", "repeat", "graph")
+_SET_BY_PURPOSE = ("echo", "repeat", "graph", "crowding")
 _STEPS = 400
+# Ranking needs no profile, summaries or parser, and a store is written in a third of the time.
+_FOR_SEARCH_ALONE = {
+    "writing": {"profile": False, "spacy_model": "none"},
+    "fidelity": {"enabled": False},
+}
 
 
 class Example(NamedTuple):
     pool: Pool
-    reach: Reach
-    query: Query
     shares: np.ndarray  # Each candidate's share of the question's evidence.
 
 
-def examples(conversation: Conversation) -> Iterator[Example]:
+def from_locomo(conversation: Conversation) -> Iterator[Example]:
     threads = turns_of(conversation)
-    store = built_store(FADEWELL, threads, lambda empty: jobs.fill(empty, threads), variant={})
-    with scratch_copy(store) as copy, MemoryBank(copy.folder, lambda: copy.now) as bank:
-        op = bank.user(USER)._operation()
-        for question in (q for q in questions_of(conversation) if q.evidence):
-            query = understand(op, question.text)
-            with op.read() as tables:
-                pool, reach = gather(op, tables, query, Filter(), 10)
-                seqs = pool.features["memory"].tolist()
-                ids = {row.seq: row.source_id for row in tables.memories.with_seqs(seqs)}
-            evidence = set(question.evidence)
-            shares = np.array([(ids[seq] in evidence) / len(evidence) for seq in seqs])
-            yield Example(pool, reach, query, shares)
+    asked = [(q.text, q.evidence) for q in questions_of(conversation) if q.evidence]
+    return _examples(Experiment().store(threads), threads, asked)
 
 
-def fit(data: Sequence[Example]) -> dict[str, float]:
-    """Raise the softmax probability of the evidence, by gradient steps with momentum."""
-    found = [signals(example.pool, example.reach, example.query, ()) for example in data]
+def from_history(history: History) -> Iterator[Example]:
+    asked = [(question.text, tuple(question.evidence)) for question in history.questions]
+    return _examples(store_of(history, _FOR_SEARCH_ALONE), history.threads, asked)
+
+
+def from_project(project: realmem.Project) -> Iterator[Example]:
+    """RealMem names a fact's session. Its turns count by how many of the fact's words they hold."""
+    clock, ranker = SimulatedClock(project.threads[0].at), RecordingRanker()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        MemoryBank(
+            folder, clock, _FOR_SEARCH_ALONE, embedder=cached_embedder(), ranker=ranker
+        ) as bank,
+    ):
+        for thread in project.threads:
+            clock.set(thread.at)
+            turns = [Turn(line.speaker or "", line.text, id=line.id) for line in thread.lines]
+            for place, line in enumerate(thread.lines):
+                if facts := project.needs.get(line.id):
+                    ranker.pools.clear()
+                    bank.user(USER).context(line.text, reinforce=False, recent=turns[:place])
+                    shares = _shares_of_facts(project.threads, facts)
+                    yield from (_example(pool, project.threads, shares) for pool in ranker.pools)
+            bank.user(USER).add_turns(turns, thread.name)
+
+
+def _examples(
+    store: jobs.Store, threads: list[Thread], asked: Sequence[tuple[str, Sequence[str]]]
+) -> Iterator[Example]:
+    ranker = RecordingRanker()
+    with scratch_copy(replace(store, options={"cached": True, "ranker": ranker})) as copy:
+        jobs.ask(copy, [text for text, _ in asked], ())
+    for pool, (_, evidence) in zip(ranker.pools, asked, strict=True):
+        yield _example(pool, threads, dict.fromkeys(evidence, 1 / len(set(evidence))))
+
+
+def _example(pool: Pool, threads: list[Thread], shares: Mapping[str, float]) -> Example:
+    """In a store of one user, threads are numbered from 1 as they are written."""
+    written = [thread for thread in threads if thread.lines]
+    places = (divmod(number, TURNS_PER_THREAD) for number in pool.place.tolist())
+    ids = [written[thread - 1].lines[position].id for thread, position in places]
+    return Example(pool, np.array([shares.get(each, 0.0) for each in ids]))
+
+
+def _shares_of_facts(threads: list[Thread], facts: list[tuple[int, str]]) -> dict[str, float]:
+    shares: dict[str, float] = {}
+    for number, fact in facts:
+        held = {
+            x.id: len(long_words(x.text) & long_words(fact)) ** 2 for x in threads[number].lines
+        }
+        for line, weight in held.items():
+            shares[line] = shares.get(line, 0) + weight / max(sum(held.values()), 1) / len(facts)
+    return shares
+
+
+def fit(sets: Sequence[tuple[Sequence[Example], float]], start: LinearRanker) -> dict[str, float]:
+    """Raise the softmax probability of the evidence, by gradient steps with momentum.
+
+    Each set counts by its own weight, however many questions it has.
+    """
+    data = [(example, weight / len(each)) for each, weight in sets for example in each]
+    found = [start.signals(example.pool) for example, _ in data]
     names = list(found[0])
     values = np.concatenate([np.array(list(each.values())).T for each in found])
-    shares = np.concatenate([example.shares for example in data])
-    question = np.repeat(np.arange(len(data)), [len(example.shares) for example in data])
+    shares = np.concatenate([example.shares * weight for example, weight in data])
+    question = np.repeat(np.arange(len(data)), [len(example.shares) for example, _ in data])
     free = np.array([name not in _SET_BY_PURPOSE for name in names])
-    weights, velocity = np.array([WEIGHTS[name] for name in names]), 0.0
+    weights, velocity = np.array([start.weights[name] for name in names]), 0.0
     for _ in range(_STEPS):
         odds = np.exp(values @ weights)
         expected = odds * (np.bincount(question, shares) / np.bincount(question, odds))[question]
-        velocity = 0.9 * velocity + (shares - expected) @ values / len(data)
+        velocity = 0.9 * velocity + (shares - expected) @ values / shares.sum()
         weights = (weights + free * velocity).clip(0)
-    return dict(zip(names, weights.round(1).tolist(), strict=True))
+    return {**start.weights, **dict(zip(names, weights.round(1).tolist(), strict=True))}
 
 
 def main() -> None:
-    tuning = splits(parser_for("tune", __doc__).parse_args().conversations)["tuning"]
-    for name, weight in fit([each for c in tuning for each in examples(c)]).items():
-        print(f"{name}: {weight} (now {WEIGHTS[name]})")
+    parser = parser_for("tune", __doc__)
+    parser.add_argument("longmemeval", type=Path)
+    parser.add_argument("realmem", type=Path)
+    parser.add_argument("--first", type=positive, help="only so many of LongMemEval's histories")
+    args = parser.parse_args()
+    histories = islice(
+        (h for h in longmemeval.histories(args.longmemeval) if h.is_tuning), args.first
+    )
+    projects = [project for project in realmem.projects(args.realmem) if project.is_tuning]
+    sets = [
+        ([each for c in splits(args.conversations)["tuning"] for each in from_locomo(c)], 2.0),
+        ([each for history in histories for each in from_history(history)], 1.0),
+        ([each for project in projects for each in from_project(project)], 0.5),
+    ]
+    ranker = LinearRanker()
+    for name, weight in fit(sets, ranker).items():
+        print(f"{name}: {weight} (now {ranker.weights[name]})")
 
 
 if __name__ == "__main__":

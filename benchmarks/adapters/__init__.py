@@ -38,6 +38,7 @@ class Block(TypedDict):
 
     text: str
     ids: list[str]
+    peoples_texts: list[str]  # Each of its items that is not the assistant's.
 
 
 class Adapter(ABC):

@@ -2,19 +2,32 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from benchmarks.adapters import USER, Block, BudgetedAdapter, Hit, Thread
+from benchmarks.embeddings import cached_embedder
 from fadewell import Level, Memory, MemoryBank, SimulatedClock, Turn
+from fadewell.embedding.onnx import OnnxEmbedder
+from fadewell.retrieval.ranker import Ranker
 
 
 class Fadewell(BudgetedAdapter):
     def __init__(
-        self, folder: Path, now: datetime, config: Mapping[str, Any] | None = None
+        self,
+        folder: Path,
+        now: datetime,
+        config: Mapping[str, Any] | None = None,
+        *,
+        cached: bool = False,
+        ranker: Ranker | None = None,
+        depth: int = BudgetedAdapter.depth,
     ) -> None:
-        self._clock = SimulatedClock(now)
-        self._bank = MemoryBank(folder, clock=self._clock, config=config)
+        """`cached` takes the vectors from the benchmarks' cache, which suits all but timing."""
+        self.depth, self._clock = depth, SimulatedClock(now)
+        embedder = cached_embedder() if cached else None
+        self._bank = MemoryBank(folder, self._clock, config, embedder=embedder, ranker=ranker)
         self._user = self._bank.user(USER)
 
     def set_time(self, now: datetime) -> None:
@@ -44,11 +57,20 @@ class Fadewell(BudgetedAdapter):
 
     def context(self, query: str, budget: int) -> Block:
         context = self._user.context(query, budget=budget, reinforce=self.reinforce)
-        shown = [_id(item.memory) for item in context.items if item.level != Level.GHOST]
-        return Block(text=context.text, ids=shown)
+        shown = [item for item in context.items if item.level != Level.GHOST]
+        return Block(
+            text=context.text,
+            ids=[_id(item.memory) for item in shown],
+            peoples_texts=[item.text for item in shown if item.memory.speaker != "assistant"],
+        )
 
     def embed(self, query: str) -> object:
-        return self._bank._parts.encoder.query(query)  # No public call only embeds.
+        return self._model.embed_query(query)
+
+    @cached_property
+    def _model(self) -> OnnxEmbedder:
+        """A second copy of the bank's model, since no call of the bank only embeds."""
+        return OnnxEmbedder(self._bank.config.embedding)
 
     def close(self) -> None:
         self._bank.close()

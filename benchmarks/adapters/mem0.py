@@ -1,6 +1,7 @@
 # mypy: disable-error-code="import-not-found,import-untyped"
 """mem0 without an LLM, in its most accurate and its fastest local set-up."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -45,7 +46,10 @@ class _Mem0(Adapter):
 class Mem0Hybrid(_Mem0):
     """Qdrant is the only embedded store on which mem0 adds BM25 to its vectors."""
 
-    def __init__(self, folder: Path, now: datetime) -> None:
+    def __init__(
+        self, folder: Path, now: datetime, vectors: Mapping[str, Any] | None = None
+    ) -> None:
+        """`vectors` are taken in place of the model's own, for the texts that they cover."""
         from fastembed import SparseTextEmbedding
         from spacy.lang.en.stop_words import STOP_WORDS
 
@@ -55,6 +59,11 @@ class Mem0Hybrid(_Mem0):
         self._memory.vector_store._bm25_encoder = SparseTextEmbedding(
             "Qdrant/bm25", specific_model_path=str(folder), stopwords=STOP_WORDS
         )
+        if known := vectors:
+            embed = self._memory.embedding_model.embed
+            self._memory.embedding_model.embed = lambda text, *action: (
+                known[text].tolist() if text in known else embed(text, *action)
+            )
 
     def close(self) -> None:
         self._memory.vector_store.client.close()
