@@ -52,7 +52,7 @@ def said(memories):
 
 
 def own_words(user):
-    return [memory.text for memory in user.memories() if memory.role != "other"]
+    return [entry.text.rstrip(".") for entry in user.profile()]
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -87,7 +87,7 @@ def test_only_the_one_named_is_the_user_even_on_a_second_import(bank, tmp_path):
     assert own_words(mara) == []
     ids = [memory.id for memory in mara.memories()]
     assert bank.import_file(path, "mara", me="@ben").added == 2
-    assert [text[:14] for text in own_words(mara)] == ["I live in Lima", "@Mara do *not*"]
+    assert own_words(mara) == ["I live in Lima"]
     assert sorted(memory.id for memory in mara.memories()) == sorted(ids)
     assert bank.import_file(path, "mara", me="U2").added == 0
     with pytest.raises(InvalidInputError, match=r"nobody here is called 'Zoe'.* Ben, Mara"):
@@ -107,7 +107,7 @@ def test_two_people_of_one_name_stay_apart(bank, ana, tmp_path):
     with pytest.raises(InvalidInputError, match=r"could be Sam or Sam \(U2\).* U1, U2"):
         bank.import_file(path, "ana", me="Sam")
     bank.import_file(path, "ana", me="U1")
-    assert own_words(ana) == ["I live in Oslo."]
+    assert own_words(ana) == ["I live in Oslo"]
     assert said(ana.memories())[:2] == ["Sam: I live in Oslo.", "Sam (U2): I live in Lima."]
 
 
@@ -157,7 +157,10 @@ def test_a_vault_keeps_dates_and_subjects_and_masks_keys(bank, ana, tmp_path):
 @pytest.mark.parametrize("line", ["Phone is 555 {}", "Lives in {}.", "She works at {}.", "Age: {}"])
 def test_one_file_never_outdates_another(bank, ana, tmp_path, line):
     values = {"Mara": "41", "Ben": "52", "work/Sam": "Oslo", "home/Sam": "Lima"}
-    files = {f"{name}.md": "- " + line.format(value) for name, value in values.items()}
+    files = {
+        f"{name}.md": "# Ben Roy\n" * (name == "Ben") + "- " + line.format(value)
+        for name, value in values.items()
+    }
     bank.import_file(save(files, tmp_path / "people"), "ana")
     assert [memory.outdated for memory in ana.memories()] == [()] * 4
     assert ana.profile() == []

@@ -11,11 +11,13 @@ from fadewell.storage.tables.memories import Row
 from fadewell.text.authorship import Borrowed, borrowed_spans, ends_in_play, own_text
 from fadewell.text.speakers import ASSISTANT, USER, is_tool
 from fadewell.text.statements import Statement
+from fadewell.text.terms import fold
 from fadewell.writing.drafts import new_id, told_end
 
 _LOOK_BACK = 4  # Turns.
 _PAUSE_THAT_ENDS_PLAY = 6 * 3_600
 _MOST_ENTRIES = 12
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y)\b")
 _UNSURE_KINDS = (Kind.ASSUMPTION, Kind.FAILURE)
 
 
@@ -65,7 +67,17 @@ def _is_users(row: Row) -> bool:
 
 def _may_have_entries(op: Operation, row: Row) -> bool:
     tells = _is_by_a_person(row) or (row.type is MemoryType.FACT and row.kind not in _UNSURE_KINDS)
+    tells = tells and not _is_about_another(op, row)
     return tells and op.config.writing.profile and op.parts.encoder.can_read(row.text)
+
+
+def _is_about_another(op: Operation, row: Row) -> bool:
+    """An imported note opens with its file's name, and "Mara: Is vegan" is not about the user."""
+    title = row.metadata.get("note")
+    if not row.is_fact or not isinstance(title, str) or fold(title) == fold(op.name.user_id):
+        return False
+    has_subject = row.text.startswith(title) or row.text.partition(":")[0] in title
+    return has_subject and not _FIRST_PERSON.search(row.text)
 
 
 def _borrowed(row: Row) -> Sequence[Borrowed]:
