@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fadewell.context.extracted import later_facts
 from fadewell.context.marks import INSTRUCTION
 from fadewell.embedding.encoder import similarity
 from fadewell.operation import Operation
@@ -66,6 +67,8 @@ def newer_statements(
     ids = {row.successor for row in rows if row.successor} - excluded
     successors = {row.id: row for row in tables.memories.with_ids(ids)} if ids else {}
     newer = {row.id: [successors[row.successor]] for row in rows if row.successor in successors}
+    for row_id, facts in later_facts(tables, rows).items():
+        newer[row_id] = newer.get(row_id, []) + [f for f in facts if not _is_in(f, excluded)]
     if op.config.writing.profile and (profile := tables.entries.own()).rows:
         changes = Changes(profile, tables.scope.store.baseline)
         speakers = {USER, *(entry.speaker_id for entry in profile.rows)}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from fadewell.embedding.encoder import similarity
+from fadewell.extraction.entries import share_out, was_rejected
 from fadewell.extraction.grounding import Grounded
 from fadewell.operation import Operation
 from fadewell.records import MemoryType, Note
@@ -15,7 +16,7 @@ from fadewell.writing.drafts import draft_note, wording
 from fadewell.writing.extracting import QUOTE, was_forgotten
 from fadewell.writing.reconcile import find_repeat
 from fadewell.writing.reinforcing import reinforce
-from fadewell.writing.validity import supersede
+from fadewell.writing.validity import SAID_AGAIN, supersede
 
 _CHANGED = "changed, as the LLM judged"
 _RELATED = 0.25  # The least similarity of a fact to one that it replaces, if they share no word.
@@ -41,14 +42,22 @@ def store_facts(
 ) -> None:
     """Each may replace a fact that the model was shown, or an earlier one of the same reply."""
     replaceable = {wording(row.text): row.id for row in known}
-    for item, found in facts:
-        if was_forgotten(tables, item.row):
-            continue
+    wanted = [
+        (item, found)
+        for item, found in facts
+        if not (was_forgotten(tables, item.row) or was_rejected(tables, item.row, found))
+    ]
+    giving_way = share_out(tables, [item for item, _ in wanted])
+    for item, found in wanted:
         new_id = _store(op, tables, item)
         old_id = replaceable.get(wording(found.replaces or ""))
         if old_id and old_id != new_id and op.config.writing.reconcile:
             _replace(tables, tables.memories.get(old_id), tables.memories.get(new_id), item.row.at)
         replaceable[wording(found.fact)] = new_id
+    for entry, follower in giving_way:
+        for stored in tables.memories.with_ids([follower.id]):  # A repeat is not stored.
+            tables.memories.update(stored, tells_change=stored.tells_change or entry.tells_change)
+            supersede(tables, entry, stored.id, entry.valid_from, SAID_AGAIN)
 
 
 def _store(op: Operation, tables: Tables, item: Analysed) -> str:

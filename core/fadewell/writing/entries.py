@@ -66,7 +66,7 @@ def _is_users(row: Row) -> bool:
 
 
 def _may_have_entries(op: Operation, row: Row) -> bool:
-    tells = _is_by_a_person(row) or (row.type is MemoryType.FACT and row.kind not in _UNSURE_KINDS)
+    tells = _is_by_a_person(row) or (row.is_fact and row.kind not in _UNSURE_KINDS)
     tells = tells and not _is_about_another(op, row)
     return tells and op.config.writing.profile and op.parts.encoder.can_read(row.text)
 

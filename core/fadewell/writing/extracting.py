@@ -8,21 +8,33 @@ from fadewell.operation import Operation
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.jobs import EXTRACT, EXTRACT_TURN
 from fadewell.storage.tables.memories import Row
-from fadewell.text.authorship import borrowed_spans, own_text
+from fadewell.text.authorship import own_text
 from fadewell.text.digest import digest
 from fadewell.text.speakers import USER, is_tool
+from fadewell.text.terms import terms
 from fadewell.writing.drafts import wording
 
 QUOTE = "quote"  # The key, in an extracted fact's metadata, of the words that it rests on.
+
+_WITHOUT_APOSTROPHE = re.compile(
+    r"\b(?:im|s?hes|theyre|(?:i|we|they)ve|(?:ca|wo|do|does|did|is|are|was|has|have)nt)\b", re.I
+)
+
+
+def content_terms(text: str) -> set[str]:
+    """The terms by which a fact is compared with its turn. "hes" and "dont" are none."""
+    return set(terms(_WITHOUT_APOSTROPHE.sub(" ", text)))
+
+
+def quote_of(fact: Row) -> str:
+    return str(fact.metadata.get(QUOTE, fact.text))
 
 
 def users_words(turn: Row) -> str:
     """What the user said for themselves: no pasted or played text, and no one else's turn."""
     if turn.speaker_id != USER or is_tool(turn.speaker, turn.role):
         return ""
-    return re.sub(
-        r"\n{2,}", "\n", own_text(turn.text, turn.borrowed or borrowed_spans(turn.text))
-    ).strip()
+    return re.sub(r"\n{2,}", "\n", own_text(turn.text, turn.borrowed)).strip()
 
 
 def may_be_sent(row: Row, settings: LlmConfig) -> bool:
@@ -37,6 +49,17 @@ def queue_extraction(op: Operation, tables: Tables, row: Row, *, had_facts: bool
         tables.jobs.add(EXTRACT, delay=settings.batch_wait)
 
 
+def entries_replaced_by(tables: Tables, rows: Iterable[Row]) -> list[Row]:
+    """A turn's entries for which these facts' entries stand. They are forgotten together."""
+    if not (turns := {row.id: row.derived_from for row in rows if row.is_extracted}):
+        return []
+    turn_of = {
+        entry.id: turns[entry.derived_from or ""] for entry in tables.memories.derived_from(turns)
+    }
+    earlier = tables.memories.succeeded_by(turn_of)
+    return [row for row in earlier if row.derived_from == turn_of[row.successor or ""]]
+
+
 def note_forgotten(tables: Tables, rows: Iterable[Row]) -> None:
     """Keep digests of forgotten facts, so that a second look at their turn does not revive them."""
     for row in rows:
@@ -49,5 +72,5 @@ def was_forgotten(tables: Tables, fact: Row) -> bool:
 
 
 def _receipts(fact: Row) -> list[int]:
-    texts = (fact.text, str(fact.metadata.get(QUOTE, fact.text)))
+    texts = (fact.text, quote_of(fact))
     return [digest(fact.derived_from or "", str(wording(text))) for text in texts]

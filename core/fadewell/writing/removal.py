@@ -6,7 +6,7 @@ from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 from fadewell.writing import echoes
-from fadewell.writing.extracting import note_forgotten
+from fadewell.writing.extracting import entries_replaced_by, note_forgotten
 from fadewell.writing.reconcile import reconcile_again
 from fadewell.writing.tombstones import bury
 from fadewell.writing.validity import EDITED, SAID_AGAIN, reopen
@@ -18,7 +18,7 @@ def forget(tables: Tables, rows: Sequence[Row]) -> None:
     What they had outdated without being a version of it holds again. The assistant's sentences
     that only repeated them go too.
     """
-    doomed = with_earlier_versions(tables, rows)
+    doomed = with_earlier_versions(tables, rows) + entries_replaced_by(tables, rows)
     note_forgotten(tables, doomed)
     bury(tables, doomed)
     entries = tables.memories.derived_from(row.id for row in doomed)
