@@ -38,6 +38,10 @@ class Classifiers:
 
     def __init__(self, encoder: Encoder, ledger: Ledger) -> None:
         self._encoder, self._ledger = encoder, ledger
+        self.unload()
+
+    def unload(self) -> None:
+        """Each is loaded again when it is next asked for, as it must be once the vectors change."""
         self._loaded = {name: self._lazily(name) for name in examples.names()}
 
     def __getitem__(self, name: str) -> Classifier:

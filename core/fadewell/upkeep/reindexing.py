@@ -21,6 +21,7 @@ def reindex(parts: BankParts, progress: Progress | None) -> int:
         if changed or store.reembedded is not None:
             done = _reembed(parts, progress)
     parts.ledger.start_new_index(encoder.name)
+    parts.classifiers.unload()
     parts.index.rebuild()
     return done
 
