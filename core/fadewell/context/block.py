@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+from fadewell.context.extracted import are_kin, is_told_by, tell_all_of
 from fadewell.context.forms import PINNED, Candidate, Detail
 from fadewell.context.lines import context_line, day_of, ghost_line, stands_under_day
 from fadewell.records import Level
@@ -90,10 +91,10 @@ class Block:
         return fits
 
     def holds(self, candidate: Candidate) -> bool:
-        """Whether it shows the candidate or, for a profile entry, a turn that says as much."""
+        """Whether it shows the candidate or, if that is derived, a turn that says as much."""
         if candidate in self.forms:
             return self.forms[candidate].level is not Level.GHOST
-        return candidate.row.is_entry and any(
+        return candidate.row.derived_from is not None and any(
             _stands_for(other, form, candidate) for other, form in self.forms.items()
         )
 
@@ -148,6 +149,11 @@ class Block:
         row, hit = candidate.row, candidate.hit
         if (known := self._known_of(row)) and f" {_plain(sentence)} " in f" {known} ":
             return True
+        if known and row.is_extracted and not row.is_edited and is_told_by(row, known):
+            return True
+        facts = [c.row for c in self.forms if are_kin(c.row, row) and self.holds(c)]
+        if facts and not row.is_instruction and tell_all_of(facts, sentence):
+            return True
         if hit and hit.repeats(sentence):
             return True
         # A note's sentences lean on each other, so a note is needless only as a whole.
@@ -174,8 +180,10 @@ def _key(row: Row, sentence: str) -> tuple[object, ...]:
 
 
 def _gives_way(entry: Candidate, other: Candidate) -> bool:
-    """A profile entry is a copy, so its source may take its place, as may a later repeat."""
+    """An entry or extracted fact may give its place to its source. An entry also to a repeat."""
     row, rival = entry.row, other.row
+    if are_kin(row, rival):
+        return not row.is_instruction and entry.section != PINNED
     if not row.is_entry or rival.is_entry or row.is_instruction or entry.section == PINNED:
         return False
     is_repeat = rival.speaker_id == row.speaker_id and rival.at >= row.at and not rival.borrowed
@@ -183,8 +191,8 @@ def _gives_way(entry: Candidate, other: Candidate) -> bool:
 
 
 def _stands_for(other: Candidate, form: Form, entry: Candidate) -> bool:
-    return (
-        _gives_way(entry, other)
-        and form.level is not Level.GHOST
-        and f" {_plain(entry.row.text)} " in f" {_plain(form.text)} "
-    )
+    if not _gives_way(entry, other) or form.level is Level.GHOST:
+        return False
+    if entry.row.is_extracted:
+        return is_told_by(entry.row, form.text)
+    return f" {_plain(entry.row.text)} " in f" {_plain(form.text)} "

@@ -1,6 +1,6 @@
 """Extracted facts in a context. Each restates words of a turn, and the two are not shown twice."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
@@ -10,10 +10,14 @@ from fadewell.writing.extracting import content_terms, quote_of
 _LONGEST_CHAIN = 8
 
 
+def is_from(row: Row, turn_ids: Collection[str]) -> bool:
+    """Whether it is an extracted fact that only restates one of these turns."""
+    return row.is_extracted and not row.is_edited and row.derived_from in turn_ids
+
+
 def are_kin(fact: Row, other: Row) -> bool:
     """Whether the first is an extracted fact, and the other is its turn or an entry of that."""
-    source = other.derived_from if other.is_entry else other.id
-    return fact.is_extracted and not fact.is_edited and fact.derived_from == source
+    return fact.is_extracted and is_from(fact, [_turn_of(other)])
 
 
 def is_told_by(fact: Row, text: str) -> bool:
@@ -32,7 +36,7 @@ def later_facts(tables: Tables, rows: Sequence[Row]) -> dict[str, list[Row]]:
     """For each turn or entry, whatever has since replaced a fact that was extracted from it."""
     if not tables.scope.llm_calls:
         return {}
-    sources = {row.derived_from or "" if row.is_entry else row.id for row in rows}
+    sources = set(map(_turn_of, rows))
     ended = [f for f in tables.memories.derived_from(sources) if f.is_extracted and f.successor]
     later: dict[str, list[Row]] = {}
     for fact in ended:
@@ -41,6 +45,10 @@ def later_facts(tables: Tables, rows: Sequence[Row]) -> dict[str, list[Row]]:
             if row.id == fact.derived_from or _is_entry_for(row, fact):
                 later.setdefault(row.id, []).append(latest)
     return later
+
+
+def _turn_of(row: Row) -> str:
+    return (row.derived_from or "") if row.is_entry else row.id
 
 
 def _is_entry_for(row: Row, fact: Row) -> bool:

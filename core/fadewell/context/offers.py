@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fadewell.context import digests, standing
+from fadewell.context.extracted import is_from
 from fadewell.context.forms import PINNED, PROFILE, Candidate, Detail
 from fadewell.context.relevance import relevant_hits, wants_replies
 from fadewell.forgetting.fading import Fading
@@ -61,7 +62,8 @@ def offer(op: Operation, request: Request) -> Offer:
     with op.read() as tables:
         fading = op.fading(tables)
         always = standing.select(op, tables, query, request.wanted, _MOST_ITEMS)
-        found = {c.row.id: c for c in _recalled(op, tables, fading, query, request, count)}
+        recalled = _recalled(op, tables, fading, query, request, count)
+        found = {c.row.id: c for c in recalled if not is_from(c.row, request.wanted.exclude)}
         recalled = list(found.values())
 
         def candidate(row: Row) -> Candidate:

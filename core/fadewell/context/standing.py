@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fadewell.context.extracted import later_facts
+from fadewell.context.extracted import is_from, later_facts
 from fadewell.context.marks import INSTRUCTION
 from fadewell.embedding.encoder import similarity
 from fadewell.operation import Operation
@@ -48,6 +48,7 @@ def select(
         shown = {*wanted.exclude, *(row.id for row in pinned)}
         entries = _in_order(op, tables, query) + _of_people_named(tables, query)
         entries = _as_facts(tables, [row for row in entries if not _is_in(row, shown)])
+        entries = [row for row in entries if not is_from(row, shown)]
         pinned += [row for row in entries if row.pinned]
         profile = [row for row in entries if not row.pinned]
     pinned.sort(key=lambda row: (row.has_expired(op.now), -row.priority))
