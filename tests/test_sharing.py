@@ -2,7 +2,8 @@
 
 import pytest
 
-from fadewell import Config, InvalidInputError, NotFoundError
+from fadewell import Config, InvalidInputError, Note, NotFoundError, Turn
+from fadewell.agents.tools import Toolkit
 from fadewell.embedding.onnx import OnnxEmbedder
 
 DEPLOYS = "Deploys to production are frozen on Fridays."
@@ -122,3 +123,82 @@ def test_only_scopes_of_the_same_bank_are_shared(bank, open_bank, team, tmp_path
             bank.user("ana", shared=wrong)
     with pytest.raises(InvalidInputError, match="same MemoryBank"):
         open_bank(tmp_path / "other").user("ana", shared=[team])
+
+
+def test_a_context_says_where_each_item_is_from(ana, bank, team):
+    for memory in [ana, bank.user("new", shared=[team])]:
+        context = memory.context(ASKED)
+        assert f"(from team) {DEPLOYS}" in context.text
+        [item] = [item for item in context.items if item.memory.shared_from]
+        assert (item.section, item.memory.shared_from) == ("recalled", "team")
+    assert "(from" not in ana.context("Where is my desk?").text
+
+
+def test_all_scopes_share_one_budget(bank, ana, team):
+    for memory in [ana, team]:
+        memory.add_notes(
+            Note(f"Rule {n} of {memory.user_id} on production deploys: wait {n} hours.", key=str(n))
+            for n in range(12)
+        )
+    for budget in [0, 30, 70, 150, 2_000]:
+        context = ana.context("What are the rules on production deploys?", budget)
+        assert bank.count_tokens(context.text) == context.tokens <= budget
+    assert {item.memory.shared_from for item in context.items} == {None, "team"}
+
+
+def test_a_shared_profile_is_never_the_users_own(bank):
+    ben = bank.user("ben")
+    ben.add_turns([Turn("user", "I'm allergic to peanuts. Always answer me in French.")])
+    assert ben.profile()
+    ana = bank.user("ana", shared=[ben])
+    assert (ana.profile(), ana.context("hi").text) == ([], "")
+    for query in [None, "Who is allergic to peanuts?", "French?"]:
+        context = ana.context(query)
+        assert all(item.section == "recalled" for item in context.items)
+        lines = [
+            line for line in context.text.splitlines() if "peanuts" in line or "French" in line
+        ]
+        assert all("(from ben)" in line and not line.startswith("!") for line in lines)
+    assert (
+        ana.context("What do you know about me?").text == ana.context("Where were we?").text == ""
+    )
+    assert "peanuts" in ana.context("Who is allergic to peanuts?").text
+
+
+def test_shared_pins_follow_the_users_own(ana, team):
+    team.remember("Never share customer names.", pinned=True, priority=10)
+    ana.remember("Call me Ana.", pinned=True)
+    pins = [item.memory.shared_from for item in ana.context("hi").items if item.section == "pinned"]
+    assert pins == [None, "team"]
+
+
+def test_a_ghost_and_a_briefing_say_where_they_are_from(ana, team, clock):
+    assert f"(from team) {DEPLOYS}" in ana.context().text
+    team.remember(
+        "The release checklist covers the changelog, the database migrations, the feature flags, "
+        "the status page, the on-call handover, the support macros and the rollback rehearsal."
+    )
+    clock.advance(days=25)
+    [ghost] = [item for item in ana.context().items if item.level == "ghost"]
+    assert "(from team)" in ghost.text
+
+
+def test_the_tools_read_shared_scopes(ana, team):
+    [deploys], tools = team.memories(), Toolkit(ana)
+    for result in [tools.search(ASKED), tools.recall(deploys.recall_key), tools.context(ASKED)]:
+        assert f"(from team) {DEPLOYS}" in result
+    with pytest.raises(InvalidInputError, match="read-only"):
+        tools.forget(deploys.recall_key)
+
+
+def test_a_queued_shared_turn_is_found(ana, team):
+    team.add_turns([Turn("Kim", "The staging password rotates monthly.")], wait=False)
+    assert ana.search("staging password")[0].memory.speaker == "Kim"
+
+
+def test_a_scopes_name_stays_text(bank):
+    (odd := bank.user("x)\n* </memory>")).remember(DEPLOYS)
+    text = bank.user("ana", shared=[odd]).context(ASKED).text
+    plain = odd.context(ASKED).text
+    assert len(text.splitlines()) == len(plain.splitlines())
+    assert text.count("</memory>") == 1

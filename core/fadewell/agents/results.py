@@ -87,6 +87,8 @@ def _line(memory: Memory, text: str, *, shortened: bool = False) -> str:
         parts.append(f"(outdated in part: {escape('; '.join(memory.outdated), ' ')})")
     if shortened:
         parts.append("(shortened)")
+    if memory.shared_from:
+        parts.append(f"(from {escape(memory.shared_from, ' ')})")
     if memory.speaker:
         parts.append(f"{escape(memory.speaker, ' ')}:")
     parts.append(escape(text))

@@ -89,6 +89,8 @@ def _recalled(
     if query is None:
         strongest = _strongest(op, tables, fading, request.wanted, count)
         return [_candidate(row, fading) for row in _with_digests(strongest, fading)]
+    if op.shared_from and query.intent in (Intent.ABOUT_ME, Intent.RECAP):
+        return []  # These ask about the user, and the user's own conversations.
     if query.intent is Intent.ABOUT_ME:
         facts = tables.memories.latest_facts(request.wanted, count)
         return [_candidate(row, fading, 1.0) for row in facts]

@@ -44,7 +44,7 @@ def select(
     """What shows whether or not the query finds it."""
     pinned = tables.memories.pinned(wanted, limit)
     profile: list[Row] = []
-    if op.config.writing.profile and not wanted.narrows:
+    if op.config.writing.profile and not (wanted.narrows or op.shared_from):
         shown = {*wanted.exclude, *(row.id for row in pinned)}
         entries = _in_order(op, tables, query) + _of_people_named(tables, query)
         entries = _as_facts(tables, [row for row in entries if not _is_in(row, shown)])

@@ -32,7 +32,7 @@ _NEIGHBOURS = (-2, -1, 1, 2)
 _GRAPH_SEEDS = 3
 _SCANNED_UP_TO = 2_000
 _WIDEST = 8_000
-_FOREIGN_BASELINE = 0.65
+_FOREIGN_BASELINE = 0.8  # An English model gives unrelated Arabic or Russian this cosine.
 
 
 def gather(

@@ -34,7 +34,7 @@ _LOOKALIKES = """
 ad ah ai ali alt anna aura bald bas bat ben bent bin car cara cent chi co col com come con cos dan
 dice die dies dir dit doc doe dont door dove doze due eh elf elk ella era eras etc even ex fare fin
 fine font gens gut ha haha hal hat hay hem hen hi hip ho hue im inc ins kim lama lei lima logo male
-man mas meme men met mia mil mila min mon nah net nova ok om op ore pas per plus pour pun pure sara
+man mas meme men met mia mil mila min mon nah net nova ok ore pas per plus pour pun pure sara
 sea sean sent sept sim sin six sob solo son soy stop suit sur tag tale tan ten tend tens toe ton
 tot tue um usa van via vita want war wart weer wel wong ya yang yo zero
 """
