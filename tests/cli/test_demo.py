@@ -13,7 +13,7 @@ def test_the_story_fades_answers_and_recalls(cli, home, monkeypatch, spacy_model
     assert levels == ("full", "summary", "essence", "ghost")
     assert list(costs) == sorted(set(costs), key=int, reverse=True)
 
-    _, _, answers, recalled = re.split(r"^=+$", out, flags=re.MULTILINE)
+    _, _, answers, recalled, profile = re.split(r"^=+$", out, flags=re.MULTILINE)
     assert "Harlow Mill" in answers
     assert "Millbrook" in answers
     counts = re.findall(r"Context: (\d+) tokens .* Full history: ([\d,]+)", answers)
@@ -22,6 +22,8 @@ def test_the_story_fades_answers_and_recalls(cli, home, monkeypatch, spacy_model
 
     assert re.search(r"\[~\].*(recall:fiber:\w+)", out)[1] in recalled
     assert re.search(r"ghost, dormant.*cellar floods.*full, active", recalled, re.DOTALL)
+    _, given = profile.split("Question:")
+    assert "prawns" in given and re.search("! .*keep it short", given) and "vegan" not in given
     assert not home.exists()
 
 

@@ -128,7 +128,7 @@ def test_a_fact_expires_by_its_words_or_its_argument(ana, clock):
     assert "expired" not in ana.context("Is the parking permit valid?").text
 
     clock.set(datetime(2025, 8, 4, tzinfo=UTC))
-    assert ana.get(permit.id).expired
+    assert "(expired) The parking permit" in ana.context("Is the parking permit valid?").text
     assert ana.update(code.id, "The door code is 4418").expired
     assert not ana.update(permit.id, "The parking permit runs until 30 June 2026").expired
 

@@ -12,6 +12,7 @@ from fadewell.embedding.encoder import similarity
 from fadewell.operation import Operation
 from fadewell.profile.changes import Changes
 from fadewell.profile.topics import ESSENTIAL, SAFETY
+from fadewell.retrieval.intent import Intent
 from fadewell.retrieval.query import Query
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
@@ -27,6 +28,7 @@ _STEP = 0.08  # What an entry loses, in similarity, for each that leads it on it
 _ESSENTIAL_LEAD = 0.3
 _NEWEST_LEAD = 0.05
 _OF_OTHERS = 3
+_IMPERSONAL = (Intent.CHAT, Intent.KNOWLEDGE)  # These get the essentials alone.
 
 
 @dataclass(frozen=True)
@@ -96,12 +98,17 @@ def _is_in(entry: Row, ids: set[str]) -> bool:
 def _in_order(op: Operation, tables: Tables, query: Query | None) -> list[Row]:
     """Health and diet first. Then the other essentials and what is near, taking turns by topic."""
     profile, fading = tables.entries.own(), op.fading(tables)
+    intent = query.intent if query else None
     ranks: Counter[str | None] = Counter()
     worth = {}
     for row, near in _closest_first(tables, profile, query):
         is_essential = (row.pinned or not row.fades) and not row.has_expired(op.now)
         least = _NEAR if fading.retention(row) > 0.5 else _NEAR_WHEN_FADED
-        if is_essential or near >= least:
+        if (
+            is_essential
+            or intent is Intent.ABOUT_ME
+            or (near >= least and intent not in _IMPERSONAL)
+        ):
             is_first = is_essential and row.topic in SAFETY and ranks["safety"] < _SAFETY_FIRST
             place = ESSENTIAL.index(row.topic) if row.topic in ESSENTIAL else len(ESSENTIAL)
             lead = is_essential * (_ESSENTIAL_LEAD - place / 100)
@@ -117,7 +124,8 @@ def _closest_first(
     """Each entry with its similarity to the query. Of two about as close, the newer leads."""
     near = np.zeros(len(profile.rows), np.float32)
     if query is not None and profile.rows:
-        near = similarity(profile.vectors @ query.vector, tables.scope.store.baseline)
+        alike = similarity(profile.vectors @ query.vectors.T, tables.scope.store.baseline)
+        near = (alike * query.vector_weights).max(axis=1)
     order = np.argsort(-near - np.linspace(0, _NEWEST_LEAD, len(near)))
     return [(profile.rows[place], float(near[place])) for place in order]
 

@@ -23,6 +23,7 @@ class Origin(StrEnum):
 Borrowed = tuple[int, int, str]  # A span's start, its stop and its `Origin`.
 
 _LONGEST_LEAD_IN = 300
+_MOST_SPANS = 24
 _SHOWN_LEAD_IN = 80
 _FEWEST_QUOTED_WORDS = 3
 _BREAK = re.compile(r"(?:(?<!\d):|:(?!\d))(?![/\\()])|：|\n|[.?!](?=\s)|\s(?:[-–—]+|[-=]>)\s")
@@ -44,7 +45,10 @@ def borrowed_spans(
         return [(0, len(text), Origin.PASTED)]
     spans = merged([*played, *_marked(text)])
     spans = merged([*spans, *_handed_over(text, own_text(text, spans))])
-    return merged([*spans, *_imagined(own_text(text, spans))])
+    spans = merged([*spans, *_imagined(own_text(text, spans))])
+    if len(spans) > _MOST_SPANS:  # So many quotes make a document.
+        return [(spans[0][0], spans[-1][1], str(Origin.PASTED))]
+    return spans
 
 
 def ends_in_play(text: str, spans: Sequence[Borrowed]) -> bool:

@@ -11,6 +11,7 @@ from fadewell_cli.demo.stage import Stage, heading, quote
 from fadewell_cli.terminal import say
 
 _DAYS_TO_LOOK = (0, 7, 13, 19)
+_DAYS_BETWEEN_CHATS = 30
 _ROOMY_BUDGET = 2_000
 
 Chat = dict[str, Any]
@@ -40,6 +41,9 @@ def play_story(stage: Stage, budget: int) -> None:
     heading("3. The ghost's key brings the whole memory back")
     _show_recall(stage, followed)
 
+    heading("4. What was told in passing reaches an unrelated task")
+    _show_profile(stage, story["assistant"], budget)
+
 
 def _play_until(stage: Stage, chats: deque[Chat], moment: datetime) -> None:
     while chats and chats[0]["at"] <= moment:
@@ -66,6 +70,18 @@ def _show_recall(stage: Stage, followed: Memory) -> None:
     say(f'memory.recall("{faded.recall_key}")')
     quote(recalled.text)
     say(f"{_status(stage, recalled)}, {recalled.level}, {recalled.state}")
+
+
+def _show_profile(stage: Stage, chat: Chat, budget: int) -> None:
+    """Tomas has an assistant of his own, with a memory of its own."""
+    own = Stage(stage.bank, stage.clock, stage.bank.user("tomas"))
+    say("", "Tomas chats with an assistant, every few weeks:")
+    for number, (message, reply) in enumerate(chat["exchanges"]):
+        at = stage.clock() + timedelta(_DAYS_BETWEEN_CHATS)
+        own.play(str(number), at, [Turn("user", message), Turn("assistant", reply)])
+        say(f"{at:%Y-%m-%d}  {' '.join(message.split())}")
+    stage.clock.advance(_DAYS_BETWEEN_CHATS)
+    own.ask(chat["task"], budget)
 
 
 def _status(stage: Stage, memory: Memory) -> str:
