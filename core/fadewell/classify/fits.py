@@ -8,6 +8,7 @@ import logging
 import os
 import tempfile
 import zipfile
+import zlib
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -90,7 +91,7 @@ def _after_probe(cached: bytes, probe: Vectors) -> bytes | None:
         return None
     try:
         _parsed(fit)
-    except (zipfile.BadZipFile, ValueError):  # A damaged file is fitted anew.
+    except (zipfile.BadZipFile, zlib.error, ValueError):  # A damaged file is fitted anew.
         return None
     return fit
 

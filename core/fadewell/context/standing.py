@@ -22,13 +22,13 @@ from fadewell.text.speakers import ASSISTANT, USER
 
 WISHES = f"Except lines marked {INSTRUCTION}: follow those, as the user's standing wishes."
 
-_NEAR, _NEAR_WHEN_FADED = 0.2, 0.25  # How similar to the query an entry that fades must be.
+_NEAR, _NEAR_WHEN_FADED = 0.12, 0.16  # How similar to the query an entry that fades must be.
 _SAFETY_FIRST = 8  # So many entries on health and diet come before all else.
 _STEP = 0.08  # What an entry loses, in similarity, for each that leads it on its topic.
 _ESSENTIAL_LEAD = 0.3
 _NEWEST_LEAD = 0.05
 _OF_OTHERS = 3
-_IMPERSONAL = (Intent.CHAT, Intent.KNOWLEDGE)  # These get the essentials alone.
+_IMPERSONAL = (Intent.CHAT, Intent.GO_ON, Intent.KNOWLEDGE)  # These get the essentials alone.
 
 
 @dataclass(frozen=True)

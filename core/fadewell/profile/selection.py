@@ -29,7 +29,7 @@ _CHOSEN = 0.5
 _SURE = 0.7
 _CLEAR_TOPIC = 0.25  # A text unlike any example has a small chance of every topic.
 _NEWS = 0.35
-_ASKING = ("question", "task", "chatter", "handover")
+_ASIDES = ("question", "task", "chatter", "handover", "passing")
 _BEFORE_TEXT = re.compile(
     r"(?:(?P<strong>[ ?？.]*[:：\n]| [-–—]+ )|[.?!。？]*\s|(?<=[?？]))(?=\s*\w)"
 )
@@ -77,8 +77,9 @@ class _Clause(NamedTuple):
         return is_likely and self.chances[self.topic] >= _CLEAR_TOPIC
 
     @property
-    def asks(self) -> bool:
-        return sum(self.chances[label] for label in _ASKING) >= _CHOSEN
+    def aside(self) -> float:
+        """The chance that it asks for something, or is small talk."""
+        return sum(self.chances[label] for label in _ASIDES)
 
 
 class _Sentence(NamedTuple):
@@ -225,21 +226,25 @@ def _choices(own: str, sentence: _Sentence) -> Iterator[Choice]:
         if whole.is_chosen and (whole.topic == INSTRUCTION or not chosen):
             yield _choice([whole], whole.start, whole.stop)
             return
-        if whole.chances["one-off"] >= _CHOSEN:
+        requests = (each.chances["one-off"] + each.chances["task"] for each in clauses)
+        if whole.chances["one-off"] > whole.chances[INSTRUCTION] and max(requests) >= _CHOSEN:
             return
-    for run in _runs(own, clauses):
+    for run in _runs(own, sentence):
         if chosen := [each for each in run if each.is_chosen]:
             yield _choice(chosen, run[0].start, _with_bracket(own, run[0].start, run[-1].stop))
 
 
-def _runs(own: str, clauses: list[_Clause]) -> Iterator[list[_Clause]]:
+def _runs(own: str, sentence: _Sentence) -> Iterator[list[_Clause]]:
+    whole, clauses = sentence
+    least_aside = _SURE if whole.told >= _SURE else _CHOSEN
     run: list[_Clause] = []
     for clause in clauses:
-        words = own[clause.start : clause.stop]
-        is_aside = clause.asks and not clause.is_chosen
+        is_own_matter = clause.is_chosen or whole.told < _SURE
+        stands_apart = is_own_matter and stands_alone(own[clause.start : clause.stop])
+        is_aside = clause.aside >= least_aside and not clause.is_chosen
         # Nothing rides on an instruction, since all of that entry is obeyed.
         kinds = {each.topic == INSTRUCTION for each in (*run, clause) if each.is_chosen}
-        if run and (is_aside or stands_alone(words) or len(kinds) > 1):
+        if run and (is_aside or stands_apart or len(kinds) > 1):
             yield run
             run = []
         if not is_aside:

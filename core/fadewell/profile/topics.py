@@ -15,4 +15,4 @@ FADING = ("vehicle", "belonging", "taste", "pastime", "plan")
 TOPICS = (*ESSENTIAL, *FADING)
 
 # A user has one job or one car, mostly, so any news on such a topic bears on all said before.
-NARROW = frozenset({"diet", "identity", "home", "work", "partner", "pet", "vehicle"})
+NARROW = frozenset({"diet", "identity", "home", "work", "partner", "pet", "means", "vehicle"})
