@@ -12,7 +12,11 @@ each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path
 PROMISED = {
     "forgetting": [r"<td>full<.*<td>summary<.*<td>essence<.*<td>ghost<", "<s>.*Braga", "image/png"],
     "budget": ["<td>1.00<", r"\[recall:fiber:", "image/png"],
-    "langchain": ["I was given:[^']*lemon tart", "I was given no memories"],
+    "langchain": [
+        "I was given:[^']*lemon tart",
+        "(I was given:[^']*walnuts.*){2}",
+        "I was given no memories",
+    ],
     "llamaindex": ["I was given:[^']*behind the shed", "<p>0 hits", "image/png"],
 }
 
