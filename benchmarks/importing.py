@@ -16,6 +16,7 @@ from typing import Any
 
 from benchmarks.stress.workers import in_new_interpreter, peak_megabytes
 from fadewell import MemoryBank
+from fadewell.transfer import importing
 
 _WORDS = (
     "the a of in to and with for you can your it is that river market garden letter engine winter "
@@ -39,6 +40,7 @@ def main() -> None:
 
 def measure(export: Path, dry_run: bool) -> dict[str, float]:
     """Peak memory is also given halfway, to show how it grows with the export."""
+    importing.BULK_FROM = 0  # A small export stands in for a large one, so it is loaded alike.
     halfway = []
 
     def progress(done: int, total: int) -> None:

@@ -142,3 +142,17 @@ def test_the_days_of_a_channel_are_one_thread_and_one_page(bank, tmp_path):
     path = save(exports.SLACK | later, tmp_path / "slack.zip")
     report = bank.import_file(path, "ana", progress=lambda *step: steps.append(step))
     assert (report.threads, steps) == (1, [(4, 4)])
+
+
+def test_a_large_import_leaves_the_index_for_later(open_bank, tmp_path, monkeypatch):
+    monkeypatch.setattr("fadewell.transfer.importing.BULK_FROM", 3)
+    monkeypatch.setattr("fadewell.storage.vectors.index._BULK_WINDOW", 1)
+    bank = open_bank(storage={"exact_up_to": 1, "index_batch": 1})
+    report = bank.import_file(save(exports.CHATGPT, tmp_path / "export.zip"), "ana")
+    bank.flush()
+    assert "fadewell reindex" in report.warnings[-1]
+    assert not (bank.folder / "chroma").exists()
+    assert bank.user("ana").search("Lisbon")[0].memory.text == "It is in Lisbon."
+    bank.reindex()
+    assert (bank.folder / "chroma").exists()
+    assert bank.check() == []

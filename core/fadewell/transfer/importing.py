@@ -25,6 +25,9 @@ from fadewell.transfer.surveying import Users, survey, survey_export
 from fadewell.upkeep.reindexing import Progress
 from fadewell.zones import Calendar
 
+BULK_FROM = 10_000  # Messages and notes. The index of so many would share memory with the models.
+_REINDEX = "Run `fadewell reindex` next, or the first search or write will take that time."
+
 
 class Request(NamedTuple):
     """A path, and what the caller knows about it."""
@@ -42,26 +45,29 @@ class Request(NamedTuple):
 def import_path(
     parts: BankParts, moment: datetime, request: Request, progress: Progress | None
 ) -> ImportReport:
-    with ExitStack() as open_zips:
-        report, store = _check(open_zips, parts.config, moment, request, sample=False)
+    with ExitStack() as stack:
+        report, store = _check(stack, parts.config, moment, request, sample=False)
+        if report.found >= BULK_FROM and report.format != EXPORT.name:
+            stack.enter_context(parts.index.bulk_load())
+            report.warnings.append(_REINDEX)
         store(Job(parts, moment, request.user_id, request.namespace, report, progress))
     return report
 
 
 def dry_run(config: Config, moment: datetime, request: Request) -> ImportReport:
     """What an import would find. It needs no store and no model."""
-    with ExitStack() as open_zips:
-        return _check(open_zips, config, moment, request, sample=True)[0]
+    with ExitStack() as stack:
+        return _check(stack, config, moment, request, sample=True)[0]
 
 
 def _check(
-    open_zips: ExitStack, config: Config, moment: datetime, request: Request, *, sample: bool
+    stack: ExitStack, config: Config, moment: datetime, request: Request, *, sample: bool
 ) -> tuple[ImportReport, Callable[[Job], None]]:
     """Read and check everything. Returns what was found, and the step that stores it."""
     _check_options(request)
     path, user_id = Path(os.path.abspath(request.path)), request.user_id  # noqa: PTH100
     with _explaining(request.path):
-        listing = Files(open_zips, known_encoding(request.encoding) if request.encoding else None)
+        listing = Files(stack, known_encoding(request.encoding) if request.encoding else None)
         selection = select(path, listing, FORMATS.get(request.format or ""))
         formats = dict.fromkeys(format.name for _, format in selection.chosen)
         report = ImportReport(", ".join(formats), "", warnings=list(selection.warnings))

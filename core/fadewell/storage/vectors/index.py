@@ -24,6 +24,7 @@ Scan = Callable[[Tables, Vectors, int], list[Nearest]]
 
 _STEP = 512  # Under the 1,000 changes at which Chroma first saves a graph: see `seal`.
 _EVERY = 2**62
+_BULK_WINDOW = 10_000  # A bulk load is compared with the last one to two times this many passages.
 _REST = 30.0  # Seconds for which a vector store that keeps failing is not opened again.
 _KEEP_LEFTOVERS = 7 * DAY
 
@@ -52,6 +53,8 @@ class VectorIndex:
         self._whole: set[str] = set()  # Collections that this process has found complete.
         self._wanted: set[ScopeName] = set()  # Large scopes that a search had to scan.
         self._rests_until = 0.0
+        self._scans_here = scan is None
+        self._loading: set[int] = set()  # The threads that are in a bulk load.
         self._sending = threading.Lock()
         self._leftovers = store.leftovers if isinstance(store, Chroma) else None
         if store:
@@ -62,12 +65,28 @@ class VectorIndex:
         scope = tables.scope
         if not scope.passages:
             return [(np.empty(0, np.int64), np.empty(0, np.float32))] * len(queries)
+        if threading.get_ident() in self._loading and self._scans_here:
+            after = max(0, scope.head // _BULK_WINDOW - 1) * _BULK_WINDOW
+            return self._exact.nearest(tables, queries, count, after)
         if self._store and scope.passages > self._config.exact_up_to:
             with self._giving_way():
                 if found := self._from_store(self._store, tables, queries, count):
                     return found
             self._wanted.add(ScopeName(scope.user_id, scope.namespace))
         return self._scan(tables, queries, count)
+
+    @contextmanager
+    def bulk_load(self) -> Iterator[None]:
+        """Keep this thread's writes from filling memory with vectors.
+
+        They are compared only with the latest passages, and are not sent to the vector store
+        until a later write, search or reindex asks for that.
+        """
+        self._loading.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            self._loading.discard(threading.get_ident())
 
     def may_write(self) -> bool:
         """False while another process owns the vector store."""
@@ -154,7 +173,8 @@ class VectorIndex:
     def _note_changes(self, tables: Tables) -> None:
         """Queue a batch for the vector store once one has gathered."""
         changes = tables.passages.added + tables.passages.removed
-        if changes and tables.scope.backlog + changes >= self._config.index_batch:
+        is_due = changes and tables.scope.backlog + changes >= self._config.index_batch
+        if is_due and threading.get_ident() not in self._loading:
             tables.jobs.add(INDEX)
         if tables.passages.removed and tables.scope.indexed:
             self._note_leftovers()
