@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from fadewell import Turn
@@ -19,6 +21,7 @@ def test_entries_can_be_traced_pinned_corrected_and_rejected(page, visit, ana, c
     ana.add_turns([Turn("user", "I moved to Berlin.")], "later")
     visit()
 
+    expect(page.locator(".topic")).to_contain_text([re.compile("health.*peanuts"), "home"])
     entry(page, "peanuts").locator(".source").click()
     expect(page.locator("#text")).to_have_value(CHAT[0].text)
     button(page, "Close").click()
@@ -33,6 +36,9 @@ def test_entries_can_be_traced_pinned_corrected_and_rejected(page, visit, ana, c
     expect(page.locator("#saved")).to_have_text("Saved.")
     settle(page)
     button(page, "Close").click()
+    expect(page.locator(".card").filter(has_text="cashews").locator(".section")).to_have_text(
+        "pinned"
+    )
     expect(entry(page, "cashews").locator(".source")).to_contain_text("allergic to peanuts")
 
     answer(page, yes=True)
@@ -40,3 +46,13 @@ def test_entries_can_be_traced_pinned_corrected_and_rejected(page, visit, ana, c
     expect(entry(page, "Berlin")).to_have_count(0)
     expect(entry(page, "Hanoi")).to_be_visible()
     assert len(ana.profile()) == 2
+
+
+def test_a_long_topic_unfolds(page, visit, ana):
+    causes = ("peanuts", "shellfish", "penicillin", "latex", "bee stings")
+    ana.add_turns(Turn("user", f"I am allergic to {cause}.") for cause in causes)
+    visit()
+
+    expect(page.locator(".entry")).to_have_count(3)
+    button(page, "2 more").click()
+    expect(page.locator(".entry")).to_have_count(5)
