@@ -51,8 +51,10 @@ def hold(page, url):
     page.route(url, lambda route: held.append(route), times=1)
 
     def wait():
-        while not held:
-            page.wait_for_timeout(10)
-        return held[0]
+        for _ in range(600):
+            if held:
+                return held[0]
+            page.wait_for_timeout(50)
+        pytest.fail(f"The page never asked for {url}")
 
     return wait
