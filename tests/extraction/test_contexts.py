@@ -30,6 +30,13 @@ def test_a_fact_takes_the_place_of_the_entry_that_it_resolves(bank, ana, model, 
     assert files_holding(bank.folder, "Arlo is allergic") == []
 
 
+def test_a_fact_may_stand_for_several_entries(bank, ana, model):
+    model.facts = [("my daughter mia, shes 6", "My daughter Mia is 6 years old.")]
+    say(ana, "party games for my daughter mia, shes 6")
+    bank.flush()
+    assert profile(ana) == ["My daughter Mia is 6 years old"]
+
+
 def test_an_entry_that_says_more_than_its_fact_stays(bank, ana, model):
     model.facts = [("im allergic to shellfish", "I am allergic to shellfish.")]
     say(ana, "im allergic to shellfish and penicillin")

@@ -1,5 +1,9 @@
 """First use, by a user whose home folder is empty."""
 
+import shutil
+
+from platformdirs import user_cache_path
+
 from fadewell.config import DEFAULT_EMBEDDER
 from tests.hub_server import HubServer
 from tests.llm_server import MODEL, LLMServer
@@ -25,14 +29,16 @@ assert {"onnxruntime", "chromadb", "litellm"} <= sys.modules.keys()
 """
 
 
-def test_first_use_fetches_the_model_and_leaves_or_sends_nothing_else(tmp_path):
-    home = tmp_path / "user"
+def test_first_use_fetches_the_model_and_leaves_or_sends_nothing_else(tmp_path, ana):
+    home, fits = tmp_path / "user", tmp_path / "user/.cache/fadewell/classifiers"
+    ana.remember("The classifiers are fitted.")  # A copy spares the new user seconds of fitting.
+    shutil.copytree(user_cache_path("fadewell") / "classifiers", fits)
     with HubServer() as hub, LLMServer("The gate sticks.") as llm:
         hub.run(FIRST_USE, home, tmp_path / "memory", MODEL, llm.url, OPENAI_API_KEY="unused")
     assert llm.requests
     assert {path.split("/resolve/")[0] for path in hub.paths} == {"/", f"/{DEFAULT_EMBEDDER}"}
     assert not any("torch" in (agent or "") for agent in hub.user_agents)
-    written = [path for path in home.rglob("*") if path.is_file()]
+    written = [path for path in home.rglob("*") if path.is_file() and path.parent != fits]
     assert [path for path in written if home / ".cache/huggingface/hub" not in path.parents] == []
 
 

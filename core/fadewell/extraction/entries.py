@@ -33,8 +33,10 @@ def share_out(tables: Tables, items: Sequence[Analysed]) -> list[tuple[Row, Row]
     for entry in tables.memories.derived_from({item.row.derived_from or "" for item in items}):
         if not entry.is_entry or entry.successor:
             continue
-        rivals = [item for item in items if _restates(item.row, entry)]
-        drafts = [draft.row for item in rivals for draft in item.entries]
+        of_turn = [item for item in items if item.row.derived_from == entry.derived_from]
+        rivals = [item for item in of_turn if _restates(item.row, entry)]
+        quoting = [item for item in of_turn if entry.text in quote_of(item.row)]
+        drafts = [draft.row for item in (*rivals, *quoting) for draft in item.entries]
         if drafts and _can_stand_for(drafts, entry):
             giving_way.append((entry, drafts[0]))
             continue
@@ -46,9 +48,7 @@ def share_out(tables: Tables, items: Sequence[Analysed]) -> list[tuple[Row, Row]
 
 def _restates(fact: Row, entry: Row) -> bool:
     own = content_terms(fact.text)
-    return fact.derived_from == entry.derived_from and (
-        quote_of(fact) in entry.text or 2 * len(own & content_terms(entry.text)) > len(own)
-    )
+    return quote_of(fact) in entry.text or 2 * len(own & content_terms(entry.text)) > len(own)
 
 
 def _can_stand_for(drafts: Sequence[Row], entry: Row) -> bool:

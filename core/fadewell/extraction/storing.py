@@ -55,7 +55,7 @@ def store_facts(
             _replace(tables, tables.memories.get(old_id), tables.memories.get(new_id), item.row.at)
         replaceable[wording(found.fact)] = new_id
     for entry, follower in giving_way:
-        for stored in tables.memories.with_ids([follower.id]):  # A repeat is not stored.
+        for stored in tables.memories.with_ids([follower.id]):  # It may not have been stored.
             tables.memories.update(stored, tells_change=stored.tells_change or entry.tells_change)
             supersede(tables, entry, stored.id, entry.valid_from, SAID_AGAIN)
 
