@@ -1,6 +1,7 @@
 """Long-term memory for agents, which forgets detail and keeps the way back."""
 
 from fadewell import telemetry
+from fadewell.agents.chat import Chat
 from fadewell.bank import MemoryBank
 from fadewell.clock import SimulatedClock
 from fadewell.codebase import IndexReport
@@ -40,6 +41,7 @@ telemetry.turn_off()  # In time: the modules above import those libraries only o
 
 __all__ = [
     "Action",
+    "Chat",
     "Config",
     "ConfigError",
     "ConflictError",

@@ -33,7 +33,7 @@ from fadewell.threaded import threaded
 from fadewell.transfer import exporting
 from fadewell.transfer.decoding import file_path
 from fadewell.transfer.report import ImportReport
-from fadewell.upkeep import health
+from fadewell.upkeep import health, warming
 from fadewell.upkeep.consolidation import consolidate
 from fadewell.upkeep.reindexing import Progress, reindex
 from fadewell.upkeep.tasks import queue_rereads, tasks_for
@@ -113,9 +113,8 @@ class MemoryBank:
         name = ScopeName(checks.name(user_id, "The user id"), checks.name(namespace, "namespace"))
         if zone is not None:
             time_zone(zone)
-        return UserMemory(self._parts, self._queue, name, self._clock, zone=zone).with_shared(
-            shared
-        )
+        memory = UserMemory(self, self._parts, self._queue, name, self._clock, zone=zone)
+        return memory.with_shared(shared)
 
     def users(self) -> list[UserMemory]:
         """Every user and namespace that has been written to."""
@@ -129,6 +128,11 @@ class MemoryBank:
     def count_tokens(self, text: str) -> int:
         """Count as budgets do."""
         return self._parts.counter()(text)
+
+    def warm(self) -> None:
+        """Load the models now, so that a service's first request does not wait for them."""
+        warming.warm(self._parts)
+        self.user("warm-up").context(warming.SAMPLE, reinforce=False)
 
     def flush(self) -> None:
         """Wait for all queued work. A job that fails stays queued, and `check` names its cause."""
@@ -217,6 +221,7 @@ class MemoryBank:
             afterwards.callback(self._graph.close)
             self._queue.close()
 
+    awarm = threaded(warm)
     aflush = threaded(flush)
     aconsolidate = threaded(consolidate)
 

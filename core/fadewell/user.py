@@ -16,6 +16,7 @@ from fadewell.context.offers import Request, offer
 from fadewell.errors import InvalidInputError
 from fadewell.inspection import counts, graph_files, network, timeline
 from fadewell.operation import BankParts, Operation
+from fadewell.port import AgentPort
 from fadewell.queue import Queue
 from fadewell.records import (
     RECALL_PREFIX,
@@ -46,12 +47,15 @@ from fadewell.zones import Calendar
 if TYPE_CHECKING:
     import networkx as nx
 
+    from fadewell.bank import MemoryBank
+
 
 class UserMemory:
     """The memories of one user in one namespace. Get one from `MemoryBank.user`."""
 
     def __init__(
         self,
+        bank: "MemoryBank",
         parts: BankParts,
         queue: Queue,
         name: ScopeName,
@@ -61,6 +65,7 @@ class UserMemory:
         zone: str | tzinfo | None = None,
     ) -> None:
         self.user_id, self.namespace = name
+        self.bank = bank
         self.zone = zone
         self.shared: tuple[UserMemory, ...] = ()
         self._parts = parts
@@ -329,6 +334,11 @@ class UserMemory:
         view = copy(self)
         view.shared = tuple(others.values())
         return view
+
+    @property
+    def port(self) -> AgentPort:
+        """For Fadewell's own adapters. It may change between releases."""
+        return AgentPort(self._operation, self._for_reading)
 
     aremember = threaded(remember)
     aadd_notes = threaded(add_notes)

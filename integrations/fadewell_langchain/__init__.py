@@ -6,6 +6,7 @@ from fadewell.errors import require
 
 require("langchain.agents", "langchain")
 
+from fadewell_langchain.chat import FadewellChat  # noqa: E402
 from fadewell_langchain.middleware import FadewellMiddleware  # noqa: E402
 from fadewell_langchain.retriever import FadewellRetriever  # noqa: E402
 from fadewell_langchain.store import FadewellStore  # noqa: E402
@@ -15,7 +16,13 @@ if TYPE_CHECKING:
     from fadewell_langchain.classic import FadewellMemory as FadewellMemory
 
 # FadewellMemory is left out, so that `import *` works without langchain-classic.
-__all__ = ["FadewellMiddleware", "FadewellRetriever", "FadewellStore", "memory_tools"]
+__all__ = [
+    "FadewellChat",
+    "FadewellMiddleware",
+    "FadewellRetriever",
+    "FadewellStore",
+    "memory_tools",
+]
 
 
 def __getattr__(name: str) -> Any:

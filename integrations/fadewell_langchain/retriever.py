@@ -12,8 +12,8 @@ from langchain_core.retrievers import BaseRetriever
 from pydantic import ConfigDict, Field
 
 from fadewell import UserMemory
-from fadewell.agents import access
-from fadewell.agents.recalling import describe, retrieve
+from fadewell.agents.retrieving import describe, retrieve
+from fadewell.agents.settings import user_memory
 
 
 class FadewellRetriever(BaseRetriever):
@@ -28,7 +28,7 @@ class FadewellRetriever(BaseRetriever):
     filters: dict[str, Any] = Field(default_factory=dict)
 
     def __init__(self, memory: UserMemory, **settings: Any) -> None:
-        settings["memory"] = access.checked(memory)
+        settings["memory"] = user_memory(memory).with_shared(settings.pop("shared", ()))
         super().__init__(**settings)
 
     def _get_relevant_documents(

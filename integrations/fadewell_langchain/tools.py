@@ -6,8 +6,7 @@ from langchain.tools import ToolRuntime
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
 from fadewell import MemoryBank, UserMemory, checks
-from fadewell.agents import policy
-from fadewell.agents.policy import OnError
+from fadewell.agents.settings import OnError, Shared, check_choice, guarded
 from fadewell.agents.tools import MIN_BUDGET, MISTAKES, Toolkit, agent_tools, arguments, description
 from fadewell_langchain.users import Users
 
@@ -21,18 +20,20 @@ def memory_tools(
     budget: int = 1000,
     namespace: str = "default",
     on_error: OnError = "raise",
+    shared: Shared = (),
 ) -> list[BaseTool]:
     """Tools to remember, search and recall, and with `editing` to update and forget.
 
     Given a bank, they take the user from the `user_id` in the run's context.
     """
-    users = Users(memory, namespace=namespace)
+    users = Users(memory, namespace=namespace, shared=shared)
     return tools_for(users, editing, checks.whole(budget, "budget", MIN_BUDGET), on_error)
 
 
 def tools_for(users: Users, editing: bool, budget: int, on_error: OnError) -> list[BaseTool]:
+    check_choice(on_error, OnError, "on_error")
     return [
-        _tool(name, method, users, budget, policy.checked(on_error))
+        _tool(name, method, users, budget, on_error)
         for name, method in agent_tools(editing=editing).items()
     ]
 
@@ -40,7 +41,7 @@ def tools_for(users: Users, editing: bool, budget: int, on_error: OnError) -> li
 def _tool(name: str, method: str, users: Users, budget: int, on_error: OnError) -> BaseTool:
     def run(*given: Any, runtime: ToolRuntime[Any] = _NO_RUNTIME, **named: Any) -> str:
         toolkit = Toolkit(users.of(getattr(runtime, "context", None)), budget)
-        with policy.guarded(on_error, f"running {name}"):
+        with guarded(on_error, f"running {name}"):
             try:
                 return str(getattr(toolkit, method)(*given, **named))
             except MISTAKES as mistake:

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from fadewell import InvalidInputError, MemoryBank, UserMemory
+from fadewell.agents.settings import Shared, checked_shared, shared_with
 
 
-@dataclass(frozen=True)
+@dataclass
 class Users:
     source: MemoryBank | UserMemory
     user_id: str | None = None
     namespace: str = "default"
+    shared: Shared = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.source, MemoryBank | UserMemory):
@@ -24,12 +26,15 @@ class Users:
                 f"This memory is fixed to the namespace {own!r}. For {self.namespace!r}, pass "
                 "the bank, or name the namespace in bank.user(...)."
             )
+        self.shared = checked_shared(self.source, self.shared)
         if self.user_id is not None:
-            self.of(None)
+            self._own(None)
 
     def of(self, context: object) -> UserMemory:
         """The memory for a run's context, which is a dict, an object or None."""
-        named = _named_in(context)
+        return shared_with(self._own(_named_in(context)), self.shared)
+
+    def _own(self, named: str | None) -> UserMemory:
         if isinstance(self.source, UserMemory):
             _check_same(self.source.user_id, self.user_id)
             _check_same(self.source.user_id, named)

@@ -1,20 +1,39 @@
-"""Fadewell as one block of LlamaIndex's own `Memory`."""
+"""Fadewell as one block of LlamaIndex's own `Memory`.
+
+`Memory` puts a block's content in the system prompt or the latest message, and keeps none of it.
+So that prompts only grow, this block returns nothing, and writes each turn's context into the copy
+of the history that `Memory` hands it and then sends.
+"""
 
 import asyncio
+import inspect
+from collections import OrderedDict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
-from uuid import uuid4
 
 from llama_index.core.base.llms.types import ChatMessage
-from llama_index.core.memory import BaseMemoryBlock
-from pydantic import ConfigDict, Field
+from llama_index.core.memory import BaseMemoryBlock, Memory
+from pydantic import ConfigDict, Field, PrivateAttr
 
-from fadewell import InvalidInputError, MemoryBank, UserMemory, checks
-from fadewell.agents import policy, window
+from fadewell import InvalidInputError, MemoryBank, UserMemory
+from fadewell.agents import window
 from fadewell.agents.conversation import Conversation
-from fadewell.agents.messages import Message, as_query
-from fadewell.agents.policy import OnError
-from fadewell_llamaindex.messages import to_core
+from fadewell.agents.layout import Prompt, Writer
+from fadewell.agents.messages import History
+from fadewell.agents.settings import (
+    Capture,
+    OnError,
+    Placement,
+    Settings,
+    Shared,
+    checked_shared,
+    shared_with,
+)
+from fadewell_llamaindex.messages import DIALECT
+from fadewell_llamaindex.retriever import as_retrieval
+
+_TURNS_UNDER_WAY = 1_024
 
 
 class _Recalled(str):
@@ -33,60 +52,117 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
     priority: int = 1
     budget: int = 1000
     on_error: OnError = "raise"
+    placement: Placement = "user"
+    capture: Capture = Field(default="both", exclude=True)
+    tool_results: bool = False
+    shared: Shared = Field(default=(), exclude=True, repr=False)
+
+    _under_way: OrderedDict[str | None, Prompt] = PrivateAttr(default_factory=OrderedDict)
 
     def __init__(self, memory: UserMemory | MemoryBank, **settings: Any) -> None:
         if not isinstance(memory, UserMemory | MemoryBank):
             raise InvalidInputError(
                 f"memory takes bank.user(...) or a bank, not a {type(memory).__name__}."
             )
-        checks.whole(settings.get("budget", 0), "budget")
-        policy.checked(settings.get("on_error", "raise"))
-        settings["memory"] = memory
+        Settings.among(settings)
+        settings |= {"memory": memory, "shared": checked_shared(memory, settings.get("shared", ()))}
         super().__init__(**settings)
 
     async def _aget(self, messages: list[ChatMessage] | None = None, **block_kwargs: Any) -> str:
-        conversation = self._conversation(block_kwargs.get("session_id"))
-        with policy.guarded(self.on_error, "recalling"):
-            return await asyncio.to_thread(self._recall, conversation, _history(messages or []))
-        return ""
+        session, messages = block_kwargs.get("session_id"), messages or []
+        holder, query = _caller()
+        # `Memory` adds its `input` to the history as a user's message, for this call alone.
+        has_query = (
+            isinstance(query, str) if holder else bool(messages) and messages[-1].role == "user"
+        )
+        if has_query and [(m.role, m.content) for m in messages[-2:-1]] == [("user", query)]:
+            messages, has_query = messages[:-1], False
+            if prompt := self._under_way.get(session):  # A later step of a tool loop.
+                return _apply(prompt, messages)
+        is_in_place = holder is not None and not has_query and self.placement == "user"
+        conversation = self._conversation(session)
+        recall = (conversation, messages, holder if is_in_place else None, has_query)
+        prompt = await asyncio.to_thread(self._recall, *recall)
+        self._under_way.pop(session, None)
+        if messages and messages[-1].role == "user" and not has_query:
+            self._under_way[session] = prompt
+            if len(self._under_way) > _TURNS_UNDER_WAY:
+                self._under_way.popitem(last=False)
+        return _apply(prompt, messages)
 
     async def _aput(self, messages: list[ChatMessage]) -> None:
         if messages:
             conversation = self._conversation(messages[0].additional_kwargs.get("session_id"))
-            with policy.guarded(self.on_error, "storing turns"):
-                await asyncio.to_thread(conversation.catch_up, _history(messages))
+            await asyncio.to_thread(conversation.save, _history(messages), fresh_from=len(messages))
 
     async def atruncate(self, content: str, tokens_to_truncate: int) -> str | None:
         """The same memories at lower fidelity. None only if not even one of them fits."""
         if isinstance(content, _Recalled):
-            with policy.guarded(self.on_error, "shortening the context"):
-                return await asyncio.to_thread(content.shortened_by, tokens_to_truncate) or None
+            return await asyncio.to_thread(content.shortened_by, tokens_to_truncate) or None
         return None
 
     def _conversation(self, session_id: str | None) -> Conversation:
         if isinstance(self.memory, UserMemory):
-            return Conversation(self.memory, session_id)
-        if session_id is None:
+            memory = self.memory
+        elif session_id is None:
             raise InvalidInputError(
                 "No user id. Give Memory a session_id, or give the block bank.user(...)."
             )
-        return Conversation(self.memory.user(session_id), session_id)
+        else:
+            memory = self.memory.user(session_id)
+        settings = replace(Settings.among(dict(self)), edits_history=False)
+        if not self.accept_short_term_memory:
+            settings = replace(settings, capture="none")
+        return Conversation(shared_with(memory, self.shared), session_id, settings, as_retrieval)
 
-    def _recall(self, conversation: Conversation, history: list[Message]) -> str:
-        if self.accept_short_term_memory and history:
-            # A user's message at the end may be the query, which Memory adds for this call alone.
-            conversation.catch_up(history[:-1] if history[-1].role == "user" else history)
-        in_prompt = conversation.show(history, list(range(len(history))), 0).memory_ids
-        query = as_query(history[window.current(history)].text) if history else None
+    def _recall(
+        self,
+        conversation: Conversation,
+        messages: list[ChatMessage],
+        holder: Memory | None,
+        has_query: bool,
+    ) -> Prompt:
+        """With a `holder`, the blocks go into the messages. Without, one goes back to `Memory`."""
+        said = messages[:-1] if has_query else messages
+        conversation.save(_history(said), fresh_from=len(said))
+        history, count = _history(messages), conversation.memory.bank.count_tokens
+        if holder and any(message.role == "user" for message in messages):
+            free = holder.token_limit - sum(window.cost(message, count) for message in history)
+            room = max(0, free // len(holder.memory_blocks))
+            budget = min(self.budget, room) if self.priority else self.budget
+            return conversation.using(budget=budget, block_limit=max(0, room - budget)).prompt(
+                history
+            )
 
-        def within(budget: int, reinforce: bool) -> str:
-            context = conversation.memory.context(query, max(0, budget), reinforce, in_prompt)
-            recalled = _Recalled(context.text)
-            recalled.shortened_by = lambda tokens: within(context.tokens - tokens, False)
-            return recalled
+        def within(budget: int, *, anew: bool) -> Prompt:
+            handing = conversation.using(budget=max(0, budget), placement="system")
+            prompt = handing.prompt(history, apart=anew)
+            text = _Recalled(prompt.system_block)
+            text.shortened_by = lambda tokens: within(count(text) - tokens, anew=True).system_block
+            return replace(prompt, system_block=text)
 
-        return within(self.budget, True)
+        return within(self.budget, anew=has_query or not messages)
 
 
-def _history(messages: list[ChatMessage]) -> list[Message]:
-    return [to_core(message, uuid4().hex) for message in messages]
+def _caller() -> tuple[Memory | None, object]:
+    """The `Memory` that is reading this block, and its `input`. It hands a block neither.
+
+    Its token limit must hold for what we write into the history. With no `Memory` found, the block
+    returns its text as any block does.
+    """
+    frame = inspect.currentframe()
+    for _ in range(6):
+        if frame and isinstance(holder := frame.f_locals.get("self"), Memory):
+            return holder, frame.f_locals.get("input")
+        frame = frame and frame.f_back
+    return None, None
+
+
+def _apply(prompt: Prompt, messages: list[ChatMessage]) -> str:
+    for i, edited in Writer(DIALECT, prompt).edited(messages).items():
+        messages[i].blocks = edited.blocks
+    return prompt.system_block
+
+
+def _history(messages: list[ChatMessage]) -> History:
+    return History(len(messages), lambda i: DIALECT.read(messages[i]))

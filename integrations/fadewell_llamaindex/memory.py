@@ -1,22 +1,24 @@
 """Memory for LlamaIndex's agents, workflows and chat engines."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any, Self
 from uuid import uuid4
 
-from llama_index.core.base.llms.types import ChatMessage, TextBlock
+from llama_index.core.base.llms.types import ChatMessage
 from llama_index.core.memory import BaseMemory
 from pydantic import BaseModel, Field, PrivateAttr, field_serializer
 
 from fadewell import InvalidInputError, MemoryBank, UserMemory, checks
-from fadewell.agents import access, policy, window
-from fadewell.agents.conversation import Conversation, Shown
-from fadewell.agents.messages import Message, label
-from fadewell.agents.policy import OnError
-from fadewell.agents.recalling import Recaller
-from fadewell.text.envelope import strip_blocks
-from fadewell_llamaindex.messages import to_core, with_one_system_message, with_text
+from fadewell.agents import addresses, window
+from fadewell.agents.conversation import Conversation
+from fadewell.agents.layout import Prompt, Writer
+from fadewell.agents.messages import History, Message, label
+from fadewell.agents.settings import Capture, OnError, Placement, Settings, guarded, user_memory
+from fadewell.agents.tracing import Recalled
+from fadewell_llamaindex.messages import DIALECT, copied, own_blocks, with_one_system_message
+from fadewell_llamaindex.retriever import as_retrieval
 
 
 class Entry(BaseModel):
@@ -36,21 +38,26 @@ class Entry(BaseModel):
 class FadewellMemory(BaseMemory):
     """Recent turns and recalled context, inside one token limit. Make one with `from_defaults`.
 
-    The context opens the user's latest message. A system message of ours would be a second one
-    beside an agent's own, and `ReActAgent` would drop it.
+    Each turn's context opens that turn's message of the user's, and stays there.
     """
 
     address: str = Field(description="Where the bank is found again. It holds no credentials.")
     user_id: str
     namespace: str
+    zone: str | None = None
+    shared: list[tuple[str, str]] = Field(default_factory=list)
     thread: str
     token_limit: int
     budget: int
     on_error: OnError
+    placement: Placement = "user"
+    capture: str = "both"
+    tool_results: bool = False
     history: list[Entry] = Field(default_factory=list, repr=False)
 
     _memory: UserMemory | None = PrivateAttr(default=None)
-    _recaller: Recaller = PrivateAttr(default_factory=Recaller)
+    _capture: Capture | None = PrivateAttr(default=None)
+    _under_way: Prompt | None = PrivateAttr(default=None)
 
     def __init__(self, *given: object, **fields: Any) -> None:
         if given or "address" not in fields:
@@ -73,140 +80,154 @@ class FadewellMemory(BaseMemory):
         budget: int = 1000,
         chat_history: list[ChatMessage] | None = None,
         on_error: OnError = "raise",
+        placement: Placement = "user",
+        capture: Capture = "both",
+        tool_results: bool = False,
+        shared: Iterable[UserMemory] = (),
     ) -> Self:
         """`budget` is the context's share of `token_limit`. A known `thread` is resumed."""
+        memory = user_memory(memory).with_shared(shared)
+        Settings(budget, None, placement, capture, tool_results, on_error)  # Checks them.
         made = cls(
-            address=access.address(access.checked(memory)),
+            address=addresses.address(memory.bank),
             user_id=memory.user_id,
             namespace=memory.namespace,
+            zone=memory.zone if isinstance(memory.zone, str) else getattr(memory.zone, "key", None),
+            shared=[(scope.user_id, scope.namespace) for scope in memory.shared],
             thread=uuid4().hex if thread is None else label(thread),
             token_limit=checks.whole(token_limit, "token_limit", 1),
-            budget=checks.whole(budget, "budget"),
-            on_error=policy.checked(on_error),
+            budget=budget,
+            on_error=on_error,
+            placement=placement,
+            capture=addresses.name_function(capture) if callable(capture) else capture,
+            tool_results=tool_results,
         )
-        made._memory = memory
+        made._memory, made._capture = memory, capture
         if chat_history is None:
             made._resume()
         else:
             made.set(chat_history)
         return made
 
-    def connect(self, bank: MemoryBank) -> None:
-        """Give a restored memory its bank, where a folder's name is not enough to open that."""
-        self._memory = bank.user(self.user_id, self.namespace)
-        self.address = access.address(self._memory)
+    def connect(self, bank: MemoryBank, *, capture: Callable[..., object] | None = None) -> None:
+        """Give a restored memory what could not be saved: its bank, and a `capture` function."""
+        shared = [bank.user(*name) for name in self.shared]
+        self._memory = bank.user(self.user_id, self.namespace, zone=self.zone, shared=shared)
+        if callable(capture):
+            self.capture, self._capture = addresses.name_function(capture), capture
+        self.address = addresses.address(bank)
 
     def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
         """The prompt for `input`, or else for the user's latest message."""
         history = self._history()
-        start, ahead = window.current(history), _is_ahead(input, history)
+        is_ahead = _is_ahead(input, history)
+        if input and not is_ahead and self._under_way:
+            # A later step of a tool loop. The agent holds that loop's messages, with thinking that
+            # is valid only after the same prompt, so even a forgetting waits for the next turn.
+            return self._messages(self._under_way)
         limit = max(0, self.token_limit - kwargs.get("initial_token_count", 0))
-        shown, block = _whole(history), ""
-        with policy.guarded(self.on_error, "recalling"):
-            conversation = self._conversation()
-            kept = window.fit(history, limit - min(self.budget, limit // 2), conversation.count)
-            answering = len(history) if ahead or _is_answered(history) else start
-            shown = conversation.show(history, kept, answering)
-            used = sum(window.cost(history[i], conversation.count) for i in shown.texts)
-            budget = min(self.budget, max(0, limit - used - window.FRAME_TOKENS))
-            question = (input if ahead else shown.texts.get(start)) or ""
-            turn = uuid4() if ahead else (self.history[start].id, question)
-            block = self._recaller.block(
-                conversation.memory, turn, question, budget, shown.memory_ids
-            )
-        return _informed(self._messages(shown), block, ahead)
+        prompt = Prompt(list(range(len(history))))
+        with guarded(self.on_error, "recalling"):
+            asked = self._history(Message("user", input or "")) if is_ahead else history
+            prompt = self._conversation(limit).prompt(asked, apart=is_ahead)
+        self._under_way = None if is_ahead else prompt
+        return self._messages(prompt)
 
     def get_all(self) -> list[ChatMessage]:
         """The whole history, less what has been forgotten."""
-        history = self._history()
-        shown = _whole(history)
-        with policy.guarded(self.on_error, "reading the history"):
-            shown = self._conversation().show(history, list(shown.texts), len(history))
-        return self._messages(shown)
+        prompt = Prompt(list(range(len(self.history))))
+        with guarded(self.on_error, "reading the history"):
+            prompt = self._conversation().without_forgotten(self._history())
+        return [copied(message) for message in Writer(DIALECT, prompt).messages(self._given())]
+
+    def recalled(self, turns_back: int = 0) -> Recalled:
+        """What the latest turn was given, with scores and tokens."""
+        return self._conversation().recalled(checks.whole(turns_back, "turns_back"))
 
     def put(self, message: ChatMessage) -> None:
         self.put_messages([message])
 
     def put_messages(self, messages: list[ChatMessage]) -> None:
-        self.history += [Entry(message=_copy(message)) for message in messages]
+        self.history += [Entry(message=copied(m, own_blocks(m))) for m in messages]
         self._store()
 
     def set(self, messages: list[ChatMessage]) -> None:
         """Replace the history. What is new in it is stored, and long-term memory loses nothing."""
-        self.history = [Entry(message=_copy(message), replayed=True) for message in messages]
+        self.history = [Entry(message=copied(m, own_blocks(m)), replayed=True) for m in messages]
         self._store()
 
     def reset(self) -> None:
         """Empty the history. Long-term memory keeps its turns."""
-        self.history = []
+        self.history, self._under_way = [], None
 
     @property
     def tokenizer_fn(self) -> Callable[[str], range]:
         """Chat engines measure their own prefix with this, and take it off the limit."""
-        return lambda text: range(self._conversation().count(text))
+        return lambda text: range(self._connected().bank.count_tokens(text))
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         """A copy has its own history, and shares the bank."""
         return self.model_copy(update={"history": deepcopy(self.history, memo)})
 
-    def _conversation(self) -> Conversation:
+    def _connected(self) -> UserMemory:
         if self._memory is None:
-            self._memory = access.reconnect(self.address, self.user_id, self.namespace)
-        return Conversation(self._memory, self.thread)
+            self.connect(addresses.reconnect(self.address))
+        return user_memory(self._memory)
 
-    def _history(self) -> list[Message]:
-        return [to_core(entry.message, entry.id, entry.stored) for entry in self.history]
+    def _conversation(self, limit: int = 0) -> Conversation:
+        self._capture = self._capture or addresses.find_function(self.capture)
+        if self._capture is None and self.capture.startswith(addresses.FUNCTION):
+            raise InvalidInputError(
+                "This restored memory had a function for capture, which cannot be saved. "
+                "Pass it again, to the memory's connect(bank, capture=...)."
+            )
+        capture: Any = self._capture or self.capture
+        history_limit = limit - min(self.budget, limit // 2)
+        options = (self.placement, capture, self.tool_results, self.on_error)
+        settings = Settings(self.budget, history_limit, *options, total_limit=limit)
+        return Conversation(self._connected(), self.thread, settings, as_retrieval)
 
-    def _messages(self, shown: Shown) -> list[ChatMessage]:
-        return [with_text(self.history[i].message, text) for i, text in shown.texts.items()]
+    def _history(self, *more: Message) -> History:
+        entries = self.history
+
+        def read(i: int) -> Message:
+            if i >= len(entries):
+                return more[i - len(entries)]
+            entry = entries[i]
+            return replace(DIALECT.read(entry.message), id=entry.id, stored=entry.stored)
+
+        return History(len(entries) + len(more), read)
+
+    def _given(self) -> list[ChatMessage]:
+        return [entry.message for entry in self.history]
+
+    def _messages(self, prompt: Prompt) -> list[ChatMessage]:
+        sent = Writer(DIALECT, prompt).messages(self._given())
+        return with_one_system_message([copied(message) for message in sent])
 
     def _resume(self) -> None:
-        with policy.guarded(self.on_error, "resuming a thread"):
+        with guarded(self.on_error, "resuming a thread"):
             self.history = [
-                Entry(message=ChatMessage(m.text, role=m.role), id=str(m.id), stored=True)
+                Entry(message=DIALECT.write(m.role, m.text), id=str(m.id), stored=True)
                 for m in self._conversation().resume()
             ]
 
     def _store(self) -> None:
         """Store every entry that is not stored yet, so that a failure is made up for later."""
-        owed = [entry for entry in self.history if not entry.stored]
-        with policy.guarded(self.on_error, "storing a turn"):
-            conversation = self._conversation()
-            conversation.catch_up(to_core(e.message, e.id) for e in owed if e.replayed)
-            conversation.save(to_core(e.message, e.id) for e in owed if not e.replayed)
-            for entry in owed:
-                entry.stored = True
+        self._under_way, start = None, len(self.history)
+        while start and not self.history[start - 1].stored:
+            start -= 1
+        owed = self.history[start:]
+        fresh_from = start + sum(entry.replayed for entry in owed)
+        with guarded(self.on_error, "storing a turn"):
+            if self._conversation().save(self._history(), fresh_from=fresh_from):
+                for entry in owed:
+                    entry.stored = True
 
 
-def _whole(history: list[Message]) -> Shown:
-    return Shown({i: message.text for i, message in enumerate(history)})
-
-
-def _is_answered(history: list[Message]) -> bool:
-    return history[-1].role == "assistant" and not history[-1].calls
-
-
-def _is_ahead(question: str | None, history: list[Message]) -> bool:
+def _is_ahead(question: str | None, history: Sequence[Message]) -> bool:
     """Whether the question is not in the history yet. Some chat engines get first, and then put."""
-    if not history or (asked := history[window.current(history)]).role != "user":
+    start = window.current(history)
+    if start == len(history) or history[start].role != "user":
         return True
-    return bool(question) and (question != asked.text or _is_answered(history))
-
-
-def _copy(message: ChatMessage) -> ChatMessage:
-    """A message for the history. A context that comes back inside it is taken out again."""
-    blocks = [b.model_copy() for b in message.blocks if message.role != "user" or not _is_ours(b)]
-    return message.model_copy(update={"blocks": blocks or message.blocks})
-
-
-def _is_ours(block: object) -> bool:
-    return isinstance(block, TextBlock) and bool(block.text) and not strip_blocks(block.text)
-
-
-def _informed(messages: list[ChatMessage], block: str, ahead: bool) -> list[ChatMessage]:
-    asked = next((message for message in reversed(messages) if message.role == "user"), None)
-    if block and asked and not ahead:
-        asked.blocks.insert(0, TextBlock(text=block))
-    elif block:
-        messages.append(ChatMessage(block, role="user"))
-    return with_one_system_message(messages)
+    return bool(question) and (question != history[start].text or history[-1].is_answer)

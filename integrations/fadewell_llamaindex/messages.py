@@ -3,9 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from llama_index.core.base.llms.types import ChatMessage, TextBlock, ToolCallBlock
+from llama_index.core.base.llms.types import (
+    ChatMessage,
+    ContentBlock,
+    TextBlock,
+    ThinkingBlock,
+    ToolCallBlock,
+)
 
-from fadewell.agents.messages import Message, Role
+from fadewell.agents.messages import NOTHING_SAID, Message, Role
+from fadewell.text.envelope import strip_blocks
 
 _ROLES: dict[str, Role] = {
     "user": "user",
@@ -15,39 +22,68 @@ _ROLES: dict[str, Role] = {
     "function": "tool",
 }
 _REACT_STEPS = re.compile(r"\AThought: .*^Answer(?: \(Starts With\))?: ", re.DOTALL | re.MULTILINE)
+# CodeActAgent calls its one tool in the text, and gives the result the user's role.
+_CODE_TO_RUN = re.compile(r"<execute>.*?</execute>", re.DOTALL)
+_CODE_RESULT = "Result of executing the code given:\n\n"
 
 
-def to_core(message: ChatMessage, id: str | None = None, stored: bool = False) -> Message:
-    """Only the text is memory's business."""
-    calls: list[object] = [
-        (block.tool_name, block.tool_kwargs)
-        for block in message.blocks
-        if isinstance(block, ToolCallBlock)
-    ]
-    calls = calls or message.additional_kwargs.get("tool_calls") or []
-    role, text = _ROLES.get(message.role.value, "assistant"), text_of(message)
-    steps = _REACT_STEPS.match(text) if role == "assistant" else None
-    return Message(
-        role=role,
-        text=text,
-        speech_from=steps.end() if steps else 0,
-        id=id,
-        name=message.additional_kwargs.get("name"),
-        calls=str(calls) if calls else "",
-        stored=stored,
-    )
+class LlamaIndexDialect:
+    def read(self, message: ChatMessage) -> Message:
+        """Only the text is memory's business."""
+        role, text = _ROLES.get(message.role.value, "assistant"), text_of(message)
+        calls, words = _calls(message), None
+        if role == "user" and text.startswith(_CODE_RESULT):
+            role, words = "tool", text.removeprefix(_CODE_RESULT)
+        elif role == "assistant" and (steps := _REACT_STEPS.match(text)):
+            words = text[steps.end() :]
+        elif role == "assistant" and _CODE_TO_RUN.search(text):
+            calls, words = "execute", _CODE_TO_RUN.sub("", text).strip()
+        return Message(
+            role=role,
+            text=text,
+            words=words,
+            name=message.additional_kwargs.get("name"),
+            calls=calls,
+            thinks=any(map(_is_signed_thinking, message.blocks)),
+        )
+
+    def write(self, role: str, text: str) -> ChatMessage:
+        return ChatMessage(text, role=role)
+
+    def with_text(self, message: ChatMessage, text: str) -> ChatMessage:
+        calls = [block for block in message.blocks if isinstance(block, ToolCallBlock)]
+        return _with_blocks(message, [TextBlock(text=text), *calls])
+
+    def with_block(self, message: ChatMessage, block: str) -> ChatMessage:
+        return _with_blocks(message, [TextBlock(text=f"{block}\n\n"), *own_blocks(message)])
+
+    def with_ending(self, message: ChatMessage, block: str) -> ChatMessage:
+        return _with_blocks(message, [*message.blocks, TextBlock(text=f"\n\n{block}")])
+
+    def without_thinking(self, message: ChatMessage) -> ChatMessage:
+        rest = [block for block in message.blocks if not _is_signed_thinking(block)]
+        return _with_blocks(message, rest or [TextBlock(text=NOTHING_SAID)])
+
+
+DIALECT = LlamaIndexDialect()
 
 
 def text_of(message: ChatMessage) -> str:
     return "\n".join(block.text for block in message.blocks if isinstance(block, TextBlock))
 
 
-def with_text(message: ChatMessage, text: str) -> ChatMessage:
-    """A copy, since agents write into the messages that they are given."""
-    same = text == text_of(message)
-    blocks = [block.model_copy() for block in message.blocks] if same else [TextBlock(text=text)]
+def own_blocks(message: ChatMessage) -> list[ContentBlock]:
+    """A user's message may come back with our block inside it. This leaves that out."""
+    if message.role != "user":
+        return message.blocks
+    return [block for block in message.blocks if not _is_ours(block)] or message.blocks
+
+
+def copied(message: ChatMessage, blocks: Sequence[ContentBlock] | None = None) -> ChatMessage:
+    """Agents write into the messages that they are given, so they get copies."""
+    copies = [block.model_copy() for block in (message.blocks if blocks is None else blocks)]
     extras = dict(message.additional_kwargs)
-    return message.model_copy(update={"blocks": blocks, "additional_kwargs": extras})
+    return message.model_copy(update={"blocks": copies, "additional_kwargs": extras})
 
 
 def with_one_system_message(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
@@ -55,5 +91,23 @@ def with_one_system_message(messages: Sequence[ChatMessage]) -> list[ChatMessage
     rest = [message for message in messages if message.role != "system"]
     if not system:
         return rest
-    blocks = [block for message in system for block in message.blocks]
-    return [system[0].model_copy(update={"blocks": blocks}), *rest]
+    return [_with_blocks(system[0], [b for message in system for b in message.blocks]), *rest]
+
+
+def _calls(message: ChatMessage) -> str:
+    calls = [(b.tool_name, b.tool_kwargs) for b in message.blocks if isinstance(b, ToolCallBlock)]
+    written = calls or message.additional_kwargs.get("tool_calls")
+    return str(written) if written else ""
+
+
+def _is_signed_thinking(block: ContentBlock) -> bool:
+    """Anthropic's. OpenAI's reasoning has no signature, and is bound to no prompt."""
+    return isinstance(block, ThinkingBlock) and "signature" in block.additional_information
+
+
+def _is_ours(block: ContentBlock) -> bool:
+    return isinstance(block, TextBlock) and bool(block.text) and not strip_blocks(block.text)
+
+
+def _with_blocks(message: ChatMessage, blocks: Sequence[ContentBlock]) -> ChatMessage:
+    return message.model_copy(update={"blocks": list(blocks)})

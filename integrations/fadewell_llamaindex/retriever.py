@@ -1,18 +1,19 @@
 """Memory as a LlamaIndex retriever."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from llama_index.core import Settings
 from llama_index.core.callbacks import CallbackManager
 from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 
-from fadewell import Hit, UserMemory
-from fadewell.agents import access
-from fadewell.agents.recalling import describe, retrieve
+from fadewell import Context, Hit, UserMemory
+from fadewell.agents.retrieving import describe, describe_item, retrieve
+from fadewell.agents.settings import user_memory
 
-_FOR_THE_MODEL = {"at", "speaker", "state"}
+_FOR_THE_MODEL = {"at", "speaker", "state", "shared_from"}
 
 
 class FadewellRetriever(BaseRetriever):
@@ -27,9 +28,10 @@ class FadewellRetriever(BaseRetriever):
         reinforce: bool = True,
         filters: Mapping[str, Any] | None = None,
         callback_manager: CallbackManager | None = None,
+        shared: Iterable[UserMemory] = (),
     ) -> None:
         super().__init__(callback_manager)
-        self._memory = access.checked(memory)
+        self._memory = user_memory(memory).with_shared(shared)
         self._options = {"k": k, "min_score": min_score, "reinforce": reinforce, **(filters or {})}
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
@@ -37,6 +39,29 @@ class FadewellRetriever(BaseRetriever):
 
     async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         return await asyncio.to_thread(self._retrieve, query_bundle)
+
+
+class FadewellRecall(BaseRetriever):
+    """One turn's recall, as a retriever, so that LlamaIndex's instrumentation sees it."""
+
+    def __init__(self, recall: Callable[[], Context]) -> None:
+        super().__init__(Settings.callback_manager)
+        self._recall = recall
+
+    def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+        self.context = self._recall()
+        return [
+            NodeWithScore(
+                node=TextNode(id_=item.memory.id, text=item.text, metadata=describe_item(item)),
+                score=item.score,
+            )
+            for item in self.context.items
+        ]
+
+
+def as_retrieval(query: str, recall: Callable[[], Context]) -> Context:
+    (retriever := FadewellRecall(recall)).retrieve(query)
+    return retriever.context
 
 
 def _node(hit: Hit) -> NodeWithScore:

@@ -1,14 +1,14 @@
 """The tools, as the MCP SDK wants them."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from fadewell import FadewellError, MemoryBank
+from fadewell import FadewellError, MemoryBank, UserMemory
 from fadewell_mcp.tools import ServerToolkit
 
 _INSTRUCTIONS = (
@@ -30,9 +30,11 @@ _TOOLS = {
 }
 
 
-def create_server(bank: MemoryBank, *, user_id: str, namespace: str = "default") -> MCPServer:
-    """A server whose tools reach this user alone. No model loads until one is called."""
-    toolkit = ServerToolkit(bank, bank.user(user_id, namespace))
+def create_server(
+    bank: MemoryBank, *, user_id: str, namespace: str = "default", shared: Iterable[UserMemory] = ()
+) -> MCPServer:
+    """A server for one user, who may also read `shared`. No model loads until a tool is called."""
+    toolkit = ServerToolkit(bank, bank.user(user_id, namespace, shared=shared))
     server = MCPServer(
         "fadewell", instructions=_INSTRUCTIONS, version=version("fadewell"), log_level="WARNING"
     )

@@ -8,10 +8,7 @@ from fadewell import checks
 from fadewell.agents import window
 from fadewell.agents.conversation import Conversation
 from fadewell.agents.messages import Message, as_query, label
-
-
-def texts(memory):
-    return [each.text for each in memory.memories()]
+from tests.agents.support import texts
 
 
 def chat(*said, ids=uuid4):
@@ -22,25 +19,24 @@ def test_a_replay_under_new_ids_adds_only_what_is_new(ana):
     said = ["yes", "Sure?", "yes", "Booked.", "yes"]
     conversation = Conversation(ana, "t")
     for length in (3, 5, 5):
-        conversation.catch_up(chat(*said[:length]))
+        conversation.save(chat(*said[:length]), fresh_from=length)
     assert texts(ana) == said
 
 
 def test_a_replay_knows_masked_and_forgotten_turns(ana):
     said = ["my key is sk-proj-" + "a1B2" * 12, "Got it.", "I keep bees."]
     conversation = Conversation(ana, "t")
-    conversation.catch_up(chat(*said))
+    conversation.save(chat(*said))
     ana.forget(ana.memories()[2].id)
-    conversation.catch_up(chat(*said))
+    conversation.save([Message("system", "Be brief."), *chat(*said)], fresh_from=4)
     assert len(texts(ana)) == 2
 
 
 def test_an_id_used_again_for_other_words_loses_neither(ana):
     conversation = Conversation(ana, "t")
     for text in ("I keep bees.", "I keep goats.", "I keep goats."):
-        conversation.save(history := [Message("user", text, 1)])
+        conversation.save([Message("user", text, 1)])
     assert texts(ana) == ["I keep bees.", "I keep goats."]
-    assert conversation.show(history, [0], 1).memory_ids == (ana.memories()[1].id,)
 
 
 @pytest.mark.parametrize("odd", [" ", "x" * 999, "\ud83d", "a\x00b", 7, uuid4()], ids=range(6))

@@ -8,15 +8,12 @@ from llama_index.core.base.llms.types import ChatMessage, ImageBlock, TextBlock,
 from llama_index.core.chat_engine import ContextChatEngine, SimpleChatEngine
 from llama_index.core.workflow import Context
 
-from fadewell import InvalidInputError, ModelError, StorageError, UserMemory
+from fadewell import InvalidInputError, StorageError, UserMemory
 from fadewell_llamaindex import FadewellMemory, FadewellRetriever, memory_tools
 from tests.agents.scripted import Script, call
+from tests.agents.support import full_disk, texts
 
 remembering = FadewellMemory.from_defaults
-
-
-def texts(memory):
-    return [each.text for each in memory.memories()]
 
 
 def messages(pairs):
@@ -174,13 +171,14 @@ def test_tool_calls_count_and_leave_with_their_results(ana, arguments, result):
     assert short.get() == [history[0], history[-1]] and texts(ana) == ["Look.", "Done."]
 
 
-async def test_a_failure_is_raised_or_logged_and_made_up_for(quick_bank, embedder, caplog):
+async def test_a_failure_is_raised_or_logged_and_made_up_for(quick_bank, monkeypatch, caplog):
     ana, agent = quick_bank.user("ana"), FunctionAgent(llm=Script().llm())
-    memory, embedder.broken = remembering(ana, on_error="log"), True
-    with pytest.raises(ModelError):
-        await agent.run("Lost?", memory=remembering(ana))
-    assert str(await agent.run("One.", memory=memory)) == "Noted." and "is down" in caplog.text
-    embedder.broken = False
+    memory = remembering(ana, on_error="log")
+    with monkeypatch.context() as patch:
+        patch.setattr(UserMemory, "add_turns", full_disk)
+        with pytest.raises(StorageError):
+            await agent.run("Lost?", memory=remembering(ana))
+        assert str(await agent.run("One.", memory=memory)) == "Noted." and "is full" in caplog.text
     await agent.run("Two.", memory=memory)
     assert texts(ana) == ["One.", "Noted.", "Two.", "Noted."]
 

@@ -11,35 +11,12 @@ from langchain.agents.middleware import (
     SummarizationMiddleware,
 )
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
-from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from fadewell import InvalidInputError, ModelError, UserMemory
 from fadewell_langchain import FadewellMiddleware, memory_tools
 from tests.agents.scripted import Script, call
-
-ANA = {"user_id": "ana"}
-
-
-class Chat:
-    def __init__(self, bank, *replies, saver=False, system=None, others=(), **options):
-        self.script = Script(*replies)
-        self.agent = create_agent(
-            self.script.model(),
-            system_prompt=system,
-            middleware=[FadewellMiddleware(bank, **options), *others],
-            checkpointer=InMemorySaver() if saver else None,
-        )
-
-    def say(self, messages, thread=None, context=ANA):
-        """The text of the last prompt of the run."""
-        config = {} if thread is None else {"configurable": {"thread_id": thread}}
-        self.state = self.agent.invoke({"messages": messages}, config, context=context)
-        return self.script.seen
-
-
-def texts(memory):
-    return [each.text for each in memory.memories()]
+from tests.agents.support import ANA, Chat, full_disk, texts
 
 
 @pytest.mark.parametrize("way", ["invoke", "ainvoke", "stream", "astream"])
@@ -90,12 +67,15 @@ def test_bad_settings_are_refused_at_once(bank, bad):
 def test_the_system_prompt_stays_first_and_unchanged(bank, ana):
     ana.remember("I live in Hanoi.")
     cached = {"type": "text", "text": "Be brief.", "cache_control": {"type": "ephemeral"}}
-    chat = Chat(bank, system=SystemMessage([cached]))
+    chat = Chat(bank, system=SystemMessage([cached]), placement="system")
     chat.say("Where do I live?")
     own, recalled = chat.script.prompts[-1][0].content
     assert own == cached and "Hanoi" in recalled["text"]
     assert "Hanoi" not in str(chat.state)
-    assert Chat(bank).say([("system", "Be brief."), ("user", "My city?")]).startswith("Be brief.")
+    chat = Chat(bank, placement="system")
+    chat.say([("system", "Be brief."), ("user", "Which city do I live in?")])
+    system, question = chat.script.prompts[-1]
+    assert re.match("Be brief.*Hanoi", system.text, re.S) and "Hanoi" not in question.text
     assert "Be brief." not in texts(ana)
 
 
@@ -197,7 +177,7 @@ def test_what_is_forgotten_does_not_return_from_a_checkpoint(bank, ana, how):
 def test_an_old_tool_result_does_not_bring_back_a_forgotten_note(bank, ana):
     chat = Chat(bank, call("memory_remember", text="The hint is otter."), saver=True)
     chat.say("Pick a hint.", "t")
-    ana.forget(ana.memories()[0].id)
+    ana.forget(ana.memories(kind="fact")[0].id)
     assert "Pick a hint." in chat.say("Which was it?", "t")
     assert "otter" not in str(chat.script.prompts[-1])
 
@@ -209,7 +189,7 @@ def test_a_long_thread_costs_what_a_short_one_does(quick_bank, long_chat):
         seen = chat.say([*long_chat(length), ("user", "What is the boiler code?")], length, user)
         assert "4471" in seen and len(texts(quick_bank.user(f"user{length}"))) == length + 2
         assert quick_bank.count_tokens(seen) <= 100 + 150
-        costs.append([quick_bank.count_tokens(each.text) for each in chat.script.prompts[-1][1:]])
+        costs.append([quick_bank.count_tokens(each.text) for each in chat.script.prompts[-1][:-1]])
     assert costs[0] == costs[1]
 
 
@@ -236,16 +216,20 @@ def test_an_overlong_question_is_answered_and_stored(quick_bank):
     assert "4471" in Chat(quick_bank).say(text) and text in texts(ana)
 
 
-def test_a_failure_is_raised_or_logged_and_made_up_for(quick_bank, embedder, caplog):
+def test_a_failure_is_raised_or_logged_and_made_up_for(quick_bank, embedder, caplog, monkeypatch):
     chat = Chat(quick_bank, "Ok.", call("memory_search", query="x"), saver=True, on_error="log")
     chat.say("One.", "t")
+    quick_bank.flush()
     embedder.broken = True
     with pytest.raises(ModelError):
         Chat(quick_bank).say("Lost?")
     assert "unavailable" in chat.say("Two.", "t") and "service is down" in caplog.text
     embedder.broken = False
-    chat.say("Three.", "t")
-    assert texts(quick_bank.user("ana"))[::2] == ["One.", "Two.", "Three."]
+    with monkeypatch.context() as patch:
+        patch.setattr(UserMemory, "add_turns", full_disk)
+        chat.say("Three.", "t")
+    chat.say("Four.", "t")
+    assert texts(quick_bank.user("ana"))[::2] == ["One.", "Two.", "Three.", "Four."]
 
 
 def test_it_works_beside_interrupts_redaction_and_summaries(bank, ana):

@@ -1,65 +1,127 @@
-"""One thread of an agent: storing its messages, and knowing them again."""
+"""One thread of an agent: the prompt for each model call, and storing what was said.
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+Every adapter makes the same two calls, and hands over its whole history each time. For example,
+if Ana is known to be vegan and to live in Hanoi:
 
-from fadewell.agents import access, window
-from fadewell.agents.messages import FORGOTTEN, Message, label
-from fadewell.records import RECALL_PREFIX, Turn
+    prompt([user "what should i cook?"])
+        sends  [user BLOCK(vegan, Hanoi) + "what should i cook?"]
+    save([user "what should i cook?", assistant "Try pho chay."])
+        stores both messages, and queues their analysis
+    prompt([..., user "and for dessert?"])
+        sends  [user BLOCK(vegan, Hanoi) + "what should i cook?",     the same bytes as before
+                assistant "Try pho chay.",
+                user "and for dessert?"]                              no block: nothing is lacking
+
+The blocks are in the ledger and not in the history, so any process can do the next turn.
+
+| Step | Module |
+|---|---|
+| Find the history among the recorded conversations | `places` |
+| Store the messages that are new, and note them | `storing`, `recording` |
+| Take out what is forgotten, hold the limits, add the block | `prompting`, `redacting`, `blocks` |
+| Apply that to the framework's own messages | `layout` |
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from fadewell.agents import places, redacting, tracing, window
+from fadewell.agents.blocks import Recaller
+from fadewell.agents.layout import Prompt
+from fadewell.agents.messages import Message, label
+from fadewell.agents.places import Place
+from fadewell.agents.prompting import Prompter
+from fadewell.agents.recording import Recorder
+from fadewell.agents.settings import Settings, guarded, user_memory
+from fadewell.agents.storing import Storer
+from fadewell.agents.tracing import Observer, Recalled
 from fadewell.text.digest import digest
-from fadewell.text.envelope import OPENING
-from fadewell.text.speakers import ASSISTANT, speaker_id_of
+from fadewell.text.speakers import ASSISTANT, is_tool, speaker_id_of
 from fadewell.user import UserMemory
+from fadewell.writing.abandoning import ABANDONED
 
 DEFAULT_THREAD = "default"
 
-_RESUMED_TURNS = 200
-_COUNTED_REPEATS = 100  # The ledger lists no more places of one wording than this.
-_KEY = re.compile(rf"{RECALL_PREFIX}(\w+)")
-
-
-@dataclass(frozen=True)
-class Shown:
-    """The history for a prompt."""
-
-    texts: dict[int, str]  # By position in the whole history. Forgetting may have changed a text.
-    memory_ids: tuple[str, ...] = ()  # What a context must not repeat.
+_RESUMED_TURNS = 100  # At least, and fewer than twice as many.
 
 
 class Conversation:
-    def __init__(self, memory: UserMemory, thread: object = None) -> None:
-        self.memory = access.checked(memory)
+    def __init__(
+        self,
+        memory: UserMemory,
+        thread: object = None,
+        settings: Settings | None = None,
+        observe: Observer = tracing.unobserved,
+    ) -> None:
+        self.memory = user_memory(memory)
         self.thread = DEFAULT_THREAD if thread is None else label(thread)
+        self.settings = settings or Settings()
+        self._port, self._name = memory.port, digest(self.thread)
+        self._storer = Storer(memory, self.thread, self.settings)
+        self._recaller = Recaller(memory, observe)
 
-    def count(self, text: str) -> int:
-        return access.count_tokens(self.memory, text)
+    def using(self, **changes: Any) -> "Conversation":
+        """The same thread, with other settings."""
+        settings = replace(self.settings, **changes)
+        return Conversation(self.memory, self.thread, settings, self._recaller.observe)
 
-    def save(self, messages: Iterable[Message]) -> None:
-        """Store messages that have just been said. A second "yes" is a turn of its own."""
-        turns = [turn for message in messages for turn in message.turns()]
-        taken = self._locate(turns)
-        alike = access.stored_alike(self.memory, self.thread, turns) if taken else []
-        for index, memories in enumerate(alike):
-            if turns[index].id in taken and not memories:
-                turns[index] = _reworded(turns[index])
-        self._add(turns)
+    def prompt(
+        self,
+        history: Sequence[Message],
+        *,
+        question: Message | None = None,
+        apart: bool = False,
+        store_all: bool = False,
+        is_rewound: Callable[[], bool] = lambda: False,
+    ) -> Prompt:
+        """What to send. Earlier exchanges are stored, and with `store_all` the one under way too.
 
-    def catch_up(self, history: Iterable[Message]) -> None:
-        """Store what is new in a history that may be a replay, whatever became of its ids."""
-        said = [(message, turn) for message in history for turn in message.turns()]
-        known = self._locate([turn for message, turn in said if not message.stored])
-        unsure = {i: t for i, (m, t) in enumerate(said) if not m.stored and t.id not in known}
-        found = access.stored_alike(self.memory, self.thread, list(unsure.values()))
-        alike = dict(zip(unsure, found, strict=True))
-        times: Counter[tuple[str, str]] = Counter()
-        new = []
-        for index, (_, turn) in enumerate(said):
-            times[wording := (turn.speaker, turn.text)] += 1
-            if index in alike and len(alike[index]) < min(times[wording], _COUNTED_REPEATS):
-                new.append(turn)
-        self._add(new)
+        `question` is the user's message, if a summary or a trimmer has taken it from the history.
+        `apart` is for a question that is not in the framework's history yet: its block is made
+        anew, as a message of its own. `is_rewound` is asked when the history differs from the
+        record, and tells whether the user went back to edit it.
+        """
+        with guarded(self.settings.on_error, "recalling"):
+            asking = window.current(history)
+            place = self._find(history)
+            asked = (
+                place.known.asked if place.known and place.start == asking and not apart else None
+            )
+            recorder = Recorder(self._storer, history, place)
+            conversation = recorder.before_prompt(is_rewound, store_all=store_all)
+            said = [] if question is None else self._ids_of(question)
+            question = question or (history[asking:] or [Message("user", "")])[0]
+            prompter = Prompter(self._storer, history, conversation, place.layout)
+            return prompter.prompt(self._recaller, question, asked, apart, said)
+        thinking = [i for i, message in enumerate(history) if message.thinks]
+        return Prompt(list(range(len(history))), thoughtless=thinking)
+
+    def save(
+        self, history: Sequence[Message], *, fresh_from: int | None = None, over: bool = False
+    ) -> bool:
+        """Store what is new in a history, and say whether that worked.
+
+        The messages from `fresh_from` on were just said. By default that is the last exchange.
+        It counts as `over` by itself when it ends with an answer.
+        """
+        if window.first(history) == len(history):
+            return True
+        with guarded(self.settings.on_error, "storing a turn"):
+            fresh_from = window.current(history) if fresh_from is None else fresh_from
+            recorder = Recorder(self._storer, history, self._find(history))
+            recorder.after_saying(fresh_from, over=over or history[-1].is_answer)
+            return True
+        return False
+
+    def without_forgotten(self, history: Sequence[Message]) -> Prompt:
+        """The whole history, less what has been forgotten. It has no blocks."""
+        everything = list(range(len(history)))
+        with guarded(self.settings.on_error, "reading the history"):
+            found = redacting.redact(self._storer, history, everything, len(history))
+            texts = redacting.texts(history, list(found.blanked), list(found.unquoted))
+            return Prompt([i for i in everything if i not in found.dropped], texts)
+        return Prompt(everything)
 
     def resume(self) -> list[Message]:
         """The end of the stored thread, as a history to go on from."""
@@ -70,61 +132,24 @@ class Conversation:
                 id=m.recall_key,
                 stored=True,
             )
-            for m in access.last_turns(self.memory, self.thread, _RESUMED_TURNS)
+            for m in self._port.last_turns(self.thread, _RESUMED_TURNS)
+            if not is_tool(m.speaker, m.role) and m.reason != ABANDONED
         ]
 
-    def show(self, history: Sequence[Message], kept: list[int], answering: int) -> Shown:
-        """The kept messages, less what was forgotten.
+    def recalled(self, turns_back: int = 0) -> Recalled:
+        """What the thread's latest turn was given, or the one so many turns before it."""
+        with self._port.prompts() as prompts:
+            conversation = prompts.latest(self._name)
+            given = prompts.given(conversation, turns_back) if conversation else None
+        return Recalled.parse(*given) if given else Recalled()
 
-        Those from `answering` on all keep their place, and one that was only just said is sent
-        even if the same words were forgotten before.
-        """
-        traces = self._trace({i: history[i] for i in kept})
-        gone = (i for i, ids in traces.items() if None in ids)
-        forgotten = {i for i in gone if i < answering or history[i].stored}
-        stale = {i for i in kept if i < answering and self._quotes_forgotten(history[i].text)}
-        spoiled = {i for i in forgotten if i < answering}
-        spoiled |= {i for i in stale if history[i].role == "tool"}
-        texts = {i: history[i].text for i in window.without(history, kept, spoiled)}
-        texts |= {i: history[i].speech or FORGOTTEN for i in stale if i in texts}
-        texts |= {i: FORGOTTEN for i in forgotten if i in texts}
-        return Shown(texts, tuple(each for i in texts for each in traces.get(i, ()) if each))
+    def has_stored(self, message_id: object) -> bool:
+        return bool(self._port.locate(self.thread, [label(message_id)]))
 
-    def _trace(self, messages: dict[int, Message]) -> dict[int, list[str | None]]:
-        """The memories of each message, with None for a part that is gone."""
-        said = [(i, turn) for i, message in messages.items() for turn in message.turns()]
-        by_id = self._locate([each for _, turn in said for each in (turn, _reworded(turn))])
-        traces: dict[int, list[str | None]] = {i: [] for i, _ in said}
-        unnamed = []
-        for i, turn in said:
-            if name := next((n for n in (_reworded(turn).id, turn.id) if n in by_id), None):
-                traces[i].append(by_id[name])
-            else:
-                unnamed.append((i, turn))
-        alike = access.stored_alike(self.memory, self.thread, [turn for _, turn in unnamed])
-        candidates = [
-            _KEY.findall(t.id or "") + m for (_, t), m in zip(unnamed, alike, strict=True)
-        ]
-        alive = access.existing(self.memory, (each for ids in candidates for each in ids))
-        for (i, _), ids in zip(unnamed, candidates, strict=True):
-            if ids or messages[i].stored:
-                traces[i] += [each for each in ids if each in alive] or [None]
-        return traces
+    def _ids_of(self, message: Message) -> list[str]:
+        found = self._storer.candidates(self._storer.pieces([message], [0]))
+        return [memory_id for ids in found for memory_id in ids]
 
-    def _quotes_forgotten(self, text: str) -> bool:
-        """Whether it holds a result of our tools, with a memory that has gone since."""
-        quoted = set(_KEY.findall(text)) if OPENING in text else set()
-        return bool(quoted) and access.existing(self.memory, quoted) != quoted
-
-    def _locate(self, turns: Sequence[Turn]) -> dict[str, str | None]:
-        return self.memory.locate(self.thread, [turn.id for turn in turns if turn.id])
-
-    def _add(self, turns: list[Turn]) -> None:
-        if turns:
-            self.memory.add_turns(turns, self.thread)
-
-
-def _reworded(turn: Turn) -> Turn:
-    """The turn under an id of its own, for when its id was first used for other words."""
-    words = turn.text.encode(errors="replace").decode()
-    return replace(turn, id=turn.id and label(f"{turn.id}~{digest(words):x}"))
+    def _find(self, history: Sequence[Message]) -> Place:
+        with self._port.prompts() as prompts:
+            return places.find(prompts, self._name, history, self._port.now)

@@ -1,18 +1,21 @@
-"""A framework's messages, and how anything in them is made fit for the core."""
+"""A framework's messages in the core's terms, and how anything in them is made fit to store."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Literal, overload
 
 from fadewell import checks
 from fadewell.records import Turn
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
+from fadewell.text.markup import spoken
 
 Role = Literal["user", "assistant", "system", "tool"]
 
 FORGOTTEN = "[forgotten]"
+NOTHING_SAID = "[no reply]"  # For a message that had only thinking: providers refuse an empty one.
 
 _LABEL_HEAD = 100
 _LAST_SPACE = re.compile(r"\s\S{0,4000}\Z")
@@ -25,26 +28,56 @@ class Message:
     id: object = None
     name: object = None
     calls: str = ""  # Its tool calls, written out, since they take room in a prompt.
-    speech_from: int = 0  # Text before this is reasoning, which is not stored.
+    words: str | None = None  # What it says, if not `text`: an answer without the steps to it.
+    thinks: bool = False  # It has a thinking block, which is valid only after the same prompt.
+    notice: bool = False  # A framework wrote it or held it back, so nobody said it.
     stored: bool = False  # It was stored once. If no trace of it is left, its user was erased.
 
-    @property
+    @cached_property
     def speech(self) -> str:
-        """Its own words, without reasoning and without what memory had recalled."""
-        return strip_blocks(self.text[self.speech_from :])
+        """Its own words, without reasoning, a harness's notes and what memory had recalled."""
+        return spoken(strip_blocks(self.text if self.words is None else self.words), self.role)
+
+    @property
+    def is_answer(self) -> bool:
+        """Whether it ends an exchange."""
+        return self.role == "assistant" and not self.calls
 
     def turns(self) -> list[Turn]:
-        """What memory keeps of it: the words of a user or an assistant, split if too long."""
-        if self.role not in ("user", "assistant") or self.text == FORGOTTEN:
+        """Its words as memory takes them, split if they are too long."""
+        if self.role == "system" or self.notice or self.text == FORGOTTEN:
             return []
-        speaker = label(self.name) if self.name else self.role
+        named = self.name and self.role != "tool"  # A tool called "user" is not the user.
         return [
-            Turn(speaker, piece, id=self._turn_id(number), role=self.role)
-            for number, piece in enumerate(_pieces(self.speech))
+            Turn(label(self.name) if named else self.role, piece, id=self._id(n), role=self.role)
+            for n, piece in enumerate(_pieces(self.speech))
         ]
 
-    def _turn_id(self, number: int) -> str | None:
+    def _id(self, number: int) -> str | None:
         return None if self.id is None else label(f"{self.id}#{number}" if number else self.id)
+
+
+class History(Sequence[Message]):
+    """A history that converts only the messages which are looked at, since most never are."""
+
+    def __init__(self, length: int, read: Callable[[int], Message]) -> None:
+        self._positions = range(length)
+        self._read = read
+        self._messages: dict[int, Message] = {}
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    @overload
+    def __getitem__(self, index: int) -> Message: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Message]: ...
+    def __getitem__(self, index: int | slice) -> Message | list[Message]:
+        if isinstance(index, slice):
+            return [self[position] for position in self._positions[index]]
+        if (position := self._positions[index]) not in self._messages:
+            self._messages[position] = self._read(position)
+        return self._messages[position]
 
 
 def label(value: object) -> str:

@@ -7,14 +7,14 @@ toolkit is made, so no argument can reach anyone else's memories.
 import inspect
 import re
 from datetime import date
-from functools import cache, partial
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, create_model
 
 from fadewell import checks
-from fadewell.agents import access
 from fadewell.agents.results import Sheet
+from fadewell.agents.settings import user_memory
 from fadewell.errors import InvalidInputError, NotFoundError
 from fadewell.records import RECALL_PREFIX, Action
 from fadewell.user import UserMemory
@@ -24,6 +24,7 @@ MISTAKES = (InvalidInputError, NotFoundError)  # Of a model's making: tell it, a
 
 _KEY = re.compile(rf"[\s\[`'\"]*(?:{RECALL_PREFIX}(\w+)|(m\d{{6,12}}))[\s\]`'\"]*")
 _MIN_SCORE = 0.25  # Lenient, since a model that searches can weigh a doubtful hit itself.
+_LONGEST_STEP = 300  # Seconds from a model call to its tool's search.
 _NOTHING = "No memory matches."
 _SAVED = {Action.REINFORCED: "Already known, and now stronger:"}
 
@@ -39,7 +40,7 @@ class Toolkit:
     """One user's memory as tools. `budget` is the most tokens in a result, unless a call says."""
 
     def __init__(self, memory: UserMemory, budget: int = 1000) -> None:
-        self._memory = access.checked(memory)
+        self._memory = user_memory(memory)
         self._budget = checks.whole(budget, "budget", MIN_BUDGET)
 
     def remember(
@@ -51,12 +52,17 @@ class Toolkit:
         ] = "fact",
         priority: Annotated[int, _PRIORITY] = 5,
         tags: Annotated[list[str] | None, Field(description="A few short topics.")] = None,
+        pinned: Annotated[bool, Field(description="Show it in every conversation. Rare.")] = False,
+        expires: Annotated[
+            str | None, Field(description="The last day that it holds, as YYYY-MM-DD, if any.")
+        ] = None,
     ) -> str:
         """Save something worth knowing in later conversations: a fact, preference or lesson.
 
         A changed fact outdates the old one by itself, and a repeat strengthens it.
         """
-        saved = self._memory.remember(text, kind, priority, tags)
+        last_day = _day(expires, "expires")
+        saved = self._memory.remember(text, kind, priority, tags, pinned=pinned, expires=last_day)
         return self._sheet().report(
             f"{_SAVED.get(saved.action, 'Saved as')} {RECALL_PREFIX}{saved.id}",
             [f"It outdates {RECALL_PREFIX}{old}" for old in saved.replaced],
@@ -80,6 +86,7 @@ class Toolkit:
         hits = self._memory.search(
             query,
             min(checks.whole(k, "k", 1), sheet.budget // 10),
+            exclude=self._under_way(),
             min_score=_MIN_SCORE,
             kind=kind,
             tags=tags,
@@ -91,7 +98,7 @@ class Toolkit:
     def recall(
         self,
         query: Annotated[
-            str, Field(description=f"A recall key ({RECALL_PREFIX}...), or a question.")
+            str, Field(description=f"A key, such as {RECALL_PREFIX}m123 or [m123], or a question.")
         ],
         offset: Annotated[int, Field(description="Where to go on in a long memory.")] = 0,
         budget: _Budget = None,
@@ -137,7 +144,12 @@ class Toolkit:
 
     def _sheet(self, budget: int | None = None) -> Sheet:
         budget = self._budget if budget is None else checks.whole(budget, "budget", MIN_BUDGET)
-        return Sheet(partial(access.count_tokens, self._memory), budget)
+        return Sheet(self._memory.port.counter(), budget)
+
+    def _under_way(self) -> list[str]:
+        """The message that the model is answering is stored already, and would be the best hit."""
+        with (port := self._memory.port).prompts() as prompts:
+            return prompts.under_way(port.now - _LONGEST_STEP)
 
     def _nothing(self) -> str:
         return self._sheet().report(_NOTHING)

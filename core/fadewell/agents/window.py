@@ -1,10 +1,10 @@
-"""Which messages of a history stay in the prompt.
+"""Exchanges, and which of them stay in the prompt.
 
-History is cut between exchanges: a user's message with all that answered it. So it opens with a
-user's message, and a tool call never parts from its results.
+An exchange is a user's message with all that answered it. History is cut between exchanges, so it
+opens with a user's message, and a tool call never parts from its results.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from fadewell.agents.messages import Message
 from fadewell.text.tokens import TokenCounter
@@ -18,16 +18,52 @@ def cost(message: Message, count: TokenCounter) -> int:
     return FRAME_TOKENS + count(message.text) + (count(message.calls) if message.calls else 0)
 
 
+def first(messages: Sequence[Message]) -> int:
+    """Where the first exchange starts. With none, that is the history's length."""
+    return next(
+        (i for i, message in enumerate(messages) if message.role != "system"), len(messages)
+    )
+
+
+def starts(messages: Sequence[Message]) -> Iterator[int]:
+    """Where each exchange starts, the latest first."""
+    earliest = first(messages)
+    yield from (i for i in range(len(messages) - 1, earliest, -1) if messages[i].role == "user")
+    yield earliest
+
+
 def current(messages: Sequence[Message]) -> int:
     """Where the exchange under way starts."""
-    return next((i for i in reversed(range(len(messages))) if messages[i].role == "user"), 0)
+    return next(starts(messages))
 
 
-def fit(messages: Sequence[Message], limit: int, count: TokenCounter) -> list[int]:
-    """The system messages, and the latest exchanges within `limit`. The last one always stays."""
-    kept = [i for i, message in enumerate(messages) if message.role == "system"]
+def exchanges(messages: Sequence[Message], positions: Iterable[int]) -> list[Exchange]:
+    found: list[Exchange] = []
+    for i in positions:
+        if messages[i].role != "system":
+            if messages[i].role == "user" or not found:
+                found.append([])
+            found[-1].append(i)
+    return found
+
+
+def fit(
+    messages: Sequence[Message],
+    limit: int,
+    count: TokenCounter,
+    among: Sequence[int] | None = None,
+    aim: int | None = None,
+) -> list[int]:
+    """The system messages, and the latest exchanges within `limit`. The last one always stays.
+
+    With an `aim` below the limit, only the exchange before the last may go beyond the aim.
+    """
+    among = range(len(messages)) if among is None else among
+    kept = [i for i in among if messages[i].role == "system"]
     room = limit - sum(cost(messages[i], count) for i in kept)
-    for age, exchange in enumerate(reversed(_exchanges(messages, range(len(messages))))):
+    for age, exchange in enumerate(reversed(exchanges(messages, among))):
+        if age == 2 and aim is not None:
+            room -= limit - aim
         needed = sum(cost(messages[i], count) for i in exchange)
         if needed > room and (age or _is_speech(messages[exchange[-1]])):
             exchange = [i for i in exchange if _is_speech(messages[i])]
@@ -42,22 +78,12 @@ def fit(messages: Sequence[Message], limit: int, count: TokenCounter) -> list[in
 def without(messages: Sequence[Message], kept: list[int], forgotten: Collection[int]) -> list[int]:
     """Drop each exchange that is wholly forgotten, and the tool calls that may quote the rest."""
     dropped: set[int] = set()
-    for exchange in _exchanges(messages, kept):
+    for exchange in exchanges(messages, kept):
         if any(i in forgotten for i in exchange):
             speech = [i for i in exchange if _is_speech(messages[i])]
             lives_on = any(i not in forgotten for i in speech)
             dropped |= set(exchange) - set(speech if lives_on else ())
     return [i for i in kept if i not in dropped]
-
-
-def _exchanges(messages: Sequence[Message], positions: Sequence[int]) -> list[Exchange]:
-    exchanges: list[Exchange] = []
-    for i in positions:
-        if messages[i].role != "system":
-            if messages[i].role == "user" or not exchanges:
-                exchanges.append([])
-            exchanges[-1].append(i)
-    return exchanges
 
 
 def _is_speech(message: Message) -> bool:

@@ -25,6 +25,7 @@ from fadewell.storage.tables.jobs import (
 )
 from fadewell.storage.tables.memories import Memories, View
 from fadewell.storage.tables.passages import Passages
+from fadewell.storage.tables.prompts import Prompts
 from fadewell.storage.tables.receipts import Receipts
 from fadewell.storage.tables.scopes import (
     Counters,
@@ -71,6 +72,7 @@ class Tables:
         self.edges = Edges(db, scope)
         self.graph_changes = GraphChanges(db, scope)
         self.jobs = Jobs(db, scope)
+        self.prompts = Prompts(db, scope)
         self.receipts = Receipts(db, scope)
 
     def soon(self, read: Callable[[], T]) -> Callable[[], T]:

@@ -85,9 +85,11 @@ def stored_alike(op: Operation, turns: Sequence[Turn], thread_name: str) -> list
     return [alike[content] for content in contents]
 
 
-def last_turns(tables: Tables, thread_name: str, count: int) -> list[Row]:
+def last_turns(tables: Tables, thread_name: str, step: int) -> list[Row]:
+    """At least `step` turns, and fewer than twice as many: the first is the same for a while."""
     thread = tables.threads.find(digest(thread_name))
-    ids = [turn.memory for turn in tables.threads.run(thread, max(0, thread.length - count), count)]
+    start = max(0, thread.length // step - 1) * step
+    ids = [turn.memory for turn in tables.threads.run(thread, start, 2 * step)]
     alive = {row.id: row for row in tables.memories.with_ids(ids)}
     return [alive[each] for each in ids if each in alive]
 

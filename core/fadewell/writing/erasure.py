@@ -4,6 +4,7 @@ from fadewell.operation import Operation
 from fadewell.storage.database import Effort, Mode
 from fadewell.storage.ledger import NOBODY, Ledger
 from fadewell.storage.tables.jobs import SCRUB
+from fadewell.text.digest import digest
 from fadewell.writing.removal import forget, retract
 
 
@@ -20,6 +21,7 @@ def forget_ids(
 def forget_thread(op: Operation, thread: str) -> int:
     with op.maintain(Mode.WRITE) as tables:
         rows = tables.memories.in_thread(thread)
+        tables.prompts.drop_thread(digest(thread))
         forget(tables, rows)
     if rows:
         clear_traces(op.parts.ledger)

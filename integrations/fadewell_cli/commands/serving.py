@@ -18,6 +18,10 @@ def mcp(
     port: Annotated[
         int | None, Option(min=0, max=65_535, help="The port, if not 8766. 0 takes a free one.")
     ] = None,
+    shared: Annotated[
+        list[str] | None,
+        Option(metavar="USER[/NAMESPACE]", help="A scope to read too, such as team. Repeatable."),
+    ] = None,
 ) -> None:
     """Serve one user's memory to MCP clients."""
     from fadewell_mcp import create_server, serve_http
@@ -25,7 +29,10 @@ def mcp(
     if not http and (host, port) != (None, None):
         raise BadParameter("--host and --port need --http.")
     memory = scope.memory
-    server = create_server(scope.bank, user_id=memory.user_id, namespace=memory.namespace)
+    others = [scope.bank.user(*name.split("/", 1)) for name in shared or ()]
+    server = create_server(
+        scope.bank, user_id=memory.user_id, namespace=memory.namespace, shared=others
+    )
     if http:
         serve_http(
             server,

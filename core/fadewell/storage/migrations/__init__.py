@@ -37,6 +37,7 @@ FORMATS: list[list[Step]] = [
         _script("format_2/profile.sql"),
         _script("format_2/graph.sql"),
         _script("format_2/extraction.sql"),
+        _script("format_2/prompts.sql"),
     ],
 ]
 FORMAT_VERSION = len(FORMATS)

@@ -12,6 +12,7 @@ from fadewell.forgetting.fading import Fading
 from fadewell.records import Kind, Memory, MemoryType, State
 from fadewell.storage.database import Connection
 from fadewell.storage.filters import Filter, condition, labels_of
+from fadewell.storage.tables.prompts import wipe_blocks
 from fadewell.storage.tables.scopes import Scope, Table
 from fadewell.text.authorship import Borrowed
 
@@ -235,6 +236,8 @@ class Memories(Table):
     def delete(self, seqs: list[int]) -> None:
         self._db.run("DELETE FROM memories WHERE seq IN ? AND +scope = ?", seqs, self._scope)
         self.deleted += len(seqs)
+        if seqs:
+            wipe_blocks(self._db)
         self.changed.update(seqs)
 
     def get(self, memory_id: str) -> Row:

@@ -1,0 +1,122 @@
+"""One turn's block: what the prompt lacks, and corrections to what it has."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from fadewell.agents import corrections, tracing
+from fadewell.agents.corrections import Correction
+from fadewell.agents.tracing import Observer, Recalled, RecalledItem
+from fadewell.errors import StorageError
+from fadewell.records import Context, ContextItem, Level, Turn
+from fadewell.storage.tables.memories import Row
+from fadewell.storage.tables.prompts import How, Shown
+from fadewell.text.envelope import CLOSING, wrap
+from fadewell.text.tokens import TokenCounter
+from fadewell.user import UserMemory
+
+_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Held:
+    """What a prompt holds already."""
+
+    whole: Sequence[str] = ()
+    parts: Mapping[str, str] = field(default_factory=dict)  # By id, the blocks that have a part.
+    corrections: Sequence[Correction] = ()
+
+
+@dataclass(frozen=True)
+class Block:
+    recalled: Recalled = field(default_factory=Recalled)
+    shown: Sequence[Shown] = ()
+
+
+def fitting(due: Sequence[Correction], budget: int, count: TokenCounter) -> list[Correction]:
+    """As many corrections as fit in half of the budget."""
+    kept: list[Correction] = []
+    for each in due:
+        if count(wrap([c.line for c in [*kept, each]])) <= budget // 2:
+            kept.append(each)
+    return kept
+
+
+@dataclass(frozen=True)
+class Recaller:
+    memory: UserMemory
+    observe: Observer
+
+    def block(
+        self, position: int, query: str, recent: list[Turn], budget: int, held: Held
+    ) -> Block:
+        with tracing.traced("recall") as facts:
+            block = self._block(position, query, recent, budget, held)
+            items = block.recalled.items
+            facts.update(
+                ids=[item.id for item in items],
+                scores=[round(item.score or 0.0, 3) for item in items],
+                tokens=block.recalled.tokens,
+                budget=budget,
+            )
+        return block
+
+    def _block(
+        self, position: int, query: str, recent: list[Turn], budget: int, held: Held
+    ) -> Block:
+        port, count = self.memory.port, self.memory.port.counter()
+        lines = [each.line for each in held.corrections]
+        exclude = [*held.whole, *(each.new.id for each in held.corrections if each.new)]
+        room = budget - sum(count(f"{line}\n") + 1 for line in lines)
+
+        def recall() -> Context:
+            return self.memory.context(query, room, exclude=exclude, recent=recent)
+
+        for _ in range(_TRIES):
+            context = self.observe(query, recall)
+            sources = [item.memory.derived_from for item in context.items]
+            rows = port.rows([*(item.memory.id for item in context.items), *filter(None, sources)])
+            if all(_is_current(item, rows) for item in context.items):
+                break
+        else:
+            raise StorageError("The recalled memories kept changing. Try again.")
+        text = _joined(context.text if context.items else "", lines)
+        items = [*tracing.items_of(context, count), *_corrected(held.corrections, count)]
+        shown = _shown(position, context, rows, held.corrections, port.now)
+        return Block(Recalled(tuple(items), count(text) if text else 0, text), list(shown))
+
+
+def _is_current(item: ContextItem, rows: dict[str, Row]) -> bool:
+    """A memory that was deleted or edited during the recall must not live on in a block."""
+    return item.memory.id in rows and rows[item.memory.id].text == item.memory.text
+
+
+def _joined(context: str, lines: list[str]) -> str:
+    if not context or not lines:
+        return context or (wrap(lines) if lines else "")
+    return "\n".join([context.removesuffix(f"\n{CLOSING}"), *lines, CLOSING])
+
+
+def _corrected(due: Sequence[Correction], count: TokenCounter) -> Iterator[RecalledItem]:
+    for each in due:
+        row = each.new or each.old
+        yield RecalledItem(
+            row.id, None, count(each.line), Level.FULL, "correction", row.shared_from
+        )
+
+
+def _shown(
+    position: int, context: Context, rows: dict[str, Row], due: Sequence[Correction], now: float
+) -> Iterator[Shown]:
+    def entry(how: How, row: Row, whole: bool) -> Shown:
+        return Shown(position, how, row.id, row.seq, int(whole), corrections.version(row, now))
+
+    for item in context.items:
+        row = rows[item.memory.id]
+        yield entry(How.BLOCK, row, item.text == row.text)
+    for item in context.items:  # A profile entry is a part of its source, or all of it.
+        if source := rows.get(item.memory.derived_from or ""):
+            yield entry(How.BLOCK, source, item.text == source.text)
+    for each in due:
+        yield entry(How.CORRECTION, each.old, whole=False)
+        if each.new:
+            yield entry(How.BLOCK, each.new, corrections.is_given_whole(each.new))

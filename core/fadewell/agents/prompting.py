@@ -1,0 +1,248 @@
+"""Laying out one prompt. The past is edited only when it has to be."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from fadewell.agents import blocks, corrections, redacting, window
+from fadewell.agents.blocks import Block, Held, Recaller
+from fadewell.agents.layout import Layout, Prompt
+from fadewell.agents.messages import FORGOTTEN, Message, as_query
+from fadewell.agents.settings import guarded
+from fadewell.agents.storing import Storer
+from fadewell.records import Turn
+from fadewell.text.digest import digest
+
+_RECENT_MESSAGES = 8
+
+
+class Prompter:
+    """Makes the prompt for a history that is on record as `conversation`. Use it once."""
+
+    def __init__(
+        self, storer: Storer, history: Sequence[Message], conversation: int, layout: Layout
+    ) -> None:
+        self._storer, self._settings, self._port = storer, storer.settings, storer.memory.port
+        self._history, self._conversation, self._layout = history, conversation, layout
+        self._count = self._port.counter()
+        self._asking = window.current(history)
+        self._answered = len(history) > self._asking and history[-1].is_answer
+        self._edited: int | None = None  # The first position that differs from the last prompt.
+        self._dropped_blocks: list[int] = []
+        with self._port.prompts() as prompts:
+            self._blocks = prompts.blocks(conversation)
+            self._deleted = prompts.count_deleted(conversation, layout.start)
+
+    def prompt(
+        self, recaller: Recaller, question: Message, asked: int | None, apart: bool, said: list[str]
+    ) -> Prompt:
+        """`asked` is a digest of the query for which the exchange has a block, if it has one.
+
+        `said` holds further memories that the block must not repeat.
+        """
+        layout, before = self._layout, self._layout.dump()
+        if asked is None:
+            layout.drop_thinking(self._history, self._asking, len(self._history))
+        self._drop_spoiled_blocks()
+        self._undo_cut_if_limit_rose()
+        self._take_out_forgotten()
+        budget = self._hold_limits()
+        is_due = asked != digest(question.speech) or self._has_edit_through(self._asking)
+        block = None
+        if is_due and not (self._answered and asked) and self._asking not in layout.dropped:
+            block = self._recall(recaller, question, budget, said)
+            is_users = (
+                self._asking < len(self._history) and self._history[self._asking].role == "user"
+            )
+            layout.apart = [i for i in layout.apart if i != self._asking]
+            layout.apart += [self._asking] if apart or not is_users else []
+        layout.prompted = self._asking
+        self._drop_thinking_after_edit()
+        if block or layout.dump() != before or self._dropped_blocks:
+            self._record(block, question)
+        return self._result()
+
+    def _drop_spoiled_blocks(self) -> None:
+        """Those with a deleted memory, and all if a scope is no longer shared or they must move."""
+        layout, in_system = self._layout, self._settings.placement == "system"
+        scopes = [digest(*name) for name in self._port.scopes()]
+        self._drop_blocks([i for i, block in self._blocks.items() if not block])
+        if set(layout.scopes) - set(scopes) or in_system != layout.system_block:
+            self._drop_blocks(list(self._blocks))
+        elif in_system:
+            self._drop_blocks([i for i in self._blocks if i != self._asking])
+        layout.scopes, layout.system_block = scopes, in_system
+
+    def _undo_cut_if_limit_rose(self) -> None:
+        """It has to rise by half, since a chat engine moves it a little with each turn."""
+        layout, limit = self._layout, self._settings.history_limit
+        if layout.cut_for is not None and (limit is None or limit > 1.5 * layout.cut_for):
+            layout.start, layout.before_start, layout.dropped = 0, [], []
+            layout.cut_for, layout.prompted, layout.deleted = None, -1, -1
+            self._edit(0)
+
+    def _take_out_forgotten(self) -> None:
+        layout = self._layout
+        # What was forgotten during the last turn had to keep its place then, and may go now.
+        put_off = layout.prompted != self._asking and layout.deleted_in_turn
+        if not self._settings.edits_history or (self._deleted == layout.deleted and not put_off):
+            return
+        answering = len(self._history) if self._answered else self._asking
+        found = redacting.redact(self._storer, self._history, self._kept(), answering)
+        changes = found.dropped | (found.blanked - set(layout.blanked))
+        changes |= found.unquoted - set(layout.unquoted)
+        layout.deleted_in_turn = self._deleted != layout.deleted
+        layout.deleted = self._deleted
+        layout.dropped = sorted({*layout.dropped, *found.dropped})
+        layout.blanked = sorted({*layout.blanked, *found.blanked} - found.dropped)
+        layout.unquoted = sorted({*layout.unquoted, *found.unquoted} - found.dropped)
+        self._drop_blocks([i for i in self._blocks if i in found.dropped or i in found.blanked])
+        if changes:
+            self._edit(min(changes))
+
+    def _hold_limits(self) -> int:
+        """Cut the history if it is over its limit, and return the budget of this turn's block."""
+        settings, earlier = self._settings, [i for i in self._blocks if i < self._asking]
+        if (limit := settings.block_limit) is not None:
+            self._drop_blocks(earlier if self._tokens_of_blocks(earlier) > limit else [])
+        if settings.history_limit is None:
+            return settings.budget
+        if (used := self._tokens()) > settings.history_limit:
+            self._cut(settings.history_limit)
+            used = self._tokens()
+        if settings.total_limit is None:
+            return settings.budget
+        budget = max(0, min(settings.budget, settings.total_limit - used - window.FRAME_TOKENS))
+        if self._tokens_of_blocks([self._asking]) > budget:
+            self._drop_blocks([self._asking])
+        return budget
+
+    def _cut(self, limit: int) -> None:
+        """A cut loses the provider's cache. So it frees half the room, and the next one is far."""
+        layout, kept = self._layout, self._kept()
+        aim = limit // 2 if layout.prompted >= 0 else limit
+        left = window.fit(self._history, limit, self._count, kept, aim)
+        self._drop_blocks([i for i in self._blocks if i < self._asking])
+        if cut := set(kept) - set(left):
+            spoken = [i for i in left if self._history[i].role != "system"]
+            layout.cut_for = limit
+            layout.start = min(spoken, default=self._asking)
+            layout.before_start = [i for i in left if i < layout.start]
+            layout.dropped = sorted(i for i in {*layout.dropped, *cut} if i >= layout.start)
+            for name in ("blanked", "unquoted", "thoughtless", "apart"):
+                setattr(layout, name, sorted(set(getattr(layout, name)) & set(left)))
+            self._edit(min(cut))
+
+    def _tokens(self) -> int:
+        """Of the messages and the earlier blocks. Finished exchanges are counted only once."""
+        layout = self._layout
+        layout.tokens += self._tokens_of_messages(layout.kept(self._asking, layout.counted))
+        layout.tokens += self._tokens_of_blocks(
+            [i for i in self._blocks if layout.counted <= i < self._asking]
+        )
+        layout.counted = self._asking
+        return layout.tokens + self._tokens_of_messages(self._kept(self._asking))
+
+    def _tokens_of_messages(self, positions: list[int]) -> int:
+        return sum(window.cost(self._history[i], self._count) for i in positions)
+
+    def _tokens_of_blocks(self, positions: list[int]) -> int:
+        texts = [self._blocks[i] for i in positions if i in self._blocks]
+        return sum(self._count(text) + window.FRAME_TOKENS for text in texts)
+
+    def _recall(self, recaller: Recaller, question: Message, budget: int, said: list[str]) -> Block:
+        self._drop_blocks([self._asking])
+        held = self._held()
+        if len(fitting := blocks.fitting(held.corrections, budget, self._count)) < len(
+            held.corrections
+        ):
+            self._drop_blocks(list(self._blocks))  # What cannot be corrected is taken out.
+            held = self._held()
+            fitting = blocks.fitting(held.corrections, budget, self._count)
+        held = replace(held, whole=[*held.whole, *said], corrections=fitting)
+        query = "" if self._asking in self._layout.blanked else as_query(question.speech)
+        block = Block()
+        with guarded(self._settings.on_error, "recalling"):
+            block = recaller.block(self._asking, query, self._recent(), budget, held)
+        if block.recalled.text:
+            self._blocks[self._asking] = block.recalled.text
+            self._edit(0 if self._layout.system_block else self._asking, recount=False)
+        return block
+
+    def _held(self) -> Held:
+        if self._edited is not None:
+            self._drop_thinking_after_edit()
+            self._record(None, None)
+        conversation, start = self._conversation, self._layout.start
+        with self._port.prompts() as prompts:
+            whole = prompts.whole_ids(conversation, start)
+            partial = prompts.partial_ids(conversation, start)
+            suspects = prompts.maybe_changed(conversation, start, corrections.PLAIN)
+        parts: dict[str, str] = {}
+        for memory_id, position in partial:
+            parts[memory_id] = parts.get(memory_id, "") + self._blocks.get(position, "")
+        due = corrections.due(self._port, suspects, set(whole)) if suspects else []
+        return Held(whole, parts, due)
+
+    def _recent(self) -> list[Turn]:
+        """What was said before the question, for the sake of a follow-up."""
+        layout = self._layout
+        hidden = {*layout.dropped, *layout.blanked}
+        said: list[Turn] = []
+        for i in range(self._asking - 1, max(-1, self._asking - 1 - 4 * _RECENT_MESSAGES), -1):
+            message = self._history[i]
+            if i < layout.start or len(said) == _RECENT_MESSAGES:
+                break
+            is_speech = message.role in ("user", "assistant") and message.text != FORGOTTEN
+            if is_speech and i not in hidden and (words := as_query(message.speech)):
+                said.append(Turn(message.role, words, role=message.role))
+        return said[::-1]
+
+    def _drop_blocks(self, positions: Collection[int]) -> None:
+        if dropped := [i for i in positions if self._blocks.pop(i, None) is not None]:
+            self._dropped_blocks += dropped
+            self._edit(0 if self._layout.system_block else min(dropped))
+
+    def _edit(self, position: int, *, recount: bool = True) -> None:
+        self._edited = position if self._edited is None else min(position, self._edited)
+        if recount:
+            self._layout.recount()
+
+    def _has_edit_through(self, position: int) -> bool:
+        return self._edited is not None and self._edited <= position
+
+    def _drop_thinking_after_edit(self) -> None:
+        if self._edited is not None:
+            self._layout.drop_thinking(self._history, self._edited, len(self._history))
+
+    def _record(self, block: Block | None, question: Message | None) -> None:
+        conversation, layout = self._conversation, self._layout
+        quoted = None
+        if self._has_edit_through(self._asking - 1):  # Tool results may have left the prompt.
+            quoted = redacting.quotes(self._port, self._history, self._kept())
+        with self._port.prompts(write=True) as prompts:
+            if self._dropped_blocks:
+                prompts.drop_blocks(conversation, self._dropped_blocks)
+            if quoted is not None:
+                prompts.drop_quotes(conversation)
+                prompts.add_shown(conversation, quoted)
+            if block and question:
+                values = {"given": block.recalled.dump(), "block": block.recalled.text or None}
+                prompts.update(conversation, self._asking, asked=digest(question.speech), **values)
+                prompts.add_shown(conversation, block.shown)
+                prompts.wipe_if_deleted()
+            prompts.set_layout(conversation, layout.dump())
+        self._dropped_blocks = []
+
+    def _kept(self, start: int = 0) -> list[int]:
+        return self._layout.kept(len(self._history), start)
+
+    def _result(self) -> Prompt:
+        layout, length = self._layout, len(self._history)
+        prompt = Prompt(
+            self._kept(),
+            redacting.texts(self._history, layout.blanked, layout.unquoted),
+            [i for i in layout.thoughtless if i < length],
+        )
+        if layout.system_block:
+            return replace(prompt, system_block=self._blocks.get(self._asking, ""))
+        return replace(prompt, blocks=self._blocks, apart=layout.apart)

@@ -1,0 +1,112 @@
+"""The messages of OpenAI's and Anthropic's own clients: dicts, or the objects that they return."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from fadewell.agents.messages import NOTHING_SAID, Message, Role
+from fadewell.errors import InvalidInputError
+
+_ROLES: dict[str, Role] = {
+    "user": "user",
+    "assistant": "assistant",
+    "system": "system",
+    "developer": "system",
+    "tool": "tool",
+    "function": "tool",
+}
+_TEXTS = ("text", "input_text", "output_text")
+_THINKING = ("thinking", "redacted_thinking")
+
+
+class ProviderDialect:
+    """Chat Completions, the Responses API's items, and Anthropic's Messages."""
+
+    def read(self, message: Any) -> Message:
+        fields = _fields(message)
+        if "role" not in fields and "type" in fields:  # An item of the Responses API.
+            if str(fields["type"]).endswith("_output"):
+                return Message("tool", _text(fields.get("output")))
+            return Message("assistant", "", calls=_written([fields]))
+        if fields.get("role") not in _ROLES:
+            raise InvalidInputError(
+                f"A message's role must be one of {', '.join(_ROLES)}, not {fields.get('role')!r}."
+            )
+        parts = _parts(fields.get("content"))
+        if results := [part for part in parts if part.get("type") == "tool_result"]:
+            return Message("tool", "\n".join(_text(part.get("content")) for part in results))
+        calls = [
+            *(fields.get("tool_calls") or ()),
+            *(p for p in parts if p.get("type") == "tool_use"),
+        ]
+        return Message(
+            _ROLES[fields["role"]],
+            _text(parts),
+            name=fields.get("name"),
+            calls=_written(calls),
+            thinks=any(part.get("type") in _THINKING for part in parts),
+        )
+
+    def write(self, role: str, text: str) -> Any:
+        return {"role": role, "content": text}
+
+    def with_text(self, message: Any, text: str) -> Any:
+        """Tool calls stay, and results keep their ids, since each needs the other."""
+        fields = _fields(message)
+        if "output" in fields:
+            return fields | {"output": text}
+        parts = _parts(fields.get("content"))
+        if results := [p | {"content": text} for p in parts if p.get("type") == "tool_result"]:
+            return fields | {"content": results}
+        calls = [part for part in parts if part.get("type") == "tool_use"]
+        kept = {name: value for name, value in fields.items() if name not in ("id", "status")}
+        return kept | {"content": [{"type": "text", "text": text}, *calls] if calls else text}
+
+    def with_block(self, message: Any, block: str) -> Any:
+        content = (fields := _fields(message)).get("content") or ""
+        if isinstance(content, str):
+            return fields | {"content": f"{block}\n\n{content}"}
+        return fields | {"content": [_text_part(block, content), *content]}
+
+    def with_ending(self, message: Any, block: str) -> Any:
+        content = (fields := _fields(message)).get("content") or ""
+        if isinstance(content, str):
+            return fields | {"content": f"{content}\n\n{block}"}
+        return fields | {"content": [*content, _text_part(block, content)]}
+
+    def without_thinking(self, message: Any) -> Any:
+        if isinstance(content := (fields := _fields(message)).get("content"), str) or not content:
+            return message
+        rest = [part for part in content if _fields(part).get("type") not in _THINKING]
+        return fields | {"content": rest or NOTHING_SAID}
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "model_dump"):
+        return dict(value.model_dump(exclude_unset=True))
+    raise InvalidInputError(
+        f'A message must be a dict such as {{"role": "user", "content": "Hi"}}, or an object of '
+        f"the OpenAI or Anthropic client, not a {type(value).__name__}."
+    )
+
+
+def _parts(content: Any) -> list[dict[str, Any]]:
+    if isinstance(content, list | tuple):
+        return [{"type": "text", "text": p} if isinstance(p, str) else _fields(p) for p in content]
+    return [{"type": "text", "text": str(content)}] if content else []
+
+
+def _text(content: Any) -> str:
+    """Providers split a cited answer in mid-sentence, so its parts join with nothing between."""
+    return "".join(str(p.get("text") or "") for p in _parts(content) if p.get("type") in _TEXTS)
+
+
+def _text_part(text: str, beside: Any) -> dict[str, str]:
+    is_responses = any(str(part.get("type")).startswith("input_") for part in _parts(beside))
+    return {"type": "input_text" if is_responses else "text", "text": text}
+
+
+def _written(calls: list[Any]) -> str:
+    return json.dumps(list(map(_fields, calls)), ensure_ascii=False, default=str) if calls else ""

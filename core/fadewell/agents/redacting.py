@@ -1,0 +1,98 @@
+"""Taking forgotten turns out of a history that a framework still holds."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fadewell.agents import corrections, window
+from fadewell.agents.messages import FORGOTTEN, Message
+from fadewell.agents.storing import RECALL_KEY, Piece, Storer
+from fadewell.port import AgentPort
+from fadewell.storage.tables.prompts import How, Shown
+from fadewell.text.envelope import CLOSING
+
+
+class Redaction(NamedTuple):
+    """Positions in the history. The fields are those of `Layout`."""
+
+    dropped: set[int]
+    blanked: set[int]
+    unquoted: set[int]
+
+
+def redact(
+    storer: Storer, history: Sequence[Message], kept: list[int], answering: int
+) -> Redaction:
+    """What must change among the kept messages.
+
+    Those from `answering` on all keep their place, and one that was only just said is sent even
+    if the same words were forgotten before.
+    """
+    gone = _forgotten(storer, history, kept)
+    forgotten = {i for i in gone if i < answering or history[i].stored}
+    quotes = {i: _quoted_ids(history[i]) for i in kept if i < answering}
+    alive = storer.memory.port.rows(each for ids in quotes.values() for each in ids)
+    stale = {i for i, ids in quotes.items() if ids - alive.keys()}
+    spoiled = {i for i in forgotten if i < answering}
+    spoiled |= {i for i in stale if history[i].role == "tool"}
+    left = set(window.without(history, kept, spoiled))
+    return Redaction(set(kept) - left, forgotten & left, (stale & left) - forgotten)
+
+
+def texts(
+    history: Sequence[Message], blanked: Sequence[int], unquoted: Sequence[int]
+) -> dict[int, str]:
+    """What stands in for the messages that are changed."""
+    return {i: history[i].speech or FORGOTTEN for i in unquoted} | dict.fromkeys(blanked, FORGOTTEN)
+
+
+def quotes(port: AgentPort, history: Sequence[Message], positions: Sequence[int]) -> list[Shown]:
+    """The memories that results of our tools show in these messages."""
+    found = [
+        (exchange[0], history[i].text, memory_id)
+        for exchange in window.exchanges(history, positions)
+        for i in exchange[1:]
+        for memory_id in _quoted_ids(history[i])
+    ]
+    rows, now = port.rows(memory_id for *_, memory_id in found), port.now
+    return [
+        Shown(at, How.QUOTED, key, row.seq, int(row.text in text), corrections.version(row, now))
+        if (row := rows.get(key))
+        else Shown(at, How.QUOTED, key, None, 0, corrections.PLAIN)
+        for at, text, key in found
+    ]
+
+
+def _quoted_ids(message: Message) -> set[str]:
+    """The memories that a result of our tools shows in this message."""
+    return set(RECALL_KEY.findall(message.text)) if CLOSING in message.text else set()
+
+
+def _forgotten(storer: Storer, history: Sequence[Message], kept: list[int]) -> set[int]:
+    pieces = storer.pieces(history, kept)
+    pieces += _structured_answers(history, kept)
+    candidates = storer.candidates(pieces)
+    alive = storer.memory.port.rows(each for ids in candidates for each in ids)
+    traced: dict[int, bool] = {}  # For each message that left a trace: whether it is still there.
+    for piece, ids in zip(pieces, candidates, strict=True):
+        if ids:
+            traced[piece.position] = traced.get(piece.position, True) and any(
+                i in alive for i in ids
+            )
+    gone = {i for i, is_there in traced.items() if not is_there}
+    was_stored = {piece.position for piece in pieces if piece.stored}
+    for exchange in window.exchanges(history, kept):
+        states = [traced[i] for i in exchange if i in traced]
+        if not any(states) and (states or was_stored.intersection(exchange)):
+            # All that was stored of it is forgotten or erased. What was not stored goes with it.
+            gone.update(i for i in exchange if history[i].role != "tool" and not history[i].calls)
+    return gone
+
+
+def _structured_answers(history: Sequence[Message], kept: list[int]) -> list[Piece]:
+    """A tool call may have been stored as an answer, and then its message's id is known."""
+    calls = [i for i in kept if history[i].calls and history[i].id and not history[i].speech]
+    return [
+        Piece(i, i, turn, stored=False)
+        for i in calls
+        for turn in Message("assistant", history[i].calls, history[i].id).turns()[:1]
+    ]

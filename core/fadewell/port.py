@@ -1,0 +1,82 @@
+"""What adapters need of a user's memory beyond its public methods: `UserMemory.port`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from fadewell import sharing
+from fadewell.operation import Operation
+from fadewell.records import Memory, Turn
+from fadewell.storage.database import Mode
+from fadewell.storage.ledger import ScopeName
+from fadewell.storage.tables.memories import Row, to_memories
+from fadewell.storage.tables.prompts import Prompts
+from fadewell.writing import abandoning, conversation
+
+
+@dataclass(frozen=True)
+class AgentPort:
+    """Nothing here waits for queued work, but for `abandon`."""
+
+    _begin: Callable[[], Operation]
+    _begin_after_queue: Callable[[], Operation]
+
+    @property
+    def now(self) -> float:
+        return self._begin().now
+
+    def counter(self) -> Callable[[str], int]:
+        """Counts tokens as this memory's budgets do."""
+        return self._begin().parts.counter()
+
+    def scopes(self) -> list[ScopeName]:
+        """All that this user may read, their own first."""
+        return [(op := self._begin()).name, *op.shared]
+
+    def rows(self, ids: Iterable[str]) -> dict[str, Row]:
+        """Those of these memories that exist, in any scope that the user may read."""
+        missing, found = set(ids), {}
+        for scope in [op := self._begin(), *sharing.scopes(op)]:
+            if missing:
+                with scope.read() as tables:
+                    found |= {row.id: row for row in tables.memories.with_ids(missing)}
+                missing -= found.keys()
+        return found
+
+    def rows_by_seq(self, name: ScopeName, seqs: Iterable[int]) -> list[Row]:
+        for scope in [op := self._begin(), *sharing.scopes(op)]:
+            if scope.name == name:
+                with scope.read() as tables:
+                    return tables.memories.with_seqs(seqs)
+        return []
+
+    def locate(self, thread: str, turn_ids: list[str]) -> dict[str, str | None]:
+        """As `UserMemory.locate`."""
+        with self._begin().read() as tables:
+            return conversation.locate(tables, thread, turn_ids)
+
+    def stored_alike(self, thread: str, turns: Sequence[Turn]) -> list[list[str]]:
+        """For each turn, the memories that its words were stored as, forgotten or not."""
+        return conversation.stored_alike(self._begin(), turns, thread) if turns else []
+
+    def last_turns(self, thread: str, step: int) -> list[Memory]:
+        """The end of a thread, in the order said. Where it starts moves `step` turns at a time."""
+        op = self._begin()
+        with op.read() as tables:
+            return to_memories(conversation.last_turns(tables, thread, step), op.fading(tables))
+
+    def abandon(self, ids: list[str], successor: str) -> None:
+        """Outdate the turns that an edited message has replaced."""
+        abandoning.abandon(self._begin_after_queue(), ids, successor)
+
+    def take_up(self, ids: list[str]) -> None:
+        """Undo `abandon`."""
+        abandoning.take_up(self._begin(), ids)
+
+    @contextmanager
+    def prompts(self, *, write: bool = False) -> Iterator[Prompts]:
+        """One transaction on the record of prompts. Losing it would cost only a cached prefix."""
+        op = self._begin()
+        mode, create_at = (Mode.TOUCH, op.now) if write else (Mode.READ, None)
+        with op.parts.ledger.open(op.name, mode, create_at) as tables:
+            yield tables.prompts

@@ -1,0 +1,40 @@
+"""Memory for a graph of your own, in two calls."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from langchain_core.messages import BaseMessage, convert_to_messages
+
+from fadewell import Chat, InvalidInputError, UserMemory
+from fadewell.agents.conversation import DEFAULT_THREAD, Conversation
+from fadewell.agents.settings import Settings
+from fadewell_langchain import graph
+from fadewell_langchain.callbacks import as_retriever_run
+from fadewell_langchain.messages import DIALECT
+
+
+class FadewellChat(Chat):
+    """`Chat` for LangChain's messages. In a node, the default thread is the run's own."""
+
+    _dialect = DIALECT
+
+    def _conversation(self) -> Conversation:
+        thread = graph.thread_id() if self._thread is None else self._thread
+        return conversation_in_graph(self._memory, thread, self._settings)
+
+    def _listed(self, messages: Sequence[Any]) -> Sequence[Any]:
+        if all(isinstance(message, BaseMessage) for message in super()._listed(messages)):
+            return messages
+        try:
+            return convert_to_messages(messages)
+        except (ValueError, NotImplementedError) as error:
+            raise InvalidInputError(f"LangChain cannot read these messages: {error}") from error
+
+
+def conversation_in_graph(memory: UserMemory, thread: object, settings: Settings) -> Conversation:
+    """A subagent recalls as any agent does, but neither its brief nor its report is stored."""
+    if graph.is_inside_a_tool():
+        thread = f"{DEFAULT_THREAD if thread is None else thread}/subagents"
+        settings = replace(settings, capture="none")
+    return Conversation(memory, thread, settings, as_retriever_run)

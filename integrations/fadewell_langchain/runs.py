@@ -1,0 +1,167 @@
+"""Which messages of an agent's run were said, whatever other middleware has made of them.
+
+The user's message is the one that reached the model. The answer is the one that is left when every
+hook has run, if the model wrote it or it stands in for what the model wrote. All else is a notice.
+"""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Annotated, Any, NotRequired, TypedDict
+
+from langchain.agents.middleware import AgentState
+from langchain.agents.middleware.types import PrivateStateAttr
+from langchain_core.messages import AIMessage, BaseMessage
+
+from fadewell.agents.messages import History, Message
+from fadewell_langchain.graph import AtRunEnd, UntilRunEnd
+from fadewell_langchain.messages import DIALECT, role_of, text_of
+
+
+class Run(TypedDict):
+    """The run under way. A summary or a trimmer may take its question out of the messages."""
+
+    question_id: str | None
+    question: str
+    saved: bool  # Whether the question has been dealt with.
+    reply_id: str | None  # Of the model's latest message.
+    structured: bool  # Whether that message's tool call is a structured answer.
+    ending: bool  # Whether our `after_agent` has run.
+
+
+class MemoryState(AgentState[Any]):
+    # Messages up to which all is stored, so that a checkpoint cannot bring an erased user back.
+    fadewell_stored: NotRequired[Annotated[list[str], PrivateStateAttr]]
+    fadewell_run: NotRequired[Annotated[Run | None, UntilRunEnd, PrivateStateAttr]]
+    # Set from the first model call on, and empty again at the next `invoke`.
+    fadewell_end: NotRequired[Annotated[str | None, AtRunEnd, PrivateStateAttr]]
+
+
+class RunView:
+    """The messages of a model call, or of a finished run, as a history for the core."""
+
+    def __init__(
+        self, messages: Sequence[BaseMessage], state: Mapping[str, Any], *, finished: bool = False
+    ) -> None:
+        self._messages, self._finished = messages, finished
+        self._in_state: Sequence[BaseMessage] = state["messages"]
+        self._marks: list[str] = state.get("fadewell_stored") or []
+        self._earlier: Run | None = state.get("fadewell_run")
+        self.run, self._is_new = self._run_of(state)
+        self._asking = self._find_question()
+        self._marked = _last(messages, lambda m: m.id in self._marks) if self._marks else None
+        self._stored_until = self._end_of_stored()
+        self._answer = self._find_answer() if finished else None
+        self.history = History(len(messages), self._read)
+
+    @property
+    def lost_question(self) -> Message | None:
+        """The user's message, if it is no longer among the messages."""
+        if self._asking is not None or self.run["question_id"] is None:
+            return None
+        return Message("user", self.run["question"], self.run["question_id"])
+
+    @property
+    def follows_own_past(self) -> bool | None:
+        """Whether the last message that this state stored is still here. None if it stored none."""
+        if not self._marks:
+            return None
+        return self._marked is not None and self._messages[self._marked].id == self._marks[-1]
+
+    def marks(self) -> list[str]:
+        """The ids for `fadewell_stored`. A trimmer that keeps any of them keeps what it needs."""
+        first = next((m for m in self._in_state if role_of(m) == "user"), self._in_state[-1])
+        return [i for i in (first.id, self.run["question_id"], self._in_state[-1].id) if i]
+
+    def _run_of(self, state: Mapping[str, Any]) -> tuple[Run, bool]:
+        """A user's message that appears in the middle of a run was written by middleware."""
+        earlier, messages = self._earlier, state["messages"]
+        position = _last(messages, lambda message: role_of(message) == "user")
+        latest = None if position is None else messages[position]
+        if earlier and latest and latest.id == earlier["question_id"]:
+            return earlier | {"question": text_of(latest)}, False
+        if earlier and (state.get("fadewell_end") or not latest or latest.id in self._marks):
+            return earlier, False
+        run = Run(
+            question_id=latest.id if latest else None,
+            question=text_of(latest) if latest else "",
+            saved=self._finished,  # With no model call, a guard has held it back.
+            reply_id=None,
+            structured=False,
+            ending=False,
+        )
+        return run, True
+
+    def _find_question(self) -> int | None:
+        """Middleware may have put a new message in its place, for this model call alone."""
+        if (wanted := self.run["question_id"]) is None:
+            return None
+        found = _last(self._messages, lambda message: message.id == wanted)
+        if found is None and any(message.id == wanted for message in self._in_state):
+            found = _last(self._messages, lambda message: role_of(message) == "user")
+        return found
+
+    def _end_of_stored(self) -> int:
+        """Replies are stored after the mark is set, so an earlier exchange counts to its end."""
+        if self._marked is None:
+            return 0
+        if self._is_new and self._asking == len(self._messages) - 1:
+            end = self._asking  # It was said just now, even if it has the id of an older message.
+        else:
+            end = self._marked + 1 if (self._asking or 0) <= self._marked else self._asking or 0
+        later = range(self._marked + 1, end)
+        return next((i for i in later if role_of(self._messages[i]) == "user"), end)
+
+    def _find_answer(self) -> int | None:
+        messages, reply_id = self._messages, self.run["reply_id"]
+        last = _last(messages, lambda message: isinstance(message, AIMessage))
+        reply = _last(messages, lambda message: message.id == reply_id) if reply_id else None
+        if last is None or reply_id is None:
+            return None
+        if reply is None or not getattr(messages[reply], "tool_calls", None):
+            return last  # The reply itself, or what a guard put in its place or after it.
+        return reply if self.run["structured"] else None
+
+    def _read(self, i: int) -> Message:
+        given = self._messages[i]
+        message = replace(DIALECT.read(given), stored=i < self._stored_until)
+        is_in_run = i > self._asking if self._asking is not None else not message.stored
+        if i == self._asking:
+            return self._question(message)
+        if message.role == "user" and (is_in_run or not self._is_in_state(i)):
+            return replace(message, role="tool", notice=True)
+        if i == self._answer and message.calls:
+            return replace(message, words=_structured(given))
+        if message.is_answer and i != self._answer and self._was_held_back(given, is_in_run):
+            return replace(message, notice=True)
+        return message
+
+    def _is_in_state(self, i: int) -> bool:
+        """If not, middleware has added it for this model call alone."""
+        wanted = self._messages[i].id
+        return any(
+            m.id == wanted for m in chain(self._in_state[i : i + 1], reversed(self._in_state))
+        )
+
+    def _question(self, message: Message) -> Message:
+        """What middleware added around the user's words is left out. What it took out stays out."""
+        own = self.run["question"]
+        words = own if own and own in message.text else None
+        notice = self._finished and self.run["saved"]
+        return replace(message, id=self.run["question_id"], words=words, notice=notice)
+
+    def _was_held_back(self, reply: BaseMessage, is_in_run: bool) -> bool:
+        """A reply after which the run went on, or with which an earlier run failed."""
+        if is_in_run:
+            return self._finished or not self._is_new
+        return self._is_new and self._earlier is not None and reply.id == self._earlier["reply_id"]
+
+
+def _last(messages: Sequence[BaseMessage], test: Callable[[BaseMessage], object]) -> int | None:
+    return next((i for i in reversed(range(len(messages))) if test(messages[i])), None)
+
+
+def _structured(message: Any) -> str:
+    answers = [json.dumps(c["args"], ensure_ascii=False, default=str) for c in message.tool_calls]
+    return "\n".join(filter(None, [text_of(message), *answers]))

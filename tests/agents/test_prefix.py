@@ -1,0 +1,144 @@
+"""Prompts only grow, as the providers' own clients send them."""
+
+import re
+from itertools import cycle
+
+import pytest
+from llama_index.llms.anthropic import Anthropic
+
+from benchmarks.agents import uncached_tokens
+from fadewell import Chat
+from tests.agents import apps
+from tests.agents.providers import AnthropicServer, OpenAIServer
+from tests.agents.support import texts
+
+FACTS = [
+    "The boiler code is 4471.",
+    "The spare key is under the blue pot.",
+    "The dentist is on Harbour Street.",
+    "The wifi password hint is otter.",
+]
+CHAT = [
+    "hey whats the boiler code again",
+    "thanks",
+    "can you look up the weather, and wheres the spare key",
+    "ok and the boiler code once more",
+    "which street is the dentist on",
+]
+WITH_A_LIMIT = [apps.checkpointed, apps.replayed, apps.llamaindex_memory, apps.bare_loop]
+EVERY_APP = [*WITH_A_LIMIT, apps.state_graph, apps.llamaindex_block]
+
+
+@pytest.fixture
+def workers(open_bank, embedder):
+    """Ana's memory in two banks on one store, in turn."""
+    banks = [open_bank(embedder=embedder, storage={"index": "exact"}) for _ in range(2)]
+    for fact in FACTS:
+        banks[0].user("ana").remember(fact)
+    return cycle(bank.user("ana") for bank in banks)
+
+
+@pytest.fixture(autouse=True)
+def llamaindex_on_the_new_client(monkeypatch):
+    """llama-index-llms-anthropic 0.12.3 has two uses of anthropic that 2.25 no longer allows."""
+    options = Anthropic._model_kwargs.fget
+
+    def without_temperature(llm):
+        return {name: value for name, value in options(llm).items() if name != "temperature"}
+
+    monkeypatch.setattr(Anthropic, "_model_kwargs", property(without_temperature))
+    monkeypatch.setattr("llama_index.llms.anthropic.utils.MessageParam", dict)
+
+
+@pytest.fixture
+def claude():
+    with AnthropicServer() as server:
+        yield server
+
+
+@pytest.mark.parametrize("kind", [AnthropicServer, OpenAIServer])
+@pytest.mark.parametrize("app", EVERY_APP)
+async def test_each_request_opens_with_the_one_before(workers, clock, kind, app):
+    with kind() as server:
+        say = app(server)
+        for text in CHAT:
+            await say(ana := next(workers), text)
+            clock.advance(days=1)
+    assert len(server.prompts) == len(CHAT) + 2
+    assert [server.seen.count(fact) for fact in FACTS[:3]] == [1, 1, 1]
+    assert server.seen.count("signature") == (len(CHAT) + 1 if kind is AnthropicServer else 0)
+    assert texts(ana)[len(FACTS) :: 2] == CHAT and len(texts(ana)) == len(FACTS) + 2 * len(CHAT)
+
+
+@pytest.mark.parametrize("kind", [AnthropicServer, OpenAIServer])
+async def test_twenty_turns_cost_the_blocks_and_no_more(workers, kind):
+    costs, count = [], (ana := next(workers)).bank.count_tokens
+    for memory in (None, ana):
+        with kind() as server:
+            say = apps.checkpointed(server)
+            for text in CHAT * 4:
+                await say(memory and next(workers), text)
+        costs.append(uncached_tokens(server.prompts, lambda part: count(_unescaped(part))))
+    blocks = [Chat(ana, "t").recalled(back) for back in range(20)]
+    assert 0 < costs[1] - costs[0] <= sum(block.tokens + 1 for block in blocks if block.text)
+    assert sum(bool(block.text) for block in blocks) <= len(FACTS)
+
+
+def _unescaped(part):
+    return re.sub(r'"signature": "\w+"', "", part).encode().decode("unicode_escape")
+
+
+@pytest.mark.parametrize("app", EVERY_APP)
+async def test_a_change_is_corrected_and_forgetting_edits_the_past_once(workers, claude, app):
+    say, ana = app(claude), next(workers)
+    boiler, key = (memory.id for memory in ana.memories()[:2])
+    for text in CHAT[:3]:
+        await say(next(workers), text)
+    ana.update(boiler, "The boiler code is 9902.")
+    await say(next(workers), "thanks")
+    assert "is outdated" in claude.prompts[-1][-1] and "9902" in claude.prompts[-1][-1]
+    ana.forget(key)
+    claude.expect_edits()
+    await say(next(workers), "good")
+    await say(next(workers), "please look up the boiler code")
+    assert "blue pot" not in claude.seen and claude.seen.count("9902") == 1
+    assert "signature" in claude.prompts[-1][-2]
+
+
+@pytest.mark.parametrize("app", WITH_A_LIMIT)
+async def test_a_history_limit_cuts_rarely_and_counts_old_blocks(workers, claude, app):
+    say, cuts, count = (
+        app(claude, history_limit=450, budget=120),
+        0,
+        next(workers).bank.count_tokens,
+    )
+    next(workers).remember("The cat is called Miso.", pinned=True)
+    for text in CHAT * 3:
+        before = claude.prompts[-1] if claude.prompts else []
+        claude.expect_edits(3)
+        await say(next(workers), text)
+        cuts += claude.prompts[-1][: len(before)] != before
+        assert count(claude.words) <= 450 + 120
+        assert claude.seen.count("Miso") == 1
+    assert 1 <= cuts <= 5
+
+
+@pytest.mark.parametrize("app", [apps.checkpointed, apps.llamaindex_memory, apps.llamaindex_block])
+async def test_the_system_prompt_is_a_placement_and_thinking_stays_valid(workers, claude, app):
+    say = app(claude, placement="system")
+    for text in CHAT[:3]:
+        claude.expect_edits()
+        await say(next(workers), text)
+    assert "blue pot" in claude.prompts[-1][1] and claude.seen.count("<memory note") == 1
+
+
+@pytest.mark.parametrize("app", [apps.checkpointed, apps.llamaindex_memory])
+async def test_a_thread_goes_on_after_its_user_is_erased(workers, claude, app):
+    say = app(claude)
+    for text in CHAT[:3]:
+        await say(ana := next(workers), text)
+    ana.erase()
+    claude.expect_edits()
+    await say(next(workers), "hello")
+    await say(next(workers), "again")
+    assert "boiler" not in claude.seen and texts(ana)[::2] == ["hello", "again"]
