@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from fadewell import MemoryBank
+from tests.agents.providers import AnthropicServer, OpenAIServer
 from tests.agents.scripted import Script
 
 ROOT = Path(__file__).parents[1]
@@ -33,7 +34,17 @@ PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] 
 
 
 @pytest.fixture
-def namespace(tmp_path, monkeypatch):
+def providers(monkeypatch):
+    """The OpenAI and Anthropic clients of a page talk to servers on loopback."""
+    with OpenAIServer() as gpt, AnthropicServer() as claude:
+        for name, server in (("OPENAI", gpt), ("ANTHROPIC", claude)):
+            monkeypatch.setenv(f"{name}_BASE_URL", server.url)
+            monkeypatch.setenv(f"{name}_API_KEY", "dummy")
+        yield
+
+
+@pytest.fixture
+def namespace(tmp_path, monkeypatch, providers):
     """An empty folder and scripted models. Banks that a page leaves open are closed."""
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")

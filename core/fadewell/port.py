@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from fadewell import sharing
+from fadewell.context import standing
 from fadewell.operation import Operation
 from fadewell.records import Memory, Turn
 from fadewell.storage.database import Mode
@@ -24,6 +25,11 @@ class AgentPort:
     @property
     def now(self) -> float:
         return self._begin().now
+
+    @property
+    def date_line(self) -> str:
+        """The line by which a block tells the user's day."""
+        return standing.date_line(self._begin())
 
     def counter(self) -> Callable[[str], int]:
         """Counts tokens as this memory's budgets do."""

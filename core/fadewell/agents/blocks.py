@@ -1,6 +1,6 @@
 """One turn's block: what the prompt lacks, and corrections to what it has."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fadewell.agents import corrections, tracing
@@ -24,6 +24,7 @@ class Held:
     whole: Sequence[str] = ()
     parts: Mapping[str, str] = field(default_factory=dict)  # By id, the blocks that have a part.
     corrections: Sequence[Correction] = ()
+    dated: str = ""  # The latest block that tells the day.
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ class Recaller:
         room = budget - sum(count(f"{line}\n") + 1 for line in lines)
 
         def recall() -> Context:
-            return self.memory.context(query, room, exclude=exclude, recent=recent)
+            return self.memory.context(
+                query, room, exclude=exclude, recent=recent, known=held.parts
+            )
 
         for _ in range(_TRIES):
             context = self.observe(query, recall)
@@ -80,6 +83,7 @@ class Recaller:
         else:
             raise StorageError("The recalled memories kept changing. Try again.")
         text = _joined(context.text if context.items else "", lines)
+        text = _dated_once(text, held.dated, port.date_line, lambda text: count(text) <= budget)
         items = [*tracing.items_of(context, count), *_corrected(held.corrections, count)]
         shown = _shown(position, context, rows, held.corrections, port.now)
         return Block(Recalled(tuple(items), count(text) if text else 0, text), list(shown))
@@ -94,6 +98,16 @@ def _joined(context: str, lines: list[str]) -> str:
     if not context or not lines:
         return context or (wrap(lines) if lines else "")
     return "\n".join([context.removesuffix(f"\n{CLOSING}"), *lines, CLOSING])
+
+
+def _dated_once(text: str, dated: str, today: str, fits: Callable[[str], bool]) -> str:
+    """The prompt is told each day once, so that its last date is never an old one."""
+    if f"\n{today}\n" in dated:
+        return text.replace(f"\n{today}\n", "\n", 1)
+    if not dated or f"\n{today}\n" in text:
+        return text
+    with_date = text.replace("\n", f"\n{today}\n", 1) if text else wrap([today])
+    return with_date if fits(with_date) else text
 
 
 def _corrected(due: Sequence[Correction], count: TokenCounter) -> Iterator[RecalledItem]:

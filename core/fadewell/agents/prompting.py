@@ -9,6 +9,7 @@ from fadewell.agents.layout import Layout, Prompt
 from fadewell.agents.messages import FORGOTTEN, Message, as_query
 from fadewell.agents.settings import guarded
 from fadewell.agents.storing import Storer
+from fadewell.context.standing import TODAY
 from fadewell.records import Turn
 from fadewell.text.digest import digest
 
@@ -181,7 +182,8 @@ class Prompter:
         for memory_id, position in partial:
             parts[memory_id] = parts.get(memory_id, "") + self._blocks.get(position, "")
         due = corrections.due(self._port, suspects, set(whole)) if suspects else []
-        return Held(whole, parts, due)
+        dated = max((i for i, text in self._blocks.items() if f"\n{TODAY}" in text), default=-1)
+        return Held(whole, parts, due, self._blocks.get(dated, ""))
 
     def _recent(self) -> list[Turn]:
         """What was said before the question, for the sake of a follow-up."""

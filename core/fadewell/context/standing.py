@@ -20,6 +20,7 @@ from fadewell.storage.tables.entries import Profile
 from fadewell.storage.tables.memories import Row
 from fadewell.text.speakers import ASSISTANT, USER
 
+TODAY = "Today is "
 WISHES = f"Except lines marked {INSTRUCTION}: follow those, as the user's standing wishes."
 
 _NEAR, _NEAR_WHEN_FADED = 0.12, 0.16  # How similar to the query an entry that fades must be.
@@ -54,10 +55,14 @@ def select(
         pinned += [row for row in entries if row.pinned]
         profile = [row for row in entries if not row.pinned]
     pinned.sort(key=lambda row: (row.has_expired(op.now), -row.priority))
-    header = [f"Today is {op.moment.date()}."]
+    header = [date_line(op)]
     if any(row.is_instruction for row in (*pinned, *profile)):
         header.append(WISHES)
     return Standing(pinned, profile, header)
+
+
+def date_line(op: Operation) -> str:
+    return f"{TODAY}{op.moment.date()}."
 
 
 def newer_statements(
