@@ -76,6 +76,7 @@ def test_english_with_a_foreign_look_is_english(text):
         ("سأسافر غدا", {"غدا": "2025-01-09"}),
         ("मैं कल दिल्ली गया", {}),  # Both yesterday and tomorrow.
         ("Call Kim Morgen", {}),
+        ("Maine trip", {}),
     ],
 )
 def test_relative_days(text, days):

@@ -43,7 +43,7 @@ class _Phrase(NamedTuple):
     pattern: re.Pattern[str]
     unit: str
     direction: int
-    count: int | None  # None where the text gives it.
+    steps: int | None  # None where the text gives it.
 
 
 def relative_days(text: str, today: date) -> list[Day]:
@@ -71,12 +71,12 @@ def _find(language: Language, text: str, today: date) -> Iterator[Day]:
         for match in phrase.pattern.finditer(text):
             if match.end() in mornings:
                 continue
-            if phrase.count is None:
+            if phrase.steps is None:
                 said = match[match.lastindex or 0].lower()
                 count = _numbers(language).get(fold(said)) or int(said)
                 span = spans.around(phrase.unit, today, phrase.direction * count)
             else:
-                span = spans.shifted(phrase.unit, today, phrase.direction * phrase.count)
+                span = spans.shifted(phrase.unit, today, phrase.direction * phrase.steps)
             yield Day(*match.span(), span)
 
 
@@ -87,14 +87,15 @@ def _languages_of_a_fragment(text: str) -> list[Language]:
         return []
     # A capital after the first word marks a name, as in "Kim Morgen".
     plain = [word for place, word in enumerate(text.split()) if not place or word.islower()]
-    named = (_languages_by_day().get(fold(word).strip(".,:;!?¿¡")) for word in plain)
+    named = (_languages_by_day().get(word.lower().strip(".,:;!?¿¡")) for word in plain)
     return [language for language in named if language]
 
 
 @cache
 def _languages_by_day() -> dict[str, Language]:
+    """With their accents, or "Maine" would be Romanian for tomorrow."""
     return {
-        fold(phrase): language
+        phrase: language
         for language in reversed(LANGUAGES)
         if language.script == LATIN
         for meaning, phrases in date_words(language)["relative-type"].items()

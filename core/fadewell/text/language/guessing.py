@@ -50,7 +50,7 @@ def is_plainly_english(text: str) -> bool:
 def languages_of(text: str, expected: Collection[Language] = ()) -> list[Language]:
     """The text's languages besides English. One sign is enough for an `expected` language."""
     sample = text[:_SAMPLE]
-    found = []
+    found: list[Language] = []
     if not sample.isascii():
         sample = unicodedata.normalize("NFC", without_vowel_marks(sample))
         found += _in_other_scripts(_OTHER_SCRIPT.findall(sample), sample.lower())
