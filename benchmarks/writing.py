@@ -5,7 +5,6 @@ It plays a LongMemEval history through the queue, an exchange at a time, and the
 
 import argparse
 import json
-import lzma
 import tempfile
 import time
 from collections import Counter
@@ -15,6 +14,7 @@ from itertools import islice
 from pathlib import Path
 from statistics import median
 
+from benchmarks.assistants import longmemeval
 from benchmarks.options import positive
 from benchmarks.report import print_table
 from fadewell import Config, MemoryBank, Turn
@@ -31,19 +31,25 @@ _WARM_UP = [Turn("user", "I live in Hanoi, so what should I cook?"), Turn("assis
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.writing", description=__doc__)
     parser.add_argument("file", type=Path, help="path to longmemeval-s-120.jsonl.xz")
-    parser.add_argument("--line", type=positive, default=1, help="which history")
+    parser.add_argument("--history", type=positive, default=1, help="which history")
     parser.add_argument("--chats", type=positive, help="only so many of its chats")
     args = parser.parse_args()
-    with lzma.open(args.file, "rt", encoding="utf-8") as lines:
-        record = json.loads(next(islice(lines, args.line - 1, None)))
-    sessions = record["haystack_sessions"][: args.chats]
-    chats = [[Turn(t["role"], t["content"]) for t in s if t["content"].strip()] for s in sessions]
-    evidence = {t["content"] for session in sessions for t in session if t.get("has_answer")}
+    history = next(islice(longmemeval.histories(args.file), args.history - 1, None))
+    [question] = history.questions
+    chats = [
+        [Turn(line.speaker, line.text, id=line.id) for line in thread.lines]
+        for thread in history.threads[: args.chats]
+    ]
     with tempfile.TemporaryDirectory() as scratch:
-        with _warm_bank(Path(scratch, "queued"), _ONE_CORE) as bank:
-            figures = _through_the_queue(bank, chats)
-            found = {hit.memory.text for hit in bank.user("ana").search(record["question"], 10)}
-            figures |= {"evidence turns": len(evidence), "in the top 10": len(evidence & found)}
+        with (
+            _warm_bank(Path(scratch, "one core"), _ONE_CORE) as confined,
+            _warm_bank(Path(scratch, "default"), Config()) as bank,
+        ):
+            figures = _through_the_queue(chats, {"one core": confined, "default": bank})
+            found = {hit.memory.source_id for hit in bank.user("ana").search(question.text, 10)}
+            figures["evidence in the top 10"] = len(question.evidence & found) / len(
+                question.evidence
+            )
             figures |= _waiting_times(bank, chats)
         with _warm_bank(Path(scratch, "imported"), Config()) as bank:
             figures |= _imported(bank, chats, Path(scratch, "chats.json"))
@@ -59,33 +65,27 @@ def _warm_bank(folder: Path, config: Config) -> Iterator[MemoryBank]:
         yield bank
 
 
-def _through_the_queue(bank: MemoryBank, chats: list[Chat]) -> dict[str, float]:
-    """Embedding and storing take turns, so that the machine's moods touch both alike."""
-    encoder, ana = Encoder(_ONE_CORE.embedding, None), bank.user("ana")
+def _through_the_queue(chats: list[Chat], banks: dict[str, MemoryBank]) -> dict[str, float]:
+    """Embedding, on one core, and the banks take turns, so that noise touches all alike."""
+    encoder = Encoder(_ONE_CORE.embedding, None)
     encoder.query("warm-up")
     spent: Counter[str] = Counter()
-
-    @contextmanager
-    def counted(name: str) -> Iterator[None]:
-        wall, cpu = time.perf_counter(), time.process_time()
-        yield
-        spent.update({name: time.perf_counter() - wall, f"{name} CPU": time.process_time() - cpu})
-
     for number, chat in enumerate(chats):
         chunks = [turn.text[slice(*span)] for turn in chat for span in chunk_spans(turn.text)]
-        with counted("embed"):
-            encoder.passages(chunks)
-        with counted("store"):
-            for start in range(0, len(chat), 2):
-                ana.add_turns(chat[start : start + 2], str(number), wait=False)
-                bank.flush()
+        spent["embedding"] += _milliseconds(encoder.passages, chunks)
+        for name, bank in banks.items():
+            spent[name] += _milliseconds(_store, bank, chat, str(number))
     return {
         "text, kB": _kilobytes(chats),
-        "embedding alone, kB/s": _kilobytes(chats) / spent["embed"],
-        "storing with all queued work, kB/s": _kilobytes(chats) / spent["store"],
-        "storing over embedding": spent["store"] / spent["embed"],
-        "the same in CPU time": spent["store CPU"] / spent["embed CPU"],
+        **{f"{name}, kB/s": _kilobytes(chats) / ms * 1_000 for name, ms in spent.items()},
+        **{f"{name}, over embedding": spent[name] / spent["embedding"] for name in banks},
     }
+
+
+def _store(bank: MemoryBank, chat: Chat, thread: str) -> None:
+    for start in range(0, len(chat), 2):
+        bank.user("ana").add_turns(chat[start : start + 2], thread, wait=False)
+        bank.flush()
 
 
 def _waiting_times(bank: MemoryBank, chats: list[Chat]) -> dict[str, float]:
