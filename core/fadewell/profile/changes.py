@@ -16,8 +16,8 @@ from fadewell.storage.tables.memories import Row
 
 _SAME_MATTER = 0.55  # Similarities, from 0 for unrelated texts to 1.
 _SAME_MATTER_IN_TOPIC = 0.4
-_NEWS = 0.33
-_NEWS_IN_TOPIC = 0.15
+_NEWS = 0.25
+_NEWS_IN_TOPIC = 0.1
 _MOST_NEWER = 4
 
 
@@ -63,5 +63,6 @@ class Changes:
             yield int(np.argmax(news * (1 + alike)))
             yield int(np.flatnonzero(news & in_topic if (news & in_topic).any() else news)[-1])
         same = later & (alike >= np.where(in_topic, _SAME_MATTER_IN_TOPIC, _SAME_MATTER))
+        same |= later & in_topic & (row.topic in NARROW)
         if same.any() and not news_only:
-            yield int(np.argmax(same * alike))
+            yield int(np.argmax(same * (1 + alike)))

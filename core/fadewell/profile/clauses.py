@@ -32,7 +32,20 @@ _FILLER = re.compile(
 _CONDITION = re.compile(r"(?:if|when|whenever|unless|every time|any time)\b", re.IGNORECASE)
 _OWN_SUBJECT = re.compile(_SUBJECT, re.IGNORECASE)
 _SPEAKER = re.compile(rf"\b(?:{_SUBJECT}|me\b|user\b)", re.IGNORECASE)
-_POINTS_BACK = re.compile(r"(?:she|he|they|mine|her|his|their)(?:['’]?(?:s|re))?\b", re.IGNORECASE)
+_POINTS_BACK = re.compile(
+    r"^(?:she|he|they|mine|her|his|their|it|its|thats|that)(?:['’]?(?:s|re))?\b"
+    r"|^(?:\S+ ){0,5}(?:it|them|those|one|again)\b(?: \S+){0,2}$",
+    re.IGNORECASE,
+)
+_TIME_CUE = re.compile(
+    r"\b(?:(?<!right )(?<!from )(?<!for )now|any ?more|no longer|these days|nowadays|finally"
+    r"|instead|officially|ever since|used to)\b",
+    re.IGNORECASE,
+)
+_LASTING = re.compile(
+    r"\b(?:from (?:now|here) on|going forward|in (?:the )?future|every time|whenever|by default)\b",
+    re.IGNORECASE,
+)
 _CLOSING_MARKS = " \t\r.,;:!。！，"
 
 
@@ -66,6 +79,15 @@ def stands_alone(clause: str) -> bool:
     return bool(_OWN_SUBJECT.match(clause))
 
 
-def points_back(text: str, start: int) -> bool:
-    """Whether a clause needs the words before it: "she's allergic to eggs"."""
-    return bool(_POINTS_BACK.match(text, start))
+def points_back(clause: str) -> bool:
+    """Whether it needs the words before it: "she's allergic to eggs", "i cant stand them"."""
+    return bool(_POINTS_BACK.search(clause))
+
+
+def has_time_cue(clause: str) -> bool:
+    """Whether it sets the present against the past."""
+    return bool(_TIME_CUE.search(clause))
+
+
+def is_meant_to_last(clause: str) -> bool:
+    return bool(_LASTING.search(clause))

@@ -3,40 +3,33 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
-
-import numpy as np
 
 from fadewell.classify.model import Classifier
 from fadewell.embedding.base import Vectors
 from fadewell.profile.clauses import (
     Span,
     clause_spans,
+    is_meant_to_last,
     names_speaker,
     points_back,
     stands_alone,
     trimmed,
 )
+from fadewell.profile.frames import framed_spans
+from fadewell.profile.judging import LIKELY, SURE, Clause, Sentence, by_label
 from fadewell.profile.topics import ESSENTIAL, INSTRUCTION, SAFETY, TOPICS
-from fadewell.text.authorship import Borrowed, Origin, merged, own_text, pasted_after
-from fadewell.text.authorship_cues import ABOUT_ONESELF
+from fadewell.text.authorship import Borrowed, merged, own_text
 from fadewell.text.sentences import sentence_spans
 
 Embed = Callable[[list[str]], Vectors]
 
-_CHOSEN = 0.5
-_SURE = 0.7
-_CLEAR_TOPIC = 0.25  # A text unlike any example has a small chance of every topic.
-_NEWS = 0.35
-_ASIDES = ("question", "task", "chatter", "handover", "passing")
-_BEFORE_TEXT = re.compile(
-    r"(?:(?P<strong>[ ?？.]*[:：\n]| [-–—]+ )|[.?!。？]*\s|(?<=[?？]))(?=\s*\w)"
-)
 _MOST_SENTENCES = 24  # Of a longer message, the first and the last are read.
 _MOST_CLAUSES = 12  # A sentence with more is a list.
 _LONGEST_SENTENCE = 1_500
 _LONGEST_QUOTATION = 60
+_LONGEST_NEWS = 120
 _LONGEST_ENTRY = 300
 
 
@@ -53,40 +46,6 @@ class Selection(NamedTuple):
     borrowed: list[Borrowed]  # Those that were known, and any that the classifier found.
 
 
-class _Clause(NamedTuple):
-    """A span, and the chance of each label. A topic's includes that of its changes."""
-
-    start: int
-    stop: int
-    chances: dict[str, float]
-
-    @property
-    def told(self) -> float:
-        return sum(self.chances[topic] for topic in TOPICS)
-
-    @property
-    def topic(self) -> str:
-        return max(TOPICS, key=self.chances.__getitem__)
-
-    @property
-    def is_chosen(self) -> bool:
-        """A false instruction would be obeyed, so its own chance must be high enough."""
-        if self.topic == INSTRUCTION:
-            return self.chances[INSTRUCTION] >= _CHOSEN
-        is_likely = self.told >= _CHOSEN or self.chances["change"] >= _NEWS
-        return is_likely and self.chances[self.topic] >= _CLEAR_TOPIC
-
-    @property
-    def aside(self) -> float:
-        """The chance that it asks for something, or is small talk."""
-        return sum(self.chances[label] for label in _ASIDES)
-
-
-class _Sentence(NamedTuple):
-    whole: _Clause
-    clauses: list[_Clause]
-
-
 @dataclass(frozen=True)
 class Selector:
     classifier: Classifier
@@ -97,19 +56,18 @@ class Selector:
     def select(self, text: str, borrowed: Sequence[Borrowed]) -> Selection:
         own = _readable(text, borrowed)
         sentences = self._judged(own)
-        if found := list(_introduced(text, borrowed, sentences)):
+        if found := list(framed_spans(text, borrowed, sentences)):
             borrowed = merged([*borrowed, *found])
             sentences = self._judged(own := _readable(text, borrowed))
+        clauses = [clause for sentence in sentences for clause in sentence.clauses]
+        before = {later.start: earlier.start for earlier, later in pairwise(clauses)}
         choices: list[Choice] = []
-        for before, sentence in zip([None, *sentences], sentences, strict=False):
-            for choice in _choices(own, sentence) if self._may_tell(own, sentence.whole) else ():
-                if (
-                    before
-                    and choice.start == sentence.whole.start
-                    and points_back(own, choice.start)
-                ):
-                    choice = _with_antecedent(own, choice, before.whole.start, choices)
+        for sentence in filter(self._may_tell, sentences):
+            for choice in _choices(sentence, own):
+                if choice.start in before and points_back(own[choice.start : choice.stop]):
+                    choice = _with_antecedent(own, choice, before[choice.start], choices)
                 choices.append(choice)
+        choices = [_with_sequel(own, choice, clauses, choices) for choice in choices]
         return Selection([c for c in choices if c.stop - c.start <= _LONGEST_ENTRY], [*borrowed])
 
     def texts_in(self, own: str) -> dict[Span, str]:
@@ -120,19 +78,20 @@ class Selector:
 
     def topic_of(self, entry: str) -> Choice:
         """The likeliest topic of a text that is known to be an entry."""
-        [chances] = _by_label(self.classifier, self.embed([entry]), [entry])
-        return _choice([_Clause(0, len(entry), chances)], 0, len(entry))
+        [chances] = by_label(self.classifier, self.embed([entry]), [entry])
+        return _choice([Clause(0, len(entry), entry, chances)], 0, len(entry))
 
     def _as_read(self, text: str) -> str:
         if not self.name:
             return text
         return re.sub(rf"^{re.escape(self.name)}\b", "User", text, flags=re.IGNORECASE)
 
-    def _may_tell(self, own: str, sentence: _Clause) -> bool:
+    def _may_tell(self, sentence: Sentence) -> bool:
         """Most notes are about things. One that names no person needs the classifier to be sure."""
-        if self.name is None or names_speaker(self._as_read(own[sentence.start : sentence.stop])):
+        whole = sentence.whole
+        if self.name is None or names_speaker(self._as_read(whole.text)):
             return True
-        return sentence.told >= _SURE and sentence.chances[sentence.topic] >= _CHOSEN
+        return whole.told >= SURE and whole.chances[whole.topic] >= LIKELY
 
     def _cuts(self, own: str) -> dict[Span, list[Span]]:
         sentences = list(sentence_spans(own))
@@ -145,17 +104,19 @@ class Selector:
             if cut and each[1] - each[0] <= _LONGEST_SENTENCE
         }
 
-    def _judged(self, own: str) -> list[_Sentence]:
+    def _judged(self, own: str) -> list[Sentence]:
         if not (spans := self.texts_in(own)):
             return []
         texts = list(spans.values())
-        chances = dict(
-            zip(spans, _by_label(self.classifier, self.embed(texts), texts), strict=True)
-        )
+        chances = dict(zip(spans, by_label(self.classifier, self.embed(texts), texts), strict=True))
+
+        def clause(span: Span, judged_as: Span) -> Clause:
+            return Clause(*span, own[slice(*span)], chances[judged_as])
+
         return [
-            _Sentence(
-                _Clause(*trimmed(own, each), chances[each]),
-                [_Clause(*span, chances[span if len(cut) > 1 else each]) for span in cut],
+            Sentence(
+                clause(trimmed(own, each), each),
+                [clause(span, span if len(cut) > 1 else each) for span in cut],
             )
             for each, cut in self._cuts(own).items()
         ]
@@ -171,53 +132,7 @@ def _readable(text: str, borrowed: Sequence[Borrowed]) -> str:
     return own
 
 
-def _by_label(
-    classifier: Classifier, vectors: Vectors, texts: list[str]
-) -> Iterator[dict[str, float]]:
-    for row in classifier.probabilities(vectors, texts).astype(np.float64):
-        chances = dict.fromkeys(["change", *TOPICS], 0.0)
-        for label, chance in zip(classifier.labels, row, strict=True):
-            for part in label.split():
-                chances[part] = chances.get(part, 0.0) + chance
-        yield chances
-
-
-def _introduced(
-    text: str, known: Sequence[Borrowed], sentences: list[_Sentence]
-) -> Iterator[Borrowed]:
-    """Games and pasted text whose lead-in no rule knew, as in another language."""
-    for whole, clauses in sentences:
-        for clause in clauses:
-            if max(clause.chances["play"], whole.chances["play"]) >= _SURE:
-                yield whole.start, len(text), Origin.PLAYED
-            elif clause.chances["wish"] >= _SURE:
-                sets_scene = clause is sentences[0].clauses[0]
-                is_frame = sets_scene and not names_speaker(text[clause.start : clause.stop])
-                yield clause.start, len(text) if is_frame else whole.stop, Origin.SUPPOSED
-    if not known:
-        yield from islice(_handed_over(text, sentences), 1)
-
-
-def _handed_over(text: str, sentences: list[_Sentence]) -> Iterator[Borrowed]:
-    """A request to work on a text has that text after it or, if it comes last, before it."""
-    for place, (whole, clauses) in enumerate(sentences):
-        for clause in (*clauses, whole):
-            mark = _BEFORE_TEXT.match(text, clause.stop)
-            if not mark or clause.chances["handover"] < _CHOSEN:
-                continue
-            if ABOUT_ONESELF.search(text[whole.start : clause.stop]):
-                return
-            is_request = not stands_alone(text[clause.start :])  # Unlike "I loved this article."
-            if mark["strong"] or (is_request and clause.chances["handover"] >= _SURE):
-                yield pasted_after(text, mark.end())
-        is_last = place == len(sentences) - 1 > 0
-        if is_last and any(each.chances["handover"] >= _CHOSEN for each in (*clauses, whole)):
-            stop = len(text[: whole.start].rstrip())
-            if place > 1 or "\n" in text[stop : whole.start]:
-                yield 0, stop, Origin.PASTED
-
-
-def _choices(own: str, sentence: _Sentence) -> Iterator[Choice]:
+def _choices(sentence: Sentence, own: str) -> Iterator[Choice]:
     """A chosen clause takes in its neighbours, unless they ask or have a subject of their own."""
     whole, clauses = sentence
     chosen = [each for each in clauses if each.is_chosen]
@@ -226,21 +141,23 @@ def _choices(own: str, sentence: _Sentence) -> Iterator[Choice]:
         if whole.is_chosen and (whole.topic == INSTRUCTION or not chosen):
             yield _choice([whole], whole.start, whole.stop)
             return
+        texts = [each.text for each in chosen]
         requests = (each.chances["one-off"] + each.chances["task"] for each in clauses)
-        if whole.chances["one-off"] > whole.chances[INSTRUCTION] and max(requests) >= _CHOSEN:
+        is_request = whole.chances["one-off"] + whole.chances["task"] > whole.chances[INSTRUCTION]
+        if is_request and max(requests) >= LIKELY and not any(map(is_meant_to_last, texts)):
             return
-    for run in _runs(own, sentence):
+    for run in _runs(sentence):
         if chosen := [each for each in run if each.is_chosen]:
             yield _choice(chosen, run[0].start, _with_bracket(own, run[0].start, run[-1].stop))
 
 
-def _runs(own: str, sentence: _Sentence) -> Iterator[list[_Clause]]:
+def _runs(sentence: Sentence) -> Iterator[list[Clause]]:
     whole, clauses = sentence
-    least_aside = _SURE if whole.told >= _SURE else _CHOSEN
-    run: list[_Clause] = []
+    least_aside = SURE if whole.told >= SURE else LIKELY
+    run: list[Clause] = []
     for clause in clauses:
-        is_own_matter = clause.is_chosen or whole.told < _SURE
-        stands_apart = is_own_matter and stands_alone(own[clause.start : clause.stop])
+        is_own_matter = clause.is_chosen or whole.told < SURE
+        stands_apart = is_own_matter and stands_alone(clause.text)
         is_aside = clause.aside >= least_aside and not clause.is_chosen
         # Nothing rides on an instruction, since all of that entry is obeyed.
         kinds = {each.topic == INSTRUCTION for each in (*run, clause) if each.is_chosen}
@@ -253,13 +170,11 @@ def _runs(own: str, sentence: _Sentence) -> Iterator[list[_Clause]]:
         yield run
 
 
-def _choice(chosen: list[_Clause], start: int, stop: int) -> Choice:
+def _choice(chosen: list[Clause], start: int, stop: int) -> Choice:
     best = max(chosen, key=lambda each: each.chances[each.topic] + (each.topic in SAFETY) / 3)
-    is_news = any(each.chances["change"] >= _NEWS * each.told for each in chosen)
+    is_news = any(each.is_news for each in chosen)
     kindred = SAFETY if best.topic in SAFETY else ESSENTIAL
-    is_essential = (
-        best.topic in ESSENTIAL and sum(map(best.chances.__getitem__, kindred)) >= _CHOSEN
-    )
+    is_essential = best.topic in ESSENTIAL and sum(map(best.chances.__getitem__, kindred)) >= LIKELY
     return Choice(start, stop, best.topic, is_news, is_essential)
 
 
@@ -268,12 +183,26 @@ def _with_bracket(text: str, start: int, stop: int) -> int:
 
 
 def _with_antecedent(own: str, choice: Choice, start: int, choices: list[Choice]) -> Choice:
-    """Reach back over the sentence before, and take the place of the entry that it ended with."""
+    """Reach back to `start`, and take the place of an entry that lies in between."""
     if "\n" in own[start : choice.start] or choice.stop - start > _LONGEST_ENTRY:
         return choice
-    if choices and choices[-1].start >= start:
+    if choices and choices[-1].stop > start:
+        if INSTRUCTION in (choice.topic, choices[-1].topic):
+            return choice
         last = choices.pop()
         topic = min(last.topic, choice.topic, key=TOPICS.index)
-        is_essential = last.is_essential or choice.is_essential
-        return choice._replace(start=last.start, topic=topic, is_essential=is_essential)
+        is_news, is_essential = (max(pair) for pair in zip(last[3:], choice[3:], strict=True))
+        return Choice(last.start, choice.stop, topic, is_news, is_essential)
     return choice._replace(start=start)
+
+
+def _with_sequel(own: str, choice: Choice, clauses: list[Clause], taken: list[Choice]) -> Choice:
+    """News comes in bursts: "she's here!! Ada arrived tuesday". It takes in the next clause."""
+    sequel = next((each for each in clauses if each.start >= choice.stop), None)
+    if not choice.tells_change or choice.topic == INSTRUCTION or not sequel or sequel.aside >= SURE:
+        return choice
+    is_free = not any(each.start < sequel.stop and sequel.start < each.stop for each in taken)
+    fits = (
+        sequel.stop - choice.start <= _LONGEST_NEWS and "\n" not in own[choice.stop : sequel.stop]
+    )
+    return choice._replace(stop=sequel.stop) if is_free and fits else choice

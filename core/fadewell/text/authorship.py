@@ -7,7 +7,7 @@ are called borrowed. The cues here are English, and `profile/` finds more with i
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from fadewell.text import authorship_cues as cues
 from fadewell.text.sentences import sentence_spans
@@ -28,6 +28,7 @@ _SHOWN_LEAD_IN = 80
 _FEWEST_QUOTED_WORDS = 3
 _BREAK = re.compile(r"(?:(?<!\d):|:(?!\d))(?![/\\()])|：|\n|[.?!](?=\s)|\s(?:[-–—]+|[-=]>)\s")
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n\s*")
+_PROSE_STOP = re.compile(r"[.!?](?:\s+[A-Z]|\s*$)")
 _LABELS = {Origin.PLAYED: "role play or exercise", Origin.SUPPOSED: "hypothetical"}
 
 
@@ -102,8 +103,11 @@ def pasted_after(text: str, lead_in_end: int) -> Borrowed:
 def _was_announced(previous: str, reply: str) -> bool:
     if len(reply) < _LONGEST_LEAD_IN and cues.INVITES_TEXT.search(reply):
         return True
-    is_announced = cues.ANNOUNCES_TEXT.search(previous[-_LONGEST_LEAD_IN:])
-    return bool(is_announced) and not borrowed_spans(previous)
+    previous = previous[-_LONGEST_LEAD_IN:]
+    is_awaited = cues.SAYS_READY.search(reply) and any(
+        cue.search(previous) for cue in (cues.TEXT_WORK, cues.TEXT_NOUN)
+    )
+    return bool(is_awaited or cues.ANNOUNCES_TEXT.search(previous)) and not borrowed_spans(previous)
 
 
 def _marked(text: str) -> Iterator[Borrowed]:
@@ -114,6 +118,8 @@ def _marked(text: str) -> Iterator[Borrowed]:
         words = quote.group()
         if len(words.split()) >= _FEWEST_QUOTED_WORDS or cues.FIRST_PERSON.search(words):
             yield *quote.span(), Origin.PASTED
+    for mention in cues.MENTIONS.finditer(text):
+        yield *mention.span("words"), Origin.PASTED
     if header := cues.MAIL_HEADER.search(text):
         yield pasted_after(text, header.start())
     greeting = cues.GREETING.search(text)
@@ -135,15 +141,17 @@ def _handed_over(text: str, own: str) -> Iterator[Borrowed]:
                 yield pasted_after(text, start)
             return
     yield from _pasted_first(text, own)
-    first, *body = _PARAGRAPH_BREAK.split(text, 1)
-    if body and own == text and _differ_in_style(first, body[0]):
-        yield pasted_after(text, len(first))
+    if own != text:
+        return
+    for mark in islice(_BREAK.finditer(text), 2):
+        if _differ_in_style(text[: mark.start()], text[mark.end() :].lstrip()):
+            yield pasted_after(text, mark.end())
 
 
 def _differ_in_style(typed: str, written: str) -> bool:
     """Whether a short, hasty line stands beside prose with capitals and full stops."""
     is_hasty = typed[:1].islower() and len(typed) < _SHOWN_LEAD_IN and not typed.endswith(".")
-    is_prose = written[:1].isupper() and len(re.findall(r"[.!?](?:\s|$)", written)) > 1
+    is_prose = written[:1].isupper() and len(_PROSE_STOP.findall(written)) > 1
     return is_hasty and is_prose and not cues.ABOUT_ONESELF.search(typed)
 
 
@@ -168,7 +176,8 @@ def _pasted_first(text: str, own: str) -> Iterator[Borrowed]:
         yield 0, paragraphs[-1].start(), Origin.PASTED
     elif len(sentences := list(sentence_spans(text))) > 1:
         start, stop = sentences[-1]
-        if cues.WORK_ON_THIS.search(text[start:stop][:_LONGEST_LEAD_IN]):
+        last = text[start:stop][:_LONGEST_LEAD_IN]
+        if cues.WORK_ON_THIS.search(last) or _differ_in_style(last, text[:start]):
             yield 0, sentences[-2][1], Origin.PASTED
 
 

@@ -18,6 +18,7 @@ CODE = re.compile(
                        | (?:(?:const|let|var)\ )?[\w.\[\]]{1,60}\ ?[+:]?=\ ?["'\[{].*
                        | [\w.]{1,60}\(["'].* | [{\[]\ ?".* | "\w+":.* | <\w+[^<>\n]*>.*</.* )$
     | (?<![\w.])[\w.]{1,60}\ ?\((?:\d+,\ ?|[\w.]{1,60}\()?["'{\[][^\n]{0,400}\)  # a call
+    | ^(?=(?:[^\n{}=;<>\[\]]{0,80}[{}=;<>\[\]]){4}).*   # a line full of symbols
     | ^\w[\w-]{0,40}:\n(?:\ {2,8}[\w-]{1,40}:.*\n?)+                           # YAML
     """,
     re.VERBOSE | re.MULTILINE,
@@ -72,6 +73,7 @@ _REPORTS = (
 ABOUT_ONESELF = _cue(r"""
     \b(?: remember | memori[sz]e | (?:keep|bear)_(?:this_)?in_mind | about_(?:me|myself|us)
         | (?:should|to)_know | my_(?:situation|problem|details|background|rules|preferences)
+        | context | background | update | fyi | ps | constraints? | rules? | question
         | note_(?:this|that|to_self|for) | (?:side|quick)_note | from_now_on | in_future
         | going_forward | (?:long|true)_story | bottom_line | for_example | always | whenever )\b
     | ^\W{0,3}(?: (?:please_)?note | edit | correction )\W{0,3}$
@@ -94,13 +96,21 @@ WORK_ON_THIS = _cue(rf"""
       \b(?:{_WORK})_(?:(?:in|of|on)_)?(?:{_THIS}|that\W{{0,3}}$|that_(?:in|into|to|for)\b)
     | ^\W{{0,3}}(?:(?:please|pls|can_(?:you|u))_)?(?:{_LANGUAGE_WORK})
       (?:_(?:to|into|in)_\w+)?(?:_(?:please|pls))?\W{{0,3}}$
-    | \bsay_(?:this|that)_in\b | \bgot_this_from\b
+    | \bsay_(?:this|that)_in\b | \b(?:(?:past|present|future)_tense|passive_voice|(?:first|third)_person)\W{{0,3}}$
+    | \bgot_this_from\b | \b{_REPORTS}(?:_(?:me|us|back))?\Z
     | \b(?:is|does)_(?:this|that)_(?:{_TEXTS}|sound|grammatical)\b
 """)
 POINTS_BACK = _cue(rf"""
       \b(?:{_WORK}|fix|check|make|say_to|make_of)_(?:this|that|it|her|him|them)\b | \babove\b | ^\^
     | \b(?:this|that)_(?:{_TEXTS}|is_from|was_from|mean|sound|legit|a_scam|spam)\b
     | \b(?:{_LANGUAGE_WORK}|{_REPORTS})\b | \b(?:i|to)_(?:reply|respond|say_back)\b
+""")
+MENTIONS = _cue(rf"""
+    \b(?: how_(?:do|would|to)_(?:(?:you|u|i)_)?(?:say|spell|write) | translat\w+(?:_(?:for|of))?
+        | (?:start|begin|open|end)(?:s|ing)?_with | (?:stuff|things|phrases|strings|{_TEXTS})_like
+        | (?:{_TEXTS}|customer|client|reviewer|caller)_(?:says|said|reads|goes|wrote)
+        | the_(?:sentence|phrase|line|words) )
+    _(?P<words> (?:i|i'm|i've|my|we)\b [^.!?\n]{{0,300}} )
 """)
 ANNOUNCES_TEXT = _cue(rf"""
       \b(?:i'll|i_will|going_to|gonna|about_to|let_me|can_i|if_i)_(?:paste|send_you|forward_you)\b
@@ -110,10 +120,15 @@ ANNOUNCES_TEXT = _cue(rf"""
 INVITES_TEXT = _cue(
     rf"\bpaste_(?:it|them|away|the|your)\b | \b(?:send|share)_(?:me_)?the_{_TEXTS}\b"
 )
+SAYS_READY = _cue(
+    r"\A.{0,40}\b(?: go_ahead | ready | send_(?:it|them) | fire_away | go_on )\b.{0,30}\Z"
+)
 
 # Games and suppositions. To give the assistant a part ("act as my coach") starts no game.
 
 _OPENING = r"(?: ^ | [.!?,;:]_ | \b(?:ok|okay|so|now|just|and|but|please)_ )"
+_YOU_ARE = r"(?: you're | you_are | ur | (?:you|u)_(?:r|be|play) | you'll_be )"
+_I_AM = r"(?: i'm | i_am | i(?:'ll|_will|_shall)_be | i_play )"
 STARTS_PLAY = _cue(rf"""
       \b(?:let's|can_we|shall_we|wanna|want_to|time_to)_(?:(?:do|try|start|continue)_)?(?:\w+_)?
       (?: role[ -]?play | rp | pretend | play_(?:a_game_where|a_scene|pretend) | improv
@@ -121,7 +136,10 @@ STARTS_PLAY = _cue(rf"""
     | {_OPENING} (?: role[ -]?play(?:[:,.]|_(?:with|as|time)\b) | you_be_(?:the|an?|my)\b )
     | \byou(?:'re|_are|_play|'ll_be|_will_be)_.{{2,80}}\b(?:and_|[,.]_)
       (?:i'll_(?:be|play)|i_will_(?:be|play)|i_play|i(?:'m|_am)_(?:playing|the))\b
-    | \bi(?:'ll|_will)_(?:be|play)_(?:the|an?)_.{{2,60}}\byou(?:'re|_are|_be|_play|'ll)\b
+    | \b{_YOU_ARE}_(?:the|an?|my)_[^.!?\n]{{2,50}}\b{_I_AM}_(?:the|an?|your)\b
+    | \b{_I_AM}_(?:the|your)_[^.!?\n]{{2,50}}\b{_YOU_ARE}_(?:the|an?|my)\b
+    | \bi(?:'ll|_will|_shall)_(?:pretend|play_(?:the|an?)|act_(?:as|the|an?))\b
+    | {_OPENING} pretend\b | \bmock_interview\b | \btext_adventure\b
     | \b(?:pretend|imagine)_(?:that_)?you(?:'re|_are)_.{{2,80}}\band_i(?:'m|_am|'ll)\b
     | \b(?:you(?:'re|_are)|be|act_as)_(?:the|my|a|our)_(?:dm|gm|dungeon_master|game_master)\b
     | \b(?:stay|staying|speaking|back)_in_character\b | \A\W?in_character\b | \A(?:improv|rp)\b
@@ -139,7 +157,7 @@ ENDS_PLAY = _cue(r"""
     | \bthanks_for_(?:playing|the_(?:game|practice))\b
 """)
 SUPPOSES = _cue(rf"""
-    {_OPENING} (?P<cue> imagine | suppose | supposing | pretend | assume_(?:that_)?(?:i|we|my)
+    {_OPENING} (?P<cue> imagine | suppose | supposing | pretend | assum(?:e|ing)_(?:that_)?(?:i|we|my)
                       | hypothetical(?:ly)? | what_if
                       | (?:let's_)?(?:just_)?say_(?:that_)?(?:i|i'm|we|my)
                       | let's_(?:just_)?(?:say|assume|imagine|suppose)
@@ -147,4 +165,7 @@ SUPPOSES = _cue(rf"""
                       | in_(?:my|the|this|our)_(?:story|novel|game|campaign|dream|screenplay)
                       | for_the_sake_of_argument )\b
 """)
-UNREAL = _cue(r"\b(?: if_(?:i|we)_(?:were|was|had|lived|won|worked) | i_wish_i )\b[^.!?\n]{0,300}")
+UNREAL = _cue(r"""
+    \b(?: if_(?:i|we)_(?:were|was|had|lived|won|worked) | i_wish_i | as_a_joke
+        | if_(?:i|i'm|we)\b(?=[^.!?\n]{0,80}\bwould_(?:i|we|my)\b) )\b[^.!?\n]{0,300}
+""")
