@@ -10,7 +10,8 @@ from fadewell.text.authorship import Borrowed, Origin, pasted_after
 from fadewell.text.authorship_cues import ABOUT_ONESELF, TEXT_NOUN
 
 _BEFORE_TEXT = re.compile(
-    r"(?: (?P<colon>\ ?[:：]) | (?P<comma>,) | (?P<line>[ ?？.]*\n | \ [-–—]+\ ) | [.?!。？]*\s | (?<=[?？]) )"
+    r"(?: (?P<colon>\ ?[:：]) | (?P<comma>,)"
+    r" | (?P<line>[ ?？.]*\n | \ [-–—]+\ ) | [.?!。？]*\s | (?<=[?？]) )"
     r"(?=\s*\w)",
     re.VERBOSE,
 )

@@ -96,7 +96,8 @@ WORK_ON_THIS = _cue(rf"""
       \b(?:{_WORK})_(?:(?:in|of|on)_)?(?:{_THIS}|that\W{{0,3}}$|that_(?:in|into|to|for)\b)
     | ^\W{{0,3}}(?:(?:please|pls|can_(?:you|u))_)?(?:{_LANGUAGE_WORK})
       (?:_(?:to|into|in)_\w+)?(?:_(?:please|pls))?\W{{0,3}}$
-    | \bsay_(?:this|that)_in\b | \b(?:(?:past|present|future)_tense|passive_voice|(?:first|third)_person)\W{{0,3}}$
+    | \bsay_(?:this|that)_in\b
+    | \b(?:(?:past|present|future)_tense|passive_voice|(?:first|third)_person)\W{{0,3}}$
     | \bgot_this_from\b | \b{_REPORTS}(?:_(?:me|us|back))?\Z
     | \b(?:is|does)_(?:this|that)_(?:{_TEXTS}|sound|grammatical)\b
 """)
@@ -157,7 +158,8 @@ ENDS_PLAY = _cue(r"""
     | \bthanks_for_(?:playing|the_(?:game|practice))\b
 """)
 SUPPOSES = _cue(rf"""
-    {_OPENING} (?P<cue> imagine | suppose | supposing | pretend | assum(?:e|ing)_(?:that_)?(?:i|we|my)
+    {_OPENING} (?P<cue> imagine | suppose | supposing | pretend
+    | assum(?:e|ing)_(?:that_)?(?:i|we|my)
                       | hypothetical(?:ly)? | what_if
                       | (?:let's_)?(?:just_)?say_(?:that_)?(?:i|i'm|we|my)
                       | let's_(?:just_)?(?:say|assume|imagine|suppose)
