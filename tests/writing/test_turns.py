@@ -175,14 +175,15 @@ def test_editing_a_dormant_outdated_turn_renews_its_entries(ana, bank, clock):
     assert entries == {"I'm allergic to soy": None, "I moved to Berlin": None}
 
 
-def test_the_profile_keeps_to_its_share(open_bank):
-    ana = open_bank(context={"profile_share": 0.15}).user("ana")
+@pytest.mark.parametrize(("share", "shown"), [(0.15, 9), (0, 0)])
+def test_the_profile_takes_the_room_that_hits_leave_unless_it_has_no_share(open_bank, share, shown):
+    ana = open_bank(context={"profile_share": share}).user("ana")
     foods = ["peanuts", "soy", "eggs", "wheat", "sesame", "celery", "mustard", "kiwis", "figs"]
     ana.add_turns([Turn("user", f"I'm allergic to {food}.") for food in foods])
     context = ana.context("How do I rebase a branch?", budget=400)
 
     assert len(ana.profile()) == len(foods)
-    assert 0 < sum("profile" in item.memory.tags for item in context.items) < len(foods) / 2
+    assert sum(item.section == "profile" for item in context.items) == shown
 
 
 def test_the_profile_can_be_turned_off(open_bank, clock):

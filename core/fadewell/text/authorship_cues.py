@@ -159,7 +159,7 @@ ENDS_PLAY = _cue(r"""
 """)
 SUPPOSES = _cue(rf"""
     {_OPENING} (?P<cue> imagine | suppose | supposing | pretend
-    | assum(?:e|ing)_(?:that_)?(?:i|we|my)
+                      | assum(?:e|ing)_(?:that_)?(?:i|we|my)
                       | hypothetical(?:ly)? | what_if
                       | (?:let's_)?(?:just_)?say_(?:that_)?(?:i|i'm|we|my)
                       | let's_(?:just_)?(?:say|assume|imagine|suppose)
