@@ -1,5 +1,6 @@
 """Which hits deserve a place in a context. Room to spare is no reason."""
 
+from fadewell.condense.extractive import telling_terms
 from fadewell.forgetting.fading import Fading
 from fadewell.operation import Operation
 from fadewell.retrieval.changed_facts import as_it_stood, without_spent_passing
@@ -51,13 +52,21 @@ def wants_replies(query: Query) -> bool:
 
 def _is_relevant(hit: Ranked, best: Ranked, query: Query) -> bool:
     """The best hit for a question or a bare follow-up gets the benefit of the doubt."""
-    if hit.is_echo:
+    if hit.is_echo or _is_small_talk(hit, query):
         return False
     needs_answer = query.intent is Intent.FACT or not query.terms
     if hit is best and needs_answer and hit.match >= _DOUBTFUL_MATCH:
         return hit.row.speaker_id != ASSISTANT or hit.score >= RELEVANT
     matches = hit.match >= DIRECT_MATCH or hit.why.get("graph", 0) > 0
     return hit.score >= RELEVANT and (matches or best.total - hit.total < _OUTCLASSED)
+
+
+def _is_small_talk(hit: Ranked, query: Query) -> bool:
+    """An old "yes please" is of no use to a new one."""
+    may_be_chat = query.chances[Intent.CHAT] + query.chances[Intent.GO_ON] > 0.5
+    if not (may_be_chat and hit.row.is_turn):
+        return False
+    return telling_terms(hit.passage) <= telling_terms(query.text)
 
 
 def _at_latest(hits: list[Ranked]) -> list[Ranked]:

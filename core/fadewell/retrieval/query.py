@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fadewell.condense.extractive import telling_terms
 from fadewell.embedding.base import Vectors
 from fadewell.operation import Operation
 from fadewell.records import Turn
@@ -138,12 +139,10 @@ def _in_context(ask: Ask, term_count: int, intent: Intent, chances: Chances, top
     leans = chances[Intent.GO_ON] + 0.7 * chances[Intent.FOLLOW_UP]
     if ask.background:
         return ask._replace(share=max(ask.share, 0.9 * leans))
-    if intent in (Intent.CHAT, Intent.RECAP, Intent.ABOUT_ME) or not topic:
+    if intent in (Intent.CHAT, Intent.RECAP, Intent.ABOUT_ME) or not telling_terms(topic):
         return ask
-    if intent is Intent.GO_ON:
-        return Ask(ask.text, topic, 1.0)
     is_brief_task = intent in (Intent.TASK, Intent.SHARED_WORK) and term_count <= _FEW_TERMS
-    share = min(0.9, leans + 0.3 * is_brief_task)
+    share = 1.0 if intent is Intent.GO_ON else min(0.9, leans + 0.3 * is_brief_task)
     return Ask(ask.text, f"{topic} {ask.text}", share) if share >= _LEANS_ON_RECENT else ask
 
 
