@@ -28,7 +28,7 @@ from fadewell.retrieval.ranker import LinearRanker
 from fadewell.storage.filters import TURNS_PER_THREAD
 from fadewell_cli.locomo import Conversation
 
-_SET_BY_PURPOSE = ("echo", "repeat", "graph", "crowding")
+_SET_BY_PURPOSE = ("shared_work", "telling", "echo", "graph")
 _STEPS = 400
 # Ranking needs no profile, summaries or parser, and a store is written in a third of the time.
 _FOR_SEARCH_ALONE = {
@@ -40,6 +40,8 @@ _FOR_SEARCH_ALONE = {
 class Example(NamedTuple):
     pool: Pool
     shares: np.ndarray  # Each candidate's share of the question's evidence.
+    # Labels by shared words favour long replies, so then each role competes only with itself.
+    roles_apart: bool = False
 
 
 def from_locomo(conversation: Conversation) -> Iterator[Example]:
@@ -70,7 +72,8 @@ def from_project(project: realmem.Project) -> Iterator[Example]:
                     ranker.pools.clear()
                     bank.user(USER).context(line.text, reinforce=False, recent=turns[:place])
                     shares = _shares_of_facts(project.threads, facts)
-                    yield from (_example(pool, project.threads, shares) for pool in ranker.pools)
+                    for pool in ranker.pools:
+                        yield _example(pool, project.threads, shares)._replace(roles_apart=True)
             bank.user(USER).add_turns(turns, thread.name)
 
 
@@ -113,7 +116,10 @@ def fit(sets: Sequence[tuple[Sequence[Example], float]], start: LinearRanker) ->
     names = list(found[0])
     values = np.concatenate([np.array(list(each.values())).T for each in found])
     shares = np.concatenate([example.shares * weight for example, weight in data])
-    question = np.repeat(np.arange(len(data)), [len(example.shares) for example, _ in data])
+    contests = [
+        2 * n + (each.pool.is_assistant & each.roles_apart) for n, (each, _) in enumerate(data)
+    ]
+    question = np.unique(np.concatenate(contests), return_inverse=True)[1]
     free = np.array([name not in _SET_BY_PURPOSE for name in names])
     weights, velocity = np.array([start.weights[name] for name in names]), 0.0
     for _ in range(_STEPS):
@@ -135,9 +141,9 @@ def main() -> None:
     )
     projects = [project for project in realmem.projects(args.realmem) if project.is_tuning]
     sets = [
-        ([each for c in splits(args.conversations)["tuning"] for each in from_locomo(c)], 2.0),
-        ([each for history in histories for each in from_history(history)], 1.0),
-        ([each for project in projects for each in from_project(project)], 0.5),
+        ([each for c in splits(args.conversations)["tuning"] for each in from_locomo(c)], 6.0),
+        ([each for history in histories for each in from_history(history)], 2.0),
+        ([each for project in projects for each in from_project(project)], 1.0),
     ]
     ranker = LinearRanker()
     for name, weight in fit(sets, ranker).items():

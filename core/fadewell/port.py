@@ -9,6 +9,7 @@ from fadewell.context import standing
 from fadewell.operation import Operation
 from fadewell.records import Memory, Turn
 from fadewell.storage.database import Mode
+from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.tables.memories import Row, to_memories
 from fadewell.storage.tables.prompts import Prompts
@@ -48,6 +49,12 @@ class AgentPort:
                     found |= {row.id: row for row in tables.memories.with_ids(missing)}
                 missing -= found.keys()
         return found
+
+    def newer_than(self, rows: Sequence[Row]) -> dict[str, list[Row]]:
+        """For each of the user's own rows, the later statements that must show beside it."""
+        own = [row for row in rows if row.shared_from is None]
+        with (op := self._begin()).read() as tables:
+            return standing.newer_statements(op, tables, own, Filter())
 
     def rows_by_seq(self, name: ScopeName, seqs: Iterable[int]) -> list[Row]:
         for scope in [op := self._begin(), *sharing.scopes(op)]:

@@ -33,7 +33,7 @@ class ServerToolkit(Toolkit):
 
         Pass the key of a shortened memory, or of a faded one marked [~], to get all of it.
         """
-        budget = self._sheet(budget).budget
+        budget = self._writer(budget).budget
         if holder := projects.holder_of(self._bank, self._memory, query):
             return Toolkit(holder).recall(query, offset, budget)
         if match := projects.best_match(self._bank, self._memory, query):
@@ -52,7 +52,7 @@ class ServerToolkit(Toolkit):
 
         With no query, it holds what matters most now.
         """
-        budget = self._sheet(budget).budget
+        budget = self._writer(budget).budget
         asked = (query or "").strip()
         if asked and (match := projects.best_match(self._bank, self._memory, asked)):
             own = self._memory.context(query, _own_share(budget)).text
@@ -64,7 +64,7 @@ class ServerToolkit(Toolkit):
     def stats(self) -> str:
         """Count this user's memories by state, level of detail and kind, and list indexed code."""
         counts = self._memory.stats()
-        return self._sheet().report(
+        return self._writer().report(
             f"Memories: {counts.total} ({counts.active} active, {counts.dormant} dormant, "
             f"{counts.pinned} pinned). Superseded: {counts.superseded}.",
             [
@@ -95,7 +95,7 @@ class ServerToolkit(Toolkit):
         report = project.index_code(
             folder, progress=lambda *step: from_thread.run(request.report_progress, *step)
         )
-        return self._sheet().report(
+        return self._writer().report(
             f"Files read: {report.files}, skipped: {len(report.skipped)}. Notes added: "
             f"{report.added}, updated: {report.updated}, removed: {report.removed}, "
             f"unchanged: {report.unchanged}."

@@ -59,7 +59,11 @@ def test_realmem_reaches_a_session_through_a_real_agent(tmp_path):
             {"speaker": "User", "content": said, "is_query": bool(used)},
             {"speaker": "Assistant", "content": "Fine.", "is_query": False, "memory_used": used},
         ]
-        return {"session_uuid": name, "current_time": f"2026-01-0{day} (x)", "dialogue_turns": turns}
+        return {
+            "session_uuid": name,
+            "current_time": f"2026-01-0{day} (x)",
+            "dialogue_turns": turns,
+        }
 
     used = [{"session_uuid": "a", "content": "The greenhouse faces south."}]
     sessions = [

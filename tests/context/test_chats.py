@@ -5,6 +5,7 @@ import re
 import pytest
 
 from fadewell import NotFoundError, Turn
+from fadewell.agents.tools import Toolkit
 from tests.texts import BOILER
 
 ADVICE = (
@@ -204,3 +205,12 @@ def test_the_last_sentence_of_a_long_note_is_found_by_its_meaning(ana):
     rota = " ".join(f"Bin {n} goes out on the evening before collection day." for n in range(30))
     ana.remember(f"{rota} The stopcock is behind the boiler.")
     assert "The stopcock is behind" in ana.context("how do I shut off the water?", 100).text
+
+
+def test_an_outdated_turn_has_the_same_mark_and_dates_in_a_tool_result(ana, clock):
+    [old] = chat(ana, "t", "The boat came out of the water yesterday.")
+    clock.advance(3)
+    ana.remember("The boat is back in the water.", replaces=old.id)
+    line = "- 2025-01-06 (outdated) user: The boat came out of the water yesterday. [yesterday = "
+    assert line in ana.context("where is the boat?").text
+    assert line in Toolkit(ana).search("where is the boat?")

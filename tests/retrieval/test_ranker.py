@@ -1,7 +1,7 @@
 import pytest
 
-from fadewell import LinearRanker, Note, Turn
-from fadewell.retrieval.ranker import Ranking
+from fadewell import Note, Turn
+from fadewell.retrieval.ranker import LinearRanker, Ranking
 from tests.texts import UNRELATED
 
 
@@ -27,7 +27,12 @@ def test_a_bank_ranks_with_the_ranker_that_it_is_given(open_bank):
 
 @pytest.mark.parametrize(
     ("part", "signal"),
-    [("vectors", "meaning"), ("keywords", "keywords"), ("dates", "date"), ("conversation", "reply")],
+    [
+        ("vectors", "meaning"),
+        ("keywords", "keywords"),
+        ("dates", "date"),
+        ("conversation", "reply"),
+    ],
 )
 def test_the_setting_without_chooses_a_ranker_that_is_blind_to_a_part(open_bank, part, signal):
     said = [Turn("Ben", "What did you plant?"), Turn("Cleo", "I planted leeks by the shed today.")]

@@ -9,12 +9,15 @@ from fadewell.context.forms import Candidate
 from fadewell.context.lines import day_of, key_digits, stands_under_day
 from fadewell.context.offers import Offer, Request
 from fadewell.context.packing import Packer
+from fadewell.context.standing import WISHES
 from fadewell.operation import Operation
 from fadewell.records import Context, ContextItem, Level
 from fadewell.retrieval.intent import Intent
 from fadewell.storage.tables.memories import Row
 from fadewell.text.envelope import wrap
 
+_QUESTIONS = (Intent.FACT, Intent.TALLY, Intent.YOUR_WORDS, Intent.SHARED_WORK, Intent.RECAP)
+_ROOMY = 500
 _REINFORCED = 5
 _LEAST_BUDGET_FOR_HEADER = 100
 
@@ -38,6 +41,8 @@ def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] =
     shown, text, pressure = _fit(op, request, offers, header, pinned, recalled)
     if header and not shown:
         shown, text, pressure = _fit(op, request, offers, (), pinned, recalled)
+    elif WISHES in header and not any(each.row.is_instruction for each in shown):
+        shown, text, pressure = _fit(op, request, offers, header[:-1], pinned, recalled)
 
     fadings = {each: offer.fading for offer in shared for each in offer.recalled}
     items = tuple(
@@ -86,11 +91,13 @@ def _fit(
         request.known,
     )
     profile_share = 1 if offers[0].intent is Intent.ABOUT_ME else shares.profile_share
+    # Where room is short or a question has an answer, half of the profile waits for the hits.
+    hits_come_early = offers[0].intent in _QUESTIONS or (budget < _ROOMY and profile_share < 1)
     room = budget - count(wrap([*header]))
     while room > 0:
         packer = Packer(block := Block(setting, room), op.config.fidelity, request.pressure, budget)
         packer.reserve(pinned, int(budget * shares.pinned_share))
-        packer.reserve(profile, int(budget * profile_share))
+        packer.reserve(profile, int(budget * profile_share * (0.5 if hits_come_early else 1)))
         if recalled and recalled[0].hit:
             packer.lead_with(recalled[0], recalled[1:])
         packer.fill(recalled)

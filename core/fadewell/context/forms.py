@@ -48,7 +48,7 @@ class Candidate:
     hit: Ranked | None = None
     query_terms: Sequence[str] = ()
     most_detail: Detail = Detail.FULL
-    leads_whole: bool = True  # As the best hit, it shows whole whatever that costs.
+    wanted_whole: bool = True  # False for a chat turn, of which one sentence is mostly enough.
     links: int = 0  # Counted only if it may show as a ghost.
     newer: list["Candidate"] = field(default_factory=list)  # It never shows without these.
 

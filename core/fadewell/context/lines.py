@@ -61,9 +61,9 @@ def context_line(row: Row, level: Level, text: str, now: float, digits: int) -> 
     return _line(row, text, now, dated=dated, key="" if level is Level.FULL else key)
 
 
-def result_line(row: Row, text: str, now: float) -> str:
+def result_line(row: Row, text: str, now: float, *, shortened: bool = False) -> str:
     """A tool's results stand alone, and each has the full key that the other tools take."""
-    note = "" if text == row.text else "(shortened)"
+    note = "(shortened)" if shortened else ""
     return _line(row, text, now, dated=True, key=RECALL_PREFIX + row.id, note=note)
 
 

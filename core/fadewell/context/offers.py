@@ -27,6 +27,7 @@ _TOKENS_PER_ITEM = 25
 _FEWEST_ITEMS, _MOST_ITEMS = 12, 1_000
 _TIGHT_BUDGET = 100  # Under this, even the best hit may have to show as a ghost.
 _COUNTED_EDGES = 10_000
+_LIKELY = 0.3
 _RECAP_WORTH = 100.0  # Ahead of any hit.
 _RECAP_ACTIVATION = 0.5
 
@@ -116,7 +117,8 @@ def _from_hit(hit: Ranked, fading: Fading, query: Query) -> Candidate:
     candidate.hit, candidate.worth, candidate.query_terms = hit, hit.total, query.all_terms
     if hit.row.speaker_id == ASSISTANT and not wants_replies(query):
         candidate.most_detail = Detail.SUMMARY
-    candidate.leads_whole = not candidate.is_excerpted or query.intent is Intent.YOUR_WORDS
+    is_asked_for = hit.row.speaker_id == ASSISTANT and query.chances[Intent.YOUR_WORDS] > _LIKELY
+    candidate.wanted_whole = not candidate.is_excerpted or is_asked_for
     return candidate
 
 

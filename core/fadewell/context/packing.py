@@ -9,7 +9,7 @@ from fadewell.context.forms import Candidate, Detail
 from fadewell.forgetting.fidelity import level
 
 # How much less a memory's next detail is worth than its first sentence, in log odds.
-_DISCOUNTS = {Detail.SUMMARY: 2.0, Detail.FULL: 3.5}
+_DISCOUNTS = {Detail.SUMMARY: 2.5, Detail.FULL: 4.0}
 _SMALLEST_ITEM = 8
 _NEARLY_FULL = 80
 _MOST_MISSES = 8
@@ -44,10 +44,10 @@ class Packer:
         block = self._block
         whole = block.form(best, best.most_detail)
         # Of a chat turn, one sentence is usually what matters, so the rest may not take much.
-        is_affordable = whole and (best.leads_whole or whole.cost <= block.room // 6)
+        is_affordable = whole and (best.wanted_whole or whole.cost <= block.room // 6)
         if block.holds(best) or (whole and is_affordable and block.show(best, whole, self._least)):
             return
-        if others and best.leads_whole and not block.holds(others[0]):
+        if others and best.wanted_whole and not block.holds(others[0]):
             brief, runner_up = block.form(best, Detail.ESSENCE), block.form(others[0], Detail.FULL)
             if brief and runner_up and runner_up.cost <= brief.cost:
                 block.show(others[0], runner_up, self._least)
@@ -70,7 +70,7 @@ class Packer:
             if not was_shown:
                 misses += block.room < _NEARLY_FULL
             elif step + 1 < len(details):
-                discount = _DISCOUNTS[details[step + 1]]
+                discount = _DISCOUNTS[details[step + 1]] * (0.4 if candidate.wanted_whole else 1)
                 heapq.heappush(steps, (discount - candidate.worth, place, step + 1))
 
     def last_resort(self, candidate: Candidate) -> None:

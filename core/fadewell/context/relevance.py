@@ -83,9 +83,11 @@ def _at_latest(hits: list[Ranked]) -> list[Ranked]:
 def _bears_on_general_question(hit: Ranked, query: Query) -> bool:
     """The model knows the answer itself. But "who fixed the boiler?" may only sound general."""
     row = hit.row
-    if row.speaker_id == ASSISTANT or (row.is_turn and question_share(hit.passage) > 0.5):
+    if row.speaker_id == ASSISTANT:
         return False
     is_doubtful = query.is_personal or query.chances[Intent.KNOWLEDGE] < _SURELY_GENERAL
+    if row.is_turn and question_share(hit.passage) > (0.9 if is_doubtful else 0.5):
+        return False
     if row.is_document or is_doubtful:
         return True
     return hit.match >= _ANSWERS_IT or (len(query.terms) > 1 and hit.held_terms >= {*query.terms})

@@ -14,8 +14,9 @@ from fadewell.text.speakers import USER
 
 _SITTING = 8  # Turns. A long thread moves from topic to topic.
 _FRAGMENT_CHARS = 30
+_SHORT_TURN_CHARS = (60, 160)
 _MOST_NEW_TERMS = 20
-_NOTE_SUBSTANCE = 0.8
+_NOTE_NEWS = 0.8
 _CUE_RANGE = (0.1, 0.3)
 _ECHO_RANGE = (0.65, 0.85)
 _REPEAT_RANGE = (0, 3)
@@ -29,30 +30,30 @@ def measure(pool: Pool) -> dict[str, Floats]:
     is_bare = _only_acknowledges(pool)
     earlier = [np.where(is_bare, -1, pool.earlier(steps)) for steps in (1, 2)]
     flow = np.where(is_bare, 0, pool.passage_flow[pool.starts])
-    chunk, sentence = pool.best_chunk, pool.best_sentence
+    leaning = _leans_on_neighbours(pool)
     topical = {
-        "meaning": pool.passage_meaning[chunk],
-        "sentence": pool.passage_meaning[sentence],
-        "keywords": (pool.passage_terms[chunk] @ pool.term_weights / 1.5).clip(0, 1),
-        "phrase": pool.passage_coverage[sentence],
-        "nearby": _nearby(pool, earlier),
-        "reply": _reply(pool, earlier),
+        "meaning": _meaning(pool),
+        "keywords": _keywords(pool),
+        "nearby": leaning * _nearby(pool, earlier),
+        "reply": leaning * _reply(pool, earlier),
         "telling": _telling(pool),
         "date": _date(pool),
         "graph": (flow - pool.match).clip(0),
         "echo": _echo(pool),
-        "advice": _advice(pool),
     }
     # What is merely the right kind of memory counts only once something ties it to the query.
     speaker, thread = _speaker(pool), _thread(pool, flow)
     named = speaker * bool(pool.query.names) * pool.is_turn
-    cues = [pool.meaning, topical["nearby"], topical["reply"], topical["date"] / 2, flow, named]
+    words = pool.held_terms @ pool.term_weights + topical["nearby"]
+    cues = [pool.meaning, words, topical["reply"], topical["date"] / 2, flow, named]
     cued = np.interp(np.max(cues, axis=0), _CUE_RANGE, (0, 1))
     return topical | {
         "thread": cued * thread,
         "speaker": cued * speaker,
         "substance": cued * _substance(pool),
+        "news": cued * _news(pool),
         "answer_type": cued * _answer_type(pool),
+        "shared_work": cued * pool.is_assistant * pool.query.chances[Intent.SHARED_WORK],
         "latest": cued * _latest(pool, thread),
     }
 
@@ -70,7 +71,9 @@ def _crowding(pool: Pool, total: Floats) -> Floats:
     threads = pool.place // TURNS_PER_THREAD
     better = ((threads[:, None] == threads) & (total[:, None] < total)).sum(axis=1)
     crowding: Floats = -np.log1p(better.clip(0, _FULL_CROWD)) / np.log1p(_FULL_CROWD)
-    return crowding * (0.5 + 0.5 * pool.query.chances[Intent.TALLY])
+    chances = pool.query.chances
+    has_one_answer = chances[Intent.FACT] + chances[Intent.YOUR_WORDS]
+    return crowding * (1 - has_one_answer - 0.3 * chances[Intent.TALLY])
 
 
 # These need the total of the others.
@@ -94,10 +97,31 @@ def _only_acknowledges(pool: Pool) -> Flags:
     return found
 
 
+def _meaning(pool: Pool) -> Floats:
+    """The similarity of its best sentence and, a little, that of the chunk around it."""
+    sentence, chunk = (pool.passage_meaning[p] for p in (pool.best_sentence, pool.best_chunk))
+    return np.maximum(0.8 * sentence + 0.2 * chunk, 0.5 * sentence + 0.5 * chunk)
+
+
+def _keywords(pool: Pool) -> Floats:
+    """The query's words that stand in one sentence, and their BM25."""
+    bm25 = (pool.passage_terms[pool.best_sentence] @ pool.term_weights / 1.5).clip(0, 1)
+    found: Floats = 0.75 * pool.passage_coverage[pool.best_sentence] + 0.25 * bm25
+    return found
+
+
+def _leans_on_neighbours(pool: Pool) -> Floats:
+    """People lean on each other's turns. In a chat with an assistant, only short turns do."""
+    before = pool.earlier(1)
+    is_users = pool.features["speaker_id"] == USER
+    with_assistant = pool.is_assistant | np.where(before >= 0, pool.is_assistant[before], is_users)
+    return np.where(with_assistant, np.interp(pool.features["stop"], _SHORT_TURN_CHARS, (1, 0)), 1)
+
+
 def _nearby(pool: Pool, earlier: list[Places]) -> Floats:
-    """The query's words in this turn and the two before it."""
-    held = np.max([pool.held_terms, *(_at(pool.held_terms, rows) for rows in earlier)], axis=0)
-    coverage: Floats = held @ pool.term_weights
+    """The query's words that it lacks, but that the two turns before it hold."""
+    around = np.max([_at(pool.held_terms, rows) for rows in earlier], axis=0)
+    coverage: Floats = (around * ~pool.held_terms) @ pool.term_weights
     return coverage
 
 
@@ -126,18 +150,9 @@ def _speaker(pool: Pool) -> Floats:
         about = pool.highest(pool.passage_names_speaker) + (USER in query.speaker_ids) > 0
         return np.where(pool.is_turn, said, about)
     people = (speaker_ids == USER) | (not query.is_personal)
-    wants_reply = np.interp(query.chances[Intent.YOUR_WORDS], _DOUBTFUL, (0, 1))
+    wants_reply = _wants_reply(pool)
     said = np.where(pool.is_assistant, wants_reply, people * (1 - wants_reply))
     return np.where(pool.is_turn, said, 1.0)
-
-
-def _advice(pool: Pool) -> Floats:
-    """Against the assistant's words, unless the query is about them or about work done together."""
-    chances = pool.query.chances
-    found: Floats = pool.is_assistant * (
-        chances[Intent.YOUR_WORDS] + chances[Intent.SHARED_WORK] - 1
-    )
-    return found
 
 
 def _novelty(new_terms: Floats) -> Floats:
@@ -145,11 +160,24 @@ def _novelty(new_terms: Floats) -> Floats:
 
 
 def _substance(pool: Pool) -> Floats:
-    """It tells something new, and does not just ask."""
+    """Another person tells something new, and does not just ask."""
     features = pool.features
     specific = (features["tells_time"] + features["has_names"]) / 2
     told = 0.4 * _novelty(features["new_terms"]) + 0.4 * (1 - features["asks"]) + 0.2 * specific
-    return np.where(pool.is_turn, told, _NOTE_SUBSTANCE)
+    found: Floats = told * ((features["speaker_id"] != USER) & ~pool.is_assistant)
+    return found
+
+
+def _news(pool: Pool) -> Floats:
+    """The user brings something up, or notes it. Their later turns on it mostly ask for more."""
+    features = pool.features
+    tells = 1 - pool.passages["asks"][pool.best_sentence]
+    told = (0.8 * _novelty(features["new_terms"]) + 0.2 * tells) * (features["speaker_id"] == USER)
+    return np.where(pool.is_turn, told * (1 - _wants_reply(pool)), _NOTE_NEWS)
+
+
+def _wants_reply(pool: Pool) -> float:
+    return float(np.interp(pool.query.chances[Intent.YOUR_WORDS], _DOUBTFUL, (0, 1)))
 
 
 def passage_telling(pool: Pool) -> Floats:
@@ -162,8 +190,10 @@ def passage_telling(pool: Pool) -> Floats:
 
 
 def _telling(pool: Pool) -> Floats:
-    """The best match among the sentences in which a person first tells something of themselves."""
-    return pool.highest(pool.passage_match * passage_telling(pool)) * ~pool.is_assistant
+    """A task is helped by what people told of themselves, and not by their earlier requests."""
+    chances = pool.query.chances
+    is_task = chances[Intent.TASK] + chances[Intent.FOLLOW_UP] + chances[Intent.GO_ON]
+    return is_task * pool.highest(pool.passage_match * passage_telling(pool)) * ~pool.is_assistant
 
 
 def _echo(pool: Pool) -> Floats:
@@ -191,7 +221,7 @@ def _answer_type(pool: Pool) -> Floats:
     fitting: Floats = np.maximum(
         features["tells_time"] * query.asks_time, 0.6 * features["has_names"] * query.asks_name
     )
-    return fitting
+    return fitting * ~pool.is_assistant  # A long reply holds some of each.
 
 
 def _latest(pool: Pool, thread: Floats) -> Floats:

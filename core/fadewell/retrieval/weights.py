@@ -1,26 +1,26 @@
-"""The default ranker's numbers, as `python -m benchmarks.tune` prints them."""
+"""The default ranker's numbers. `python -m benchmarks.tune` fits the first group."""
 
 WEIGHTS = {
-    "meaning": 2.5,
-    "sentence": 2.5,
-    "keywords": 2.0,
-    "phrase": 1.5,
-    "nearby": 2.0,
-    "reply": 2.1,
+    "meaning": 3.7,
+    "keywords": 4.6,
+    "nearby": 3.0,
+    "reply": 2.2,
+    "date": 5.0,
     "thread": 4.5,
-    "speaker": 3.0,
-    "advice": 1.0,
-    "substance": 3.2,
-    "telling": 1.5,
-    "date": 5.2,
-    "answer_type": 2.6,
-    "latest": 1.0,
+    "speaker": 2.4,
+    "substance": 3.1,
+    "news": 2.9,
+    "answer_type": 2.0,
+    "latest": 0.7,
+    # Each of these is as large as its purpose needs.
+    "shared_work": 4.0,
+    "telling": 8.0,
     "echo": 7.5,
     "graph": 4.0,
     "repeat": 14.0,
-    "crowding": 0.7,
-    "strength": 0.2,
-    "reranker": 0.2,
+    "crowding": 2.0,
+    "strength": 0.2,  # Enough to decide among near-equal hits, and no more.
+    "reranker": 0.2,  # For each unit of the cross-encoder's log odds.
 }
-HALFWAY = 7.8
-SPREAD = 2.2
+HALFWAY = 6.8
+SPREAD = 2.1
