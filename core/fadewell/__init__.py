@@ -2,6 +2,8 @@
 
 from fadewell import telemetry
 from fadewell.agents.chat import Chat
+from fadewell.agents.settings import Said
+from fadewell.agents.tracing import Recalled, RecalledItem
 from fadewell.bank import MemoryBank
 from fadewell.clock import SimulatedClock
 from fadewell.codebase import IndexReport
@@ -63,6 +65,9 @@ __all__ = [
     "ModelError",
     "NotFoundError",
     "Note",
+    "Recalled",
+    "RecalledItem",
+    "Said",
     "Saved",
     "SimulatedClock",
     "State",

@@ -107,7 +107,10 @@ def names(values: object, what: str, most: int | None = None) -> list[str]:
     listed = list(islice(values, None if most is None else most + 1))
     if most is not None and len(listed) > most:
         raise InvalidInputError(f"Too many {what}: the limit is {most}. Pass fewer.")
-    return list(dict.fromkeys(name(value, f"An entry of {what}") for value in listed))
+    for value in listed:  # A long thread excludes thousands of ids, so plain ones pass at once.
+        if not (type(value) is str and value.isalnum() and len(value) <= MAX_NAME_CHARS):
+            name(value, f"An entry of {what}")
+    return list(dict.fromkeys(listed))
 
 
 def tags(values: object) -> list[str]:

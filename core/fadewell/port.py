@@ -38,11 +38,13 @@ class AgentPort:
 
     def scopes(self) -> list[ScopeName]:
         """All that this user may read, their own first."""
-        return [(op := self._begin()).name, *op.shared]
+        op = self._begin()
+        return [op.name, *op.shared]
 
     def rows(self, ids: Iterable[str]) -> dict[str, Row]:
         """Those of these memories that exist, in any scope that the user may read."""
-        missing, found = set(ids), {}
+        missing = set(ids)
+        found: dict[str, Row] = {}
         for scope in [op := self._begin(), *sharing.scopes(op)]:
             if missing:
                 with scope.read() as tables:

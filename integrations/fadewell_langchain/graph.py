@@ -47,7 +47,7 @@ class UntilRunEnd(LastValue[Any]):
 def defer(action: Action, *, in_thread: bool = False) -> Deferred | None:
     """A value for `AtRunEnd` that gives `action` the final messages. None if that cannot be."""
     read, call = _setting("__pregel_read"), _setting("__pregel_call")
-    submit = getattr(call, "keywords", {}).get("submit")  # The run waits for what this starts.
+    submit: Any = getattr(call, "keywords", {}).get("submit")  # The run waits for what this starts.
     if read is None or (in_thread and submit is None):
         return None
     deferred = Deferred("pending")

@@ -1,6 +1,6 @@
 """Bringing the record of a conversation up to a history, which may have forked from it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise, takewhile
@@ -68,7 +68,7 @@ class Recorder:
                 facts["ids"] = [piece.memory_id for piece in pieces]
 
     def _record(
-        self, pieces: list[Piece], replaced: _Replaced | None, ending: dict[str, int | None]
+        self, pieces: list[Piece], replaced: _Replaced | None, ending: Mapping[str, int | None]
     ) -> int:
         history, asking = self.history, window.current(self.history)
         shown = quotes(self._port, history, range(self.place.start, len(history)))
