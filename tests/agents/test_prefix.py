@@ -108,7 +108,7 @@ async def test_a_change_is_corrected_and_forgetting_edits_the_past_once(workers,
 @pytest.mark.parametrize("app", WITH_A_LIMIT)
 async def test_a_history_limit_cuts_rarely_and_counts_old_blocks(workers, claude, app):
     say, cuts, count = (
-        app(claude, history_limit=450, budget=120),
+        app(claude, history_limit=800, budget=120),
         0,
         next(workers).bank.count_tokens,
     )
@@ -118,7 +118,7 @@ async def test_a_history_limit_cuts_rarely_and_counts_old_blocks(workers, claude
         claude.expect_edits(3)
         await say(next(workers), text)
         cuts += claude.prompts[-1][: len(before)] != before
-        assert count(claude.words) <= 450 + 120
+        assert count(claude.words) <= 800 + 120
         assert claude.seen.count("Miso") == 1
     assert 1 <= cuts <= 5
 
