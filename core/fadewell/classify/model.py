@@ -60,16 +60,16 @@ class Classifier:
         scores = likeness @ self.weights + _used(texts, self._places) @ self.word_weights
         if foreign := [place for place, text in enumerate(texts) if not is_english(text)]:
             scores[foreign] = likeness[foreign] @ self.wordless_weights
-        return _nearest_shares(_GAIN * scores)
+        return _nearest_shares(np.asarray(_GAIN * scores, np.float32))
 
     def to_bytes(self) -> bytes:
         arrays = {name: getattr(self, name).astype(np.float16) for name in _ARRAYS}
         arrays["examples"] = np.rint(self.examples * (127 / abs(self.examples).max(initial=1e-6)))
         arrays["examples"] = arrays["examples"].astype(np.int8)
         arrays["centre"] = self.centre
-        texts = {name: np.char.encode(getattr(self, name)) for name in ("labels", "words")}
+        arrays |= {name: np.char.encode(getattr(self, name)) for name in ("labels", "words")}
         # Compressed, or a search of the ledger for a forgotten word would find it among these.
-        np.savez_compressed(file := io.BytesIO(), **arrays, **texts)
+        np.savez_compressed(file := io.BytesIO(), **arrays)
         return file.getvalue()
 
     @classmethod
