@@ -101,6 +101,7 @@ class Operation:
     shared: tuple[ScopeName, ...] = ()  # Other scopes that this user may read.
     shared_from: str | None = None  # This scope's label, when it is shared with another user.
     began_with: Scope | None = None  # The scope at the start, by which a write notices an erase.
+    is_brief: bool = False  # It reads for a moment and writes little, so `began_with` stays true.
 
     @property
     def config(self) -> Config:
@@ -116,12 +117,14 @@ class Operation:
         return int(wall_seconds(self.moment) // DAY)
 
     def read(self) -> AbstractContextManager[Tables]:
-        return self.parts.ledger.open(self.name, Mode.READ, view=self._as_seen)
+        return self.parts.ledger.open(
+            self.name, Mode.READ, view=self._as_seen, just_read=self._just_read
+        )
 
     def maintain(self, mode: Mode = Mode.TOUCH) -> AbstractContextManager[Tables]:
         """A write that is no sign of the user's activity."""
         self.check_writable()
-        return self.parts.ledger.open(self.name, mode)
+        return self.parts.ledger.open(self.name, mode, just_read=self._just_read)
 
     @contextmanager
     def write(self) -> Iterator[Tables]:
@@ -149,6 +152,10 @@ class Operation:
         by_activity = self.config.forgetting.active_days_only
         active_days = tables.counters.active_days() if by_activity else None
         return Fading(self.config, self.now, active_days, self.moment.tzinfo or UTC)
+
+    @property
+    def _just_read(self) -> Scope | None:
+        return self.began_with if self.is_brief and self.shared_from is None else None
 
     def _as_seen(self, row: Row) -> Row:
         """A row as its reader sees it: on their own days, and marked if it is not their own."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
@@ -132,7 +133,7 @@ class UserMemory:
         query, wanted = checks.query(query), self._wanted(filters, exclude, state)
         k, min_score = checks.whole(k, "k", 1), checks.number(min_score, "min_score")
         reinforce = reinforce and self._days_ahead is None
-        op = sharing.embedding_once(self._for_reading(in_use=reinforce, unneeded=wanted.exclude))
+        op = self._for_searching(wanted, in_use=reinforce)
         understood = understand(op, query)
         with op.read() as tables:
             fading = op.fading(tables)
@@ -172,7 +173,7 @@ class UserMemory:
             *(query, budget, wanted, earlier, checks.known(known)),
             *(min_score, pressure, include_ghosts),
         )
-        op = sharing.embedding_once(self._for_reading(in_use=reinforce, unneeded=wanted.exclude))
+        op = self._for_searching(wanted, in_use=reinforce)
         own, *shared = [offer(scope, request) for scope in (op, *sharing.scopes(op))]
         built = build(op, request, own, shared)
         if reinforce:
@@ -375,9 +376,15 @@ class UserMemory:
     def _wanted(self, filters: Filters, exclude: object = (), state: object = None) -> Filter:
         return checks.filters(filters, self._operation().calendar, exclude, state)
 
-    def _for_reading(self, *, in_use: bool = False, unneeded: Sequence[str] = ()) -> Operation:
-        """An operation that sees all that was stored, except perhaps the `unneeded` memories."""
-        return begin(self._operation(), self._queue, in_use=in_use, unneeded=unneeded)
+    def _for_reading(self) -> Operation:
+        """An operation that sees all that was stored."""
+        return begin(self._operation(), self._queue)
+
+    def _for_searching(self, wanted: Filter, *, in_use: bool) -> Operation:
+        """Like `_for_reading`, but it does not wait for queued turns that are excluded."""
+        op = replace(self._operation(), is_brief=True)
+        op = begin(op, self._queue, in_use=in_use, unneeded=wanted.exclude)
+        return sharing.embedding_once(op)
 
     def _for_writing(self, *, wait: bool = True) -> Operation:
         (op := self._operation()).check_writable()

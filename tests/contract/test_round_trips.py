@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from benchmarks.round_trips import counting
-from fadewell import Turn
+from fadewell import Turn, user
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import ScopeName
 
@@ -31,6 +31,52 @@ def test_a_queued_write_takes_few_however_many_turns_it_has(url, open_bank, has_
 
     assert [write(size) for size in (1, 2, 20, 2)] == ([6, 5, 5, 5] if has_ids else [6, 6, 6, 6])
     assert len(ana.memories(metadata={"app": "web"})) == ana.stats().total
+
+
+@pytest.mark.parametrize("size", [12, 180])
+def test_a_context_takes_at_most_eight(url, open_bank, clock, size):
+    bank = open_bank(url)
+    ana = bank.user("ana")
+    ana.remember("Answer briefly.", pinned=True)
+    for floor in (2, 5, 9):
+        ana.remember(f"The printer is on floor {floor}.")
+    chat = [Turn("user", "btw im allergic to peanuts. i live in hanoi")]
+    for n in range(size // 2):
+        chat += [
+            Turn("user", f"Marta sent crate {n} to Oslo. It holds {n + 2} lamps."),
+            Turn("assistant", f"Noted. Crate {n} should reach Oslo in {n + 3} days."),
+        ]
+    ana.add_turns(chat)
+    clock.advance(days=1)
+    ana.context("crates")  # Loads the models, and does the day's upkeep.
+    bank.flush()
+    messages = [
+        "Which crate did Marta send to Oslo?",
+        "Is the printer on floor 2?",
+        "any dinner ideas",
+        "what did we do yesterday",
+        "and the other one?",
+        "what do you know about me",
+        "ok thx",
+        None,
+    ]
+    counts = {message: trips(ana.context, message, recent=chat[-2:]) for message in messages}
+    assert max(counts.values()) <= MOST, counts
+    assert trips(ana.search, messages[0]) < MOST
+
+
+def test_a_recall_does_not_wake_what_has_ended_since_it_was_read(url, open_bank, monkeypatch):
+    ana = open_bank(url).user("ana")
+    old = ana.remember("The printer is on floor 2.")
+    record_use = user.record_use
+
+    def change_first(*arguments):
+        ana.remember("The printer is on floor 5.")
+        record_use(*arguments)
+
+    monkeypatch.setattr(user, "record_use", change_first)
+    assert ana.search("printer floor")[0].memory.id == old.id
+    assert ana.get(old.id).state == "superseded"
 
 
 def test_announced_reads_share_a_trip_and_never_outlast_a_change(url, open_bank):

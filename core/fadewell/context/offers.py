@@ -62,10 +62,12 @@ def offer(op: Operation, request: Request) -> Offer:
     count = min(max(request.budget // _TOKENS_PER_ITEM, _FEWEST_ITEMS), _MOST_ITEMS)
     with op.read() as tables:
         fading = op.fading(tables)
-        always = standing.select(op, tables, query, request.wanted, _MOST_ITEMS)
+        read_standing = tables.soon(
+            lambda: standing.select(op, tables, query, request.wanted, _MOST_ITEMS)
+        )
         recalled = _recalled(op, tables, fading, query, request, count)
         found = {c.row.id: c for c in recalled if not is_from(c.row, request.wanted.exclude)}
-        recalled = list(found.values())
+        recalled, always = list(found.values()), read_standing()
 
         def candidate(row: Row) -> Candidate:
             return found.get(row.id) or found.setdefault(row.id, _candidate(row, fading))
@@ -75,11 +77,12 @@ def offer(op: Operation, request: Request) -> Offer:
             for row in rows:
                 found[row.id].row, found[row.id].section = row, section
         offered = list(found.values())
+        count_links = tables.soon(lambda: _count_links(op, tables, recalled, request))
         newer = standing.newer_statements(op, tables, [c.row for c in offered], request.wanted)
         for each in offered:
             rows = [*newer.get(each.row.id, ()), *(each.hit.revised_by if each.hit else ())]
             each.newer = list(map(candidate, rows))
-        _count_links(op, tables, recalled, request)
+        count_links()
     intent = query.intent if query else None
     return Offer(tables.scope, fading, intent, always.header, pinned, profile, recalled)
 
@@ -95,11 +98,13 @@ def _recalled(
     if query.intent is Intent.ABOUT_ME:
         facts = tables.memories.latest_facts(request.wanted, count)
         return [_candidate(row, fading, 1.0) for row in facts]
+    is_recap = query.intent is Intent.RECAP
+    read_recap = tables.soon(
+        lambda: digests.recap(tables, fading, query, request.wanted) if is_recap else []
+    )
     hits = relevant_hits(op, tables, fading, query, request.wanted, count)
     found = [_from_hit(hit, fading, query) for hit in hits if hit.score >= request.min_score]
-    if query.intent is not Intent.RECAP:
-        return found
-    turns = digests.recap(tables, fading, query, request.wanted)
+    turns = read_recap()
     recap = [_candidate(row, fading, _RECAP_ACTIVATION) for row in turns]
     for each in recap:
         each.worth, each.most_detail = _RECAP_WORTH, Detail.SUMMARY

@@ -73,26 +73,30 @@ def newer_statements(
         return {}
     excluded = set(wanted.exclude)
     ids = {row.successor for row in rows if row.successor} - excluded
-    successors = {row.id: row for row in tables.memories.with_ids(ids)} if ids else {}
+    read_successors = tables.soon(lambda: tables.memories.with_ids(ids) if ids else [])
+    read_facts = tables.soon(lambda: later_facts(tables, rows))
+    entries = _later_entries(tables, rows) if op.config.writing.profile else {}
+    successors = {row.id: row for row in read_successors()}
     newer = {row.id: [successors[row.successor]] for row in rows if row.successor in successors}
-    for row_id, facts in later_facts(tables, rows).items():
+    for row_id, facts in read_facts().items():
         newer[row_id] = newer.get(row_id, []) + [f for f in facts if not _is_in(f, excluded)]
-    if op.config.writing.profile and (profile := tables.entries.own()).rows:
-        changes = Changes(profile, tables.scope.store.baseline)
-        speakers = {USER, *(entry.speaker_id for entry in profile.rows)}
-        told = [
-            r for r in rows if r.speaker_id in speakers and not (r.is_document or r.shared_from)
-        ]
-        bare = [row.seq for row in told if not changes.entries_of(row)]
-        seqs, vectors = tables.passages.first_vectors(bare) if bare else (np.empty(0), ())
-        by_seq = dict(zip(seqs.tolist(), vectors, strict=True))
-        for row in told:
-            known = excluded | {each.id for each in newer.get(row.id, ())}
-            if later := [
-                e for e in changes.after(row, by_seq.get(row.seq)) if not _is_in(e, known)
-            ]:
-                newer[row.id] = newer.get(row.id, []) + later
+    for row_id, found in entries.items():
+        known = excluded | {each.id for each in newer.get(row_id, ())}
+        if later := [entry for entry in found if not _is_in(entry, known)]:
+            newer[row_id] = newer.get(row_id, []) + later
     return newer
+
+
+def _later_entries(tables: Tables, rows: Sequence[Row]) -> dict[str, list[Row]]:
+    if not (profile := tables.entries.own()).rows:
+        return {}
+    changes = Changes(profile, tables.scope.store.baseline)
+    speakers = {USER, *(entry.speaker_id for entry in profile.rows)}
+    told = [r for r in rows if r.speaker_id in speakers and not (r.is_document or r.shared_from)]
+    bare = [row.seq for row in told if not changes.entries_of(row)]
+    seqs, vectors = tables.passages.first_vectors(bare) if bare else (np.empty(0), ())
+    by_seq = dict(zip(seqs.tolist(), vectors, strict=True))
+    return {row.id: changes.after(row, by_seq.get(row.seq)) for row in told}
 
 
 def _is_in(entry: Row, ids: set[str]) -> bool:

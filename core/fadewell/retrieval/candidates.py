@@ -1,5 +1,6 @@
 """Gathering the few memories worth ranking. The work does not grow with the store."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ TOLD_WITHIN = 7 * DAY  # People tell of an event up to about a week after it.
 
 _SEEDS = 30
 _USERS_SEEDS = 160  # The assistant says nine words in ten, so the user's are sought further down.
+_SMALL_SCOPE = 2 * _USERS_SEEDS
 _FEWEST_SEEDS = 15
 _MOST_REPEATS = 100
 _DATED_SEEDS = 20
@@ -42,6 +44,7 @@ def gather(
 
     The batch holds the pool's passages, in the same order.
     """
+    _announce_seeds(op, tables, query, wanted, count)
     keywords = Keywords.look_up(tables, query)
     batch = _seeds(op, tables, query, keywords, wanted, count).by_memory()
     pool = _pool(tables, query, keywords, batch, {})
@@ -74,6 +77,24 @@ def repeats_before(features: NDArray[Any], merit: NDArray[Any]) -> Places:
     return places
 
 
+def _announce_seeds(
+    op: Operation, tables: Tables, query: Query, wanted: Filter, count: int
+) -> None:
+    """The first queries of `_seeds` need no keywords, so they can travel with the postings."""
+    if wanted.narrows:
+        tables.soon(lambda: tables.passages.matching(wanted, _SCANNED_UP_TO + 1))
+    else:
+        width = _first_width(tables.scope.passages, count)
+        op.parts.index.announce(tables, query.vectors, max(width, _USERS_SEEDS))
+    for period in query.periods:
+        tables.soon(partial(_dated, tables, query, *period))
+
+
+def _first_width(available: int, count: int) -> int:
+    """A small scope is read whole, since it would mostly take several rounds to get there."""
+    return max(_SEEDS, count, available if available <= _SMALL_SCOPE else 0)
+
+
 def _seeds(
     op: Operation, tables: Tables, query: Query, keywords: Keywords, wanted: Filter, count: int
 ) -> PassageBatch:
@@ -82,8 +103,8 @@ def _seeds(
         matching = tables.passages.matching(wanted, _SCANNED_UP_TO + 1)
         among = matching if len(matching) <= _SCANNED_UP_TO else None
     dated = [seq for period in query.periods for seq in _dated(tables, query, *period)]
-    width = max(_SEEDS, count)
     available = tables.scope.passages if among is None else len(among)
+    width = _first_width(available, count)
     while True:
         depth = max(width, _USERS_SEEDS)
         lists = [keywords.best(max(width, _USERS_SEEDS // 2), among)]

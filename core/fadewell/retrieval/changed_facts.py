@@ -1,6 +1,7 @@
 """What holds now comes before what it replaced."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from fadewell.records import Kind, State
@@ -22,6 +23,13 @@ _NEAR_EQUAL = 1.5
 _COMPARED = 10
 _LONGEST_CHAIN = 50
 
+Successors = Callable[[], list[Row]]
+
+
+def announce_successors(tables: Tables, memories: list[int]) -> Successors:
+    """They are read only if one of the memories is outdated, or if it costs no round trip."""
+    return tables.soon(lambda: tables.memories.successors(memories, _LONGEST_CHAIN))
+
 
 def newer_first(ranked: list[Ranked]) -> None:
     """Of two statements that answer the query in different ways, the newer leads."""
@@ -42,7 +50,7 @@ def newer_first(ranked: list[Ranked]) -> None:
 
 
 def current_first(
-    tables: Tables, ranked: list[Ranked], query: Query, wanted: Filter
+    tables: Tables, ranked: list[Ranked], successors: Successors, query: Query, wanted: Filter
 ) -> list[Ranked]:
     """Put each outdated hit's successor ahead of it, even if the query never matched that.
 
@@ -50,7 +58,7 @@ def current_first(
     """
     hits = {hit.row.id: hit for hit in ranked}
     outdated = [h for h in ranked if h.row.successor and _asks_about_outdated_part(h.row, query)]
-    latest = _latest(tables, [hit.row for hit in outdated], wanted)
+    latest = _latest(tables, [hit.row for hit in outdated], successors, wanted)
     for hit in outdated:
         if row := latest.get(hit.row.id):
             span = (0, len(row.text))
@@ -123,14 +131,16 @@ def _asks_about_outdated_part(row: Row, query: Query) -> bool:
     return not asked or not asked.isdisjoint(terms(" ".join(row.outdated)))
 
 
-def _latest(tables: Tables, rows: list[Row], wanted: Filter) -> dict[str, Row]:
+def _latest(
+    tables: Tables, rows: list[Row], successors: Successors, wanted: Filter
+) -> dict[str, Row]:
     """For each row's id, the end of its chain of successors, if the filter allows that."""
     ahead = {row.id: row.successor for row in rows if row.successor}
+    found = {row.id: row for row in successors()} if ahead else {}
     ends: dict[str, Row] = {}
     for _ in range(_LONGEST_CHAIN):
         if not ahead:
             break
-        found = {row.id: row for row in tables.memories.with_ids(set(ahead.values()))}
         reached = {first: found[later] for first, later in ahead.items() if later in found}
         ends |= {first: row for first, row in reached.items() if row.valid_to is None}
         ahead = {f: row.successor for f, row in reached.items() if f not in ends and row.successor}

@@ -7,7 +7,7 @@ Reach = dict[int, float]  # For each memory, how much of a match flows to it.
 _DEPTH = 2
 _FRONTIER = 3
 _MOST_REACHED = 10
-_MOST_ARRIVING_EDGES = 30
+_MOST_ARRIVING_EDGES = 40
 _SECOND_STEP = 0.7
 _LEAST_FLOW = 0.15
 
@@ -15,11 +15,19 @@ _LEAST_FLOW = 0.15
 def expand(tables: Tables, matches: dict[int, float]) -> Reach:
     """A match flows along each edge in proportion to its weight, for two steps.
 
-    Only the edges at the frontier are read, so the graph's size does not matter.
+    Only the edges near the matches are read, so the graph's size does not matter.
     """
     import networkx as nx
 
+    if not (starts := [memory for memory, flow in matches.items() if flow > _LEAST_FLOW]):
+        return {}
+    weakest = _LEAST_FLOW / max(matches.values())
+    edges = tables.edges.within_two_steps(starts, weakest, 2 * _FRONTIER, _MOST_ARRIVING_EDGES)
     graph = nx.Graph()
+    graph.add_nodes_from(starts)
+    graph.add_weighted_edges_from(
+        (edge.source, edge.target, edge.weight) for edge in sorted(edges, key=lambda e: e.weight)
+    )
     reach: Reach = {}
     frontier = matches
     visited: set[int] = set()
@@ -27,11 +35,6 @@ def expand(tables: Tables, matches: dict[int, float]) -> Reach:
         if not (frontier := {m: flow for m, flow in frontier.items() if flow > _LEAST_FLOW}):
             break
         visited |= frontier.keys()
-        weakest = _LEAST_FLOW / max(frontier.values())
-        edges = tables.edges.around(list(frontier), _MOST_ARRIVING_EDGES)
-        useful = sorted((e.weight, e.source, e.target) for e in edges if e.weight > weakest)
-        graph.add_nodes_from(frontier)
-        graph.add_edges_from((one, other, {"weight": weight}) for weight, one, other in useful)
         for source, target, weight in graph.edges(frontier, "weight"):
             for start, end in ((source, target), (target, source)):
                 flow = frontier.get(start, 0) * weight

@@ -37,7 +37,8 @@ def wording(tables: Tables, text: str) -> Wording:
 
 
 def _languages_in(tables: Tables) -> list[Language]:
-    if not _holders(tables, [FOREIGN], 1)[FOREIGN]:
+    lexicon = tables.scope.lexicon
+    if not (lexicon.has_foreign_text if lexicon else _holders(tables, [FOREIGN], 1)[FOREIGN]):
         return []
     holders = _holders(tables, [marker(language) for language in LANGUAGES], 1)
     return [language for language in LANGUAGES if holders[marker(language)]]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -71,10 +72,11 @@ def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query |
         topic = _without_names(text, set(named))
         mentions = find_periods(topic, op.moment)
         ask, earlier = ask_of(topic), topic_of(recent)
-        wordings = {
-            part: wording(tables, _undated(part, mentions)) if part else Wording([], True)
-            for part in {topic, ask.text, earlier}
+        reads = {
+            part: tables.soon(partial(wording, tables, _undated(part, mentions)))
+            for part in {topic, ask.text, earlier} - {""}
         }
+        wordings = {"": Wording([], True)} | {part: read() for part, read in reads.items()}
     keywords = {part: _first_and_last(found.terms) for part, found in wordings.items()}
     encoder, asked = op.parts.encoder, keywords[ask.text]
     is_foreign = encoder.is_english_only and not wordings[topic].is_english
@@ -118,7 +120,8 @@ def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query |
 def _named_speakers(tables: Tables, text: str) -> dict[str, int]:
     """The words of a text that name a speaker, each with that speaker's id."""
     spellings = {word: (digest(word), digest(fold(word))) for word in _WORD.findall(text)}
-    known = tables.threads.speakers(d for pair in spellings.values() for d in pair)
+    digests, lexicon = (d for pair in spellings.values() for d in pair), tables.scope.lexicon
+    known = lexicon.speakers if lexicon else tables.threads.speakers(digests)
     return {w: known[d] for w, pair in spellings.items() for d in pair if d in known and words(w)}
 
 

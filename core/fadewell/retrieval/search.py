@@ -8,7 +8,12 @@ from fadewell.forgetting.fading import Fading
 from fadewell.operation import Operation
 from fadewell.records import State
 from fadewell.retrieval.candidates import gather
-from fadewell.retrieval.changed_facts import current_first, newer_first
+from fadewell.retrieval.changed_facts import (
+    Successors,
+    announce_successors,
+    current_first,
+    newer_first,
+)
 from fadewell.retrieval.echoes import Sources, source_of
 from fadewell.retrieval.pool import Pool
 from fadewell.retrieval.query import Query
@@ -35,7 +40,7 @@ def search(
     pool, batch = gather(op, tables, query, wanted, considered)
     if not len(pool):
         return []
-    ranked = _best(ranker, tables, pool, batch, considered)
+    ranked, successors = _best(ranker, tables, pool, batch, considered)
     for hit in ranked:
         hit.why["strength"] = ranker.weights.get("strength", 0) * fading.strength(hit.row)
     if op.parts.reranker:
@@ -45,13 +50,13 @@ def search(
     ranked.sort(key=lambda hit: (-hit.total, -hit.row.at, -hit.row.seq))
     newer_first(ranked)
     if wanted.as_of is None and wanted.state != State.SUPERSEDED:
-        ranked = current_first(tables, ranked, query, wanted)
+        ranked = current_first(tables, ranked, successors, query, wanted)
     return ranked[:count]
 
 
 def _best(
     ranker: Ranker, tables: Tables, pool: Pool, batch: PassageBatch, count: int
-) -> list[Ranked]:
+) -> tuple[list[Ranked], Successors]:
     """The `count` best, and in any case a few that the assistant may have been repeating."""
     ranking = ranker.rank(pool)
     parts = np.array(list(ranking.parts.values())).T
@@ -59,11 +64,12 @@ def _best(
     sources = order[~pool.is_assistant[order]][:_SPARE_SOURCES]
     top = list(dict.fromkeys([*order[:count].tolist(), *sources.tolist()]))
     features = pool.features[top]
+    successors = announce_successors(tables, features["memory"].tolist())
     rows = {row.seq: row for row in tables.memories.with_seqs(features["memory"].tolist())}
     merits = (pool.passage_match + _TELLING_MERIT * passage_telling(pool)).tolist()
     spans = pool.passages[["start", "stop", "is_sentence"]].tolist()
     edges, terms = [*pool.starts.tolist(), len(spans)], pool.query.all_terms
-    return [
+    ranked = [
         Ranked(
             row=rows[memory],
             why=dict(zip(ranking.parts, parts[i].tolist(), strict=True)),
@@ -78,6 +84,7 @@ def _best(
             top, features[["memory", "start", "stop"]].tolist(), strict=True
         )
     ]
+    return ranked, successors
 
 
 def _lower_echoes(ranked: list[Ranked], sources: Sources, query: Query) -> None:

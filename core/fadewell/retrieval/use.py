@@ -31,7 +31,7 @@ def _record(op: Operation, scope: Scope, recalled: Sequence[Row], ghosted: Seque
             return  # The user was erased meanwhile.
         op.mark_active(tables)
         fading = op.fading(tables)
-        for row in tables.memories.with_seqs(row.seq for row in recalled):
+        for row in recalled:
             reinforce(tables, row, fading)
         for row in ghosted:
             tables.memories.update(row, ghosted_at=op.now)

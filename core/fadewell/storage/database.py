@@ -44,7 +44,7 @@ class Connection(Protocol):
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
 
     def read_ahead(self, read: Callable[[], object]) -> None:
-        """Have the first query that `read` makes travel with the next one. See `Tables.soon`."""
+        """Have the queries that `read` makes travel with the next ones. See `Tables.soon`."""
 
     def lock(self, name: int) -> None:
         """Hold off other writers that ask for this name until the transaction ends."""
@@ -69,6 +69,7 @@ class Connection(Protocol):
 
 
 class Database(Protocol):
+    is_remote: bool  # Whether a query costs a round trip.
     can_scrub: bool  # Whether its files are within our reach.
 
     def transaction(self, mode: Mode) -> AbstractContextManager[Connection]: ...

@@ -23,6 +23,7 @@ from fadewell.storage.tables.jobs import (
     Jobs,
     select_jobs,
 )
+from fadewell.storage.tables.lexicon import read_lexicon
 from fadewell.storage.tables.memories import Memories, View
 from fadewell.storage.tables.passages import Passages
 from fadewell.storage.tables.prompts import Prompts
@@ -76,14 +77,14 @@ class Tables:
         self.receipts = Receipts(db, scope)
 
     def soon(self, read: Callable[[], T]) -> Callable[[], T]:
-        """Announce a read, and return it. On a server, its first query joins the next round trip.
+        """Announce a read, and return it. On a server, its queries join the next round trips.
 
             pinned = tables.soon(lambda: tables.memories.pinned(wanted, 10))
             profile = tables.entries.own().rows  # One round trip, for both queries.
             return pinned() + profile
 
-        `read` may be run twice, so it must only read. Any later read with the same query is spared
-        its round trip, until the transaction changes something.
+        `read` may be run several times, so it must only read. Any later read with the same query
+        is spared its round trip, until the transaction changes something.
         """
         self._db.read_ahead(read)
         return read
@@ -99,13 +100,24 @@ class Ledger:
 
     @contextmanager
     def open(
-        self, name: ScopeName, mode: Mode, create_at: float | None = None, view: View | None = None
+        self,
+        name: ScopeName,
+        mode: Mode,
+        create_at: float | None = None,
+        view: View | None = None,
+        just_read: Scope | None = None,
     ) -> Iterator[Tables]:
-        """A transaction on one scope. Writers of one user take turns."""
+        """A transaction on one scope. Writers of one user take turns.
+
+        On a server, a scope that was `just_read` is not read again, so its counts may lag by a
+        moment. Only a scope with a vector store needs them exact.
+        """
+        if not (just_read and self.database.is_remote and not just_read.indexed):
+            just_read = None
         with self.database.transaction(mode) as db:
             if mode is not Mode.READ:
                 db.lock(digest(name.user_id))
-            scope = read_scope(db, *name)
+            scope = just_read or read_scope(db, *name)
             if create_at is not None and not scope.seq:
                 db.run(
                     "INSERT INTO scopes (user_id, namespace, pruned_at) VALUES (?, ?, ?)",
@@ -117,6 +129,13 @@ class Ledger:
                 self._finish(tables)
         if tables.jobs.added_to:
             self.on_queued(tables.jobs.added_to)
+
+    def scope(self, name: ScopeName, *, for_search: bool) -> Scope:
+        with self.database.transaction(Mode.READ) as db:
+            if not (for_search and self.database.is_remote):
+                return read_scope(db, *name)
+            db.read_ahead(lexicon := partial(read_lexicon, db, *name))
+            return read_scope(db, *name)._replace(lexicon=lexicon())
 
     def jobs(self, *, failing: bool = False) -> list[Job]:
         """Every scope's jobs, the oldest first."""

@@ -55,8 +55,8 @@ def begin(
     Only a call that is `in_use` queues upkeep, so looking changes nothing, and only one that is
     `writing` may lead to calls to an LLM.
     """
-    with op.read() as tables:
-        scope = tables.scope
+    scope = op.parts.ledger.scope(op.name, for_search=op.is_brief)
+    queued = False
     try:
         queued = in_use and _queue_upkeep(op, scope, writing=writing)
         if wait and (queued or scope.awaited_jobs):
@@ -67,7 +67,8 @@ def begin(
         if writing:
             raise
         _log.warning("Upkeep is put off: %s", error)  # A full disk need not stop a read.
-    return replace(op, began_with=scope)
+    is_current = not (queued or scope.awaited_jobs)
+    return replace(op, began_with=scope, is_brief=op.is_brief and is_current)
 
 
 def queue_rereads(op: Operation) -> None:

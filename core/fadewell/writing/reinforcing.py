@@ -13,7 +13,10 @@ _ONE_RECALL_SECONDS = 3_600
 
 
 def reinforce(tables: Tables, row: Row, fading: Fading) -> Row:
-    """Restart the memory's clock, raise its stability, and wake it if it was dormant."""
+    """Restart the memory's clock, raise its stability, and wake it if it was dormant.
+
+    The row may be from an earlier read. If it was recalled or has ended since, nothing changes.
+    """
     if row.state == State.SUPERSEDED:
         return row
     stability = reinforced_stability(row.stability, fading.retention(row))
@@ -23,6 +26,7 @@ def reinforce(tables: Tables, row: Row, fading: Fading) -> Row:
         recalls.pop()
     return tables.memories.update(
         row,
+        if_same=("state", "reinforced_at"),
         state=State.ACTIVE.value,
         stability=stability,
         reinforced_at=at,

@@ -41,6 +41,7 @@ _CONFIGURE = "SELECT " + ", ".join(f"set_config('{n}', {v}, true)" for n, v in _
 
 class PostgresDatabase:
     can_scrub = False
+    is_remote = True
 
     def __init__(self, url: str, pool_size: int, timeout: float) -> None:
         self._pool = Pool(connection_options(url, timeout), pool_size, timeout)
@@ -85,7 +86,7 @@ class PostgresDatabase:
                 server.send(sql)
             yield server
             if mode is not Mode.READ:
-                server.commit()
+                server.commit(is_durable=mode is Mode.WRITE)
         except psycopg.Error as error:
             raise explained(error) from None  # The driver's details can quote a user's text.
         finally:

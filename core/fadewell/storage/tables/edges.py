@@ -42,6 +42,30 @@ class Edges(Table):
         )
         return list(map(Edge._make, rows))
 
+    def within_two_steps(
+        self, memories: list[int], least_weight: float, followed: int, limit: int
+    ) -> list[Edge]:
+        """The edges around these memories, and around their `followed` closest neighbours.
+
+        At each step, up to `limit` arriving edges are read. Edges that weigh too little are not.
+        """
+        columns = "SELECT source, target, kind, weight"
+        around = (
+            f"{columns}, target AS other FROM edges WHERE source {{0}} AND weight > ? UNION ALL "
+            f"SELECT * FROM ({columns}, source FROM edges WHERE target {{0}} AND weight > ? "
+            "LIMIT ?) AS arriving"
+        )
+        rows = self._db.run(
+            f"{columns} FROM (WITH near AS ({around.format('IN ?')}), "
+            "closest AS (SELECT other FROM near WHERE NOT other IN ? "
+            "GROUP BY other ORDER BY max(weight) DESC, other LIMIT ?) "
+            f"SELECT * FROM near UNION ALL {around.format('IN (SELECT other FROM closest)')}"
+            ") AS found",
+            *(memories, least_weight, memories, least_weight, limit),
+            *(memories, followed, least_weight, least_weight, limit),
+        )
+        return list(map(Edge._make, rows))
+
     def count(self, memory: int) -> int:
         count: int = self._db.run(
             "SELECT count(*) FROM (SELECT target FROM edges WHERE source = ? "

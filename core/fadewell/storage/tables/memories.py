@@ -222,9 +222,14 @@ class Memories(Table):
         """Store a turn whose analysis is queued. Not asking for its `seq` saves a round trip."""
         self._insert(row, "")
 
-    def update(self, row: Row, **values: Any) -> Row:
+    def update(self, row: Row, if_same: Sequence[str] = (), **values: Any) -> Row:
+        """With `if_same`, only if those columns still hold what the row has."""
         columns = ", ".join(f"{name} = ?" for name in values)
-        self._db.run(f"UPDATE memories SET {columns} WHERE seq = ?", *_encoded(values), row.seq)
+        where = " AND ".join(f"{name} = ?" for name in ("seq", *if_same))
+        self._db.run(
+            f"UPDATE memories SET {columns} WHERE {where}",
+            *(*_encoded(values), row.seq, *(getattr(row, name) for name in if_same)),
+        )
         changed = row._replace(**values)
         if any(getattr(row, name) != values[name] for name in values.keys() - _SIGNS_OF_USE):
             self.changed.add(row.seq)
@@ -276,6 +281,16 @@ class Memories(Table):
 
     def succeeded_by(self, ids: Iterable[str]) -> list[Row]:
         return self._select("+scope = ? AND successor IN ?", list(ids))
+
+    def successors(self, seqs: list[int], steps: int) -> list[Row]:
+        """What replaced these memories, what replaced that, and so on."""
+        return self._select(
+            "scope = ? AND id IN (WITH RECURSIVE later (id, step) AS ("
+            "SELECT successor, 1 FROM memories WHERE seq IN ? UNION "
+            "SELECT (SELECT successor FROM memories WHERE scope = ? AND id = later.id), step + 1 "
+            "FROM later WHERE id IS NOT NULL AND step < ?) SELECT id FROM later)",
+            *(seqs, self._scope, steps),
+        )
 
     def derived_from(self, ids: Iterable[str]) -> list[Row]:
         return self._select("+scope = ? AND derived_from IN ?", list(ids))

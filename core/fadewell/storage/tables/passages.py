@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from fadewell.embedding.base import Vectors
 from fadewell.storage.database import Connection, Seqs
 from fadewell.storage.filters import Filter, condition
+from fadewell.storage.tables.lexicon import keyword_token
 from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.scopes import Counters, Scope, Table
 from fadewell.text.speakers import ASSISTANT, USER
@@ -240,8 +241,7 @@ class Passages(Table):
         self._db.run("DELETE FROM removals WHERE scope = ? AND passage IN ?", self._scope, seqs)
 
     def _tokens(self, terms: Sequence[int]) -> list[str]:
-        """Tokens carry their scope, so that one user's words never weigh on another's search."""
-        return [f"{self._scope}x{term:x}" for term in dict.fromkeys(terms)]
+        return [keyword_token(self._scope, term) for term in dict.fromkeys(terms)]
 
     def _vectors(self, sql: str, *values: Any) -> tuple[Seqs, Vectors]:
         rows = self._db.run(sql, *values)

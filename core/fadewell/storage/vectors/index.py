@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
@@ -32,7 +33,8 @@ _log = logging.getLogger("fadewell")
 
 
 def scan_in_database(tables: Tables, queries: Vectors, count: int) -> list[Nearest]:
-    return [tables.passages.nearest(query, count) for query in queries]
+    reads = [tables.soon(partial(tables.passages.nearest, query, count)) for query in queries]
+    return [read() for read in reads]
 
 
 class VectorIndex:
@@ -87,6 +89,11 @@ class VectorIndex:
             yield
         finally:
             self._loading.discard(threading.get_ident())
+
+    def announce(self, tables: Tables, queries: Vectors, count: int) -> None:
+        """Have the ledger's answer to a coming `nearest` join the next round trip."""
+        if not self._store or tables.scope.passages <= self._config.exact_up_to:
+            tables.soon(lambda: self._scan(tables, queries, count))
 
     def may_write(self) -> bool:
         """False while another process owns the vector store."""
