@@ -10,7 +10,7 @@ import pytest
 from fadewell import InvalidInputError, ModelError, Note, NotFoundError, StorageError, Turn
 
 FACTS = [
-    "My greyhound sleeps on the sofa.",
+    "The greyhound sleeps on the sofa.",
     "The boiler was serviced in October.",
     "Rehearsals for the choir start at seven.",
     "The invoice for the roof is overdue.",
@@ -48,8 +48,9 @@ def found(user, query, **options):
 
 
 def test_vectors_find_a_memory_that_shares_no_word(open_bank, backend, chroma_answers):
-    ana = open_bank(search=BY_VECTORS_ALONE).user("ana")
-    ana.add_notes(map(Note, FACTS))
+    bank = open_bank(search=BY_VECTORS_ALONE)
+    (ana := bank.user("ana")).add_notes(map(Note, FACTS))
+    bank.flush()
     assert found(ana, "dog resting")[0] == FACTS[0]
     assert chroma_answers == ([len(FACTS)] if "chroma" in backend else [])
 
