@@ -57,10 +57,11 @@ class Worker:
         try:
             while not self._stopped and threading.main_thread().is_alive() and self._step():
                 self._last_problem = ""
-        except StorageError as error:
-            if str(error) != self._last_problem and threading.main_thread().is_alive():
-                _log.warning("Queued work is put off. %s", error)
-            self._last_problem = str(error)
+        except Exception as error:  # noqa: BLE001 - A vector store may be anyone's code.
+            problem = str(error) if isinstance(error, StorageError) else type(error).__name__
+            if problem != self._last_problem and threading.main_thread().is_alive():
+                _log.warning("Queued work is put off. %s", problem)
+            self._last_problem = problem
 
 
 def _loop(reference: "weakref.ref[Worker]", woken: threading.Event) -> None:

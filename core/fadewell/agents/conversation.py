@@ -39,7 +39,7 @@ from fadewell.agents.tracing import Observer, Recalled
 from fadewell.text.digest import digest
 from fadewell.text.speakers import ASSISTANT, is_tool, speaker_id_of
 from fadewell.user import UserMemory
-from fadewell.writing.abandoning import ABANDONED
+from fadewell.writing.validity import ABANDONED
 
 DEFAULT_THREAD = "default"
 

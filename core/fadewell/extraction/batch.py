@@ -7,8 +7,9 @@ import numpy as np
 
 from fadewell.config import LlmConfig
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.jobs import EXTRACT_TURN, Job
+from fadewell.storage.tables.jobs import ANALYSE, EXTRACT_TURN, Job
 from fadewell.storage.tables.memories import Row
+from fadewell.text.secrets import mask_secrets
 from fadewell.text.sentences import question_share, split_sentences
 from fadewell.text.speakers import ASSISTANT
 from fadewell.writing.extracting import may_be_sent, users_words
@@ -32,7 +33,7 @@ class Source(NamedTuple):
 class Batch(NamedTuple):
     sources: list[Source]
     known: list[Row]
-    unwanted: list[Job]  # Of turns that were edited while they waited, and are not to be sent.
+    unwanted: list[Job]  # Of turns that are not to be sent after all, as after an edit.
 
     @property
     def rows(self) -> list[Row]:
@@ -42,11 +43,12 @@ class Batch(NamedTuple):
 
 def next_batch(tables: Tables, settings: LlmConfig) -> Batch:
     """The oldest waiting turns. Those whose request has failed come last, one at a time."""
-    waiting = tables.jobs.of(EXTRACT_TURN)
+    unread = {job.subject for job in tables.jobs.of(ANALYSE)}  # Pasted text is not yet marked.
+    waiting = [job for job in tables.jobs.of(EXTRACT_TURN) if job.subject not in unread]
     jobs = [job for job in waiting if job.error is None][: settings.batch_size]
     jobs = jobs or sorted(waiting, key=lambda job: job.due_at)[:1]
     turns = {row.id: row for row in tables.memories.with_ids(job.subject for job in jobs)}
-    unwanted = [job for job in jobs if not may_be_sent(turns[job.subject], settings)]
+    unwanted = [job for job in jobs if not _is_source(tables, turns[job.subject], settings)]
     sources: list[Source] = []
     room = settings.max_input_chars
     for job in (job for job in jobs if job not in unwanted):
@@ -65,11 +67,18 @@ def lead_up(row: Row) -> str:
     return last if last and question_share(last) else ""
 
 
+def _is_source(tables: Tables, turn: Row, settings: LlmConfig) -> bool:
+    return may_be_sent(turn, settings) and not tables.entries.is_among_others(turn)
+
+
 def _before(tables: Tables, turn: Row, settings: LlmConfig) -> list[Row]:
     number = turn.turn_number or 0
     seqs = tables.threads.memories_in(list(range(number - _TURNS_BEFORE, number)))
     rows = sorted(tables.memories.with_seqs(seqs), key=lambda row: row.turn_number or 0)
-    rows = [row for row in rows if row.speaker_id != ASSISTANT or row.turn_number == number - 1]
+    reply = (ASSISTANT, number - 1)
+    rows = [
+        r for r in rows if r.speaker_id == turn.speaker_id or (r.speaker_id, r.turn_number) == reply
+    ]
     return [row for row in rows if row.priority >= settings.min_priority and lead_up(row)]
 
 
@@ -81,4 +90,6 @@ def _nearest_facts(tables: Tables, turns: Sequence[Row], settings: LlmConfig) ->
         seqs, vectors = tables.passages.first_vectors([row.seq for row in facts])
         nearest = seqs[np.argsort(-(vectors @ np.array(said).T).max(axis=1))[:_FACTS_SHOWN]]
         facts = [row for row in facts if row.seq in nearest]
-    return sorted(facts[:_FACTS_SHOWN], key=lambda row: (row.at, row.seq))
+    # Unlike a turn, a remembered fact is stored with its secrets.
+    shown = [row for row in facts[:_FACTS_SHOWN] if mask_secrets(row.text) == row.text]
+    return sorted(shown, key=lambda row: (row.at, row.seq))

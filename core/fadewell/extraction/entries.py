@@ -7,6 +7,7 @@ from fadewell.profile.topics import INSTRUCTION
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.memories import Row
 from fadewell.text.sentences import sentence_spans
+from fadewell.text.speakers import USER
 from fadewell.writing.analysis import Analysed
 from fadewell.writing.extracting import content_terms, quote_of
 from fadewell.writing.tombstones import bury_texts, is_buried
@@ -54,6 +55,8 @@ def _restates(fact: Row, entry: Row) -> bool:
 def _can_stand_for(drafts: Sequence[Row], entry: Row) -> bool:
     """An instruction is obeyed only in the user's own words, and an essential must not fade."""
     if entry.pinned or any(row.topic == INSTRUCTION for row in (entry, *drafts)):
+        return False
+    if entry.speaker_id != USER:  # A fact has no speaker, so the name would be lost.
         return False
     kept = content_terms(" ".join([*(draft.text for draft in drafts), *entry.dates]))
     return content_terms(entry.text) <= kept and all(d.fades <= entry.fades for d in drafts)

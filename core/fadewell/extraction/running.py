@@ -15,9 +15,11 @@ from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.jobs import EXTRACT, EXTRACT_TURN, Job
 from fadewell.writing.commit import prepare
+from fadewell.writing.validity import ABANDONED
 
 _TRIES = 3  # Unusable replies after which a turn is left without facts.
 _PAUSE_AT_THE_CAP = 600.0
+_PAUSE_FOR_ANALYSIS = 10.0
 
 _log = logging.getLogger("fadewell")
 
@@ -26,15 +28,20 @@ def extract(llm: Llm, op: Operation, jobs: list[Job]) -> bool:
     """Says whether to run again. An outage is raised, so that the queue waits and tries again."""
     with op.read() as tables:
         batch = next_batch(tables, op.config.llm)
-    if batch.unwanted:
+    if batch.unwanted or not batch.sources:
         with op.maintain() as tables:
             for job in batch.unwanted:
                 tables.jobs.finish(job)
-    if not batch.sources:
+            if not batch.unwanted and tables.jobs.of(EXTRACT_TURN):
+                _put_off(tables, jobs[0], _PAUSE_FOR_ANALYSIS)
         return bool(batch.unwanted)
     op.parts.settle_embedder()  # Else a request would be paid for, and its facts not stored.
-    if not _count_call(op, jobs[0]):
-        return False
+    with op.maintain() as tables:
+        if not _is_unchanged(tables, batch):  # Loading the embedder may have taken a while.
+            return True
+        if not _count_call(op, tables):
+            _put_off(tables, jobs[0], _PAUSE_AT_THE_CAP)
+            return False
     try:
         answered = _ask(llm, op, batch)
         problem: ModelError = Unusable("the model's reply is not the JSON that was asked for")
@@ -55,23 +62,32 @@ def _ask(llm: Llm, op: Operation, batch: Batch) -> dict[str, list[Proposal]]:
     return proposals_in(reply, batch)
 
 
-def _count_call(op: Operation, job: Job) -> bool:
-    """False if today's calls are used up. The job is then put off, and the turns go on waiting."""
+def _count_call(op: Operation, tables: Tables) -> bool:
+    """False if today's calls are used up."""
     today = int(op.now // DAY)
-    with op.maintain() as tables:
-        used = tables.scope.extract_calls if tables.scope.extract_day == today else 0
-        if used >= op.config.llm.daily_calls:
-            if tables.jobs.finish(job):
-                tables.jobs.add(EXTRACT, delay=_PAUSE_AT_THE_CAP)
-            return False
-        tables.counters.set(extract_day=today, extract_calls=used + 1)
-        tables.counters.add(llm_calls=1)
+    used = tables.scope.extract_calls if tables.scope.extract_day == today else 0
+    if used >= op.config.llm.daily_calls:
+        return False
+    tables.counters.set(extract_day=today, extract_calls=used + 1)
+    tables.counters.add(llm_calls=1)
     return True
+
+
+def _put_off(tables: Tables, job: Job, seconds: float) -> None:
+    """The turns go on waiting, and nothing counts as failed."""
+    if tables.jobs.finish(job):
+        tables.jobs.add(EXTRACT, delay=seconds)
 
 
 def _store(op: Operation, batch: Batch, answered: dict[str, list[Proposal]]) -> None:
     facts = grounded([proposal for some in answered.values() for proposal in some], batch)
-    items = prepare(op, [draft_fact(op, fact) for fact in facts]) if facts else []
+    try:
+        items = prepare(op, [draft_fact(op, fact) for fact in facts]) if facts else []
+    except ModelError:
+        # The embedder's own message may quote a fact, and this job's error outlives any turn.
+        problem = ModelError("the embedder failed on the facts that the model wrote")
+        _set_aside(op, [source for source in batch.sources if source.turn.id in answered], problem)
+        raise problem from None
     with op.maintain(Mode.WRITE) as tables:
         if _is_unchanged(tables, batch):
             jobs = [source.job for source in batch.sources if source.turn.id in answered]
@@ -81,9 +97,10 @@ def _store(op: Operation, batch: Batch, answered: dict[str, list[Proposal]]) -> 
 
 
 def _is_unchanged(tables: Tables, batch: Batch) -> bool:
-    """A reply may echo any text of its request. If one is gone or edited, it is asked anew."""
-    now = {row.id: row.text for row in tables.memories.with_ids(row.id for row in batch.rows)}
-    return all(now.get(row.id) == row.text for row in batch.rows)
+    """A reply may echo any text of its request. If one is gone or changed, it is asked anew."""
+    rows = tables.memories.with_ids(row.id for row in batch.rows)
+    now = {row.id: (row.text, row.reason == ABANDONED) for row in rows}
+    return all(now.get(row.id) == (row.text, row.reason == ABANDONED) for row in batch.rows)
 
 
 def _set_aside(op: Operation, sources: list[Source], error: ModelError) -> None:

@@ -183,6 +183,7 @@ class MemoryRecord(_Record):
     speaker_id: Digest
     reader_version: Count
     fingerprint: Digest | None = None
+    awaits_extraction: Literal[True] | None = None  # A turn that the LLM has yet to read.
     statements: list[Stated]
     mentions: list[Words]
     links: list[Linked]

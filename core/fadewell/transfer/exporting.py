@@ -16,6 +16,7 @@ from fadewell.records import State
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Ledger, ScopeName, Tables
 from fadewell.storage.tables.archive import is_reserved
+from fadewell.storage.tables.jobs import EXTRACT_TURN
 from fadewell.storage.tables.memories import Row
 from fadewell.transfer import archive
 from fadewell.transfer.rows import to_record
@@ -113,9 +114,11 @@ def _records(tables: Tables) -> Iterator[archive.Record]:
             receipts=[archive.Receipt(digest=each, memory=memory) for each, memory in receipts]
         )
         after = receipts[-1][0]
-    after = 0
+    after, waiting = 0, {job.subject for job in tables.jobs.of(EXTRACT_TURN)}
     while rows := tables.memories.page(after, _PAGE):
-        yield from _memory_records(tables, rows)
+        for record in _memory_records(tables, rows):
+            record.awaits_extraction = record.id in waiting or None
+            yield record
         after = rows[-1].seq
 
 

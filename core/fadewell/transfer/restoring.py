@@ -29,6 +29,7 @@ from fadewell.transfer.merging import Entry, Outline, Plan, plan_merge
 from fadewell.transfer.rows import to_row, to_statement
 from fadewell.writing.analysis import Analysed, cut_passages
 from fadewell.writing.commit import place
+from fadewell.writing.extracting import queue_turn
 from fadewell.writing.reconcile import Claim, keys_of, reconcile
 
 _PAGE_ROWS = 256
@@ -149,6 +150,8 @@ def _insert(
     ):
         return None
     item.row = item.row._replace(turn_number=turn_number)
+    if record.awaits_extraction:
+        queue_turn(tables, record.id, op.config.llm)
     if record.reader_version == UNREAD:  # It was exported while it waited in the queue.
         tables.jobs.add(ANALYSE, record.id)
         return tables.memories.insert(item.row)

@@ -2,16 +2,22 @@
 
 from fadewell.operation import Operation
 from fadewell.records import State
+from fadewell.writing.extracting import queue_extraction
 from fadewell.writing.reconcile import reconcile_again
-from fadewell.writing.validity import reopen, supersede
-
-ABANDONED = "the user edited the conversation"
+from fadewell.writing.removal import remove
+from fadewell.writing.validity import ABANDONED, reopen, supersede
 
 
 def abandon(op: Operation, ids: list[str], successor: str) -> None:
-    """Outdate turns and what was taken from them. What they had outdated holds again."""
+    """Outdate turns and what was taken from them. What they had outdated holds again.
+
+    Their extracted facts are erased, and `take_up` asks for them anew.
+    """
     with op.write() as tables:
-        rows = tables.memories.with_ids(set(ids) - {successor})
+        turns = set(ids) - {successor}
+        if facts := [row for row in tables.memories.derived_from(turns) if row.is_extracted]:
+            remove(tables, facts)
+        rows = tables.memories.with_ids(turns)
         rows += tables.memories.derived_from(row.id for row in rows)
         for row in rows:
             if row.state != State.SUPERSEDED:
@@ -24,4 +30,4 @@ def take_up(op: Operation, ids: list[str]) -> None:
     with op.write() as tables:
         for row in tables.memories.with_ids(ids) + tables.memories.derived_from(ids):
             if row.reason == ABANDONED:
-                reopen(tables, row)
+                queue_extraction(op, tables, reopen(tables, row))

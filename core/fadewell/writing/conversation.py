@@ -14,6 +14,7 @@ from fadewell.text.digest import digest
 from fadewell.writing.analysis import Analysed
 from fadewell.writing.commit import commit, in_order, in_pages, prepare
 from fadewell.writing.drafts import draft_turn
+from fadewell.writing.extracting import queue_extraction
 
 
 class _Mark(NamedTuple):
@@ -115,6 +116,7 @@ def _store(op: Operation, tables: Tables, row: Row, item: Analysed | None) -> Sa
     op.parts.check_embedder(tables.scope.store)
     tables.memories.insert_unread(row)
     tables.jobs.add(ANALYSE, row.id, at=op.now)
+    queue_extraction(op, tables, row)  # The process that analyses it may have no LLM.
     return Saved(row.id, Action.ADDED)
 
 

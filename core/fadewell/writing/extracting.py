@@ -13,6 +13,7 @@ from fadewell.text.digest import digest
 from fadewell.text.speakers import USER, is_tool
 from fadewell.text.terms import terms
 from fadewell.writing.drafts import wording
+from fadewell.writing.validity import ABANDONED, REPLACED
 
 QUOTE = "quote"  # The key, in an extracted fact's metadata, of the words that it rests on.
 
@@ -31,22 +32,30 @@ def quote_of(fact: Row) -> str:
 
 
 def users_words(turn: Row) -> str:
-    """What the user said for themselves: no pasted or played text, and no one else's turn."""
-    if turn.speaker_id != USER or is_tool(turn.speaker, turn.role):
+    """What the user said for themselves: no pasted or played text, and no one else's turn.
+
+    A named speaker with the role "user" counts, until a batch finds other people speaking nearby.
+    """
+    if (turn.speaker_id != USER and turn.role != "user") or is_tool(turn.speaker, turn.role):
         return ""
     return re.sub(r"\n{2,}", "\n", own_text(turn.text, turn.borrowed)).strip()
 
 
 def may_be_sent(row: Row, settings: LlmConfig) -> bool:
-    return row.is_turn and row.priority >= settings.min_priority and bool(users_words(row))
+    stands = row.is_turn and row.reason not in (ABANDONED, REPLACED)
+    return stands and row.priority >= settings.min_priority and bool(users_words(row))
 
 
 def queue_extraction(op: Operation, tables: Tables, row: Row, *, had_facts: bool = False) -> None:
     """An edited turn that `had_facts` is queued even by a process that has no LLM."""
     settings = op.config.llm
     if (settings.extract or had_facts) and may_be_sent(row, settings):
-        tables.jobs.add(EXTRACT_TURN, row.id)
-        tables.jobs.add(EXTRACT, delay=settings.batch_wait)
+        queue_turn(tables, row.id, settings)
+
+
+def queue_turn(tables: Tables, turn_id: str, settings: LlmConfig) -> None:
+    tables.jobs.add(EXTRACT_TURN, turn_id)
+    tables.jobs.add(EXTRACT, delay=settings.batch_wait)
 
 
 def entries_replaced_by(tables: Tables, rows: Iterable[Row]) -> list[Row]:

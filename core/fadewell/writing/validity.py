@@ -10,6 +10,7 @@ from fadewell.storage.tables import memories
 from fadewell.storage.tables.memories import Row
 from fadewell.text.statements import Statement
 
+ABANDONED = "the user edited the conversation"
 EDITED = memories.EDITED
 REPLACED = "replaced by the caller"
 SAID_AGAIN = "said again"

@@ -11,15 +11,18 @@ from fadewell.storage.tables.memories import COLUMNS, Memories, Row
 from fadewell.text.speakers import ASSISTANT, USER
 
 _NEARBY_TURNS = 20
+_OTHERS_NEARBY = (  # Of the turn `source`.
+    f"near.turn_number BETWEEN source.turn_number - {_NEARBY_TURNS} "
+    f"AND source.turn_number + {_NEARBY_TURNS} "
+    f"AND near.speaker_id NOT IN ({ASSISTANT}, source.speaker_id) "
+    "AND lower(coalesce(near.role, near.speaker)) NOT IN ('tool', 'function')"
+)
 _CURRENT = "m.type = 'profile' AND m.state != 'superseded'"
 # Applications may name their user. A named speaker is the user unless other people speak nearby.
 _NAMED_USER = (
     f"m.speaker_id != {USER} AND m.role = 'user' AND NOT EXISTS ("
     "SELECT 1 FROM memories source CROSS JOIN memories near "
-    "WHERE source.scope = m.scope AND source.id = m.derived_from AND near.turn_number "
-    f"BETWEEN source.turn_number - {_NEARBY_TURNS} AND source.turn_number + {_NEARBY_TURNS} "
-    f"AND near.speaker_id NOT IN ({ASSISTANT}, m.speaker_id) "
-    "AND lower(coalesce(near.role, near.speaker)) NOT IN ('tool', 'function'))"
+    f"WHERE source.scope = m.scope AND source.id = m.derived_from AND {_OTHERS_NEARBY})"
 )
 
 
@@ -44,6 +47,14 @@ class Entries(Memories):
 
     def of_speaker(self, name: str) -> list[Row]:
         return self._select(f"scope = ? AND {_CURRENT} AND speaker = ? ORDER BY at, seq", name)
+
+    def is_among_others(self, turn: Row) -> bool:
+        """Whether it is a named speaker's turn, in a chat in which other people speak too."""
+        sql = (
+            "SELECT 1 FROM memories source CROSS JOIN memories near "
+            f"WHERE source.seq = ? AND {_OTHERS_NEARBY} LIMIT 1"
+        )
+        return turn.speaker_id != USER and bool(self._db.run(sql, turn.seq))
 
     def turns_before(self, turn: Row, count: int) -> list[Row]:
         """The turns that lead up to one, oldest first. One with no number comes after all."""
