@@ -55,11 +55,11 @@ class Worker:
 
     def _work(self) -> None:
         try:
-            while not self._stopped and threading.main_thread().is_alive() and self._step():
+            while not self._stopped and self._step():
                 self._last_problem = ""
         except Exception as error:  # noqa: BLE001 - A vector store may be anyone's code.
             problem = str(error) if isinstance(error, StorageError) else type(error).__name__
-            if problem != self._last_problem and threading.main_thread().is_alive():
+            if problem != self._last_problem:
                 _log.warning("Queued work is put off. %s", problem)
             self._last_problem = problem
 
@@ -73,6 +73,8 @@ def _loop(reference: "weakref.ref[Worker]", woken: threading.Event) -> None:
             time.sleep(_GRACE_SECONDS)
         woken.clear()
         worker._work()
+        if worker._stopped:
+            return
         del worker
 
 

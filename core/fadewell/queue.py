@@ -180,9 +180,7 @@ class Queue:
                 from_seconds(asked_at) if asked_at else aware(self._clock(), "The clock's time")
             )
             more = bool(task.run(Operation(self._parts, name, moment), jobs))
-        except Exception as error:  # Whatever a job raises, it must not stop the others.
-            if not threading.main_thread().is_alive():
-                raise StorageError("The process is ending.") from error  # No fault of the job's.
+        except Exception as error:  # noqa: BLE001 - No failure of a job may stop the others.
             if len(jobs) > 1 and not task.remote:
                 tries = [self._run(task, name, [job]) for job in jobs]
                 return any(more for more, _ in tries), {seq for _, lost in tries for seq in lost}
