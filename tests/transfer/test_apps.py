@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from fadewell import InvalidInputError
+from fadewell import InvalidInputError, Note
 from tests.transfer import exports
 from tests.transfer.exports import save
 
@@ -194,3 +194,53 @@ def test_mem0_keeps_its_labels_and_one_user_can_be_renamed(bank, ana, tmp_path):
     [kept] = ana.memories()
     assert (kept.at, kept.tags, kept.expires.year) == (NOON, ("health",), 2030)
     assert kept.metadata == {"agent_id": "nurse", "mem0_id": "Has a col"}
+
+
+@pytest.mark.parametrize(
+    ("name", "row"),
+    [
+        *(("chat.csv", "{},{},,"), ("chat.csv", '"{}","{}"'), ("chat.csv", "{};{};")),
+        *(("chat.txt", '"{},{}"'), ("chat.txt", "{}\t{}")),
+    ],
+)
+def test_whatsapp_as_a_spreadsheet_saves_it(bank, tmp_path, name, row):
+    text = "\r\n".join(row.format("13/02/2024", f" 14:05 - {line}") for line in HOMES)
+    report = bank.import_file(save({name: text}, tmp_path), "ana", dry_run=True)
+    assert report.samples == [f"2024-02-13 14:05 {line}" for line in HOMES]
+
+
+@pytest.mark.parametrize("line", ['Ben "Bo" Li: hi, you,', "Ben: i use node.js (mostly)"])
+def test_whatsapp_takes_no_message_for_a_notice(bank, tmp_path, line):
+    text = f'13/02/2024, 14:05 - {line}\n13/02/2024, 14:06 - Ben renamed "a" to "b: c"'
+    report = bank.import_file(save({"_chat.txt": text}, tmp_path), "ana", dry_run=True)
+    assert report.samples == [f"2024-02-13 14:05 {line}"]
+
+
+def test_a_diary_with_times_is_no_whatsapp_chat(bank, tmp_path):
+    text = "2024-02-13 09:30 - Dentist: bring the card\n2024-02-14 18:00 - Ran 5 km"
+    report = bank.import_file(save({"diary.txt": text}, tmp_path), "ana", dry_run=True)
+    assert (report.format, report.found) == ("text", 2)
+
+
+@pytest.mark.parametrize("heading", ["[2/13/2024 10:30 AM] {}", "## {}", "{} said:"])
+def test_speakers_above_their_words_get_a_warning(bank, tmp_path, heading):
+    text = "\n\n".join(f"{heading.format(name)}\nHello." for name in ["User", "Bot"] * 2)
+    report = bank.import_file(save({"log.txt": text}, tmp_path), "ana", dry_run=True)
+    assert "looks like a chat among User, Bot" in report.warnings[0]
+
+
+def test_a_messengers_senders_are_speakers(bank, tmp_path):
+    message = {"sender_name": "Ben", "timestamp_ms": exports.NOON * 1_000, "content": "Hi."}
+    path = save({"message_1.json": {"messages": [message]}}, tmp_path)
+    assert bank.import_file(path, "ana", dry_run=True).samples == ["2024-02-13 12:00 Ben: Hi."]
+
+
+def test_notes_that_were_stored_as_written_are_not_added_again(open_bank, tmp_path):
+    bank = open_bank(zone="America/Lima")
+    ana, line = bank.user("ana"), f"Ask [[Mara]] for the token: {exports.KEY}"
+    written = [Note(line), Note("The gate sticks.", at=NOON, metadata={"user_id": "ana"})]
+    ana.forget(ana.add_notes(written, once=True)[1].id)
+    table = "note,date,user_id\nThe gate sticks.,2024-02-13 12:00,ana"
+    for name, text in {"2024-02-13.md": line, "notes.txt": line, "notes.csv": table}.items():
+        report = bank.import_file(save({name: text}, tmp_path), "ana")
+        assert (report.added, report.unchanged) == (0, 1)

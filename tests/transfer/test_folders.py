@@ -84,7 +84,6 @@ def test_a_zip_that_cannot_be_read_says_why(look, tmp_path):
     [
         ({"messages.html": "<html>", "a.css": ""}, "Export the chat again as JSON"),
         ({"[Content_Types].xml": "", "a.txt": "Hi"}, "binary document"),
-        ({"log.txt": "[09:00] Mara: Hi\n[09:01] Ben: Ho\n" * 2}, "a chat among Mara, Ben"),
         ({"conversations.json": json.dumps(exports.OPEN_WEBUI["chat-export.json"])[:-9]}, "broken"),
     ],
 )

@@ -6,8 +6,9 @@ The less that the label and its punctuation prove, the more the value must look 
 import re
 from collections.abc import Iterator
 
-_LABEL = re.compile(  # In lower case.
-    r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|credentials?|auth|sig(?:nature)?|appid)"
+_PASSWORD = r"pass(?:wor[dt]|wd|phrase)|kennwort|wachtwoord|mot de passe|contrase.a|senha"
+_LABEL = re.compile(  # In lower case, with "?" for a letter beyond ASCII.
+    rf"(?:{_PASSWORD}|pass|pwd?|secret|token|key|credentials?|auth|sig(?:nature)?|appid)"
     r"(?![a-z])"
 )
 _KEY_SORT = re.compile(r"(?:api|access|secret|private|account|auth|signing|encryption)[ _-]?$")
@@ -41,6 +42,8 @@ _VARIABLE = re.compile(r"[$@]?[a-z_]\w*(?:Pass|Pwd|Token|Key|Secret)[a-z]*|\w+(?
 _RUN = re.compile(r"[A-Za-z0-9]{4,}")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _NAMES_SOMETHING_ELSE = re.compile(r"\b(?:commit|sha\d*|hash|id|checksum|fingerprint)\b", re.I)
+_MEASURE = re.compile(r"\d{1,3}(?:-[a-z]+)+")  # "8-digit", "30-minute-walks"
+_CHANGING = re.compile(r"\b(?:(?:re)?set|chang|updat|switch|default)", re.I)
 _LONGEST_REREAD = 100
 _SHORTEST_PASSWORD = 6
 _SHORTEST_KEY = 12
@@ -88,7 +91,7 @@ def _sort_of(text: str, label: re.Match[str]) -> str | None:
     """A password, a key, or vague: a word with other uses. The end of "monkey" is no label."""
     word, start = label[0], label.start()
     before = label.string[max(0, start - 16) : start]
-    if word in ("password", "passwd", "passphrase"):
+    if re.fullmatch(_PASSWORD, word):
         return "password"
     if word in ("secret", "token") or (word == "key" and _KEY_SORT.search(before)):
         return "key"
@@ -106,7 +109,7 @@ def _assigned(
     if sort == "password" and is_quoted and (quoted := _QUOTED.match(text, start)):
         is_prompt = " " in quoted[0] and "password" in quoted[0].lower()
         return None if is_prompt or quoted[0].startswith(("${", "{", "<", "[")) else quoted.span()
-    if _REFERENCE.fullmatch(value) or _is_called(found):
+    if _REFERENCE.fullmatch(value) or _is_called(found) or _is_prose(text, found):
         return None
     is_option = text[label.start() : label.end()].isupper() or _is_flag(label)
     is_setting = is_option and found["sign"] == "="  # As in DB_PASSWORD=swordfish.
@@ -115,6 +118,14 @@ def _assigned(
     shortest = _SHORTEST_PASSWORD if sort == "password" else _SHORTEST_KEY
     is_code = not (is_quoted or is_setting) and _is_variable(label[0], found)
     return found.span("value") if is_key_like(value, shortest) and not is_code else None
+
+
+def _is_prose(text: str, found: re.Match[str]) -> bool:
+    """As in "the password is 8-digit" and "I sent the password to ana@example.com"."""
+    last_word = found["sign"].split()[-1]
+    if last_word == "to" and not _CHANGING.search(text, max(0, found.start() - 60), found.start()):
+        return True
+    return last_word.isalpha() and _MEASURE.fullmatch(found["value"]) is not None
 
 
 def _after_words(text: str, start: int) -> re.Match[str] | None:

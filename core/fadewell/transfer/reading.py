@@ -3,20 +3,27 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, tzinfo
+from datetime import tzinfo
 from typing import Any
 
 from fadewell import checks
 from fadewell.errors import InvalidInputError
 from fadewell.records import Kind, Note, Turn
-from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
 from fadewell.text.markup import spoken
 from fadewell.text.secrets import mask_secrets
 from fadewell.text.speakers import is_tool
 from fadewell.transfer.decoding import Fault, TextFile, located
 from fadewell.transfer.detecting import APPS, Selection
-from fadewell.transfer.formats.content import Chat, Content, Format, FoundNote, Source
+from fadewell.transfer.formats.content import (
+    Chat,
+    Content,
+    Format,
+    FoundNote,
+    Source,
+    turn_id,
+    turn_key,
+)
 from fadewell.transfer.formats.people import People
 
 
@@ -91,7 +98,7 @@ class Reading:
     def _check_chat(self, chat: Chat, content: Content) -> None:
         """A file's own ids may be mere row numbers, so each turn is named after what it says."""
         turns, chat.turns = chat.turns, []
-        seen: Counter[int] = Counter()
+        seen: Counter[str] = Counter()
         for place, turn in turns:
             text = spoken(turn.text, turn.role or "")
             if is_tool(turn.speaker, turn.role) or turn.role == "system":
@@ -103,9 +110,8 @@ class Reading:
                 checks.name(turn.speaker, "speaker")
                 checks.name(turn.role or "-", "role")
                 checks.name(chat.owner or "-", "The user id")
-                said = digest(turn.speaker, checks.text(turn.text), _time_as_written(turn.at))
-                seen[said] += 1
-                id = f"{digest(str(said), str(seen[said])):x}"
+                key = turn_key(turn.speaker, checks.text(turn.text), turn.at)
+                id = turn_id(turn.id or key, seen)
                 chat.turns.append((place, replace(turn, id=id, text=text, **self._labels(turn))))
 
     def _labels(self, given: Note | Turn) -> dict[str, Any]:
@@ -125,8 +131,3 @@ class Reading:
         if not isinstance(value, str):
             return value
         return self.mask(f"{key}: {value}").removeprefix(f"{key}: ")
-
-
-def _time_as_written(at: datetime | None) -> str:
-    """Free of the user's zone, so that a change of zone does not make a turn a new one."""
-    return "" if at is None else str(at.replace(tzinfo=at.tzinfo or UTC).timestamp())

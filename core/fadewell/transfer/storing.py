@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import UTC
 from itertools import accumulate
 
 from fadewell import checks
@@ -11,7 +12,7 @@ from fadewell.records import Action, Note, Saved, Turn
 from fadewell.storage.ledger import ScopeName, Tables
 from fadewell.text.digest import digest
 from fadewell.text.speakers import ME, OTHER
-from fadewell.transfer.formats.content import Chat
+from fadewell.transfer.formats.content import Chat, FoundNote
 from fadewell.transfer.job import Job
 from fadewell.transfer.reading import Reading
 from fadewell.transfer.surveying import UserFor
@@ -27,7 +28,7 @@ _LONGEST_LABEL = checks.MAX_NAME_CHARS - 20
 def store(job: Job, reading: Reading, user_for: UserFor) -> None:
     """Conversations are stored as they are read. Notes are small, and are gathered first."""
     job.total = job.report.found
-    notes: defaultdict[str, list[Note]] = defaultdict(list)
+    notes: defaultdict[str, list[FoundNote]] = defaultdict(list)
     threads: dict[str, set[int]] = {}
 
     def operation(user: str) -> Operation:
@@ -35,9 +36,9 @@ def store(job: Job, reading: Reading, user_for: UserFor) -> None:
 
     def chats() -> Iterator[Chat]:
         for format, content in reading:
-            for _, note, owner in content.notes:
-                if user := user_for(format, owner):
-                    notes[user].append(note)
+            for found in content.notes:
+                if user := user_for(format, found.owner):
+                    notes[user].append(found)
             yield from (replace(c, owner=user_for(format, c.owner)) for c in content.chats)
 
     for chat in _joined(chats()):
@@ -47,7 +48,7 @@ def store(job: Job, reading: Reading, user_for: UserFor) -> None:
                     threads[user] = set(tables.threads.names())
             _store_chat(job, operation(user), chat, threads[user], knows_me=bool(reading.me))
     for user, own in notes.items():
-        _store_notes(job, operation(user), own)
+        _store_notes(job, operation(user), _new_notes(job, operation(user), own))
 
 
 def _joined(chats: Iterator[Chat]) -> Iterator[Chat]:
@@ -71,6 +72,32 @@ def _continues(earlier: Chat, later: Chat) -> bool:
     )
 
 
+def _new_notes(job: Job, op: Operation, found: list[FoundNote]) -> list[Note]:
+    """Leave out the notes that a store of format 1 took as written, with bare times in UTC."""
+    written = {
+        index: replace(note, at=note.at and note.at.replace(tzinfo=note.at.tzinfo or UTC))
+        for index, (*_, note) in enumerate(found)
+        if note and note != found[index].note
+    }
+    ids = noting.find_stored_once(op, list(written.values()))
+    known = {index for index, id in zip(written, ids, strict=True) if id}
+    if known:
+        job.count(0, len(known))
+    return [each.note for index, each in enumerate(found) if index not in known]
+
+
+def _new_turns(job: Job, tables: Tables, chat: Chat, threads: set[int]) -> list[Turn]:
+    """Leave out the turns that a store of format 1 holds under other names."""
+    known: set[tuple[str, str]] = set()
+    for thread in {thread for thread, _ in chat.earlier.values() if digest(thread) in threads}:
+        ids = [id for _, id in chat.earlier.values()]
+        known |= {(thread, id) for id in conversation.locate(tables, thread, ids)}
+    turns = [turn for place, turn in chat.turns if chat.earlier.get(place) not in known]
+    if known:
+        job.count(0, len(chat.turns) - len(turns))
+    return turns
+
+
 def _store_notes(job: Job, op: Operation, notes: list[Note]) -> None:
     """`once` counts repeats within a batch, so a page takes along the earlier ones of its texts."""
     stored: defaultdict[str, list[Note]] = defaultdict(list)
@@ -83,8 +110,9 @@ def _store_notes(job: Job, op: Operation, notes: list[Note]) -> None:
 
 
 def _store_chat(job: Job, op: Operation, chat: Chat, threads: set[int], *, knows_me: bool) -> None:
-    turns = [turn for _, turn in chat.turns]
     with op.read() as tables:
+        if not (turns := _new_turns(job, tables, chat, threads)):
+            return
         thread = _thread_for(tables, threads, chat, turns)
     threads.add(digest(thread))
     for start in range(0, len(turns), _PAGE):

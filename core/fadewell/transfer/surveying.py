@@ -36,7 +36,7 @@ def survey(reading: Reading, report: ImportReport, users: Users, sample: bool) -
     for format, content in reading:
         report.skipped += content.skipped
         warn(report, content.warnings)
-        for _, note, owner in content.notes:
+        for _, note, owner, _ in content.notes:
             count(format, owner, note, None)
         for chat in content.chats:
             threads.add((chat.owner, chat.name or report.found))

@@ -55,6 +55,13 @@ def add_notes(op: Operation, notes: Sequence[Note], *, once: bool) -> list[Saved
     return in_order(saved)
 
 
+def find_stored_once(op: Operation, notes: Sequence[Note]) -> list[str | None]:
+    """For each note, the id under which `add_notes(once=True)` stored it, if it did."""
+    receipts = _receipts(notes, [draft_note(op, note) for note in notes])
+    with op.read() as tables:
+        return [tables.receipts.find(receipt) for receipt in receipts.values()]
+
+
 def find_document(tables: Tables, key: str) -> Row | None:
     rows = tables.memories.with_fingerprint(digest("key", key))
     return next((row for row in rows if row.is_document and row.source_id == key), None)

@@ -11,7 +11,7 @@ from fadewell.records import Turn
 from fadewell.transfer.decoding import TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.branches import shown_branch
-from fadewell.transfer.formats.content import Content, Format, Glance, Place, Source
+from fadewell.transfer.formats.content import Content, Format, Glance, Place, Source, turn_key
 from fadewell.transfer.formats.json_values import numbered, records
 from fadewell.transfer.formats.moments import lone_moment
 
@@ -59,12 +59,14 @@ def _turn(conversation: Any, source: Source, message: Any) -> Turn | None:
         or (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
     ):
         return None
-    text = _WIDGET.sub(_widget_words, fields.to_text(content.get("parts")))
-    at = message.get("create_time") or conversation.get("create_time")
+    written = fields.to_text(content.get("parts"))
+    time = message.get("create_time") or conversation.get("create_time")
+    at = lone_moment(time, source.date_order)
     return Turn(
         role,
-        _LEFTOVER.sub("", text).strip(),
-        lone_moment(at, source.date_order),
+        _LEFTOVER.sub("", _WIDGET.sub(_widget_words, written)).strip(),
+        at,
+        id=turn_key(role, written, at),
         role=role,
         metadata=fields.titled(conversation.get("title")),
     )

@@ -11,7 +11,15 @@ from fadewell.records import Turn
 from fadewell.transfer.decoding import TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.branches import shown_branch
-from fadewell.transfer.formats.content import Content, Format, FoundNote, Glance, Place, Source
+from fadewell.transfer.formats.content import (
+    Content,
+    Format,
+    FoundNote,
+    Glance,
+    Place,
+    Source,
+    turn_key,
+)
 from fadewell.transfer.formats.json_values import numbered, records
 from fadewell.transfer.formats.moments import lone_moment
 from fadewell.transfer.formats.prose import markdown_notes
@@ -61,11 +69,13 @@ def _shown(conversation: Any) -> list[Any]:
 def _turn(conversation: Any, source: Source, message: Any) -> Turn | None:
     if (role := fields.speaking_role(message["sender"])) is None:
         return None
-    at = message.get("created_at") or conversation.get("created_at")
+    at = lone_moment(message.get("created_at") or conversation.get("created_at"), source.date_order)
+    words = _spoken(message)
     return Turn(
         role,
-        _UNSAID.sub("", _spoken(message)).strip(),
-        lone_moment(at, source.date_order),
+        _UNSAID.sub("", words).strip(),
+        at,
+        id=turn_key(role, fields.to_text(message.get("text")) or words, at),
         role=role,
         metadata=fields.titled(conversation.get("name")),
     )

@@ -9,7 +9,7 @@ from typing import Any
 from fadewell.records import Turn
 from fadewell.transfer.decoding import TextFile
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Chat, Content, Format, Glance, Place, Source
+from fadewell.transfer.formats.content import Chat, Content, Format, Glance, Place, Source, turn_key
 from fadewell.transfer.formats.json_values import records
 from fadewell.transfer.formats.moments import lone_moment
 
@@ -73,12 +73,12 @@ def _turn(line: Any, source: Source) -> Turn | None:
         or message.get("model") == "<synthetic>"
     ):
         return None
-    text = fields.to_text(message["content"])
-    if role == "user":
-        text = _PROGRAM_BLOCK.sub("", text).strip()
+    written = fields.to_text(message["content"])
+    text = _PROGRAM_BLOCK.sub("", written).strip() if role == "user" else written
     metadata = {"folder": line["cwd"]} if line.get("cwd") else {}
     at = lone_moment(line.get("timestamp"), source.date_order)
-    return Turn(role, text, at, role=role, metadata=metadata) if text else None
+    key = turn_key(role, written, at)
+    return Turn(role, text, at, id=key, role=role, metadata=metadata) if text else None
 
 
 FORMAT = Format(

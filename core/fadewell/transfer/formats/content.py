@@ -1,13 +1,16 @@
 """The one interface of all formats: what a reader is given, and what it finds."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from fadewell.errors import InvalidInputError
 from fadewell.records import Note, Turn
+from fadewell.text.digest import digest
 from fadewell.transfer.decoding import TextFile
 from fadewell.transfer.formats.people import People
 
@@ -25,6 +28,7 @@ class FoundNote(NamedTuple):
     place: Place
     note: Note
     owner: str | None = None  # The user whom the file names for it.
+    as_written: Note | None = None  # Untidied and unmasked, as stores of format 1 may know it.
 
 
 @dataclass
@@ -32,9 +36,27 @@ class Chat:
     name: str | None
     turns: list[tuple[Place, Turn]] = field(default_factory=list)
     owner: str | None = None
+    # The thread and the id under which a store of format 1 holds a turn, where those differ.
+    earlier: dict[Place, tuple[str, str]] = field(default_factory=dict)
 
     def sort_by_time(self) -> None:
         self.turns.sort(key=lambda pair: pair[1].at.timestamp() if pair[1].at else 0)
+
+
+def turn_key(speaker: str, text: str, at: datetime | None) -> str:
+    """What a turn is recognised by, whatever the user's zone.
+
+    A reader that tidies a text gives the key of the untidied one as the turn's id, so that
+    tidying it in another way never makes it a new turn.
+    """
+    seconds = "" if at is None else str(at.replace(tzinfo=at.tzinfo or UTC).timestamp())
+    return str(digest(speaker, text, seconds))
+
+
+def turn_id(key: str, seen: Counter[str]) -> str:
+    """Counts the key in `seen`, since a second "yes" is another turn."""
+    seen[key] += 1
+    return f"{digest(key, str(seen[key])):x}"
 
 
 @dataclass

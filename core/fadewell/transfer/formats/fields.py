@@ -22,7 +22,7 @@ _NAMES = {
     "text": "text content message note notes memory fact body notetext messagetext parts "
     "description comment comments entry value utterance contents",
     "at": "at timestamp datetime createdat createtime created creationdate datecreated createdon "
-    "createddate sentat date when ts day time datum fecha",
+    "createddate sentat date when ts day time datum fecha timestampms",
     "time": "time",
     "tags": "tags tag labels label keywords categories category",
     "kind": "kind",
@@ -31,7 +31,7 @@ _NAMES = {
     "fades": "fades",
     "metadata": "metadata",
     "role": "role",
-    "speaker": "speaker name sender author from user username",
+    "speaker": "speaker name sender author from user username sendername speakername",
     "owner": "userid",
     "thread": "thread threadid conversationid conversation sessionid session chatid",
 }

@@ -24,7 +24,6 @@ _NOTE_FIELDS = (
     "pinned",
     "fades",
     "metadata",
-    "owner",
 )
 _NO_TEXT = 'this is no message or note: it has no "content" or "text".'
 
@@ -57,7 +56,7 @@ def _is_message(item: Item) -> bool:
         return False
     return (
         "role" in names
-        or names["speaker"] in ("speaker", "sender", "from")
+        or names["speaker"] in ("speaker", "sender", "from", "sendername", "speakername")
         or names.get("text") == "message"
         or fields.usual_role(_name(known["speaker"])) is not None
     )
@@ -74,7 +73,11 @@ def _add_notes(content: Content, groups: list[Group], order: str) -> None:
             owner = _name(known.get("owner", group.owner)) or None
             authors.add(None if owner else _name(known.get("speaker")))
             with located(item.place):
-                content.notes.append(FoundNote(item.place, _note(item, order), owner))
+                written = written_note(item, order)
+            column = fields.recognise(tuple(item.fields)).get("owner")
+            metadata = {name: value for name, value in written.metadata.items() if name != column}
+            note = replace(written, metadata=metadata)
+            content.notes.append(FoundNote(item.place, note, owner, written))
     if len(named := sorted(filter(None, authors))) > 1:
         content.warnings.append(
             f"These notes name several people ({', '.join(named[:3])}), and all go to one user. "
@@ -137,7 +140,7 @@ def _moment(known: dict[str, Any], order: str) -> datetime | None:
     return to_moment(f"{day} {time}" if apart else day, order, None)
 
 
-def _note(item: Item, order: str) -> Note:
+def written_note(item: Item, order: str) -> Note:
     """Columns that mean nothing to us are kept as metadata."""
     known, names = _known(item), fields.recognise(tuple(item.fields))
     used = {names[field] for field in _NOTE_FIELDS if field in names}

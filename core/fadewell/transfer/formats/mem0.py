@@ -1,9 +1,11 @@
 """What Mem0's `get_all()` returns, saved as JSON: one result, a list of them, or one by user."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC
 from typing import Any
 
+from fadewell.errors import InvalidInputError
 from fadewell.records import Note, Turn
 from fadewell.transfer.decoding import TextFile, unfenced
 from fadewell.transfer.formats import fields
@@ -13,11 +15,13 @@ from fadewell.transfer.formats.content import (
     Format,
     FoundNote,
     Glance,
+    Item,
     Place,
     Source,
 )
+from fadewell.transfer.formats.items import written_note
 from fadewell.transfer.formats.json_values import numbered, values
-from fadewell.transfer.formats.moments import lone_moment
+from fadewell.transfer.formats.moments import DateOrder, lone_moment
 
 _OWN_KEYS = ("hash", "user_id", "agent_id", "run_id")
 _KEPT_KEYS = ("agent_id", "app_id", "run_id", "attributed_to")
@@ -75,7 +79,10 @@ def _add(content: Content, place: Place, memory: Any, source: Source) -> None:
     elif role == "user" and speaker in (None, owner):
         ends = lone_moment(memory.get("expiration_date"), source.date_order)
         note = Note(text, tags=tags, metadata=metadata, at=at, expires=ends and ends.date())
-        content.notes.append(FoundNote(place, note, owner))
+        written = None
+        with suppress(InvalidInputError):
+            written = written_note(Item(place, memory), source.date_order or DateOrder.DMY)
+        content.notes.append(FoundNote(place, note, owner, written))
     else:  # With infer=False Mem0 stores messages as they are, whoever said them.
         speaker, role = source.people.identify(None, speaker) if role == "user" else (role, role)
         turn = Turn(speaker, text, at, role=role, tags=tags, metadata=metadata)

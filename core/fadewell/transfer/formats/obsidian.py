@@ -17,7 +17,7 @@ from fadewell.transfer.formats.content import Content, Format, FoundNote, Source
 from fadewell.transfer.formats.json_values import records
 from fadewell.transfer.formats.markdown import FRONT_MATTER
 from fadewell.transfer.formats.moments import lone_moment
-from fadewell.transfer.formats.prose import markdown_notes, warn_of_dialogue
+from fadewell.transfer.formats.prose import lines_match, markdown_notes, warn_of_dialogue
 
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(0[1-9]|1[0-2])\2([0-3]\d)(?!\d)")
 _SYNTAX = re.compile(
@@ -36,17 +36,21 @@ _SYNTAX = re.compile(
 
 def read(file: TextFile, source: Source) -> Iterator[Content]:
     content = Content()
-    text = "" if _is_no_note(file.path, source) else source.mask(file.read())
+    raw = "" if _is_no_note(file.path, source) else file.read()
+    text = source.mask(raw)
     properties = _properties(text, content)
     at = _date(file.path, properties, source, content)
     # A lone file's name, such as notes.md, says nothing of what its lines are about.
     title = _title(file.path, source) if source.has_folder else None
     subject = _DAY.sub("", title or "").strip(" -_")  # A day is no subject.
     tags = fields.to_tags(properties.get("tags") or [])
-    for line, note in markdown_notes(_SYNTAX.sub(_as_shown, text), subject):
+    shown = _SYNTAX.sub(_as_shown, text)
+    written = dict(markdown_notes(raw)) if lines_match(raw, shown, source) else {}
+    for line, note in markdown_notes(shown, subject):
         labels = [tag[: checks.MAX_NAME_CHARS] for tag in [*note.tags, *tags][: checks.MAX_TAGS]]
         metadata = {"note": title} if title else {}
-        content.notes.append(FoundNote(line, replace(note, tags=labels, metadata=metadata, at=at)))
+        labelled = replace(note, tags=labels, metadata=metadata, at=at)
+        content.notes.append(FoundNote(line, labelled, as_written=written.get(line)))
     content.skipped += not content.notes
     warn_of_dialogue(text, content, source, is_text=False)
     yield content

@@ -1,13 +1,14 @@
 """Markdown and plain text, as one note for each paragraph or list item."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
 from fadewell import checks
-from fadewell.errors import InvalidInputError
 from fadewell.records import Note
 from fadewell.transfer.decoding import TextFile
+from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import Content, Format, FoundNote, Source
 from fadewell.transfer.formats.markdown import sections
 
@@ -20,16 +21,29 @@ _SPEECH = re.compile(  # "[14:05] Mara: Hello", "14:05 <mara> Hello" or "**Mara:
     r"(?P<time>[^\n]{0,40}?\d:\d\d[\d:]*(?: ?[APap][Mm])?[\]) -]*)?"
     r"[*<]*(?P<name>[^\W\d][\w.' -]{0,30}?)\**[:>]\** +\S"
 )
+_SPEAKER_LINE = re.compile(  # Above what was said: "[2/13/24 14:05] Mara", "## User", "You said:"
+    r"(?P<time>\[[^\]\n]{0,30}\d:\d\d[^\]\n]{0,10}\] )?[#* ]*"
+    r"(?P<name>[^\W\d][\w.'# -]{0,30}?)(?P<said> said)?[:* ]*"
+)
 _WORD = re.compile(r"\w")
 _GLANCED_LINES = 400
 _WRAPPED_FROM = 50  # No editor wraps a line that is shorter.
 
 
 def read(file: TextFile, source: Source) -> Iterator[Content]:
-    text = source.mask(file.read())  # Before it is cut, since a key may stand below its label.
-    content = Content([FoundNote(line, Note(words)) for line, words in _pieces(1, text)])
+    raw, content = file.read(), Content()
+    text = source.mask(raw)  # Before it is cut, since a key may stand below its label.
+    written = dict(_pieces(1, raw)) if lines_match(raw, text, source) else {}
+    for line, words in _pieces(1, text):
+        as_written = Note(written[line]) if line in written else None
+        content.notes.append(FoundNote(line, Note(words), as_written=as_written))
     warn_of_dialogue(text, content, source, is_text=True)
     yield content
+
+
+def lines_match(raw: str, tidied: str, source: Source) -> bool:
+    """Whether a lone file's notes can be paired with their untidied selves, line by line."""
+    return not source.has_folder and raw.count("\n") == tidied.count("\n")
 
 
 def markdown_notes(text: str, subject: str | None = None) -> Iterator[tuple[int, Note]]:
@@ -50,23 +64,32 @@ def markdown_notes(text: str, subject: str | None = None) -> Iterator[tuple[int,
 
 
 def warn_of_dialogue(text: str, content: Content, source: Source, *, is_text: bool) -> None:
-    """A chat that is read as notes makes everyone's words the user's own facts.
-
-    Names that come back are one sign of a chat, and times in plain text are another.
-    """
+    """A chat that is read as notes makes everyone's words the user's own facts."""
     lines = [line for line in text.split("\n", _GLANCED_LINES)[:_GLANCED_LINES] if line.strip()]
+    names = _speakers_in_lines(lines, is_text) or _speakers_above_lines(lines)
+    if len(names) > 1 and not source.format_is_stated:
+        content.warnings.append(
+            f"This looks like a chat among {', '.join(names[:3])}, in no known format. It was read "
+            "as the user's notes. Save it as CSV with the columns speaker, text and date."
+        )
+
+
+def _speakers_in_lines(lines: list[str], is_text: bool) -> list[str]:
+    """Names that come back are one sign of a chat, and times in plain text are another."""
     said = [found for line in lines if (found := _SPEECH.match(line))]
     names = list(dict.fromkeys(found["name"] for found in said))
-    signs = [len(said) >= 1.5 * len(names), is_text and all(found["time"] for found in said)]
-    if source.format_is_stated or len(names) < 2 or len(said) < len(lines) / 3 or not any(signs):
-        return
-    problem = f"looks like a chat among {', '.join(names[:3])}, in no known format."
-    advice = "Save it as CSV with the columns speaker, text and date"
-    if all(signs):
-        raise InvalidInputError(
-            f"this {problem} {advice}, or state the format to read it as notes."
-        )
-    content.warnings.append(f"This {problem} It was read as the user's notes. {advice}.")
+    has_sign = len(said) >= 1.5 * len(names) or (is_text and all(found["time"] for found in said))
+    return names if has_sign and len(said) >= len(lines) / 3 else []
+
+
+def _speakers_above_lines(lines: list[str]) -> list[str]:
+    headings = (found for line in lines if (found := _SPEAKER_LINE.fullmatch(line[:100])))
+    names = Counter(
+        found["name"]
+        for found in headings
+        if found["time"] or found["said"] or fields.usual_role(found["name"])
+    )
+    return list(names) if names.total() > len(names) else []
 
 
 def _with_subject(words: str, subject: str | None) -> str:

@@ -1,15 +1,25 @@
 """Telegram Desktop's result.json, for one chat or for the whole account."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 from functools import partial
 from typing import Any
 
+from fadewell.errors import InvalidInputError
 from fadewell.records import Turn
 from fadewell.transfer.decoding import TextFile
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Content, Format, Glance, Source
+from fadewell.transfer.formats.content import (
+    Content,
+    Format,
+    Glance,
+    Place,
+    Source,
+    turn_id,
+    turn_key,
+)
 from fadewell.transfer.formats.json_values import numbered, opening_keys, records
 from fadewell.transfer.formats.moments import lone_moment
 
@@ -38,8 +48,21 @@ def read(file: TextFile, source: Source) -> Iterator[Content]:
             with content.skipping_damage(place):
                 name = f"telegram-{chat.get('id') or chat.get('name')}"
                 to_turn = partial(_turn, chat.get("name"), source)
-                content.add_chat(name, numbered(place, chat["messages"]), to_turn)
+                content.add_chat(name, messages := numbered(place, chat["messages"]), to_turn)
+                if not is_account:
+                    content.chats[0].earlier = dict(_as_plain_log(chat, messages))
             yield content
+
+
+def _as_plain_log(
+    chat: Any, messages: list[tuple[Place, Any]]
+) -> Iterator[tuple[Place, tuple[str, str]]]:
+    """Stores of format 1 took such a file for a plain chat log, and named its turns so."""
+    thread, seen = str(chat.get("id") or chat.get("name")), Counter[str]()
+    for place, message in messages:
+        with suppress(InvalidInputError, KeyError, TypeError):
+            at, text = lone_moment(message["date"], None), fields.to_text(message["text"])
+            yield place, (thread, turn_id(turn_key(str(message["from"]).strip(), text, at), seen))
 
 
 def _turn(title: object, source: Source, message: Any) -> Turn | None:
@@ -60,7 +83,7 @@ def _turn(title: object, source: Source, message: Any) -> Turn | None:
     links = [piece["href"] for piece in pieces if piece.get("href")]
     return Turn(
         speaker,
-        fields.to_text("".join(str(piece["text"]) for piece in pieces)),
+        fields.to_text("".join(str(p["text"]) for p in pieces if p["text"] is not None)),
         _moment(message, source),
         role=role,
         metadata=fields.titled(title) | ({"links": links} if links else {}),

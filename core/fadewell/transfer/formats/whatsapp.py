@@ -4,6 +4,8 @@ Android: 13/02/2024, 14:05 - Mara: Hello
 iPhone:  [13.02.24, 2:05:09 PM] Mara: Hello
 """
 
+import csv
+import io
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -13,14 +15,21 @@ from fadewell.errors import InvalidInputError
 from fadewell.records import Turn
 from fadewell.text.digest import digest
 from fadewell.transfer.decoding import TextFile, unfenced
+from fadewell.transfer.formats import tables
 from fadewell.transfer.formats.content import Content, Format, Glance, Source
 from fadewell.transfer.formats.phone_times import Stamp, StampReader, stamp_of
 
 _MARK = "\u200e"  # An iPhone puts this invisible character before all that it writes itself.
+_GLANCED_CHARS = 20_000
 _INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
-_SAID = re.compile(r'([^:"“”„«»\n]{1,100}):(?: |\Z|(?=\n))(.*)', re.DOTALL)
+# A nickname may stand in quotes. A colon in quotes belongs to a notice, as of a new subject.
+_SAID = re.compile(
+    r'((?:[^:"“”„«»\n]|["“„«][^:"“”„«»\n]{0,40}["“”»]){1,100}):(?: |\Z|(?=\n))(.*)', re.DOTALL
+)
+_FILE = r"jpe?g|png|webp|gif|mp[34]|3gp|opus|ogg|m4a|aac|wav|vcf|pdf|(?:doc|xls|ppt)x?|txt|csv|zip"
 _ATTACHMENT = re.compile(
-    r"\A(?:<[^\W\d][^<>\n/=]*>|[^\n]+\.\w{2,5} \([^\W\d][^()\d\n]+\))(?=\n|\Z)"  # Any language.
+    rf"\A(?:<[^\W\d][^<>\n/=]*>|[^\n]+\.(?i:{_FILE}) \([^\W\d][^()\d\n]+\)"  # In any language.
+    r"|[^\n]+ \(file attached\))(?=\n|\Z)"
     r"|\A(?:image|video|audio|sticker|GIF|Contact card|[^\n]* document) omitted\Z"
 )
 _EDITED = re.compile(r"\s*<[^\W\d]+(?: [^\W\d]+){2,5}\.?>\Z")  # <This message was edited>
@@ -35,21 +44,64 @@ _NOTICE = re.compile(  # Android does not mark these, so only some languages are
 
 def recognises(glance: Glance) -> bool:
     """A title may stand above the first message, but not a page of other text."""
-    lines = [line for line in unfenced(glance.head[:20_000]).split("\n") if line.strip()]
-    stamps = [stamp_of(line) for line in lines]
-    return any(stamps[:3]) and any(_SAID.match(stamp.rest) for stamp in stamps if stamp)
+    head = "" if glance.keys else _as_exported(glance.head[:_GLANCED_CHARS], glance.path)
+    stamps = [stamp_of(line) for line in head.split("\n") if line.strip()]
+    if not any(stamps[: 1 if _is_table(glance.path) else 3]):
+        return False
+    rests = [stamp.rest for stamp in stamps if stamp]
+    names = [said[1] for rest in rests if (said := _SAID.match(rest))]
+    # A diary has times and labels too, but not on every line, and its labels seldom come back.
+    is_talk = len(names) == len(rests) or len(set(names)) < len(names)
+    return bool(names) and (is_talk or _names_the_app(glance.path, head))
 
 
 def read(file: TextFile, source: Source) -> Iterator[Content]:
     content = Content()
-    messages = _messages(unfenced(file.read()), content)
+    text = _as_exported(file.read(), file.path)
+    messages = _messages(text, content)
     if not messages:
         raise InvalidInputError("no line opens with a date and a time, as WhatsApp's lines do.")
     times = StampReader([stamp for _, stamp in messages], source.date_order)
     content.warnings += times.warnings
+    is_sure = source.format_is_stated or _names_the_app(file.path, text[:_GLANCED_CHARS])
+    if not is_sure and (unsaid := [n for n, stamp in messages if not _SAID.match(stamp.rest)]):
+        content.warnings.append(
+            f"{len(unsaid)} line(s) with no speaker, such as line {unsaid[0]}, were left out as "
+            "WhatsApp's notices. If this is no chat, state the format text."
+        )
     name = _chat_name(file.path) or f"whatsapp-{digest(*map(str, messages[0][1].numbers)):x}"
     content.add_chat(name, list(messages), partial(_turn, times, source))
     yield content
+
+
+def _names_the_app(path: PurePath, head: str) -> bool:
+    return path.stem == "_chat" or "whatsapp" in f"{path.name} {head}".lower()
+
+
+def _is_table(path: PurePath) -> bool:
+    return path.suffix.lower() in tables.FORMAT.suffixes
+
+
+def _as_exported(text: str, path: PurePath) -> str:
+    """A spreadsheet cuts the lines at their commas, and saves them quoted or padded."""
+    text = unfenced(text)
+    head = text[:_GLANCED_CHARS]
+
+    def likeness(separator: str) -> tuple[int, int]:
+        lines = _rejoined(head, separator) if separator else head
+        stamped = sum(stamp_of(line) is not None for line in lines.split("\n"))
+        return stamped, -len(lines) if _is_table(path) else not separator
+
+    separator = max(("", ",", ";", "\t"), key=likeness)
+    return _rejoined(text, separator) if separator else text
+
+
+def _rejoined(text: str, separator: str) -> str:
+    try:
+        rows = csv.reader(io.StringIO(text), delimiter=separator)
+        return "\n".join(",".join(cells).rstrip(",") for cells in rows)
+    except csv.Error as error:
+        raise InvalidInputError(f"its rows cannot be read ({error}). Close its quotes.") from None
 
 
 def _messages(text: str, content: Content) -> list[tuple[int, Stamp]]:
@@ -61,6 +113,11 @@ def _messages(text: str, content: Content) -> list[tuple[int, Stamp]]:
             found.append((number, stamp, [stamp.rest]))
         elif found:
             found[-1][2].append(line)
+            if stamp:
+                content.warnings.append(
+                    f"Line {number} has its time in another style, and was read as pasted into "
+                    "the message above."
+                )
         elif line.strip():
             content.skip(number, "it stands above the first message.")
     return [(number, stamp._replace(rest="\n".join(lines))) for number, stamp, lines in found]
