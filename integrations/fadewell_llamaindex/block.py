@@ -7,10 +7,11 @@ of the history that `Memory` hands it and then sends.
 
 import asyncio
 import inspect
+import weakref
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from llama_index.core.base.llms.types import ChatMessage
 from llama_index.core.memory import BaseMemoryBlock, Memory
@@ -42,6 +43,19 @@ class _Recalled(str):
     shortened_by: Callable[[int], str]
 
 
+class _UnderWay(NamedTuple):
+    """The prompt of a turn whose tool loop may go on, and what it was made for."""
+
+    holder: weakref.ref[Memory]
+    length: int
+    question: str | None
+    prompt: Prompt
+
+    def is_for(self, holder: Memory | None, messages: list[ChatMessage]) -> bool:
+        asked = len(messages), messages[-1].content
+        return self.holder() is holder and (self.length, self.question) == asked
+
+
 class FadewellMemoryBlock(BaseMemoryBlock[str]):
     """Recalls up to `budget` tokens. Given a bank, it takes the `session_id` as the user id."""
 
@@ -57,7 +71,7 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
     tool_results: bool = False
     shared: Shared = Field(default=(), exclude=True, repr=False)
 
-    _under_way: OrderedDict[str | None, Prompt] = PrivateAttr(default_factory=OrderedDict)
+    _under_way: OrderedDict[str | None, _UnderWay] = PrivateAttr(default_factory=OrderedDict)
 
     def __init__(self, memory: UserMemory | MemoryBank, **settings: Any) -> None:
         if not isinstance(memory, UserMemory | MemoryBank):
@@ -77,15 +91,16 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
         )
         if has_query and [(m.role, m.content) for m in messages[-2:-1]] == [("user", query)]:
             messages, has_query = messages[:-1], False
-            if prompt := self._under_way.get(session):  # A later step of a tool loop.
-                return _apply(prompt, messages)
+            if (turn := self._under_way.get(session)) and turn.is_for(holder, messages):
+                return _apply(turn.prompt, messages)  # A later step of a tool loop.
         is_in_place = holder is not None and not has_query and self.placement == "user"
         conversation = self._conversation(session)
         recall = (conversation, messages, holder if is_in_place else None, has_query)
         prompt = await asyncio.to_thread(self._recall, *recall)
         self._under_way.pop(session, None)
-        if messages and messages[-1].role == "user" and not has_query:
-            self._under_way[session] = prompt
+        if holder and messages and messages[-1].role == "user" and not has_query:
+            asked = len(messages), messages[-1].content
+            self._under_way[session] = _UnderWay(weakref.ref(holder), *asked, prompt)
             if len(self._under_way) > _TURNS_UNDER_WAY:
                 self._under_way.popitem(last=False)
         return _apply(prompt, messages)

@@ -34,6 +34,24 @@ async def test_a_block_stores_a_short_chat_and_keeps_users_apart(bank, ana):
     assert "- user: I live in Hanoi." in script.seen and json.dumps(context.to_dict())
 
 
+async def test_a_block_recalls_for_each_turn_that_is_put_and_then_named_as_the_input(quick_bank):
+    ana = quick_bank.user("ana")
+    boiler = ana.remember("The boiler code is 4471.")
+    ana.remember("The spare key is under the blue pot.")
+    memory = holding(FadewellMemoryBlock(ana), "s")
+
+    async def ask(question):
+        await memory.aput(ChatMessage(question))
+        prompt = await memory.aget(question)
+        await memory.aput(ChatMessage("Noted.", role="assistant"))
+        return "\n".join(message.content for message in prompt)
+
+    assert "4471" in await ask("What is the boiler code?")
+    ana.forget(boiler.id)
+    seen = await ask("Where is the spare key?")
+    assert "blue pot" in seen and "4471" not in seen
+
+
 async def test_a_block_stores_what_overflows_once(quick_bank, long_chat):
     ana = quick_bank.user("ana")
     memory = holding(FadewellMemoryBlock(ana), "s", token_limit=150, token_flush_size=20)
