@@ -165,6 +165,21 @@ def test_chats_that_open_alike_in_one_thread_keep_their_own_blocks(ana):
     assert "Miso" in other.chat.prepare([*said, {"role": "user", "content": "two"}])[0]["content"]
 
 
+@pytest.mark.parametrize(
+    "sent",
+    [lambda said: [{"role": "system", "content": "Be brief."}, *said], lambda said: said[-3:]],
+    ids=["a system prompt", "a window"],
+)
+def test_a_question_is_stored_once_when_the_two_calls_get_different_lists(ana, sent):
+    chat, said = Chat(ana, "t"), []
+    for text in ("I keep bees.", "yes", "yes", "Bye."):
+        said.append({"role": "user", "content": text})
+        chat.prepare(sent(said))
+        said.append({"role": "assistant", "content": "Noted."})
+        chat.record(said)
+    assert support.texts(ana) == [message["content"] for message in said]
+
+
 def test_a_failed_recall_keeps_the_earlier_blocks(ana, embedder):
     ana.remember(SECRET)
     (thread := Thread(ana, on_error="log")).say(QUESTION)

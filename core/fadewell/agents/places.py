@@ -16,7 +16,7 @@ from fadewell.text.digest import digest
 
 _LATEST = 2  # Exchanges that are tried before all the rest: this turn's, and the one before.
 _MESSAGES_BEFORE = 2
-_RETRY_SECONDS = 3_600
+RETRY_SECONDS = 3_600  # How long an exchange with no answer counts as under way.
 
 
 @dataclass
@@ -79,4 +79,4 @@ def _starts_anew(known: Match, history: Sequence[Message], now: float) -> bool:
     if history and history[-1].stored:
         return False
     is_over = known.reply is not None or known.last_position > known.position
-    return is_over or now - known.used_at > _RETRY_SECONDS
+    return is_over or now - known.used_at > RETRY_SECONDS

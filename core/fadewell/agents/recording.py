@@ -56,7 +56,10 @@ class Recorder:
         if place.known and place.known.asked and not self._new_exchanges():
             fresh_from = min(fresh_from, place.start + 1)  # A reply to our own prompt is no replay.
         replaced = self._replaced(lambda: False)
-        self._store(pieces := self.storer.unrecorded(history, place), fresh_from)
+        pieces = self.storer.unrecorded(history, place)
+        if self._new_exchanges():
+            self.storer.recognise_prompted([p for p in pieces if p.position >= fresh_from])
+        self._store(pieces, fresh_from)
         if pieces or not place.is_fork or self._new_exchanges():  # Going back is no fork yet.
             ending = {"reply": places.ending(history, len(history))} if over else {}
             self._record(pieces, replaced, ending)

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from fadewell.agents import window
 from fadewell.agents.messages import Message, label
-from fadewell.agents.places import Place
+from fadewell.agents.places import RETRY_SECONDS, Place
 from fadewell.agents.settings import Settings
 from fadewell.records import RECALL_PREFIX, Action, Turn
 from fadewell.text.digest import digest
@@ -50,6 +50,18 @@ class Storer:
         """
         self._recognise([p for p in pieces if p.position < fresh_from or p.stored], place)
         self._add([piece for piece in pieces if not piece.memory_id])
+
+    def recognise_prompted(self, pieces: list[Piece]) -> None:
+        """Find the pieces that were stored with a prompt which still waits for its answer.
+
+        That prompt may have had other messages before them, such as a system prompt or a window.
+        """
+        port = self.memory.port
+        if unnamed := [piece for piece in pieces if not piece.turn.id]:
+            with port.prompts() as prompts:
+                waiting = set(prompts.under_way(port.now - RETRY_SECONDS))
+            for piece, ids in zip(unnamed, self.candidates(unnamed), strict=True):
+                piece.memory_id = next((each for each in reversed(ids) if each in waiting), "")
 
     def pieces(self, history: Sequence[Message], positions: Sequence[int]) -> list[Piece]:
         """What `capture` lets through of these messages."""
