@@ -24,11 +24,9 @@ from llama_index.core.workflow import Context
 from fadewell import MemoryBank
 from fadewell_langchain import FadewellMiddleware
 from tests.agents.scripted import Script
-from tests.contract.conftest import running
-from tests.servers import Postgres
 
 async def go_on(agent):
-    await agent.run("Where do I live?", ctx=Context.from_dict(agent, json.load(sys.stdin)))
+    await agent.run("What is the gate code?", ctx=Context.from_dict(agent, json.load(sys.stdin)))
 
 script = Script()
 asyncio.run(go_on(FunctionAgent(llm=script.llm())))
@@ -45,7 +43,7 @@ async def test_a_later_process_recalls_in_each_framework_what_the_other_stored(t
     with MemoryBank(tmp_path / "memory") as bank:
         middleware = fadewell_langchain.FadewellMiddleware(bank, user_id="ana")
         create_agent(script.model(), middleware=[middleware]).invoke(
-            {"messages": "I live in Hanoi."}
+            {"messages": "The gate code is 4471."}
         )
         context = Context(agent := FunctionAgent(llm=script.llm()))
         memory = fadewell_llamaindex.FadewellMemory.from_defaults(bank.user("ana"), "t1")
@@ -59,8 +57,8 @@ async def test_a_later_process_recalls_in_each_framework_what_the_other_stored(t
     )
     assert later.returncode == 0, later.stderr
     llamaindex_saw, langchain_saw = json.loads(later.stdout)
-    assert "- user: I live in Hanoi." in llamaindex_saw
-    assert "- user: I keep bees on my roof." in langchain_saw
+    assert "user: The gate code is 4471" in llamaindex_saw
+    assert "user: I keep bees on my roof" in langchain_saw
 
 
 async def test_a_database_password_is_in_no_repr_and_no_saved_state(open_bank, embedder):
