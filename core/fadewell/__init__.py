@@ -39,7 +39,7 @@ from fadewell.records import (
 from fadewell.transfer.report import ImportReport
 from fadewell.user import UserMemory
 
-telemetry.turn_off()  # In time: the modules above import those libraries only on first use.
+telemetry.turn_off()  # Early enough, since onnxruntime and the hub are imported on first use.
 
 __all__ = [
     "Action",

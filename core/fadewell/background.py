@@ -11,9 +11,7 @@ from collections.abc import Callable
 from fadewell.errors import StorageError
 
 POLL_SECONDS = 2.0  # How soon work that another process left is noticed.
-_GRACE_SECONDS = (
-    0.02  # After a wake-up, so that the caller returns first and work arrives together.
-)
+_GRACE_SECONDS = 0.02  # After a wake-up, so that the caller returns first and work gathers.
 
 _log = logging.getLogger("fadewell")
 _workers: "weakref.WeakSet[Worker]" = weakref.WeakSet()

@@ -126,7 +126,7 @@ class MemoryBank:
         return now.astimezone(Calendar.of(now, self.config.zone).zone)
 
     def count_tokens(self, text: str) -> int:
-        """Count as budgets do."""
+        """The tokens in a text, counted as budgets count them."""
         return self._parts.counter()(text)
 
     def warm(self) -> None:
@@ -168,7 +168,7 @@ class MemoryBank:
         return count
 
     def check(self) -> list[str]:
-        """What is wrong with the models, the ledger and the index, each with its remedy."""
+        """What is wrong with the models, ledger, index and queue, each with its remedy."""
         return health.problems(self._parts)
 
     def backup(self, folder: str | os.PathLike[str]) -> None:
@@ -199,7 +199,7 @@ class MemoryBank:
         dry_run: bool = False,
         progress: Progress | None = None,
     ) -> ImportReport:
-        """Add exports, chat logs or notes from a file, a folder or a zip. Twice changes nothing.
+        """Add exports, chat logs or notes from a file, folder or zip. A rerun adds nothing.
 
         In a chat among people, `me` names the user. A file that names its users goes to them, and
         any other to `default_user`, unless `user_id` is given. A `dry_run` only says what it finds.

@@ -1,4 +1,4 @@
-"""One typed configuration. Code beats the environment, which beats `config.toml`."""
+"""One typed configuration. Code overrides the environment, which overrides `config.toml`."""
 
 import json
 import os
@@ -94,7 +94,7 @@ class ContextConfig(Section):
 class EmbeddingConfig(Section):
     model: str = DEFAULT_EMBEDDER
     threads: Annotated[int, Field(ge=1)] = 1
-    workers: Count = 0  # How many texts are embedded at once. 0 is one for each core.
+    workers: Count = 0  # How many texts are embedded at once. 0 is one for each core, up to 8.
     query_prefix: str | None = None
     passage_prefix: str | None = None
 
@@ -159,7 +159,7 @@ class McpConfig(Section):
 class Config(Section):
     """All settings. Sections may be given as dicts: `Config(fidelity={"floor": 0.1})`."""
 
-    zone: str | None = None  # Whose days count, for users who are given no zone of their own.
+    zone: str | None = None  # The time zone of users who are given none of their own.
     forgetting: ForgettingConfig = ForgettingConfig()
     fidelity: FidelityConfig = FidelityConfig()
     context: ContextConfig = ContextConfig()

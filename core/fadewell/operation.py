@@ -101,7 +101,7 @@ class Operation:
     shared: tuple[ScopeName, ...] = ()  # Other scopes that this user may read.
     shared_from: str | None = None  # This scope's label, when it is shared with another user.
     began_with: Scope | None = None  # The scope at the start, by which a write notices an erase.
-    is_brief: bool = False  # It reads for a moment and writes little, so `began_with` stays true.
+    is_brief: bool = False  # A search: so quick that `began_with` need not be read again.
 
     @property
     def config(self) -> Config:

@@ -301,7 +301,7 @@ class UserMemory:
             return timeline.curve(tables.memories.get(_id(id)), op.fading(tables), days_ahead)
 
     def links(self, id: str, *, distinct: bool = False) -> list[Link]:
-        """A memory's edges in the graph, the closest first. `distinct` gives one a neighbour."""
+        """A memory's edges in the graph, closest first. With `distinct`, one per neighbour."""
         op = self._holder(id)
         with op.read() as tables:
             found = network.links(tables, op.fading(tables), tables.memories.get(_id(id)))

@@ -1,1 +1,1 @@
-"""What every agent integration shares: tools, turns, the history window and the error policy."""
+"""What every agent integration shares: storing turns, prompts and tools. See `conversation`."""

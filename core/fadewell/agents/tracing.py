@@ -1,4 +1,4 @@
-"""Seeing what a turn was given: as a record, as a span and in the log. None holds memory text."""
+"""Seeing what a turn was given: as a record, and without any text as a span and in the log."""
 
 import json
 import logging

@@ -19,7 +19,7 @@ def spread(work: Callable[[T], R], items: Sequence[T], workers: int) -> list[R]:
     """`work(item)` for each item, in order, on `workers` threads, of which the caller is one.
 
     No thread outlives the call, so a fork has none to lose. `ThreadPoolExecutor` would not do: it
-    refuses work while Python exits, which is when a short script's queue is finished.
+    refuses work while Python exits, when the queue may still be in the middle of a job.
     """
     waiting = list(enumerate(items))[::-1]
     results: dict[int, R] = {}

@@ -1,6 +1,6 @@
 """Which later entries bear on an earlier statement.
 
-A change needs no verdict to be safe. "I work at Lidl" is shown with "handed in my notice", both
+Nothing here decides which one is true. "I work at Lidl" is shown with "handed in my notice", both
 dated, and the model that reads them draws the conclusion.
 """
 

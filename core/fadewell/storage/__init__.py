@@ -1,1 +1,1 @@
-"""The ledger and the vector indexes: the only place with SQL or Chroma."""
+"""The ledger, the vector indexes and Neo4j: the only place with SQL, Cypher or Chroma."""

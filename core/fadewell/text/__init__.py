@@ -1,1 +1,1 @@
-"""Reading text: sentences, terms, entities, statements, dates and tokens."""
+"""Reading text: sentences, terms, languages, authorship, statements, dates, secrets, tokens."""

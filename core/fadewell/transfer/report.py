@@ -27,9 +27,7 @@ class ImportReport:
     first: datetime | None = None
     last: datetime | None = None
     samples: list[str] = field(default_factory=list)  # Only in a dry run.
-    left_out: list[str] = field(
-        default_factory=list
-    )  # Files of a folder or zip that were not read.
+    left_out: list[str] = field(default_factory=list)  # The files that were not read.
 
 
 def warn(report: ImportReport, warnings: Iterable[str]) -> None:

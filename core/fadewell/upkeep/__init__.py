@@ -1,1 +1,1 @@
-"""Pruning, folding and backfilling."""
+"""Looking after a store: the queue's tasks, pruning, folding, reindexing, checks and backups."""

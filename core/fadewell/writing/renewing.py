@@ -1,6 +1,7 @@
 """Bringing a stored memory's entries and statements in line with a new reading of it.
 
-What the user did stays done: an edit, a forgetting, a `restore`, a `replaces=`.
+It never undoes what the user did: an `update`, a `forget`, a `restore` or a `replaces=`.
+
 """
 
 from fadewell.operation import Operation

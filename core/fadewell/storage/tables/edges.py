@@ -66,14 +66,6 @@ class Edges(Table):
         )
         return list(map(Edge._make, rows))
 
-    def count(self, memory: int) -> int:
-        count: int = self._db.run(
-            "SELECT count(*) FROM (SELECT target FROM edges WHERE source = ? "
-            "UNION SELECT source FROM edges WHERE target = ?) AS neighbours",
-            *(memory, memory),
-        )[0][0]
-        return count
-
     def mention(self, memory: int, names: Iterable[str]) -> None:
         self.changed.add(memory)
         self._db.run_many(

@@ -19,9 +19,7 @@ from fadewell.text.authorship import Borrowed
 Recall = tuple[float, float]  # When a memory was recalled, and its stability from then on.
 
 EDITED = "edited"  # The `reason` of an earlier wording.
-UNREAD = (
-    0  # The `reader_version` of a turn that is stored, and waits in the queue for its analysis.
-)
+UNREAD = 0  # The `reader_version` of a stored turn whose analysis waits in the queue.
 
 
 class Row(NamedTuple):

@@ -1,1 +1,1 @@
-"""Format 2: types of memory, plain column names, receipts and the queue."""
+"""Format 2: types of memory, the queue, sentences, the profile, prompts, and changes for Neo4j."""
