@@ -61,7 +61,7 @@ class Texts:
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.agents", description=__doc__)
     parser.add_argument("--lengths", type=positive, nargs="+", default=[20, 2000])
-    parser.add_argument("--turns", type=positive, default=15, help="timed turns at each length")
+    parser.add_argument("--turns", type=positive, default=7, help="timed turns at each length")
     args, texts = parser.parse_args(arguments), Texts()
     with tempfile.TemporaryDirectory() as folder, MemoryBank(folder) as bank:
         bank.warm()
