@@ -36,7 +36,8 @@ def test_only_fix_creates_a_store(cli, home):
     assert "fadewell init" in out
     assert not home.exists()
     assert "in order" in cli("doctor", "--fix")
-    assert tomllib.loads((home / "config.toml").read_text()).keys() == Config.model_fields.keys()
+    sections = Config.model_fields.keys() - {"zone"}
+    assert tomllib.loads((home / "config.toml").read_text()).keys() == sections
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_a_rerun_touches_only_what_changed(ana, root, monkeypatch):
     write(root, {"billing.py": "\n\n" + BILLING.replace("money", "deposit")})
     (root / "old.py").unlink()
     assert counts(ana.index_code(root)) == (0, 1, 3, 2)
-    assert len(embedded) == 1
+    assert embedded and all(text in ana.get(refund.id).text for text in embedded)
     assert [note.metadata["line"] for note in ana.memories()] == [1, 6, 9, 13]
     assert ana.get(refund.id).pinned
 

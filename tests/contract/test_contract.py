@@ -109,8 +109,9 @@ def test_turns_are_stored_once_and_stay_forgotten(ana):
     assert any("peanuts" in text for text in texts(ana.profile()))
     assert ana.forget(saved[0].id) == 1
     assert ana.locate("trip", ["1", "2", "9"]) == {"1": None, "2": saved[1].id}
-    assert ana.profile() == []
+    assert not any("peanuts" in text for text in texts(ana.profile()))
     assert ana.forget_thread("trip") == 2
+    assert ana.profile() == []
     ana.add_turns(TRIP, "trip")
     assert texts(ana.memories()) == ["yes", "Sure?", "yes"]
     assert not any("ferry" in text for text in found(ana, "ferry to Tallinn"))
