@@ -80,7 +80,9 @@ def test_a_plain_role_is_told_what_it_needs_and_can_then_keep_a_schema(postgres,
     run_sql(url, "CREATE EXTENSION vector")
     open_bank(as_app).user("ana").remember("I live in Hanoi.")
     assert open_bank(url).users() == []
-    assert run_sql(url, "SELECT text FROM app.memories") == [("I live in Hanoi.",)]
+    assert run_sql(url, "SELECT text FROM app.memories WHERE type = 'fact'") == [
+        ("I live in Hanoi.",)
+    ]
 
 
 def test_a_missing_extension_is_named(url, open_bank):

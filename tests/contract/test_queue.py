@@ -14,9 +14,9 @@ from fadewell import MemoryBank, ModelError, StorageError, Turn
 from tests.trust.support import best, eventually, texts
 
 CHAT = [
-    Turn("user", "I live in Hanoi.", id="1"),
-    Turn("assistant", "Hanoi has fine lakes to walk around.", id="2"),
-    Turn("user", "I moved to Berlin yesterday.", id="3"),
+    Turn("user", "My desk is on floor 2.", id="1"),
+    Turn("assistant", "That floor has a fine view.", id="2"),
+    Turn("user", "My desk is on floor 5. I packed yesterday.", id="3"),
 ]
 
 
