@@ -117,7 +117,7 @@ class Block:
                 is_first_ghost or self._ghost_tokens <= ghost_room
             )
             return is_welcome and self.room >= 0
-        if self.room >= 0 or form.line:
+        if form.line:
             for entry in [each for each in self.forms if _stands_for(candidate, form, each)]:
                 self._set(entry, None)
         return self.room >= 0
