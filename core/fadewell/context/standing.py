@@ -140,8 +140,8 @@ def _closest_first(
 
 
 def _of_people_named(tables: Tables, query: Query | None) -> list[Row]:
-    """To cook for Ben, one needs his allergy."""
-    if query is None or not query.names:
+    """To cook for Ben, one needs his allergy. To say where he works, one does not."""
+    if query is None or not query.names or query.intent is Intent.FACT:
         return []
     others = {*query.speaker_ids} - {USER, ASSISTANT}
     others -= {row.speaker_id for row in tables.entries.own().rows}

@@ -26,6 +26,7 @@ _ASKS_TIME = re.compile(
     re.IGNORECASE,
 )
 _ASKS_NAME = re.compile(r"\b(?:where|which|who|names?|called)\b", re.IGNORECASE)
+_OPEN_QUESTION = re.compile(r"\W*(?:\w+ )?(?:wh\w+|how|did|has|was|were)\b", re.IGNORECASE)
 _MOST_TERMS = 32
 _MOST_PERIODS = 4
 _LEANS_ON_RECENT = 0.2
@@ -82,7 +83,9 @@ def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query |
     is_foreign = encoder.is_english_only and not wordings[topic].is_english
     vector = encoder.query(ask.text)
     chances = chances_of(op.parts.classifiers["intent"], ask.text, vector)
-    intent = Intent.FACT if named else decide(chances, _undated(topic, mentions))
+    intent = decide(chances, _undated(topic, mentions))
+    if named:
+        intent, chances = _about_a_speaker(text, chances)
     if is_foreign and intent not in TOPICLESS:  # Its vector says nothing of what it wants.
         intent, chances = Intent.FACT, {each: float(each is Intent.FACT) for each in Intent}
     background = keywords[topic] if ask.background else keywords[earlier]
@@ -123,6 +126,14 @@ def _named_speakers(tables: Tables, text: str) -> dict[str, int]:
     digests, lexicon = (d for pair in spellings.values() for d in pair), tables.scope.lexicon
     known = lexicon.speakers if lexicon else tables.threads.speakers(digests)
     return {w: known[d] for w, pair in spellings.items() for d in pair if d in known and words(w)}
+
+
+def _about_a_speaker(text: str, chances: Chances) -> tuple[Intent, Chances]:
+    """Naming a speaker gives a message a topic. "Where does Ben work?" asks for a fact."""
+    if _FIRST_PERSON.search(text) or not _OPEN_QUESTION.match(text):
+        return Intent.TASK, chances
+    tally = chances[Intent.TALLY]
+    return Intent.FACT, dict.fromkeys(Intent, 0.0) | {Intent.TALLY: tally, Intent.FACT: 1 - tally}
 
 
 def _undated(text: str, mentions: Sequence[Mention]) -> str:
