@@ -192,7 +192,8 @@ def test_what_do_you_know_about_me_gets_the_facts_and_no_advice(ana):
     assert "assistant" not in text
 
 
-def test_a_count_draws_on_every_thread(ana):
+def test_a_count_draws_on_every_thread(open_bank):
+    ana = open_bank(writing={"profile": False}).user("ana")
     talk = [f"About that concert, part {n} of the concert programme was long." for n in range(9)]
     chat(ana, "long", *(text for said in talk for text in (said, "I see.")))
     for band in ("Lumen", "Harrow", "Tidal"):

@@ -1,6 +1,5 @@
 """A block in the making: which memories it shows, in which form, and how many tokens are left."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +17,7 @@ from fadewell.text.tokens import TokenCounter
 _MOST_CHARS_PER_TOKEN = 16  # Beyond this many for each token of room, counting is futile.
 _KEY_CHARS = 100  # A text that is not this much longer than its excerpt may cost no more.
 _TELLING_CHARS = 24  # A shorter sentence, such as "Thanks!", may stand in many turns.
-_NOT_A_WORD = re.compile(r"[\s.,;!。！]+")
+_NO_STOPS = str.maketrans(".,;!。！", " " * 6)
 
 
 class Form(NamedTuple):
@@ -51,6 +50,7 @@ class Block:
         self._days: Counter[str] = Counter()
         self._ghost_tokens = 0
         self._owners: dict[tuple[object, ...], Candidate] = {}  # Of the sentences that it shows.
+        self._derived: dict[Candidate, None] = {}  # The entries and extracted facts that it shows.
 
     def form(self, candidate: Candidate, detail: Detail) -> Form | None:
         """The form for a detail, or a richer one that costs no more. None if it adds nothing."""
@@ -81,12 +81,17 @@ class Block:
 
         Its newer statements come along, each in the first of its `least` details that fits.
         """
+        replaced = (self.forms.get(each) for each in (candidate, *self._derived))
+        if form.cost > self.room + self._day_cost + sum(old.cost for old in replaced if old):
+            return False
         before = dict(self.forms)
         fits = self._put(candidate, form) and (
             form.level is Level.GHOST or all(self._bring(n, least(n)) for n in candidate.newer)
         )
         if not fits:
-            for each in {*before, *self.forms}:
+            for each in [
+                c for c in (*before, *self.forms) if before.get(c) is not self.forms.get(c)
+            ]:
                 self._set(each, before.get(each))
         return fits
 
@@ -117,8 +122,8 @@ class Block:
                 is_first_ghost or self._ghost_tokens <= ghost_room
             )
             return is_welcome and self.room >= 0
-        if form.line:
-            for entry in [each for each in self.forms if _stands_for(candidate, form, each)]:
+        if form.line and not candidate.row.is_entry:
+            for entry in [each for each in self._derived if _stands_for(candidate, form, each)]:
                 self._set(entry, None)
         return self.room >= 0
 
@@ -134,12 +139,17 @@ class Block:
     def _account(self, candidate: Candidate, form: Form, sign: int) -> None:
         row = candidate.row
         self.room -= sign * form.cost
+        if sign < 0:
+            self._derived.pop(candidate, None)
+        elif row.derived_from is not None:
+            self._derived[candidate] = None
         self._ghost_tokens += sign * form.cost * (form.level is Level.GHOST)
         if stands_under_day(row, form.level):
             had_heading = self._days[day := day_of(row)] > 0
             self._days[day] += sign
             self.room -= self._day_cost * ((self._days[day] > 0) - had_heading)
-        for sentence in split_sentences(form.text) if form.line else ():
+        is_whole = form.text is row.text
+        for sentence in candidate.sentences if is_whole else split_sentences(form.text):
             if sign > 0:
                 self._owners.setdefault(_key(row, sentence), candidate)
             elif self._owners.get(key := _key(row, sentence)) is candidate:
@@ -151,7 +161,7 @@ class Block:
             return True
         if known and row.is_extracted and not row.is_edited and is_told_by(row, known):
             return True
-        facts = [c.row for c in self.forms if are_kin(c.row, row) and self.holds(c)]
+        facts = [c.row for c in self._derived if are_kin(c.row, row) and self.holds(c)]
         if facts and not row.is_instruction and tell_all_of(facts, sentence):
             return True
         if hit and hit.repeats(sentence):
@@ -169,13 +179,13 @@ class Block:
 
 
 def _plain(text: str) -> str:
-    return _NOT_A_WORD.sub(" ", text.casefold()).strip()
+    return " ".join(text.casefold().translate(_NO_STOPS).split())
 
 
 def _key(row: Row, sentence: str) -> tuple[object, ...]:
     """Equal for repeats. Said on two days, "I ran today" is no repeat."""
     plain = _plain(sentence)
-    dates = [date for phrase, date in row.dates.items() if phrase in plain]
+    dates = [date for phrase, date in row.dates.items() if phrase in plain] if row.dates else ()
     return row.speaker_id, row.shared_from, row.valid_to is None, plain, *dates
 
 

@@ -58,6 +58,11 @@ class Candidate:
         pieces = self.hit.pieces if self.hit and self.row.is_turn else []
         return any(piece.is_sentence or self.row.speaker_id == ASSISTANT for piece in pieces)
 
+    @cached_property
+    def sentences(self) -> list[str]:
+        """None of a text that is too long to sift for repeats."""
+        return split_sentences(self.row.text) if len(self.row.text) <= _SIFTED_CHARS else []
+
     def wording(self, detail: Detail, is_needless: Callable[[str], bool]) -> Wording:
         """Without the sentences that are needless, because they repeat others."""
         if detail is Detail.FULL:
@@ -74,8 +79,7 @@ class Candidate:
         return Wording(Level.ESSENCE if len(text) <= ESSENCE_CHARS else Level.SUMMARY, text)
 
     def _whole(self, is_needless: Callable[[str], bool]) -> Wording:
-        text = self.row.text
-        sentences = split_sentences(text) if len(text) <= _SIFTED_CHARS else []
+        text, sentences = self.row.text, self.sentences
         kept = {index: each for index, each in enumerate(sentences) if not is_needless(each)}
         if len(kept) == len(sentences):
             return Wording(Level.FULL, text)

@@ -102,8 +102,9 @@ def _are_alike_facts(newer: Ranked, older: Ranked) -> bool:
 def _numbered(hit: Ranked) -> dict[str, set[str]]:
     """The numbers that follow each of the query's terms in a turn: {"room": {"12"}}."""
     found: dict[str, set[str]] = {}
-    if hit.row.is_turn and question_share(hit.passage) < 1:
-        for word, number in _NUMBERED.findall(hit.passage):
+    pairs = _NUMBERED.findall(hit.passage) if any(map(hit.passage.count, "0123456789")) else []
+    if pairs and hit.row.is_turn and question_share(hit.passage) < 1:
+        for word, number in pairs:
             for term in hit.held_terms.intersection(terms(word)):
                 found.setdefault(term, set()).add(number)
     return found
@@ -114,7 +115,11 @@ def _changes_a_number(
 ) -> bool:
     """Whether a person says "Room 30" after they or the assistant said "Room 12"."""
     speakers = (newer.row.speaker_id, ASSISTANT)
-    if newer.row.speaker_id == ASSISTANT or older.row.speaker_id not in speakers:
+    if (
+        not numbers[newer]
+        or newer.row.speaker_id == ASSISTANT
+        or older.row.speaker_id not in speakers
+    ):
         return False
     now, before = numbers[newer], numbers[older]
     return any(

@@ -11,7 +11,6 @@ from fadewell.storage.tables.passages import PassageBatch
 from fadewell.text.echoes import Claim, term_digests
 from fadewell.text.sentences import question_share, split_sentences
 from fadewell.text.speakers import ASSISTANT, speaker_id_of
-from fadewell.text.terms import terms
 
 _IN_THE_PROMPT = 0  # In place of a memory's seq, for a source among the query's recent turns.
 
@@ -24,7 +23,9 @@ class Sources:
 
     def of(self, sentence: str, reply: Row) -> int | None:
         """The seq of the memory that a sentence of the reply repeats, if any."""
-        claim = Claim(sentence)
+        return self.of_claim(Claim(sentence), reply)
+
+    def of_claim(self, claim: Claim, reply: Row) -> int | None:
         for memory, at, said in self._statements:
             if at <= reply.at and claim.repeats(said):
                 return memory
@@ -49,10 +50,9 @@ class Sources:
 
 def source_of(hit: Ranked, sources: Sources, query: Query) -> int | None:
     """The memory that a reply repeats, if its every sentence that bears on the query is an echo."""
-    wanted, sentences = set(query.all_terms), split_sentences(hit.passage)
-    bearing = [each for each in sentences if not wanted.isdisjoint(terms(each))]
-    found = None
-    for sentence in bearing or [each for each in sentences if len(terms(each)) > 1]:
-        if (found := sources.of(sentence, hit.row)) is None:
+    wanted, found = set(query.all_terms), None
+    for claim in map(Claim, split_sentences(hit.passage)):
+        bears = claim.holds_any(wanted) if hit.held_terms else len(claim) > 1
+        if bears and (found := sources.of_claim(claim, hit.row)) is None:
             break
     return found

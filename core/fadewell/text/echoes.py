@@ -22,13 +22,20 @@ class Claim:
     def __init__(self, sentence: str) -> None:
         self._sentence = sentence
         self._terms = {digest(term): term for term in terms(sentence) if term not in _REPORTING}
+        self._digests = frozenset(self._terms)
+
+    def __len__(self) -> int:
+        return len(self._terms)
+
+    def holds_any(self, wanted: Set[str]) -> bool:
+        return not wanted.isdisjoint(self._terms.values())
 
     def repeats(self, source: Set[int]) -> bool:
         """Whether it is mostly the source's terms, and brings no name or number of its own.
 
         "Got it, you are in Room 12" repeats "Room 12". "Room 12 is on floor 3" does not.
         """
-        shared = len(self._terms.keys() & source)
+        shared = len(source & self._digests)
         if shared < _FEWEST_SHARED or len(self._terms) - shared > shared // 2:
             return False
         added = {term for key, term in self._terms.items() if key not in source}
