@@ -14,14 +14,14 @@ from benchmarks.options import add_systems, parser_for
 from benchmarks.plot import plot_evidence
 from benchmarks.report import print_setups, print_shares
 from benchmarks.scoring import BUDGETS, Figures, average, score
-from benchmarks.systems import ROOT, SYSTEMS, WORK, System
+from benchmarks.systems import SYSTEMS, WORK, System
 from fadewell_cli.locomo import Conversation
 
 
 def main() -> None:
     parser = parser_for("peers", __doc__)
     add_systems(parser)
-    parser.add_argument("--plot", type=Path, default=ROOT / "docs" / "images" / "evidence.png")
+    parser.add_argument("--plot", type=Path, default=WORK / "evidence.png")
     args = parser.parse_args()
     systems = [SYSTEMS[name] for name in args.systems]
     print_setups(systems)
