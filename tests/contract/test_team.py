@@ -125,7 +125,7 @@ def test_workers_feed_one_chroma_server_and_outlive_it(
     url, open_bank, chroma_server, chroma_answers, eager
 ):
     storage = eager | {"chroma_url": chroma_server.url}
-    banks = [open_bank(url, storage=storage) for _ in range(3)]
+    banks = [open_bank(url, storage=storage, writing={"profile": False}) for _ in range(3)]
     users = [bank.user("ana") for bank in banks]
     at_once(lambda n: [users[n].add_turns(crates([3 * i + n])) for i in range(5)], range(3))
     users[0].forget(users[0].memories()[0].id)
