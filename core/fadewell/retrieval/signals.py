@@ -22,6 +22,7 @@ _ECHO_RANGE = (0.65, 0.85)
 _REPEAT_RANGE = (0, 3)
 _ON_TOPIC = 0.75  # Of the best thread's match.
 _FULL_CROWD = 8
+_FAINT_MATCH, _CLEAR_MATCH = (0.15, 0.25), (0.35, 0.45)
 _DOUBTFUL = (0.2, 0.6)  # Chances between a clear no and a clear yes.
 
 
@@ -177,7 +178,11 @@ def _news(pool: Pool) -> Floats:
 
 
 def _wants_reply(pool: Pool) -> float:
-    return float(np.interp(pool.query.chances[Intent.YOUR_WORDS], _DOUBTFUL, (0, 1)))
+    """The question is about the assistant's words, or they match clearly and nobody else's do."""
+    asked = np.interp(pool.query.chances[Intent.YOUR_WORDS], _DOUBTFUL, (0, 1))
+    replies, others = (pool.match[pool.is_assistant == flag].max(initial=0) for flag in (1, 0))
+    alone = np.interp(replies, _CLEAR_MATCH, (0, 1)) * np.interp(others, _FAINT_MATCH, (1, 0))
+    return float(max(asked, alone))
 
 
 def passage_telling(pool: Pool) -> Floats:
