@@ -30,7 +30,9 @@ def fill_the_disk(folder):
     unlimited = resource.getrlimit(resource.RLIMIT_FSIZE)
     with open_eagerly(folder) as bank:
         ana, stored = bank.user("ana"), []
-        resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, unlimited[1]))
+        bank.user("bo").remember("The first write also stores the classifiers.")
+        used = max(path.stat().st_size for path in folder.glob("ledger.*"))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (used + 600_000, unlimited[1]))
         with pytest.raises(StorageError, match="space"):
             for number in count():
                 ana.add_notes([Note(text := f"Entry e{number} " + "word " * 400, key=str(number))])

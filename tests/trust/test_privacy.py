@@ -68,7 +68,7 @@ def a_thread_with_a_profile(ana):
     ]
     saved = ana.add_turns(turns, thread=WORD)
     ana.update(saved[0].id, f"I live in {PLACE} and my name is {WORD}.")
-    assert ana.profile()
+    assert ana.profile("Ana")
     return lambda: ana.forget_thread(WORD)
 
 
@@ -172,7 +172,7 @@ def let_it_be_pruned(ana, clock):
 @pytest.mark.parametrize("then", ["closing", "a day"])
 @pytest.mark.parametrize("delete", [replace_a_keyed_note, let_it_be_pruned])
 def test_text_deleted_in_passing_goes_too(open_quick, folder, clock, delete, then):
-    bank = open_quick(forgetting={"prune": "delete"})
+    bank = open_quick(forgetting={"prune": "delete"}, writing={"profile": False})
     delete(bank.user("ana"), clock)
     if then == "closing":
         bank.close()
@@ -185,7 +185,7 @@ def test_text_deleted_in_passing_goes_too(open_quick, folder, clock, delete, the
 
 
 def test_consolidate_leaves_no_trace_of_what_it_prunes(open_quick, folder, clock):
-    bank = open_quick(forgetting={"prune": "delete"})
+    bank = open_quick(forgetting={"prune": "delete"}, writing={"profile": False})
     a_fact(bank.user("ana"))
     clock.advance(days=200)
     assert bank.consolidate().pruned == 1

@@ -12,7 +12,9 @@ LONG = (
 
 
 def test_a_dry_run_reports_what_the_real_one_does(open_bank, clock):
-    with open_bank(fidelity={"enabled": False}, writing={"reconcile": False}) as plain:
+    with open_bank(
+        fidelity={"enabled": False}, writing={"reconcile": False, "profile": False}
+    ) as plain:
         plain.user("ben").remember("The kettle is broken.", kind="failure")
         for text in (LONG, "I live in Hanoi.", "I'm living in Hanoi."):
             plain.user("ana").remember(text, tags=[text[:3]])
