@@ -34,7 +34,7 @@ class Changes:
     def entries_of(self, row: Row) -> list[Row]:
         if row.id in self._places:
             return [self._rows[self._places[row.id]]]
-        return [self._rows[place] for place in np.flatnonzero(self._sources == row.id)]
+        return [self._rows[place] for place in np.flatnonzero(self._sources == row.id).tolist()]
 
     def after(self, row: Row, vector: Vectors | None) -> list[Row]:
         """The entries that must come with a row. One that has no entries needs its `vector`."""

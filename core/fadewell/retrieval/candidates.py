@@ -157,8 +157,9 @@ def _pool(
         passages=batch.features,
         passage_meaning=meaning,
         passage_terms=term_scores,
-        passage_names_speaker=_holds(batch, query.names).any(axis=1),
-        passage_spells_date=_holds(batch, query.date_terms).all(axis=1) & bool(query.date_terms),
+        passage_names_speaker=np.asarray(_holds(batch, query.names).any(axis=1)),
+        passage_spells_date=np.asarray(_holds(batch, query.date_terms).all(axis=1))
+        & bool(query.date_terms),
         passage_flow=np.array([reach.get(m, 0.0) for m in batch.features["memory"].tolist()]),
         term_weights=keywords.weights,
     )

@@ -157,7 +157,8 @@ def _speaker(pool: Pool) -> Floats:
 
 
 def _novelty(new_terms: Floats) -> Floats:
-    return np.log1p(new_terms.clip(0, _MOST_NEW_TERMS)) / np.log1p(_MOST_NEW_TERMS)
+    found: Floats = np.log1p(new_terms.clip(0, _MOST_NEW_TERMS)) / np.log1p(_MOST_NEW_TERMS)
+    return found
 
 
 def _substance(pool: Pool) -> Floats:
@@ -237,4 +238,5 @@ def _latest(pool: Pool, thread: Floats) -> Floats:
     shares = {seq: 1 / n for n, seq in enumerate(dict.fromkeys(newest_first.tolist()), start=1)}
     found = np.array([shares.get(seq, 0.0) for seq in threads.tolist()])
     chances = pool.query.chances
-    return found * (chances[Intent.SHARED_WORK] + chances[Intent.RECAP])
+    weighed: Floats = found * (chances[Intent.SHARED_WORK] + chances[Intent.RECAP])
+    return weighed

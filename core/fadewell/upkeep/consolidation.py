@@ -1,6 +1,7 @@
 """The full pass over a scope: prune, fold duplicates, backfill. It works a page at a time."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from fadewell.operation import Operation
 from fadewell.records import State, UpkeepReport
@@ -52,7 +53,7 @@ def _page(op: Operation, cursor: int, report: UpkeepReport) -> int:
     return cursor
 
 
-def _condense_missing(op: Operation, cursor: int) -> dict[int, dict[str, str | None]]:
+def _condense_missing(op: Operation, cursor: int) -> dict[int, dict[str, Any]]:
     if not op.config.fidelity.enabled:
         return {}
     with op.read() as tables:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -88,7 +88,7 @@ def _analysed(
             dates=_relative_dates([found for p, found in cut if not p.is_sentence]),
         )
         if op.config.fidelity.enabled:
-            row = row._replace(**condensed_columns(row.text, reading))  # type: ignore[arg-type]
+            row = row._replace(**condensed_columns(row.text, reading))
         analysed.append(Analysed(row, passages, reading))
     return analysed
 
@@ -125,7 +125,7 @@ def _needs_reader(row: Row) -> bool:
     return not row.is_document and row.speaker_id != ASSISTANT
 
 
-def condensed_columns(text: str, reading: Reading) -> dict[str, str | None]:
+def condensed_columns(text: str, reading: Reading) -> dict[str, Any]:
     summary, essence = condense(text, [*reading.names, *reading.quantities])
     return {
         "condenser": EXTRACTIVE,

@@ -75,7 +75,8 @@ def _add_notes(content: Content, groups: list[Group], order: str) -> None:
             with located(item.place):
                 written = written_note(item, order)
             column = fields.recognise(tuple(item.fields)).get("owner")
-            metadata = {name: value for name, value in written.metadata.items() if name != column}
+            metadata = dict(written.metadata or {})
+            metadata.pop(column or "", None)
             note = replace(written, metadata=metadata)
             content.notes.append(FoundNote(item.place, note, owner, written))
     if len(named := sorted(filter(None, authors))) > 1:
