@@ -215,3 +215,13 @@ def test_an_outdated_turn_has_the_same_mark_and_dates_in_a_tool_result(ana, cloc
     line = "- 2025-01-06 (outdated) user: The boat came out of the water yesterday. [yesterday = "
     assert line in ana.context("where is the boat?").text
     assert line in Toolkit(ana).search("where is the boat?")
+
+
+def test_a_question_about_advice_gets_the_reply_that_shares_no_word_with_it(ana):
+    advice = (
+        "Skipping usually means a worn chain or a stretched cable. Turn the barrel adjuster a "
+        "quarter turn anticlockwise, and measure the chain with a wear gauge."
+    )
+    chat(ana, "bike", "my bike keeps skipping gears, its a 9 speed shimano", advice)
+    chat(ana, "holiday", "where should we go in may", ADVICE)
+    assert "barrel adjuster" in ana.context("what did you say to do about the gears?").text

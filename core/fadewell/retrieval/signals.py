@@ -32,11 +32,13 @@ def measure(pool: Pool) -> dict[str, Floats]:
     earlier = [np.where(is_bare, -1, pool.earlier(steps)) for steps in (1, 2)]
     flow = np.where(is_bare, 0, pool.passage_flow[pool.starts])
     leaning = _leans_on_neighbours(pool)
+    # Asked what the assistant said of a matter, its reply to that matter counts in any words.
+    answers = _asks_for_reply(pool) * pool.is_assistant * _at(pool.match, pool.earlier(1))
     topical = {
         "meaning": _meaning(pool),
         "keywords": _keywords(pool),
         "nearby": leaning * _nearby(pool, earlier),
-        "reply": leaning * _reply(pool, earlier),
+        "reply": np.maximum(leaning * _reply(pool, earlier), answers),
         "telling": _telling(pool),
         "date": _date(pool),
         "graph": (flow - pool.match).clip(0),
@@ -178,12 +180,15 @@ def _news(pool: Pool) -> Floats:
     return np.where(pool.is_turn, told * (1 - _wants_reply(pool)), _NOTE_NEWS)
 
 
+def _asks_for_reply(pool: Pool) -> float:
+    return float(np.interp(pool.query.chances[Intent.YOUR_WORDS], _DOUBTFUL, (0, 1)))
+
+
 def _wants_reply(pool: Pool) -> float:
     """The question is about the assistant's words, or they match clearly and nobody else's do."""
-    asked = np.interp(pool.query.chances[Intent.YOUR_WORDS], _DOUBTFUL, (0, 1))
     replies, others = (pool.match[pool.is_assistant == flag].max(initial=0) for flag in (1, 0))
     alone = np.interp(replies, _CLEAR_MATCH, (0, 1)) * np.interp(others, _FAINT_MATCH, (1, 0))
-    return float(max(asked, alone))
+    return float(max(_asks_for_reply(pool), alone))
 
 
 def passage_telling(pool: Pool) -> Floats:

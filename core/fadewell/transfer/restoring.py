@@ -99,7 +99,8 @@ def _restore_scope(
                         reconcile(tables, [c for c in claims if _meets_own(tables, outline, c)])
         job.count(added, sum(not record.is_entry for record in page) - added)
     with op.maintain() as tables:
-        tables.jobs.add(REVIEW)
+        if tables.memories.count_read_before(op.parts.reader.version):
+            tables.jobs.add(REVIEW)
     job.report.warnings += [
         f"{memory_id} has another text in the export. The store's own was kept."
         for memory_id in plan.differing
