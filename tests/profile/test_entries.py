@@ -59,6 +59,27 @@ def test_a_text_to_correct_and_a_game_leave_the_real_name_standing(say, told, cl
     assert told() == ["im a plumber", "My name is Ana"]
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "nan's postcard says i have a new hip and i live by the sea now, write one back",
+        "lodger left this on the fridge. I have moved to Leeds. I am keeping the cat.",
+        "I'm a single dad and I work two jobs, please donate. is that gofundme dodgy",
+        "valheim, i live on a mountain and i have three wolves, how to breed",
+        "am i a millennial if born in 1996 or is that gen z",
+    ],
+)
+def test_borrowed_words_with_a_faint_lead_in_make_no_entry(say, told, message):
+    say(message)
+    assert told() == []
+
+
+def test_a_request_for_writing_leaves_the_speakers_words_their_own(say, told):
+    say("im colourblind so label the chart lines")
+    say("write me a linkedin headline. I am a hydrologist with ten years in flood modelling.")
+    assert "hydrologist" in told()[0] and "colourblind" in told()[1]
+
+
 def test_a_game_is_followed_through_the_queue(ana, told):
     for text in ("lets pretend we are pirates", "I live in Tortuga", "ok stop the game. im vegan"):
         ana.add_turns([Turn("user", text)], wait=False)

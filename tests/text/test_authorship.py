@@ -29,6 +29,8 @@ def own(text, previous="", playing=False):
         "why does it fail\n```\nprint('{}')\n```",
         'bio = "{}"',
         "review my prompt: You are a bot. {}.",
+        "whats the japanese for {}",
+        "console.log({}) throws",
         "imagine {}, what would my pension be",
         "let's say {}. would i need a car?",
         "you be the customs officer, I'll be a tourist. {}",
@@ -72,6 +74,11 @@ def test_a_text_may_be_announced_a_message_ahead():
     assert CLAIM not in own(CLAIM, previous="can you proofread something for me")
     assert CLAIM in own(CLAIM, previous="proofread this: me and him goes")
     assert borrowed_spans(CLAIM, "need a hand with a mail", "Sure, paste it here.")
+
+
+def test_a_reply_in_character_gives_a_game_away():
+    assert borrowed_spans(CLAIM, "heist, u start", 'The door creaks. "Who sent you?"')
+    assert not borrowed_spans(CLAIM, "how do i ask nicely", '"Could we meet on Friday?"')
 
 
 def test_an_excerpt_gets_the_words_that_introduced_it():

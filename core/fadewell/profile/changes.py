@@ -15,8 +15,9 @@ from fadewell.storage.tables.entries import Profile
 from fadewell.storage.tables.memories import Row
 
 _SAME_MATTER = 0.55  # Similarities, from 0 for unrelated texts to 1.
-_SAME_MATTER_IN_TOPIC = 0.4
-_NEWS = 0.25
+_SAME_MATTER_IN_TOPIC = 0.28
+_NEWS = 0.18
+_NEWS_OF_PLAIN_TURN = 0.25  # One that made no entry is less likely to be outdated at all.
 _NEWS_IN_TOPIC = 0.1
 _MOST_NEWER = 4
 
@@ -58,7 +59,8 @@ class Changes:
         alike = similarity(self._vectors @ vector, self._baseline)
         in_topic = self._topics == (row.topic or "")
         least_in_topic = 0 if row.topic in NARROW else _NEWS_IN_TOPIC
-        news = later & self._is_news & (alike >= np.where(in_topic, least_in_topic, _NEWS))
+        least = _NEWS if row.topic else _NEWS_OF_PLAIN_TURN
+        news = later & self._is_news & (alike >= np.where(in_topic, least_in_topic, least))
         if news.any():
             yield int(np.argmax(news * (1 + alike)))
             yield int(np.flatnonzero(news & in_topic if (news & in_topic).any() else news)[-1])

@@ -31,6 +31,10 @@ _FILLER = re.compile(
 )
 _CONDITION = re.compile(r"(?:if|when|whenever|unless|every time|any time)\b", re.IGNORECASE)
 _OWN_SUBJECT = re.compile(_SUBJECT, re.IGNORECASE)
+_SPEAKER_AS_SUBJECT = re.compile(r"(?:i|we)(?:['’]?(?:m|ve))?\b", re.IGNORECASE)
+_YES_OR_NO = re.compile(
+    r"(?:am i|does|is (?:it|that|this)|do (?!not\b)\w+s)\b(?!.*\b(?:my|our)\b)", re.IGNORECASE
+)
 _SPEAKER = re.compile(rf"\b(?:{_SUBJECT}|me\b|user\b)", re.IGNORECASE)
 _POINTS_BACK = re.compile(
     r"^(?:she|he|they|mine|her|his|their|it|its|thats|that)(?:['’]?(?:s|re))?\b"
@@ -77,6 +81,15 @@ def names_speaker(text: str) -> bool:
 
 def stands_alone(clause: str) -> bool:
     return bool(_OWN_SUBJECT.match(clause))
+
+
+def opens_with_speaker(clause: str) -> bool:
+    return bool(_SPEAKER_AS_SUBJECT.match(clause))
+
+
+def only_asks(clause: str) -> bool:
+    """A yes-or-no question states nothing, unless by the way: "does it clash with my insulin"."""
+    return bool(_YES_OR_NO.match(clause))
 
 
 def points_back(clause: str) -> bool:

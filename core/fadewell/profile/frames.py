@@ -33,6 +33,11 @@ def framed_spans(
         yield from _before_request(text, sentences)
 
 
+def only_leads_in(sentence: Clause) -> bool:
+    """Beside borrowed words, "the plumber left this" tells of them and not of the speaker."""
+    return sentence.chances["handover"] >= POSSIBLE and not names_speaker(sentence.text)
+
+
 def _after_lead_in(text: str, sentences: list[Sentence]) -> Iterator[Borrowed]:
     for whole, clauses in sentences:
         for clause in (*clauses, whole):
@@ -52,7 +57,8 @@ def _leads_in(clause: Clause, mark: re.Match[str], following: str) -> bool:
         return clause.chances["handover"] >= SURE and bool(TEXT_NOUN.search(clause.text))
     if mark["colon"] or mark["line"]:
         return clause.frame >= POSSIBLE or (not is_statement and _asks_about_text(clause))
-    return clause.frame >= LIKELY and not stands_alone(clause.text)  # Not "I loved this article."
+    least = LIKELY if " " in clause.text else SURE  # One rare word may sound like anything.
+    return clause.frame >= least and not stands_alone(clause.text)  # Not "I loved this article."
 
 
 def _before_request(text: str, sentences: list[Sentence]) -> Iterator[Borrowed]:

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from fadewell.classify.model import Classifier
 from fadewell.embedding.base import Vectors
-from fadewell.profile.clauses import has_time_cue, names_speaker
+from fadewell.profile.clauses import has_time_cue, names_speaker, only_asks, opens_with_speaker
 from fadewell.profile.topics import INSTRUCTION, TOPICS
 
 POSSIBLE, LIKELY, SURE = 0.33, 0.5, 0.7
 
 _CLEAR_TOPIC = 0.2  # A text unlike any example has a small chance of every topic.
 _ASIDES = ("question", "task", "chatter", "handover", "passing")
+_SMALL_TALK = ("chatter", "passing", "wish")
 _FRAMES = ("handover", "wish", "play")
 
 
@@ -53,12 +54,17 @@ class Clause(NamedTuple):
         Any other doubtful entry costs little, since it fades. It gets the benefit of the doubt if
         it says "I" or "my", or sounds like news.
         """
+        if only_asks(self.text):
+            return False
         if self.topic == INSTRUCTION:
             return self.chances[INSTRUCTION] >= LIKELY
-        is_small_talk = self.chances["chatter"] + self.chances["passing"] + self.frame >= POSSIBLE
+        is_small_talk = sum(self.chances[label] for label in _SMALL_TALK) >= POSSIBLE
         is_personal = names_speaker(self.text) or self.is_news
-        least = POSSIBLE if is_personal and not is_small_talk else LIKELY
-        return self.told >= least and self.chances[self.topic] >= _CLEAR_TOPIC
+        is_favoured = is_personal and not is_small_talk and self.told > self.frame
+        least = POSSIBLE if is_favoured else LIKELY
+        # What opens with "I" or "we" is no fact about the world, whatever its subject matter.
+        possible = 1 - self.chances["world"] * opens_with_speaker(self.text)
+        return self.told > least * possible and self.chances[self.topic] > _CLEAR_TOPIC * possible
 
 
 class Sentence(NamedTuple):

@@ -17,10 +17,12 @@ from fadewell.profile.clauses import (
     stands_alone,
     trimmed,
 )
-from fadewell.profile.frames import framed_spans
+from fadewell.profile.frames import framed_spans, only_leads_in
 from fadewell.profile.judging import LIKELY, SURE, Clause, Sentence, by_label
 from fadewell.profile.topics import ESSENTIAL, INSTRUCTION, SAFETY, TOPICS
+from fadewell.profile.voice import ends_of, voiced_spans
 from fadewell.text.authorship import Borrowed, merged, own_text
+from fadewell.text.language import is_english
 from fadewell.text.sentences import sentence_spans
 
 Embed = Callable[[list[str]], Vectors]
@@ -52,17 +54,23 @@ class Selector:
     embed: Embed
     by_clause: bool = True  # Whole sentences are quicker to judge.
     name: str | None = None  # Given for a note, where the user's name is read as "User".
+    voices: Classifier | None = None  # Given for a turn, which is also judged as a whole.
 
     def select(self, text: str, borrowed: Sequence[Borrowed]) -> Selection:
         own = _readable(text, borrowed)
         sentences = self._judged(own)
-        if found := list(framed_spans(text, borrowed, sentences)):
+        found = list(framed_spans(text, borrowed, sentences))
+        if self.voices and sentences and not (borrowed or found) and is_english(text):
+            found = list(voiced_spans(text, sentences, self.voices, self.embed(ends_of(text))))
+        if found:
             borrowed = merged([*borrowed, *found])
             sentences = self._judged(own := _readable(text, borrowed))
         clauses = [clause for sentence in sentences for clause in sentence.clauses]
         before = {later.start: earlier.start for earlier, later in pairwise(clauses)}
         choices: list[Choice] = []
         for sentence in filter(self._may_tell, sentences):
+            if borrowed and only_leads_in(sentence.whole):
+                continue
             for choice in _choices(sentence, own):
                 if choice.start in before and points_back(own[choice.start : choice.stop]):
                     choice = _with_antecedent(own, choice, before[choice.start], choices)

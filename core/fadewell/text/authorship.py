@@ -44,6 +44,8 @@ def borrowed_spans(
     played = [(0, start, Origin.PLAYED)] if start else []
     if not playing and _was_announced(previous, reply):
         return [(0, len(text), Origin.PASTED)]
+    if not playing and _answers_a_character(text, previous, reply):
+        return [(0, len(text), Origin.SUPPOSED)]
     spans = merged([*played, *_marked(text)])
     spans = merged([*spans, *_handed_over(text, own_text(text, spans))])
     spans = merged([*spans, *_imagined(own_text(text, spans))])
@@ -108,6 +110,14 @@ def _was_announced(previous: str, reply: str) -> bool:
         cue.search(previous) for cue in (cues.TEXT_WORK, cues.TEXT_NOUN)
     )
     return bool(is_awaited or cues.ANNOUNCES_TEXT.search(previous)) and not borrowed_spans(previous)
+
+
+def _answers_a_character(text: str, previous: str, reply: str) -> bool:
+    """The reply shows a game whose opening was missed, unless it is wording that was asked for."""
+    if len(reply) > _LONGEST_LEAD_IN or not cues.SPEAKS_IN_CHARACTER.search(reply):
+        return False
+    asked = previous[-_LONGEST_LEAD_IN:]
+    return not (cues.ASKS_FOR_WORDING.search(asked) or cues.ENDS_PLAY.search(text))
 
 
 def _marked(text: str) -> Iterator[Borrowed]:

@@ -14,10 +14,11 @@ def _cue(pattern: str) -> re.Pattern[str]:
 CODE = re.compile(
     r"""
       ```(?s:.*?)(?:```|\Z)
-    | ^[^\S\n]{0,40} (?: (?:\#|//|--)\ .* | /\*.* | (?:def|class|function)\ \w+[(:].*
+    | ^[^\S\n]{0,40} (?: (?:\#|//|--)\ .*(?!\n[-*]\ ) | /\*.* | (?:def|class|function)\ \w+[(:].*
                        | (?:(?:const|let|var)\ )?[\w.\[\]]{1,60}\ ?[+:]?=\ ?["'\[{].*
                        | [\w.]{1,60}\(["'].* | [{\[]\ ?".* | "\w+":.* | <\w+[^<>\n]*>.*</.* )$
     | (?<![\w.])[\w.]{1,60}\ ?\((?:\d+,\ ?|[\w.]{1,60}\()?["'{\[][^\n]{0,400}\)  # a call
+    | (?<![\w.])\w{2,30}\.\w{2,30}\([^\n()]{1,400}\)                          # a method's call
     | ^(?=(?:[^\n{}=;<>\[\]]{0,80}[{}=;<>\[\]]){4}).*   # a line full of symbols
     | ^\w[\w-]{0,40}:\n(?:\ {2,8}[\w-]{1,40}:.*\n?)+                           # YAML
     """,
@@ -65,6 +66,7 @@ _TEXTS = r"""
       | quote | ad | advert | listing | intro | monologue | dialogue | example | template | ticket
       | chapter | statement | blurb | testimonial | exercise | homework | persona | character )s?
 """
+_LANGUAGE = r"\w+(?:ish|ese|ench|man|ian|utch|bic)"
 _THIS = r"(?: this | these | the_following | below )"
 _REPORTS = (
     r"(?: wrote | writes | sent | texted | posted | emailed | messaged | forwarded | replied )"
@@ -80,7 +82,7 @@ ABOUT_ONESELF = _cue(r"""
 """)
 TEXT_WORK = _cue(rf"""
     \b(?: {_WORK} | {_REPORTS} | says? | said | reads | goes | fix | check | write | mean | sound
-        | (?:in|into|to)_(?-i:[A-Z])?\w+(?:ish|ese|ench|man|ian|utch|bic) )\b
+        | (?:in|into|to)_{_LANGUAGE} )\b
 """)
 TEXT_NOUN = _cue(rf"\b{_TEXTS}\b | ^\s{{0,9}}from_(?:my|the|a)\b")
 POINTS_AHEAD = _cue(rf"\b{_THIS}\b(?!_(?:week|month|year|morning|evening|time|is_(?:me|my)))")
@@ -110,7 +112,7 @@ MENTIONS = _cue(rf"""
     \b(?: how_(?:do|would|to)_(?:(?:you|u|i)_)?(?:say|spell|write) | translat\w+(?:_(?:for|of))?
         | (?:start|begin|open|end)(?:s|ing)?_with | (?:stuff|things|phrases|strings|{_TEXTS})_like
         | (?:{_TEXTS}|customer|client|reviewer|caller)_(?:says|said|reads|goes|wrote)
-        | the_(?:sentence|phrase|line|words) )
+        | the_(?:sentence|phrase|line|words) | what(?:'s|_is)_(?:the_)?{_LANGUAGE}_for )
     _(?P<words> (?:i|i'm|i've|my|we)\b [^.!?\n]{{0,300}} )
 """)
 ANNOUNCES_TEXT = _cue(rf"""
@@ -118,9 +120,10 @@ ANNOUNCES_TEXT = _cue(rf"""
     | \bnext_message\b | \b(?:{_LANGUAGE_WORK})_(?:something|a_\w+_for_me)\b
     | \b(?:{_WORK})_(?:this|the_following)(?:_{_TEXTS})?(?:_for_me)?:\s{{0,9}}\Z
 """)
-INVITES_TEXT = _cue(
-    rf"\bpaste_(?:it|them|away|the|your)\b | \b(?:send|share)_(?:me_)?the_{_TEXTS}\b"
-)
+INVITES_TEXT = _cue(rf"""
+      \bpaste_(?:it|them|away|the|your)\b | \b(?:send|share)_(?:me_)?the_{_TEXTS}\b
+    | \A(?:\w+\W{{1,3}}){{0,4}}(?:send|share|drop)_(?:it|them)(?:_\w+)?[.!]?\Z
+""")
 SAYS_READY = _cue(
     r"\A.{0,40}\b(?: go_ahead | ready | send_(?:it|them) | fire_away | go_on )\b.{0,30}\Z"
 )
@@ -146,8 +149,15 @@ STARTS_PLAY = _cue(rf"""
     | \b(?:stay|staying|speaking|back)_in_character\b | \A\W?in_character\b | \A(?:improv|rp)\b
     | \A\*[a-z]+s_[^*\n]{{2,60}}\*   # a stage direction
     | \bi'll_(?:send|give|type|paste)_.{{0,40}}\bone_(?:at_a_time|by_one)\b
+    | \b(?:whatever|everything|anything|(?:each|every)_\w+)_i_(?:say|type|write|send)\b
+      [^.!?\n]{{0,30}}\b(?:into|back_in)\b
     | \b(?:translate|correct)_(?:everything|whatever|each_\w+)_i_(?:say|type|write|send)\b
 """)
+# A reply that ends with a character's question, after narration or alone.
+SPEAKS_IN_CHARACTER = re.compile(r"""(?:\A|\w\.\ )["“'‘][A-Z][^"“”\n]{1,160}\?["”'’]\Z""")
+ASKS_FOR_WORDING = _cue(
+    rf"\b(?: {_WORK} | how | what | ask | say | write | word | give | suggest )\b"
+)
 ENDS_PLAY = _cue(r"""
       \b(?: stop | end | quit | enough | done | finished | drop | pause | exit | no_more )_
       (?:(?:of|with)_)?(?:(?:the|this|our)_)?
@@ -169,5 +179,6 @@ SUPPOSES = _cue(rf"""
 """)
 UNREAL = _cue(r"""
     \b(?: if_(?:i|we)_(?:were|was|had|lived|won|worked) | i_wish_i | as_a_joke
+        | were_(?:i|we)_to | should_(?:i|we)_ever
         | if_(?:i|i'm|we)\b(?=[^.!?\n]{0,80}\bwould_(?:i|we|my)\b) )\b[^.!?\n]{0,300}
 """)

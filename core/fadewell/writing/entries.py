@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fadewell.operation import Operation
 from fadewell.profile.selection import Choice, Embed, Selector
 from fadewell.profile.topics import INSTRUCTION
+from fadewell.profile.voice import ends_of
 from fadewell.records import Kind, MemoryType, State
 from fadewell.storage.tables.memories import Row
 from fadewell.text.authorship import Borrowed, borrowed_spans, ends_in_play, own_text
@@ -87,14 +88,16 @@ def _borrowed(row: Row) -> Sequence[Borrowed]:
 
 def _selector(op: Operation, row: Row, embed: Embed) -> Selector:
     name = op.name.user_id if row.is_fact else None
-    return Selector(op.parts.classifiers["profile"], embed, _is_users(row), name)
+    voices = op.parts.classifiers["voice"] if row.is_turn else None
+    return Selector(op.parts.classifiers["profile"], embed, _is_users(row), name, voices)
 
 
 def _embed_together(rows: Sequence[Row], selectors: dict[str, Selector], embed: Embed) -> None:
     """One call for a whole batch, since a hosted embedder is slow to answer. `embed` remembers."""
     if len(selectors) > 1:
         owns = {r.id: own_text(r.text, borrowed_spans(r.text)) for r in rows if r.id in selectors}
-        embed([text for id, own in owns.items() for text in selectors[id].texts_in(own).values()])
+        parts = [text for id, own in owns.items() for text in selectors[id].texts_in(own).values()]
+        embed([*parts, *(end for row in rows if row.id in selectors for end in ends_of(row.text))])
 
 
 def _turns_before(op: Operation, rows: Sequence[Row]) -> dict[str | None, list[Row]]:
