@@ -65,7 +65,7 @@ def test_a_text_to_correct_and_a_game_leave_the_real_name_standing(say, told, cl
         "nan's postcard says i have a new hip and i live by the sea now, write one back",
         "lodger left this on the fridge. I have moved to Leeds. I am keeping the cat.",
         "I'm a single dad and I work two jobs, please donate. is that gofundme dodgy",
-        "valheim, i live on a mountain and i have three wolves, how to breed",
+        "in cities skylines i run a town of 40k and i have no money, tips",
         "am i a millennial if born in 1996 or is that gen z",
     ],
 )
