@@ -11,7 +11,7 @@ each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path
 # What each notebook's prose promises that its outputs show.
 PROMISED = {
     "forgetting": [r"<td>full<.*<td>summary<.*<td>essence<.*<td>ghost<", "<s>.*Braga", "image/png"],
-    "budget": ["<td>1.00<", r"\[recall:fiber:", "image/png"],
+    "budget": ["<td>1.00<", r"\[m\d+\]", "image/png"],
     "langchain": [
         "I was given:[^']*lemon tart",
         "(I was given:[^']*walnuts.*){2}",

@@ -22,7 +22,8 @@ _ECHO_RANGE = (0.65, 0.85)
 _REPEAT_RANGE = (0, 3)
 _ON_TOPIC = 0.75  # Of the best thread's match.
 _FULL_CROWD = 8
-_FAINT_MATCH, _CLEAR_MATCH = (0.15, 0.25), (0.35, 0.45)
+_CLEAR_MATCH = (0.35, 0.45)
+_FAR_BEHIND = (0.55, 0.7)  # Of the best match.
 _DOUBTFUL = (0.2, 0.6)  # Chances between a clear no and a clear yes.
 
 
@@ -185,9 +186,10 @@ def _asks_for_reply(pool: Pool) -> float:
 
 
 def _wants_reply(pool: Pool) -> float:
-    """The question is about the assistant's words, or they match clearly and nobody else's do."""
+    """The question is about the assistant's words, or they match far better than any others."""
     replies, others = (pool.match[pool.is_assistant == flag].max(initial=0) for flag in (1, 0))
-    alone = np.interp(replies, _CLEAR_MATCH, (0, 1)) * np.interp(others, _FAINT_MATCH, (1, 0))
+    is_far_ahead = np.interp(others / max(replies, 1e-9), _FAR_BEHIND, (1, 0))
+    alone = np.interp(replies, _CLEAR_MATCH, (0, 1)) * is_far_ahead
     return float(max(_asks_for_reply(pool), alone))
 
 

@@ -187,7 +187,9 @@ def _pasted_first(text: str, own: str) -> Iterator[Borrowed]:
     elif len(sentences := list(sentence_spans(text))) > 1:
         start, stop = sentences[-1]
         last = text[start:stop][:_LONGEST_LEAD_IN]
-        if cues.WORK_ON_THIS.search(last) or _differ_in_style(last, text[:start]):
+        # Within a paragraph, style alone says little: a phone capitalises only some sentences.
+        is_about_it = cues.THIRD_PERSON.search(last) and _differ_in_style(last, text[:start])
+        if cues.WORK_ON_THIS.search(last) or is_about_it:
             yield 0, sentences[-2][1], Origin.PASTED
 
 

@@ -34,6 +34,7 @@ QUOTED = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 FIRST_PERSON = _cue(r"\b(?: i | i'm | my )\b | 我")
+THIRD_PERSON = _cue(r"\b(?: this | that | it | he | she | they | him | her | them )\b")
 MAIL_HEADER = _cue(r"""
     ^(?: subject: | fwd?: | from:.{0,100}(?:@|\n(?:to|sent|date|subject):) | on_.{5,100}_wrote:
        | -{2,20}\ ?(?:forwarded|original) | begin_forwarded )
