@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fadewell.operation import Operation
+from fadewell.profile.judging import by_label
 from fadewell.profile.selection import Choice, Embed, Selector
-from fadewell.profile.topics import INSTRUCTION
+from fadewell.profile.topics import ESSENTIAL, INSTRUCTION
 from fadewell.profile.voice import ends_of
 from fadewell.records import Kind, MemoryType, State
 from fadewell.storage.tables.memories import Row
 from fadewell.text.authorship import Borrowed, borrowed_spans, ends_in_play, own_text
+from fadewell.text.chunks import chunk_spans
 from fadewell.text.speakers import ASSISTANT, USER, is_tool
 from fadewell.text.statements import Statement
 from fadewell.text.terms import fold
@@ -17,6 +19,7 @@ from fadewell.writing.drafts import new_id, told_end
 
 _LOOK_BACK = 4  # Turns.
 _PAUSE_THAT_ENDS_PLAY = 6 * 3_600
+_SIGN_OF_ESSENTIAL = 0.15
 _MOST_ENTRIES = 12
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y)\b")
 _UNSURE_KINDS = (Kind.ASSUMPTION, Kind.FAILURE)
@@ -25,7 +28,12 @@ _UNSURE_KINDS = (Kind.ASSUMPTION, Kind.FAILURE)
 def with_entries(op: Operation, rows: Sequence[Row], embed: Embed) -> list[tuple[Row, list[Row]]]:
     """Each row with its borrowed spans and its end date, and drafts of its entries."""
     threads = _turns_before(op, rows)
-    selectors = {row.id: _selector(op, row, embed) for row in rows if _may_have_entries(op, row)}
+    said = [*rows, *(row for turns in threads.values() for row in turns)]
+    assisted = {row.thread for row in said if row.speaker_id == ASSISTANT}
+    tellers = [row for row in rows if _may_have_entries(op, row)]
+    others = [row for row in tellers if not _is_users(row) and row.thread not in assisted]
+    passed_over = _without_essentials(op, others, embed)
+    selectors = {r.id: _selector(op, r, embed) for r in tellers if r.id not in passed_over}
     _embed_together(rows, selectors, embed)
     found = []
     for row in rows:
@@ -42,7 +50,6 @@ def with_entries(op: Operation, rows: Sequence[Row], embed: Embed) -> list[tuple
             row = row._replace(expires_at=told_end(row))
         before.append(row)
         found.append((row, choices))
-    assisted = {t for t, turns in threads.items() if any(r.speaker_id == ASSISTANT for r in turns)}
     return [(row, list(_drafts(row, chosen, row.thread in assisted))) for row, chosen in found]
 
 
@@ -90,6 +97,19 @@ def _selector(op: Operation, row: Row, embed: Embed) -> Selector:
     name = op.name.user_id if row.is_fact else None
     voices = op.parts.classifiers["voice"] if row.is_turn else None
     return Selector(op.parts.classifiers["profile"], embed, _is_users(row), name, voices)
+
+
+def _without_essentials(op: Operation, rows: Sequence[Row], embed: Embed) -> set[str]:
+    """The ids of other people's short turns that, as a whole, show no sign of an essential.
+
+    Only their essentials are kept, so this spares embedding each sentence of their small talk.
+    """
+    short = [row for row in rows if len(chunk_spans(row.text)) == 1]
+    if not (texts := [row.text for row in short]):
+        return set()
+    chances = by_label(op.parts.classifiers["profile"], embed(texts), texts)
+    signs = (sum(each[topic] for topic in ESSENTIAL) for each in chances)
+    return {row.id for row, sign in zip(short, signs, strict=True) if sign < _SIGN_OF_ESSENTIAL}
 
 
 def _embed_together(rows: Sequence[Row], selectors: dict[str, Selector], embed: Embed) -> None:
