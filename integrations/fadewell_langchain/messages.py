@@ -6,17 +6,9 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from fadewell.agents.messages import NOTHING_SAID, Message, Role
+from fadewell.agents.providers import ROLES
 
-_ROLES: dict[str, Role] = {
-    "human": "user",
-    "user": "user",
-    "ai": "assistant",
-    "assistant": "assistant",
-    "system": "system",
-    "developer": "system",
-    "tool": "tool",
-    "function": "tool",
-}
+_ROLES: dict[str, Role] = {**ROLES, "human": "user", "ai": "assistant"}
 _TEXTS = ("text", "input_text", "output_text")
 _THINKING = ("thinking", "redacted_thinking", "reasoning_content")
 

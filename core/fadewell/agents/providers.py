@@ -7,7 +7,7 @@ from typing import Any
 from fadewell.agents.messages import NOTHING_SAID, Message, Role
 from fadewell.errors import InvalidInputError
 
-_ROLES: dict[str, Role] = {
+ROLES: dict[str, Role] = {
     "user": "user",
     "assistant": "assistant",
     "system": "system",
@@ -28,9 +28,9 @@ class ProviderDialect:
             if str(fields["type"]).endswith("_output"):
                 return Message("tool", _text(fields.get("output")))
             return Message("assistant", "", calls=_written([fields]))
-        if fields.get("role") not in _ROLES:
+        if fields.get("role") not in ROLES:
             raise InvalidInputError(
-                f"A message's role must be one of {', '.join(_ROLES)}, not {fields.get('role')!r}."
+                f"A message's role must be one of {', '.join(ROLES)}, not {fields.get('role')!r}."
             )
         parts = _parts(fields.get("content"))
         if results := [part for part in parts if part.get("type") == "tool_result"]:
@@ -40,7 +40,7 @@ class ProviderDialect:
             *(p for p in parts if p.get("type") == "tool_use"),
         ]
         return Message(
-            _ROLES[fields["role"]],
+            ROLES[fields["role"]],
             _text(parts),
             name=fields.get("name"),
             calls=_written(calls),
