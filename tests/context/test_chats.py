@@ -178,7 +178,8 @@ def test_a_digest_fades(ana, clock):
     chat(ana, "house", *(t for topic in topics for t in (f"The {topic} needs repair.", ADVICE)))
     sizes = []
     for _ in range(4):
-        sizes.append(len(ana.context(thread="house", reinforce=False).items))
+        items = ana.context(thread="house", reinforce=False).items
+        sizes.append(sum(item.memory.type == "turn" for item in items))
         clock.advance(6)
     assert sizes == [6, 4, 3, 2]
 

@@ -32,7 +32,7 @@ def test_a_fact_takes_the_place_of_the_entry_that_it_resolves(bank, ana, model, 
 
 def test_a_fact_may_stand_for_several_entries(bank, ana, model):
     model.facts = [("my daughter mia, shes 6", "My daughter Mia is 6 years old.")]
-    say(ana, "party games for my daughter mia, shes 6")
+    say(ana, "any ideas for party games? my daughter mia, shes 6")
     bank.flush()
     assert profile(ana) == ["My daughter Mia is 6 years old"]
 

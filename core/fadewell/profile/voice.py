@@ -14,12 +14,14 @@ from fadewell.profile.clauses import names_speaker
 from fadewell.profile.judging import Clause, Sentence
 from fadewell.profile.topics import INSTRUCTION
 from fadewell.text.authorship import Borrowed, Origin
+from fadewell.text.authorship_cues import ABOUT_ONESELF
 from fadewell.text.chunks import chunk_spans
 from fadewell.text.sentences import sentence_spans
 
 _ENOUGH_TO_BORROW = 0.8  # Sums of signs, of which none exceeds 1.
 _ENOUGH_TO_PLAY = 1.1  # A game silences the rest of its thread, so it takes more.
 _STYLE = 0.45
+_OPENING = re.compile(r"[^\n:]{1,40}:")
 _OPENS_HASTILY = re.compile(r"(?:i|im|ive|me|we)\b")
 
 
@@ -36,6 +38,9 @@ def voiced_spans(
 
     `vectors` are those of `ends_of(text)`.
     """
+    opening = _OPENING.match(text)
+    if opening and ABOUT_ONESELF.search(opening[0]):  # "Remember this:" says whose it is.
+        return
     means = classifier.probabilities(vectors, ends_of(text)).mean(axis=0).tolist()
     voice = dict(zip(classifier.labels, means, strict=True))
     clauses = [clause for whole, own in sentences for clause in (whole, *own)]
