@@ -10,6 +10,7 @@ from fadewell.context.lines import day_of, key_digits, stands_under_day
 from fadewell.context.offers import Offer, Request
 from fadewell.context.packing import Packer
 from fadewell.context.standing import WISHES
+from fadewell.forking import no_fork
 from fadewell.operation import Operation
 from fadewell.records import Context, ContextItem, Level
 from fadewell.retrieval.intent import Intent
@@ -33,6 +34,7 @@ class Built:
     ghosted: list[Row]  # Ghosts, and those that the ghost boost keeps from being one.
 
 
+@no_fork()  # It may import a module or hold a lock, which a child would wait on for ever.
 def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] = ()) -> Built:
     offers = [own, *shared]
     pinned = [each for offer in offers for each in offer.pinned]

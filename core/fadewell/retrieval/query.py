@@ -9,6 +9,7 @@ import numpy as np
 
 from fadewell.condense.extractive import telling_terms
 from fadewell.embedding.base import Vectors
+from fadewell.forking import no_fork
 from fadewell.operation import Operation
 from fadewell.records import Turn
 from fadewell.retrieval.asking import Ask, ask_of, topic_of
@@ -63,6 +64,7 @@ class Query:
         return self.terms + self.background_terms
 
 
+@no_fork()  # It may import a module or hold a lock, which a child would wait on for ever.
 def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query | None:
     """None if the scope is empty, so that no model is loaded for nothing."""
     with op.read() as tables:

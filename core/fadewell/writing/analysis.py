@@ -12,6 +12,7 @@ import numpy as np
 
 from fadewell.condense.extractive import condense
 from fadewell.embedding.base import Vectors
+from fadewell.forking import no_fork
 from fadewell.operation import Operation
 from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.passages import Passage
@@ -56,6 +57,7 @@ class Analysed:
     ended: Sequence[StatementRow] = ()  # For an edit: what was outdated before, and stays so.
 
 
+@no_fork()  # It may import a module or hold a lock, which a child would wait on for ever.
 def analyse(
     op: Operation,
     rows: Sequence[Row],
