@@ -18,7 +18,7 @@ from fadewell.lazy import Lazy
 from fadewell.llm.client import Llm
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Ledger, ScopeName, Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.storage.tables.scopes import Scope, Store
 from fadewell.storage.vectors.index import VectorIndex
 from fadewell.text.reader import Reader

@@ -11,7 +11,7 @@ from fadewell.records import Memory, Turn
 from fadewell.storage.database import Mode
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import ScopeName
-from fadewell.storage.tables.memories import Row, to_memories
+from fadewell.storage.row import Row, to_memories
 from fadewell.storage.tables.prompts import Prompts
 from fadewell.writing import abandoning, conversation
 

@@ -26,7 +26,8 @@ from fadewell.forking import no_fork
 from fadewell.operation import BankParts, Operation
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import ScopeName
-from fadewell.storage.tables.jobs import ANALYSE, PRUNE, Job
+from fadewell.storage.tables.jobs import Job
+from fadewell.storage.task_names import ANALYSE, PRUNE
 
 _LONGEST_PAUSE = 3_600.0  # Seconds between the tries of a failing job. They start at 2, and double.
 _SUSPECT = 3  # After so many failures a job runs alone, and reads stop waiting for it.

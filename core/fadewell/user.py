@@ -38,7 +38,7 @@ from fadewell.retrieval.search import search
 from fadewell.retrieval.use import record_use
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import ScopeName
-from fadewell.storage.tables.memories import to_memories
+from fadewell.storage.row import to_memories
 from fadewell.threaded import threaded
 from fadewell.upkeep.reindexing import Progress
 from fadewell.upkeep.tasks import begin

@@ -8,7 +8,7 @@ from fadewell.agents.corrections import Correction
 from fadewell.agents.tracing import Observer, Recalled, RecalledItem
 from fadewell.errors import StorageError
 from fadewell.records import Context, ContextItem, Level, Turn
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.storage.tables.prompts import How, Shown
 from fadewell.text.envelope import CLOSING, wrap
 from fadewell.text.tokens import TokenCounter

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from fadewell.condense.clipping import clip
 from fadewell.port import AgentPort
 from fadewell.storage.ledger import ScopeName
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import EDITED, Row
 from fadewell.storage.tables.prompts import How
 from fadewell.text.digest import digest
 from fadewell.text.envelope import escape
-from fadewell.writing.validity import EDITED, SAID_AGAIN
+from fadewell.writing.validity import SAID_AGAIN
 
 PLAIN = 0  # The version of a memory that holds.
 

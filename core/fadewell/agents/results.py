@@ -8,7 +8,7 @@ from fadewell.condense.extractive import shorten
 from fadewell.context.lines import metadata_of, pointer_line, result_line, split_title
 from fadewell.errors import InvalidInputError
 from fadewell.records import RECALL_PREFIX
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.envelope import escape, wrap
 from fadewell.text.terms import terms
 from fadewell.text.tokens import TokenCounter

@@ -10,7 +10,7 @@ from fadewell.codebase.describing import describe, key_prefix
 from fadewell.codebase.project import printable, project_namespace
 from fadewell.operation import Operation
 from fadewell.records import Note, State
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.upkeep.reindexing import Progress
 from fadewell.writing import erasure, noting
 

@@ -10,7 +10,7 @@ from fadewell.context.extracted import are_kin, is_told_by, tell_all_of
 from fadewell.context.forms import PINNED, Candidate, Detail
 from fadewell.context.lines import context_line, day_of, ghost_line, stands_under_day
 from fadewell.records import Level
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.sentences import split_sentences
 from fadewell.text.tokens import TokenCounter
 

@@ -14,7 +14,7 @@ from fadewell.forking import no_fork
 from fadewell.operation import Operation
 from fadewell.records import Context, ContextItem, Level
 from fadewell.retrieval.intent import Intent
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.envelope import wrap
 
 _QUESTIONS = (Intent.FACT, Intent.TALLY, Intent.YOUR_WORDS, Intent.SHARED_WORK, Intent.RECAP)

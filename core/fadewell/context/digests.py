@@ -13,7 +13,7 @@ from fadewell.records import Level
 from fadewell.retrieval.query import Query
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.speakers import ASSISTANT, is_tool
 
 TURNS_AT = {Level.FULL: 6, Level.SUMMARY: 4, Level.ESSENCE: 3, Level.GHOST: 2}

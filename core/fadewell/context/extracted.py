@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.entities import names_by_rule
 from fadewell.writing.extracting import content_terms, quote_of
 

@@ -11,7 +11,7 @@ from fadewell.context.excerpts import Excerpts
 from fadewell.context.lines import metadata_of, split_title
 from fadewell.records import Level
 from fadewell.retrieval.ranked import Ranked
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.sentences import split_sentences
 from fadewell.text.speakers import ASSISTANT
 

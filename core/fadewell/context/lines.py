@@ -11,7 +11,7 @@ from typing import Any
 from fadewell.clock import DAY
 from fadewell.context import marks
 from fadewell.records import RECALL_PREFIX, Level
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.entities import names_by_rule
 from fadewell.text.envelope import escape
 from fadewell.text.terms import words

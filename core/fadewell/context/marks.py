@@ -1,6 +1,6 @@
 """What a line tells of a memory besides its words: whether it still holds, and whose they are."""
 
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.authorship import Origin, lead_in
 from fadewell.text.envelope import escape
 

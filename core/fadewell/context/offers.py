@@ -18,7 +18,7 @@ from fadewell.retrieval.query import Query, understand
 from fadewell.retrieval.ranked import RELEVANT, Ranked
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.storage.tables.scopes import Scope
 from fadewell.text.speakers import ASSISTANT
 from fadewell.upkeep import pruning

@@ -16,8 +16,8 @@ from fadewell.retrieval.intent import Intent
 from fadewell.retrieval.query import Query
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
+from fadewell.storage.row import Row
 from fadewell.storage.tables.entries import Profile
-from fadewell.storage.tables.memories import Row
 from fadewell.text.speakers import ASSISTANT, USER
 
 TODAY = "Today is "

@@ -7,8 +7,9 @@ import numpy as np
 
 from fadewell.config import LlmConfig
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.jobs import ANALYSE, EXTRACT_TURN, Job
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
+from fadewell.storage.tables.jobs import Job
+from fadewell.storage.task_names import ANALYSE, EXTRACT_TURN
 from fadewell.text.secrets import mask_secrets
 from fadewell.text.sentences import question_share, split_sentences
 from fadewell.text.speakers import ASSISTANT

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from fadewell.extraction.grounding import Grounded
 from fadewell.profile.topics import INSTRUCTION
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import EDITED, Row
 from fadewell.text.sentences import sentence_spans
 from fadewell.text.speakers import USER
 from fadewell.writing.analysis import Analysed
 from fadewell.writing.extracting import content_terms, quote_of
 from fadewell.writing.tombstones import bury_texts, is_buried
-from fadewell.writing.validity import EDITED
 
 
 def was_rejected(tables: Tables, fact: Row, found: Grounded) -> bool:

@@ -13,7 +13,8 @@ from fadewell.llm.replies import BadRequest, Unusable
 from fadewell.operation import Operation
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.jobs import EXTRACT, EXTRACT_TURN, Job
+from fadewell.storage.tables.jobs import Job
+from fadewell.storage.task_names import EXTRACT, EXTRACT_TURN
 from fadewell.writing.commit import prepare
 from fadewell.writing.validity import ABANDONED
 

@@ -8,7 +8,7 @@ from fadewell.extraction.grounding import Grounded
 from fadewell.operation import Operation
 from fadewell.records import MemoryType, Note
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.terms import terms
 from fadewell.writing.analysis import Analysed
 from fadewell.writing.commit import commit, inherit

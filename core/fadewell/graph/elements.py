@@ -4,7 +4,7 @@ from fadewell.clock import from_seconds
 from fadewell.inspection.network import Claim, Piece, entity_id, memory_attributes
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.neo4j.copy import ENTITY, MEMORY, STATEMENT, Node, Ref, Relationship
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.digest import digest
 
 

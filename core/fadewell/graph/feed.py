@@ -14,7 +14,8 @@ from fadewell.storage.database import Mode
 from fadewell.storage.ledger import NOBODY, Ledger
 from fadewell.storage.neo4j.copy import GraphCopy
 from fadewell.storage.neo4j.server import Server
-from fadewell.storage.tables.jobs import GRAPH, REBUILD_GRAPH, Job
+from fadewell.storage.tables.jobs import Job
+from fadewell.storage.task_names import GRAPH, REBUILD_GRAPH
 from fadewell.text.digest import digest
 
 _PAGE = 200

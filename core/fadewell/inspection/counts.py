@@ -13,7 +13,8 @@ from operator import attrgetter
 from fadewell.forgetting.fading import Fading
 from fadewell.records import Kind, Level, Stats
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row, TraceRow
+from fadewell.storage.row import Row
+from fadewell.storage.tables.memories import TraceRow
 
 Cohort = list[TraceRow]  # The weakest first.
 

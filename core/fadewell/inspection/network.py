@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from fadewell.forgetting.fading import Fading
 from fadewell.records import Link
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.storage.tables.statements import StatementRow
 from fadewell.text.statements import Aspect, Statement
 from fadewell.text.terms import fold

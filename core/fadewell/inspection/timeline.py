@@ -6,7 +6,7 @@ from fadewell.clock import DAY, from_seconds
 from fadewell.forgetting.fading import Fading
 from fadewell.records import CurvePoint
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 
 _CURVE_POINTS = 120
 

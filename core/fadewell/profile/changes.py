@@ -11,8 +11,8 @@ import numpy as np
 from fadewell.embedding.base import Vectors
 from fadewell.embedding.encoder import similarity
 from fadewell.profile.topics import NARROW
+from fadewell.storage.row import Row
 from fadewell.storage.tables.entries import Profile
-from fadewell.storage.tables.memories import Row
 
 _SAME_MATTER = 0.55  # Similarities, from 0 for unrelated texts to 1.
 _SAME_MATTER_IN_TOPIC = 0.28

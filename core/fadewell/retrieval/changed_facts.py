@@ -9,11 +9,10 @@ from fadewell.retrieval.query import Query
 from fadewell.retrieval.ranked import Ranked
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import EDITED, Row
 from fadewell.text.sentences import question_share
 from fadewell.text.speakers import ASSISTANT
 from fadewell.text.terms import terms
-from fadewell.writing.validity import EDITED
 
 _PASSING = (Kind.FAILURE, Kind.ASSUMPTION)
 _NUMBERED = re.compile(r"\b([^\W\d_]+)(?: is)?(?: now)?:? #?(\d+)")

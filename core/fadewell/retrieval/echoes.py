@@ -6,7 +6,7 @@ import numpy as np
 
 from fadewell.retrieval.query import Query
 from fadewell.retrieval.ranked import Ranked
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import PassageBatch
 from fadewell.text.echoes import Claim, term_digests
 from fadewell.text.sentences import question_share, split_sentences

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fadewell.embedding.base import Vectors
 from fadewell.forgetting.fading import Fading
 from fadewell.records import Hit
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 
 RELEVANT = 0.33
 DIRECT_MATCH = 0.25

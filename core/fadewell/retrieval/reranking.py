@@ -6,7 +6,7 @@ from fadewell.embedding.transformers import CrossEncoder
 from fadewell.retrieval.query import Query
 from fadewell.retrieval.ranked import Ranked
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 
 RERANKED = 20
 

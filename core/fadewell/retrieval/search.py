@@ -23,7 +23,7 @@ from fadewell.retrieval.reranking import RERANKED, rerank
 from fadewell.retrieval.signals import passage_telling
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import PassageBatch
 from fadewell.text.speakers import ASSISTANT
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fadewell.errors import StorageError
 from fadewell.operation import Operation
 from fadewell.storage.database import Mode
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.storage.tables.scopes import Scope
 from fadewell.writing.reinforcing import reinforce
 

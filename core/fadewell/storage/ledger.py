@@ -11,20 +11,13 @@ from fadewell.embedding.base import Vectors
 from fadewell.errors import ModelError
 from fadewell.storage.database import Connection, Database, Mode
 from fadewell.storage.migrations import migrate
+from fadewell.storage.row import View
 from fadewell.storage.tables.edges import Edges
 from fadewell.storage.tables.entries import Entries
 from fadewell.storage.tables.graph_changes import GraphChanges
-from fadewell.storage.tables.jobs import (
-    GRAPH,
-    REBUILD_GRAPH,
-    SCRUB,
-    WHOLE_STORE,
-    Job,
-    Jobs,
-    select_jobs,
-)
+from fadewell.storage.tables.jobs import WHOLE_STORE, Job, Jobs, select_jobs
 from fadewell.storage.tables.lexicon import read_lexicon
-from fadewell.storage.tables.memories import Memories, View
+from fadewell.storage.tables.memories import Memories
 from fadewell.storage.tables.passages import Passages
 from fadewell.storage.tables.prompts import Prompts
 from fadewell.storage.tables.receipts import Receipts
@@ -38,6 +31,7 @@ from fadewell.storage.tables.scopes import (
 )
 from fadewell.storage.tables.statements import Statements
 from fadewell.storage.tables.threads import Threads
+from fadewell.storage.task_names import GRAPH, REBUILD_GRAPH, SCRUB
 from fadewell.text.digest import digest
 
 T = TypeVar("T")

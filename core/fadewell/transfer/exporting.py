@@ -15,9 +15,9 @@ from fadewell.errors import InvalidInputError, NotFoundError, StorageError
 from fadewell.records import State
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Ledger, ScopeName, Tables
+from fadewell.storage.row import Row
 from fadewell.storage.tables.archive import is_reserved
-from fadewell.storage.tables.jobs import EXTRACT_TURN
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.task_names import EXTRACT_TURN
 from fadewell.transfer import archive
 from fadewell.transfer.rows import to_record
 from fadewell.upkeep.reindexing import Progress

@@ -9,11 +9,11 @@ from fadewell.errors import InvalidInputError
 from fadewell.operation import Operation
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import ScopeName, Tables
+from fadewell.storage.row import UNREAD, Row
 from fadewell.storage.tables.archive import take_reserved
 from fadewell.storage.tables.edges import Edge
-from fadewell.storage.tables.jobs import ANALYSE, REVIEW
-from fadewell.storage.tables.memories import UNREAD, Row
 from fadewell.storage.tables.threads import TurnRow
+from fadewell.storage.task_names import ANALYSE, REVIEW
 from fadewell.text.reader import Reading
 from fadewell.text.statements import Statement
 from fadewell.transfer.archive import (

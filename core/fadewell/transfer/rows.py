@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from fadewell.clock import from_seconds
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.storage.tables.statements import StatementRow
 from fadewell.transfer.archive import Linked, MemoryRecord, Stated
 

@@ -13,7 +13,7 @@ from fadewell.llm.replies import BadRequest, Outage, Reply, Unusable
 from fadewell.operation import Operation
 from fadewell.records import Level, UpkeepReport
 from fadewell.storage.database import Mode
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 
 _WRITTEN = "llm"
 # Format 1 had other marks, which also counted outages. So what it gave up is tried again.

@@ -7,7 +7,7 @@ from fadewell.operation import Operation
 from fadewell.records import State, UpkeepReport
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.statements import Statement
 from fadewell.upkeep.abstracting import abstract
 from fadewell.upkeep.pruning import prune, spent

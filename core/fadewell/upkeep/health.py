@@ -10,7 +10,7 @@ from fadewell.errors import FadewellError, InvalidInputError, StorageError
 from fadewell.operation import BankParts
 from fadewell.storage.database import Mode
 from fadewell.storage.files import PRIVATE
-from fadewell.storage.tables.jobs import REREAD, REVIEW
+from fadewell.storage.task_names import REREAD, REVIEW
 
 
 def problems(parts: BankParts) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fadewell.operation import Operation
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.writing.removal import delete, with_earlier_versions
 
 _SLICE = 500

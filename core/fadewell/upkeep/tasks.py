@@ -11,8 +11,8 @@ from fadewell.extraction.running import extract
 from fadewell.operation import BankParts, Operation
 from fadewell.queue import Queue, Task
 from fadewell.records import UpkeepReport
+from fadewell.storage import task_names
 from fadewell.storage.database import Effort
-from fadewell.storage.tables import jobs
 from fadewell.storage.tables.jobs import Job
 from fadewell.storage.tables.scopes import Scope
 from fadewell.upkeep import abstracting, pruning
@@ -25,19 +25,23 @@ def tasks_for(parts: BankParts) -> dict[str, Task]:
     """The tasks of a bank, the most urgent first."""
     index, llm = parts.index, parts.config.llm
     tasks = {
-        jobs.ANALYSE: Task(rereading.analyse_turns, batch=32),
-        jobs.PRUNE: Task(_start_pruning),
-        jobs.PRUNE_REST: Task(lambda op, _: pruning.prune_a_slice(op)),
-        jobs.TIDY_INDEX: Task(lambda op, _: index.tidy(), is_possible=index.may_write),
-        jobs.INDEX: Task(lambda op, _: index.feed(op.name), is_possible=index.may_write),
-        jobs.SCRUB: Task(_scrub),
-        jobs.REVIEW: Task(lambda op, _: queue_rereads(op), on_close=False),
-        jobs.REREAD: Task(rereading.reread, batch=16, on_close=False),
+        task_names.ANALYSE: Task(rereading.analyse_turns, batch=32),
+        task_names.PRUNE: Task(_start_pruning),
+        task_names.PRUNE_REST: Task(lambda op, _: pruning.prune_a_slice(op)),
+        task_names.TIDY_INDEX: Task(lambda op, _: index.tidy(), is_possible=index.may_write),
+        task_names.INDEX: Task(lambda op, _: index.feed(op.name), is_possible=index.may_write),
+        task_names.SCRUB: Task(_scrub),
+        task_names.REVIEW: Task(lambda op, _: queue_rereads(op), on_close=False),
+        task_names.REREAD: Task(rereading.reread, batch=16, on_close=False),
     }
     if parts.llm and llm.extract:
-        tasks[jobs.EXTRACT] = Task(partial(extract, parts.llm), remote=True, lease=llm.timeout + 30)
+        tasks[task_names.EXTRACT] = Task(
+            partial(extract, parts.llm), remote=True, lease=llm.timeout + 30
+        )
     if abstracting.is_on(parts.config):
-        tasks[jobs.ABSTRACT] = Task(_abstract, remote=True, lease=llm.timeout * llm.max_calls + 10)
+        tasks[task_names.ABSTRACT] = Task(
+            _abstract, remote=True, lease=llm.timeout * llm.max_calls + 10
+        )
     return tasks
 
 
@@ -87,10 +91,10 @@ def _queue_upkeep(op: Operation, scope: Scope, *, writing: bool) -> bool:
     with op.maintain() as tables:
         if prunes:
             tables.counters.set(pruned_at=op.now, prune_cursor=0)
-            tables.jobs.add(jobs.PRUNE, at=op.now)
+            tables.jobs.add(task_names.PRUNE, at=op.now)
         if abstracts:
             tables.counters.set(abstracted_at=op.now)
-            tables.jobs.add(jobs.ABSTRACT, at=op.now)
+            tables.jobs.add(task_names.ABSTRACT, at=op.now)
     return True
 
 
@@ -99,9 +103,9 @@ def _start_pruning(op: Operation, _: list[Job]) -> None:
     has_more = pruning.prune_a_slice(op)
     with op.maintain() as tables:
         if has_more:
-            tables.jobs.add(jobs.PRUNE_REST, at=op.now)
+            tables.jobs.add(task_names.PRUNE_REST, at=op.now)
         if tables.memories.count_read_before(op.parts.reader.version):
-            tables.jobs.add(jobs.REVIEW)
+            tables.jobs.add(task_names.REVIEW)
 
 
 def _scrub(op: Operation, _: list[Job]) -> None:

@@ -14,7 +14,7 @@ from fadewell.condense.extractive import condense
 from fadewell.embedding.base import Vectors
 from fadewell.forking import no_fork
 from fadewell.operation import Operation
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import Passage
 from fadewell.storage.tables.statements import StatementRow
 from fadewell.text.authorship import own_text

@@ -6,7 +6,7 @@ from fadewell.errors import ModelError, StorageError
 from fadewell.operation import Operation
 from fadewell.records import Action, Saved
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import Passage
 from fadewell.text.speakers import calling_words
 from fadewell.writing.analysis import Analysed, analyse

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from fadewell.operation import Operation
 from fadewell.records import Action, Saved, Turn
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.jobs import ANALYSE
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.storage.tables.threads import Thread, TurnRow
+from fadewell.storage.task_names import ANALYSE
 from fadewell.text.digest import digest
 from fadewell.writing.analysis import Analysed
 from fadewell.writing.commit import commit, in_order, in_pages, prepare

@@ -8,7 +8,7 @@ from fadewell import checks
 from fadewell.errors import InvalidInputError
 from fadewell.operation import Operation
 from fadewell.records import Kind, MemoryType, Note, Turn
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
 from fadewell.text.expiry import end_date

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.jobs import ANALYSE
-from fadewell.storage.tables.memories import UNREAD, Row
+from fadewell.storage.row import UNREAD, Row
+from fadewell.storage.task_names import ANALYSE
 from fadewell.text.echoes import Claim, term_digests
 from fadewell.text.sentences import sentence_spans
 from fadewell.text.speakers import ASSISTANT

@@ -8,7 +8,7 @@ from fadewell.errors import ConflictError, InvalidInputError
 from fadewell.operation import Operation
 from fadewell.records import Kind, State
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import EDITED, Row
 from fadewell.writing.analysis import Analysed
 from fadewell.writing.commit import commit, prepare
 from fadewell.writing.drafts import masked, new_id, told_end, wording
@@ -16,7 +16,7 @@ from fadewell.writing.extracting import queue_extraction
 from fadewell.writing.reconcile import reconcile_again
 from fadewell.writing.reinforcing import reinforce
 from fadewell.writing.removal import remove
-from fadewell.writing.validity import EDITED, REPLACED, SAID_AGAIN, reopen, supersede
+from fadewell.writing.validity import REPLACED, SAID_AGAIN, reopen, supersede
 
 _FROM_TEXT = (
     "text",

@@ -9,7 +9,7 @@ from fadewell.profile.selection import Choice, Embed, Selector
 from fadewell.profile.topics import ESSENTIAL, INSTRUCTION
 from fadewell.profile.voice import ends_of
 from fadewell.records import Kind, MemoryType, State
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.authorship import Borrowed, borrowed_spans, ends_in_play, own_text
 from fadewell.text.chunks import chunk_spans
 from fadewell.text.speakers import ASSISTANT, USER, is_tool

@@ -3,7 +3,7 @@
 from fadewell.operation import Operation
 from fadewell.storage.database import Effort, Mode
 from fadewell.storage.ledger import NOBODY, Ledger
-from fadewell.storage.tables.jobs import SCRUB
+from fadewell.storage.task_names import SCRUB
 from fadewell.text.digest import digest
 from fadewell.writing.removal import forget, retract
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from fadewell.config import LlmConfig
 from fadewell.operation import Operation
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.jobs import EXTRACT, EXTRACT_TURN
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
+from fadewell.storage.task_names import EXTRACT, EXTRACT_TURN
 from fadewell.text.authorship import own_text
 from fadewell.text.digest import digest
 from fadewell.text.speakers import USER, is_tool

@@ -7,8 +7,8 @@ import numpy as np
 from fadewell.embedding.encoder import similarity
 from fadewell.operation import Operation
 from fadewell.storage.ledger import Tables
+from fadewell.storage.row import Row
 from fadewell.storage.tables.edges import Edge
-from fadewell.storage.tables.memories import Row
 from fadewell.storage.vectors.exact import best
 from fadewell.text.digest import digest
 from fadewell.text.terms import fold

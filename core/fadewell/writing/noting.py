@@ -8,7 +8,7 @@ from fadewell.errors import InvalidInputError
 from fadewell.operation import Operation
 from fadewell.records import Action, Note, Saved, State
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.digest import digest
 from fadewell.writing.analysis import Analysed
 from fadewell.writing.commit import commit, in_order, in_pages, inherit, prepare

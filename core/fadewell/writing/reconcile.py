@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fadewell.clock import DAY
 from fadewell.records import Kind, State
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.storage.tables.statements import StatementRow
 from fadewell.text.statements import Relation, Statement, relate
 from fadewell.writing.drafts import differ_in_case, wording

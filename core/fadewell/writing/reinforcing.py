@@ -5,7 +5,7 @@ from fadewell.forgetting.curve import reinforced_stability
 from fadewell.forgetting.fading import Fading
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.writing.validity import backdate
 
 _RECALLS_KEPT = 32

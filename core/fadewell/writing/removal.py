@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import EDITED, Row
 from fadewell.writing import echoes
 from fadewell.writing.extracting import entries_replaced_by, note_forgotten
 from fadewell.writing.reconcile import reconcile_again
 from fadewell.writing.tombstones import bury
-from fadewell.writing.validity import EDITED, SAID_AGAIN, reopen
+from fadewell.writing.validity import SAID_AGAIN, reopen
 
 
 def forget(tables: Tables, rows: Sequence[Row]) -> None:

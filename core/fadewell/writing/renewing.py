@@ -8,7 +8,7 @@ from fadewell.operation import Operation
 from fadewell.profile.format_1 import entry_texts
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import EDITED, Row
 from fadewell.text.authorship import own_text
 from fadewell.text.statements import Statement
 from fadewell.writing.analysis import Analysed
@@ -16,7 +16,7 @@ from fadewell.writing.commit import commit, reconcile_statements
 from fadewell.writing.reconcile import reconcile_again
 from fadewell.writing.removal import remove
 from fadewell.writing.tombstones import bury_texts, is_buried, span_in
-from fadewell.writing.validity import EDITED, REPLACED, settle
+from fadewell.writing.validity import REPLACED, settle
 
 _FORMAT_1_READER = 1
 

@@ -3,8 +3,8 @@
 from fadewell.operation import Operation
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Tables
+from fadewell.storage.row import UNREAD, Row
 from fadewell.storage.tables.jobs import Job
-from fadewell.storage.tables.memories import UNREAD, Row
 from fadewell.writing.analysis import EXTRACTIVE, Analysed, analyse
 from fadewell.writing.commit import commit, index_passages, prepare
 from fadewell.writing.renewing import renew

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.digest import digest
 
 

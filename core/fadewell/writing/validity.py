@@ -6,12 +6,10 @@ ended. A turn is never superseded, since it was said: it stays, marked as outdat
 
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables import memories
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.text.statements import Statement
 
 ABANDONED = "the user edited the conversation"
-EDITED = memories.EDITED
 REPLACED = "replaced by the caller"
 SAID_AGAIN = "said again"
 

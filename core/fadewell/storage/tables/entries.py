@@ -7,7 +7,8 @@ import numpy as np
 
 from fadewell.embedding.base import Vectors
 from fadewell.storage.filters import Filter, condition
-from fadewell.storage.tables.memories import COLUMNS, Memories, Row
+from fadewell.storage.row import COLUMNS, Row
+from fadewell.storage.tables.memories import Memories
 from fadewell.text.speakers import ASSISTANT, USER
 
 _NEARBY_TURNS = 20

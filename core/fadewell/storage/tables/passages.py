@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from fadewell.embedding.base import Vectors
 from fadewell.storage.database import Connection, Seqs
 from fadewell.storage.filters import Filter, condition
+from fadewell.storage.row import Row
 from fadewell.storage.tables.lexicon import keyword_token
-from fadewell.storage.tables.memories import Row
 from fadewell.storage.tables.scopes import Counters, Scope, Table
 from fadewell.text.speakers import ASSISTANT, USER
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from fadewell.storage.database import Connection
 from fadewell.storage.tables.lexicon import Lexicon
+from fadewell.storage.task_names import ANALYSE, PRUNE
 from fadewell.text.digest import digest
 
 
@@ -56,8 +57,8 @@ class Scope(NamedTuple):
 _STORE = ", ".join(Store._fields)
 _SCOPE = ", ".join(Scope._fields[3:-3])
 _AWAITED = (
-    "coalesce((SELECT 1 FROM jobs WHERE scope = scopes.seq AND task IN ('analyse', 'prune') "
-    "LIMIT 1), 0)"
+    "coalesce((SELECT 1 FROM jobs WHERE scope = scopes.seq "
+    f"AND task IN ('{ANALYSE}', '{PRUNE}') LIMIT 1), 0)"
 )
 _ERASURES = "coalesce((SELECT count FROM erasures WHERE user_group = ?), 0)"
 _USER_GROUPS = 4_096

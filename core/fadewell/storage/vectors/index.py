@@ -15,8 +15,8 @@ from fadewell.embedding.base import Vectors
 from fadewell.forking import no_fork
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import NOBODY, Ledger, ScopeName, Tables
-from fadewell.storage.tables.jobs import INDEX, TIDY_INDEX
 from fadewell.storage.tables.scopes import Scope, Store
+from fadewell.storage.task_names import INDEX, TIDY_INDEX
 from fadewell.storage.vectors.chroma import Chroma
 from fadewell.storage.vectors.exact import ExactScan, Nearest, best
 from fadewell.storage.vectors.store import VectorStore, VectorStoreError
