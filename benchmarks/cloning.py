@@ -11,7 +11,7 @@ from typing import Any
 import psycopg
 
 from fadewell.storage.filters import TURNS_PER_THREAD, labels_of
-from fadewell.storage.tables.memories import COLUMNS, decode_row
+from fadewell.storage.row import COLUMNS, decode_row
 from fadewell.text.digest import digest
 from fadewell.text.statements import Statement
 from fadewell.text.terms import fold

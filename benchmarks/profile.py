@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from langchain.agents import create_agent
-from langchain_core.language_models import SimpleChatModel
 from langgraph.checkpoint.memory import InMemorySaver
 
+from benchmarks.chat_model import RecordingModel
 from benchmarks.report import print_table
 from fadewell import MemoryBank, SimulatedClock, Turn, UserMemory
 from fadewell_langchain import FadewellMiddleware
@@ -32,21 +32,6 @@ class Result(NamedTuple):
     counts: bool
     is_wanted: bool
     case: object
-
-
-class Recorded(SimpleChatModel):
-    """Gives the reply that it is handed, and keeps the prompt."""
-
-    reply: str = ""
-    prompt: str = ""
-
-    @property
-    def _llm_type(self) -> str:
-        return "recorded"
-
-    def _call(self, messages: Any, *args: Any, **kwargs: Any) -> str:
-        self.prompt = "\n".join(message.text for message in messages)
-        return self.reply
 
 
 class Trial:
@@ -88,7 +73,7 @@ class Trial:
 
     def chat(self, case: Case) -> Iterator[Result]:
         """Months of chat through a LangChain agent, and then each follow-up in a new thread."""
-        user, model = self._new_user(), Recorded()
+        user, model = self._new_user(), RecordingModel()
         memory = FadewellMiddleware(user, budget=self._budget, tools=False)
         agent = create_agent(model, middleware=[memory], checkpointer=InMemorySaver())
 

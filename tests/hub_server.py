@@ -4,35 +4,23 @@ import hashlib
 import os
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from fadewell.config import DEFAULT_EMBEDDER
 from fadewell.hub import model_file
+from tests.loopback import LoopbackServer, QuietHandler
 
 FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 
 
-class HubServer(ThreadingHTTPServer):
+class HubServer(LoopbackServer):
     """Serves the default model. A `silent` one accepts each request and never answers."""
 
     def __init__(self, *, silent=False):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.files = {name: model_file(DEFAULT_EMBEDDER, name) for name in FILES}
         self.silent = silent
         self.paths = []  # What was asked for. Through the proxy, that is "host:port".
         self.user_agents = set()
-        self.closing = threading.Event()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
 
     def run(self, script, home, *arguments, **variables):
         """Run Python as a new user, all of whose traffic comes here. Returns what it printed."""
@@ -52,7 +40,7 @@ class HubServer(ThreadingHTTPServer):
         return done.stdout
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_GET(self):
         self.server.paths.append(self.path)
         self.server.user_agents.add(self.headers["User-Agent"])
@@ -71,6 +59,3 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(body)
 
     do_HEAD = do_CONNECT = do_GET
-
-    def log_message(self, *_):
-        """Stay quiet."""

@@ -7,7 +7,8 @@ with LLMServer("Summary: ...\\nEssence: ...", Reply(status=429)) as server:
 import json
 import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.loopback import LoopbackServer, QuietHandler
 
 MODEL = "openai/scripted"
 TOKENS_PER_REPLY = 30
@@ -43,28 +44,18 @@ class Reply:
         return json.dumps(completion).encode()
 
 
-class LLMServer(ThreadingHTTPServer):
+class LLMServer(LoopbackServer):
     """Gives its replies in order and then repeats the last.
 
     A reply is a string, a `Reply`, or a function from the request's JSON to either.
     """
 
     def __init__(self, *replies):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        super().__init__(_Handler)
+        self.url += "/v1"
         self.replies = list(replies)
         self.requests = []
-        self.closing = threading.Event()
         self._lock = threading.Lock()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
 
     def answer(self, request):
         with self._lock:
@@ -74,7 +65,7 @@ class LLMServer(ThreadingHTTPServer):
         return Reply(reply) if isinstance(reply, str) else reply
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_POST(self):
         reply = self.server.answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         if reply.hang:
@@ -87,6 +78,3 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(payload)))
         self.end_headers()
         self.wfile.write(payload)
-
-    def log_message(self, *_):
-        """Stay quiet."""

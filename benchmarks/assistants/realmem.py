@@ -11,13 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from langchain.agents import create_agent
-from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.outputs import ChatGeneration, ChatResult
 from langgraph.checkpoint.memory import InMemorySaver
 
 from benchmarks.adapters import USER, Thread
 from benchmarks.assistants import long_words, read, thread
+from benchmarks.chat_model import RecordingModel
 from benchmarks.embeddings import cached_embedder
 from benchmarks.scoring import Figures, count_tokens
 from fadewell import MemoryBank, SimulatedClock
@@ -60,7 +58,7 @@ def projects(path: Path) -> Iterator[Project]:
 
 def play(project: Project) -> Iterator[Figures]:
     """The figures of each turn that needs an earlier session."""
-    clock, model = SimulatedClock(project.threads[0].at), _Recorded()
+    clock, model = SimulatedClock(project.threads[0].at), RecordingModel()
     with (
         tempfile.TemporaryDirectory() as folder,
         MemoryBank(folder, clock, embedder=cached_embedder()) as bank,
@@ -100,21 +98,3 @@ def _runs_of(chat: Thread) -> set[tuple[str, ...]]:
 def _runs(text: str) -> set[tuple[str, ...]]:
     words = re.findall(r"\w+", text.lower())
     return {tuple(words[start : start + _RUN]) for start in range(len(words) - _RUN + 1)}
-
-
-class _Recorded(BaseChatModel):
-    """Gives the reply that it is handed, and keeps the last prompt."""
-
-    reply: str = ""
-    prompt: str = ""
-
-    @property
-    def _llm_type(self) -> str:
-        return "recorded"
-
-    def bind_tools(self, *args: Any, **kwargs: Any) -> Any:
-        return self
-
-    def _generate(self, messages: list[BaseMessage], *args: Any, **kwargs: Any) -> ChatResult:
-        self.prompt = "\n".join(message.text for message in messages)
-        return ChatResult(generations=[ChatGeneration(message=AIMessage(self.reply))])

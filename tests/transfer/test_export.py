@@ -8,7 +8,7 @@ import pytest
 from fadewell import InvalidInputError, ModelError, Note, NotFoundError, StorageError, Turn
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import ScopeName
-from fadewell.storage.tables.memories import Row
+from fadewell.storage.row import Row
 from fadewell.transfer.archive import MemoryRecord
 
 HANOI = timezone(timedelta(hours=7))
