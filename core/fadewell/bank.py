@@ -167,9 +167,16 @@ class MemoryBank:
             self.flush()
         return count
 
+    def detach_graph(self) -> bool:
+        """Stop keeping a graph in Neo4j, and say whether its nodes were deleted there.
+
+        They are if this bank's `[graph]` settings are those that the copy was made with.
+        """
+        return self._graph.detach(self._parts.ledger)
+
     def check(self) -> list[str]:
         """What is wrong with the models, ledger, index and queue, each with its remedy."""
-        return health.problems(self._parts)
+        return health.problems(self._parts, self._graph.problems)
 
     def backup(self, folder: str | os.PathLike[str]) -> None:
         """Copy the store, even while it is in use, into a new folder that opens as a bank."""

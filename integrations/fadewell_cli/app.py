@@ -34,6 +34,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "backup": upkeep.backup,
     "consolidate": upkeep.consolidate,
     "reindex": upkeep.reindex,
+    "detach-graph": upkeep.detach_graph,
     "doctor": setting_up.doctor,
     "mcp": serving.mcp,
     "dashboard": serving.dashboard,

@@ -11,9 +11,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from fadewell import ConfigError, MissingExtraError, Turn
+from fadewell import ConfigError, MissingExtraError, StorageError, Turn
 from fadewell.graph import feed
 from fadewell.storage.neo4j.copy import GraphCopy
+from fadewell_cli import main
 from tests.relay import Relay
 from tests.servers import HOST, run_cypher
 
@@ -234,6 +235,74 @@ def test_reindex_rebuilds_the_graph_and_spares_what_is_not_ours(open_copy, custo
     assert neighbour.nodes() == theirs
 
 
+@pytest.mark.parametrize("backend", ["sqlite", "postgres"])
+def test_detaching_deletes_our_nodes_and_ends_the_queueing(
+    open_copy, relay, customer, tmp_path, backend, request
+):
+    copy = open_copy(
+        request.getfixturevalue("url") if backend == "postgres" else None, url=relay.url
+    )
+    neighbour = open_copy(tmp_path / "another store")
+    for each in (copy, neighbour):
+        each.bank.user("ana").add_turns(CHAT)
+    theirs = neighbour.nodes()
+    copy.bank.flush()
+    relay.go_down()
+    with pytest.raises(StorageError, match="cannot be reached"):
+        copy.bank.detach_graph()
+    copy.bank.user("ana").remember("The roof leaks.")
+    relay.come_back()
+    copy.assert_matches_the_ledger()
+
+    assert copy.bank.detach_graph()
+    copy.bank.user("ana").remember("I live in Hanoi.")
+    assert copy.nodes() == copy.bank.check() == []
+    assert not [job for job in copy.bank._parts.ledger.jobs() if "graph" in job.task]
+    assert (neighbour.nodes(), customer("RETURN c.name")) == (theirs, [("Marta",)])
+
+
+def test_a_detach_during_a_send_leaves_nothing(open_copy, monkeypatch):
+    copy, replace = open_copy(), GraphCopy.replace
+
+    def detach_first(*arguments):
+        copy.bank.detach_graph()
+        replace(*arguments)
+
+    monkeypatch.setattr(GraphCopy, "replace", detach_first)
+    copy.bank.user("ana").remember("I live in Hanoi.")
+    copy.bank.flush()
+    copy.bank.close()
+    assert copy.run("MATCH (n {store: $store}) RETURN n.text") == []
+
+
+def test_the_command_detaches_a_store_that_has_lost_its_settings(open_copy, open_bank, capsys):
+    copy = open_copy()
+    copy.bank.close()
+    plain = open_bank()
+    plain.user("ana").remember("The roof leaks.")
+    assert "fadewell detach-graph" in plain.check()[0]
+    assert main(["detach-graph", "--store", str(plain.folder)]) == 0
+    assert "Nothing was deleted" in capsys.readouterr().out
+    plain.user("ana").remember("The gate squeaks.")
+    assert plain.check() == []
+
+
+def test_another_address_starts_no_copy_until_the_old_one_is_detached(open_copy, relay, caplog):
+    old = open_copy(url=relay.url)
+    old.bank.user("bo").remember("I keep bees in Lima.")
+    old.bank.close()
+    moved = open_copy()
+    moved.bank.user("bo").erase()
+    moved.bank.user("ana").remember("The roof leaks.")
+    assert "I keep bees in Lima." in moved.texts()
+    assert "another graph.url" in caplog.text
+    assert "fadewell detach-graph" in moved.bank.check()[0]
+
+    assert not moved.bank.detach_graph()
+    assert open_copy().texts("FadewellMemory") == {"The roof leaks."}
+    assert moved.bank.check() == []
+
+
 def test_text_stays_text(open_copy):
     odd = 'O\'Neil said "}) DETACH DELETE n //" `$rows` \\u0060 \0 周五 🙂'
     copy = open_copy()
@@ -279,15 +348,15 @@ def test_the_manuals_queries_answer(open_copy, customer):
     ana = copy.bank.user(name := secrets.token_hex(4))
     said = ana.add_turns(CHAT)
     for city in ("Hanoi", "Paris"):
-        ana.remember(f"I live in {city}.")
+        ana.add_turns([Turn("Ana", f"I live in {city}. any tips for a rainy day?", role="user")])
     copy.bank.flush()
     page = (Path(__file__).parents[2] / "docs/neo4j.md").read_text("utf-8")
     holds, changed, most, near, joined = (
         copy.run(query, user=name, id=said[0].id)
         for query in re.findall(r"```cypher\n(.*?)```", page, re.DOTALL)
     )
-    assert [row for row in holds if "live" in row[1]] == [("user", "live in", "paris")]
-    assert [row[:2] for row in changed] == [("I live in Hanoi.", "I live in Paris.")]
+    assert [row for row in holds if "live" in row[1]] == [("Ana", "live in", "paris")]
+    assert [re.findall("Hanoi|Paris", str(row)) for row in changed] == [["Hanoi", "Paris"]]
     assert most[0] == ("Marta", 2)
     assert {(CHAT[1].text,), (CHAT[2].text,)} <= set(near)
     assert ("Marta", name, CHAT[2].text) in joined

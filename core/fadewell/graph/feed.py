@@ -2,13 +2,19 @@
 
 Each scope has one job, which belongs to the whole store so that it outlives an erased user. Only
 one worker has that job at a time, so an older state never overwrites a newer one.
+
+A store feeds one copy. Other settings never start a second one, since `forget` and `erase` would
+no longer reach the first: that has to be detached.
 """
+
+import logging
+from functools import partial
 
 from fadewell.config import GraphConfig
 from fadewell.errors import require
 from fadewell.graph.elements import elements_of
 from fadewell.inspection.network import read_piece
-from fadewell.operation import Operation
+from fadewell.operation import BankParts, Operation
 from fadewell.queue import Task
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import NOBODY, Ledger
@@ -20,6 +26,17 @@ from fadewell.text.digest import digest
 
 _PAGE = 200
 _TIMEOUTS_IN_A_LEASE = 4
+_ELSEWHERE = (
+    "Nothing is sent to Neo4j: this store's graph was begun with another graph.url or "
+    "graph.database, or by the store that this is a backup of. To start a new copy, run "
+    "`fadewell detach-graph`. Run with the old settings, that deletes the old copy too."
+)
+_WAITING = (
+    "Changes, forget and erase included, wait for Neo4j, but graph.url is not set here. "
+    "If no other process sends them, set it or run `fadewell detach-graph`."
+)
+
+_log = logging.getLogger("fadewell")
 
 
 class GraphFeed:
@@ -30,21 +47,46 @@ class GraphFeed:
             require("neo4j", "neo4j")
         self._config = config
         self._server = Server(config)
+        self._target: int | None = None  # A digest of the copy that these settings lead to.
 
     def attach(self, ledger: Ledger) -> dict[str, Task]:
-        """The tasks for the queue. A graph that is new to this store is filled."""
+        """The tasks for the queue. The graph of a store that has none yet is filled."""
         if not self._config.url:
             return {}
         store = ledger.store()
-        target = digest(store.name, self._config.url, self._config.database or "")
-        if store.graph != target:
-            ledger.adopt_graph(target)
+        self._target = digest(store.name, self._config.url, self._config.database or "")
+        if store.graph is None:
+            ledger.adopt_graph(self._target)
+        elif store.graph != self._target:
+            _log.warning(_ELSEWHERE)
         self._copy = GraphCopy(self._server, store.name)
-        lease = _TIMEOUTS_IN_A_LEASE * self._config.timeout
-        return {
-            REBUILD_GRAPH: Task(self._compare, remote=True, lease=lease),
-            GRAPH: Task(self._send_a_page, remote=True, lease=lease),
-        }
+        task = partial(
+            Task,
+            remote=True,
+            lease=_TIMEOUTS_IN_A_LEASE * self._config.timeout,
+            is_possible=lambda: ledger.store().graph == self._target,
+        )
+        return {REBUILD_GRAPH: task(self._compare), GRAPH: task(self._send_a_page)}
+
+    def detach(self, ledger: Ledger) -> bool:
+        """Says whether the nodes were deleted. If that fails, the graph stays attached."""
+        graph = ledger.store().graph
+        ledger.drop_graph()  # First, so that no worker sends more.
+        if graph is None or graph != self._target:
+            return False
+        try:
+            self._copy.erase_all()
+        except BaseException:
+            ledger.adopt_graph(graph)
+            raise
+        return True
+
+    def problems(self, parts: BankParts) -> list[str]:
+        if parts.ledger.store().graph in (None, self._target):
+            return []
+        if self._config.url:
+            return [_ELSEWHERE]
+        return [_WAITING] if any(job.task == GRAPH for job in parts.ledger.jobs()) else []
 
     def close(self) -> None:
         self._server.close()
@@ -64,6 +106,8 @@ class GraphFeed:
             self._copy.replace(scope, list(changed), *elements_of(piece, name))
             with ledger.open(name, Mode.TOUCH) as tables:
                 tables.graph_changes.clear(changed)
+            if tables.scope.store.graph is None:  # It was detached during the send.
+                self._copy.erase(scope)
         return len(changed) == _PAGE
 
     def _compare(self, op: Operation, _: list[Job]) -> None:
@@ -73,6 +117,8 @@ class GraphFeed:
         for scope in sorted(self._copy.scopes() | ledger.scopes().keys()):
             copied = self._copy.memories(scope)
             with ledger.open(ledger.name_of(scope) or NOBODY, Mode.WRITE) as tables:
+                if tables.scope.store.graph != self._target:
+                    return  # It was detached meanwhile.
                 if tables.scope.seq == scope:
                     tables.graph_changes.add(copied)
                     tables.graph_changes.add_all()

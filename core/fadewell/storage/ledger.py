@@ -195,11 +195,19 @@ class Ledger:
             )
 
     def adopt_graph(self, graph: int) -> None:
-        """Record where the graph is copied to, and queue its filling."""
+        """Record where a store that has no graph yet copies it to, and queue the filling."""
         with self.database.transaction(Mode.WRITE) as db:
             db.lock_store()
-            db.run("UPDATE store SET graph = ?", graph)
+            db.run("UPDATE store SET graph = ? WHERE graph IS NULL", graph)
             Jobs(db, read_scope(db, *NOBODY)).add_for_store(REBUILD_GRAPH)
+
+    def drop_graph(self) -> None:
+        """Stop noting changes for Neo4j, and drop those that wait."""
+        with self.database.transaction(Mode.WRITE) as db:
+            db.lock_store()
+            db.run("UPDATE store SET graph = NULL")
+            db.run("DELETE FROM graph_changes")
+            db.run("DELETE FROM jobs WHERE task = ? OR task = ?", GRAPH, REBUILD_GRAPH)
 
     def adopt_fingerprint(self, fingerprint: str) -> None:
         """For a store from format 1, which knows its model by name alone."""

@@ -13,7 +13,7 @@ from fadewell.storage.files import PRIVATE
 from fadewell.storage.task_names import REREAD, REVIEW
 
 
-def problems(parts: BankParts) -> list[str]:
+def problems(parts: BankParts, *further: Callable[[BankParts], list[str]]) -> list[str]:
     """Loading each model also downloads it."""
     checks: list[Callable[[BankParts], list[str]]] = [
         _embedder,
@@ -22,6 +22,7 @@ def problems(parts: BankParts) -> list[str]:
         _index,
         _queue,
         _old_readings,
+        *further,
     ]
     found = []
     for check in checks:

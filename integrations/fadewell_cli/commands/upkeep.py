@@ -36,6 +36,20 @@ def reindex(session: Session) -> None:
     session.show({"reembedded": count}, [line])
 
 
+def detach_graph(session: Session) -> None:
+    """Stop keeping a graph in Neo4j.
+
+    With the [graph] settings that the copy was made with, its nodes are deleted too.
+    """
+    deleted = session.existing_bank.detach_graph()
+    outcome = (
+        "Its nodes were deleted. Remove or change the [graph] settings, or it is copied again."
+        if deleted
+        else "Nothing was deleted in Neo4j, and forget and erase no longer reach a copy there."
+    )
+    session.show({"deleted": deleted}, [f"The graph is detached. {outcome}"])
+
+
 def backup(
     session: Session, folder: Annotated[Path, Argument(help="A new or empty folder.")]
 ) -> None:

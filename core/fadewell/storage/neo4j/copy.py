@@ -1,7 +1,8 @@
 """One store's nodes in Neo4j.
 
-Every query names one of our labels and a key of this store, so it meets no other node. Only labels
-and types are written into the Cypher; all else is a parameter. Each node carries:
+Every query names one of our labels and a key of this store, so it meets no other node. Only our own
+names are written into the Cypher; all else is a parameter. No variable is named as one of Cypher's
+keywords (`node`, `row`, `key`), which Neo4j advises against. Each node carries:
 
 - `store`, the store's name, and `scope`, which adds the scope's number to that;
 - `key`, which is unique;
@@ -73,20 +74,17 @@ class GraphCopy:
             entities = _detach(run, rows)
             _delete_others(run, rows, [_key(prefix, node.ref) for node in nodes])
             _connect(run, prefix, relationships)
-            run(f"UNWIND $keys AS key MATCH (n:{ENTITY} {{key: key}}) {_IF_UNUSED}", keys=entities)
+            run(f"UNWIND $keys AS k MATCH (n:{ENTITY} {{key: k}}) {_IF_UNUSED}", keys=entities)
 
         if not self._has_schema:
             self._create_schema()
         self._server.transact(work)
 
     def erase(self, scope: int) -> None:
-        for label in _LABELS:
-            cypher = (
-                f"MATCH (n:{label} {{scope: $scope}}) WITH n LIMIT {_DELETED_AT_ONCE} "
-                "DETACH DELETE n RETURN count(*)"
-            )
-            while self._run(cypher, scope=self._prefix(scope)) == [_DELETED_AT_ONCE]:
-                pass
+        self._delete_where("scope", self._prefix(scope))
+
+    def erase_all(self) -> None:
+        self._delete_where("store", self._store)
 
     def tidy(self) -> None:
         """Mend what was changed by hand: missing indexes, and entities that nothing mentions."""
@@ -100,6 +98,15 @@ class GraphCopy:
     def memories(self, scope: int) -> set[int]:
         cypher = "MATCH (n:{} {{scope: $scope}}) RETURN DISTINCT n.ledger_row"
         return self._numbers(cypher, scope=self._prefix(scope))
+
+    def _delete_where(self, name: str, value: str) -> None:
+        for label in _LABELS:
+            cypher = (
+                f"MATCH (n:{label} {{{name}: $wanted}}) WITH n LIMIT {_DELETED_AT_ONCE} "
+                "DETACH DELETE n RETURN count(*)"
+            )
+            while self._run(cypher, wanted=value) == [_DELETED_AT_ONCE]:
+                pass
 
     def _numbers(self, cypher: str, **values: str) -> set[int]:
         """The numbers at the end of a property, for each label that belongs to a memory."""
@@ -116,11 +123,11 @@ class GraphCopy:
         for ref, properties, memory, if_new in nodes:
             place = {"store": self._store, "scope": prefix, "key": _key(prefix, ref)}
             row = {} if memory is None else {"ledger_row": f"{prefix}/{memory}"}
-            by_label[ref.label].append({"values": properties | place | row, "if_new": if_new})
+            by_label[ref.label].append({"always": properties | place | row, "if_new": if_new})
         for label, group in by_label.items():
             run(
-                f"UNWIND $nodes AS node MERGE (n:{label} {{key: node.values.key}}) "
-                "ON CREATE SET n += node.if_new SET n += node.values",
+                f"UNWIND $nodes AS item MERGE (n:{label} {{key: item.always.key}}) "
+                "ON CREATE SET n += item.if_new SET n += item.always",
                 nodes=group,
             )
 
@@ -139,7 +146,7 @@ def _detach(run: Run, rows: list[str]) -> list[str]:
     """Delete our relationships of these memories, and return the entities that they led to."""
     entities = []
     for label in _OF_ONE_MEMORY:
-        ours = f"UNWIND $rows AS row MATCH (:{label} {{ledger_row: row}})-[r {{fadewell: true}}]-"
+        ours = f"UNWIND $rows AS k MATCH (:{label} {{ledger_row: k}})-[r {{fadewell: true}}]-"
         entities += run(f"{ours}>(e:{ENTITY}) RETURN DISTINCT e.key", rows=rows)
         run(f"{ours}() WITH DISTINCT r DELETE r", rows=rows)
     return sorted(set(entities))
@@ -148,7 +155,7 @@ def _detach(run: Run, rows: list[str]) -> list[str]:
 def _delete_others(run: Run, rows: list[str], kept: list[str]) -> None:
     for label in _OF_ONE_MEMORY:
         run(
-            f"UNWIND $rows AS row MATCH (n:{label} {{ledger_row: row}}) "
+            f"UNWIND $rows AS k MATCH (n:{label} {{ledger_row: k}}) "
             "WHERE NOT n.key IN $kept DETACH DELETE n",
             rows=rows,
             kept=kept,
@@ -164,8 +171,8 @@ def _connect(run: Run, prefix: str, relationships: Sequence[Relationship]) -> No
         )
     for (source, kind, target), group in by_shape.items():
         run(
-            f"UNWIND $edges AS edge MATCH (a:{source} {{key: edge.source}}) "
-            f"MATCH (b:{target} {{key: edge.target}}) "
-            f"CREATE (a)-[:`{kind}` {{fadewell: true, weight: edge.weight}}]->(b)",
+            f"UNWIND $edges AS item MATCH (a:{source} {{key: item.source}}) "
+            f"MATCH (b:{target} {{key: item.target}}) "
+            f"CREATE (a)-[:`{kind}` {{fadewell: true, weight: item.weight}}]->(b)",
             edges=group,
         )
