@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from fadewell import MemoryBank
-from tests.agents.providers import AnthropicServer, OpenAIServer
+from tests.agents.providers import OpenAIServer
 from tests.agents.scripted import Script
 
 ROOT = Path(__file__).parents[1]
@@ -34,17 +34,17 @@ PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] 
 
 
 @pytest.fixture
-def providers(monkeypatch):
-    """The OpenAI and Anthropic clients of a page talk to servers on loopback."""
-    with OpenAIServer() as gpt, AnthropicServer() as claude:
-        for name, server in (("OPENAI", gpt), ("ANTHROPIC", claude)):
-            monkeypatch.setenv(f"{name}_BASE_URL", server.url)
-            monkeypatch.setenv(f"{name}_API_KEY", "dummy")
+def openai(monkeypatch):
+    """A page's OpenAI client talks to a server on loopback."""
+    with OpenAIServer() as server:
+        server.expect_edits(100)  # A page may start several chats.
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "dummy")
         yield
 
 
 @pytest.fixture
-def namespace(tmp_path, monkeypatch, providers):
+def namespace(tmp_path, monkeypatch, openai):
     """An empty folder and scripted models. Banks that a page leaves open are closed."""
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
