@@ -37,7 +37,7 @@ def as_retriever_run(query: str, recall: Callable[[], Context]) -> Context:
 
 
 class ModelWatch(BaseCallbackHandler):
-    """Middleware that is listed after ours may answer in the model's place. This tells."""
+    """Tells whether the model was called, since later middleware may answer in its place."""
 
     run_inline = True
 

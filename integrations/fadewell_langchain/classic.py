@@ -60,7 +60,7 @@ class FadewellMemory(BaseMemory):
             prompt = conversation.prompt([*recent, asked], apart=True)
             given = [DIALECT.write(message.role, message.text) for message in recent]
             messages = Writer(DIALECT, prompt).messages(given)
-            if prompt.kept[0] in prompt.blocks:  # The first context never changes.
+            if prompt.kept[0] in prompt.blocks:  # It stays the same, so it can be a system prompt.
                 messages[0] = SystemMessage(messages[0].content)
         return {self.memory_key: messages if self.return_messages else get_buffer_string(messages)}
 

@@ -72,7 +72,7 @@ def began_at_a_checkpoint() -> bool:
 
 
 def is_inside_a_tool() -> bool:
-    """Then the agent is a subagent, and its "user" is another model."""
+    """Whether a tool runs this agent, which makes it a subagent whose "user" is another model."""
     *outer_nodes, _ = str(_setting("checkpoint_ns")).split("|")
     return any(node.startswith("tools:") for node in outer_nodes)
 

@@ -6,10 +6,9 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from fadewell.agents.messages import NOTHING_SAID, Message, Role
-from fadewell.agents.providers import ROLES
+from fadewell.agents.providers import ROLES, TEXT_PARTS
 
 _ROLES: dict[str, Role] = {**ROLES, "human": "user", "ai": "assistant"}
-_TEXTS = ("text", "input_text", "output_text")
 _THINKING = ("thinking", "redacted_thinking", "reasoning_content")
 
 
@@ -68,7 +67,7 @@ def text_of(message: BaseMessage) -> str:
     if isinstance(message.content, str):
         return message.content
     blocks = [{"type": "text", "text": b} if isinstance(b, str) else b for b in message.content]
-    return "".join(str(b["text"]) for b in blocks if b.get("type") in _TEXTS and b.get("text"))
+    return "".join(str(b["text"]) for b in blocks if b.get("type") in TEXT_PARTS and b.get("text"))
 
 
 def _is_thinking(block: str | dict[str, Any]) -> bool:

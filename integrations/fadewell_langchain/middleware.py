@@ -180,5 +180,5 @@ def _ending(state: MemoryState, deferred: graph.Deferred | None) -> dict[str, An
 
 
 def _is_from_a_model(reply: AIMessage) -> bool:
-    """As one that middleware has cached is. A message made by hand has a plain "lc_" id or none."""
+    """True for a cached reply too. A message that middleware wrote has a plain "lc_" id or none."""
     return bool(reply.id) and bool(re.match("lc_run|(?!lc_)", str(reply.id)))

@@ -11,16 +11,10 @@ from llama_index.core.base.llms.types import (
     ToolCallBlock,
 )
 
-from fadewell.agents.messages import NOTHING_SAID, Message, Role
+from fadewell.agents.messages import NOTHING_SAID, Message
+from fadewell.agents.providers import ROLES
 from fadewell.text.envelope import strip_blocks
 
-_ROLES: dict[str, Role] = {
-    "user": "user",
-    "system": "system",
-    "developer": "system",
-    "tool": "tool",
-    "function": "tool",
-}
 _REACT_STEPS = re.compile(r"\AThought: .*^Answer(?: \(Starts With\))?: ", re.DOTALL | re.MULTILINE)
 # CodeActAgent calls its one tool in the text, and gives the result the user's role.
 _CODE_TO_RUN = re.compile(r"<execute>.*?</execute>", re.DOTALL)
@@ -30,7 +24,7 @@ _CODE_RESULT = "Result of executing the code given:\n\n"
 class LlamaIndexDialect:
     def read(self, message: ChatMessage) -> Message:
         """Only the text is memory's business."""
-        role, text = _ROLES.get(message.role.value, "assistant"), text_of(message)
+        role, text = ROLES.get(message.role.value, "assistant"), text_of(message)
         calls, words = _calls(message), None
         if role == "user" and text.startswith(_CODE_RESULT):
             role, words = "tool", text.removeprefix(_CODE_RESULT)
@@ -101,7 +95,7 @@ def _calls(message: ChatMessage) -> str:
 
 
 def _is_signed_thinking(block: ContentBlock) -> bool:
-    """Anthropic's. OpenAI's reasoning has no signature, and is bound to no prompt."""
+    """Only Anthropic signs thinking, which ties it to its prompt. OpenAI's can be sent anywhere."""
     return isinstance(block, ThinkingBlock) and "signature" in block.additional_information
 
 

@@ -101,7 +101,7 @@ def _joined(context: str, lines: list[str]) -> str:
 
 
 def _dated_once(text: str, dated: str, today: str, fits: Callable[[str], bool]) -> str:
-    """The prompt is told each day once, so that its last date is never an old one."""
+    """Drop today's date if an earlier block has it. Add it if that block has an older one."""
     if f"\n{today}\n" in dated:
         return text.replace(f"\n{today}\n", "\n", 1)
     if not dated or f"\n{today}\n" in text:

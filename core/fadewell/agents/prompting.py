@@ -63,7 +63,7 @@ class Prompter:
         return self._result()
 
     def _drop_spoiled_blocks(self) -> None:
-        """Those with a deleted memory, and all if a scope is no longer shared or they must move."""
+        """Drop blocks that held a deleted memory, or all after a change of sharing or placement."""
         layout, in_system = self._layout, self._settings.placement == "system"
         scopes = [digest(*name) for name in self._port.scopes()]
         self._drop_blocks([i for i, block in self._blocks.items() if not block])
@@ -74,7 +74,7 @@ class Prompter:
         layout.scopes, layout.system_block = scopes, in_system
 
     def _undo_cut_if_limit_rose(self) -> None:
-        """It has to rise by half, since a chat engine moves it a little with each turn."""
+        """Only a rise by half counts, since a chat engine moves the limit a little each turn."""
         layout, limit = self._layout, self._settings.history_limit
         if layout.cut_for is not None and (limit is None or limit > 1.5 * layout.cut_for):
             layout.start, layout.before_start, layout.dropped = 0, [], []
@@ -118,7 +118,7 @@ class Prompter:
         return budget
 
     def _cut(self, limit: int) -> None:
-        """A cut loses the provider's cache. So it frees half the room, and the next one is far."""
+        """A cut loses the provider's cache. It frees half the room, so that cuts are rare."""
         layout, kept = self._layout, self._kept()
         aim = limit // 2 if layout.prompted >= 0 else limit
         left = window.fit(self._history, limit, self._count, kept, aim)
@@ -156,7 +156,7 @@ class Prompter:
         if len(fitting := blocks.fitting(held.corrections, budget, self._count)) < len(
             held.corrections
         ):
-            self._drop_blocks(list(self._blocks))  # What cannot be corrected is taken out.
+            self._drop_blocks(list(self._blocks))  # The corrections do not fit, so start afresh.
             held = self._held()
             fitting = blocks.fitting(held.corrections, budget, self._count)
         held = replace(held, whole=[*held.whole, *said], corrections=fitting)

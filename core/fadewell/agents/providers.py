@@ -15,7 +15,7 @@ ROLES: dict[str, Role] = {
     "tool": "tool",
     "function": "tool",
 }
-_TEXTS = ("text", "input_text", "output_text")
+TEXT_PARTS = ("text", "input_text", "output_text")
 _THINKING = ("thinking", "redacted_thinking")
 
 
@@ -100,7 +100,7 @@ def _parts(content: Any) -> list[dict[str, Any]]:
 
 def _text(content: Any) -> str:
     """Providers split a cited answer in mid-sentence, so its parts join with nothing between."""
-    return "".join(str(p.get("text") or "") for p in _parts(content) if p.get("type") in _TEXTS)
+    return "".join(str(p.get("text") or "") for p in _parts(content) if p.get("type") in TEXT_PARTS)
 
 
 def _text_part(text: str, beside: Any) -> dict[str, str]:

@@ -60,7 +60,7 @@ class Recorder:
         if self._new_exchanges():
             self.storer.recognise_prompted([p for p in pieces if p.position >= fresh_from])
         self._store(pieces, fresh_from)
-        if pieces or not place.is_fork or self._new_exchanges():  # Going back is no fork yet.
+        if pieces or not place.is_fork or self._new_exchanges():  # Else it only went back.
             ending = {"reply": places.ending(history, len(history))} if over else {}
             self._record(pieces, replaced, ending)
 
@@ -140,7 +140,7 @@ class Recorder:
             return _Replaced(latest, 0, [row.id for row in prompts.said(latest, 0)])
 
     def _rewords(self, said: Shown) -> bool:
-        """Two windows on one thread fork it too. Only an edit has much the same words."""
+        """Whether the last message is an edit of `said`, and not from a second chat window."""
         row = self._port.rows([said.id]).get(said.id)
         if row is None or said.position != len(self.history) - 1:
             return False

@@ -44,7 +44,7 @@ class Settings:
 
     total_limit: int | None = None  # For the whole prompt. The turn's block gets what is left.
     block_limit: int | None = None  # For the earlier blocks alone.
-    edits_history: bool = True  # If not, the framework keeps what is forgotten in its history.
+    edits_history: bool = True  # False where forgotten turns cannot be taken out of the history.
 
     def __post_init__(self) -> None:
         checks.whole(self.budget, "budget")

@@ -160,7 +160,7 @@ class Toolkit:
 
 
 def agent_tools(*, editing: bool) -> dict[str, str]:
-    """An agent's tools: the name that sets each apart from its other tools, and the method."""
+    """Each tool's name, such as "memory_search", and the `Toolkit` method behind it."""
     methods = ["remember", "search", "recall", *(["update", "forget"] if editing else [])]
     return {f"memory_{method}": method for method in methods}
 

@@ -72,7 +72,7 @@ def traced(name: str) -> Iterator[dict[str, Any]]:
 
 @contextmanager
 def _span(name: str, facts: dict[str, Any]) -> Iterator[None]:
-    """An application that has set up OpenTelemetry has imported it. We never do."""
+    """A span, but only if the application has imported OpenTelemetry itself."""
     if not hasattr(trace := sys.modules.get("opentelemetry.trace"), "get_tracer") or not trace:
         yield
         return

@@ -24,10 +24,10 @@ def was_rejected(tables: Tables, fact: Row, found: Grounded) -> bool:
     )
 
 
-def share_out(tables: Tables, items: Sequence[Analysed]) -> list[tuple[Row, Row]]:
-    """Facts that keep all of an entry's words take its place. Otherwise they get no entries.
+def settle_overlaps(tables: Tables, items: Sequence[Analysed]) -> list[tuple[Row, Row]]:
+    """Where facts restate a turn's entry, keep their entries if no word is lost, else the turn's.
 
-    Returns each entry that is to give way, with the one that is to follow it.
+    Returns each of the turn's entries that is to be replaced, with its replacement.
     """
     giving_way = []
     for entry in tables.memories.derived_from({item.row.derived_from or "" for item in items}):

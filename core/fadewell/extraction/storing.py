@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fadewell.embedding.encoder import similarity
-from fadewell.extraction.entries import share_out, was_rejected
+from fadewell.extraction.entries import settle_overlaps, was_rejected
 from fadewell.extraction.grounding import Grounded
 from fadewell.operation import Operation
 from fadewell.records import MemoryType, Note
@@ -47,7 +47,7 @@ def store_facts(
         for item, found in facts
         if not (was_forgotten(tables, item.row) or was_rejected(tables, item.row, found))
     ]
-    giving_way = share_out(tables, [item for item, _ in wanted])
+    giving_way = settle_overlaps(tables, [item for item, _ in wanted])
     for item, found in wanted:
         new_id = _store(op, tables, item)
         old_id = replaceable.get(wording(found.replaces or ""))

@@ -16,7 +16,7 @@ _EXTRA_COLUMNS: dict[type, list[str]] = {
     HitList: ["score", "why"],
     Context: ["shown_level", "shown_text"],
 }
-_TIME_COLUMNS = ("at", "created_at", "valid_to")
+_TIME_COLUMNS = ("at", "created_at", "valid_to", "edited_at", "expires")
 
 
 def to_dataframe(records: Tabular | Iterable[Memory | Hit | ContextItem]) -> "pd.DataFrame":

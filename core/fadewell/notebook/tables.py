@@ -31,9 +31,9 @@ def to_html(record: object) -> str:
             caption = f"{shown} in {tokens:,} tokens, at pressure {pressure:.2f}"
             return _listing(items, _item_cells, caption)
         case Stats():
-            return _sheet(_stats_cells(record))
+            return _two_columns(_stats_cells(record))
         case Memory():
-            return _sheet(_detail_cells(record))
+            return _two_columns(_detail_cells(record))
     raise TypeError(f"No table is defined for {type(record).__name__}.")
 
 
@@ -104,7 +104,7 @@ def _listing(records: Sequence[T], cells: Callable[[T], Mapping[str, str]], capt
     return _table(f"<caption {_LEFT}>{caption}</caption><thead><tr>{head}</tr></thead>", body)
 
 
-def _sheet(cells: Mapping[str, str]) -> str:
+def _two_columns(cells: Mapping[str, str]) -> str:
     return _table("", [f"<th {_LEFT}>{n}</th><td {_LEFT}>{cell}</td>" for n, cell in cells.items()])
 
 
