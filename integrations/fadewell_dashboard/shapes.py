@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 
-from fadewell import Memory
+from fadewell import Level, Memory
 from fadewell.records import ContextItem, CurvePoint
+from fadewell_dashboard import excerpts
 
 Json = dict[str, object]
 
-_EXCERPT_CHARS = 700
-_AROUND_CHARS = 60
 
-
-def brief(memory: Memory) -> Json:
-    text = memory.text
+def brief(memory: Memory, query: str = "") -> Json:
     return {
         "id": memory.id,
-        "text": text if len(text) <= _EXCERPT_CHARS else text[:_EXCERPT_CHARS] + "…",
+        "text": excerpts.from_match(memory.text, query),
         "kind": memory.kind,
         "speaker": memory.speaker,
         "day": memory.at.date().isoformat(),
@@ -57,17 +54,17 @@ def history(versions: Sequence[Memory]) -> list[Json]:
 
 def source(memory: Memory, entry: Memory) -> Json:
     """The memory that an entry was taken from, cut to the words around the entry."""
-    at = max(memory.text.find(entry.text), 0)
-    start, stop = max(at - _AROUND_CHARS, 0), at + len(entry.text) + _AROUND_CHARS
-    text = "…" * (start > 0) + memory.text[start:stop] + "…" * (stop < len(memory.text))
-    return brief(memory) | {"text": text}
+    return brief(memory) | {"text": excerpts.around(memory.text, entry.text)}
 
 
 def item(shown: ContextItem, tokens: int) -> Json:
+    """`pieces` is None for a ghost, and for a text that is shown as it is."""
+    is_excerpt = shown.level is not Level.GHOST and shown.text != shown.memory.text
     return {
         "memory": brief(shown.memory),
         "level": shown.level,
         "text": shown.text,
+        "pieces": excerpts.compared(shown.memory.text, shown.text) if is_excerpt else None,
         "tokens": tokens,
         "section": shown.section,
         "score": shown.score,

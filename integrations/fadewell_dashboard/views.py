@@ -32,14 +32,15 @@ def memories(memory: UserMemory, values: Values) -> object:
         found = _matches(memory, query, stop, state)[start:]
     else:
         found = memory.memories(state=state, limit=_PAGE + 1, offset=start, newest_first=True)
-    return {"memories": [shapes.brief(each) for each in found[:_PAGE]], "more": len(found) > _PAGE}
+    listed = [shapes.brief(each, query) for each in found[:_PAGE]]
+    return {"memories": listed, "more": len(found) > _PAGE}
 
 
 def profile(memory: UserMemory, values: Values) -> object:
-    """The entries by topic, the lasting topics first. Each shows its pinned and newest ones."""
+    """The entries by topic, the lasting topics first. In each, pinned and lasting ones lead."""
     per_topic = whole_number(values, "per_topic", _PAGE)
     topics: dict[str, list[Memory]] = defaultdict(list)
-    for entry in sorted(memory.profile(), key=lambda entry: not entry.pinned):
+    for entry in sorted(memory.profile(), key=lambda entry: (not entry.pinned, entry.fades)):
         topics[entry.topic or "other"].append(entry)
     return [
         {

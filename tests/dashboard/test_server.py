@@ -123,3 +123,16 @@ def test_a_bad_body_is_explained(client, body):
         response = client.post(f"/api/{route}", content=body, headers=headers)
         assert response.status_code == 400
         assert response.json()["error"]
+
+
+def test_a_search_shows_the_matching_part_of_a_long_reply(client, ana):
+    ana.add_turns([Turn("assistant", "Stir the pot and wait. " * 50 + "Top with mozzarella.")])
+    [found] = client.get("/api/memories", params={"q": "mozzarella"}).json()["memories"]
+    assert "mozzarella" in found["text"][:130]
+
+
+def test_a_lasting_entry_leads_its_topic(client, ana):
+    ana.add_turns(Turn("user", f"I am allergic to {cause}.") for cause in ("latex", "peanuts"))
+    ana.update(ana.profile()[0].id, fades=True)
+    [topic] = client.get("/api/profile", params={"per_topic": 1}).json()
+    assert ["latex" in entry["memory"]["text"] for entry in topic["entries"]] == [True]

@@ -21,7 +21,10 @@ let refocusPage;
 
 function show({ memory, source, curve, days_ahead, history, links }) {
   byId("detail-body").hidden = false;
-  byId("facts").textContent = joined(describe(memory), memory.thread, ...memory.tags, memory.key);
+  byId("detail-title").textContent = memory.type === "profile" ? "Profile entry" : "Memory";
+  const fidelity = `${memory.level}, strength ${memory.strength.toFixed(2)}`;
+  byId("facts").textContent = joined(describe(memory), fidelity, memory.thread, ...memory.tags, memory.key);
+  byId("dormant").hidden = memory.state !== "dormant";
   showOutdated(memory, history.find(({ id }) => id === memory.id));
   showInEditor(memory);
   byId("taken-from").hidden = !source;

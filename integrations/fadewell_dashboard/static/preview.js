@@ -67,21 +67,12 @@ function card(item, index) {
   return element("li", "", opener(memory, look, heading, body, origin));
 }
 
-// The original with the kept sentences picked out, or the shown text where it is no excerpt.
-function wordsOf({ memory, level, text }) {
+// The original, with the words that reach the model picked out.
+function wordsOf({ memory, level, text, pieces }) {
   const dropped = (words) => element("span", "dropped", words);
-  if (level === "full") return [memory.text];
   if (level === "ghost") return [element("code", "", text), dropped(memory.text)];
-  const pieces = [];
-  let from = 0;
-  for (const sentence of text.split(/(?<=[.!?])\s+|(?<=[。！？])|…/u)) {
-    const kept = sentence.trim();
-    const at = memory.text.indexOf(kept, from);
-    if (at < 0) return [element("mark", "", text)];
-    pieces.push(dropped(memory.text.slice(from, at)), element("mark", "", kept));
-    from = at + kept.length;
-  }
-  return [...pieces, dropped(memory.text.slice(from))];
+  if (!pieces) return [text];
+  return pieces.map(([words, isKept]) => (isKept ? element("mark", "", words) : dropped(words)));
 }
 
 function follow() {

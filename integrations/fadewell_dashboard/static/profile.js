@@ -6,7 +6,7 @@ import { SCOPE, go, watch } from "./place.js";
 import { askAndRemove } from "./removal.js";
 import { marks, opener, whenAndWho } from "./widgets.js";
 
-const AT_FIRST = 3;
+const AT_FIRST = 4;
 const AT_A_TIME = 20;
 // For the topics whose name does not explain itself.
 const TITLES = { instruction: "standing instructions", means: "limits", belonging: "belongings" };

@@ -10,7 +10,7 @@ const REJECT = {
 const FORGET = {
   label: "Forget",
   route: "forget",
-  question: "Forget this memory and its earlier versions? This cannot be undone.",
+  question: "Forget this memory, its earlier versions and the profile entries taken from it? This cannot be undone.",
 };
 
 export const removalOf = (memory) => (memory.type === "profile" ? REJECT : FORGET);

@@ -90,6 +90,18 @@ def test_the_panel_says_which_part_is_outdated(page, visit, ana, clock):
     expect(page.locator("#outdated")).to_be_hidden()
 
 
+def test_a_dormant_memory_is_explained_and_can_be_woken(page, visit, bank, ana, clock):
+    saved = ana.remember("The kettle is broken.")
+    clock.advance(400)
+    bank.consolidate()
+    visit(memory=saved.id)
+
+    expect(page.locator("#dormant")).to_be_visible()
+    button(page, "Restore").click()
+    expect(page.locator("#dormant")).to_be_hidden()
+    assert ana.get(saved.id).state == "active"
+
+
 def test_a_save_shows_progress_stores_once_and_keeps_later_typing(page, visit, ana):
     saved = ana.remember("One.")
     visit(memory=saved.id)

@@ -30,6 +30,7 @@ def test_entries_can_be_traced_pinned_corrected_and_rejected(page, visit, ana, c
     expect(act(page, "Unpin", "peanuts")).to_be_focused()
 
     act(page, "Correct", "peanuts").click()
+    expect(page.locator("#detail-title")).to_have_text("Profile entry")
     expect(rows(page, "#source")).to_contain_text(["snack for the train"])
     page.fill("#text", "I am allergic to cashews.")
     button(page, "Save").click()
@@ -53,6 +54,6 @@ def test_a_long_topic_unfolds(page, visit, ana):
     ana.add_turns(Turn("user", f"I am allergic to {cause}.") for cause in causes)
     visit()
 
-    expect(page.locator(".entry")).to_have_count(3)
-    button(page, "2 more").click()
+    expect(page.locator(".entry")).to_have_count(4)
+    button(page, "1 more").click()
     expect(page.locator(".entry")).to_have_count(5)
