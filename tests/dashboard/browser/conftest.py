@@ -1,4 +1,4 @@
-"""One Chromium, and one server for each database. Each test has a user of its own."""
+"""One Chromium tab, and one server for each database. Each test has a user of its own."""
 
 import os
 import shutil
@@ -41,9 +41,15 @@ def sqlite_site(tmp_path_factory):
         yield site
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with running(Postgres) as server:
+        yield server
+
+
 @pytest.fixture(scope="package")
-def postgres_site():
-    with running(Postgres) as server, site_on(server.new_database()) as site:
+def postgres_site(postgres):
+    with site_on(postgres.new_database()) as site:
         yield site
 
 
@@ -70,24 +76,32 @@ def ana(bank):
 
 
 @pytest.fixture(scope="package")
-def browser():
-    """While Playwright runs, no other event loop can."""
-    if not (chromium := shutil.which("chromium")):
+def tab():
+    """A new tab costs more than most tests. While Playwright runs, no other event loop can."""
+    if not (chromium := shutil.which("chromium-headless-shell") or shutil.which("chromium")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET).new_context()
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield browser.new_page(reduced_motion="reduce")
 
 
 @pytest.fixture
-def page(browser):
+def page(tab):
     """A blank page. The test fails on a script error, a policy violation or a foreign request."""
-    page, faults = browser.new_page(), []
-    page.emulate_media(reduced_motion="reduce")
-    page.on("pageerror", faults.append)
-    page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
-    page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent))
-    yield page
-    page.close()
+    faults = []
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda line: "Content Security" in line.text and faults.append(line.text),
+        "request": lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.set_viewport_size({"width": 1280, "height": 720})
+    yield tab
+    tab.unroute_all()
+    tab.goto("about:blank")
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert faults == []
 
 

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.browser.steps import CHAT, GREENHOUSE, answer, button, rows, settle
@@ -32,6 +31,10 @@ def test_the_focus_survives_each_action(page, visit, ana):
     for text in ("The kettle is broken.", "Bins go out on Tuesday.", "The gate squeaks."):
         ana.remember(text)
     visit()
+    settle(page)
+    button(page, "Memories").press("Enter")
+    page.keyboard.press("Tab")
+    expect(page.get_by_label("Search memories")).to_be_focused()
     middle = rows(page).filter(has_text="Bins")
     middle.press("Enter")
 
@@ -53,17 +56,17 @@ def test_the_focus_survives_each_action(page, visit, ana):
     expect(rows(page).filter(has_text="kettle")).to_be_focused()
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_every_text_has_aa_contrast(page, visit, ana, clock, scheme):
+def test_every_text_has_aa_contrast(page, visit, ana, clock):
     def check(*shown):
         for selector in shown:
             expect(page.locator(selector).first).to_be_visible()
         settle(page)
-        found = page.evaluate(CONTRASTS)
-        assert len(found) > 10
-        assert [(words, ratio) for words, ratio in found if ratio < AA] == []
+        for scheme in ("dark", "light"):
+            page.emulate_media(color_scheme=scheme)
+            found = page.evaluate(CONTRASTS)
+            assert len(found) > 10
+            assert [(scheme, words, ratio) for words, ratio in found if ratio < AA] == []
 
-    page.emulate_media(color_scheme=scheme)
     visit()
     check("#welcome")
 
