@@ -78,7 +78,10 @@ def offer(op: Operation, request: Request) -> Offer:
                 found[row.id].row, found[row.id].section = row, section
         offered = list(found.values())
         count_links = tables.soon(lambda: _count_links(op, tables, recalled, request))
-        newer = standing.newer_statements(op, tables, [c.row for c in offered], request.wanted)
+        matched = {each.row.seq: each.hit.vector for each in offered if each.hit}
+        newer = standing.newer_statements(
+            op, tables, [each.row for each in offered], request.wanted, matched
+        )
         for each in offered:
             rows = [*newer.get(each.row.id, ()), *(each.hit.revised_by if each.hit else ())]
             each.newer = list(map(candidate, rows))

@@ -1,13 +1,14 @@
 """What a context holds besides the hits: pinned memories, the profile, and newer statements."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from fadewell.context.extracted import is_from, later_facts
 from fadewell.context.marks import INSTRUCTION
+from fadewell.embedding.base import Vectors
 from fadewell.embedding.encoder import similarity
 from fadewell.operation import Operation
 from fadewell.profile.changes import Changes
@@ -66,16 +67,23 @@ def date_line(op: Operation) -> str:
 
 
 def newer_statements(
-    op: Operation, tables: Tables, rows: Sequence[Row], wanted: Filter
+    op: Operation,
+    tables: Tables,
+    rows: Sequence[Row],
+    wanted: Filter,
+    matched: Mapping[int, Vectors] | None = None,
 ) -> dict[str, list[Row]]:
-    """For each row's id, the later memories without which it must not be shown."""
+    """For each row's id, the later memories without which it must not be shown.
+
+    `matched` has, by `seq`, the vector of each hit's best sentence. Others go by their opening.
+    """
     if wanted.as_of is not None:
         return {}
     excluded = set(wanted.exclude)
     ids = {row.successor for row in rows if row.successor} - excluded
     read_successors = tables.soon(lambda: tables.memories.with_ids(ids) if ids else [])
     read_facts = tables.soon(lambda: later_facts(tables, rows))
-    entries = _later_entries(tables, rows) if op.config.writing.profile else {}
+    entries = _later_entries(tables, rows, matched or {}) if op.config.writing.profile else {}
     successors = {row.id: row for row in read_successors()}
     newer = {row.id: [successors[row.successor]] for row in rows if row.successor in successors}
     for row_id, facts in read_facts().items():
@@ -87,15 +95,17 @@ def newer_statements(
     return newer
 
 
-def _later_entries(tables: Tables, rows: Sequence[Row]) -> dict[str, list[Row]]:
+def _later_entries(
+    tables: Tables, rows: Sequence[Row], matched: Mapping[int, Vectors]
+) -> dict[str, list[Row]]:
     if not (profile := tables.entries.own()).rows:
         return {}
     changes = Changes(profile, tables.scope.store.baseline)
     speakers = {USER, *(entry.speaker_id for entry in profile.rows)}
     told = [r for r in rows if r.speaker_id in speakers and not (r.is_document or r.shared_from)]
-    bare = [row.seq for row in told if not changes.entries_of(row)]
+    bare = [row.seq for row in told if row.seq not in matched and not changes.entries_of(row)]
     seqs, vectors = tables.passages.first_vectors(bare) if bare else (np.empty(0), ())
-    by_seq = dict(zip(seqs.tolist(), vectors, strict=True))
+    by_seq = {**matched, **dict(zip(seqs.tolist(), vectors, strict=True))}
     return {row.id: changes.after(row, by_seq.get(row.seq)) for row in told}
 
 

@@ -23,8 +23,8 @@ TOLD_WITHIN = 7 * DAY  # People tell of an event up to about a week after it.
 
 _SEEDS = 30
 _USERS_SEEDS = 160  # The assistant says nine words in ten, so the user's are sought further down.
-_SMALL_SCOPE = 2 * _USERS_SEEDS
 _FEWEST_SEEDS = 15
+_SMALL_SCOPE = 8  # Passages for each memory that is wanted.
 _MOST_REPEATS = 100
 _DATED_SEEDS = 20
 _DATED_SCANNED = 500
@@ -92,7 +92,8 @@ def _announce_seeds(
 
 def _first_width(available: int, count: int) -> int:
     """A small scope is read whole, since it would mostly take several rounds to get there."""
-    return max(_SEEDS, count, available if available <= _SMALL_SCOPE else 0)
+    is_small = available <= _SMALL_SCOPE * max(count, _FEWEST_SEEDS)
+    return max(_SEEDS, count + count // 4, available if is_small else 0)
 
 
 def _seeds(
@@ -122,7 +123,7 @@ def _seeds(
         enough = memories >= max(count, _FEWEST_SEEDS) and wordings >= _FEWEST_SEEDS
         if enough or width >= min(available, _WIDEST):
             return _with_few_repeats(batch, max(count, _MOST_REPEATS))
-        width *= 4
+        width = min(4 * width, depth) if width < depth else 4 * width  # Use up the lists first.
 
 
 def _dated(tables: Tables, query: Query, start: float, end: float) -> list[int]:

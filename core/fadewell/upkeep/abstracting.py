@@ -54,10 +54,11 @@ def _due(op: Operation) -> Iterator[Row]:
         with op.read() as tables:
             page = tables.memories.prunable(cursor, _PAGE, ["active", "dormant"])
             soon = replace(op.fading(tables), now=op.now + _LOOK_AHEAD)
+            rows = tables.memories.with_seqs(t.seq for t in page if soon.level(t) is not Level.FULL)
         if not page:
             return
         cursor = page[-1].seq
-        yield from (r for r in page if _wants_it(op, r) and soon.level(r) is not Level.FULL)
+        yield from sorted((row for row in rows if _wants_it(op, row)), key=lambda row: row.seq)
 
 
 def _wants_it(op: Operation, row: Row) -> bool:

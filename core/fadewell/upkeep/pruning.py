@@ -11,14 +11,12 @@ from fadewell.writing.removal import delete, with_earlier_versions
 _SLICE = 500
 
 
-def prune_a_slice(op: Operation) -> bool:
-    """One short step of the daily pass. Says whether there is more to look at."""
-    with op.maintain() as tables:
-        rows = tables.memories.prunable(tables.scope.prune_cursor, _SLICE, _states(op))
-        prune(op, tables, spent(op, tables, rows))
-        has_more = len(rows) == _SLICE
-        tables.counters.set(prune_cursor=rows[-1].seq if has_more else 0)
-    return has_more
+def prune_a_slice(op: Operation, tables: Tables, after: int) -> int:
+    """One short step of the daily pass. Returns where the next starts, or 0 at the end."""
+    traces, fading = tables.memories.prunable(after, _SLICE, _states(op)), op.fading(tables)
+    if weak := [trace.seq for trace in traces if fading.is_spent(trace)]:
+        prune(op, tables, spent(op, tables, tables.memories.with_seqs(weak)))
+    return traces[-1].seq if len(traces) == _SLICE else 0
 
 
 def spent(op: Operation, tables: Tables, rows: Sequence[Row]) -> list[Row]:
@@ -40,7 +38,7 @@ def prune(op: Operation, tables: Tables, rows: Sequence[Row]) -> None:
 
 
 def _profile_sources(tables: Tables, rows: Sequence[Row]) -> set[str | None]:
-    derived = tables.memories.derived_from(row.id for row in rows)
+    derived = tables.memories.derived_from(row.id for row in rows) if rows else []
     return {row.derived_from for row in derived if row.pinned or not (row.is_entry and row.fades)}
 
 

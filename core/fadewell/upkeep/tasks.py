@@ -13,6 +13,7 @@ from fadewell.queue import Queue, Task
 from fadewell.records import UpkeepReport
 from fadewell.storage import task_names
 from fadewell.storage.database import Effort
+from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.jobs import Job
 from fadewell.storage.tables.scopes import Scope
 from fadewell.upkeep import abstracting, pruning
@@ -26,8 +27,8 @@ def tasks_for(parts: BankParts) -> dict[str, Task]:
     index, llm = parts.index, parts.config.llm
     tasks = {
         task_names.ANALYSE: Task(rereading.analyse_turns, batch=32),
-        task_names.PRUNE: Task(_start_pruning),
-        task_names.PRUNE_REST: Task(lambda op, _: pruning.prune_a_slice(op)),
+        task_names.PRUNE: Task(_prune),
+        task_names.PRUNE_REST: Task(_prune_rest),
         task_names.TIDY_INDEX: Task(lambda op, _: index.tidy(), is_possible=index.may_write),
         task_names.INDEX: Task(lambda op, _: index.feed(op.name), is_possible=index.may_write),
         task_names.SCRUB: Task(_scrub),
@@ -54,25 +55,27 @@ def begin(
     wait: bool = True,
     unneeded: Collection[str] = (),
 ) -> Operation:
-    """What comes before a public method: queue any upkeep that is due, and catch up with the queue.
+    """What comes before a public method: catch up with the queue, and start any upkeep due.
 
-    Only a call that is `in_use` queues upkeep, so looking changes nothing, and only one that is
+    Only a call that is `in_use` starts upkeep, so looking changes nothing, and only one that is
     `writing` may lead to calls to an LLM.
     """
-    scope = op.parts.ledger.scope(op.name, for_search=op.is_brief)
-    queued = False
+    read_scope = partial(op.parts.ledger.scope, op.name, for_search=op.is_brief)
+    op = replace(op, began_with=(scope := read_scope()))
     try:
-        queued = in_use and _queue_upkeep(op, scope, writing=writing)
-        if wait and (queued or scope.awaited_jobs):
+        if wait and scope.awaited_jobs:
             queue.catch_up(op.name, unneeded)
+            if op.is_brief:
+                op = replace(op, began_with=read_scope())
+        if in_use:
+            _start_upkeep(op, scope, writing=writing, wait=wait)
         for name in () if writing else op.shared:
             queue.catch_up(name)
     except StorageError as error:
         if writing:
             raise
         _log.warning("Upkeep is put off: %s", error)  # A full disk need not stop a read.
-    is_current = not (queued or scope.awaited_jobs)
-    return replace(op, began_with=scope, is_brief=op.is_brief and is_current)
+    return op
 
 
 def queue_rereads(op: Operation) -> None:
@@ -81,31 +84,46 @@ def queue_rereads(op: Operation) -> None:
             tables.jobs.add_rereads(op.parts.reader.version)
 
 
-def _queue_upkeep(op: Operation, scope: Scope, *, writing: bool) -> bool:
-    """Each sort is queued at most once in 24 hours. Says whether any was."""
+def _start_upkeep(op: Operation, scope: Scope, *, writing: bool, wait: bool) -> None:
+    """Each sort starts at most once in 24 hours."""
     prunes = scope.seq and op.now - scope.pruned_at >= DAY
     may_abstract = writing and scope.passages and abstracting.is_on(op.config)
     abstracts = may_abstract and op.now - scope.abstracted_at >= DAY
     if not (prunes or abstracts):
-        return False
+        return
     with op.maintain() as tables:
         if prunes:
-            tables.counters.set(pruned_at=op.now, prune_cursor=0)
-            tables.jobs.add(task_names.PRUNE, at=op.now)
+            if wait:
+                _start_pruning(op, tables)
+            else:
+                tables.jobs.add(task_names.PRUNE, at=op.now)
+            tables.counters.set(pruned_at=op.now)
         if abstracts:
             tables.counters.set(abstracted_at=op.now)
             tables.jobs.add(task_names.ABSTRACT, at=op.now)
-    return True
 
 
-def _start_pruning(op: Operation, _: list[Job]) -> None:
-    """Reads wait for this, so it does one slice, and leaves the rest of the day's upkeep queued."""
-    has_more = pruning.prune_a_slice(op)
+def _start_pruning(op: Operation, tables: Tables) -> None:
+    """Reads wait for this, so it does one slice, and queues the rest of the day's upkeep."""
+    outdated = tables.soon(lambda: tables.memories.count_read_before(op.parts.reader.version))
+    cursor = pruning.prune_a_slice(op, tables, after=0)
+    if outdated():
+        tables.jobs.add(task_names.REVIEW)
+    if cursor:
+        tables.jobs.add(task_names.PRUNE_REST, at=op.now)
+    tables.counters.set(prune_cursor=cursor)
+
+
+def _prune(op: Operation, _: list[Job]) -> None:
     with op.maintain() as tables:
-        if has_more:
-            tables.jobs.add(task_names.PRUNE_REST, at=op.now)
-        if tables.memories.count_read_before(op.parts.reader.version):
-            tables.jobs.add(task_names.REVIEW)
+        _start_pruning(op, tables)
+
+
+def _prune_rest(op: Operation, _: list[Job]) -> bool:
+    with op.maintain() as tables:
+        cursor = pruning.prune_a_slice(op, tables, tables.scope.prune_cursor)
+        tables.counters.set(prune_cursor=cursor)
+    return bool(cursor)
 
 
 def _scrub(op: Operation, _: list[Job]) -> None:

@@ -13,7 +13,7 @@ from psycopg.abc import Buffer
 from psycopg.adapt import AdaptersMap, Dumper, Loader, PyFormat, Transformer
 from psycopg.pq import Format
 from psycopg.pq.abc import PGresult
-from psycopg.types.numeric import Int8BinaryDumper, Int8Dumper
+from psycopg.types.numeric import Int8BinaryDumper
 
 from fadewell.embedding.base import Vectors
 
@@ -36,7 +36,7 @@ class Codec:
     def statement(self, sql: str, *values: Any) -> Statement:
         if not values:
             return Statement(sql.encode())
-        cells = self._driver.dump_sequence(values, [PyFormat.AUTO] * len(values))
+        cells = self._driver.dump_sequence([*map(_packed, values)], [PyFormat.AUTO] * len(values))
         return Statement(
             _numbered(sql),
             tuple(None if cell is None else bytes(cell) for cell in cells),
@@ -52,6 +52,12 @@ class Codec:
 def decode_vectors(cells: Sequence[bytes]) -> Vectors:
     rows = np.frombuffer(b"".join(cells), ">f4").reshape(len(cells), -1)
     return rows[:, 1:].astype(np.float32)  # Each cell opens with four bytes of header.
+
+
+def _packed(value: Any) -> Any:
+    """A list of numbers as an array's literal. The driver would visit each item in Python."""
+    is_numbers = type(value) is list and value and type(value[0]) is int
+    return f"{{{','.join(map(str, value))}}}" if is_numbers else value
 
 
 @lru_cache(maxsize=1_024)
@@ -82,7 +88,6 @@ class _TextLoader(Loader):
 
 
 _ADAPTERS = AdaptersMap(psycopg.adapters)
-_ADAPTERS.register_dumper(int, Int8Dumper)  # For the items of a list.
 _ADAPTERS.register_dumper(int, Int8BinaryDumper)  # One plan, whatever a number's size.
 _ADAPTERS.register_dumper(bool, Int8BinaryDumper)
 _ADAPTERS.register_dumper(np.ndarray, _VectorDumper)

@@ -190,10 +190,9 @@ class Memories(Table):
         """Rows of every state and sort, in the order that they were stored."""
         return self._select("scope = ? AND seq > ? ORDER BY seq LIMIT ?", after, limit)
 
-    def prunable(self, after: int, limit: int, states: list[str]) -> list[Row]:
-        return self._select(
-            "scope = ? AND seq > ? AND state || '' IN ? AND fades = 1 ORDER BY seq LIMIT ?",
-            *(after, states, limit),
+    def prunable(self, after: int, limit: int, states: list[str]) -> list[TraceRow]:
+        return self._traces(
+            "seq > ? AND state || '' IN ? AND fades = 1 ORDER BY seq LIMIT ?", after, states, limit
         )
 
     def put_to_sleep(self, seqs: list[int]) -> None:
@@ -213,12 +212,11 @@ class Memories(Table):
         return count
 
     def traces(self, state: str) -> list[TraceRow]:
-        rows = self._db.run(
-            f"SELECT {', '.join(TraceRow._fields)} FROM memories "
-            "WHERE scope = ? AND state = ? AND type != 'profile'",
-            *(self._scope, state),
-        )
-        return list(map(TraceRow._make, rows))
+        return self._traces("state = ? AND type != 'profile'", state)
+
+    def _traces(self, where: str, *values: Any) -> list[TraceRow]:
+        sql = f"SELECT {', '.join(TraceRow._fields)} FROM memories WHERE scope = ? AND {where}"
+        return list(map(TraceRow._make, self._db.run(sql, self._scope, *values)))
 
     def _select(self, where: str, *values: Any) -> list[Row]:
         rows = self._db.run(
