@@ -56,7 +56,8 @@ class AgentPort:
         """For each of the user's own rows, the later statements that must show beside it."""
         own = [row for row in rows if row.shared_from is None]
         with (op := self._begin()).read() as tables:
-            return standing.newer_statements(op, tables, own, Filter())
+            newer = standing.newer_statements(op, tables, own, Filter())
+        return {row_id: [each.row for each in found] for row_id, found in newer.items()}
 
     def rows_by_seq(self, name: ScopeName, seqs: Iterable[int]) -> list[Row]:
         for scope in [op := self._begin(), *sharing.scopes(op)]:

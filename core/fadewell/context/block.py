@@ -85,9 +85,8 @@ class Block:
         if form.cost > self.room + self._day_cost + sum(old.cost for old in replaced if old):
             return False
         before = dict(self.forms)
-        fits = self._put(candidate, form) and (
-            form.level is Level.GHOST or all(self._bring(n, least(n)) for n in candidate.newer)
-        )
+        needed = [] if form.level is Level.GHOST else candidate.needs(form.text)
+        fits = self._put(candidate, form) and all(self._bring(n, least(n)) for n in needed)
         if not fits:
             for each in [
                 c for c in (*before, *self.forms) if before.get(c) is not self.forms.get(c)

@@ -14,6 +14,7 @@ from fadewell.retrieval.ranked import Ranked
 from fadewell.storage.row import Row
 from fadewell.text.sentences import split_sentences
 from fadewell.text.speakers import ASSISTANT
+from fadewell.text.terms import terms
 
 PINNED, PROFILE, RECALLED = "pinned", "profile", "recalled"
 
@@ -50,7 +51,7 @@ class Candidate:
     most_detail: Detail = Detail.FULL
     wanted_whole: bool = True  # False for a chat turn, of which one sentence is mostly enough.
     links: int = 0  # Counted only if it may show as a ghost.
-    newer: list["Candidate"] = field(default_factory=list)  # It never shows without these.
+    newer: list[tuple["Candidate", str]] = field(default_factory=list)  # As in `Newer`.
 
     @property
     def is_excerpted(self) -> bool:
@@ -62,6 +63,14 @@ class Candidate:
     def sentences(self) -> list[str]:
         """None of a text that is too long to sift for repeats."""
         return split_sentences(self.row.text) if len(self.row.text) <= _SIFTED_CHARS else []
+
+    def needs(self, form_text: str) -> list["Candidate"]:
+        """The newer statements without which these words of it are never shown."""
+        if form_text is self.row.text or not self.newer:
+            return [each for each, _ in self.newer]
+        shown = set(terms(form_text))
+        bearing = ((each, set(terms(than))) for each, than in self.newer)
+        return [each for each, old in bearing if 2 * len(old & shown) >= len(old)]
 
     def wording(self, detail: Detail, is_needless: Callable[[str], bool]) -> Wording:
         """Without the sentences that are needless, because they repeat others."""

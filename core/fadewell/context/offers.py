@@ -11,6 +11,7 @@ from fadewell.context.relevance import relevant_hits, wants_replies
 from fadewell.forgetting.fading import Fading
 from fadewell.forgetting.fidelity import fidelity, level
 from fadewell.operation import Operation
+from fadewell.profile.changes import Newer
 from fadewell.records import Level, Turn
 from fadewell.retrieval.changed_facts import as_it_stood
 from fadewell.retrieval.intent import Intent
@@ -83,8 +84,9 @@ def offer(op: Operation, request: Request) -> Offer:
             op, tables, [each.row for each in offered], request.wanted, matched
         )
         for each in offered:
-            rows = [*newer.get(each.row.id, ()), *(each.hit.revised_by if each.hit else ())]
-            each.newer = list(map(candidate, rows))
+            revisions = map(Newer, each.hit.revised_by if each.hit else ())
+            later = (*newer.get(each.row.id, ()), *revisions)
+            each.newer = [(candidate(row), than) for row, than in later]
         count_links()
     intent = query.intent if query else None
     return Offer(tables.scope, fading, intent, always.header, pinned, profile, recalled)

@@ -11,7 +11,7 @@ from fadewell.context.marks import INSTRUCTION
 from fadewell.embedding.base import Vectors
 from fadewell.embedding.encoder import similarity
 from fadewell.operation import Operation
-from fadewell.profile.changes import Changes
+from fadewell.profile.changes import Changes, Newer
 from fadewell.profile.topics import ESSENTIAL, SAFETY
 from fadewell.retrieval.intent import Intent
 from fadewell.retrieval.query import Query
@@ -72,7 +72,7 @@ def newer_statements(
     rows: Sequence[Row],
     wanted: Filter,
     matched: Mapping[int, Vectors] | None = None,
-) -> dict[str, list[Row]]:
+) -> dict[str, list[Newer]]:
     """For each row's id, the later memories without which it must not be shown.
 
     `matched` has, by `seq`, the vector of each hit's best sentence. Others go by their opening.
@@ -85,19 +85,20 @@ def newer_statements(
     read_facts = tables.soon(lambda: later_facts(tables, rows))
     entries = _later_entries(tables, rows, matched or {}) if op.config.writing.profile else {}
     successors = {row.id: row for row in read_successors()}
-    newer = {row.id: [successors[row.successor]] for row in rows if row.successor in successors}
-    for row_id, facts in read_facts().items():
-        newer[row_id] = newer.get(row_id, []) + [f for f in facts if not _is_in(f, excluded)]
-    for row_id, found in entries.items():
-        known = excluded | {each.id for each in newer.get(row_id, ())}
-        if later := [entry for entry in found if not _is_in(entry, known)]:
-            newer[row_id] = newer.get(row_id, []) + later
+    facts = read_facts()
+    newer = {}
+    for row in rows:
+        known = [successors[row.successor]] if row.successor in successors else []
+        known += [fact for fact in facts.get(row.id, ()) if not _is_in(fact, excluded)]
+        shown = excluded | {each.id for each in known} if known else excluded
+        guessed = [each for each in entries.get(row.id, ()) if not _is_in(each.row, shown)]
+        newer[row.id] = [*map(Newer, known), *guessed]
     return newer
 
 
 def _later_entries(
     tables: Tables, rows: Sequence[Row], matched: Mapping[int, Vectors]
-) -> dict[str, list[Row]]:
+) -> dict[str, list[Newer]]:
     if not (profile := tables.entries.own()).rows:
         return {}
     changes = Changes(profile, tables.scope.store.baseline)

@@ -4,7 +4,8 @@ Nothing here decides which one is true. "I work at Lidl" is shown with "handed i
 dated, and the model that reads them draws the conclusion.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,13 @@ _NEWS_IN_TOPIC = 0.1
 _MOST_NEWER = 4
 
 
+class Newer(NamedTuple):
+    """A later statement, and the words of the earlier memory that must not show without it."""
+
+    row: Row
+    than: str = ""  # Empty if it may bear on any of them.
+
+
 class Changes:
     def __init__(self, profile: Profile, baseline: float) -> None:
         self._rows, self._vectors, self._baseline = profile.rows, profile.vectors, baseline
@@ -37,17 +45,25 @@ class Changes:
             return [self._rows[self._places[row.id]]]
         return [self._rows[place] for place in np.flatnonzero(self._sources == row.id).tolist()]
 
-    def after(self, row: Row, vector: Vectors | None) -> list[Row]:
+    def after(self, row: Row, vector: Vectors | None) -> list[Newer]:
         """The entries that must come with a row. One that has no entries needs its `vector`."""
-        entries = self.entries_of(row)
-        edited = [entry for entry in entries if entry.text not in row.text]
-        places = {place for entry in entries for place in self._after_entry(entry)}
-        if not entries and vector is not None:
-            places = set(self._bearing_on(row, vector, news_only=True))
-        for place in sorted(places):  # News may have been overtaken in its turn.
+        if not (entries := self.entries_of(row)):
+            places = () if vector is None else self._bearing_on(row, vector, news_only=True)
+            return list(map(Newer, self._up_to_date(places)))
+        edited = [Newer(entry) for entry in entries if entry.text not in row.text]
+        return edited + [
+            Newer(later, entry.text if entry.text in row.text else "")
+            for entry in entries
+            for later in self._up_to_date(self._after_entry(entry))
+        ]
+
+    def _up_to_date(self, found: Iterable[int]) -> list[Row]:
+        """News may have been overtaken in its turn. Of many entries, the newest news stays."""
+        places = set(found)
+        for place in sorted(places):
             places.update(self._after_entry(self._rows[place], news_only=True))
         newest_news = sorted(places, key=lambda place: (self._is_news[place], place))
-        return edited + [self._rows[place] for place in sorted(newest_news[-_MOST_NEWER:])]
+        return [self._rows[place] for place in sorted(newest_news[-_MOST_NEWER:])]
 
     def _after_entry(self, entry: Row, *, news_only: bool = False) -> Iterator[int]:
         return self._bearing_on(entry, self._vectors[self._places[entry.id]], news_only=news_only)
