@@ -63,6 +63,11 @@ class Query:
     def all_terms(self) -> list[str]:
         return self.terms + self.background_terms
 
+    @property
+    def task_chance(self) -> float:
+        """The chance that it wants something done, and asks nothing about the past."""
+        return sum(self.chances[each] for each in (Intent.TASK, Intent.FOLLOW_UP, Intent.GO_ON))
+
 
 @no_fork()  # It may import a module or hold a lock, which a child would wait on for ever.
 def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query | None:

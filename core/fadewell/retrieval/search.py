@@ -29,7 +29,7 @@ from fadewell.text.speakers import ASSISTANT
 
 _SPARE = 4  # Strength and newer versions can still change the order at the cut.
 _SPARE_SOURCES = 3
-_TELLING_MERIT = 0.25
+_TELLING_MERIT = 0.25  # Of a sentence in which the speaker tells of themselves. Twice, for a task.
 
 
 def search(
@@ -66,7 +66,8 @@ def _best(
     features = pool.features[top]
     successors = announce_successors(tables, features["memory"].tolist())
     rows = {row.seq: row for row in tables.memories.with_seqs(features["memory"].tolist())}
-    merits = (pool.passage_match + _TELLING_MERIT * passage_telling(pool)).tolist()
+    telling = _TELLING_MERIT * (1 + pool.query.task_chance) * passage_telling(pool)
+    merits = (pool.passage_match + telling).tolist()
     spans = pool.passages[["start", "stop", "is_sentence"]].tolist()
     edges, terms = [*pool.starts.tolist(), len(spans)], pool.query.all_terms
     ranked = [

@@ -204,9 +204,8 @@ def passage_telling(pool: Pool) -> Floats:
 
 def _telling(pool: Pool) -> Floats:
     """A task is helped by what people told of themselves, and not by their earlier requests."""
-    chances = pool.query.chances
-    is_task = chances[Intent.TASK] + chances[Intent.FOLLOW_UP] + chances[Intent.GO_ON]
-    return is_task * pool.highest(pool.passage_match * passage_telling(pool)) * ~pool.is_assistant
+    told = pool.highest(pool.passage_match * passage_telling(pool))
+    return pool.query.task_chance * told * ~pool.is_assistant
 
 
 def _echo(pool: Pool) -> Floats:
