@@ -63,6 +63,8 @@ def test_a_context_takes_at_most_eight(url, open_bank, clock, size):
     counts = {message: trips(ana.context, message, recent=chat[-2:]) for message in messages}
     assert max(counts.values()) <= MOST, counts
     assert trips(ana.search, messages[0]) < MOST
+    clock.advance(days=1)
+    assert trips(ana.context, messages[0]) <= counts[messages[0]] + 2  # It prunes, too.
 
 
 def test_a_recall_does_not_wake_what_has_ended_since_it_was_read(url, open_bank, monkeypatch):

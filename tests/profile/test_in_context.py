@@ -49,6 +49,20 @@ def test_an_old_statement_never_shows_without_the_news(ana, say, news):
     assert all(news in text for text in texts if "Lidl" in text)
 
 
+def test_an_excerpt_brings_only_the_news_on_its_own_words(ana, say):
+    say(
+        "I work at Lidl. The weather has been dreadful all week and the buses were late again. "
+        "The code for the padlock on the allotment shed is 4471."
+    )
+    say("handed in my notice lol")
+    texts = [
+        ana.context("what is the padlock code?", budget, False, kind="episode").text
+        for budget in range(40, 160, 4)
+    ]
+    assert any("4471" in text and "notice" not in text for text in texts)
+    assert all("notice" in text for text in texts if "Lidl" in text)
+
+
 def test_no_number_of_instructions_crowds_out_health(ana, say, clock):
     say("I have epilepsy")
     clock.advance(1)

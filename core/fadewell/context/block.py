@@ -29,7 +29,7 @@ class Form(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Setting:
+class BlockRules:
     """What all the lines of one context share."""
 
     count: TokenCounter
@@ -39,14 +39,14 @@ class Setting:
     known: Mapping[str, str] = field(default_factory=dict)  # What the prompt has, by memory id.
 
 
-class Block:
+class BlockDraft:
     """It shows each sentence once, and no statement without the newer ones on the same matter."""
 
-    def __init__(self, setting: Setting, room: int) -> None:
+    def __init__(self, rules: BlockRules, room: int) -> None:
         self.forms: dict[Candidate, Form] = {}
         self.room = room
-        self._setting = setting
-        self._day_cost = setting.count("2000-01-01\n")
+        self._rules = rules
+        self._day_cost = rules.count("2000-01-01\n")
         self._days: Counter[str] = Counter()
         self._ghost_tokens = 0
         self._owners: dict[tuple[object, ...], Candidate] = {}  # Of the sentences that it shows.
@@ -54,12 +54,12 @@ class Block:
 
     def form(self, candidate: Candidate, detail: Detail) -> Form | None:
         """The form for a detail, or a richer one that costs no more. None if it adds nothing."""
-        row, setting = candidate.row, self._setting
+        row, rules = candidate.row, self._rules
         if detail is Detail.GHOST:
             if self._known_of(row):
                 return None
-            line = ghost_line(row, setting.now, candidate.links)
-            ghost = Form(detail, Level.GHOST, line, line, setting.count(f"{line}\n"))
+            line = ghost_line(row, rules.now, candidate.links)
+            ghost = Form(detail, Level.GHOST, line, line, rules.count(f"{line}\n"))
             essence = self.form(candidate, Detail.ESSENCE)
             return essence and (essence if essence.cost <= ghost.cost else ghost)
         if detail is Detail.FULL and len(row.text) > max(self.room, 100) * _MOST_CHARS_PER_TOKEN:
@@ -67,8 +67,8 @@ class Block:
         level, text = candidate.wording(detail, partial(self._is_needless, candidate))
         if not text:
             return None
-        line = context_line(row, level, text, setting.now, setting.key_digits)
-        form = Form(detail, level, text, line, setting.count(f"{line}\n"))
+        line = context_line(row, level, text, rules.now, rules.key_digits)
+        form = Form(detail, level, text, line, rules.count(f"{line}\n"))
         if detail is not Detail.FULL and len(row.text) < len(text) + _KEY_CHARS:
             whole = self.form(candidate, Detail.FULL)
             return whole if whole and whole.cost <= form.cost else form
@@ -114,7 +114,7 @@ class Block:
 
     def _put(self, candidate: Candidate, form: Form) -> bool:
         """Says whether it fits. If not, the caller takes it back."""
-        is_first_ghost, ghost_room = not self._ghost_tokens, self._setting.ghost_room
+        is_first_ghost, ghost_room = not self._ghost_tokens, self._rules.ghost_room
         self._set(candidate, form)
         if form.level is Level.GHOST:
             is_welcome = ghost_room is not None and (
@@ -169,10 +169,10 @@ class Block:
         if not (row.is_turn and len(sentence) >= _TELLING_CHARS) and sentence != row.text:
             return False
         owner = self._owners.get(_key(row, sentence), candidate)
-        return owner is not candidate and not _gives_way(owner, candidate)
+        return owner is not candidate and not _may_be_replaced_by(owner, candidate)
 
     def _known_of(self, row: Row) -> str:
-        known = self._setting.known
+        known = self._rules.known
         text = known.get(row.id) or known.get(row.derived_from or "")
         return _plain(text) if text else ""
 
@@ -188,7 +188,7 @@ def _key(row: Row, sentence: str) -> tuple[object, ...]:
     return row.speaker_id, row.shared_from, row.valid_to is None, plain, *dates
 
 
-def _gives_way(entry: Candidate, other: Candidate) -> bool:
+def _may_be_replaced_by(entry: Candidate, other: Candidate) -> bool:
     """An entry or extracted fact may give its place to its source. An entry also to a repeat."""
     row, rival = entry.row, other.row
     if are_kin(row, rival):
@@ -200,7 +200,7 @@ def _gives_way(entry: Candidate, other: Candidate) -> bool:
 
 
 def _stands_for(other: Candidate, form: Form, entry: Candidate) -> bool:
-    if not _gives_way(entry, other) or form.level is Level.GHOST:
+    if not _may_be_replaced_by(entry, other) or form.level is Level.GHOST:
         return False
     if entry.row.is_extracted:
         return is_told_by(entry.row, form.text)

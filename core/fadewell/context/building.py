@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fadewell.context.block import Block, Form, Setting
+from fadewell.context.block import BlockDraft, BlockRules, Form
 from fadewell.context.forms import Candidate
 from fadewell.context.lines import day_of, key_digits, stands_under_day
 from fadewell.context.offers import Offer, Request
@@ -85,7 +85,7 @@ def _fit(
     """Tokens can merge across lines, so only a count of the final string holds the budget."""
     count, budget, shares = op.parts.counter(), request.budget, op.config.context
     profile = offers[0].profile
-    setting = Setting(
+    rules = BlockRules(
         count,
         op.now,
         key_digits(sum(offer.scope.passages for offer in offers)),
@@ -97,7 +97,9 @@ def _fit(
     hits_come_early = offers[0].intent in _QUESTIONS or (budget < _ROOMY and profile_share < 1)
     room = budget - count(wrap([*header]))
     while room > 0:
-        packer = Packer(block := Block(setting, room), op.config.fidelity, request.pressure, budget)
+        packer = Packer(
+            block := BlockDraft(rules, room), op.config.fidelity, request.pressure, budget
+        )
         packer.reserve(pinned, int(budget * shares.pinned_share))
         packer.reserve(profile, int(budget * profile_share * (0.5 if hits_come_early else 1)))
         if recalled and recalled[0].hit:

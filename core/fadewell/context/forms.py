@@ -61,7 +61,7 @@ class Candidate:
 
     @cached_property
     def sentences(self) -> list[str]:
-        """None of a text that is too long to sift for repeats."""
+        """Empty for a very long text, which is not searched for repeats."""
         return split_sentences(self.row.text) if len(self.row.text) <= _SIFTED_CHARS else []
 
     def needs(self, form_text: str) -> list["Candidate"]:

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Sequence
 
 from fadewell.config import FidelityConfig
-from fadewell.context.block import Block
+from fadewell.context.block import BlockDraft
 from fadewell.context.forms import Candidate, Detail
 from fadewell.forgetting.fidelity import level
 
@@ -18,7 +18,9 @@ _SHORT_EXCERPTED_CHARS = 120
 
 
 class Packer:
-    def __init__(self, block: Block, config: FidelityConfig, pressure: float, budget: int) -> None:
+    def __init__(
+        self, block: BlockDraft, config: FidelityConfig, pressure: float, budget: int
+    ) -> None:
         self._block = block
         self._config = config
         self._pressure = pressure

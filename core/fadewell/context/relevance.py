@@ -3,7 +3,7 @@
 from fadewell.condense.extractive import telling_terms
 from fadewell.forgetting.fading import Fading
 from fadewell.operation import Operation
-from fadewell.retrieval.changed_facts import as_it_stood, without_spent_passing
+from fadewell.retrieval.changed_facts import as_it_stood, without_dormant_short_lived
 from fadewell.retrieval.intent import Intent
 from fadewell.retrieval.query import Query
 from fadewell.retrieval.ranked import DIRECT_MATCH, RELEVANT, Ranked
@@ -40,7 +40,7 @@ def relevant_hits(
         hits = [hit for hit in hits if hit not in surplus]
     for hit in hits:
         hit.row = as_it_stood(tables, hit.row, wanted.as_of)
-    return without_spent_passing(hits)
+    return without_dormant_short_lived(hits)
 
 
 def wants_replies(query: Query) -> bool:

@@ -10,7 +10,7 @@ from fadewell.text.sentences import sentence_spans
 from fadewell.text.speakers import USER
 from fadewell.writing.analysis import Analysed
 from fadewell.writing.extracting import content_terms, quote_of
-from fadewell.writing.tombstones import bury_texts, is_buried
+from fadewell.writing.tombstones import mark_texts_forgotten, was_forgotten
 
 
 def was_rejected(tables: Tables, fact: Row, found: Grounded) -> bool:
@@ -18,7 +18,7 @@ def was_rejected(tables: Tables, fact: Row, found: Grounded) -> bool:
     turn = found.source.turn
     start = max(0, turn.text.find(found.quote))
     stops = (stop for _, stop in sentence_spans(turn.text) if stop >= start + len(found.quote))
-    return is_buried(tables, turn, turn.text[start : next(stops, None)]) or any(
+    return was_forgotten(tables, turn, turn.text[start : next(stops, None)]) or any(
         entry.is_entry and entry.reason == EDITED and _restates(fact, entry)
         for entry in tables.memories.derived_from([turn.id])
     )
@@ -41,7 +41,7 @@ def settle_overlaps(tables: Tables, items: Sequence[Analysed]) -> list[tuple[Row
             giving_way.append((entry, drafts[0]))
             continue
         for item in rivals:
-            bury_texts(tables, item.row, (draft.row.text for draft in item.entries))
+            mark_texts_forgotten(tables, item.row, (draft.row.text for draft in item.entries))
             item.entries = []
     return giving_way
 

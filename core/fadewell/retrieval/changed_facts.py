@@ -14,7 +14,7 @@ from fadewell.text.sentences import question_share
 from fadewell.text.speakers import ASSISTANT
 from fadewell.text.terms import terms
 
-_PASSING = (Kind.FAILURE, Kind.ASSUMPTION)
+_SHORT_LIVED = (Kind.FAILURE, Kind.ASSUMPTION)
 _NUMBERED = re.compile(r"\b([^\W\d_]+)(?: is)?(?: now)?:? #?(\d+)")
 _ALIKE = 0.7
 _RELATED = 0.35
@@ -67,9 +67,9 @@ def current_first(
     return sorted(current, key=lambda hit: -hit.total)
 
 
-def without_spent_passing(ranked: list[Ranked]) -> list[Ranked]:
+def without_dormant_short_lived(ranked: list[Ranked]) -> list[Ranked]:
     """A dormant failure or assumption stays only if it matches clearly better than all else."""
-    spent = [hit.row.state == State.DORMANT and hit.row.kind in _PASSING for hit in ranked]
+    spent = [hit.row.state == State.DORMANT and hit.row.kind in _SHORT_LIVED for hit in ranked]
     rival = next(
         (hit.total for hit, is_spent in zip(ranked, spent, strict=True) if not is_spent), 0
     )

@@ -15,17 +15,17 @@ _MOST_WORDS = 64  # From each end of a long message.
 _COMPARED_POSTINGS = 200
 
 
-class Wording(NamedTuple):
+class QueryTerms(NamedTuple):
     terms: list[str]
     is_english: bool
 
 
-def wording(tables: Tables, text: str) -> Wording:
+def wording(tables: Tables, text: str) -> QueryTerms:
     if text.isascii() and is_plainly_english(text):
-        return Wording(plain_terms(text), is_english=True)
+        return QueryTerms(plain_terms(text), is_english=True)
     held = _languages_in(tables)
     if text.isascii() and not held:
-        return Wording(plain_terms(text), is_english=True)
+        return QueryTerms(plain_terms(text), is_english=True)
     guessed = languages_of(text, expected=held)
     every = foreign_words(text, guessed, also_stemmed_as=held)
     words = [word.terms for word in every if not word.is_stop_word] or [w.terms for w in every]
@@ -33,7 +33,7 @@ def wording(tables: Tables, text: str) -> Wording:
         words = words[:_MOST_WORDS] + words[-_MOST_WORDS:]
     holders = _holders(tables, [term for forms in words for term in forms], _COMPARED_POSTINGS)
     terms = [term for forms in words for term in _fewest_forms(forms, holders)]
-    return Wording(terms, is_english(text, expected=held))
+    return QueryTerms(terms, is_english(text, expected=held))
 
 
 def _languages_in(tables: Tables) -> list[Language]:

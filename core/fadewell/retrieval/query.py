@@ -13,7 +13,7 @@ from fadewell.forking import no_fork
 from fadewell.operation import Operation
 from fadewell.records import Turn
 from fadewell.retrieval.asking import Ask, ask_of, topic_of
-from fadewell.retrieval.inflections import Wording, wording
+from fadewell.retrieval.inflections import QueryTerms, wording
 from fadewell.retrieval.intent import TOPICLESS, Chances, Intent, chances_of, decide
 from fadewell.storage.ledger import Tables
 from fadewell.text.dates import Mention, find_periods
@@ -84,7 +84,7 @@ def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query |
             part: tables.soon(partial(wording, tables, _undated(part, mentions)))
             for part in {topic, ask.text, earlier} - {""}
         }
-        wordings = {"": Wording([], True)} | {part: read() for part, read in reads.items()}
+        wordings = {"": QueryTerms([], True)} | {part: read() for part, read in reads.items()}
     keywords = {part: _first_and_last(found.terms) for part, found in wordings.items()}
     encoder, asked = op.parts.encoder, keywords[ask.text]
     is_foreign = encoder.is_english_only and not wordings[topic].is_english

@@ -15,7 +15,7 @@ DIRECT_MATCH = 0.25
 _STEP = 0.01
 
 
-class Piece(NamedTuple):
+class RatedPassage(NamedTuple):
     """A passage of a hit, and how much it is worth showing."""
 
     start: int
@@ -31,7 +31,7 @@ class Ranked:
     scale: Callable[[float], float]  # From a total to a score.
     match: float  # How directly the query cues it, apart from its neighbours.
     span: tuple[int, int]  # Its best chunk.
-    pieces: list[Piece]
+    pieces: list[RatedPassage]
     vector: Vectors  # Of its best sentence.
     held_terms: frozenset[str]  # Those of the query.
     is_echo: bool = False  # It matches only by what it repeats.

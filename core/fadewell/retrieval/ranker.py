@@ -1,4 +1,4 @@
-"""A ranker turns a pool of candidates into scores. Give a bank your own as `ranker=`."""
+"""A ranker turns a pool of candidates into scores. Benchmarks swap it, through `ranker=`."""
 
 import math
 from collections.abc import Callable, Mapping

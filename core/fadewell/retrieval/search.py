@@ -17,7 +17,7 @@ from fadewell.retrieval.changed_facts import (
 from fadewell.retrieval.echoes import Sources, source_of
 from fadewell.retrieval.pool import Pool
 from fadewell.retrieval.query import Query
-from fadewell.retrieval.ranked import Piece, Ranked
+from fadewell.retrieval.ranked import Ranked, RatedPassage
 from fadewell.retrieval.ranker import Ranker
 from fadewell.retrieval.reranking import RERANKED, rerank
 from fadewell.retrieval.signals import passage_telling
@@ -77,7 +77,9 @@ def _best(
             scale=ranker.score,
             match=float(ranking.match[i]),
             span=(start, stop),
-            pieces=[Piece._make((*spans[p], merits[p])) for p in range(edges[i], edges[i + 1])],
+            pieces=[
+                RatedPassage._make((*spans[p], merits[p])) for p in range(edges[i], edges[i + 1])
+            ],
             vector=batch.vectors[pool.best_sentence[i]],
             held_terms=frozenset(terms[t] for t in np.flatnonzero(pool.held_terms[i])),
         )

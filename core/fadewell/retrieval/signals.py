@@ -165,7 +165,7 @@ def _novelty(new_terms: Floats) -> Floats:
 
 
 def _substance(pool: Pool) -> Floats:
-    """Another person tells something new, and does not just ask."""
+    """For other people's turns: high if they use new words, state, and give a time or a name."""
     features = pool.features
     specific = (features["tells_time"] + features["has_names"]) / 2
     told = 0.4 * _novelty(features["new_terms"]) + 0.4 * (1 - features["asks"]) + 0.2 * specific
@@ -174,7 +174,7 @@ def _substance(pool: Pool) -> Floats:
 
 
 def _news(pool: Pool) -> Floats:
-    """The user brings something up, or notes it. Their later turns on it mostly ask for more."""
+    """For notes and the user's turns: high where a matter first comes up, not where it goes on."""
     features = pool.features
     tells = 1 - pool.passages["asks"][pool.best_sentence]
     told = (0.8 * _novelty(features["new_terms"]) + 0.2 * tells) * (features["speaker_id"] == USER)
@@ -203,7 +203,7 @@ def passage_telling(pool: Pool) -> Floats:
 
 
 def _telling(pool: Pool) -> Floats:
-    """A task is helped by what people told of themselves, and not by their earlier requests."""
+    """For a task: high where people state something of themselves, and not where they only ask."""
     told = pool.highest(pool.passage_match * passage_telling(pool))
     return pool.query.task_chance * told * ~pool.is_assistant
 

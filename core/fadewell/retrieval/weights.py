@@ -12,7 +12,7 @@ WEIGHTS = {
     "news": 2.9,
     "answer_type": 2.0,
     "latest": 0.7,
-    # Each of these is as large as its purpose needs.
+    # These are not fitted. Each is set just high enough to decide the cases that it is for.
     "shared_work": 4.0,
     "telling": 8.0,
     "echo": 7.5,

@@ -38,7 +38,7 @@ _TIME_WORD = re.compile(
 _LONGEST_EVENT = timedelta(days=31)
 _MOST_DATES = 8
 _SENTENCES_OF_TURN = 12
-_SENTENCES_OF_NOTE = 40
+_SENTENCES_OF_FACT = 40
 
 
 class _Span(NamedTuple):
@@ -164,10 +164,11 @@ def _reuse_sentence_vectors(entries: list[Row], known: dict[str, Vectors]) -> No
 
 
 def _spans(row: Row) -> list[_Span]:
-    """Chunks, and then the sentences of a note or of the user's turn. Others get chunks alone."""
+    """Chunks, and then the sentences of a fact or of the user's turn. Others get chunks alone."""
     spans = [_Span(*span, is_sentence=0) for span in chunk_spans(row.text)]
-    if not row.is_entry and (row.speaker_id == USER or (row.role or "").lower() == "user"):
-        most = _SENTENCES_OF_TURN if row.is_turn else _SENTENCES_OF_NOTE
+    is_users = row.speaker_id == USER or (row.role or "").lower() == "user"
+    if is_users and not (row.is_entry or row.is_document):
+        most = _SENTENCES_OF_TURN if row.is_turn else _SENTENCES_OF_FACT
         spans += [_Span(*span, is_sentence=1) for span in sentence_passages(row.text, most)]
     return spans
 

@@ -23,7 +23,7 @@ _WITHOUT_APOSTROPHE = re.compile(
 
 
 def content_terms(text: str) -> set[str]:
-    """The terms by which a fact is compared with its turn. "hes" and "dont" are none."""
+    """The terms by which a fact is compared with its turn, less contractions such as "dont"."""
     return set(terms(_WITHOUT_APOSTROPHE.sub(" ", text)))
 
 

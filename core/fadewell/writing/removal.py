@@ -8,7 +8,7 @@ from fadewell.storage.row import EDITED, Row
 from fadewell.writing import echoes
 from fadewell.writing.extracting import entries_replaced_by, note_forgotten
 from fadewell.writing.reconcile import reconcile_again
-from fadewell.writing.tombstones import bury
+from fadewell.writing.tombstones import mark_forgotten
 from fadewell.writing.validity import SAID_AGAIN, reopen
 
 
@@ -20,7 +20,7 @@ def forget(tables: Tables, rows: Sequence[Row]) -> None:
     """
     doomed = with_earlier_versions(tables, rows) + entries_replaced_by(tables, rows)
     note_forgotten(tables, doomed)
-    bury(tables, doomed)
+    mark_forgotten(tables, doomed)
     entries = tables.memories.derived_from(row.id for row in doomed)
     replies = echoes.replies_that_repeat(tables, doomed)
     doomed += entries + [reply for reply, _ in replies]
@@ -37,7 +37,7 @@ def retract(tables: Tables, rows: Sequence[Row]) -> None:
     """
     doomed = _with_predecessors(tables, rows, lambda row, _: row.reason in {EDITED, SAID_AGAIN})
     note_forgotten(tables, doomed)
-    bury(tables, doomed)
+    mark_forgotten(tables, doomed)
     doomed += tables.memories.derived_from(row.id for row in doomed)
     outdated = tables.memories.succeeded_by(row.id for row in doomed)
     remove(tables, list({row.seq: row for row in doomed}.values()))

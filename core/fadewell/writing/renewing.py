@@ -15,7 +15,7 @@ from fadewell.writing.analysis import Analysed
 from fadewell.writing.commit import commit, reconcile_statements
 from fadewell.writing.reconcile import reconcile_again
 from fadewell.writing.removal import remove
-from fadewell.writing.tombstones import bury_texts, is_buried, span_in
+from fadewell.writing.tombstones import mark_texts_forgotten, span_in, was_forgotten
 from fadewell.writing.validity import REPLACED, settle
 
 _FORMAT_1_READER = 1
@@ -28,7 +28,9 @@ def renew(op: Operation, tables: Tables, item: Analysed, old_reader: int) -> Non
     stated = [Statement.from_json(each.body) for each in tables.statements.of([row.seq])]
     entries = [each for each in tables.memories.derived_from([row.id]) if each.is_entry]
     if old_reader == _FORMAT_1_READER and row.is_turn:
-        bury_texts(tables, row, set(entry_texts(stated)) - {each.text for each in entries})
+        mark_texts_forgotten(
+            tables, row, set(entry_texts(stated)) - {each.text for each in entries}
+        )
     if row.borrowed:
         entries = _without_false(tables, row, entries)
     if has_false := any(_is_borrowed(row, statement.text) for statement in stated):
@@ -39,7 +41,7 @@ def renew(op: Operation, tables: Tables, item: Analysed, old_reader: int) -> Non
     for entry in item.entries if row.valid_to is None else ():
         start, stop = span_in(row, entry.row.text) or (0, 0)
         is_new = not any(start < end and begin < stop for begin, end in taken)
-        if is_new and not is_buried(tables, row, entry.row.text):
+        if is_new and not was_forgotten(tables, row, entry.row.text):
             commit(op, tables, entry)
     if has_false or not stated:
         reconcile_statements(op, tables, row, item)

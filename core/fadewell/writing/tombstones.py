@@ -11,21 +11,23 @@ from fadewell.storage.row import Row
 from fadewell.text.digest import digest
 
 
-def bury(tables: Tables, doomed: Sequence[Row]) -> None:
+def mark_forgotten(tables: Tables, doomed: Sequence[Row]) -> None:
     """Mark the entries among rows that are about to be deleted, where their source stays."""
     entries = [row for row in doomed if row.is_entry]
     staying = {row.derived_from or "" for row in entries} - {row.id for row in doomed}
     for source in tables.memories.with_ids(staying) if staying else ():
-        bury_texts(tables, source, (row.text for row in entries if row.derived_from == source.id))
+        mark_texts_forgotten(
+            tables, source, (row.text for row in entries if row.derived_from == source.id)
+        )
 
 
-def bury_texts(tables: Tables, source: Row, texts: Iterable[str]) -> None:
+def mark_texts_forgotten(tables: Tables, source: Row, texts: Iterable[str]) -> None:
     for text in texts:
         if span := span_in(source, text):
             tables.receipts.add(_mark(source, span[1]), source.id)
 
 
-def is_buried(tables: Tables, source: Row, text: str) -> bool:
+def was_forgotten(tables: Tables, source: Row, text: str) -> bool:
     start, stop = span_in(source, text) or (0, 0)
     ends = (start + word.end() for word in re.finditer(r"\w+", source.text[start:stop]))
     return any(tables.receipts.find(_mark(source, end)) for end in ends)
