@@ -2,6 +2,7 @@
 
 python -m benchmarks.importing --megabytes 10
 python -m benchmarks.importing --megabytes 200 --dry-run
+python -m benchmarks.importing --megabytes 200 --stand-in
 """
 
 import argparse
@@ -11,11 +12,15 @@ import tempfile
 import time
 import uuid
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from benchmarks.stress.workers import in_new_interpreter, peak_megabytes
 from fadewell import MemoryBank
+from fadewell.embedding.base import Vectors
 from fadewell.transfer import importing
 
 _WORDS = (
@@ -26,28 +31,43 @@ _WORDS = (
 _START = 1_700_000_000
 
 
+class StandInEmbedder:
+    """A random vector for each text, as wide as MiniLM's. It takes next to no time or memory."""
+
+    model_name = "stand-in"
+
+    def embed_documents(self, texts: list[str]) -> list[Vectors]:
+        return [self.embed_query(text) for text in texts]
+
+    def embed_query(self, text: str) -> Vectors:
+        chance = np.random.default_rng(zlib.crc32(text.encode()))
+        return chance.random(384, np.float32)  # All lie close, so each turn gets its links.
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=float, default=10, help="The size of the JSON.")
     parser.add_argument("--dry-run", action="store_true", help="Only read and check it.")
+    parser.add_argument("--stand-in", action="store_true", help="Embed with random vectors.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         export = write_export(Path(folder) / "export.zip", int(options.megabytes * 1e6))
-        figures = in_new_interpreter(measure, export, options.dry_run)
+        figures = in_new_interpreter(measure, export, options.dry_run, options.stand_in)
     for name, figure in figures.items():
         print(f"{name:<34}{figure:>12,.1f}")
 
 
-def measure(export: Path, dry_run: bool) -> dict[str, float]:
-    """Peak memory is also given halfway, to show how it grows with the export."""
+def measure(export: Path, dry_run: bool, stand_in: bool) -> dict[str, float]:
+    """Peak memory is also given at each tenth, to show whether it levels off."""
     importing.BULK_FROM = 0  # A small export stands in for a large one, so it is loaded alike.
-    halfway = []
+    peaks: dict[str, float] = {}
 
     def progress(done: int, total: int) -> None:
-        if 2 * done >= total and not halfway:
-            halfway.append(peak_megabytes())
+        if tenths := 10 * done // total:
+            peaks.setdefault(f"peak memory at {tenths}0%, MB", peak_megabytes())
 
-    with MemoryBank(export.with_name("memory")) as bank:
+    embedder = StandInEmbedder() if stand_in else None
+    with MemoryBank(export.with_name("memory"), embedder=embedder) as bank:
         start, start_cpu = time.perf_counter(), time.process_time()
         report = bank.import_file(export, "ana", dry_run=dry_run, progress=progress)
         bank.flush()
@@ -55,12 +75,12 @@ def measure(export: Path, dry_run: bool) -> dict[str, float]:
             "messages": report.found,
             "import, s": time.perf_counter() - start,
             "import, CPU s": time.process_time() - start_cpu,
+            **peaks,
             "peak memory, MB": peak_megabytes(),
         }
         if not dry_run:
             start = time.perf_counter()
             bank.import_file(export, "ana")
-            figures["peak memory halfway, MB"] = halfway[0]
             figures["passing over it again, s"] = time.perf_counter() - start
     return figures
 

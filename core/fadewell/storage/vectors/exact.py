@@ -34,12 +34,12 @@ class _Matrix:
         self.seqs = np.empty(0, np.int64)
         self.vectors = np.empty((0, scope.store.width), np.float32)
 
-    def catch_up(self, tables: Tables) -> None:
+    def catch_up(self, tables: Tables, room: int) -> None:
         if self.head >= tables.scope.head:
             return
         needed = self.size + tables.passages.count(self.head, tables.scope.head)
         if needed > len(self.seqs):
-            self._grow(needed + needed // 4)
+            self._grow(room if needed <= room else needed + needed // 4)
         while self.size < needed:
             seqs, vectors = tables.passages.vectors_after(self.head, min(_PAGE, needed - self.size))
             stop = self.size + len(seqs)
@@ -63,16 +63,20 @@ class ExactScan:
         self._lock = threading.Lock()
 
     def nearest(
-        self, tables: Tables, queries: Vectors, count: int, after: int = 0
+        self, tables: Tables, queries: Vectors, count: int, after: int = 0, room: int = 0
     ) -> list[Nearest]:
-        """Search the passages newer than `after`. A few deleted ones may come along as extras."""
+        """Search the passages newer than `after`. A few deleted ones may come along as extras.
+
+        `room` is how many are expected in the end. A matrix that is dropped and grown step by
+        step, again and again, leaves holes in the heap that the process never gives back.
+        """
         with self._lock:
-            matrix = self._current(tables, after)
+            matrix = self._current(tables, after, room)
             seqs, vectors = matrix.seqs[: matrix.size], matrix.vectors[: matrix.size]
         stale = max(0, tables.scope.removals - matrix.removals)
         return [best(seqs, cosines, count + stale) for cosines in queries @ vectors.T]
 
-    def _current(self, tables: Tables, after: int) -> _Matrix:
+    def _current(self, tables: Tables, after: int, room: int) -> _Matrix:
         scope = tables.scope
         if matrix := self._matrices.pop(scope.seq, None):
             self._bytes -= matrix.vectors.nbytes
@@ -82,7 +86,7 @@ class ExactScan:
             or scope.removals - matrix.removals > _MOST_STALE
         ):
             matrix = _Matrix(scope, after)
-        matrix.catch_up(tables)
+        matrix.catch_up(tables, room)
         while self._matrices and self._bytes + matrix.vectors.nbytes > _CACHE_BYTES:
             self._bytes -= self._matrices.popitem(last=False)[1].vectors.nbytes
         self._matrices[scope.seq] = matrix

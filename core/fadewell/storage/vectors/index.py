@@ -69,7 +69,8 @@ class VectorIndex:
             return [(np.empty(0, np.int64), np.empty(0, np.float32))] * len(queries)
         if threading.get_ident() in self._loading and self._scans_here:
             after = max(0, scope.head // _BULK_WINDOW - 1) * _BULK_WINDOW
-            return self._exact.nearest(tables, queries, count, after)
+            room = 2 * _BULK_WINDOW if after else 0  # A small scope needs none set aside.
+            return self._exact.nearest(tables, queries, count, after, room)
         if self._store and scope.passages > self._config.exact_up_to:
             with self._giving_way():
                 if found := self._from_store(self._store, tables, queries, count):
