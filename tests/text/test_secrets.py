@@ -41,6 +41,9 @@ LABELLED = [
     ("Password:\n{}\nThanks", "hunter" + "22"),
     ("i changed my wifi password to {} lol", "Tulip" + "88"),
     ("my password is {}", "Super" + "Secret"),
+    ("wifi password is {}", "Tulip88" + "-garden"),
+    ('the secret is "{}"', "Tulip88" + "-garden"),
+    ("the token is {}", NOISE + "-abc"),
     ("Passwort: {}", "Tulpe" + "88"),
     ("contraseña: {}", "Tulipan" + "88"),
     ("pw: {}", "hunter" + "22"),
@@ -49,6 +52,7 @@ LABELLED = [
 ]
 UNPREFIXED = [NOISE, "9f86d081" + "884c7d65" * 3, "7c9e6679-7425-" + "40de-944b-e07fc1f90ae7"]
 PASTED = [
+    *("{} is my api key", "use `{}` as the token pls", "Authorization: {}"),
     *("export WEATHER_KEY={}", "SECRET_KEY_BASE={}", '$env:MAPS_KEY = "{}"', "ENV API_KEY {}"),
     *('os.environ["SEARCH_KEY"] = "{}"', "ACME_CREDENTIALS='{}'", "set ACME_AUTH={}"),
     *("**API key:** {}", "**API key**: `{}`", "| API key | {} |", "- *Token*: **{}**"),
@@ -63,6 +67,9 @@ PASTED = [
     ),
 ]
 HARMLESS = [
+    *("The token is ERC20-compatible", "the secret is Omega-3-rich food", "val token: OAuth2Token"),
+    *("The API key is SHA256-hashed.", "My password is 1Password-generated"),
+    *("AuthenticationProvider2 is the token source", "9fceb02d0ae598e95dc970b7 is the key commit"),
     *("password = readPassword()", "token = fetchOAuth2Token(user)", "password = userPassword"),
     *("login(password=hashedPassword, user=u)", "{ password: newPassword }", "password: SecretStr"),
     *("password = form.password1.data", "password = passwords2[0]", "if password == other1234:"),
@@ -124,7 +131,18 @@ def test_ordinary_text_is_left_alone(text):
     assert mask_secrets(text) == text
 
 
-PIECES = [*KEYS, NOISE, BEGIN, END, "password", "token", "Bearer ", "a://b:", *"=: \n'@.-x1"]
+PIECES = [
+    *KEYS,
+    NOISE,
+    BEGIN,
+    END,
+    "password",
+    "token",
+    " is ",
+    "Bearer ",
+    "a://b:",
+    *"=: \n'@.-x1",
+]
 
 
 @settings(derandomize=True, deadline=None, max_examples=500)

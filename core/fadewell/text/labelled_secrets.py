@@ -1,4 +1,4 @@
-"""Finding a secret that has no known prefix, by the word before it: "API key: ...".
+"""Finding a secret that has no known prefix, by the word beside it: "API key: ...".
 
 The less that the label and its punctuation prove, the more the value must look like a key.
 """
@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 _PASSWORD = r"pass(?:wor[dt]|wd|phrase)|kennwort|wachtwoord|mot de passe|contrase.a|senha"
 _LABEL = re.compile(  # In lower case, with "?" for a letter beyond ASCII.
-    rf"(?:{_PASSWORD}|pass|pwd?|secret|token|key|credentials?|auth|sig(?:nature)?|appid)"
-    r"(?![a-z])"
+    rf"(?:{_PASSWORD}|pass|pwd?|secret|token|key|credentials?|auth(?:orization)?"
+    r"|sig(?:nature)?|appid)(?![a-z])"
 )
 _KEY_SORT = re.compile(r"(?:api|access|secret|private|account|auth|signing|encryption)[ _-]?$")
 _NO_SECRET_SORT = re.compile(r"(?:public|primary|foreign|cache|partition|idempotency)[ _-]?$")
@@ -28,6 +28,9 @@ _AFTER_WORDS = re.compile(  # "token that they sent me: ..."
     r"(?P<words>(?:,?[ ][\w'’()-]{1,15}+){1,7}?)(?:[ ]is\b|[.!]?(?=[ ]?[:=\r\n]))"
     + (_GAP + _OPENING + _VALUE)
 )
+_BEFORE = re.compile(  # "... is my api ", up to the label.
+    r"(?<![^\s\"'`(])(?P<value>[\w+/=-]{16,200}+)[\"'`)]? (?:is|as)(?: [\w-]{1,15}){0,3}[ _-]\Z"
+)
 _UNBROKEN = re.compile(_VALUE)
 _QUOTED = re.compile(r"[^\s),;+.\"'](?:(?!\\?[\"'])[^\n]){5,200}(?=\\?[\"'])")
 
@@ -43,8 +46,15 @@ _RUN = re.compile(r"[A-Za-z0-9]{4,}")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _NAMES_SOMETHING_ELSE = re.compile(r"\b(?:commit|sha\d*|hash|id|checksum|fingerprint)\b", re.I)
 _MEASURE = re.compile(r"\d{1,3}(?:-[a-z]+)+")  # "8-digit", "30-minute-walks"
+# "ERC20-compatible". A password may well be "Tulip88-garden", so there only "Argon2-hashed" counts.
+_ADJECTIVE = {
+    "key": re.compile(r"[\w%]+(?:-\d+)?(?:-[a-z]{3,})+"),
+    "password": re.compile(r"\w+(?:-\d+)?-[a-z]{4,}ed"),
+}
+_CLASS = re.compile(r"[A-Z][A-Za-z]+\d{1,4}(?:[A-Z][a-z]{2,})+")  # "token: OAuth2Token"
 _CHANGING = re.compile(r"\b(?:(?:re)?set|chang|updat|switch|default)", re.I)
 _LONGEST_REREAD = 100
+_LOOK_BACK = 260
 _SHORTEST_PASSWORD = 6
 _SHORTEST_KEY = 12
 _SHORTEST_UNLABELLED = 16
@@ -55,9 +65,12 @@ def labelled_secrets(text: str) -> Iterator[tuple[int, int]]:
     lowered = text.encode("ascii", "replace").decode().lower()  # As long as the text.
     done = 0
     for label in _LABEL.finditer(lowered):
-        if label.start() < done:
+        if label.start() < done or (sort := _sort_of(text, label)) is None:
             continue
-        if span := _secret_after(text, label):
+        if sort != "vague" and (span := _secret_before(text, done, label)):
+            done = span[1]
+            yield span
+        if span := _secret_after(text, label, sort):
             done = span[1]
             yield span
         elif (run := _UNBROKEN.match(text, label.end())) and len(run[0]) > _LONGEST_REREAD:
@@ -72,9 +85,12 @@ def is_key_like(value: str, shortest: int = _SHORTEST_KEY) -> bool:
     )
 
 
-def _secret_after(text: str, label: re.Match[str]) -> tuple[int, int] | None:
-    if (sort := _sort_of(text, label)) is None:
-        return None
+def _secret_before(text: str, done: int, label: re.Match[str]) -> tuple[int, int] | None:
+    found = _BEFORE.search(text, max(done, label.start() - _LOOK_BACK), label.start())
+    return found.span("value") if found and _looks_random(found["value"]) else None
+
+
+def _secret_after(text: str, label: re.Match[str], sort: str) -> tuple[int, int] | None:
     assigned = _ASSIGNED.match(text, label.end())
     if assigned and sort != "vague" and (span := _assigned(text, label, assigned, sort)):
         return span
@@ -109,7 +125,9 @@ def _assigned(
     if sort == "password" and is_quoted and (quoted := _QUOTED.match(text, start)):
         is_prompt = " " in quoted[0] and "password" in quoted[0].lower()
         return None if is_prompt or quoted[0].startswith(("${", "{", "<", "[")) else quoted.span()
-    if _REFERENCE.fullmatch(value) or _is_called(found) or _is_prose(text, found):
+    if _REFERENCE.fullmatch(value) or _is_called(found) or _is_prose(text, found, sort):
+        return None
+    if sort == "key" and not is_quoted and ":" in found["sign"] and _CLASS.fullmatch(value):
         return None
     is_option = text[label.start() : label.end()].isupper() or _is_flag(label)
     is_setting = is_option and found["sign"] == "="  # As in DB_PASSWORD=swordfish.
@@ -120,12 +138,13 @@ def _assigned(
     return found.span("value") if is_key_like(value, shortest) and not is_code else None
 
 
-def _is_prose(text: str, found: re.Match[str]) -> bool:
+def _is_prose(text: str, found: re.Match[str], sort: str) -> bool:
     """As in "the password is 8-digit" and "I sent the password to ana@example.com"."""
-    last_word = found["sign"].split()[-1]
+    last_word, value = found["sign"].split()[-1], found["value"]
     if last_word == "to" and not _CHANGING.search(text, max(0, found.start() - 60), found.start()):
         return True
-    return last_word.isalpha() and _MEASURE.fullmatch(found["value"]) is not None
+    is_adjective = _ADJECTIVE[sort].fullmatch(value) and not found["quote"]
+    return last_word.isalpha() and bool(is_adjective or _MEASURE.fullmatch(value))
 
 
 def _after_words(text: str, start: int) -> re.Match[str] | None:
