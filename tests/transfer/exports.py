@@ -47,7 +47,7 @@ CHATGPT = {
             "c1",
             [{"content_type": "image_asset_pointer"}, "whats this café"],
             [
-                'It is in \ue200entity\ue202["city","Lisbon","capital"]\ue201. '
+                'It is in \ue200entity\ue202["city",0,"Lisbon","capital"]\ue201. '
                 "\ue200cite\ue202turn0search1\ue201\ue200image_group\ue202{}\ue201【4†source】"
             ],
         )
@@ -126,6 +126,7 @@ TRANSCRIPT = [
     transcript_line("user", "This session is continued.", isCompactSummary=True),
     transcript_line("user", [{"type": "text", "text": "[Request interrupted by user]"}]),
     transcript_line("assistant", [{"type": "text", "text": "Tabs it is."}]),
+    transcript_line("user", "<user-memory-input>lint first</user-memory-input>"),
     {
         "type": "attachment",
         "sessionId": "s1",
@@ -257,6 +258,7 @@ WHATSAPP_IPHONE = {
 [2/13/24, 12:00:00\u202fPM] Mara: I live in Oslo.
 [2/13/24, 12:01:00\u202fPM] ~\u202fBen: I live in Lima. \u200e<This message was edited>
 \u200e[2/13/24, 12:02:00\u202fPM] ~\u202fBen: \u200eimage omitted
+\u200e[2/13/24, 12:02:30\u202fPM] Mara: plan.pdf • \u200e3 pages \u200e<attached: 0003-plan.pdf>
 \u200e[2/13/24, 1:03:00\u202fPM] ~\u202fBen: do not book \u200e<attached: 0001-PHOTO.jpg>
 """,
     "0002-list.txt": "I am an attachment.",

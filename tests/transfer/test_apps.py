@@ -24,7 +24,10 @@ CASES = {
     ),
     "claude-code": (
         exports.CLAUDE_CODE,
-        ["user: use tabs in café.py", "assistant: Tabs it is.", "user: and no semicolons"],
+        [
+            *("user: use tabs in café.py", "assistant: Tabs it is."),
+            *("user: lint first", "user: and no semicolons"),
+        ],
     ),
     "open-webui": (exports.OPEN_WEBUI, ["user: café shuts when", "assistant: At six."]),
     "slack": (
@@ -125,6 +128,13 @@ def test_whatsapp_in_the_phones_language(bank, tmp_path, opening):
     assert bank.import_file(path, "ana", dry_run=True).samples == [
         "2024-02-13 14:05 Mara: Hello: you"
     ]
+
+
+def test_a_quotation_on_telegram_is_not_the_senders_own(bank, ana, tmp_path):
+    text = [{"type": "blockquote", "text": "I live in Lima."}, "no way. I live in Oslo."]
+    chat = exports.TELEGRAM_CHAT | {"messages": [exports.telegram_message("Ana", text)]}
+    bank.import_file(save({"result.json": chat}, tmp_path), "ana", me="Ana")
+    assert own_words(ana) == ["I live in Oslo"]
 
 
 def test_whatsapp_says_when_it_has_to_guess_the_date_order(bank, tmp_path):

@@ -1,1 +1,6 @@
-"""Readers that turn other people's files into notes and conversations. They store nothing."""
+"""The readers. Each is a module with a `FORMAT`, which `detecting.py` lists.
+
+Start at `content.py`, the interface, and `open_webui.py`, the shortest reader. Readers share
+`json_values` and `markdown` for syntax, `fields` and `items` for columns and keys, `moments` and
+`phone_times` for dates, `branches` for trees of messages, and `people` for speakers.
+"""

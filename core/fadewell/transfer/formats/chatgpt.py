@@ -74,14 +74,21 @@ def _turn(conversation: Any, source: Source, message: Any) -> Turn | None:
 
 def _widget_words(widget: re.Match[str]) -> str:
     """An entity or a link is part of its sentence. Citations, images and the like are not."""
-    sort, first, *rest = [*str(widget[2]).split("\ue202"), ""]
+    space = widget[1]
+    sort, *arguments = str(widget[2]).split("\ue202")
+    first, second = [*arguments, "", ""][:2]
     if sort.endswith("entity") or sort == "product":
-        with suppress(ValueError, LookupError, TypeError, RecursionError):
-            first = str(json.loads(first)[1])  # ["city", "Lisbon", "capital of Portugal"]
-        return widget[1] + first
+        return space + _entity_name(first)
     if sort in ("url", "link_title", "video"):
-        return widget[1] + (f"{first} ({rest[0]})" if rest and "://" in rest[0] else first)
+        return space + (f"{first} ({second})" if "://" in second else first)
     return ""
+
+
+def _entity_name(written: str) -> str:
+    """The first text after the entity's sort, in ["city", "Lisbon", "capital of Portugal"]."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        return next((part for part in json.loads(written)[1:] if isinstance(part, str)), "")
+    return written
 
 
 FORMAT = Format("chatgpt", read, recognises, layout=r"conversations[\d-]*\.json", is_streamed=True)

@@ -21,7 +21,8 @@ _NOT_SPOKEN = (
 # Shell commands and notices. The tags that other harnesses share are in text/markup.py.
 _PROGRAM_BLOCK = re.compile(
     r"<((?:bash|task|teammate|cross-session)[-_][\w-]+)"
-    r"(?: [^<>]*)?>.*?(?:</\1>|\Z)|\[Request interrupted by user[^\]\n]*\]",
+    r"(?: [^<>]*)?>.*?(?:</\1>|\Z)|\[Request interrupted by user[^\]\n]*\]"
+    r"|</?user-memory-input>",  # Only the tags: the person typed what is between them.
     re.DOTALL,
 )
 
@@ -39,11 +40,12 @@ def read(file: TextFile, source: Source) -> Iterator[Content]:
     for place, line in _lines(file, content):
         with content.skipping_damage(place):
             turn = _turn(line, source)
-            if turn is None or (line.get("uuid"), turn.at, hash(turn.text)) in seen:
+            mark = (line.get("uuid"), turn.at, hash(turn.text)) if turn else None
+            if turn is None or mark in seen:
                 content.skipped += 1
                 continue
             if line.get("uuid"):
-                seen.add((line["uuid"], turn.at, hash(turn.text)))
+                seen.add(mark)
             sessions[str(line.get("sessionId") or file.path.stem)].append((place, turn))
     content.chats = [Chat(name, turns) for name, turns in sessions.items()]
     yield content

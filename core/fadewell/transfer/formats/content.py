@@ -93,9 +93,8 @@ class Content:
         owner: object = None,
     ) -> None:
         """Add a conversation. `to_turn` gives None for what nobody said, such as a service line."""
-        self.chats.append(
-            chat := Chat(str(name) if name else None, owner=str(owner) if owner else None)
-        )
+        chat = Chat(str(name) if name else None, owner=str(owner) if owner else None)
+        self.chats.append(chat)
         for place, message in messages:
             with self.skipping_damage(place):
                 if turn := to_turn(message):

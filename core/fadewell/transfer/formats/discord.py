@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from fadewell.records import Turn
-from fadewell.transfer.decoding import TextFile
+from fadewell.transfer.decoding import TextFile, unfenced
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import Content, Format, Glance, Place, Source
 from fadewell.transfer.formats.json_values import numbered, records
@@ -22,6 +22,7 @@ _SERVICE_LINE = re.compile(
     r"|(?:Added|Removed) .* (?:to|from) the group|Changed the channel icon)\."
     r"|Changed the channel name(?:\.|: .*)"
 )
+_JSON_START = re.compile(r"\s*(?:\{|\[\s*[{\]])")
 _EMOJI = re.compile(r"<a?(:\w+:)\d+>")
 _CHANNEL_IN_NAME = re.compile(r"\[(\d+)\]")
 
@@ -36,17 +37,12 @@ def recognises(glance: Glance) -> bool:
 
 def read(file: TextFile, source: Source) -> Iterator[Content]:
     content = Content()
-    if not re.match(r"\s*(?:```\w*\s*)?(?:\{|\[\s*[{\]])", file.head()):
+    if not _JSON_START.match(unfenced(file.head())):
         rows, content.warnings = table_items(file)
         _add_rows(content, file, [(row.place, row.fields) for row in rows], source)
     elif (found := list(records(file))) and _is_channel(found[0][1]):
         for place, export in found:
-            with content.skipping_damage(place):
-                channel, messages = export["channel"], numbered(place, export["messages"])
-                to_turn = partial(_exported_turn, channel.get("name"), source)
-                content.add_chat(
-                    f"discord-{channel.get('id') or channel['name']}", messages, to_turn
-                )
+            _add_channel(content, place, export, source)
     else:
         _add_rows(content, file, found, source)
     yield content
@@ -56,16 +52,23 @@ def _is_channel(record: object) -> bool:
     return isinstance(record, dict) and "messages" in record
 
 
+def _add_channel(content: Content, place: Place, export: Any, source: Source) -> None:
+    with content.skipping_damage(place):
+        channel, messages = export["channel"], numbered(place, export["messages"])
+        name = f"discord-{channel.get('id') or channel['name']}"
+        content.add_chat(name, messages, partial(_exported_turn, channel.get("name"), source))
+
+
 def _exported_turn(channel: object, source: Source, message: Any) -> Turn | None:
     if fields.plain(str(message.get("type", "default"))) not in _SPOKEN:
         return None
     author = message["author"]
     name = author.get("nickname") or author["name"]
     speaker, role = source.people.identify(author.get("id"), name, author.get("name"))
-    embeds = message.get("embeds") or [] if author.get("isBot") else []  # Else, links' previews.
-    text = message.get("content") or [
-        e.get(key) for e in embeds for key in ("title", "description")
-    ]
+    text = message.get("content")
+    if not text and author.get("isBot"):  # A person's embeds are only the previews of links.
+        embeds = message.get("embeds") or []
+        text = [embed.get(key) for embed in embeds for key in ("title", "description")]
     at = lone_moment(message["timestamp"], source.date_order)
     return Turn(speaker, _shown(text), at, role=role, metadata=fields.titled(channel))
 
@@ -73,28 +76,33 @@ def _exported_turn(channel: object, source: Source, message: Any) -> Turn | None
 def _add_rows(
     content: Content, file: TextFile, found: list[tuple[Place, Any]], source: Source
 ) -> None:
-    """The package holds only its owner's messages, names no author, and has the newest first."""
+    """Rows are either the package's or DiscordChatExporter's. Only the latter name an author."""
     rows = [(place, _plain_keys(row)) for place, row in found]
     dates = ((place, row.get("timestamp", row.get("date"))) for place, row in rows)
     order = settle_order(dates, source.date_order)
     channel = _beside(file.path.parent, "channel.json", source)
     account = _beside(file.path.parent.parent.parent, "account/user.json", source)
     owner = [account[key] for key in ("global_name", "username") if account.get(key)]
+    title = fields.titled(channel.get("name"))
 
     def to_turn(row: dict[str, Any]) -> Turn | None:
-        if "author" not in row:
-            speaker, role = source.people.identify(None, *owner or [source.people.me or "Account"])
-            text, at = _shown(row["contents"]), to_moment(row["timestamp"], order, UTC)
-        elif _SERVICE_LINE.fullmatch(text := _shown(row["content"])):
-            return None
-        else:  # By name, since a spreadsheet rounds the long ids until they are alike.
-            aliases = row["author"].partition("#")[0], row.get("authorid")
-            speaker, role = source.people.identify(None, row["author"], *aliases)
-            at = to_moment(row["date"], order, None)
-        return Turn(speaker, text, at, role=role, metadata=fields.titled(channel.get("name")))
+        if "author" in row:
+            return _csv_turn(row, order, source)
+        speaker, role = source.people.identify(None, *owner or [source.people.me or "Account"])
+        at = to_moment(row["timestamp"], order, UTC)
+        return Turn(speaker, _shown(row["contents"]), at, role=role, metadata=title)
 
     content.add_chat(f"discord-{channel.get('id') or _channel_id(file.path)}", rows, to_turn)
-    content.chats[-1].sort_by_time()
+    content.chats[-1].sort_by_time()  # The package has the newest first.
+
+
+def _csv_turn(row: dict[str, Any], order: str, source: Source) -> Turn | None:
+    """People are told apart by name, since a spreadsheet rounds long ids until they are alike."""
+    if _SERVICE_LINE.fullmatch(text := _shown(row["content"])):
+        return None
+    aliases = row["author"].partition("#")[0], row.get("authorid")
+    speaker, role = source.people.identify(None, row["author"], *aliases)
+    return Turn(speaker, text, to_moment(row["date"], order, None), role=role)
 
 
 def _plain_keys(row: object) -> dict[str, Any]:

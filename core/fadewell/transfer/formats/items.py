@@ -1,6 +1,7 @@
 """Rows and JSON objects as notes, or as the turns of conversations."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -9,22 +10,12 @@ from fadewell.records import Note, Turn
 from fadewell.text.speakers import is_tool
 from fadewell.transfer.decoding import located
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Chat, Content, FoundNote, Item, Source
+from fadewell.transfer.formats.content import Chat, Content, FoundNote, Item, Place, Source
 from fadewell.transfer.formats.moments import settle_order, to_moment
 
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 _NOTE_NAMES = ("note", "notes", "memory", "fact")
-_NOTE_FIELDS = (
-    "text",
-    "at",
-    "time",
-    "tags",
-    "kind",
-    "priority",
-    "pinned",
-    "fades",
-    "metadata",
-)
+_NOTE_FIELDS = ("text", "at", "time", "tags", "kind", "priority", "pinned", "fades", "metadata")
 _NO_TEXT = 'this is no message or note: it has no "content" or "text".'
 
 
@@ -87,15 +78,7 @@ def _add_notes(content: Content, groups: list[Group], order: str) -> None:
 
 
 def _add_chats(content: Content, groups: list[Group], order: str, source: Source) -> None:
-    said = []
-    for group in groups:
-        for item in group.items:
-            known = _known(item)
-            if lacking := _lacks(item, known):
-                content.skip(item.place, lacking)
-                continue
-            with located(item.place):
-                said.append((group, item.place, known, _turn(known, order)))
+    said = list(_said(content, groups, order))
     people = {turn.speaker for *_, turn in said if _is_named_person(turn)}
     chats: dict[object, Chat] = {}
     owners: dict[object, str] = {}
@@ -111,6 +94,20 @@ def _add_chats(content: Content, groups: list[Group], order: str, source: Source
         chat = Chat(name, owner=owners.get((id(group), name)))
         chats.setdefault((id(group), name, chat.owner), chat).turns.append((place, turn))
     content.chats += chats.values()
+
+
+def _said(
+    content: Content, groups: list[Group], order: str
+) -> Iterator[tuple[Group, Place, dict[str, Any], Turn]]:
+    for group in groups:
+        for item in group.items:
+            known = _known(item)
+            if lacking := _lacks(item, known):
+                content.skip(item.place, lacking)
+                continue
+            with located(item.place):
+                turn = _turn(known, order)
+            yield group, item.place, known, turn
 
 
 def _is_named_person(turn: Turn) -> bool:

@@ -28,6 +28,7 @@ _KEPT_KEYS = ("agent_id", "app_id", "run_id", "attributed_to")
 
 
 def recognises(glance: Glance) -> bool:
+    """A memory has these keys beside it, at the top or within a list or two."""
     holders = (key.removesuffix("memory") for key in glance.keys if key.split(".")[-1] == "memory")
     return any(
         glance.has(holder + "id", holder + "created_at", holder + key)
@@ -79,16 +80,20 @@ def _add(content: Content, place: Place, memory: Any, source: Source) -> None:
     elif role == "user" and speaker in (None, owner):
         ends = lone_moment(memory.get("expiration_date"), source.date_order)
         note = Note(text, tags=tags, metadata=metadata, at=at, expires=ends and ends.date())
-        written = None
-        with suppress(InvalidInputError):
-            written = written_note(Item(place, memory), source.date_order or DateOrder.DMY)
-        content.notes.append(FoundNote(place, note, owner, written))
+        content.notes.append(FoundNote(place, note, owner, _as_plain_note(place, memory, source)))
     else:  # With infer=False Mem0 stores messages as they are, whoever said them.
         speaker, role = source.people.identify(None, speaker) if role == "user" else (role, role)
         turn = Turn(speaker, text, at, role=role, tags=tags, metadata=metadata)
         content.chats.append(
             Chat(f"mem0-{memory.get('run_id') or 'messages'}", [(place, turn)], owner)
         )
+
+
+def _as_plain_note(place: Place, memory: Any, source: Source) -> Note | None:
+    """Stores of format 1 took a dump for plain notes, and know its memories so."""
+    with suppress(InvalidInputError):
+        return written_note(Item(place, memory), source.date_order or DateOrder.DMY)
+    return None
 
 
 FORMAT = Format("mem0", read, recognises, names_users=True)

@@ -65,7 +65,7 @@ class StampReader:
                 self.warnings.append(f"{words!r} beside a time is unknown. It may be 12 hours off.")
 
     def moment(self, stamp: Stamp) -> datetime:
-        hour, minute, second, *_ = *stamp.numbers[3:], 0
+        hour, minute, second = [*stamp.numbers, 0][3:6]  # The seconds may be missing.
         if _PM.search(stamp.words) or (_NIGHT.search(stamp.words) and 6 < hour < 12):
             hour = hour % 12 + 12
         elif _AM.search(stamp.words) or _NIGHT.search(stamp.words):
@@ -79,7 +79,7 @@ class StampReader:
     def _likeliest_order(self, days: list[str], first: Stamp) -> str:
         """The order that gives real dates; then one that runs forwards; then the shortest chat.
 
-        Last comes the look of the date: only American phones write 2/1/24 with AM and PM.
+        Last comes the look of the date: only American phones write 2/1/24 with no leading zeros.
         """
         looks_american = re.fullmatch(r"[1-9]\d?/[1-9]\d?/\d\d", first.day)
         orders = (

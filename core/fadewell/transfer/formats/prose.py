@@ -57,10 +57,8 @@ def markdown_notes(text: str, subject: str | None = None) -> Iterator[tuple[int,
                 pieces = [(line, _without_bullet(written) if type == "list_item" else written)]
             for number, words in pieces:
                 if _WORD.search(_COMMENT.sub("", words)) and not _ONLY_TAGS.fullmatch(words):
-                    yield (
-                        number,
-                        Note(_with_subject(_with_heading(words, tags), subject), tags=tags),
-                    )
+                    words = _with_subject(_with_heading(words, tags), subject)
+                    yield number, Note(words, tags=tags)
 
 
 def warn_of_dialogue(text: str, content: Content, source: Source, *, is_text: bool) -> None:

@@ -96,9 +96,12 @@ def _as_shown(users: dict[str, Any], markup: re.Match[str]) -> str:
     """Mentions are written <@U123>, <#C123|general> and <!here>, and links <address|label>."""
     sign, target, label = markup.groups()
     if sign == "@":
-        return "@" + [*_names(users.get(target) or {}), label or target][0]
-    if sign:
-        return f"#{label or target}" if sign == "#" else label or f"@{target}"
+        names = _names(users.get(target) or {})
+        return f"@{names[0] if names else label or target}"
+    if sign == "#":
+        return f"#{label or target}"
+    if sign == "!":
+        return label or f"@{target}"
     return f"{label} ({target})" if label and not target.endswith(label) else label or target
 
 

@@ -1,5 +1,6 @@
 """Telegram Desktop's result.json, for one chat or for the whole account."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -74,20 +75,26 @@ def _turn(title: object, source: Source, message: Any) -> Turn | None:
     else:
         name = message.get("from") or "Deleted account"
         speaker, role = source.people.identify(message.get("from_id"), name)
-    # Formatted text is a list of strings and of objects such as {"type": "bold", "text": "not"}.
-    text = message.get("text") or message.get("text_entities") or ""
-    pieces = [
-        p if isinstance(p, dict) else {"text": p}
-        for p in (text if isinstance(text, list) else [text])
-    ]
+    pieces = _pieces(message)
+    text = fields.to_text("".join(map(_as_shown, pieces)))
     links = [piece["href"] for piece in pieces if piece.get("href")]
-    return Turn(
-        speaker,
-        fields.to_text("".join(str(p["text"]) for p in pieces if p["text"] is not None)),
-        _moment(message, source),
-        role=role,
-        metadata=fields.titled(title) | ({"links": links} if links else {}),
-    )
+    metadata = fields.titled(title) | ({"links": links} if links else {})
+    return Turn(speaker, text, _moment(message, source), role=role, metadata=metadata)
+
+
+def _pieces(message: Any) -> list[Any]:
+    """Formatted text is a list of strings and objects such as {"type": "bold", "text": "not"}."""
+    text = message.get("text") or message.get("text_entities") or ""
+    pieces = text if isinstance(text, list) else [text]
+    return [piece if isinstance(piece, dict) else {"text": piece} for piece in pieces]
+
+
+def _as_shown(piece: Any) -> str:
+    """A quotation is marked as in Markdown, so that it is not taken for the sender's own words."""
+    text = "" if piece["text"] is None else str(piece["text"])
+    if piece.get("type") == "blockquote":
+        return "\n" + textwrap.indent(text, "> ") + "\n"
+    return text
 
 
 def _moment(message: Any, source: Source) -> datetime | None:

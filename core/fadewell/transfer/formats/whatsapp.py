@@ -32,6 +32,7 @@ _ATTACHMENT = re.compile(
     r"|[^\n]+ \(file attached\))(?=\n|\Z)"
     r"|\A(?:image|video|audio|sticker|GIF|Contact card|[^\n]* document) omitted\Z"
 )
+_FILE_NAME = re.compile(rf"[^\n/]+\.(?i:{_FILE})(?: •)? ?")
 _EDITED = re.compile(r"\s*<[^\W\d]+(?: [^\W\d]+){2,5}\.?>\Z")  # <This message was edited>
 _NOTICE = re.compile(  # Android does not mark these, so only some languages are known.
     r"null|This message was deleted|You deleted this message|Missed (?:voice|video) call"
@@ -88,15 +89,17 @@ def _as_exported(text: str, path: PurePath) -> str:
     head = text[:_GLANCED_CHARS]
 
     def likeness(separator: str) -> tuple[int, int]:
-        lines = _rejoined(head, separator) if separator else head
+        """Most times win. In a tie a table loses its padding, and a text stays as it is."""
+        lines = _rejoined(head, separator)
         stamped = sum(stamp_of(line) is not None for line in lines.split("\n"))
-        return stamped, -len(lines) if _is_table(path) else not separator
+        return stamped, -len(lines) if _is_table(path) else 0
 
-    separator = max(("", ",", ";", "\t"), key=likeness)
-    return _rejoined(text, separator) if separator else text
+    return _rejoined(text, max(("", ",", ";", "\t"), key=likeness))
 
 
 def _rejoined(text: str, separator: str) -> str:
+    if not separator:
+        return text
     try:
         rows = csv.reader(io.StringIO(text), delimiter=separator)
         return "\n".join(",".join(cells).rstrip(",") for cells in rows)
@@ -128,7 +131,8 @@ def _turn(times: StampReader, source: Source, stamp: Stamp) -> Turn | None:
         return None  # A service line has no speaker.
     text = said[2]
     if stamp.style == "[" and (stamp.is_marked or text.startswith(_MARK)):
-        text = text.partition(_MARK)[0]  # What is left is an attachment's caption.
+        caption = text.partition(_MARK)[0]  # A document with none shows its name there.
+        text = "" if _FILE_NAME.fullmatch(caption) else caption
     text = _INVISIBLE.sub("", text).strip()
     text = _EDITED.sub("", _ATTACHMENT.sub("", text)).strip()
     if not text or _NOTICE.fullmatch(text.removesuffix(".")):
