@@ -209,7 +209,7 @@ DISCORD_CSV = {
 DISCORD_PACKAGE = {
     "Messages/c7/messages.json": [
         {"ID": 2, "Timestamp": "2024-02-13 12:05:00", "Contents": "a café!", "Attachments": ""},
-        {"ID": 1, "Timestamp": "2024-02-13 12:00:00", "Contents": "hello", "Attachments": ""},
+        {"ID": 1, "Timestamp": "2024-02-13 12:00:00", "Contents": "hi <@!5>", "Attachments": ""},
     ],
     "Messages/c7/channel.json": {"id": "7", "name": "trips"},
     "Account/user.json": {"id": "1", "username": "mara_l", "global_name": "Mara"},

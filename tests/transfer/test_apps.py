@@ -36,7 +36,7 @@ CASES = {
     ),
     "discord": (exports.DISCORD, [*HOMES, "Ben: do **not** book the café :sad:"]),
     "discord csv": (exports.DISCORD_CSV, [*HOMES, "Ben: do not book the café"]),
-    "discord package": (exports.DISCORD_PACKAGE, ["Mara: hello", "Mara: a café!"]),
+    "discord package": (exports.DISCORD_PACKAGE, ["Mara: hi @5", "Mara: a café!"]),
     "telegram": (
         exports.TELEGRAM,
         [*HOMES, "Ben: do not book the café", "Ben (forwarded): I live in Rome."],
@@ -210,7 +210,8 @@ def test_mem0_keeps_its_labels_and_one_user_can_be_renamed(bank, ana, tmp_path):
     ("name", "row"),
     [
         *(("chat.csv", "{},{},,"), ("chat.csv", '"{}","{}"'), ("chat.csv", "{};{};")),
-        *(("chat.txt", '"{},{}"'), ("chat.txt", "{}\t{}")),
+        *(("chat.txt", '"{},{}"'), ("chat.txt", "{}\t{}"), ("chat.txt", "{},{},,")),
+        ("chat.txt", "{},{}\r\n,"),
     ],
 )
 def test_whatsapp_as_a_spreadsheet_saves_it(bank, tmp_path, name, row):

@@ -24,6 +24,7 @@ _SERVICE_LINE = re.compile(
 )
 _JSON_START = re.compile(r"\s*(?:\{|\[\s*[{\]])")
 _EMOJI = re.compile(r"<a?(:\w+:)\d+>")
+_MENTION = re.compile(r"<([@#])[!&]?(\d+)>")  # The package does not say whose id it is.
 _CHANNEL_IN_NAME = re.compile(r"\[(\d+)\]")
 
 
@@ -126,7 +127,7 @@ def _channel_id(path: PurePath) -> str:
 
 
 def _shown(text: object) -> str:
-    return _EMOJI.sub(r"\1", fields.to_text(text))
+    return _MENTION.sub(r"\1\2", _EMOJI.sub(r"\1", fields.to_text(text)))
 
 
 FORMAT = Format("discord", read, recognises, layout=r"[^/]+/c?\d+/messages\.(?:json|csv)")

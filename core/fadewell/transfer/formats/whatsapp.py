@@ -89,12 +89,19 @@ def _as_exported(text: str, path: PurePath) -> str:
     head = text[:_GLANCED_CHARS]
 
     def likeness(separator: str) -> tuple[int, int]:
-        """Most times win. In a tie a table loses its padding, and a text stays as it is."""
+        """Most times win. In a tie padding goes, and a text with none stays as it is."""
         lines = _rejoined(head, separator)
         stamped = sum(stamp_of(line) is not None for line in lines.split("\n"))
-        return stamped, -len(lines) if _is_table(path) else 0
+        is_padded = _is_table(path) or _is_padded(text, separator)
+        return stamped, -len(lines if is_padded else head)
 
     return _rejoined(text, max(("", ",", ";", "\t"), key=likeness))
+
+
+def _is_padded(text: str, separator: str) -> bool:
+    """Whether each line ends with the separator, or the last holds nothing else."""
+    last = text.rstrip("\n").rpartition("\n")[2]
+    return not (re.search(rf"[^{separator}\n]$", text, re.MULTILINE) and last.strip(separator))
 
 
 def _rejoined(text: str, separator: str) -> str:
