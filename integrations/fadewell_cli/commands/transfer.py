@@ -14,6 +14,8 @@ from fadewell_cli.options import DEFAULT_USER, Session
 from fadewell_cli.terminal import counted, one_line, progress_bar, warn
 
 if TYPE_CHECKING:
+    from rich.status import Status
+
     from fadewell import ImportReport
 
 _MOST_NAMES = 10
@@ -70,10 +72,14 @@ def import_file(
 
 def _import(session: Session, path: Path, options: dict[str, Any]) -> "ImportReport":
     try:
-        with progress_bar("Importing") as advance:
-            return session.bank.import_file(
-                path, default_user=DEFAULT_USER, progress=advance, **options
-            )
+        bank = session.bank
+        with _checking() as spinner, progress_bar("Importing") as advance:
+
+            def progress(done: int, total: int) -> None:
+                spinner.stop()
+                advance(done, total)
+
+            return bank.import_file(path, default_user=DEFAULT_USER, progress=progress, **options)
     except KeyboardInterrupt:
         warn("Interrupted. What was stored stays: run the same command again to go on.")
         raise
@@ -87,7 +93,16 @@ def _preview(session: Session, path: Path, options: dict[str, Any]) -> "ImportRe
     from fadewell.transfer.decoding import file_path
 
     request = importing.Request(file_path(path), default_user=DEFAULT_USER, **options)
-    return importing.dry_run(load_config(session.config, session.folder), system_clock(), request)
+    config = load_config(session.config, session.folder)
+    with _checking():
+        return importing.dry_run(config, system_clock(), request)
+
+
+def _checking() -> "Status":
+    """A spinner for the first pass, which has no total yet. Only a terminal shows it."""
+    from rich.console import Console
+
+    return Console(stderr=True).status("Checking")
 
 
 def _report_lines(report: "ImportReport", dry_run: bool) -> Iterator[str]:
