@@ -29,7 +29,7 @@ _TIMEOUTS_IN_A_LEASE = 4
 _ELSEWHERE = (
     "Nothing is sent to Neo4j: this store's graph was begun with another graph.url or "
     "graph.database, or by the store that this is a backup of. To start a new copy, run "
-    "`fadewell detach-graph`. Run with the old settings, that deletes the old copy too."
+    "`fadewell detach-graph`. Give it the old settings to delete the old copy too."
 )
 _WAITING = (
     "Changes, forget and erase included, wait for Neo4j, but graph.url is not set here. "
