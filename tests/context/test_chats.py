@@ -226,3 +226,23 @@ def test_a_question_about_advice_gets_the_reply_that_shares_no_word_with_it(ana)
     chat(ana, "bike", "my bike keeps skipping gears, its a 9 speed shimano", advice)
     chat(ana, "holiday", "where should we go in may", ADVICE)
     assert "barrel adjuster" in ana.context("what did you say to do about the gears?").text
+
+
+def test_a_reply_is_found_by_a_question_that_the_prompt_holds_already(ana):
+    asked, _ = ana.add_turns(
+        [
+            Turn("user", "what shoes, mine are ancient"),
+            Turn(
+                "assistant", "Look at the Gel-Nimbus, the Ghost or the Clifton. Get fitted first."
+            ),
+        ]
+    )
+    text = ana.context("which shoes did u recommend again", exclude=[asked.id]).text
+    assert "Clifton" in text and "ancient" not in text
+
+
+def test_old_small_talk_is_not_recalled_for_a_task(ana):
+    for said in ("any good dinner recipes?", "ok cool thx", "yes go on", "no mushrooms tho"):
+        ana.add_turns([Turn("user", said), Turn("assistant", "Sure.")])
+    text = ana.context("go and find me a cool dinner recipe").text
+    assert "mushrooms" in text and "thx" not in text and "go on" not in text

@@ -4,14 +4,14 @@ from fadewell.condense.extractive import telling_terms
 from fadewell.forgetting.fading import Fading
 from fadewell.operation import Operation
 from fadewell.retrieval.changed_facts import as_it_stood, without_dormant_short_lived
-from fadewell.retrieval.intent import Intent
+from fadewell.retrieval.intent import Intent, chances_of, decide
 from fadewell.retrieval.query import Query
 from fadewell.retrieval.ranked import DIRECT_MATCH, RELEVANT, Ranked
 from fadewell.retrieval.search import search
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.text.sentences import question_share
-from fadewell.text.speakers import ASSISTANT
+from fadewell.text.speakers import ASSISTANT, USER
 
 _DOUBTFUL_MATCH = 0.21
 _OUTCLASSED = 8.0  # So far behind the best hit, a memory needs a match of its own.
@@ -20,6 +20,7 @@ _ANSWERS_IT = 0.6
 _WANTS_REPLIES = 0.4
 _UNASKED_REPLIES = 3
 _REPLY_MATCH = 0.35
+_SMALL_TALK_CHARS = 40
 
 
 def relevant_hits(
@@ -30,6 +31,7 @@ def relevant_hits(
         return []
     found = search(op, tables, fading, query, wanted, count)
     hits = [hit for hit in _at_latest(found) if _is_relevant(hit, found[0], query)]
+    hits = [hit for hit in hits if not _is_small_talk(op, hit, query)]
     if query.intent is Intent.KNOWLEDGE:
         hits = [hit for hit in hits if _bears_on_general_question(hit, query)]
     elif query.intent is Intent.RECAP:
@@ -52,7 +54,7 @@ def wants_replies(query: Query) -> bool:
 
 def _is_relevant(hit: Ranked, best: Ranked, query: Query) -> bool:
     """The best hit for a question or a bare follow-up gets the benefit of the doubt."""
-    if hit.is_echo or _is_small_talk(hit, query):
+    if hit.is_echo:
         return False
     needs_answer = query.intent is Intent.FACT or not query.terms
     if hit is best and needs_answer and hit.match >= _DOUBTFUL_MATCH:
@@ -61,12 +63,17 @@ def _is_relevant(hit: Ranked, best: Ranked, query: Query) -> bool:
     return hit.score >= RELEVANT and (matches or best.total - hit.total < _OUTCLASSED)
 
 
-def _is_small_talk(hit: Ranked, query: Query) -> bool:
-    """An old "yes please" is of no use to a new one."""
+def _is_small_talk(op: Operation, hit: Ranked, query: Query) -> bool:
+    """An old "yes please" is of no use to a new one, or to a task."""
+    row = hit.row
     may_be_chat = query.chances[Intent.CHAT] + query.chances[Intent.GO_ON] > 0.5
-    if not (may_be_chat and hit.row.is_turn):
+    if row.is_turn and may_be_chat and telling_terms(hit.passage) <= telling_terms(query.text):
+        return True
+    is_brief = row.is_turn and row.speaker_id == USER and len(row.text) <= _SMALL_TALK_CHARS
+    if not is_brief or query.task_chance < 0.5:
         return False
-    return telling_terms(hit.passage) <= telling_terms(query.text)
+    chances = chances_of(op.parts.classifiers["intent"], row.text, hit.vector)
+    return decide(chances, row.text) in (Intent.CHAT, Intent.GO_ON)
 
 
 def _at_latest(hits: list[Ranked]) -> list[Ranked]:

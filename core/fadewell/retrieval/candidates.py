@@ -1,5 +1,6 @@
 """Gathering the few memories worth ranking. The work does not grow with the store."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from fadewell.clock import DAY
 from fadewell.embedding.encoder import similarity
 from fadewell.operation import Operation
 from fadewell.retrieval.graph import Reach, expand
+from fadewell.retrieval.intent import Intent
 from fadewell.retrieval.keywords import Keywords, frequencies
 from fadewell.retrieval.pool import Flags, Places, Pool
 from fadewell.retrieval.query import Query
@@ -32,6 +34,7 @@ _READ_WHOLE = 50
 _NEIGHBOURED_SEEDS = 20
 _NEIGHBOURS = (-2, -1, 1, 2)
 _GRAPH_SEEDS = 3
+_MAY_WANT_REPLY = 0.2
 _SCANNED_UP_TO = 2_000
 _WIDEST = 8_000
 _FOREIGN_BASELINE = 0.8  # An English model gives unrelated Arabic or Russian this cosine.
@@ -58,14 +61,19 @@ def gather(
     reach = expand(tables, dict(starts))
     turns = leading["turn_number"][pool.is_turn[order]][:_NEIGHBOURED_SEEDS]
     unfinished = leading["memory"][~pool.is_assistant[order]][:_READ_WHOLE]
+    replies = leading["turn_number"][pool.is_assistant[order]][:_NEIGHBOURED_SEEDS]
+    read_questions = tables.soon(lambda: _excluded_questions(tables, query, wanted, replies))
     more = tables.passages.around(
         memories=[*reach, *unfinished.tolist()],
         turn_numbers=np.unique(turns[:, None] + _NEIGHBOURS).tolist(),
         known=batch.features["seq"].tolist(),
         wanted=wanted,
     )
-    batch = batch.joined(more).by_memory()
-    return _pool(tables, query, keywords, batch, reach), batch
+    batch, excluded = batch.joined(more), frozenset[int]()
+    if questions := read_questions():
+        batch, excluded = batch.joined(questions), frozenset(questions.features["memory"].tolist())
+    batch = batch.by_memory()
+    return replace(_pool(tables, query, keywords, batch, reach), excluded=excluded), batch
 
 
 def repeats_before(features: NDArray[Any], merit: NDArray[Any]) -> Places:
@@ -75,6 +83,15 @@ def repeats_before(features: NDArray[Any], merit: NDArray[Any]) -> Places:
     places = np.empty_like(order)
     places[order] = np.arange(len(order)) - np.searchsorted(wordings, wordings)
     return places
+
+
+def _excluded_questions(
+    tables: Tables, query: Query, wanted: Filter, replies: NDArray[Any]
+) -> PassageBatch | None:
+    """A reply is found by its question, also when the prompt holds that question already."""
+    if not (wanted.exclude and len(replies) and query.chances[Intent.YOUR_WORDS] > _MAY_WANT_REPLY):
+        return None
+    return tables.passages.of_turns((replies - 1).tolist(), among=wanted.exclude)
 
 
 def _announce_seeds(

@@ -31,6 +31,7 @@ class Pool:
     passage_spells_date: Flags  # It holds all of the query's date words.
     passage_flow: Floats  # How much of a better match the graph leads to its memory.
     term_weights: Floats  # They sum to 1.
+    excluded: frozenset[int] = frozenset()  # Memories that only lend signals, and are no hits.
 
     def __len__(self) -> int:
         return len(self.starts)

@@ -61,6 +61,8 @@ def _best(
     ranking = ranker.rank(pool)
     parts = np.array(list(ranking.parts.values())).T
     order = np.lexsort((-pool.features["memory"], -parts.sum(axis=1)))
+    if pool.excluded:
+        order = order[~np.isin(pool.features["memory"][order], [*pool.excluded])]
     sources = order[~pool.is_assistant[order]][:_SPARE_SOURCES]
     top = list(dict.fromkeys([*order[:count].tolist(), *sources.tolist()]))
     features = pool.features[top]

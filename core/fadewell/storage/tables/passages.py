@@ -141,6 +141,13 @@ class Passages(Table):
             wanted,
         )
 
+    def of_turns(self, turn_numbers: list[int], among: Sequence[str]) -> PassageBatch:
+        """The passages of those of these turns whose id is listed."""
+        where = "m.turn_number IN ? AND m.id || '' IN ?"
+        return self._batch(
+            "memories m CROSS JOIN passages p", where, [turn_numbers, [*among]], Filter()
+        )
+
     def said_between(self, start: float, end: float, limit: int) -> tuple[Seqs, Vectors]:
         """The vectors of the first chunks that people said or noted in a period."""
         return self._vectors(
@@ -251,7 +258,7 @@ class Passages(Table):
         return self._db.vectors(cells) if cells else np.empty((0, self._width), np.float32)
 
     def _batch(
-        self, tables: str, where: str, lists: list[list[int]], wanted: Filter
+        self, tables: str, where: str, lists: list[list[Any]], wanted: Filter
     ) -> PassageBatch:
         """A fact that a change outdated comes along, since it leads to its successor."""
         sql, values = condition(wanted, self._scope)
