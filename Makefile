@@ -12,6 +12,7 @@ test: $(VENV)/.dev
 	bash scripts/install-postgres.sh
 	bash scripts/install-pgbouncer.sh
 	bash scripts/install-chromium.sh
+	$(BIN)/python -m compileall -q core integrations benchmarks  # Many tests start a new Python.
 	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: $(VENV)/.dev
