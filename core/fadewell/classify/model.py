@@ -17,6 +17,7 @@ from typing import Self
 import numpy as np
 
 from fadewell.embedding.base import Vectors
+from fadewell.embedding.products import dots
 from fadewell.text.language import is_english
 
 VERSION = 3  # Raise it when a change here makes the fits that are kept wrong.
@@ -57,9 +58,10 @@ class Classifier:
     def probabilities(self, vectors: Vectors, texts: Sequence[str]) -> Vectors:
         """A row for each text, and a column for each of `labels`."""
         likeness = _likeness(_unit(vectors - self.centre), self.examples)
-        scores = likeness @ self.weights + _used(texts, self._places) @ self.word_weights
+        scores = dots(likeness, self.weights.T)
+        scores += dots(_used(texts, self._places), self.word_weights.T)
         if foreign := [place for place, text in enumerate(texts) if not is_english(text)]:
-            scores[foreign] = likeness[foreign] @ self.wordless_weights
+            scores[foreign] = dots(likeness[foreign], self.wordless_weights.T)
         return _nearest_shares(np.asarray(_GAIN * scores, np.float32))
 
     def to_bytes(self) -> bytes:
@@ -77,7 +79,7 @@ class Classifier:
         with np.load(io.BytesIO(stored)) as found:
             labels, words = ([each.decode() for each in found[n]] for n in ("labels", "words"))
             centre, examples, *weights = (found[name].astype(np.float32) for name in _ARRAYS)
-        return cls(labels, words, centre, _unit(examples), *weights)
+        return cls(labels, words, centre, _unit(examples), *map(np.asfortranarray, weights))
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -104,7 +106,7 @@ def _unit(vectors: Vectors) -> Vectors:
 
 
 def _likeness(vectors: Vectors, examples: Vectors) -> Vectors:
-    likeness: Vectors = np.exp(_SHARPNESS * (vectors @ examples.T - 1))
+    likeness: Vectors = np.exp(_SHARPNESS * (dots(vectors, examples) - 1))
     return likeness
 
 

@@ -10,6 +10,7 @@ from fadewell.context.extracted import is_from, later_facts
 from fadewell.context.marks import INSTRUCTION
 from fadewell.embedding.base import Vectors
 from fadewell.embedding.encoder import similarity
+from fadewell.embedding.products import dots
 from fadewell.operation import Operation
 from fadewell.profile.changes import Changes, Newer
 from fadewell.profile.topics import ESSENTIAL, SAFETY
@@ -144,7 +145,7 @@ def _closest_first(
     """Each entry with its similarity to the query. Of two about as close, the newer leads."""
     near = np.zeros(len(profile.rows), np.float32)
     if query is not None and profile.rows:
-        alike = similarity(profile.vectors @ query.vectors.T, tables.scope.store.baseline)
+        alike = similarity(dots(query.vectors, profile.vectors).T, tables.scope.store.baseline)
         near = (alike * query.vector_weights).max(axis=1)
     order = np.argsort(-near - np.linspace(0, _NEWEST_LEAD, len(near)))
     return [(profile.rows[place], float(near[place])) for place in order]

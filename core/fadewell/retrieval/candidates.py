@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fadewell.clock import DAY
 from fadewell.embedding.encoder import similarity
+from fadewell.embedding.products import dots
 from fadewell.operation import Operation
 from fadewell.retrieval.graph import Reach, expand
 from fadewell.retrieval.intent import Intent
@@ -151,7 +152,7 @@ def _dated(tables: Tables, query: Query, start: float, end: float) -> list[int]:
 
 def _closest(tables: Tables, query: Query, passages: list[int], count: int) -> list[int]:
     seqs, vectors = tables.passages.vectors(passages)
-    found: list[int] = best(seqs, (vectors @ query.vectors.T).max(axis=1), count)[0].tolist()
+    found: list[int] = best(seqs, dots(query.vectors, vectors).max(axis=0), count)[0].tolist()
     return found
 
 
@@ -166,7 +167,7 @@ def _pool(
 ) -> Pool:
     term_scores = keywords.scores(batch)
     baseline = _FOREIGN_BASELINE if query.is_foreign else tables.scope.store.baseline
-    similarities = similarity(batch.vectors @ query.vectors.T, baseline) * query.vector_weights
+    similarities = similarity(dots(query.vectors, batch.vectors).T, baseline) * query.vector_weights
     meaning = similarities.max(axis=1)
     if query.is_foreign:  # Shared words say more than the vectors can.
         meaning = np.maximum(meaning, 1 - (1 - (term_scores > 0) @ keywords.weights) ** 2)

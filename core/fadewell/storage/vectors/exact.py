@@ -6,6 +6,7 @@ from collections import OrderedDict
 import numpy as np
 
 from fadewell.embedding.base import Vectors
+from fadewell.embedding.products import dots
 from fadewell.storage.database import Seqs
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.scopes import Scope
@@ -74,7 +75,7 @@ class ExactScan:
             matrix = self._current(tables, after, room)
             seqs, vectors = matrix.seqs[: matrix.size], matrix.vectors[: matrix.size]
         stale = max(0, tables.scope.removals - matrix.removals)
-        return [best(seqs, cosines, count + stale) for cosines in queries @ vectors.T]
+        return [best(seqs, cosines, count + stale) for cosines in dots(queries, vectors)]
 
     def _current(self, tables: Tables, after: int, room: int) -> _Matrix:
         scope = tables.scope
