@@ -74,6 +74,42 @@ def test_borrowed_words_with_a_faint_lead_in_make_no_entry(say, told, message):
     assert told() == []
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I live in Hanoi.",
+        "Hi! I'm Sara, I'm 34 and I live in Leeds with my husband and two kids.",
+        "Some things you should know. I am a teacher, I have asthma, and I live in Cork.",
+        "I'm planning a trip to Japan, and I've been vegan for years. Can you suggest some towns?",
+        "is it ok to take aspirin when im on blood thinners",
+    ],
+)
+def test_plain_statements_are_the_speakers_own(say, told, message):
+    say(message)
+    assert told()
+
+
+@pytest.mark.parametrize("in_one_call", [False, True])
+def test_the_message_before_can_set_up_an_exercise(ana, told, in_one_call):
+    turns = [
+        Turn("user", "im working through a textbook, just give me the polish for each line"),
+        Turn("assistant", "Happy to."),
+        Turn("user", "I am a baker and I live in Lodz."),
+    ]
+    for batch in [turns] if in_one_call else [turns[:2], turns[2:]]:
+        ana.add_turns(batch, "polish")
+    assert not any("baker" in entry for entry in told())
+
+    ana.add_turns(turns[2:], "another thread")
+    assert "I am a baker" in told()
+
+
+def test_an_entry_ends_with_its_bracket_or_before_a_question(say, told):
+    say("so tired (im a radiographer) how do ppl sleep in the day")
+    say("my son is dyslexic, how long should homework take")
+    assert told() == ["my son is dyslexic", "im a radiographer"]
+
+
 def test_a_request_for_writing_leaves_the_speakers_words_their_own(say, told):
     say("im colourblind so label the chart lines")
     say("write me a linkedin headline. I am a hydrologist with ten years in flood modelling.")

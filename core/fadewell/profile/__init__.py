@@ -1,6 +1,6 @@
 """What users tell of themselves: their own clauses, chosen by a classifier and kept word for word.
 
-`clauses` cuts a message, `judging` classifies the pieces, `frames` sets borrowed ones aside, and
+`clauses` cuts a message, `judging` classifies the pieces, `voice` sets borrowed ones aside, and
 `selection` makes entries of the rest, each on one of the `topics`.
 `changes` finds the later entries that an earlier statement must be shown with.
 """

@@ -33,12 +33,15 @@ _CONDITION = re.compile(r"(?:if|when|whenever|unless|every time|any time)\b", re
 _OWN_SUBJECT = re.compile(_SUBJECT, re.IGNORECASE)
 _SPEAKER_AS_SUBJECT = re.compile(r"(?:i|we)(?:['’]?(?:m|ve))?\b", re.IGNORECASE)
 _YES_OR_NO = re.compile(
-    r"(?:am i|does|is (?:it|that|this)|do (?!not\b)\w+s)\b(?!.*\b(?:my|our)\b)", re.IGNORECASE
+    r"(?:am i|does|is (?:it|that|this)|do (?!not\b)\w+s)\b"
+    r"(?!.*\b(?:my|our|(?:when|while|now) i(?:['’]?(?:m|ve)| am| have))\b)",
+    re.IGNORECASE,
 )
+_ASKS = re.compile(_REQUEST, re.IGNORECASE | re.VERBOSE)
 _SPEAKER = re.compile(rf"\b(?:{_SUBJECT}|me\b|user\b)", re.IGNORECASE)
 _POINTS_BACK = re.compile(
     r"^(?:she|he|they|mine|her|his|their|it|its|thats|that)(?:['’]?(?:s|re))?\b"
-    r"|^(?:\S+ ){0,5}(?:it|them|those|one|again)\b(?: \S+){0,2}$",
+    r"|^(?:\S+ ){0,5}(?:it|them|those|one|again)\b(?: \S+){0,3}$|\bmine$",
     re.IGNORECASE,
 )
 _TIME_CUE = re.compile(
@@ -85,6 +88,10 @@ def stands_alone(clause: str) -> bool:
 
 def opens_with_speaker(clause: str) -> bool:
     return bool(_SPEAKER_AS_SUBJECT.match(clause))
+
+
+def opens_with_request(clause: str) -> bool:
+    return bool(_ASKS.match(clause))
 
 
 def only_asks(clause: str) -> bool:

@@ -13,16 +13,15 @@ from fadewell.profile.clauses import (
     clause_spans,
     is_meant_to_last,
     names_speaker,
+    opens_with_request,
     points_back,
     stands_alone,
     trimmed,
 )
-from fadewell.profile.frames import framed_spans, only_leads_in
 from fadewell.profile.judging import LIKELY, SURE, Clause, Sentence, by_label
 from fadewell.profile.topics import ESSENTIAL, INSTRUCTION, SAFETY, TOPICS
-from fadewell.profile.voice import ends_of, voiced_spans
-from fadewell.text.authorship import Borrowed, merged, own_text
-from fadewell.text.language import is_english
+from fadewell.profile.voice import Voice, ends_of, is_borrowed, is_declared_own, opens_game
+from fadewell.text.authorship import Borrowed, Origin, own_text
 from fadewell.text.sentences import sentence_spans
 
 Embed = Callable[[list[str]], Vectors]
@@ -56,27 +55,25 @@ class Selector:
     name: str | None = None  # Given for a note, where the user's name is read as "User".
     voices: Classifier | None = None  # Given for a turn, which is also judged as a whole.
 
-    def select(self, text: str, borrowed: Sequence[Borrowed]) -> Selection:
+    def select(
+        self, text: str, borrowed: Sequence[Borrowed], set_up: Callable[[], float]
+    ) -> Selection:
+        """`set_up` gives the chance that the speaker's last message led up to borrowed words."""
         own = _readable(text, borrowed)
         sentences = self._judged(own)
-        found = list(framed_spans(text, borrowed, sentences))
-        if self.voices and sentences and not (borrowed or found) and is_english(text):
-            found = list(voiced_spans(text, sentences, self.voices, self.embed(ends_of(text))))
-        if found:
-            borrowed = merged([*borrowed, *found])
-            sentences = self._judged(own := _readable(text, borrowed))
-        clauses = [clause for sentence in sentences for clause in sentence.clauses]
-        before = {later.start: earlier.start for earlier, later in pairwise(clauses)}
-        choices: list[Choice] = []
-        for sentence in filter(self._may_tell, sentences):
-            if borrowed and only_leads_in(sentence.whole):
-                continue
-            for choice in _choices(sentence, own):
-                if choice.start in before and points_back(own[choice.start : choice.stop]):
-                    choice = _with_antecedent(own, choice, before[choice.start], choices)
-                choices.append(choice)
-        choices = [_with_sequel(own, choice, clauses, choices) for choice in choices]
-        return Selection([c for c in choices if c.stop - c.start <= _LONGEST_ENTRY], [*borrowed])
+        choices = self._chosen(own, sentences)
+        if not (self.voices and sentences) or is_declared_own(text):
+            return Selection(choices, [*borrowed])
+        voice = Voice.of(self.voices, self.embed(ends := ends_of(text)), ends)
+        clauses = [clause for whole, parts in sentences for clause in (whole, *parts)]
+        if not borrowed and opens_game(text, voice, clauses):
+            return Selection([], [(0, len(text), str(Origin.PLAYED))])
+        if not choices or not is_borrowed(voice, clauses, set_up()):
+            return Selection(choices, [*borrowed])
+        claims = [each for each in choices if _is_claim(each, own)]
+        if borrowed:  # The known spans explain the verdict, so a claim beside them stands.
+            return Selection(claims, [*borrowed])
+        return Selection([], [(*_around(claims, sentences), str(voice.origin))] if claims else [])
 
     def texts_in(self, own: str) -> dict[Span, str]:
         """What is embedded to judge a text: each sentence, and its clauses if it has several."""
@@ -88,6 +85,18 @@ class Selector:
         """The likeliest topic of a text that is known to be an entry."""
         [chances] = by_label(self.classifier, self.embed([entry]), [entry])
         return _choice([Clause(0, len(entry), entry, chances)], 0, len(entry))
+
+    def _chosen(self, own: str, sentences: list[Sentence]) -> list[Choice]:
+        clauses = [clause for sentence in sentences for clause in sentence.clauses]
+        before = {later.start: earlier.start for earlier, later in pairwise(clauses)}
+        choices: list[Choice] = []
+        for sentence in filter(self._may_tell, sentences):
+            for choice in _choices(sentence, own):
+                if choice.start in before and points_back(own[choice.start : choice.stop]):
+                    choice = _with_antecedent(own, choice, before[choice.start], choices)
+                choices.append(choice)
+        choices = [_with_sequel(own, choice, clauses, choices) for choice in choices]
+        return [each for each in choices if each.stop - each.start <= _LONGEST_ENTRY]
 
     def _as_read(self, text: str) -> str:
         if not self.name:
@@ -140,6 +149,18 @@ def _readable(text: str, borrowed: Sequence[Borrowed]) -> str:
     return own
 
 
+def _is_claim(choice: Choice, own: str) -> bool:
+    """Only an "I" or an order can be mistaken for the speaker's."""
+    return choice.topic == INSTRUCTION or names_speaker(own[choice.start : choice.stop])
+
+
+def _around(claims: list[Choice], sentences: list[Sentence]) -> Span:
+    """From the sentence of the first claim to that of the last."""
+    first, last = claims[0].start, claims[-1].stop
+    wholes = [whole for whole, _ in sentences if first < whole.stop and whole.start < last]
+    return min([first, *(w.start for w in wholes)]), max([last, *(w.stop for w in wholes)])
+
+
 def _choices(sentence: Sentence, own: str) -> Iterator[Choice]:
     """A chosen clause takes in its neighbours, unless they ask or have a subject of their own."""
     whole, clauses = sentence
@@ -154,28 +175,34 @@ def _choices(sentence: Sentence, own: str) -> Iterator[Choice]:
         is_request = whole.chances["one-off"] + whole.chances["task"] > whole.chances[INSTRUCTION]
         if is_request and max(requests) >= LIKELY and not any(map(is_meant_to_last, texts)):
             return
-    for run in _runs(sentence):
+    for run in _runs(sentence, own):
         if chosen := [each for each in run if each.is_chosen]:
             yield _choice(chosen, run[0].start, _with_bracket(own, run[0].start, run[-1].stop))
 
 
-def _runs(sentence: Sentence) -> Iterator[list[Clause]]:
+def _runs(sentence: Sentence, own: str) -> Iterator[list[Clause]]:
     whole, clauses = sentence
     least_aside = SURE if whole.told >= SURE else LIKELY
     run: list[Clause] = []
     for clause in clauses:
         is_own_matter = clause.is_chosen or whole.told < SURE
         stands_apart = is_own_matter and stands_alone(clause.text)
-        is_aside = clause.aside >= least_aside and not clause.is_chosen
+        asks = opens_with_request(clause.text) and not names_speaker(clause.text)
+        is_aside = (asks or clause.aside >= least_aside) and not clause.is_chosen
         # Nothing rides on an instruction, since all of that entry is obeyed.
         kinds = {each.topic == INSTRUCTION for each in (*run, clause) if each.is_chosen}
-        if run and (is_aside or stands_apart or len(kinds) > 1):
+        is_cut_off = is_aside or stands_apart or len(kinds) > 1
+        if run and (is_cut_off or _ends_bracket(own[run[0].start : clause.start])):
             yield run
             run = []
         if not is_aside:
             run.append(clause)
     if run:
         yield run
+
+
+def _ends_bracket(text: str) -> bool:
+    return text.count(")") > text.count("(")
 
 
 def _choice(chosen: list[Clause], start: int, stop: int) -> Choice:

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from fadewell.operation import Operation
 from fadewell.profile.judging import by_label
 from fadewell.profile.selection import Choice, Embed, Selector
 from fadewell.profile.topics import ESSENTIAL, INSTRUCTION
-from fadewell.profile.voice import ends_of
+from fadewell.profile.voice import Voice, ends_of
 from fadewell.records import Kind, MemoryType, State
 from fadewell.storage.row import Row
 from fadewell.text.authorship import Borrowed, borrowed_spans, ends_in_play, own_text
+from fadewell.text.authorship_cues import ENDS_PLAY
 from fadewell.text.chunks import chunk_spans
 from fadewell.text.speakers import ASSISTANT, USER, is_tool
 from fadewell.text.statements import Statement
@@ -38,11 +40,13 @@ def with_entries(op: Operation, rows: Sequence[Row], embed: Embed) -> list[tuple
     found = []
     for row in rows:
         before = threads.setdefault(row.thread, [])
+        previous = _previous(row, before[-_LOOK_BACK:])
         if _is_by_a_person(row):
-            row = _with_borrowed(row, before[-_LOOK_BACK:])
+            row = _with_borrowed(row, previous, before)
         choices: list[Choice] = []
         if row.id in selectors:
-            choices, borrowed = selectors[row.id].select(row.text, _borrowed(row))
+            set_up = partial(_set_up, op, row, previous, embed)
+            choices, borrowed = selectors[row.id].select(row.text, _borrowed(row), set_up)
             row = row._replace(borrowed=borrowed) if row.is_turn else row
         elif row.is_entry:
             row = _with_topic(op, row, embed)
@@ -132,15 +136,32 @@ def _turns_before(op: Operation, rows: Sequence[Row]) -> dict[str | None, list[R
         }
 
 
-def _with_borrowed(row: Row, before: list[Row]) -> Row:
-    for previous in reversed(before):
-        if previous.speaker_id == row.speaker_id and row.at - previous.at < _PAUSE_THAT_ENDS_PLAY:
-            spans = previous.borrowed or borrowed_spans(previous.text)  # It may not be read yet.
-            playing = ends_in_play(previous.text, spans)
-            reply = before[-1].text if before[-1].speaker_id == ASSISTANT else ""
-            spans = borrowed_spans(row.text, previous.text, reply, playing=playing)
-            return row._replace(borrowed=spans)
-    return row._replace(borrowed=borrowed_spans(row.text))
+def _previous(row: Row, before: list[Row]) -> Row | None:
+    """The same speaker's last turn, unless the thread has rested since."""
+    recent = (each for each in reversed(before) if row.at - each.at < _PAUSE_THAT_ENDS_PLAY)
+    return next((each for each in recent if each.speaker_id == row.speaker_id), None)
+
+
+def _with_borrowed(row: Row, previous: Row | None, before: list[Row]) -> Row:
+    if previous is None:
+        return row._replace(borrowed=borrowed_spans(row.text))
+    spans = previous.borrowed or borrowed_spans(previous.text)  # It may not be read yet.
+    playing = ends_in_play(previous.text, spans)
+    reply = before[-1].text if before[-1].speaker_id == ASSISTANT else ""
+    return row._replace(borrowed=borrowed_spans(row.text, previous.text, reply, playing=playing))
+
+
+def _set_up(op: Operation, row: Row, previous: Row | None, embed: Embed) -> float:
+    """The chance that the previous turn began a game or an exercise that is still going on."""
+    if previous is None or not op.parts.encoder.can_read(previous.text):
+        return 0
+    if ENDS_PLAY.search(previous.text) or ENDS_PLAY.search(row.text):
+        return 0
+    with op.read() as tables:
+        _, vectors = tables.passages.first_vectors([previous.seq])
+    opening = ends_of(previous.text)[:1]
+    classifier = op.parts.classifiers["voice"]
+    return Voice.of(classifier, vectors if len(vectors) else embed(opening), opening).sets_up
 
 
 def _with_topic(op: Operation, entry: Row, embed: Embed) -> Row:
