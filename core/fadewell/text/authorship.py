@@ -91,7 +91,7 @@ def merged(spans: Iterable[Borrowed]) -> list[Borrowed]:
     return result
 
 
-def pasted_after(text: str, lead_in_end: int) -> Borrowed:
+def _pasted_after(text: str, lead_in_end: int) -> Borrowed:
     """What follows a lead-in, up to a last paragraph in which the speaker is typing again."""
     body = text[lead_in_end:].lstrip()
     start, stop = len(text) - len(body), len(text)
@@ -131,10 +131,10 @@ def _marked(text: str) -> Iterator[Borrowed]:
     for mention in cues.MENTIONS.finditer(text):
         yield *mention.span("words"), Origin.PASTED
     if header := cues.MAIL_HEADER.search(text):
-        yield pasted_after(text, header.start())
+        yield _pasted_after(text, header.start())
     greeting = cues.GREETING.search(text)
     if greeting and (greeting.start() or greeting["dear"] or cues.SIGN_OFF.search(text)):
-        yield pasted_after(text, greeting.start())
+        yield _pasted_after(text, greeting.start())
 
 
 def _handed_over(text: str, own: str) -> Iterator[Borrowed]:
@@ -148,14 +148,14 @@ def _handed_over(text: str, own: str) -> Iterator[Borrowed]:
         following = len(text) - len(text[start:].lstrip())
         if following < len(text):
             if own[following] == text[following]:  # Else quotes or a fence show where it ends.
-                yield pasted_after(text, start)
+                yield _pasted_after(text, start)
             return
     yield from _pasted_first(text, own)
     if own != text:
         return
     for mark in islice(_BREAK.finditer(text), 2):
         if _differ_in_style(text[: mark.start()], text[mark.end() :].lstrip()):
-            yield pasted_after(text, mark.end())
+            yield _pasted_after(text, mark.end())
 
 
 def _differ_in_style(typed: str, written: str) -> bool:

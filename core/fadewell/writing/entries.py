@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from fadewell.embedding.base import Vectors
 from fadewell.operation import Operation
 from fadewell.profile.judging import by_label
 from fadewell.profile.selection import Choice, Embed, Selector
@@ -157,11 +158,20 @@ def _set_up(op: Operation, row: Row, previous: Row | None, embed: Embed) -> floa
         return 0
     if ENDS_PLAY.search(previous.text) or ENDS_PLAY.search(row.text):
         return 0
-    with op.read() as tables:
-        _, vectors = tables.passages.first_vectors([previous.seq])
     opening = ends_of(previous.text)[:1]
-    classifier = op.parts.classifiers["voice"]
-    return Voice.of(classifier, vectors if len(vectors) else embed(opening), opening).sets_up
+    vectors = _stored_opening(op, previous)
+    if vectors is None:
+        vectors = embed(opening)
+    return Voice.of(op.parts.classifiers["voice"], vectors, opening).sets_up
+
+
+def _stored_opening(op: Operation, row: Row) -> Vectors | None:
+    """The vector of its first chunk. A turn of the batch under way has none yet."""
+    if not row.seq:
+        return None
+    with op.read() as tables:
+        _, vectors = tables.passages.first_vectors([row.seq])
+    return vectors if len(vectors) else None
 
 
 def _with_topic(op: Operation, entry: Row, embed: Embed) -> Row:
