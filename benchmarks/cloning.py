@@ -10,12 +10,12 @@ from typing import Any
 
 import psycopg
 
+from fadewell.history.weighing import keys_of
+from fadewell.reading.grammar import Statement
 from fadewell.storage.filters import TURNS_PER_THREAD, labels_of
 from fadewell.storage.row import COLUMNS, decode_row
 from fadewell.text.digest import digest
-from fadewell.text.statements import Statement
 from fadewell.text.terms import fold
-from fadewell.writing.reconcile import keys_of
 
 _STRIDE = 1_000_000  # Between a row's number and its first clone's.
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.systems import WORK
 from fadewell.config import DEFAULT_EMBEDDER, EmbeddingConfig
-from fadewell.embedding.base import Vectors
-from fadewell.embedding.onnx import OnnxEmbedder
+from fadewell.models.embedding.base import Vectors
+from fadewell.models.embedding.onnx import OnnxEmbedder
 
 
 class CachedEmbedder:

@@ -20,7 +20,7 @@ import numpy as np
 
 from benchmarks.stress.workers import in_new_interpreter, peak_megabytes
 from fadewell import MemoryBank
-from fadewell.embedding.base import Vectors
+from fadewell.models.embedding.base import Vectors
 from fadewell.transfer import importing
 
 _WORDS = (

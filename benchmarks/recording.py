@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from fadewell.retrieval.pool import Pool
-from fadewell.retrieval.ranker import LinearRanker, Ranking
+from fadewell.recall.search.pool import Pool
+from fadewell.recall.search.ranker import LinearRanker, Ranking
 
 
 @dataclass(frozen=True)

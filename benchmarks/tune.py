@@ -1,6 +1,6 @@
 """Fit the ranker to the tuning parts of LoCoMo, LongMemEval and RealMem together.
 
-It prints the numbers for `retrieval/weights.py`. Nothing is fitted to PrefEval.
+It prints the numbers for `recall/tuning.py`. Nothing is fitted to PrefEval.
 """
 
 import tempfile
@@ -23,8 +23,8 @@ from benchmarks.options import parser_for, positive
 from benchmarks.quality import Experiment
 from benchmarks.recording import RecordingRanker
 from fadewell import MemoryBank, SimulatedClock, Turn
-from fadewell.retrieval.pool import Pool
-from fadewell.retrieval.ranker import LinearRanker
+from fadewell.recall.search.pool import Pool
+from fadewell.recall.search.ranker import LinearRanker
 from fadewell.storage.filters import TURNS_PER_THREAD
 from fadewell_cli.locomo import Conversation
 

@@ -18,7 +18,7 @@ from benchmarks.assistants import longmemeval
 from benchmarks.options import positive
 from benchmarks.report import print_table
 from fadewell import Config, MemoryBank, Turn
-from fadewell.embedding.encoder import Encoder
+from fadewell.models.embedding.encoder import Encoder
 from fadewell.text.chunks import chunk_spans
 
 Chat = list[Turn]

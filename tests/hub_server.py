@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from fadewell.config import DEFAULT_EMBEDDER
-from fadewell.hub import model_file
+from fadewell.runtime.downloads import model_file
 from tests.loopback import LoopbackServer, QuietHandler
 
 FILES = ("tokenizer.json", "onnx/model_quantized.onnx")

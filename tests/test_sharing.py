@@ -4,7 +4,7 @@ import pytest
 
 from fadewell import Config, InvalidInputError, Note, NotFoundError, Turn
 from fadewell.agents.tools import Toolkit
-from fadewell.embedding.onnx import OnnxEmbedder
+from fadewell.models.embedding.onnx import OnnxEmbedder
 
 DEPLOYS = "Deploys to production are frozen on Fridays."
 DESK = "My desk is on the third floor."

@@ -9,8 +9,8 @@ from typing import Any
 from benchmarks.adapters import USER, Block, BudgetedAdapter, Hit, Thread
 from benchmarks.embeddings import cached_embedder
 from fadewell import Level, Memory, MemoryBank, SimulatedClock, Turn
-from fadewell.embedding.onnx import OnnxEmbedder
-from fadewell.retrieval.ranker import Ranker
+from fadewell.models.embedding.onnx import OnnxEmbedder
+from fadewell.recall.search.ranker import Ranker
 
 
 class Fadewell(BudgetedAdapter):

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fadewell import MemoryBank
-from fadewell.clock import Clock
+from fadewell.runtime.clock import Clock
 
 T = TypeVar("T")
 

@@ -1,11 +1,9 @@
 """Long-term memory for agents, which forgets detail and keeps the way back."""
 
-from fadewell import telemetry
 from fadewell.agents.chat import Chat
 from fadewell.agents.settings import Said
 from fadewell.agents.tracing import Recalled, RecalledItem
 from fadewell.bank import MemoryBank
-from fadewell.clock import SimulatedClock
 from fadewell.codebase import IndexReport
 from fadewell.config import Config
 from fadewell.errors import (
@@ -36,6 +34,8 @@ from fadewell.records import (
     Turn,
     UpkeepReport,
 )
+from fadewell.runtime import telemetry
+from fadewell.runtime.clock import SimulatedClock
 from fadewell.transfer.report import ImportReport
 from fadewell.user import UserMemory
 

@@ -7,38 +7,38 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Self
 
-from fadewell import checks
-from fadewell.classify.fits import Classifiers
-from fadewell.clock import Clock, aware, system_clock
+from fadewell.calls import checks
+from fadewell.calls.operation import BankParts, Operation
 from fadewell.config import Config, ConfigSource, default_location, load_config
-from fadewell.embedding.base import Embedder, LlamaIndexEmbedder
-from fadewell.embedding.encoder import Encoder
-from fadewell.embedding.transformers import CrossEncoder
 from fadewell.errors import InvalidInputError
-from fadewell.graph.feed import GraphFeed, queue_rebuild
-from fadewell.lazy import Lazy
-from fadewell.llm.client import open_llm
-from fadewell.location import is_address, is_postgres
-from fadewell.operation import BankParts, Operation
-from fadewell.queue import Queue
+from fadewell.models.embedding.base import Embedder, LlamaIndexEmbedder
+from fadewell.models.embedding.encoder import Encoder
+from fadewell.models.embedding.transformers import CrossEncoder
+from fadewell.models.llm.client import open_llm
+from fadewell.reading.classify.fits import Classifiers
+from fadewell.reading.parser import SpacyReader
+from fadewell.reading.reader import Reader
+from fadewell.recall.search.ranker import LinearRanker, Ranker
 from fadewell.records import UpkeepReport
-from fadewell.retrieval.ranker import LinearRanker, Ranker
+from fadewell.runtime.clock import Clock, aware, system_clock
+from fadewell.runtime.lazy import Lazy
+from fadewell.runtime.location import is_address, is_postgres
+from fadewell.runtime.threaded import threaded
+from fadewell.runtime.zones import Calendar, time_zone
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.opening import open_storage
 from fadewell.storage.vectors.store import VectorStore
-from fadewell.text.reader import Reader
-from fadewell.text.spacy_reader import SpacyReader
 from fadewell.text.tokens import TokenCounter, load_counter
-from fadewell.threaded import threaded
 from fadewell.transfer import exporting
 from fadewell.transfer.decoding import file_path
 from fadewell.transfer.report import ImportReport
 from fadewell.upkeep import health, warming
 from fadewell.upkeep.consolidation import consolidate
+from fadewell.upkeep.graph_feed import GraphFeed, queue_rebuild
+from fadewell.upkeep.queue import Queue
 from fadewell.upkeep.reindexing import Progress, reindex
 from fadewell.upkeep.tasks import queue_rereads, tasks_for
 from fadewell.user import UserMemory
-from fadewell.zones import Calendar, time_zone
 
 
 class MemoryBank:

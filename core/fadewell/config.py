@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from fadewell.errors import ConfigError
-from fadewell.zones import time_zone
+from fadewell.runtime.zones import time_zone
 
 CONFIG_FILE = "config.toml"
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"

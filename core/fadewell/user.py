@@ -3,22 +3,23 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
-from fadewell import checks, sharing
-from fadewell.checks import Filters
-from fadewell.clock import Clock, aware
+from fadewell.calls import checks
+from fadewell.calls.checks import Filters
+from fadewell.calls.operation import BankParts, Operation
 from fadewell.codebase import indexing, project
-from fadewell.context.building import build
-from fadewell.context.offers import Request, offer
 from fadewell.errors import InvalidInputError
+from fadewell.history import erasure
 from fadewell.inspection import counts, graph_files, network, timeline
-from fadewell.operation import BankParts, Operation
-from fadewell.port import AgentPort
-from fadewell.queue import Queue
+from fadewell.recall import sharing
+from fadewell.recall.context.building import build
+from fadewell.recall.context.offers import Request, offer
+from fadewell.recall.query.understanding import understand
+from fadewell.recall.search.searching import search
+from fadewell.recall.use import record_use
 from fadewell.records import (
     RECALL_PREFIX,
     Context,
@@ -33,17 +34,18 @@ from fadewell.records import (
     Stats,
     Turn,
 )
-from fadewell.retrieval.query import understand
-from fadewell.retrieval.search import search
-from fadewell.retrieval.use import record_use
+from fadewell.runtime.clock import Clock, aware
+from fadewell.runtime.threaded import threaded
+from fadewell.runtime.zones import Calendar
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.row import to_memories
-from fadewell.threaded import threaded
+from fadewell.upkeep.queue import Queue
 from fadewell.upkeep.reindexing import Progress
 from fadewell.upkeep.tasks import begin
-from fadewell.writing import conversation, editing, erasure, noting
-from fadewell.zones import Calendar
+from fadewell.writing import editing
+from fadewell.writing.notes import add_notes, find_document, remember
+from fadewell.writing.turns import add_turns, locate
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -95,11 +97,11 @@ class UserMemory:
         """Store a fact. A repeat reinforces what is known, and a change supersedes it."""
         note = Note(text, kind, priority, tags or (), metadata, at, pinned, fades, expires=expires)
         replaces = None if replaces is None else self._own(replaces)
-        return noting.remember(self._for_writing(), note, replaces)
+        return remember(self._for_writing(), note, replaces)
 
     def add_notes(self, notes: Iterable[Note], *, once: bool = False) -> list[Saved]:
         """Store many notes. With `once`, one that was ever added this way is passed over."""
-        return noting.add_notes(self._for_writing(), checks.batch(notes, Note), once=once)
+        return add_notes(self._for_writing(), checks.batch(notes, Note), once=once)
 
     def add_turns(
         self, turns: Iterable[Turn], thread: str = "default", *, wait: bool = True
@@ -110,7 +112,7 @@ class UserMemory:
         """
         wait = bool(checks.flag(wait, "wait"))
         said, thread = checks.batch(turns, Turn), checks.name(thread, "thread")
-        return conversation.add_turns(self._for_writing(wait=wait), said, thread, wait=wait)
+        return add_turns(self._for_writing(wait=wait), said, thread, wait=wait)
 
     def index_code(
         self, path: str | os.PathLike[str], progress: Progress | None = None
@@ -199,14 +201,14 @@ class UserMemory:
         """The note that was stored under a key, if any."""
         op = self._operation()
         with op.read() as tables:
-            row = noting.find_document(tables, checks.name(key, "key", checks.MAX_KEY_CHARS))
+            row = find_document(tables, checks.name(key, "key", checks.MAX_KEY_CHARS))
             return row.to_memory(op.fading(tables)) if row else None
 
     def locate(self, thread: str, turn_ids: Iterable[str]) -> dict[str, str | None]:
         """Memory ids by turn id. A forgotten turn gives None, and an unknown one is left out."""
         thread, ids = checks.name(thread, "thread"), checks.names(turn_ids, "turn_ids")
         with self._operation().read() as tables:
-            return conversation.locate(tables, thread, ids)
+            return locate(tables, thread, ids)
 
     def memories(
         self,
@@ -336,10 +338,9 @@ class UserMemory:
         view.shared = tuple(others.values())
         return view
 
-    @property
-    def port(self) -> AgentPort:
-        """For Fadewell's own adapters. It may change between releases."""
-        return AgentPort(self._operation, self._for_reading)
+    def operation(self, *, after_queue: bool = False) -> Operation:
+        """This scope at this moment. For Fadewell's own adapters, and not a stable name."""
+        return self._for_reading() if after_queue else self._operation()
 
     aremember = threaded(remember)
     aadd_notes = threaded(add_notes)
@@ -382,8 +383,7 @@ class UserMemory:
 
     def _for_searching(self, wanted: Filter, *, in_use: bool) -> Operation:
         """Like `_for_reading`, but it does not wait for queued turns that are excluded."""
-        op = replace(self._operation(), is_brief=True)
-        op = begin(op, self._queue, in_use=in_use, unneeded=wanted.exclude)
+        op = begin(self._operation(), self._queue, in_use=in_use, unneeded=wanted.exclude)
         return sharing.embedding_once(op)
 
     def _for_writing(self, *, wait: bool = True) -> Operation:

@@ -17,7 +17,7 @@ from fadewell_cli.terminal import say, say_json, warn
 
 if TYPE_CHECKING:
     from fadewell import MemoryBank, UserMemory
-    from fadewell.checks import Filters
+    from fadewell.calls.checks import Filters
 
 DEFAULT_USER = "default"
 KINDS = "fact, strategy, assumption, failure or episode"
@@ -66,7 +66,7 @@ class Scope:
     @property
     def folder(self) -> Path | None:
         """The store's folder, which a database lacks."""
-        from fadewell.location import is_address
+        from fadewell.runtime.location import is_address
 
         folder = os.path.expanduser(self.location)  # noqa: PTH111 (Path's own fails on "~name".)
         return None if is_address(folder) else Path(folder).absolute()

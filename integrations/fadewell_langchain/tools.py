@@ -5,9 +5,10 @@ from typing import Any
 from langchain.tools import ToolRuntime
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
-from fadewell import MemoryBank, UserMemory, checks
+from fadewell import MemoryBank, UserMemory
 from fadewell.agents.settings import OnError, Shared, check_choice, guarded
 from fadewell.agents.tools import MIN_BUDGET, MISTAKES, Toolkit, agent_tools, arguments, description
+from fadewell.calls import checks
 from fadewell_langchain.users import Users
 
 _NO_RUNTIME: Any = None  # LangGraph injects by annotation, and does not look inside an Optional.

@@ -10,13 +10,14 @@ from llama_index.core.base.llms.types import ChatMessage
 from llama_index.core.memory import BaseMemory
 from pydantic import BaseModel, Field, PrivateAttr, field_serializer
 
-from fadewell import InvalidInputError, MemoryBank, UserMemory, checks
+from fadewell import InvalidInputError, MemoryBank, UserMemory
 from fadewell.agents import addresses, window
 from fadewell.agents.conversation import Conversation
 from fadewell.agents.layout import Prompt, Writer
 from fadewell.agents.messages import History, Message, label
 from fadewell.agents.settings import Capture, OnError, Placement, Settings, guarded, user_memory
 from fadewell.agents.tracing import Recalled
+from fadewell.calls import checks
 from fadewell_llamaindex.messages import DIALECT, copied, own_blocks, with_one_system_message
 from fadewell_llamaindex.retriever import as_retrieval
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fadewell import checks
 from fadewell.agents import window
 from fadewell.agents.conversation import Conversation
 from fadewell.agents.messages import Message, as_query, label
+from fadewell.calls import checks
 from tests.agents.support import texts
 
 

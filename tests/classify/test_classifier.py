@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from fadewell import Note
-from fadewell.classify import examples, fits
-from fadewell.classify.model import Classifier
+from fadewell.reading.classify import examples, fits
+from fadewell.reading.classify.model import Classifier
 from fadewell.text.digest import digest
 
 SOURCE = """

@@ -4,10 +4,10 @@ import socket
 import pytest
 
 from fadewell import Config, ModelError
-from fadewell.condense.abstractive import condensed_from, summary_request
-from fadewell.condense.extractive import Condensed
-from fadewell.llm.client import open_llm
-from fadewell.llm.replies import Outage
+from fadewell.fading.condense.abstractive import condensed_from, summary_request
+from fadewell.fading.condense.extractive import Condensed
+from fadewell.models.llm.client import open_llm
+from fadewell.models.llm.replies import Outage
 from tests.llm_server import MODEL, LLMServer, Reply
 
 KEY = "key-for-the-scripted-server"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fadewell.condense.extractive import condense, focus
+from fadewell.fading.condense.extractive import condense, focus
 from fadewell.text.sentences import split_sentences
 from fadewell.text.terms import terms
 

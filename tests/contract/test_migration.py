@@ -14,8 +14,8 @@ import pytest
 
 from benchmarks.stress.workers import FORKS, in_worker
 from fadewell import MemoryBank, Note, StorageError
+from fadewell.reading.parser import SpacyReader
 from fadewell.storage import migrations
-from fadewell.text.spacy_reader import SpacyReader
 from tests.fixtures import make_store
 from tests.trust.support import best
 

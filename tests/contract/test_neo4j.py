@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from fadewell import ConfigError, MissingExtraError, StorageError, Turn
-from fadewell.graph import feed
 from fadewell.storage.neo4j.copy import GraphCopy
+from fadewell.upkeep import graph_feed as feed
 from fadewell_cli import main
 from tests.relay import Relay
 from tests.servers import HOST, run_cypher

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from fadewell import FadewellError, InvalidInputError, MemoryBank, MissingExtraError, StorageError
-from fadewell.location import without_password
+from fadewell.runtime.location import without_password
 from fadewell_cli.options import Scope
 from tests.servers import HOST, run_sql
 

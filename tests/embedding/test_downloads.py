@@ -6,9 +6,10 @@ import shutil
 import pytest
 from huggingface_hub import close_session, constants
 
-from fadewell import ModelError, hub
+from fadewell import ModelError
 from fadewell.config import DEFAULT_EMBEDDER
-from fadewell.embedding.transformers import CrossEncoder
+from fadewell.models.embedding.transformers import CrossEncoder
+from fadewell.runtime import downloads as hub
 from fadewell.text import tokens
 from fadewell_cli.setup.models import fetch_spacy_model
 from tests.hub_server import FILES, HubServer

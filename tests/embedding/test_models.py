@@ -7,7 +7,7 @@ from huggingface_hub import constants
 
 from fadewell import Config, ConfigError, MissingExtraError, ModelError, Note, Turn
 from fadewell.config import EmbeddingConfig
-from fadewell.embedding.encoder import Encoder
+from fadewell.models.embedding.encoder import Encoder
 from tests.texts import BOILER, UNRELATED
 
 

@@ -4,8 +4,8 @@ import pytest
 from benchmarks.stress.workers import WordEmbedder
 from fadewell import ModelError
 from fadewell.config import EmbeddingConfig
-from fadewell.embedding.encoder import Encoder
-from fadewell.embedding.prefixes import prefixes_known_for
+from fadewell.models.embedding.encoder import Encoder
+from fadewell.models.embedding.prefixes import prefixes_known_for
 
 E5 = "intfloat/e5-small-v2"
 
@@ -34,7 +34,7 @@ def test_the_family_is_known_by_its_name(model, passage):
 
 def test_a_store_written_without_prefixes_works_until_a_reindex_adds_them(open_bank, monkeypatch):
     model = WordEmbedder()
-    monkeypatch.setattr("fadewell.embedding.encoder._load", lambda *_: model)
+    monkeypatch.setattr("fadewell.models.embedding.encoder._load", lambda *_: model)
     with open_bank(embedding={"model": E5, "query_prefix": ""}) as bank:
         bank.user("ana").remember("The gate sticks.")
     bank = open_bank(embedding={"model": E5})

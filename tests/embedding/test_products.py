@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fadewell.embedding.products import dots
+from fadewell.models.embedding.products import dots
 
 
 @pytest.mark.parametrize(("few", "many"), [(1, 0), (0, 5), (1, 7), (3, 900), (300, 900)])

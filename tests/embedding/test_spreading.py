@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from fadewell.config import EmbeddingConfig
-from fadewell.embedding.onnx import OnnxEmbedder
-from fadewell.embedding.spreading import spread
+from fadewell.models.embedding.onnx import OnnxEmbedder
+from fadewell.models.embedding.spreading import spread
 from tests.texts import BOILER
 
 TEXTS = [BOILER[n : n + 200] for n in range(12)]

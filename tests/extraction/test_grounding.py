@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from fadewell.extraction.batch import Batch, Source
-from fadewell.extraction.grounding import grounded
-from fadewell.extraction.prompt import Proposal
+from fadewell.writing.extraction.batch import Batch, Source
+from fadewell.writing.extraction.grounding import grounded
+from fadewell.writing.extraction.prompt import Proposal
 from tests.conftest import START
 
 SAID = "i don’t eat meat and my sis Mia lives in Leeds, started at acme yesterday. she has 2 cats"

@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.stress.workers import FORKS, WordEmbedder
 from fadewell import MemoryBank, Turn
+from fadewell.agents.port import AgentPort
 from fadewell.storage.database import Mode
 from tests.extraction.support import LEEDS, YORK, facts, say
 from tests.trust.support import files_holding
@@ -91,15 +92,15 @@ def test_a_turn_that_is_taken_back_gives_no_fact_until_it_is_taken_up(bank, ana,
     bank.flush()
     turn, edit = say(ana, LEEDS[0], "we visited a castle")
     if when == "during":
-        model.meanwhile = [lambda: ana.port.abandon([turn], edit)]
+        model.meanwhile = [lambda: AgentPort(ana).abandon([turn], edit)]
     if when != "before":
         bank.flush()
     if when != "during":
-        ana.port.abandon([turn], edit)
+        AgentPort(ana).abandon([turn], edit)
     bank.flush()
     assert facts(ana) == [YORK[1]]
     assert not any("leeds" in entry.text.lower() for entry in ana.profile())
-    ana.port.take_up([turn])
+    AgentPort(ana).take_up([turn])
     bank.flush()
     assert facts(ana) == [LEEDS[1]]
 

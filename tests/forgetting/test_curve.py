@@ -1,7 +1,7 @@
 import pytest
 
 from fadewell import Config, Level
-from fadewell.forgetting import curve, fidelity
+from fadewell.fading import curve, fidelity
 from tests.texts import BOILER
 
 

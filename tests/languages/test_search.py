@@ -95,7 +95,7 @@ def test_a_note_too_short_to_tell_its_language_is_still_found(ana):
 def test_an_older_store_is_searchable_and_then_gets_its_stems(open_bank, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("fadewell.writing.analysis.index_terms", plain_terms)
-        patch.setattr("fadewell.text.spacy_reader.RULES_VERSION", 0)
+        patch.setattr("fadewell.reading.parser.RULES_VERSION", 0)
         open_bank().user("ana").add_notes(map(Note, NOTES["ru"]))
     ana = (bank := open_bank()).user("ana")
     assert recalled(ana, "с собакой") == [NOTES["ru"][0]]

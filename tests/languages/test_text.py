@@ -129,7 +129,8 @@ def test_any_text_can_be_read(pieces):
 def test_plain_english_loads_no_lists_and_no_text_imports_their_packages():
     program = """
 import sys, datetime, fadewell
-from fadewell.text import dates, terms
+from fadewell.text import dates
+from fadewell.text import terms
 from fadewell.text.language.catalogue import stop_words
 def read(text): terms.terms(text), dates.find_periods(text, datetime.datetime.now())
 read("Where did I leave the keys yesterday?")

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from fadewell.text import spacy_reader
+from fadewell.reading import parser as spacy_reader
 
 OLD_EXPORT = Path(__file__).parents[1] / "fixtures" / "format-1-profile.jsonl"
 EXPECTED = {

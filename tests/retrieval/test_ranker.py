@@ -1,7 +1,7 @@
 import pytest
 
 from fadewell import Note, Turn
-from fadewell.retrieval.ranker import LinearRanker, Ranking
+from fadewell.recall.search.ranker import LinearRanker, Ranking
 from tests.texts import UNRELATED
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from fadewell.text.authorship import borrowed_spans, ends_in_play, lead_in, own_text
+from fadewell.reading.authorship import borrowed_spans, ends_in_play, lead_in, own_text
 
 CLAIM = "I work at Bosch"
 

@@ -3,8 +3,8 @@
 import pytest
 import spacy
 
-from fadewell.text import spacy_reader
-from fadewell.text.spacy_reader import SpacyReader
+from fadewell.reading import parser as spacy_reader
+from fadewell.reading.parser import SpacyReader
 
 MODEL = "en_core_web_sm"
 

@@ -9,13 +9,13 @@ import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fadewell.profile.format_1 import entry_texts
-from fadewell.text.statements import (
+from fadewell.reading.grammar import (
     Relation,
     Statement,
     extract_statements,
     relate,
 )
+from fadewell.storage.migrations.format_1.entries import entry_texts
 
 PAIR_FILES = sorted((Path(__file__).parents[1] / "data").glob("fact-pairs*.jsonl"))
 
@@ -259,5 +259,5 @@ def test_any_text_gives_storable_statements_that_never_outdate_themselves(nlp, t
 
 
 def test_importing_does_not_load_spacy():
-    code = "import sys, fadewell.text.statements; sys.exit('spacy' in sys.modules)"
+    code = "import sys, fadewell.reading.grammar; sys.exit('spacy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

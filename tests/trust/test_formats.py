@@ -13,7 +13,9 @@ from tests.trust.support import best
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def old(request, open_bank, folder, clock, monkeypatch):
-    monkeypatch.setattr("fadewell.background.POLL_SECONDS", 3_600)  # No backfill comes between.
+    monkeypatch.setattr(
+        "fadewell.runtime.background.POLL_SECONDS", 3_600
+    )  # No backfill comes between.
     shutil.copytree(Path(make_store.__file__).parent / f"format-{request.param}", folder)
     clock.set(make_store.END)
     return open_bank

@@ -5,7 +5,8 @@ from itertools import count
 
 import pytest
 
-from fadewell import InvalidInputError, MemoryBank, Note, Turn, checks
+from fadewell import InvalidInputError, MemoryBank, Note, Turn
+from fadewell.calls import checks
 from tests.trust.support import best, texts
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.stress.workers import FORKS, open_eagerly
 from fadewell import Note, NotFoundError, Turn
-from fadewell.clock import DAY
+from fadewell.runtime.clock import DAY
 from fadewell.storage import sqlite
 from fadewell.text.digest import digest
 from fadewell.text.terms import terms

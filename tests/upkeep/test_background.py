@@ -1,6 +1,6 @@
 import threading
 
-from fadewell.background import Worker
+from fadewell.runtime.background import Worker
 
 
 def test_the_thread_outlives_any_error_and_does_not_quote_it(caplog):

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.stress.workers import WordEmbedder
 from fadewell import MemoryBank
-from fadewell.text.reader import read_by_rule
+from fadewell.reading.reader import read_by_rule
 
 FACTS = ["My desk is on floor 2.", "My desk is on floor 5."]
 

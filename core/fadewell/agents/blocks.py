@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from fadewell.agents import corrections, tracing
 from fadewell.agents.corrections import Correction
+from fadewell.agents.port import AgentPort
 from fadewell.agents.tracing import Observer, Recalled, RecalledItem
 from fadewell.errors import StorageError
 from fadewell.records import Context, ContextItem, Level, Turn
@@ -64,7 +65,7 @@ class Recaller:
     def _block(
         self, position: int, query: str, recent: list[Turn], budget: int, held: Held
     ) -> Block:
-        port, count = self.memory.port, self.memory.port.counter()
+        port, count = AgentPort(self.memory), AgentPort(self.memory).counter()
         lines = [each.line for each in held.corrections]
         exclude = [*held.whole, *(each.new.id for each in held.corrections if each.new)]
         room = budget - sum(count(f"{line}\n") + 1 for line in lines)

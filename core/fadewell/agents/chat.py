@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from fadewell import checks
 from fadewell.agents.conversation import Conversation
 from fadewell.agents.layout import Dialect, Writer
 from fadewell.agents.messages import History
 from fadewell.agents.providers import ProviderDialect
 from fadewell.agents.settings import Capture, OnError, Placement, Settings, user_memory
 from fadewell.agents.tracing import Recalled
+from fadewell.calls import checks
 from fadewell.errors import InvalidInputError
-from fadewell.threaded import threaded
+from fadewell.runtime.threaded import threaded
 from fadewell.user import UserMemory
 
 

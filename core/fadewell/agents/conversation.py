@@ -31,15 +31,16 @@ from fadewell.agents.blocks import Recaller
 from fadewell.agents.layout import Prompt
 from fadewell.agents.messages import Message, label
 from fadewell.agents.places import Place
+from fadewell.agents.port import AgentPort
 from fadewell.agents.prompting import Prompter
 from fadewell.agents.recording import Recorder
 from fadewell.agents.settings import Settings, guarded, user_memory
 from fadewell.agents.storing import Storer
 from fadewell.agents.tracing import Observer, Recalled
+from fadewell.history.standing import ABANDONED
 from fadewell.text.digest import digest
 from fadewell.text.speakers import ASSISTANT, is_tool, speaker_id_of
 from fadewell.user import UserMemory
-from fadewell.writing.validity import ABANDONED
 
 DEFAULT_THREAD = "default"
 
@@ -57,7 +58,7 @@ class Conversation:
         self.memory = user_memory(memory)
         self.thread = DEFAULT_THREAD if thread is None else label(thread)
         self.settings = settings or Settings()
-        self._port, self._name = memory.port, digest(self.thread)
+        self._port, self._name = AgentPort(memory), digest(self.thread)
         self._storer = Storer(memory, self.thread, self.settings)
         self._recaller = Recaller(memory, observe)
 

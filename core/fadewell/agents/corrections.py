@@ -3,14 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from fadewell.condense.clipping import clip
-from fadewell.port import AgentPort
+from fadewell.agents.port import AgentPort
+from fadewell.fading.condense.clipping import clip
+from fadewell.history.standing import SAID_AGAIN
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.row import EDITED, Row
 from fadewell.storage.tables.prompts import How
 from fadewell.text.digest import digest
 from fadewell.text.envelope import escape
-from fadewell.writing.validity import SAID_AGAIN
 
 PLAIN = 0  # The version of a memory that holds.
 

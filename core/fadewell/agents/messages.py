@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, overload
 
-from fadewell import checks
+from fadewell.calls import checks
 from fadewell.records import Turn
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks

@@ -7,9 +7,10 @@ from fadewell.agents import blocks, corrections, redacting, window
 from fadewell.agents.blocks import Block, Held, Recaller
 from fadewell.agents.layout import Layout, Prompt
 from fadewell.agents.messages import FORGOTTEN, Message, as_query
+from fadewell.agents.port import AgentPort
 from fadewell.agents.settings import guarded
 from fadewell.agents.storing import Storer
-from fadewell.context.standing import TODAY
+from fadewell.recall.context.profile import TODAY
 from fadewell.records import Turn
 from fadewell.text.digest import digest
 
@@ -22,7 +23,7 @@ class Prompter:
     def __init__(
         self, storer: Storer, history: Sequence[Message], conversation: int, layout: Layout
     ) -> None:
-        self._storer, self._settings, self._port = storer, storer.settings, storer.memory.port
+        self._storer, self._settings, self._port = storer, storer.settings, AgentPort(storer.memory)
         self._history, self._conversation, self._layout = history, conversation, layout
         self._count = self._port.counter()
         self._asking = window.current(history)

@@ -10,9 +10,9 @@ from fadewell.agents import places, tracing, window
 from fadewell.agents.layout import Layout
 from fadewell.agents.messages import Message
 from fadewell.agents.places import Place
+from fadewell.agents.port import AgentPort
 from fadewell.agents.redacting import quotes
 from fadewell.agents.storing import Piece, Storer
-from fadewell.port import AgentPort
 from fadewell.storage.tables.prompts import How, Prompts, Shown
 from fadewell.text.digest import digest
 
@@ -36,7 +36,7 @@ class Recorder:
 
     @property
     def _port(self) -> AgentPort:
-        return self.storer.memory.port
+        return AgentPort(self.storer.memory)
 
     def before_prompt(self, is_rewound: Callable[[], bool], *, store_all: bool) -> int:
         """Store the earlier exchanges, put the last on record, and return the conversation."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from fadewell.agents import corrections, window
 from fadewell.agents.messages import FORGOTTEN, Message
+from fadewell.agents.port import AgentPort
 from fadewell.agents.storing import RECALL_KEY, Piece, Storer
-from fadewell.port import AgentPort
 from fadewell.storage.tables.prompts import How, Shown
 from fadewell.text.envelope import CLOSING
 
@@ -30,7 +30,7 @@ def redact(
     gone = _forgotten(storer, history, kept)
     forgotten = {i for i in gone if i < answering or history[i].stored}
     quotes = {i: _quoted_ids(history[i]) for i in kept if i < answering}
-    alive = storer.memory.port.rows(each for ids in quotes.values() for each in ids)
+    alive = AgentPort(storer.memory).rows(each for ids in quotes.values() for each in ids)
     stale = {i for i, ids in quotes.items() if ids - alive.keys()}
     spoiled = {i for i in forgotten if i < answering}
     spoiled |= {i for i in stale if history[i].role == "tool"}
@@ -71,7 +71,7 @@ def _forgotten(storer: Storer, history: Sequence[Message], kept: list[int]) -> s
     pieces = storer.pieces(history, kept)
     pieces += _structured_answers(history, kept)
     candidates = storer.candidates(pieces)
-    alive = storer.memory.port.rows(each for ids in candidates for each in ids)
+    alive = AgentPort(storer.memory).rows(each for ids in candidates for each in ids)
     traced: dict[int, bool] = {}  # For each message that left a trace: whether it is still there.
     for piece, ids in zip(pieces, candidates, strict=True):
         if ids:

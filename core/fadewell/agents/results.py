@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from fadewell.condense.extractive import shorten
-from fadewell.context.lines import metadata_of, pointer_line, result_line, split_title
 from fadewell.errors import InvalidInputError
+from fadewell.fading.condense.extractive import shorten
+from fadewell.recall.context.lines import metadata_of, pointer_line, result_line, split_title
 from fadewell.records import RECALL_PREFIX
 from fadewell.storage.row import Row
 from fadewell.text.envelope import escape, wrap

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from typing import Any, Literal, Self, get_args
 
-from fadewell import checks
 from fadewell.agents.messages import Message
 from fadewell.bank import MemoryBank
+from fadewell.calls import checks
 from fadewell.errors import FadewellError, InvalidInputError
 from fadewell.records import Turn
 from fadewell.user import UserMemory

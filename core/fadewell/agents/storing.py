@@ -9,6 +9,7 @@ from uuid import uuid4
 from fadewell.agents import window
 from fadewell.agents.messages import Message, label
 from fadewell.agents.places import RETRY_SECONDS, Place
+from fadewell.agents.port import AgentPort
 from fadewell.agents.settings import Settings
 from fadewell.records import RECALL_PREFIX, Action, Turn
 from fadewell.text.digest import digest
@@ -56,7 +57,7 @@ class Storer:
 
         That prompt may have had other messages before them, such as a system prompt or a window.
         """
-        port = self.memory.port
+        port = AgentPort(self.memory)
         if unnamed := [piece for piece in pieces if not piece.turn.id]:
             with port.prompts() as prompts:
                 waiting = set(prompts.under_way(port.now - RETRY_SECONDS))
@@ -76,7 +77,7 @@ class Storer:
         """For each piece, the memories that it may be: the one with its id, else with its words."""
         names = [(_reworded(piece.turn).id, piece.turn.id) for piece in pieces]
         asked = [name for pair in names for name in pair if name]
-        by_id = self.memory.port.locate(self.thread, asked) if asked else {}
+        by_id = AgentPort(self.memory).locate(self.thread, asked) if asked else {}
         found = [
             [by_id[name] or GONE for name in pair if name and name in by_id][:1]
             or RECALL_KEY.findall(pair[1] or "")  # A resumed turn has its key for an id.
@@ -85,7 +86,7 @@ class Storer:
         for piece, ids in zip(pieces, found, strict=True):
             piece.has_known_id = bool(ids)
         unnamed = [index for index, ids in enumerate(found) if not ids]
-        alike = self.memory.port.stored_alike(self.thread, [pieces[i].turn for i in unnamed])
+        alike = AgentPort(self.memory).stored_alike(self.thread, [pieces[i].turn for i in unnamed])
         for index, ids in zip(unnamed, alike, strict=True):
             found[index] = ids
         return found
@@ -114,7 +115,7 @@ class Storer:
         found = self.candidates(pieces)
         taken: set[str] = set()
         if place.known and (ids := [each for ids in found for each in ids]):
-            with self.memory.port.prompts() as prompts:
+            with AgentPort(self.memory).prompts() as prompts:
                 taken = prompts.said_among(place.known.conversation, place.start, ids)
         for piece, ids in zip(pieces, found, strict=True):
             free = (each for each in ids if each not in taken)
@@ -132,7 +133,7 @@ class Storer:
         results = self.memory.add_turns(turns, self.thread, wait=False)
         for piece, turn, saved in zip(pieces, turns, results, strict=True):
             if saved.action is Action.UNCHANGED:  # Its id is known, but perhaps for other words.
-                [alike] = self.memory.port.stored_alike(self.thread, [turn])
+                [alike] = AgentPort(self.memory).stored_alike(self.thread, [turn])
                 if saved.id not in alike:
                     [saved] = self.memory.add_turns([_reworded(turn)], self.thread, wait=False)
             piece.memory_id = saved.id

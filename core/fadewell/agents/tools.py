@@ -12,9 +12,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, create_model
 
-from fadewell import checks
+from fadewell.agents.port import AgentPort
 from fadewell.agents.results import ResultWriter
 from fadewell.agents.settings import user_memory
+from fadewell.calls import checks
 from fadewell.errors import InvalidInputError, NotFoundError
 from fadewell.records import RECALL_PREFIX, Action
 from fadewell.user import UserMemory
@@ -93,7 +94,7 @@ class Toolkit:
             since=_day(since, "since"),
             until=_day(until, "until"),
         )
-        port = self._memory.port
+        port = AgentPort(self._memory)
         found = port.rows(hit.memory.id for hit in hits)
         rows = [found[hit.memory.id] for hit in hits if hit.memory.id in found]
         return writer.listing(rows, port.newer_than(rows), query) if rows else self._nothing()
@@ -113,7 +114,7 @@ class Toolkit:
         if not _KEY.fullmatch(checks.query(query)):
             return self.search(query, budget=budget)
         writer, offset = self._writer(budget), checks.whole(offset, "offset")
-        rows = list(self._memory.port.rows([self._memory.recall(_id(query)).id]).values())
+        rows = list(AgentPort(self._memory).rows([self._memory.recall(_id(query)).id]).values())
         return writer.page(rows[0], offset) if rows else self._nothing()
 
     def context(
@@ -148,11 +149,11 @@ class Toolkit:
 
     def _writer(self, budget: int | None = None) -> ResultWriter:
         budget = self._budget if budget is None else checks.whole(budget, "budget", MIN_BUDGET)
-        return ResultWriter(self._memory.port.counter(), budget, self._memory.port.now)
+        return ResultWriter(AgentPort(self._memory).counter(), budget, AgentPort(self._memory).now)
 
     def _under_way(self) -> list[str]:
         """The message that the model is answering is stored already, and would be the best hit."""
-        with (port := self._memory.port).prompts() as prompts:
+        with (port := AgentPort(self._memory)).prompts() as prompts:
             return prompts.under_way(port.now - _LONGEST_STEP)
 
     def _nothing(self) -> str:

@@ -4,15 +4,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fadewell import checks
+from fadewell.calls import checks
+from fadewell.calls.operation import Operation
 from fadewell.codebase import walking
 from fadewell.codebase.describing import describe, key_prefix
 from fadewell.codebase.project import printable, project_namespace
-from fadewell.operation import Operation
+from fadewell.history import erasure
 from fadewell.records import Note, State
 from fadewell.storage.row import Row
 from fadewell.upkeep.reindexing import Progress
-from fadewell.writing import erasure, noting
+from fadewell.writing.notes import add_notes
 
 _PAGE = 256
 
@@ -89,7 +90,7 @@ def _compare(note: Note, old: Row | None, changes: _Changes, report: IndexReport
 
 def _apply(op: Operation, changes: _Changes) -> None:
     if changes.written:
-        noting.add_notes(op, changes.written, once=False)
+        add_notes(op, changes.written, once=False)
     if changes.moved:
         with op.write() as tables:
             for row in tables.memories.with_ids(changes.moved):

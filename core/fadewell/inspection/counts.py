@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from operator import attrgetter
 
-from fadewell.forgetting.fading import Fading
+from fadewell.fading.traces import Fading
 from fadewell.records import Kind, Level, Stats
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from fadewell.forgetting.fading import Fading
+from fadewell.fading.traces import Fading
+from fadewell.reading.grammar import Aspect, Statement
 from fadewell.records import Link
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.statements import StatementRow
-from fadewell.text.statements import Aspect, Statement
 from fadewell.text.terms import fold
 
 if TYPE_CHECKING:

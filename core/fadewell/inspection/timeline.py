@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from fadewell.clock import DAY, from_seconds
-from fadewell.forgetting.fading import Fading
+from fadewell.fading.traces import Fading
 from fadewell.records import CurvePoint
+from fadewell.runtime.clock import DAY, from_seconds
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fadewell import checks
+from fadewell.calls import checks
 from fadewell.notebook.style import (
     ACCENT,
     AS_TEXT,

@@ -4,7 +4,7 @@ from datetime import timedelta
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from fadewell import checks
+from fadewell.calls import checks
 from fadewell.notebook.style import ACCENT, INK, LEVEL_COLOURS, MUTED, add_legend, canvas, one_line
 from fadewell.records import Level
 from fadewell.user import UserMemory

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from fadewell.embedding.base import Vectors
+from fadewell.models.embedding.base import Vectors
 
 Seqs = NDArray[np.int64]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from fadewell.clock import DAY
 from fadewell.errors import InvalidInputError
+from fadewell.runtime.clock import DAY
 from fadewell.text.digest import digest
 
 TURNS_PER_THREAD = 1 << 28

@@ -3,12 +3,11 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from fadewell.clock import DAY
-from fadewell.embedding.base import Vectors
 from fadewell.errors import ModelError
+from fadewell.models.embedding.base import Vectors
+from fadewell.runtime.clock import DAY
 from fadewell.storage.database import Connection, Database, Mode
 from fadewell.storage.migrations import migrate
 from fadewell.storage.row import View
@@ -16,7 +15,6 @@ from fadewell.storage.tables.edges import Edges
 from fadewell.storage.tables.entries import Entries
 from fadewell.storage.tables.graph_changes import GraphChanges
 from fadewell.storage.tables.jobs import WHOLE_STORE, Job, Jobs, select_jobs
-from fadewell.storage.tables.lexicon import read_lexicon
 from fadewell.storage.tables.memories import Memories
 from fadewell.storage.tables.passages import Passages
 from fadewell.storage.tables.prompts import Prompts
@@ -33,8 +31,6 @@ from fadewell.storage.tables.statements import Statements
 from fadewell.storage.tables.threads import Threads
 from fadewell.storage.task_names import GRAPH, REBUILD_GRAPH, SCRUB
 from fadewell.text.digest import digest
-
-T = TypeVar("T")
 
 _PAGE = 1_000
 
@@ -70,19 +66,6 @@ class Tables:
         self.prompts = Prompts(db, scope)
         self.receipts = Receipts(db, scope)
 
-    def soon(self, read: Callable[[], T]) -> Callable[[], T]:
-        """Announce a read, and return it. On a server, its queries join the next round trips.
-
-            pinned = tables.soon(lambda: tables.memories.pinned(wanted, 10))
-            profile = tables.entries.own().rows  # One round trip, for both queries.
-            return pinned() + profile
-
-        `read` may be run several times, so it must only read. Any later read with the same query
-        is spared its round trip, until the transaction changes something.
-        """
-        self._db.read_ahead(read)
-        return read
-
 
 class Ledger:
     def __init__(self, database: Database) -> None:
@@ -99,19 +82,12 @@ class Ledger:
         mode: Mode,
         create_at: float | None = None,
         view: View | None = None,
-        just_read: Scope | None = None,
     ) -> Iterator[Tables]:
-        """A transaction on one scope. Writers of one user take turns.
-
-        On a server, a scope that was `just_read` is not read again, so its counts may lag by a
-        moment. Only a scope with a vector store needs them exact.
-        """
-        if not (just_read and self.database.is_remote and not just_read.indexed):
-            just_read = None
+        """A transaction on one scope. Writers of one user take turns."""
         with self.database.transaction(mode) as db:
             if mode is not Mode.READ:
                 db.lock(digest(name.user_id))
-            scope = just_read or read_scope(db, *name)
+            scope = read_scope(db, *name)
             if create_at is not None and not scope.seq:
                 db.run(
                     "INSERT INTO scopes (user_id, namespace, pruned_at) VALUES (?, ?, ?)",
@@ -124,12 +100,9 @@ class Ledger:
         if tables.jobs.added_to:
             self.on_queued(tables.jobs.added_to)
 
-    def scope(self, name: ScopeName, *, for_search: bool) -> Scope:
+    def scope(self, name: ScopeName) -> Scope:
         with self.database.transaction(Mode.READ) as db:
-            if not (for_search and self.database.is_remote):
-                return read_scope(db, *name)
-            db.read_ahead(lexicon := partial(read_lexicon, db, *name))
-            return read_scope(db, *name)._replace(lexicon=lexicon())
+            return read_scope(db, *name)
 
     def jobs(self, *, failing: bool = False) -> list[Job]:
         """Every scope's jobs, the oldest first."""
@@ -140,13 +113,10 @@ class Ledger:
         """For each task, its oldest jobs that no worker has, and that need not wait."""
         free, now = "task = ? AND due_at <= ? AND leased_until <= ?", time.time()
         with self.database.transaction(Mode.READ) as db:
-            reads = {
-                task: partial(select_jobs, db, free, task, now, now, limit=limit)
+            return {
+                task: select_jobs(db, free, task, now, now, limit=limit)
                 for task, limit in limits.items()
             }
-            for read in reads.values():
-                db.read_ahead(read)
-            return {task: read() for task, read in reads.items()}
 
     def name_of(self, scope: int) -> ScopeName | None:
         """None once the user is erased."""

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
-from fadewell.clock import from_seconds
-from fadewell.forgetting.fading import Fading
+from fadewell.fading.traces import Fading
+from fadewell.reading.authorship import Borrowed
 from fadewell.records import Kind, Memory, MemoryType, State
-from fadewell.text.authorship import Borrowed
+from fadewell.runtime.clock import from_seconds
 
 Recall = tuple[float, float]  # When a memory was recalled, and its stability from then on.
 

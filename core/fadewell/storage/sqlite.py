@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from fadewell.errors import StorageError
-from fadewell.forking import let_go_before_fork, no_fork
+from fadewell.runtime.forking import let_go_before_fork, no_fork
 from fadewell.storage.database import Effort, Mode
 from fadewell.storage.files import PRIVATE, make_private, size_of
 from fadewell.storage.sqlite_dialect import SqliteConnection, check_sqlite

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from fadewell.embedding.base import Vectors
 from fadewell.errors import StorageError
+from fadewell.models.embedding.base import Vectors
 from fadewell.storage.database import Seqs
 
 _OLDEST = (3, 35)  # It brought RETURNING.

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
-from fadewell.text import spans
-from fadewell.text.spans import DAY, Span
+from fadewell.text import day_ranges
+from fadewell.text.day_ranges import DAY, DayRange
 
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
 _COUNTS = {word: (number, number) for number, word in enumerate(_NUMBERS.split(), 1)}
@@ -21,10 +21,12 @@ _UPCOMING = 60 * DAY  # A day with no year is in the past, unless it comes this 
 
 # "May", "Sat", "Sun" and "Wed" are also ordinary words, so they need a capital or other evidence.
 _MAY = r"(?-i:May|MAY)|may(?=,? \d{4}\b| \d\d?(?:st|nd|rd|th|,)|[.,?!]|$)|(?<=\d\w\w\s)may"
-_MONTH = rf"(?:{spans.MONTHS.replace('may', 'sept').replace(' ', '|')}|{_MAY}"
+_MONTH = rf"(?:{day_ranges.MONTHS.replace('may', 'sept').replace(' ', '|')}|{_MAY}"
 _MONTH += r"|jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)\b(?!['’]s)"
-_WEEKDAY = rf"(?:{spans.WEEKDAYS.replace(' ', '|')}|mon|tues?|thu(?:rs?)?|fri|(?-i:Wed|Sat|Sun))\b"
-_SEASON = rf"(?:{'|'.join(spans.SEASONS)})\b"
+_WEEKDAY = (
+    rf"(?:{day_ranges.WEEKDAYS.replace(' ', '|')}|mon|tues?|thu(?:rs?)?|fri|(?-i:Wed|Sat|Sun))\b"
+)
+_SEASON = rf"(?:{'|'.join(day_ranges.SEASONS)})\b"
 _YEAR = r"(?:1[89]|2[01])\d\d\b"
 _DAY = r"\d\d?(?:st|nd|rd|th)?\b"
 _OF_YEAR = rf"(?:(?:\.?,? |,)(?P<year>{_YEAR}))?"
@@ -44,8 +46,8 @@ _UNSETTLED = re.compile(r"\b(?:is|are|am|every|usually|always|booked|planned|sch
 _SENTENCE_END = re.compile(r"[.!?;\n]")
 _TENSE_REACH = 100
 
-Reader = Callable[[re.Match[str], date], Span | None]
-Modifier = Callable[[re.Match[str], Span], Span]
+Reader = Callable[[re.Match[str], date], DayRange | None]
+Modifier = Callable[[re.Match[str], DayRange], DayRange]
 
 
 class Rule(NamedTuple):
@@ -85,15 +87,15 @@ def _modifier(pattern: str) -> Callable[[Modifier], Modifier]:
 
 
 @_rule(r"(?<!\w-)(?P<year>[12]\d{3})([-/])(?P<month>\d\d?)\2(?P<day>\d\d?)(?!\d)")
-def _numeric_day(match: re.Match[str], today: date) -> Span:
-    return spans.days(date(int(match["year"]), int(match["month"]), int(match["day"])))
+def _numeric_day(match: re.Match[str], today: date) -> DayRange:
+    return day_ranges.days(date(int(match["year"]), int(match["month"]), int(match["day"])))
 
 
 @_rule(rf"(?P<month>{_MONTH})\.? (?P<day>{_DAY})(?![:.]\d)(?:[-–](?P<to>{_DAY}))?{_OF_YEAR}")
 @_rule(rf"(?<!\d[:.])(?P<day>{_DAY})(?:[-–](?P<to>{_DAY}))? (?:of )?(?P<month>{_MONTH}){_OF_YEAR}")
 @_rule(rf"between (?P<day>{_DAY}) and (?P<to>{_DAY}) (?:of )?(?P<month>{_MONTH}){_OF_YEAR}")
 @_rule(rf"between (?P<month>{_MONTH}) (?P<day>{_DAY}) and (?P<to>{_DAY})(?! {_MONTH}){_OF_YEAR}")
-def _written_days(match: re.Match[str], today: date) -> Span:
+def _written_days(match: re.Match[str], today: date) -> DayRange:
     return _days_in_month(match, today, [_day_number(d) for d in match.group("day", "to") if d])
 
 
@@ -101,16 +103,16 @@ def _day_number(written: str) -> int:
     return int(written.lower().rstrip("stndrh"))
 
 
-def _days_in_month(match: re.Match[str], today: date, ends: list[int]) -> Span:
-    month = spans.month_number(match["month"])
+def _days_in_month(match: re.Match[str], today: date, ends: list[int]) -> DayRange:
+    month = day_ranges.month_number(match["month"])
     horizon = today + _UPCOMING
     year = int(match["year"] or horizon.year - ((month, ends[0]) > (horizon.month, horizon.day)))
-    return spans.cover(*(spans.days(date(year, month, day)) for day in ends))
+    return day_ranges.cover(*(day_ranges.days(date(year, month, day)) for day in ends))
 
 
 @_rule(rf"(?<!\d[:.])(?P<day>{_DAY}){_LINK}(?P<to>{_DAY}) (?:of )?(?P<month>{_MONTH}){_OF_YEAR}")
 @_rule(rf"(?P<month>{_MONTH}) (?P<day>{_DAY}){_LINK}(?P<to>{_DAY}){_ENDS_DATE}{_OF_YEAR}")
-def _linked_days(match: re.Match[str], today: date) -> Span:
+def _linked_days(match: re.Match[str], today: date) -> DayRange:
     """As in "3 to 6 March" and "3 and 4 March". In "10 to 4 March", only the 4th counts."""
     first, last = map(_day_number, match.group("day", "to"))
     if last == first + 1 or (first < last and match["link"].lower() not in ("and", "&")):
@@ -119,29 +121,29 @@ def _linked_days(match: re.Match[str], today: date) -> Span:
 
 
 @_rule(rf"(?P<name>{_MONTH}|{_SEASON})(?:\.?,? | of |,)(?P<year>{_YEAR})")
-def _part_of_year(match: re.Match[str], today: date) -> Span:
-    return spans.shifted(match["name"], date(int(match["year"]), 7, 1), 0)
+def _part_of_year(match: re.Match[str], today: date) -> DayRange:
+    return day_ranges.shifted(match["name"], date(int(match["year"]), 7, 1), 0)
 
 
 @_rule(_MONTH, needs_lead=True)
-def _month(match: re.Match[str], today: date) -> Span:
-    return spans.latest(match[0], today)
+def _month(match: re.Match[str], today: date) -> DayRange:
+    return day_ranges.latest(match[0], today)
 
 
 @_rule(rf"{_YEAR}(?![-/.,]\d| {_MEASURE})", needs_lead=True)
-def _year(match: re.Match[str], today: date) -> Span:
-    return spans.months(int(match[0]), 1, 12)
+def _year(match: re.Match[str], today: date) -> DayRange:
+    return day_ranges.months(int(match[0]), 1, 12)
 
 
 @_rule(r"(?:yesterday|today|tonight|tomorrow|last night)\b", relative=True)
 @_rule(r"this (?:morning|afternoon|evening)\b", relative=True)
-def _named_day(match: re.Match[str], today: date) -> Span:
-    return spans.shifted("day", today, _NAMED_DAYS.get(match[0].lower().split()[0], 0))
+def _named_day(match: re.Match[str], today: date) -> DayRange:
+    return day_ranges.shifted("day", today, _NAMED_DAYS.get(match[0].lower().split()[0], 0))
 
 
 @_rule(r"the other (?:day|night)\b", relative=True)
-def _other_day(match: re.Match[str], today: date) -> Span:
-    return Span(today - 7 * DAY, today)
+def _other_day(match: re.Match[str], today: date) -> DayRange:
+    return DayRange(today - 7 * DAY, today)
 
 
 @_rule(
@@ -150,11 +152,11 @@ def _other_day(match: re.Match[str], today: date) -> Span:
     rf"(?P<name>weekend|week|month|year|{_SEASON}|{_WEEKDAY}|{_MONTH})\b(?! of\b)",
     relative=True,
 )
-def _neighbour(match: re.Match[str], today: date) -> Span:
+def _neighbour(match: re.Match[str], today: date) -> DayRange:
     which = match["which"].lower()
     if which == "this":
-        return spans.shifted(match["name"], today, 0)
-    step = spans.previous if which in ("last", "past") else spans.following
+        return day_ranges.shifted(match["name"], today, 0)
+    step = day_ranges.previous if which in ("last", "past") else day_ranges.following
     return step(match["name"], today)
 
 
@@ -162,65 +164,71 @@ def _neighbour(match: re.Match[str], today: date) -> Span:
     rf"the (?:last|past) (?:{_COUNT} )?(?P<unit>day(?=s)|week|month|year)s?\b(?! of\b)",
     relative=True,
 )
-def _stretch_until_now(match: re.Match[str], today: date) -> Span:
+def _stretch_until_now(match: re.Match[str], today: date) -> DayRange:
     length = {"day": 1, "week": 7, "month": 31, "year": 366}[match["unit"].lower()]
-    return Span(today - length * _count(match)[1] * DAY, today + DAY)
+    return DayRange(today - length * _count(match)[1] * DAY, today + DAY)
 
 
 @_rule(rf"{_AMOUNT} (?:ago|back)\b", relative=True)
-def _ago(match: re.Match[str], today: date) -> Span:
+def _ago(match: re.Match[str], today: date) -> DayRange:
     return _away(match, today, -1)
 
 
 @_rule(rf"in {_AMOUNT}", relative=True)
 @_rule(rf"{_AMOUNT} from (?:now|today)\b", relative=True)
-def _ahead(match: re.Match[str], today: date) -> Span | None:
+def _ahead(match: re.Match[str], today: date) -> DayRange | None:
     """In the past tense, "in three days" is how long something took."""
     return None if _tense(match) < 0 else _away(match, today, 1)
 
 
 @_rule(rf"on (?P<name>{_WEEKDAY})(?!,? (?:the )?\d|,? {_MONTH}| last| next)", relative=True)
-def _weekday(match: re.Match[str], today: date) -> Span | None:
+def _weekday(match: re.Match[str], today: date) -> DayRange | None:
     if not (tense := _tense(match)):
         return None
-    return (spans.previous if tense < 0 else spans.following)(match["name"], today)
+    return (day_ranges.previous if tense < 0 else day_ranges.following)(match["name"], today)
 
 
 @_modifier(rf"(?P<nth>{'|'.join(_ORDINALS)}|last) (?P<name>weekend|week|day|{_WEEKDAY}) (?:of|in) ")
-def _nth_within(match: re.Match[str], span: Span) -> Span:
+def _nth_within(match: re.Match[str], span: DayRange) -> DayRange:
     name, nth = match["name"].lower(), _ORDINALS.get(match["nth"].lower())
     if name == "week":
-        return spans.days(span.end - 7 * DAY if nth is None else span.start + 7 * nth * DAY, 7)
+        return day_ranges.days(span.end - 7 * DAY if nth is None else span.start + 7 * nth * DAY, 7)
     if nth is None:
-        return spans.latest(name, span.end - DAY)
-    return spans.shifted(name, spans.following(name, span.start - DAY).start, nth)
+        return day_ranges.latest(name, span.end - DAY)
+    return day_ranges.shifted(name, day_ranges.following(name, span.start - DAY).start, nth)
 
 
 @_modifier(rf"(?P<part>{'|'.join(_THIRDS)})(?:-| (?:of |in )?)")
-def _third_of(match: re.Match[str], span: Span) -> Span:
-    return spans.third(span, _THIRDS[match["part"].lower()])
+def _third_of(match: re.Match[str], span: DayRange) -> DayRange:
+    return day_ranges.third(span, _THIRDS[match["part"].lower()])
 
 
 @_modifier(
     rf"(?<!\ba\s)(?<!\bone\s)(?P<name>weekend|week|month|day|night|{_WEEKDAY}) "
     r"(?P<side>before|after) "
 )
-def _next_to(match: re.Match[str], span: Span) -> Span:
+def _next_to(match: re.Match[str], span: DayRange) -> DayRange:
     name, before = match["name"].lower(), match["side"].lower() == "before"
     if length := {"day": 1, "night": 1, "week": 7, "month": 30}.get(name):
-        return spans.days(span.start - length * DAY if before else span.end, length)
-    return spans.previous(name, span.start) if before else spans.following(name, span.end - DAY)
+        return day_ranges.days(span.start - length * DAY if before else span.end, length)
+    return (
+        day_ranges.previous(name, span.start)
+        if before
+        else day_ranges.following(name, span.end - DAY)
+    )
 
 
 @_modifier(rf"{_AMOUNT} (?P<side>before|after) ")
-def _away_from(match: re.Match[str], span: Span) -> Span:
+def _away_from(match: re.Match[str], span: DayRange) -> DayRange:
     if match["side"].lower() == "before":
         return _away(match, span.start, -1)
     return _away(match, span.end - DAY, 1)
 
 
-def _away(match: re.Match[str], day: date, direction: int) -> Span:
-    return spans.cover(*(spans.around(match["unit"], day, direction * n) for n in _count(match)))
+def _away(match: re.Match[str], day: date, direction: int) -> DayRange:
+    return day_ranges.cover(
+        *(day_ranges.around(match["unit"], day, direction * n) for n in _count(match))
+    )
 
 
 def _count(match: re.Match[str]) -> tuple[int, int]:

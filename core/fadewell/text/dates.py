@@ -6,10 +6,10 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
-from fadewell.text import spans
+from fadewell.text import day_ranges
 from fadewell.text.date_rules import MODIFIERS, RULES, Rule, phrase
+from fadewell.text.day_ranges import DayRange
 from fadewell.text.language.days import relative_days
-from fadewell.text.spans import Span
 
 # No rule matches without one of these, and most texts have none.
 _CUE = re.compile(
@@ -43,7 +43,7 @@ class Mention(NamedTuple):
 class _Found(NamedTuple):
     start: int
     end: int
-    span: Span
+    span: DayRange
     relative: bool
 
 
@@ -131,11 +131,11 @@ def _range(first: _Hit, second: _Hit, today: date, floor: int) -> _Found | None:
         return None
     start = opening_rule.read(opening, today if opening_rule.relative else end.start)
     if start and start.start >= end.end and not opening_rule.relative:
-        start = opening_rule.read(opening, spans.shifted("month", end.start, -6).start)
+        start = opening_rule.read(opening, day_ranges.shifted("month", end.start, -6).start)
     if not start or start.start >= end.end:
         return None
     relative = opening_rule.relative or closing_rule.relative
-    return _Found(opener.start(), closing.end(), Span(start.start, end.end), relative)
+    return _Found(opener.start(), closing.end(), DayRange(start.start, end.end), relative)
 
 
 def _lead(pattern: re.Pattern[str], match: re.Match[str], floor: int) -> re.Match[str] | None:

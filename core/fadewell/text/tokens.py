@@ -13,7 +13,7 @@ from pathlib import Path
 import platformdirs
 
 from fadewell.errors import ModelError
-from fadewell.hub import FALLBACK_TOKENIZER, PATIENCE, model_file
+from fadewell.runtime.downloads import FALLBACK_TOKENIZER, PATIENCE, model_file
 
 TokenCounter = Callable[[str], int]
 

@@ -23,13 +23,13 @@ from pydantic import (
     model_validator,
 )
 
-from fadewell import checks
+from fadewell.calls import checks
 from fadewell.errors import InvalidInputError
+from fadewell.reading.authorship import Origin
+from fadewell.reading.grammar import Statement
 from fadewell.records import Kind, MemoryType, State
-from fadewell.text.authorship import Origin
-from fadewell.text.statements import Statement
+from fadewell.storage.migrations.exports import from_version_1
 from fadewell.transfer.decoding import Fault, TextFile
-from fadewell.transfer.upgrading import from_version_1
 
 VERSION = 2
 

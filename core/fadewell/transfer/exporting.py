@@ -9,14 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from fadewell import checks
-from fadewell.clock import DAY, from_seconds
+from fadewell.calls import checks
 from fadewell.errors import InvalidInputError, NotFoundError, StorageError
 from fadewell.records import State
+from fadewell.runtime.clock import DAY, from_seconds
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Ledger, ScopeName, Tables
 from fadewell.storage.row import Row
-from fadewell.storage.tables.archive import is_reserved
+from fadewell.storage.tables.reservations import is_reserved
 from fadewell.storage.task_names import EXTRACT_TURN
 from fadewell.transfer import archive
 from fadewell.transfer.rows import to_record

@@ -8,10 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from fadewell import checks
+from fadewell.calls import checks
+from fadewell.calls.operation import BankParts
 from fadewell.config import Config
 from fadewell.errors import InvalidInputError
-from fadewell.operation import BankParts
+from fadewell.runtime.zones import Calendar
 from fadewell.transfer import restoring
 from fadewell.transfer.decoding import Fault, known_encoding
 from fadewell.transfer.detecting import EXPORT, FORMATS, select
@@ -23,7 +24,6 @@ from fadewell.transfer.report import ImportReport
 from fadewell.transfer.storing import store
 from fadewell.transfer.surveying import Users, survey, survey_export
 from fadewell.upkeep.reindexing import Progress
-from fadewell.zones import Calendar
 
 BULK_FROM = 10_000  # Messages and notes. The index of so many would share memory with the models.
 _REINDEX = "Run `fadewell reindex` next, or the first search or write will take that time."

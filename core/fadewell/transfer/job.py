@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from fadewell.operation import BankParts, Operation
+from fadewell.calls.operation import BankParts, Operation
 from fadewell.records import Action, Saved
+from fadewell.runtime.zones import Calendar
 from fadewell.storage.ledger import ScopeName
 from fadewell.transfer.report import ImportReport
 from fadewell.upkeep.reindexing import Progress
-from fadewell.zones import Calendar
 
 
 @dataclass

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Row
-from fadewell.storage.tables.archive import is_reserved, reserved
+from fadewell.storage.tables.reservations import is_reserved, reserved
 from fadewell.storage.tables.threads import TurnRow
 from fadewell.text.digest import digest
 from fadewell.transfer.archive import UserRecord

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 from typing import Any
 
-from fadewell import checks
+from fadewell.calls import checks
 from fadewell.errors import InvalidInputError
 from fadewell.records import Kind, Note, Turn
 from fadewell.text.envelope import strip_blocks

@@ -5,17 +5,18 @@ from contextlib import AbstractContextManager
 from datetime import date
 from itertools import islice
 
+from fadewell.calls.operation import Operation
 from fadewell.errors import InvalidInputError
-from fadewell.operation import Operation
+from fadewell.history.weighing import Claim, keys_of, reconcile
+from fadewell.reading.grammar import Statement
+from fadewell.reading.reader import Reading
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import ScopeName, Tables
 from fadewell.storage.row import UNREAD, Row
-from fadewell.storage.tables.archive import take_reserved
 from fadewell.storage.tables.edges import Edge
+from fadewell.storage.tables.reservations import take_reserved
 from fadewell.storage.tables.threads import TurnRow
 from fadewell.storage.task_names import ANALYSE, REVIEW
-from fadewell.text.reader import Reading
-from fadewell.text.statements import Statement
 from fadewell.transfer.archive import (
     MemoryRecord,
     ReceiptsRecord,
@@ -30,7 +31,6 @@ from fadewell.transfer.rows import to_row, to_statement
 from fadewell.writing.analysis import Analysed, cut_passages
 from fadewell.writing.commit import place
 from fadewell.writing.extracting import queue_turn
-from fadewell.writing.reconcile import Claim, keys_of, reconcile
 
 _PAGE_ROWS = 256
 _PAGE_CHARS = 500_000

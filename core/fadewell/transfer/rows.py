@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
-from fadewell.clock import from_seconds
+from fadewell.runtime.clock import from_seconds
 from fadewell.storage.row import Row
 from fadewell.storage.tables.statements import StatementRow
 from fadewell.transfer.archive import Linked, MemoryRecord, Stated

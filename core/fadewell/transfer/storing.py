@@ -6,8 +6,9 @@ from dataclasses import replace
 from datetime import UTC
 from itertools import accumulate
 
-from fadewell import checks
-from fadewell.operation import Operation
+from fadewell.calls import checks
+from fadewell.calls.operation import Operation
+from fadewell.history.removal import delete
 from fadewell.records import Action, Note, Saved, Turn
 from fadewell.storage.ledger import ScopeName, Tables
 from fadewell.text.digest import digest
@@ -16,10 +17,10 @@ from fadewell.transfer.formats.content import Chat, FoundNote
 from fadewell.transfer.job import Job
 from fadewell.transfer.reading import Reading
 from fadewell.transfer.surveying import UserFor
-from fadewell.writing import conversation, noting
 from fadewell.writing.commit import commit, prepare
 from fadewell.writing.drafts import draft_turn
-from fadewell.writing.removal import delete
+from fadewell.writing.notes import add_notes, find_stored_once
+from fadewell.writing.turns import add_turns, locate
 
 _PAGE = 256
 _LONGEST_LABEL = checks.MAX_NAME_CHARS - 20
@@ -79,7 +80,7 @@ def _new_notes(job: Job, op: Operation, found: list[FoundNote]) -> list[Note]:
         for index, (*_, note) in enumerate(found)
         if note and note != found[index].note
     }
-    ids = noting.find_stored_once(op, list(written.values()))
+    ids = find_stored_once(op, list(written.values()))
     known = {index for index, id in zip(written, ids, strict=True) if id}
     if known:
         job.count(0, len(known))
@@ -91,7 +92,7 @@ def _new_turns(job: Job, tables: Tables, chat: Chat, threads: set[int]) -> list[
     known: set[tuple[str, str]] = set()
     for thread in {thread for thread, _ in chat.earlier.values() if digest(thread) in threads}:
         ids = [id for _, id in chat.earlier.values()]
-        known |= {(thread, id) for id in conversation.locate(tables, thread, ids)}
+        known |= {(thread, id) for id in locate(tables, thread, ids)}
     turns = [turn for place, turn in chat.turns if chat.earlier.get(place) not in known]
     if known:
         job.count(0, len(chat.turns) - len(turns))
@@ -104,7 +105,7 @@ def _store_notes(job: Job, op: Operation, notes: list[Note]) -> None:
     for start in range(0, len(notes), _PAGE):
         page = notes[start : start + _PAGE]
         earlier = [note for text in {note.text for note in page} for note in stored[text]]
-        job.count_saved(noting.add_notes(op, earlier + page, once=True)[len(earlier) :])
+        job.count_saved(add_notes(op, earlier + page, once=True)[len(earlier) :])
         for note in page:
             stored[note.text].append(note)
 
@@ -117,7 +118,7 @@ def _store_chat(job: Job, op: Operation, chat: Chat, threads: set[int], *, knows
     threads.add(digest(thread))
     for start in range(0, len(turns), _PAGE):
         page = turns[start : start + _PAGE]
-        saved = conversation.add_turns(op, page, thread)
+        saved = add_turns(op, page, thread)
         job.count_saved(_recast(op, thread, page, saved) if knows_me else saved)
 
 

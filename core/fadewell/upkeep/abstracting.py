@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from fadewell.clock import DAY
-from fadewell.condense.abstractive import condensed_from, summary_request
-from fadewell.condense.extractive import ESSENCE_CHARS
+from fadewell.calls.operation import Operation
 from fadewell.config import Config
-from fadewell.llm.client import Llm
-from fadewell.llm.replies import BadRequest, Outage, Reply, Unusable
-from fadewell.operation import Operation
+from fadewell.fading.condense.abstractive import condensed_from, summary_request
+from fadewell.fading.condense.extractive import ESSENCE_CHARS
+from fadewell.models.llm.client import Llm
+from fadewell.models.llm.replies import BadRequest, Outage, Reply, Unusable
 from fadewell.records import Level, UpkeepReport
+from fadewell.runtime.clock import DAY
 from fadewell.storage.database import Mode
 from fadewell.storage.row import Row
 

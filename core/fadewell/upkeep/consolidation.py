@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fadewell.operation import Operation
+from fadewell.calls.operation import Operation
+from fadewell.history.standing import supersede
+from fadewell.history.weighing import find_repeat
+from fadewell.reading.grammar import Statement
 from fadewell.records import State, UpkeepReport
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
-from fadewell.text.statements import Statement
 from fadewell.upkeep.abstracting import abstract
 from fadewell.upkeep.pruning import prune, spent
 from fadewell.writing.analysis import condensed_columns, read
-from fadewell.writing.reconcile import find_repeat
 from fadewell.writing.reinforcing import absorb
-from fadewell.writing.validity import supersede
 
 _PAGE = 200
 _DUPLICATE = "folded into a duplicate"

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+from fadewell.calls.operation import BankParts
 from fadewell.config import CONFIG_FILE
 from fadewell.errors import FadewellError, InvalidInputError, StorageError
-from fadewell.operation import BankParts
 from fadewell.storage.database import Mode
 from fadewell.storage.files import PRIVATE
 from fadewell.storage.task_names import REREAD, REVIEW

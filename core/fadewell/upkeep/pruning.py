@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from fadewell.operation import Operation
+from fadewell.calls.operation import Operation
+from fadewell.history.removal import delete, with_earlier_versions
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
-from fadewell.writing.removal import delete, with_earlier_versions
 
 _SLICE = 500
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from fadewell.operation import BankParts
+from fadewell.calls.operation import BankParts
 
 Progress = Callable[[int, int], None]  # Called with how many are done, and how many there are.
 

@@ -5,19 +5,19 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
-from fadewell.clock import DAY
+from fadewell.calls.operation import BankParts, Operation
 from fadewell.errors import StorageError
-from fadewell.extraction.running import extract
-from fadewell.operation import BankParts, Operation
-from fadewell.queue import Queue, Task
 from fadewell.records import UpkeepReport
+from fadewell.runtime.clock import DAY
 from fadewell.storage import task_names
 from fadewell.storage.database import Effort
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.jobs import Job
 from fadewell.storage.tables.scopes import Scope
 from fadewell.upkeep import abstracting, pruning
+from fadewell.upkeep.queue import Queue, Task
 from fadewell.writing import rereading
+from fadewell.writing.extraction.running import extract
 
 _log = logging.getLogger("fadewell")
 
@@ -60,13 +60,10 @@ def begin(
     Only a call that is `in_use` starts upkeep, so looking changes nothing, and only one that is
     `writing` may lead to calls to an LLM.
     """
-    read_scope = partial(op.parts.ledger.scope, op.name, for_search=op.is_brief)
-    op = replace(op, began_with=(scope := read_scope()))
+    op = replace(op, began_with=(scope := op.parts.ledger.scope(op.name)))
     try:
         if wait and scope.awaited_jobs:
             queue.catch_up(op.name, unneeded)
-            if op.is_brief:
-                op = replace(op, began_with=read_scope())
         if in_use:
             _start_upkeep(op, scope, writing=writing, wait=wait)
         for name in () if writing else op.shared:
@@ -105,9 +102,8 @@ def _start_upkeep(op: Operation, scope: Scope, *, writing: bool, wait: bool) -> 
 
 def _start_pruning(op: Operation, tables: Tables) -> None:
     """Reads wait for this, so it does one slice, and queues the rest of the day's upkeep."""
-    outdated = tables.soon(lambda: tables.memories.count_read_before(op.parts.reader.version))
     cursor = pruning.prune_a_slice(op, tables, after=0)
-    if outdated():
+    if tables.memories.count_read_before(op.parts.reader.version):
         tables.jobs.add(task_names.REVIEW)
     if cursor:
         tables.jobs.add(task_names.PRUNE_REST, at=op.now)

@@ -1,6 +1,6 @@
 """Loading ahead of time all that would otherwise load during the first request."""
 
-from fadewell.operation import BankParts
+from fadewell.calls.operation import BankParts
 from fadewell.text.secrets import mask_secrets
 from fadewell.text.terms import terms
 

@@ -1,11 +1,11 @@
 """Turns that a user took back, by editing an earlier message."""
 
-from fadewell.operation import Operation
+from fadewell.calls.operation import Operation
+from fadewell.history.removal import remove
+from fadewell.history.standing import ABANDONED, reopen, supersede
+from fadewell.history.weighing import reconcile_again
 from fadewell.records import State
 from fadewell.writing.extracting import queue_extraction
-from fadewell.writing.reconcile import reconcile_again
-from fadewell.writing.removal import remove
-from fadewell.writing.validity import ABANDONED, reopen, supersede
 
 
 def abandon(op: Operation, ids: list[str], successor: str) -> None:

@@ -10,24 +10,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fadewell.condense.extractive import condense
-from fadewell.embedding.base import Vectors
-from fadewell.forking import no_fork
-from fadewell.operation import Operation
+from fadewell.calls.operation import Operation
+from fadewell.fading.condense.extractive import condense
+from fadewell.models.embedding.base import Vectors
+from fadewell.reading.authorship import own_text
+from fadewell.reading.moves import with_moves_checked
+from fadewell.reading.reader import Reading, read_by_rule
+from fadewell.runtime.forking import no_fork
 from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import Passage
 from fadewell.storage.tables.statements import StatementRow
-from fadewell.text.authorship import own_text
 from fadewell.text.chunks import chunk_spans, sentence_passages
 from fadewell.text.dates import Mention, describe, find_periods
 from fadewell.text.digest import digest
 from fadewell.text.entities import names_by_rule
-from fadewell.text.reader import Reading, read_by_rule
 from fadewell.text.sentences import question_share, speaks_of_self
 from fadewell.text.speakers import ASSISTANT, USER
 from fadewell.text.terms import index_terms
 from fadewell.writing.entries import statements_in, with_entries
-from fadewell.writing.moves import with_moves_checked
 
 EXTRACTIVE = "extractive"
 

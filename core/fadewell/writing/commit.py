@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from fadewell.calls.operation import Operation
 from fadewell.errors import ModelError, StorageError
-from fadewell.operation import Operation
+from fadewell.history.weighing import end_as_before, reconcile, record_statements
 from fadewell.records import Action, Saved
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
@@ -11,8 +12,7 @@ from fadewell.storage.tables.passages import Passage
 from fadewell.text.speakers import calling_words
 from fadewell.writing.analysis import Analysed, analyse
 from fadewell.writing.extracting import queue_extraction
-from fadewell.writing.linking import find_similar, link
-from fadewell.writing.reconcile import end_as_before, reconcile, record_statements
+from fadewell.writing.neighbours import find_similar, link
 
 _PAGE_ROWS = 256
 _PAGE_CHARS = 500_000

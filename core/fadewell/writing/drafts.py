@@ -4,17 +4,17 @@ import re
 import secrets
 from datetime import date, datetime, time, timedelta
 
-from fadewell import checks
+from fadewell.calls import checks
+from fadewell.calls.operation import Operation
 from fadewell.errors import InvalidInputError
-from fadewell.operation import Operation
+from fadewell.reading.expiry import end_date
 from fadewell.records import Kind, MemoryType, Note, Turn
+from fadewell.runtime.zones import offset_of
 from fadewell.storage.row import Row
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
-from fadewell.text.expiry import end_date
 from fadewell.text.secrets import mask_secrets
 from fadewell.text.speakers import speaker_id_of
-from fadewell.zones import offset_of
 
 _UNSTORED_ROLES = frozenset({"system", "developer"})
 _TOKEN = re.compile(r"[\w/]+")

@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from typing import Any, TypedDict
 
-from fadewell import checks
+from fadewell.calls import checks
+from fadewell.calls.operation import Operation
 from fadewell.errors import ConflictError, InvalidInputError
-from fadewell.operation import Operation
+from fadewell.history.removal import remove
+from fadewell.history.standing import REPLACED, SAID_AGAIN, reopen, supersede
+from fadewell.history.weighing import reconcile_again
 from fadewell.records import Kind, State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Row
@@ -13,10 +16,7 @@ from fadewell.writing.analysis import Analysed
 from fadewell.writing.commit import commit, prepare
 from fadewell.writing.drafts import masked, new_id, told_end, wording
 from fadewell.writing.extracting import queue_extraction
-from fadewell.writing.reconcile import reconcile_again
 from fadewell.writing.reinforcing import reinforce
-from fadewell.writing.removal import remove
-from fadewell.writing.validity import REPLACED, SAID_AGAIN, reopen, supersede
 
 _FROM_TEXT = (
     "text",

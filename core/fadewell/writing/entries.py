@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from fadewell.embedding.base import Vectors
-from fadewell.operation import Operation
-from fadewell.profile.judging import by_label
-from fadewell.profile.selection import Choice, Embed, Selector
-from fadewell.profile.topics import ESSENTIAL, INSTRUCTION
-from fadewell.profile.voice import Voice, ends_of
+from fadewell.calls.operation import Operation
+from fadewell.models.embedding.base import Vectors
+from fadewell.reading.authorship import Borrowed, borrowed_spans, ends_in_play, own_text
+from fadewell.reading.authorship_cues import ENDS_PLAY
+from fadewell.reading.grammar import Statement
+from fadewell.reading.profile.judging import by_label
+from fadewell.reading.profile.selection import Choice, Embed, Selector
+from fadewell.reading.profile.topics import ESSENTIAL, INSTRUCTION
+from fadewell.reading.profile.voice import Voice, ends_of
 from fadewell.records import Kind, MemoryType, State
 from fadewell.storage.row import Row
-from fadewell.text.authorship import Borrowed, borrowed_spans, ends_in_play, own_text
-from fadewell.text.authorship_cues import ENDS_PLAY
 from fadewell.text.chunks import chunk_spans
 from fadewell.text.speakers import ASSISTANT, USER, is_tool
-from fadewell.text.statements import Statement
 from fadewell.text.terms import fold
 from fadewell.writing.drafts import new_id, told_end
 

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterable
 
+from fadewell.calls.operation import Operation
 from fadewell.config import LlmConfig
-from fadewell.operation import Operation
+from fadewell.history.standing import ABANDONED, REPLACED
+from fadewell.reading.authorship import own_text
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.task_names import EXTRACT, EXTRACT_TURN
-from fadewell.text.authorship import own_text
 from fadewell.text.digest import digest
 from fadewell.text.speakers import USER, is_tool
 from fadewell.text.terms import terms
 from fadewell.writing.drafts import wording
-from fadewell.writing.validity import ABANDONED, REPLACED
 
 QUOTE = "quote"  # The key, in an extracted fact's metadata, of the words that it rests on.
 

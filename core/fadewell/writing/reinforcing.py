@@ -1,12 +1,12 @@
 """Use makes a memory stronger."""
 
-from fadewell import checks
-from fadewell.forgetting.curve import reinforced_stability
-from fadewell.forgetting.fading import Fading
+from fadewell.calls import checks
+from fadewell.fading.curve import reinforced_stability
+from fadewell.fading.traces import Fading
+from fadewell.history.standing import backdate
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
-from fadewell.writing.validity import backdate
 
 _RECALLS_KEPT = 32
 _ONE_RECALL_SECONDS = 3_600

@@ -4,19 +4,19 @@ It never undoes what the user did: an `update`, a `forget`, a `restore` or a `re
 
 """
 
-from fadewell.operation import Operation
-from fadewell.profile.format_1 import entry_texts
+from fadewell.calls.operation import Operation
+from fadewell.history.removal import remove
+from fadewell.history.standing import REPLACED, settle
+from fadewell.history.weighing import reconcile_again
+from fadewell.reading.authorship import own_text
+from fadewell.reading.grammar import Statement
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
+from fadewell.storage.migrations.format_1.entries import entry_texts
 from fadewell.storage.row import EDITED, Row
-from fadewell.text.authorship import own_text
-from fadewell.text.statements import Statement
 from fadewell.writing.analysis import Analysed
 from fadewell.writing.commit import commit, reconcile_statements
-from fadewell.writing.reconcile import reconcile_again
-from fadewell.writing.removal import remove
 from fadewell.writing.tombstones import mark_texts_forgotten, span_in, was_forgotten
-from fadewell.writing.validity import REPLACED, settle
 
 _FORMAT_1_READER = 1
 

@@ -1,6 +1,6 @@
 """Analysing memories that are stored already: queued turns, and what an older reader read."""
 
-from fadewell.operation import Operation
+from fadewell.calls.operation import Operation
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import UNREAD, Row

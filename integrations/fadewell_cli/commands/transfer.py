@@ -87,8 +87,8 @@ def _import(session: Session, path: Path, options: dict[str, Any]) -> "ImportRep
 
 def _preview(session: Session, path: Path, options: dict[str, Any]) -> "ImportReport":
     """Without a bank, since opening one would create the store."""
-    from fadewell.clock import system_clock
     from fadewell.config import load_config
+    from fadewell.runtime.clock import system_clock
     from fadewell.transfer import importing
     from fadewell.transfer.decoding import file_path
 

@@ -56,7 +56,7 @@ def server_entry(scope: Scope) -> dict[str, Any]:
 
     `-P` keeps that folder's modules from shadowing ours.
     """
-    from fadewell.location import without_password
+    from fadewell.runtime.location import without_password
 
     options = {
         "--store": scope.folder or without_password(scope.location),

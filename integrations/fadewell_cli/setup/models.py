@@ -7,7 +7,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from fadewell.hub import PATIENCE
+from fadewell.runtime.downloads import PATIENCE
 from fadewell_cli.terminal import warn
 
 _SECONDS = 300

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fadewell.embedding.base import Vectors
+from fadewell.models.embedding.base import Vectors
 from fadewell.storage.database import Seqs
 from fadewell.storage.postgres.schema import Home, move_in, protect
 from fadewell.storage.postgres.transaction import Transaction

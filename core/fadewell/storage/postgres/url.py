@@ -9,7 +9,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from fadewell.errors import InvalidInputError
-from fadewell.location import is_url
+from fadewell.runtime.location import is_url
 
 # After a bare "@" or "/", the rest of a password would pass for a host, which errors do show.
 _UNAMBIGUOUS = re.compile(r"\w+://([^@/?:\0]*(:[^@/\0]*)?@)?[^@\0]*")

@@ -15,7 +15,7 @@ from psycopg.pq import Format
 from psycopg.pq.abc import PGresult
 from psycopg.types.numeric import Int8BinaryDumper
 
-from fadewell.embedding.base import Vectors
+from fadewell.models.embedding.base import Vectors
 
 
 class Statement(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fadewell.embedding.base import Vectors
+from fadewell.models.embedding.base import Vectors
 from fadewell.storage.filters import Filter, condition
 from fadewell.storage.row import COLUMNS, Row
 from fadewell.storage.tables.memories import Memories

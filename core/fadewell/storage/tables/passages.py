@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fadewell.embedding.base import Vectors
+from fadewell.models.embedding.base import Vectors
 from fadewell.storage.database import Connection, Seqs
 from fadewell.storage.filters import Filter, condition
 from fadewell.storage.row import Row
-from fadewell.storage.tables.lexicon import keyword_token
 from fadewell.storage.tables.scopes import Counters, Scope, Table
 from fadewell.text.speakers import ASSISTANT, USER
 
@@ -248,7 +247,8 @@ class Passages(Table):
         self._db.run("DELETE FROM removals WHERE scope = ? AND passage IN ?", self._scope, seqs)
 
     def _tokens(self, terms: Sequence[int]) -> list[str]:
-        return [keyword_token(self._scope, term) for term in dict.fromkeys(terms)]
+        """They carry their scope, so that one user's words never weigh on another's search."""
+        return [f"{self._scope}x{term:x}" for term in dict.fromkeys(terms)]
 
     def _vectors(self, sql: str, *values: Any) -> tuple[Seqs, Vectors]:
         rows = self._db.run(sql, *values)

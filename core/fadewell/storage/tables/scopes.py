@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from fadewell.storage.database import Connection
-from fadewell.storage.tables.lexicon import Lexicon
 from fadewell.storage.task_names import ANALYSE, PRUNE
 from fadewell.text.digest import digest
 
@@ -48,14 +47,13 @@ class Scope(NamedTuple):
     extract_calls: int = 0
     awaited_jobs: int = 0  # 1 if the queue holds work that a read must finish first.
     erasures: int = 0  # In this user's group. Known even for a scope that was never written to.
-    lexicon: Lexicon | None = None  # Only from `Ledger.scope`.
 
     def was_erased_since(self, earlier: "Scope") -> bool:
         return self.seq != earlier.seq if earlier.seq else self.erasures != earlier.erasures
 
 
 _STORE = ", ".join(Store._fields)
-_SCOPE = ", ".join(Scope._fields[3:-3])
+_SCOPE = ", ".join(Scope._fields[3:-2])
 _AWAITED = (
     "coalesce((SELECT 1 FROM jobs WHERE scope = scopes.seq "
     f"AND task IN ('{ANALYSE}', '{PRUNE}') LIMIT 1), 0)"

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from fadewell.embedding.base import Vectors
-from fadewell.forking import let_go_before_fork, no_fork
+from fadewell.models.embedding.base import Vectors
+from fadewell.runtime.forking import let_go_before_fork, no_fork
 from fadewell.storage.database import Seqs
 from fadewell.storage.vectors.exact import Nearest
 from fadewell.storage.vectors.hosts import Host

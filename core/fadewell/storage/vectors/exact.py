@@ -5,8 +5,8 @@ from collections import OrderedDict
 
 import numpy as np
 
-from fadewell.embedding.base import Vectors
-from fadewell.embedding.products import dots
+from fadewell.models.embedding.base import Vectors
+from fadewell.models.embedding.products import dots
 from fadewell.storage.database import Seqs
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.scopes import Scope

@@ -5,14 +5,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 
 import numpy as np
 
-from fadewell.clock import DAY
 from fadewell.config import StorageConfig
-from fadewell.embedding.base import Vectors
-from fadewell.forking import no_fork
+from fadewell.models.embedding.base import Vectors
+from fadewell.runtime.clock import DAY
+from fadewell.runtime.forking import no_fork
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import NOBODY, Ledger, ScopeName, Tables
 from fadewell.storage.tables.scopes import Scope, Store
@@ -33,8 +32,7 @@ _log = logging.getLogger("fadewell")
 
 
 def scan_in_database(tables: Tables, queries: Vectors, count: int) -> list[Nearest]:
-    reads = [tables.soon(partial(tables.passages.nearest, query, count)) for query in queries]
-    return [read() for read in reads]
+    return [tables.passages.nearest(query, count) for query in queries]
 
 
 class VectorIndex:
@@ -90,11 +88,6 @@ class VectorIndex:
             yield
         finally:
             self._loading.discard(threading.get_ident())
-
-    def announce(self, tables: Tables, queries: Vectors, count: int) -> None:
-        """Have the ledger's answer to a coming `nearest` join the next round trip."""
-        if not self._store or tables.scope.passages <= self._config.exact_up_to:
-            tables.soon(lambda: self._scan(tables, queries, count))
 
     def may_write(self) -> bool:
         """False while another process owns the vector store."""

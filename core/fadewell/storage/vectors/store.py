@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from fadewell.embedding.base import Vectors
 from fadewell.errors import StorageError
+from fadewell.models.embedding.base import Vectors
 from fadewell.storage.database import Seqs
 from fadewell.storage.vectors.exact import Nearest
 

@@ -7,12 +7,12 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from fadewell.text import spans
+from fadewell.text import day_ranges
+from fadewell.text.day_ranges import DayRange
 from fadewell.text.english import STOP_WORDS
 from fadewell.text.folding import LETTER, fold, without_vowel_marks
 from fadewell.text.language.catalogue import LANGUAGES, LATIN, Language, date_words
 from fadewell.text.language.guessing import languages_of
-from fadewell.text.spans import Span
 
 _MEANING = re.compile(r"(?P<ahead>in )?(?P<count>\d+|\\1) (?P<unit>day|week|month|year)(?(1)| ago)")
 _NUMBER_GROUP = re.compile(r"\(\\d[^)]*\)")
@@ -36,7 +36,7 @@ _SUPPLEMENT = {
 class Day(NamedTuple):
     start: int
     end: int
-    span: Span
+    span: DayRange
 
 
 class _Phrase(NamedTuple):
@@ -74,9 +74,9 @@ def _find(language: Language, text: str, today: date) -> Iterator[Day]:
             if phrase.steps is None:
                 said = match[match.lastindex or 0].lower()
                 count = _numbers(language).get(fold(said)) or int(said)
-                span = spans.around(phrase.unit, today, phrase.direction * count)
+                span = day_ranges.around(phrase.unit, today, phrase.direction * count)
             else:
-                span = spans.shifted(phrase.unit, today, phrase.direction * phrase.steps)
+                span = day_ranges.shifted(phrase.unit, today, phrase.direction * phrase.steps)
             yield Day(*match.span(), span)
 
 

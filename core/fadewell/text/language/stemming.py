@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 import Stemmer
 
-from fadewell.forking import no_fork
+from fadewell.runtime.forking import no_fork
 
 # Snowball finds the article only on some words, and cuts those that lack it differently.
 _ARABIC_ARTICLE = re.compile("^[وف]?(?:[بك]?ال|لل)(?=..)")

@@ -7,8 +7,8 @@ from enum import StrEnum
 
 from dateutil import parser
 
-from fadewell.clock import from_seconds
 from fadewell.errors import InvalidInputError
+from fadewell.runtime.clock import from_seconds
 from fadewell.transfer.decoding import Fault
 from fadewell.transfer.formats.content import Place
 

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import PurePath, PurePosixPath
 from typing import Any
 
-from fadewell import checks
+from fadewell.calls import checks
 from fadewell.errors import InvalidInputError
 from fadewell.transfer.decoding import TextFile
 from fadewell.transfer.formats import fields

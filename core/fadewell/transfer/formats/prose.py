@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from fadewell import checks
+from fadewell.calls import checks
 from fadewell.records import Note
 from fadewell.transfer.decoding import TextFile
 from fadewell.transfer.formats import fields

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from fadewell import checks
+from fadewell.calls import checks
 from fadewell.transfer.decoding import Fault, TextFile, unfenced
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import Content, Format, Item, Source

@@ -1,0 +1,98 @@
+"""What adapters need of a user's memory beyond its public methods."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from fadewell.recall import sharing
+from fadewell.recall.context import profile as standing
+from fadewell.records import Memory, Turn
+from fadewell.storage.database import Mode
+from fadewell.storage.filters import Filter
+from fadewell.storage.ledger import ScopeName
+from fadewell.storage.row import Row, to_memories
+from fadewell.storage.tables.prompts import Prompts
+from fadewell.user import UserMemory
+from fadewell.writing import abandoning
+from fadewell.writing.turns import last_turns, locate, stored_alike
+
+
+@dataclass(frozen=True)
+class AgentPort:
+    """Nothing here waits for queued work, but for `abandon`."""
+
+    memory: UserMemory
+
+    @property
+    def now(self) -> float:
+        return self.memory.operation().now
+
+    @property
+    def date_line(self) -> str:
+        """The line by which a block tells the user's day."""
+        return standing.date_line(self.memory.operation())
+
+    def counter(self) -> Callable[[str], int]:
+        """Counts tokens as this memory's budgets do."""
+        return self.memory.operation().parts.counter()
+
+    def scopes(self) -> list[ScopeName]:
+        """All that this user may read, their own first."""
+        op = self.memory.operation()
+        return [op.name, *op.shared]
+
+    def rows(self, ids: Iterable[str]) -> dict[str, Row]:
+        """Those of these memories that exist, in any scope that the user may read."""
+        missing = set(ids)
+        found: dict[str, Row] = {}
+        for scope in [op := self.memory.operation(), *sharing.scopes(op)]:
+            if missing:
+                with scope.read() as tables:
+                    found |= {row.id: row for row in tables.memories.with_ids(missing)}
+                missing -= found.keys()
+        return found
+
+    def newer_than(self, rows: Sequence[Row]) -> dict[str, list[Row]]:
+        """For each of the user's own rows, the later statements that must show beside it."""
+        own = [row for row in rows if row.shared_from is None]
+        with (op := self.memory.operation()).read() as tables:
+            newer = standing.newer_statements(op, tables, own, Filter())
+        return {row_id: [each.row for each in found] for row_id, found in newer.items()}
+
+    def rows_by_seq(self, name: ScopeName, seqs: Iterable[int]) -> list[Row]:
+        for scope in [op := self.memory.operation(), *sharing.scopes(op)]:
+            if scope.name == name:
+                with scope.read() as tables:
+                    return tables.memories.with_seqs(seqs)
+        return []
+
+    def locate(self, thread: str, turn_ids: list[str]) -> dict[str, str | None]:
+        """As `UserMemory.locate`."""
+        with self.memory.operation().read() as tables:
+            return locate(tables, thread, turn_ids)
+
+    def stored_alike(self, thread: str, turns: Sequence[Turn]) -> list[list[str]]:
+        """For each turn, the memories that its words were stored as, forgotten or not."""
+        return stored_alike(self.memory.operation(), turns, thread) if turns else []
+
+    def last_turns(self, thread: str, step: int) -> list[Memory]:
+        """The end of a thread, in the order said. Where it starts moves `step` turns at a time."""
+        op = self.memory.operation()
+        with op.read() as tables:
+            return to_memories(last_turns(tables, thread, step), op.fading(tables))
+
+    def abandon(self, ids: list[str], successor: str) -> None:
+        """Outdate the turns that an edited message has replaced."""
+        abandoning.abandon(self.memory.operation(after_queue=True), ids, successor)
+
+    def take_up(self, ids: list[str]) -> None:
+        """Undo `abandon`."""
+        abandoning.take_up(self.memory.operation(), ids)
+
+    @contextmanager
+    def prompts(self, *, write: bool = False) -> Iterator[Prompts]:
+        """One transaction on the record of prompts. Losing it would cost only a cached prefix."""
+        op = self.memory.operation()
+        mode, create_at = (Mode.TOUCH, op.now) if write else (Mode.READ, None)
+        with op.parts.ledger.open(op.name, mode, create_at) as tables:
+            yield tables.prompts

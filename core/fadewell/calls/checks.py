@@ -1,0 +1,243 @@
+"""Arguments are checked here, before any work is done."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import UTC, date, datetime, time
+from enum import StrEnum
+from itertools import islice
+from typing import Any, TypedDict, TypeVar
+
+from fadewell.errors import InvalidInputError
+from fadewell.records import Kind, State, Turn
+from fadewell.runtime.clock import aware
+from fadewell.runtime.zones import Calendar
+from fadewell.storage.filters import Filter
+
+MAX_TEXT_CHARS = 2_000_000
+MAX_RECENT_TURNS = 8
+MAX_QUERY_CHARS = 20_000
+MAX_NAME_CHARS = 256
+MAX_KEY_CHARS = 4_096
+MAX_TAGS = 100
+MAX_METADATA_CHARS = 4_000_000
+MAX_METADATA_DEPTH = 16
+MAX_METADATA_VALUES = 100_000
+MAX_FILTER_VALUES = 10_000
+
+T = TypeVar("T")
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_YEARS = range(2, 9_999)
+
+
+class Filters(TypedDict, total=False):
+    """The keyword arguments that narrow `search`, `context` and `memories`."""
+
+    kind: str | Iterable[str] | None
+    tags: Iterable[str] | None
+    thread: str | None
+    since: datetime | date | None
+    until: datetime | date | None
+    as_of: datetime | date | None
+    metadata: Mapping[str, Any] | None
+
+
+def text(value: object, what: str = "The text", limit: int = MAX_TEXT_CHARS) -> str:
+    """A string with something in it. A lone surrogate has no encoding, and becomes U+FFFD."""
+    if not isinstance(value, str):
+        raise InvalidInputError(f"{what} must be a string, not {type(value).__name__}.")
+    if len(value) > limit:
+        raise InvalidInputError(
+            f"{what} has {len(value):,} characters; the limit is {limit:,}. Split or shorten it."
+        )
+    if not value.strip():
+        raise InvalidInputError(f"{what} is empty. Pass a string with something in it.")
+    return _SURROGATE.sub("\ufffd", value)
+
+
+def query(value: object) -> str:
+    return text(value, "The query", MAX_QUERY_CHARS)
+
+
+def recent(values: object) -> list[Turn]:
+    """The turns before a query. A bare string is the user's, and a blank turn is passed over."""
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        raise InvalidInputError("recent must be a list of strings or Turn objects, oldest first.")
+    turns = [Turn("user", value) if isinstance(value, str) else value for value in values]
+    for turn in turns:
+        if not (isinstance(turn, Turn) and isinstance(turn.text, str)):
+            raise InvalidInputError("Each entry of recent must be a string, or a Turn with text.")
+    return [
+        replace(turn, speaker=name(turn.speaker, "speaker"), text=query(said))
+        for turn in turns[-MAX_RECENT_TURNS:]
+        if (said := turn.text.strip()[:MAX_QUERY_CHARS])
+    ]
+
+
+def known(values: object) -> Mapping[str, str]:
+    if values is None:
+        return {}
+    if not isinstance(values, Mapping) or not all(isinstance(v, str) for v in values.values()):
+        raise InvalidInputError(
+            "known must be a dict from a memory's id to the text that is shown."
+        )
+    return values
+
+
+def batch(values: Iterable[T], item: type[T]) -> list[T]:
+    listed = list(values) if isinstance(values, Iterable) else None
+    if listed is None or not all(isinstance(value, item) for value in listed):
+        raise InvalidInputError(f"Pass a list of {item.__name__} objects.")
+    return listed
+
+
+def name(value: object, what: str, limit: int = MAX_NAME_CHARS) -> str:
+    """An identifier. It is never mended, since two different ones must not become one."""
+    if (checked := text(value, what, limit)) != value:
+        raise InvalidInputError(f"{what} holds a lone surrogate. Pass valid Unicode.")
+    return checked
+
+
+def names(values: object, what: str, most: int | None = None) -> list[str]:
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        raise InvalidInputError(f"{what} must be a list of strings, not {type(values).__name__}.")
+    listed = list(islice(values, None if most is None else most + 1))
+    if most is not None and len(listed) > most:
+        raise InvalidInputError(f"Too many {what}: the limit is {most}. Pass fewer.")
+    for value in listed:  # A long thread excludes thousands of ids, so plain ones pass at once.
+        if not (type(value) is str and value.isalnum() and len(value) <= MAX_NAME_CHARS):
+            name(value, f"An entry of {what}")
+    return list(dict.fromkeys(listed))
+
+
+def tags(values: object) -> list[str]:
+    return names(() if values is None else values, "tags", MAX_TAGS)
+
+
+def choice(value: object, options: type[StrEnum], what: str) -> str:
+    if value not in list(options):
+        raise InvalidInputError(f"Unknown {what} {value!r}. Use one of: {', '.join(options)}.")
+    return str(value)
+
+
+def whole(value: object, what: str, least: int = 0, most: int = 2**53) -> int:
+    if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= most:
+        bounds = f"of {least} or more" if most == 2**53 else f"from {least} to {most}"
+        raise InvalidInputError(f"{what} must be a whole number {bounds}, not {value!r}.")
+    return value
+
+
+def number(value: object, what: str, most: float = 1) -> float:
+    if not isinstance(value, int | float) or not 0 <= value <= most:
+        raise InvalidInputError(f"{what} must be a number from 0 to {most}, not {value!r}.")
+    return float(value)
+
+
+def days(value: object) -> float:
+    return number(value, "days", 36_500)
+
+
+def flag(value: object, what: str) -> int:
+    """1 or 0. A string is refused, since "no" would count as true."""
+    if value not in (True, False):
+        raise InvalidInputError(f"{what} must be True or False, not {value!r}.")
+    return int(bool(value))
+
+
+def priority(value: object) -> int:
+    return whole(value, "priority", 0, 10)
+
+
+def moment(value: object, what: str) -> datetime:
+    if (checked := aware(value, what)).year not in _YEARS:
+        raise InvalidInputError(f"{what} must lie between the years 2 and 9998.")
+    return checked
+
+
+def metadata(value: object, most_values: int = MAX_METADATA_VALUES) -> dict[str, Any]:
+    """A copy in JSON's own types. Whatever would not come back as it went in is refused."""
+    if value is not None and not isinstance(value, Mapping):
+        raise InvalidInputError(f"metadata must be a dict, not {type(value).__name__}.")
+    return dict(json.loads(json.dumps(_PlainCopy(most_values).of(value or {}, 0))))
+
+
+class _PlainCopy:
+    """Copies metadata into JSON's types, and stops as soon as it proves too large."""
+
+    def __init__(self, most_values: int) -> None:
+        self._most_values = most_values
+        self._values = self._chars = 0
+
+    def of(self, value: object, depth: int) -> Any:
+        self._count(value, depth)
+        if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+            return {self._key(key): self.of(inner, depth + 1) for key, inner in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.of(inner, depth + 1) for inner in value]
+        if isinstance(value, str | None) or _is_finite(value):
+            return value
+        raise InvalidInputError(
+            "metadata takes strings, finite numbers, booleans, None, lists and dicts with string "
+            f"keys. Convert this {type(value).__name__} first."
+        )
+
+    def _key(self, key: str) -> str:
+        if len(key) > MAX_KEY_CHARS:
+            raise InvalidInputError(f"A metadata key is over {MAX_KEY_CHARS:,} characters.")
+        self._chars += len(key)
+        return key
+
+    def _count(self, value: object, depth: int) -> None:
+        self._values += 1
+        self._chars += len(value) if isinstance(value, str) else 0
+        if depth > MAX_METADATA_DEPTH:
+            problem = f"is nested deeper than {MAX_METADATA_DEPTH} levels"
+        elif self._values > self._most_values:
+            problem = f"holds over {self._most_values:,} values"
+        elif self._chars > MAX_METADATA_CHARS:
+            problem = f"holds over {MAX_METADATA_CHARS:,} characters"
+        else:
+            return
+        raise InvalidInputError(f"metadata {problem}. Make it smaller.")
+
+
+def _is_finite(value: object) -> bool:
+    return isinstance(value, int | float) and abs(value) <= sys.float_info.max
+
+
+def filters(
+    given: Filters, calendar: Calendar, exclude: object = (), state: object = None
+) -> Filter:
+    if unknown := sorted(given.keys() - Filters.__annotations__.keys()):
+        known = ", ".join(Filters.__annotations__)
+        raise InvalidInputError(f"Unknown argument {unknown[0]!r}. The filters are: {known}.")
+    kind, thread = given.get("kind") or (), given.get("thread")
+    kinds = [kind] if isinstance(kind, str) else names(kind, "kind")
+    return Filter(
+        kinds=tuple(choice(one, Kind, "kind") for one in kinds),
+        tags=tuple(tags(given.get("tags"))),
+        thread=None if thread is None else name(thread, "thread"),
+        since=_seconds(given.get("since"), "since", time.min, calendar),
+        until=_seconds(given.get("until"), "until", time.max, calendar),
+        since_day=_day(given.get("since"), time.min, calendar),
+        until_day=_day(given.get("until"), time.max, calendar),
+        as_of=_seconds(given.get("as_of"), "as_of", time.max, calendar),
+        metadata=metadata(given.get("metadata"), MAX_FILTER_VALUES),
+        exclude=tuple(names(exclude, "exclude")),
+        state=None if state is None else choice(state, State, "state"),
+    )
+
+
+def _seconds(value: object, what: str, time_of_day: time, calendar: Calendar) -> float | None:
+    if isinstance(value, date) and not isinstance(value, datetime):
+        value = datetime.combine(value, time_of_day, calendar.zone)
+    return None if value is None else aware(value, what).timestamp()
+
+
+def _day(value: object, time_of_day: time, calendar: Calendar) -> float | None:
+    if calendar.is_chosen or isinstance(value, datetime) or not isinstance(value, date):
+        return None
+    return datetime.combine(value, time_of_day, UTC).timestamp()

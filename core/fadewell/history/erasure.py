@@ -1,0 +1,51 @@
+"""Forgetting on request: the rows go, and then their traces on disk."""
+
+from fadewell.calls.operation import Operation
+from fadewell.history.removal import forget, retract
+from fadewell.storage.database import Effort, Mode
+from fadewell.storage.ledger import NOBODY, Ledger
+from fadewell.storage.task_names import SCRUB
+from fadewell.text.digest import digest
+
+
+def forget_ids(
+    op: Operation, ids: list[str], *, wait: bool = True, keep_earlier: bool = False
+) -> int:
+    with op.maintain(Mode.WRITE) as tables:
+        rows = [tables.memories.get(memory_id) for memory_id in dict.fromkeys(ids)]
+        (retract if keep_earlier else forget)(tables, rows)
+    clear_traces(op.parts.ledger, Effort.IF_QUICK if wait else Effort.LOG_ONLY)
+    return len(rows)
+
+
+def forget_thread(op: Operation, thread: str) -> int:
+    with op.maintain(Mode.WRITE) as tables:
+        rows = tables.memories.in_thread(thread)
+        tables.prompts.drop_thread(digest(thread))
+        forget(tables, rows)
+    if rows:
+        clear_traces(op.parts.ledger)
+    return len(rows)
+
+
+def erase(op: Operation) -> int:
+    op.check_writable()
+    count, was_indexed = op.parts.ledger.erase(op.name.user_id)
+    clear_traces(op.parts.ledger)
+    if was_indexed:
+        op.parts.index.drop_orphans()
+    return count
+
+
+def clear_traces(ledger: Ledger, effort: Effort = Effort.IF_QUICK) -> None:
+    """Each delete queues a scrub of the ledger's files. Do it now, as far as `effort` allows.
+
+    The vector store holds no text, and drops the vectors with its next batch.
+    """
+    if not ledger.database.can_scrub:
+        return
+    with ledger.open(NOBODY, Mode.READ) as tables:
+        owed = tables.jobs.of(SCRUB)
+    if ledger.database.scrub(effort) and owed:
+        with ledger.open(NOBODY, Mode.TOUCH) as tables:
+            tables.jobs.finish(owed[0])

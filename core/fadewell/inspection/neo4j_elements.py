@@ -1,0 +1,72 @@
+"""A piece of a scope's graph, as Neo4j's nodes and relationships."""
+
+from fadewell.inspection.network import Claim, Piece, entity_id, memory_attributes
+from fadewell.runtime.clock import from_seconds
+from fadewell.storage.ledger import ScopeName
+from fadewell.storage.neo4j.copy import ENTITY, MEMORY, STATEMENT, Node, Ref, Relationship
+from fadewell.storage.row import Row
+from fadewell.text.digest import digest
+
+
+def elements_of(piece: Piece, name: ScopeName) -> tuple[list[Node], list[Relationship]]:
+    nodes = [*map(_memory, piece.memories)]
+    relationships = [
+        Relationship(Ref(MEMORY, start), kind.upper(), Ref(MEMORY, end), weight)
+        for start, end, kind, weight in piece.edges
+    ]
+    for row, entity in piece.mentions:
+        nodes.append(mentioned := _entity(entity))
+        relationships.append(Relationship(Ref(MEMORY, row.id), "MENTIONS", mentioned.ref))
+    for claim in piece.claims:
+        said, subject = _statement(claim), _unspelled_entity(claim.subject)
+        nodes += [said, subject, value := _unspelled_entity(claim.statement.object)]
+        relationships += [
+            Relationship(Ref(MEMORY, claim.row.id), "STATES", said.ref),
+            Relationship(said.ref, "SUBJECT", subject.ref),
+            Relationship(said.ref, "OBJECT", value.ref),
+        ]
+    owner = {"user": name.user_id, "namespace": name.namespace}
+    distinct: dict[Ref, Node] = {}
+    for node in nodes:
+        distinct.setdefault(node.ref, node._replace(properties=node.properties | owner))
+    return list(distinct.values()), relationships
+
+
+def _memory(row: Row) -> Node:
+    """Strength and level are left out, since they change by the hour without any write."""
+    properties = memory_attributes(row) | {
+        "id": row.id,
+        "type": row.type.value,
+        "topic": row.topic,
+        "role": row.role,
+        "source_id": row.source_id,
+        "tags": list(row.tags),
+        "pinned": bool(row.pinned),
+        "reason": row.reason,
+        "at": row.moment,
+        "valid_to": None if row.valid_to is None else from_seconds(row.valid_to),
+        "expires": None if row.expires_at is None else from_seconds(row.expires_at),
+    }
+    return Node(Ref(MEMORY, row.id), properties, row.seq)
+
+
+def _entity(name: str) -> Node:
+    """Its key is a digest, since a name can be longer than an index allows."""
+    return Node(Ref(ENTITY, f"{digest(entity_id(name)):x}"), {"text": name})
+
+
+def _unspelled_entity(name: str) -> Node:
+    """A statement has its words in lower case, which must not replace a mention's spelling."""
+    return Node(_entity(name).ref, {}, if_new={"text": name})
+
+
+def _statement(claim: Claim) -> Node:
+    properties: dict[str, object] = {
+        "text": claim.statement.text,
+        "subject": claim.subject,
+        "predicate": claim.statement.predicate,
+        "object": claim.statement.object,
+        "negated": claim.statement.negated,
+        "current": claim.is_current,
+    }
+    return Node(Ref(STATEMENT, str(claim.seq)), properties, claim.row.seq)

@@ -1,0 +1,117 @@
+"""The default reader: spaCy, loaded on the first write. Without its model, rules stand in."""
+
+import gc
+import importlib.util
+import logging
+import re
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fadewell.reading.grammar import extract_statements
+from fadewell.reading.reader import Reading, read_by_rule
+from fadewell.runtime.forking import no_fork
+from fadewell.runtime.lazy import Lazy
+from fadewell.text.entities import names_by_parse, names_by_rule, quantities
+from fadewell.text.language import is_english
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+RULES_VERSION = 1  # Raise it in any release that analyses a text differently.
+
+_PARSED_CHARS = 10_000  # A longer text is a document: its start is read for names alone.
+_MOST_NEW_STRINGS = 50_000  # spaCy keeps every word that it meets. After this many, it is reloaded.
+# spaCy peels symbols off a word one at a time, in quadratic time, and then tags each of them.
+# So a long run of symbols, or of anything without a space, is made one token beforehand.
+_SYMBOL = r"(?:[^\w\s]|_)"
+_ONE_TOKEN = re.compile(rf"((?:{_SYMBOL} ?){{16,}}|(?:(?!{_SYMBOL}{{16}})\S){{100,}}(?<=\w) ?)")
+
+_log = logging.getLogger("fadewell")
+
+
+class SpacyReader:
+    def __init__(self, model: str) -> None:
+        self._model = model
+        self._pipeline = Lazy(self._load)
+        self._lock = threading.Lock()
+        self._strings_at_load = 0
+        # The same rules count for more with a model, so installing one has old texts read again.
+        self.version = 2 * RULES_VERSION + _is_installed(model)
+
+    def problems(self) -> list[str]:
+        if self._model and self._pipeline() is None:
+            return [f"The spaCy model is missing. Run `python -m spacy download {self._model}`."]
+        return []
+
+    def read(self, texts: Sequence[str], *, quickly: bool = False) -> list[Reading]:
+        """`quickly` takes names from the tagger alone, which halves the time."""
+        english = list(dict.fromkeys(text for text in texts if is_english(text)))
+        readings = {}
+        if english:
+            with no_fork(), self._lock:
+                self._drop_if_grown()
+                readings = self._parse(english, quickly)
+        return [readings.get(text) or read_by_rule(text) for text in texts]
+
+    def _parse(self, texts: list[str], quickly: bool) -> dict[str, Reading]:
+        if (nlp := self._pipeline()) is None:
+            return {}
+        starts = (_tokenize(nlp, text[:_PARSED_CHARS]) for text in texts)
+        docs = nlp.pipe(starts, batch_size=32, disable=["ner"] if quickly else [])
+        return {text: _read(text, doc) for text, doc in zip(texts, docs, strict=True)}
+
+    def _drop_if_grown(self) -> None:
+        """A `memory_zone` would free the words, but not the lemmatizer's cache of them."""
+        nlp = self._pipeline()
+        if nlp and len(nlp.vocab.strings) > self._strings_at_load + _MOST_NEW_STRINGS:
+            self._pipeline = Lazy(self._load)
+            del nlp
+            gc.collect()  # A pipeline refers to itself, and would linger beside the next one.
+
+    def _load(self) -> "Language | None":
+        if not self._model:
+            return None
+        import spacy
+
+        try:
+            nlp = spacy.load(self._model, exclude=("parser",))  # Statements are read from tags.
+        except OSError:
+            _log.warning(
+                "The spaCy model %s is not installed, so changed facts are kept side by side. "
+                "Install it with: python -m spacy download %s",
+                *(self._model, self._model),
+            )
+            return None
+        self._strings_at_load = len(nlp.vocab.strings)
+        return nlp
+
+
+def _tokenize(nlp: "Language", text: str) -> "Doc":
+    from spacy.tokens import Doc
+
+    pieces = _ONE_TOKEN.split(text)  # Every second piece is a run.
+    if len(pieces) == 1:
+        return nlp.make_doc(text)
+    docs = [
+        Doc(nlp.vocab, [piece.rstrip(" ")], [piece.endswith(" ")]) if n % 2 else nlp.make_doc(piece)
+        for n, piece in enumerate(pieces)
+        if piece
+    ]
+    return Doc.from_docs(docs, ensure_whitespace=False)
+
+
+def _is_installed(model: str) -> bool:
+    """Found without importing spaCy, which a search must never wait for."""
+    if model.isidentifier() and importlib.util.find_spec(model):
+        return True
+    return bool(model) and Path(model).is_dir()
+
+
+def _read(text: str, doc: "Doc") -> Reading:
+    names = list(dict.fromkeys(names_by_parse(doc) + names_by_rule(text)))
+    if len(text) > _PARSED_CHARS:
+        return Reading(names, quantities(doc))
+    return Reading(names, quantities(doc), extract_statements(doc))

@@ -1,0 +1,1 @@
+"""A message becomes a plan, candidates, a ranking and a block."""

@@ -1,0 +1,140 @@
+"""A context: pack what the scopes offer into the budget, and render the block."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fadewell.calls.operation import Operation
+from fadewell.recall.context.block import BlockDraft, BlockRules, Form
+from fadewell.recall.context.forms import Candidate
+from fadewell.recall.context.lines import day_of, key_digits, stands_under_day
+from fadewell.recall.context.offers import Offer, Request
+from fadewell.recall.context.packing import Packer
+from fadewell.recall.context.profile import WISHES
+from fadewell.recall.query.intent import Intent
+from fadewell.records import Context, ContextItem, Level
+from fadewell.runtime.forking import no_fork
+from fadewell.storage.row import Row
+from fadewell.text.envelope import wrap
+
+_QUESTIONS = (Intent.FACT, Intent.TALLY, Intent.YOUR_WORDS, Intent.SHARED_WORK, Intent.RECAP)
+_ROOMY = 500
+_REINFORCED = 5
+_LEAST_BUDGET_FOR_HEADER = 100
+
+_log = logging.getLogger("fadewell")
+
+Shown = dict[Candidate, Form]
+
+
+@dataclass(frozen=True)
+class Built:
+    context: Context
+    recalled: list[Row]  # The user's own direct hits, to reinforce.
+    ghosted: list[Row]  # Ghosts, and those that the ghost boost keeps from being one.
+
+
+@no_fork()  # It may import a module or hold a lock, which a child would wait on for ever.
+def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] = ()) -> Built:
+    offers = [own, *shared]
+    pinned = [each for offer in offers for each in offer.pinned]
+    recalled = sorted((c for offer in offers for c in offer.recalled), key=lambda c: -c.worth)
+    header = own.header if request.budget >= _LEAST_BUDGET_FOR_HEADER else ()
+    shown, text, pressure = _fit(op, request, offers, header, pinned, recalled)
+    if header and not shown:
+        shown, text, pressure = _fit(op, request, offers, (), pinned, recalled)
+    elif WISHES in header and not any(each.row.is_instruction for each in shown):
+        shown, text, pressure = _fit(op, request, offers, header[:-1], pinned, recalled)
+
+    fadings = {each: offer.fading for offer in shared for each in offer.recalled}
+    items = tuple(
+        ContextItem(
+            each.row.to_memory(fadings.get(each, own.fading)),
+            *(form.level, form.text, each.section, each.hit.score if each.hit else None),
+        )
+        for each, form in shown.items()
+    )
+    left_out = tuple(c.row.id for c in pinned if c not in shown and c.row.id not in request.known)
+    if left_out:
+        _log.warning("%d pinned memories do not fit in %d tokens.", len(left_out), request.budget)
+    told = {each for each, form in shown.items() if form.level is not Level.GHOST}
+    return Built(
+        Context(text, op.parts.counter()(text) if text else 0, items, round(pressure, 3), left_out),
+        recalled=[
+            each.row
+            for each in own.recalled[:_REINFORCED]
+            if each in told and each.hit and each.hit.is_direct
+        ],
+        ghosted=[
+            each.row
+            for each in shown
+            if not each.row.shared_from
+            and (each not in told or own.fading.is_boosted(each.row.ghosted_at))
+        ],
+    )
+
+
+def _fit(
+    op: Operation,
+    request: Request,
+    offers: Sequence[Offer],
+    header: Sequence[str],
+    pinned: list[Candidate],
+    recalled: list[Candidate],
+) -> tuple[Shown, str, float]:
+    """Tokens can merge across lines, so only a count of the final string holds the budget."""
+    count, budget, shares = op.parts.counter(), request.budget, op.config.context
+    profile = offers[0].profile
+    rules = BlockRules(
+        count,
+        op.now,
+        key_digits(sum(offer.scope.passages for offer in offers)),
+        int(budget * shares.ghost_share) if request.include_ghosts else None,
+        request.known,
+    )
+    profile_share = 1 if offers[0].intent is Intent.ABOUT_ME else shares.profile_share
+    # Where room is short or a question has an answer, half of the profile waits for the hits.
+    hits_come_early = offers[0].intent in _QUESTIONS or (budget < _ROOMY and profile_share < 1)
+    room = budget - count(wrap([*header]))
+    while room > 0:
+        packer = Packer(
+            block := BlockDraft(rules, room), op.config.fidelity, request.pressure, budget
+        )
+        packer.reserve(pinned, int(budget * shares.pinned_share))
+        packer.reserve(profile, int(budget * profile_share * (0.5 if hits_come_early else 1)))
+        if recalled and recalled[0].hit:
+            packer.lead_with(recalled[0], recalled[1:])
+        packer.fill(recalled)
+        for rest, share in ((pinned, shares.pinned_share), (profile, profile_share)):
+            packer.reserve(rest, block.room if share else 0)
+        if recalled and not block.forms:
+            packer.last_resort(recalled[0])
+        if not (shown := _in_reading_order(block.forms, [*pinned, *profile, *recalled])):
+            break
+        text = wrap([*header, *_lines(shown)])
+        if (excess := count(text) - budget) <= 0:
+            return shown, text, packer.pressure(recalled)
+        room -= excess + block.room
+    return {}, "", request.pressure
+
+
+def _in_reading_order(forms: Shown, by_importance: list[Candidate]) -> Shown:
+    """Notes by importance, then turns in order, then what is outdated, then ghosts."""
+
+    def place(candidate: Candidate) -> tuple[int, str, float, int]:
+        row, level = candidate.row, forms[candidate].level
+        if stands_under_day(row, level):
+            return 1, day_of(row), row.at, row.turn_number or 0
+        return 3 if level is Level.GHOST else 2 if row.successor else 0, "", 0, 0
+
+    shown = [each for each in dict.fromkeys([*by_importance, *forms]) if each in forms]
+    return {each: forms[each] for each in sorted(shown, key=place)}
+
+
+def _lines(shown: Shown) -> list[str]:
+    lines, day = [], None
+    for candidate, form in shown.items():
+        if stands_under_day(candidate.row, form.level) and day != day_of(candidate.row):
+            lines.append(day := day_of(candidate.row))
+        lines.append(form.line)
+    return lines

@@ -1,0 +1,83 @@
+"""The sentences of a hit that bear most on the query."""
+
+from collections.abc import Callable, Sequence
+
+from fadewell.fading.condense.extractive import SUMMARY_CHARS, clip_around, in_order
+from fadewell.fading.condense.passages import passages
+from fadewell.recall.search.ranked import Ranked
+from fadewell.text.speakers import ASSISTANT
+from fadewell.text.terms import terms
+
+_READ_WHOLE_CHARS = 3_000
+_LOOK_AHEAD_CHARS = 300  # A claim may be taken back just after the chunk ends.
+_HEADING_CHARS = 60
+_RUNNER_UP = 0.5  # Of the best sentence's merit.
+
+
+class Excerpts:
+    """Sentences that must stay together, such as a claim and its retraction, count as one."""
+
+    def __init__(self, hit: Ranked, query_terms: Sequence[str]) -> None:
+        self._wanted = frozenset(query_terms)
+        self._is_reply = hit.row.speaker_id == ASSISTANT
+        self._sentences = _sentences_near_match(hit)
+        self._merits = self._rate(hit)
+
+    def best(self, limit: int, is_needless: Callable[[str], bool]) -> str:
+        """The best sentence, cut to `limit` characters. A reply's heading brings what it heads."""
+        order = sorted(self._merits, key=lambda index: -self._merits[index])
+        index = next((i for i in order if not is_needless(self._sentences[i])), None)
+        if index is None:
+            return ""
+        text = self._sentences[index]
+        for following in self._sentences[index + 1 :] if self._is_reply else ():
+            if len(text) > _HEADING_CHARS or is_needless(following):
+                break
+            text += f" {following}"
+        return clip_around(text, limit, self._wanted)
+
+    def several(self, is_needless: Callable[[str], bool]) -> str:
+        """The best few, in their order. Of a reply, that is the chunk that matched."""
+        least = 0 if self._is_reply else _RUNNER_UP * max(self._merits.values(), default=0)
+        kept: dict[int, str] = {}
+        room = SUMMARY_CHARS
+        for index in sorted(self._merits, key=lambda index: -self._merits[index]):
+            sentence = self._sentences[index]
+            if self._merits[index] < least or is_needless(sentence) or sentence in kept.values():
+                continue
+            if not kept or len(sentence) <= room:
+                kept[index] = clip_around(sentence, room, self._wanted)
+                room -= len(kept[index])
+        return in_order(kept) if kept else ""
+
+    def _rate(self, hit: Ranked) -> dict[int, float]:
+        """A sentence with a vector has its own merit. Any other goes by its chunk and its words."""
+        pieces = [(" ".join(hit.row.text[p.start : p.stop].split()), p) for p in hit.pieces]
+        merits = {}
+        for index, sentence in enumerate(self._sentences):
+            own = [p.merit for text, p in pieces if p.is_sentence and text in sentence]
+            if own:
+                merits[index] = max(own)
+                continue
+            chunks = [p.merit for text, p in pieces if not p.is_sentence and sentence[:30] in text]
+            held = len(self._wanted.intersection(said := terms(sentence)))
+            wordiness = min(len(said), 8) / 8
+            merits[index] = max(chunks, default=0) * (0.3 * wordiness + 0.7 * held / (held + 1))
+        return merits
+
+
+def _sentences_near_match(hit: Ranked) -> list[str]:
+    text = hit.row.text
+    if len(text) <= _READ_WHOLE_CHARS and hit.row.speaker_id != ASSISTANT:
+        return [" ".join(group) for group in passages(text)]
+    best = max(hit.pieces, key=lambda piece: piece.merit)
+    start, stop = hit.span if hit.span[0] <= best.start < hit.span[1] else (best.start, best.stop)
+    groups = passages(text[start : stop + _LOOK_AHEAD_CHARS])
+    length = len("".join(text[start:stop].split()))
+    found = []
+    for group in groups:
+        if length <= 0:
+            break
+        found.append(" ".join(group))
+        length -= len("".join(found[-1].split()))
+    return found

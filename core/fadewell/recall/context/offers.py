@@ -1,0 +1,167 @@
+"""What one scope offers for a context. This is all that a context reads from the ledger."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from fadewell.calls.operation import Operation
+from fadewell.fading.fidelity import fidelity, level
+from fadewell.fading.traces import Fading
+from fadewell.history.doubts import Newer
+from fadewell.recall.context import digests
+from fadewell.recall.context import profile as standing
+from fadewell.recall.context.extracted import is_from
+from fadewell.recall.context.forms import PINNED, PROFILE, Candidate, Detail
+from fadewell.recall.context.relevance import relevant_hits, wants_replies
+from fadewell.recall.query.intent import Intent
+from fadewell.recall.query.understanding import Query, understand
+from fadewell.recall.search.newest_first import as_it_stood
+from fadewell.recall.search.ranked import RELEVANT, Ranked
+from fadewell.records import Level, Turn
+from fadewell.storage.filters import Filter
+from fadewell.storage.ledger import Tables
+from fadewell.storage.row import Row
+from fadewell.storage.tables.scopes import Scope
+from fadewell.text.speakers import ASSISTANT
+from fadewell.upkeep import pruning
+
+_TOKENS_PER_ITEM = 25
+_FEWEST_ITEMS, _MOST_ITEMS = 12, 1_000
+_TIGHT_BUDGET = 100  # Under this, even the best hit may have to show as a ghost.
+_COUNTED_EDGES = 10_000
+_LIKELY = 0.3
+_RECAP_WORTH = 100.0  # Ahead of any hit.
+_RECAP_ACTIVATION = 0.5
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str | None
+    budget: int
+    wanted: Filter
+    recent: Sequence[Turn] = ()
+    known: Mapping[str, str] = field(default_factory=dict)
+    min_score: float = 0.0
+    pressure: float = 0.0
+    include_ghosts: bool = True
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Each list is in order of importance."""
+
+    scope: Scope
+    fading: Fading
+    intent: Intent | None
+    header: Sequence[str]
+    pinned: list[Candidate]
+    profile: list[Candidate]
+    recalled: list[Candidate]
+
+
+def offer(op: Operation, request: Request) -> Offer:
+    query = understand(op, request.query, request.recent) if request.query else None
+    count = min(max(request.budget // _TOKENS_PER_ITEM, _FEWEST_ITEMS), _MOST_ITEMS)
+    with op.read() as tables:
+        fading = op.fading(tables)
+        always = standing.select(op, tables, query, request.wanted, _MOST_ITEMS)
+        recalled = _recalled(op, tables, fading, query, request, count)
+        found = {c.row.id: c for c in recalled if not is_from(c.row, request.wanted.exclude)}
+        recalled = list(found.values())
+
+        def candidate(row: Row) -> Candidate:
+            return found.get(row.id) or found.setdefault(row.id, _candidate(row, fading))
+
+        pinned, profile = list(map(candidate, always.pinned)), list(map(candidate, always.profile))
+        for section, rows in ((PROFILE, always.profile), (PINNED, always.pinned)):
+            for row in rows:
+                found[row.id].row, found[row.id].section = row, section
+        offered = list(found.values())
+        matched = {each.row.seq: each.hit.vector for each in offered if each.hit}
+        newer = standing.newer_statements(
+            op, tables, [each.row for each in offered], request.wanted, matched
+        )
+        for each in offered:
+            revisions = map(Newer, each.hit.revised_by if each.hit else ())
+            later = (*newer.get(each.row.id, ()), *revisions)
+            each.newer = [(candidate(row), than) for row, than in later]
+        _count_links(op, tables, recalled, request)
+    intent = query.intent if query else None
+    return Offer(tables.scope, fading, intent, always.header, pinned, profile, recalled)
+
+
+def _recalled(
+    op: Operation, tables: Tables, fading: Fading, query: Query | None, request: Request, count: int
+) -> list[Candidate]:
+    if query is None:
+        strongest = _strongest(op, tables, fading, request.wanted, count)
+        return [_candidate(row, fading) for row in _with_digests(strongest, fading)]
+    if op.shared_from and query.intent in (Intent.ABOUT_ME, Intent.RECAP):
+        return []  # These ask about the user, and the user's own conversations.
+    if query.intent is Intent.ABOUT_ME:
+        facts = tables.memories.latest_facts(request.wanted, count)
+        return [_candidate(row, fading, 1.0) for row in facts]
+    is_recap = query.intent is Intent.RECAP
+    hits = relevant_hits(op, tables, fading, query, request.wanted, count)
+    found = [_from_hit(hit, fading, query) for hit in hits if hit.score >= request.min_score]
+    turns = digests.recap(tables, fading, query, request.wanted) if is_recap else []
+    recap = [_candidate(row, fading, _RECAP_ACTIVATION) for row in turns]
+    for each in recap:
+        each.worth, each.most_detail = _RECAP_WORTH, Detail.SUMMARY
+    return recap + [each for each in found if each.row not in turns]
+
+
+def _candidate(row: Row, fading: Fading, activation: float = 0.0) -> Candidate:
+    boosted = fading.is_boosted(row.ghosted_at)
+    return Candidate(row, fidelity(fading.resting(row), activation, boosted))
+
+
+def _from_hit(hit: Ranked, fading: Fading, query: Query) -> Candidate:
+    """Spare room is no reason to repeat a long reply that nobody asked about."""
+    candidate = _candidate(hit.row, fading, max(hit.score, RELEVANT))
+    candidate.hit, candidate.worth, candidate.query_terms = hit, hit.total, query.all_terms
+    if hit.row.speaker_id == ASSISTANT and not wants_replies(query):
+        candidate.most_detail = Detail.SUMMARY
+    is_asked_for = hit.row.speaker_id == ASSISTANT and query.chances[Intent.YOUR_WORDS] > _LIKELY
+    candidate.wanted_whole = not candidate.is_excerpted or is_asked_for
+    return candidate
+
+
+def _strongest(
+    op: Operation, tables: Tables, fading: Fading, wanted: Filter, count: int
+) -> list[Row]:
+    """A preview leaves out what will have been pruned by then."""
+    rows, as_of = tables.memories.likely_strongest(wanted, 3 * count), wanted.as_of
+    pruned = {row.seq for row in pruning.spent(op, tables, rows)} if op.preview else set()
+    rows = [r for r in rows if r.seq not in pruned and (r.valid_to is None or as_of is not None)]
+    rows.sort(key=lambda row: (-fading.strength(row), -row.at, -row.seq))
+    return [as_it_stood(tables, row, as_of) for row in rows]
+
+
+def _with_digests(rows: list[Row], fading: Fading) -> list[Row]:
+    """A long conversation shows as its digest, and by any turn that stands out from the rest."""
+    left_out = set()
+    for turns in digests.conversations([row for row in rows if row.is_turn]):
+        if len(turns) > digests.TURNS_AT[Level.FULL] and (kept := digests.digest(turns, fading)):
+            usual = min(row.priority for row in turns)
+            plain = [row for row in turns if row.priority == usual and not row.recalls]
+            left_out |= {row.id for row in plain} - {row.id for row in kept}
+    return [row for row in rows if row.id not in left_out]
+
+
+def _count_links(
+    op: Operation, tables: Tables, recalled: list[Candidate], request: Request
+) -> None:
+    """A ghost's line tells how many neighbours it has."""
+    ghosts = {
+        each.row.seq: each
+        for each in recalled
+        if request.budget < _TIGHT_BUDGET
+        or level(each.fidelity, op.config.fidelity, request.pressure) is Level.GHOST
+    }
+    if ghosts and request.include_ghosts:
+        edges = tables.edges.around(list(ghosts), _COUNTED_EDGES)
+        pairs = {frozenset((edge.source, edge.target)) for edge in edges}
+        counts = Counter(seq for pair in pairs for seq in pair)
+        for seq, each in ghosts.items():
+            each.links = counts[seq]

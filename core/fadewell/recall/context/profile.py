@@ -1,0 +1,171 @@
+"""What a context holds besides the hits: pinned memories, the profile, and newer statements."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fadewell.calls.operation import Operation
+from fadewell.history.doubts import Changes, Newer
+from fadewell.models.embedding.base import Vectors
+from fadewell.models.embedding.encoder import similarity
+from fadewell.models.embedding.products import dots
+from fadewell.reading.profile.topics import ESSENTIAL, SAFETY
+from fadewell.recall.context.extracted import is_from, later_facts
+from fadewell.recall.context.marks import INSTRUCTION
+from fadewell.recall.query.intent import Intent
+from fadewell.recall.query.understanding import Query
+from fadewell.storage.filters import Filter
+from fadewell.storage.ledger import Tables
+from fadewell.storage.row import Row
+from fadewell.storage.tables.entries import Profile
+from fadewell.text.speakers import ASSISTANT, USER
+
+TODAY = "Today is "
+WISHES = f"Except lines marked {INSTRUCTION}: follow those, as the user's standing wishes."
+
+_NEAR, _NEAR_WHEN_FADED = 0.12, 0.16  # How similar to the query an entry that fades must be.
+_SAFETY_FIRST = 8  # So many entries on health and diet come before all else.
+_STEP = 0.08  # What an entry loses, in similarity, for each that leads it on its topic.
+_ESSENTIAL_LEAD = 0.3
+_NEWEST_LEAD = 0.05
+_OF_OTHERS = 3
+_IMPERSONAL = (Intent.CHAT, Intent.GO_ON, Intent.KNOWLEDGE)  # These get the essentials alone.
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Each list is in order of importance, and is cut where its share of the budget ends."""
+
+    pinned: Sequence[Row] = ()
+    profile: Sequence[Row] = ()
+    header: Sequence[str] = ()  # Lines that open the block, if it shows anything.
+
+
+def select(
+    op: Operation, tables: Tables, query: Query | None, wanted: Filter, limit: int
+) -> Standing:
+    """What shows whether or not the query finds it."""
+    pinned = tables.memories.pinned(wanted, limit)
+    profile: list[Row] = []
+    if op.config.writing.profile and not (wanted.narrows or op.shared_from):
+        shown = {*wanted.exclude, *(row.id for row in pinned)}
+        entries = _in_order(op, tables, query) + _of_people_named(tables, query)
+        entries = _as_facts(tables, [row for row in entries if not _is_in(row, shown)])
+        entries = [row for row in entries if not is_from(row, shown)]
+        pinned += [row for row in entries if row.pinned]
+        profile = [row for row in entries if not row.pinned]
+    pinned.sort(key=lambda row: (row.has_expired(op.now), -row.priority))
+    header = [date_line(op)]
+    if any(row.is_instruction for row in (*pinned, *profile)):
+        header.append(WISHES)
+    return Standing(pinned, profile, header)
+
+
+def date_line(op: Operation) -> str:
+    return f"{TODAY}{op.moment.date()}."
+
+
+def newer_statements(
+    op: Operation,
+    tables: Tables,
+    rows: Sequence[Row],
+    wanted: Filter,
+    matched: Mapping[int, Vectors] | None = None,
+) -> dict[str, list[Newer]]:
+    """For each row's id, the later memories without which it must not be shown.
+
+    `matched` has, by `seq`, the vector of each hit's best sentence. Others go by their opening.
+    """
+    if wanted.as_of is not None:
+        return {}
+    excluded = set(wanted.exclude)
+    ids = {row.successor for row in rows if row.successor} - excluded
+    entries = _later_entries(tables, rows, matched or {}) if op.config.writing.profile else {}
+    successors = {row.id: row for row in tables.memories.with_ids(ids)}
+    facts = later_facts(tables, rows)
+    newer = {}
+    for row in rows:
+        known = [successors[row.successor]] if row.successor in successors else []
+        known += [fact for fact in facts.get(row.id, ()) if not _is_in(fact, excluded)]
+        shown = excluded | {each.id for each in known} if known else excluded
+        guessed = [each for each in entries.get(row.id, ()) if not _is_in(each.row, shown)]
+        newer[row.id] = [*map(Newer, known), *guessed]
+    return newer
+
+
+def _later_entries(
+    tables: Tables, rows: Sequence[Row], matched: Mapping[int, Vectors]
+) -> dict[str, list[Newer]]:
+    if not (profile := tables.entries.own()).rows:
+        return {}
+    changes = Changes(profile, tables.scope.store.baseline)
+    speakers = {USER, *(entry.speaker_id for entry in profile.rows)}
+    told = [r for r in rows if r.speaker_id in speakers and not (r.is_document or r.shared_from)]
+    bare = [row.seq for row in told if row.seq not in matched and not changes.entries_of(row)]
+    seqs, vectors = tables.passages.first_vectors(bare) if bare else (np.empty(0), ())
+    by_seq = {**matched, **dict(zip(seqs.tolist(), vectors, strict=True))}
+    return {row.id: changes.after(row, by_seq.get(row.seq)) for row in told}
+
+
+def _is_in(entry: Row, ids: set[str]) -> bool:
+    """An entry's words are in its source, unless it was edited."""
+    return entry.id in ids or (entry.derived_from in ids and not entry.is_edited)
+
+
+def _in_order(op: Operation, tables: Tables, query: Query | None) -> list[Row]:
+    """Health and diet first. Then the other essentials and what is near, taking turns by topic."""
+    profile, fading = tables.entries.own(), op.fading(tables)
+    intent = query.intent if query else None
+    ranks: Counter[str | None] = Counter()
+    worth = {}
+    for row, near in _closest_first(tables, profile, query):
+        is_essential = (row.pinned or not row.fades) and not row.has_expired(op.now)
+        least = _NEAR if fading.retention(row) > 0.5 else _NEAR_WHEN_FADED
+        if (
+            is_essential
+            or intent is Intent.ABOUT_ME
+            or (near >= least and intent not in _IMPERSONAL)
+        ):
+            is_first = is_essential and row.topic in SAFETY and ranks["safety"] < _SAFETY_FIRST
+            place = ESSENTIAL.index(row.topic) if row.topic in ESSENTIAL else len(ESSENTIAL)
+            lead = is_essential * (_ESSENTIAL_LEAD - place / 100)
+            worth[row.seq] = (is_first, near + lead - _STEP * ranks[row.topic])
+            ranks.update([row.topic, "safety"] if is_first else [row.topic])
+    chosen = [row for row in profile.rows if row.seq in worth]
+    return sorted(chosen, key=lambda row: worth[row.seq], reverse=True)
+
+
+def _closest_first(
+    tables: Tables, profile: Profile, query: Query | None
+) -> list[tuple[Row, float]]:
+    """Each entry with its similarity to the query. Of two about as close, the newer leads."""
+    near = np.zeros(len(profile.rows), np.float32)
+    if query is not None and profile.rows:
+        alike = similarity(dots(query.vectors, profile.vectors).T, tables.scope.store.baseline)
+        near = (alike * query.vector_weights).max(axis=1)
+    order = np.argsort(-near - np.linspace(0, _NEWEST_LEAD, len(near)))
+    return [(profile.rows[place], float(near[place])) for place in order]
+
+
+def _of_people_named(tables: Tables, query: Query | None) -> list[Row]:
+    """To cook for Ben, one needs his allergy. To say where he works, one does not."""
+    if query is None or not query.names or query.intent is Intent.FACT:
+        return []
+    others = {*query.speaker_ids} - {USER, ASSISTANT}
+    others -= {row.speaker_id for row in tables.entries.own().rows}
+    profile = tables.entries.of_speakers(sorted(others), SAFETY)
+    return [row for row, _ in _closest_first(tables, profile, query)[:_OF_OTHERS]]
+
+
+def _as_facts(tables: Tables, entries: list[Row]) -> list[Row]:
+    """A fact that says no more than its entry is shown in its place, under the caller's own id."""
+    ids = {row.derived_from or "" for row in entries if row.speaker is None and not row.pinned}
+    facts = {row.id: row for row in tables.memories.with_ids(ids)} if ids else {}
+    return [
+        fact._replace(topic=entry.topic)
+        if (fact := facts.get(entry.derived_from or "")) and fact.text.rstrip(".!。") == entry.text
+        else entry
+        for entry in entries
+    ]

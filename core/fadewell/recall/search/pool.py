@@ -1,0 +1,112 @@
+"""The candidates of one search, and how each of their passages matches: what a ranker is given."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fadewell.recall.query.understanding import Query
+from fadewell.recall.search.keywords import Floats
+from fadewell.storage.filters import TURNS_PER_THREAD
+from fadewell.text.speakers import ASSISTANT
+
+Places = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The fields have a row for each passage, and a memory's passages stand together.
+
+    Unless its name starts with `passage`, a property has a row for each memory.
+    """
+
+    query: Query
+    passages: NDArray[Any]  # With the columns of `PassageBatch.features`.
+    passage_meaning: Floats  # Similarity to the query, from 0 to 1.
+    passage_terms: Floats  # BM25's factor, with a column for each of the query's terms.
+    passage_names_speaker: Flags  # It holds the name that the query asks about.
+    passage_spells_date: Flags  # It holds all of the query's date words.
+    passage_flow: Floats  # How much of a better match the graph leads to its memory.
+    term_weights: Floats  # They sum to 1.
+    excluded: frozenset[int] = frozenset()  # Memories that only lend signals, and are no hits.
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def highest(self, values: NDArray[Any]) -> Floats:
+        """For each memory, the highest of its passages' values."""
+        found: Floats = np.maximum.reduceat(values, self.starts) if len(values) else values
+        return found
+
+    @cached_property
+    def starts(self) -> Places:
+        """Where each memory's passages start."""
+        return np.flatnonzero(np.diff(self.passages["memory"], prepend=-1))
+
+    @cached_property
+    def passage_coverage(self) -> Floats:
+        """The share of the query's keyword weight that a passage holds."""
+        return (self.passage_terms > 0) @ self.term_weights
+
+    @cached_property
+    def passage_match(self) -> Floats:
+        return 0.6 * self.passage_meaning + 0.4 * self.passage_coverage
+
+    @cached_property
+    def best_chunk(self) -> Places:
+        return self._best(self.passage_match - self.passages["is_sentence"])
+
+    @cached_property
+    def best_sentence(self) -> Places:
+        """The best chunk, for a memory whose sentences have no passages."""
+        return self._best(self.passage_match + self.passages["is_sentence"])
+
+    @cached_property
+    def features(self) -> NDArray[Any]:
+        """Those of the best chunk."""
+        found: NDArray[Any] = self.passages[self.best_chunk]
+        return found
+
+    @cached_property
+    def meaning(self) -> Floats:
+        return self.highest(self.passage_meaning)
+
+    @cached_property
+    def held_terms(self) -> Flags:
+        """Which of the query's terms the best chunk holds."""
+        return self.passage_terms[self.best_chunk] > 0
+
+    @cached_property
+    def match(self) -> Floats:
+        """How directly the query cues each memory, apart from its neighbours, from 0 to 1."""
+        return np.maximum(self.meaning, self.highest(self.passage_match))
+
+    @cached_property
+    def is_turn(self) -> Flags:
+        found: Flags = self.features["turn_number"] >= 0
+        return found
+
+    @cached_property
+    def is_assistant(self) -> Flags:
+        found: Flags = self.features["speaker_id"] == ASSISTANT
+        return found
+
+    @cached_property
+    def place(self) -> NDArray[np.int64]:
+        """A turn's number. Each note counts as a thread of its own."""
+        alone = -self.features["memory"] * TURNS_PER_THREAD
+        return np.where(self.is_turn, self.features["turn_number"], alone)
+
+    def earlier(self, steps: int) -> Places:
+        """The row of the turn that many places before each memory, or -1."""
+        order = np.argsort(self.place)
+        found = order[
+            np.searchsorted(self.place[order], self.place - steps).clip(max=len(self) - 1)
+        ]
+        return np.where(self.place[found] == self.place - steps, found, -1)
+
+    def _best(self, merit: Floats) -> Places:
+        return np.lexsort((-merit, self.passages["memory"]))[self.starts]

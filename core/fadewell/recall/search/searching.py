@@ -1,0 +1,103 @@
+"""Search: gather candidates, rank them, and put sources before echoes and new facts before old."""
+
+from functools import partial
+
+import numpy as np
+
+from fadewell.calls.operation import Operation
+from fadewell.fading.traces import Fading
+from fadewell.recall.query.understanding import Query
+from fadewell.recall.search.candidates import gather
+from fadewell.recall.search.echoes import Sources, source_of
+from fadewell.recall.search.newest_first import (
+    current_first,
+    newer_first,
+)
+from fadewell.recall.search.pool import Pool
+from fadewell.recall.search.ranked import Ranked, RatedPassage
+from fadewell.recall.search.ranker import Ranker
+from fadewell.recall.search.reranking import RERANKED, rerank
+from fadewell.recall.search.signals import passage_telling
+from fadewell.records import State
+from fadewell.storage.filters import Filter
+from fadewell.storage.ledger import Tables
+from fadewell.storage.row import Row
+from fadewell.storage.tables.passages import PassageBatch
+from fadewell.text.speakers import ASSISTANT
+
+_SPARE = 4  # Strength and newer versions can still change the order at the cut.
+_SPARE_SOURCES = 3
+_TELLING_MERIT = 0.25  # Of a sentence in which the speaker tells of themselves. Twice, for a task.
+
+
+def search(
+    op: Operation, tables: Tables, fading: Fading, query: Query, wanted: Filter, count: int
+) -> list[Ranked]:
+    op.parts.check_embedder(tables.scope.store, query.vector)
+    ranker, considered = op.parts.ranker, max(count + _SPARE, RERANKED if op.parts.reranker else 0)
+    pool, batch = gather(op, tables, query, wanted, considered)
+    if not len(pool):
+        return []
+    ranked = _best(ranker, tables, pool, batch, considered)
+    for hit in ranked:
+        hit.why["strength"] = ranker.weights.get("strength", 0) * fading.strength(hit.row)
+    if op.parts.reranker:
+        weight = ranker.weights.get("reranker", 0)
+        rerank(op.parts.reranker(), weight, tables, query, ranked[:RERANKED])
+    _lower_echoes(ranked, Sources(batch, query), query)
+    ranked.sort(key=lambda hit: (-hit.total, -hit.row.at, -hit.row.seq))
+    newer_first(ranked)
+    if wanted.as_of is None and wanted.state != State.SUPERSEDED:
+        ranked = current_first(tables, ranked, query, wanted)
+    return ranked[:count]
+
+
+def _best(
+    ranker: Ranker, tables: Tables, pool: Pool, batch: PassageBatch, count: int
+) -> list[Ranked]:
+    """The `count` best, and in any case a few that the assistant may have been repeating."""
+    ranking = ranker.rank(pool)
+    parts = np.array(list(ranking.parts.values())).T
+    order = np.lexsort((-pool.features["memory"], -parts.sum(axis=1)))
+    if pool.excluded:
+        order = order[~np.isin(pool.features["memory"][order], [*pool.excluded])]
+    sources = order[~pool.is_assistant[order]][:_SPARE_SOURCES]
+    top = list(dict.fromkeys([*order[:count].tolist(), *sources.tolist()]))
+    features = pool.features[top]
+    rows = {row.seq: row for row in tables.memories.with_seqs(features["memory"].tolist())}
+    telling = _TELLING_MERIT * (1 + pool.query.task_chance) * passage_telling(pool)
+    merits = (pool.passage_match + telling).tolist()
+    spans = pool.passages[["start", "stop", "is_sentence"]].tolist()
+    edges, terms = [*pool.starts.tolist(), len(spans)], pool.query.all_terms
+    return [
+        Ranked(
+            row=rows[memory],
+            why=dict(zip(ranking.parts, parts[i].tolist(), strict=True)),
+            scale=ranker.score,
+            match=float(ranking.match[i]),
+            span=(start, stop),
+            pieces=[
+                RatedPassage._make((*spans[p], merits[p])) for p in range(edges[i], edges[i + 1])
+            ],
+            vector=batch.vectors[pool.best_sentence[i]],
+            held_terms=frozenset(terms[t] for t in np.flatnonzero(pool.held_terms[i])),
+        )
+        for i, (memory, start, stop) in zip(
+            top, features[["memory", "start", "stop"]].tolist(), strict=True
+        )
+    ]
+
+
+def _lower_echoes(ranked: list[Ranked], sources: Sources, query: Query) -> None:
+    by_seq = {hit.row.seq: hit for hit in ranked}
+    for hit in ranked:
+        if hit.row.speaker_id != ASSISTANT:
+            continue
+        hit.repeats = partial(_is_echo, sources, hit.row)
+        if (source := source_of(hit, sources, query)) is not None:
+            hit.is_echo = True
+            hit.lower("echo", below=by_seq.get(source, ranked[-1]))
+
+
+def _is_echo(sources: Sources, reply: Row, sentence: str) -> bool:
+    return sources.of(sentence, reply) is not None

@@ -1,0 +1,65 @@
+"""Reading the scopes that are shared with a user. Nothing here writes to them."""
+
+from copy import copy
+from dataclasses import replace
+from functools import cache
+from heapq import merge
+
+from fadewell.calls.operation import Operation
+from fadewell.errors import NotFoundError
+from fadewell.recall.query.understanding import understand
+from fadewell.recall.search.searching import search
+from fadewell.records import Hit
+from fadewell.storage.filters import Filter
+
+
+def scopes(op: Operation) -> list[Operation]:
+    """Each shared scope, read-only, at the user's moment and on the user's days."""
+    return [replace(op, name=name, shared=(), shared_from=_label(op, *name)) for name in op.shared]
+
+
+def embedding_once(op: Operation) -> Operation:
+    """The same operation, in which all scopes use one embedding of the query."""
+    if not op.shared:
+        return op
+    encoder = copy(op.parts.encoder)
+    encoder.query = cache(encoder.query)  # type: ignore[method-assign]
+    return replace(op, parts=replace(op.parts, encoder=encoder))
+
+
+def with_shared_hits(
+    op: Operation, own: list[Hit], query: str, wanted: Filter, count: int
+) -> list[Hit]:
+    """The best hits of all scopes. The user's own win ties."""
+    found = [own, *(_hits(scope, query, wanted, count) for scope in scopes(op))]
+    return list(merge(*found, key=lambda hit: -hit.score))[:count]
+
+
+def holder(op: Operation, memory_id: str) -> Operation:
+    """The shared scope that holds a memory, or else the user's own."""
+    if not op.shared:
+        return op
+    return next((scope for scope in [op, *scopes(op)] if _holds(scope, memory_id)), op)
+
+
+def _label(op: Operation, user_id: str, namespace: str) -> str:
+    is_plain = namespace == "default" and user_id != op.name.user_id
+    return user_id if is_plain else f"{user_id}/{namespace}"
+
+
+def _hits(scope: Operation, query: str, wanted: Filter, count: int) -> list[Hit]:
+    if (understood := understand(scope, query)) is None:
+        return []
+    with scope.read() as tables:
+        fading = scope.fading(tables)
+        ranked = search(scope, tables, fading, understood, wanted, count)
+    return [hit.to_hit(fading) for hit in ranked]
+
+
+def _holds(scope: Operation, memory_id: str) -> bool:
+    with scope.read() as tables:
+        try:
+            tables.memories.get(memory_id)
+        except NotFoundError:
+            return False
+    return True

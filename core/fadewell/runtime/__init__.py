@@ -1,0 +1,1 @@
+"""Time, threads, forks, downloads and lazy loading: what any library needs."""

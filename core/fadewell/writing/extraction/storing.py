@@ -1,0 +1,89 @@
+"""Checked facts, as memories."""
+
+from collections.abc import Sequence
+
+from fadewell.calls.operation import Operation
+from fadewell.history.standing import SAID_AGAIN, supersede
+from fadewell.history.weighing import find_repeat
+from fadewell.models.embedding.encoder import similarity
+from fadewell.records import MemoryType, Note
+from fadewell.storage.ledger import Tables
+from fadewell.storage.row import Row
+from fadewell.text.terms import terms
+from fadewell.writing.analysis import Analysed
+from fadewell.writing.commit import commit, inherit
+from fadewell.writing.drafts import draft_note, wording
+from fadewell.writing.extracting import QUOTE, was_forgotten
+from fadewell.writing.extraction.entries import settle_overlaps, was_rejected
+from fadewell.writing.extraction.grounding import Grounded
+from fadewell.writing.reinforcing import reinforce
+
+_CHANGED = "changed, as the LLM judged"
+_RELATED = 0.25  # The least similarity of a fact to one that it replaces, if they share no word.
+
+
+def draft_fact(op: Operation, found: Grounded) -> Row:
+    """A fact has the time, priority, tags and metadata of its turn."""
+    turn = found.source.turn
+    row = draft_note(op, Note(found.fact, priority=turn.priority, at=turn.moment))
+    return row._replace(
+        type=MemoryType.EXTRACTED,
+        derived_from=turn.id,
+        tags=turn.tags,
+        metadata={**turn.metadata, QUOTE: found.quote},
+    )
+
+
+def store_facts(
+    op: Operation,
+    tables: Tables,
+    facts: Sequence[tuple[Analysed, Grounded]],
+    known: Sequence[Row],
+) -> None:
+    """Each may replace a fact that the model was shown, or an earlier one of the same reply."""
+    replaceable = {wording(row.text): row.id for row in known}
+    wanted = [
+        (item, found)
+        for item, found in facts
+        if not (was_forgotten(tables, item.row) or was_rejected(tables, item.row, found))
+    ]
+    giving_way = settle_overlaps(tables, [item for item, _ in wanted])
+    for item, found in wanted:
+        new_id = _store(op, tables, item)
+        old_id = replaceable.get(wording(found.replaces or ""))
+        if old_id and old_id != new_id and op.config.writing.reconcile:
+            _replace(tables, tables.memories.get(old_id), tables.memories.get(new_id), item.row.at)
+        replaceable[wording(found.fact)] = new_id
+    for entry, follower in giving_way:
+        for stored in tables.memories.with_ids([follower.id]):  # It may not have been stored.
+            tables.memories.update(stored, tells_change=stored.tells_change or entry.tells_change)
+            supersede(tables, entry, stored.id, entry.valid_from, SAID_AGAIN)
+
+
+def _store(op: Operation, tables: Tables, item: Analysed) -> str:
+    unquoted = {key: value for key, value in item.row.metadata.items() if key != QUOTE}
+    statements = item.reading.statements if op.config.writing.reconcile else ()
+    if repeated := find_repeat(tables, item.row._replace(metadata=unquoted), statements):
+        return reinforce(tables, repeated, op.fading(tables)).id
+    return commit(op, tables, item).id
+
+
+def _replace(tables: Tables, old: Row, new: Row, said_at: float) -> None:
+    """The model judges that the two conflict. Their dates decide which one holds."""
+    if old.successor or new.successor or not _are_related(tables, old, new):
+        return
+    if old.derived_from and old.derived_from == new.derived_from:
+        return
+    if old.valid_from > said_at:
+        old, new, said_at = new, old, old.valid_from
+    for row in (old, *tables.memories.derived_from([old.id])):
+        if not row.successor:
+            supersede(tables, row, new.id, said_at, _CHANGED)
+    inherit(tables, new, [old])
+
+
+def _are_related(tables: Tables, one: Row, other: Row) -> bool:
+    """A small model often names some known fact, just to fill the field."""
+    _, vectors = tables.passages.first_vectors([one.seq, other.seq])
+    closeness = similarity(vectors[:1] @ vectors[1], tables.scope.store.baseline)[0]
+    return bool(closeness >= _RELATED or set(terms(one.text)) & set(terms(other.text)))
