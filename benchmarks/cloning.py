@@ -100,7 +100,7 @@ def _topics(db: Connection, shifts: list[int]) -> Iterator[tuple[int, float, int
         row = decode_row(values)
         for key in set(keys_of(row, Statement.from_json(body))):
             for shift in shifts:
-                yield digest(str(scope + shift), str(row.speaker_id), key), at, seq + shift
+                yield digest(str(scope + shift), str(row.speaker.id), key), at, seq + shift
 
 
 def _labels(db: Connection, shifts: list[int]) -> Iterator[tuple[Any, ...]]:

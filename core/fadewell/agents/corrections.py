@@ -27,10 +27,12 @@ class Correction:
 
 def version(row: Row, now: float) -> int:
     """Changes when a memory stops holding, or holds again. Being said again is no change."""
-    successor = None if row.reason == SAID_AGAIN else row.successor
+    successor = None if row.standing.reason == SAID_AGAIN else row.standing.successor
     if successor is None and not row.has_expired(now):
         return PLAIN
-    return digest(str((row.valid_to is None, row.has_expired(now))), *row.outdated)
+    return digest(
+        str((row.standing.valid_to is None, row.has_expired(now))), *row.standing.outdated
+    )
 
 
 def due(
@@ -50,7 +52,7 @@ def due(
     corrections, given = [], set()
     for row in changed:
         new = _latest(port, row)
-        if new and (new.id in given or (new.id in in_prompt and row.reason != EDITED)):
+        if new and (new.id in given or (new.id in in_prompt and row.standing.reason != EDITED)):
             new = None
         given.add(new.id if new else "")
         corrections.append(Correction(_line(row, new, now), row, new))
@@ -61,10 +63,10 @@ def _latest(port: AgentPort, row: Row) -> Row | None:
     """The last of its successors, since there may have been several changes."""
     latest = None
     for _ in range(_LONGEST_CHAIN):
-        if not row.successor or not (found := port.rows([row.successor])):
+        if not row.standing.successor or not (found := port.rows([row.standing.successor])):
             break
-        latest = row = found[row.successor]
-        if row.valid_to is None:
+        latest = row = found[row.standing.successor]
+        if row.standing.valid_to is None:
             break
     return latest
 
@@ -72,8 +74,12 @@ def _latest(port: AgentPort, row: Row) -> Row | None:
 def _line(old: Row, new: Row | None, now: float) -> str:
     if version(old, now) == PLAIN:
         return f'Correction: "{_short(old.text, _OLD_CHARS)}" holds again.'
-    part = "; ".join(old.outdated) if old.valid_to is None and old.outdated else old.text
-    verdict = "has expired" if old.successor is None else "is outdated"
+    part = (
+        "; ".join(old.standing.outdated)
+        if old.standing.valid_to is None and old.standing.outdated
+        else old.text
+    )
+    verdict = "has expired" if old.standing.successor is None else "is outdated"
     line = f'Correction: "{_short(part, _OLD_CHARS)}" {verdict}.'
     return f"{line} Now ({new.moment.date()}): {_short(new.text, _NEW_CHARS)}" if new else line
 

@@ -80,7 +80,9 @@ def _compare(note: Note, old: Row | None, changes: _Changes, report: IndexReport
         changes.written.append(note)
     elif old.text != note.text:
         report.updated += 1
-        changes.written.append(replace(note, pinned=bool(old.pinned), priority=old.priority))
+        changes.written.append(
+            replace(note, pinned=bool(old.trace.pinned), priority=old.trace.priority)
+        )
     else:
         report.unchanged += 1
         own = dict(old.metadata)

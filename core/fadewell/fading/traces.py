@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
-from typing import Protocol
+from typing import NamedTuple
 
 from fadewell.config import Config
 from fadewell.fading import curve, fidelity
@@ -13,21 +13,17 @@ from fadewell.runtime.clock import DAY, from_seconds
 from fadewell.runtime.zones import wall_seconds
 
 
-class Trace(Protocol):
-    """What the curve needs to know of a memory."""
+class Trace(NamedTuple):
+    """What places a memory on the curve: its rate of fading, and how it has been used."""
 
-    @property
-    def kind(self) -> str: ...
-    @property
-    def priority(self) -> int: ...
-    @property
-    def pinned(self) -> int: ...
-    @property
-    def fades(self) -> int: ...
-    @property
-    def stability(self) -> float: ...
-    @property
-    def reinforced_at(self) -> float: ...
+    kind: str
+    priority: int
+    pinned: int
+    fades: int
+    stability: float
+    reinforced_at: float
+    ghosted_at: float | None = None
+    recalls: Sequence[tuple[float, float]] = ()  # When, and the stability from then on.
 
 
 @dataclass(frozen=True)

@@ -34,9 +34,9 @@ class Changes:
     def __init__(self, profile: Profile, baseline: float) -> None:
         self._rows, self._vectors, self._baseline = profile.rows, profile.vectors, baseline
         self._places = {row.id: place for place, row in enumerate(self._rows)}
-        self._topics = np.array([row.topic for row in self._rows])
+        self._topics = np.array([row.findings.topic for row in self._rows])
         self._sources = np.array([row.derived_from for row in self._rows])
-        self._is_news = np.array([row.tells_change for row in self._rows], bool)
+        self._is_news = np.array([row.findings.tells_change for row in self._rows], bool)
         self._times = np.array([row.at for row in self._rows])
         self._seqs = np.array([row.seq for row in self._rows])
 
@@ -73,14 +73,14 @@ class Changes:
         later = (self._times > row.at) | ((self._times == row.at) & (self._seqs > row.seq))
         later &= self._sources != (row.derived_from or row.id)
         alike = similarity(self._vectors @ vector, self._baseline)
-        in_topic = self._topics == (row.topic or "")
-        least_in_topic = 0 if row.topic in NARROW else _NEWS_IN_TOPIC
-        least = _NEWS if row.topic else _NEWS_OF_PLAIN_TURN
+        in_topic = self._topics == (row.findings.topic or "")
+        least_in_topic = 0 if row.findings.topic in NARROW else _NEWS_IN_TOPIC
+        least = _NEWS if row.findings.topic else _NEWS_OF_PLAIN_TURN
         news = later & self._is_news & (alike >= np.where(in_topic, least_in_topic, least))
         if news.any():
             yield int(np.argmax(news * (1 + alike)))
             yield int(np.flatnonzero(news & in_topic if (news & in_topic).any() else news)[-1])
         same = later & (alike >= np.where(in_topic, _SAME_MATTER_IN_TOPIC, _SAME_MATTER))
-        same |= later & in_topic & (row.topic in NARROW)
+        same |= later & in_topic & (row.findings.topic in NARROW)
         if same.any() and not news_only:
             yield int(np.argmax(same * (1 + alike)))

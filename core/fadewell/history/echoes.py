@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import UNREAD, Row
 from fadewell.storage.task_names import ANALYSE
@@ -21,7 +22,7 @@ _NEXT_TURNS = (1, 2, 3)
 
 def replies_that_repeat(tables: Tables, forgotten: Sequence[Row]) -> list[tuple[Row, str]]:
     """Each such reply, and what is left of its text without the echoes."""
-    sources = [r for r in forgotten if r.speaker_id != ASSISTANT and not r.is_document]
+    sources = [r for r in forgotten if r.speaker.id != ASSISTANT and not r.is_document]
     sources = sources[:_MOST_SOURCES]
     said = [(row.at, term_digests(row.text[:_READ_CHARS])) for row in sources]
     doomed = {row.seq for row in forgotten}
@@ -35,8 +36,8 @@ def replies_that_repeat(tables: Tables, forgotten: Sequence[Row]) -> list[tuple[
 
 def store_again(tables: Tables, reply: Row, text: str) -> None:
     """Put a deleted reply back in its place with other words, which the queue will analyse."""
-    unread = reply._replace(reader_version=UNREAD, condenser=None, summary=None, essence=None)
-    tables.memories.insert(unread._replace(text=text, dates={}, borrowed=()))
+    unread = with_columns(reply, reader_version=UNREAD, condenser=None, summary=None, essence=None)
+    tables.memories.insert(with_columns(unread, text=text, dates={}, borrowed=()))
     tables.jobs.add(ANALYSE, reply.id)
 
 
@@ -51,7 +52,7 @@ def _replies(tables: Tables, sources: list[Row], said: list[frozenset[int]]) -> 
     likely = seqs[np.argsort(-held, kind="stable")][: min((held > 1).sum(), _MOST_REPLIES)]
     rows = tables.memories.with_ids(set(tables.passages.owner_ids(likely.tolist()).values()))
     rows += tables.memories.with_seqs(tables.threads.memories_in(numbers))
-    return list({row.seq: row for row in rows if row.speaker_id == ASSISTANT}.values())
+    return list({row.seq: row for row in rows if row.speaker.id == ASSISTANT}.values())
 
 
 def _without_echoes(text: str, sources: list[frozenset[int]]) -> str:

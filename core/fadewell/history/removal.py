@@ -35,7 +35,9 @@ def retract(tables: Tables, rows: Sequence[Row]) -> None:
 
     All that they had outdated holds again. For an entry, so does the source of what it outdated.
     """
-    doomed = _with_predecessors(tables, rows, lambda row, _: row.reason in {EDITED, SAID_AGAIN})
+    doomed = _with_predecessors(
+        tables, rows, lambda row, _: row.standing.reason in {EDITED, SAID_AGAIN}
+    )
     note_forgotten(tables, doomed)
     mark_forgotten(tables, doomed)
     doomed += tables.memories.derived_from(row.id for row in doomed)
@@ -45,7 +47,7 @@ def retract(tables: Tables, rows: Sequence[Row]) -> None:
     wrong_sources = {row.derived_from for row in doomed if row.derived_from}
     ids = {i for row in outdated for i in (row.id, row.derived_from) if i} - wrong_sources
     for row in tables.memories.with_ids(ids):
-        if row.successor in wrong_sources:
+        if row.standing.successor in wrong_sources:
             reopen(tables, row)
 
 
@@ -80,7 +82,7 @@ def _with_predecessors(
         earlier = [
             row
             for row in tables.memories.succeeded_by(frontier)
-            if row.id not in found and belongs(row, found[row.successor or ""])
+            if row.id not in found and belongs(row, found[row.standing.successor or ""])
         ]
         found |= {row.id: row for row in earlier}
         frontier = [row.id for row in earlier]
@@ -90,4 +92,4 @@ def _with_predecessors(
 def _is_version_of(row: Row, successor: Row) -> bool:
     """What a turn, or a fact from one, outdated is no version of it. Nor is an entry of a fact."""
     alike = not (successor.is_turn or successor.is_extracted) and row.is_entry == successor.is_entry
-    return row.state == State.SUPERSEDED and (row.reason == EDITED or alike)
+    return row.state == State.SUPERSEDED and (row.standing.reason == EDITED or alike)

@@ -31,14 +31,18 @@ class Claim(NamedTuple):
 def find_repeat(tables: Tables, row: Row, statements: Sequence[Statement]) -> Row | None:
     """The current fact that already says all that this one does."""
     for other in tables.memories.with_fingerprint(wording(row.text)):
-        if _may_merge(other, row) and other.successor is None and _is_unbroken(tables, row, other):
+        if (
+            _may_merge(other, row)
+            and other.standing.successor is None
+            and _is_unbroken(tables, row, other)
+        ):
             return other
     if not statements or any(statement.opaque for statement in statements):
         return None
     keys = {key for statement in statements for key in statement.keys}
     current = [
         claim
-        for claim in _claims(tables, tables.statements.about(row.speaker_id, keys, row.valid_from))
+        for claim in _claims(tables, tables.statements.about(row.speaker.id, keys, row.valid_from))
         if claim.stored.ended_at is None and _may_merge(claim.row, row)
     ]
     for other in {claim.row.seq: claim.row for claim in current}.values():
@@ -60,7 +64,7 @@ def record_statements(tables: Tables, row: Row, statements: Sequence[Statement])
         Claim(
             tables.statements.insert(
                 StatementRow(row.seq, statement.to_json(), row.valid_from),
-                *(row.speaker_id, keys_of(row, statement)),
+                *(row.speaker.id, keys_of(row, statement)),
             ),
             row,
         )
@@ -90,7 +94,7 @@ def reconcile(tables: Tables, claims: Sequence[Claim]) -> list[Row]:
     late: dict[int, Row] = {}
     for claim in claims:
         keys = keys_of(claim.row, claim.statement)
-        rivals = tables.statements.about(claim.row.speaker_id, keys, claim.stored.stated_at)
+        rivals = tables.statements.about(claim.row.speaker.id, keys, claim.stored.stated_at)
         claim = _despite_clock_steps(tables, claim, rivals)
         for older, newer, reason in _conflicts(tables, claim, rivals):
             _end(tables, older, newer, reason)
@@ -111,7 +115,7 @@ def reconcile_again(tables: Tables, statements: list[StatementRow]) -> None:
         tables.statements.end(statement.seq, None, None, None)
     for claim in _claims(tables, statements):
         keys = keys_of(claim.row, claim.statement)
-        rivals = tables.statements.about(claim.row.speaker_id, keys, claim.stored.stated_at)
+        rivals = tables.statements.about(claim.row.speaker.id, keys, claim.stored.stated_at)
         opened = claim._replace(stored=claim.stored._replace(ended_at=None))
         for older, newer, reason in _conflicts(tables, opened, rivals):
             if older is opened:
@@ -182,7 +186,7 @@ def _ends(older: Claim, newer: Claim) -> str | None:
         newer.row.derived_from and older.row.derived_from == newer.row.derived_from
     ):
         return None
-    if newer.row.kind == Kind.ASSUMPTION and older.row.kind != Kind.ASSUMPTION:
+    if newer.row.trace.kind == Kind.ASSUMPTION and older.row.trace.kind != Kind.ASSUMPTION:
         return None
     verdict = relate(older.statement, newer.statement)
     if verdict.relation is Relation.OUTDATES:
@@ -200,8 +204,8 @@ def _may_merge(known: Row, new: Row) -> bool:
         and (new.is_extracted or not known.is_extracted)  # Else it would go with that one's turn.
         and known.seq != new.seq
         and known.state != State.SUPERSEDED
-        and (known.kind, known.dates) == (new.kind, new.dates)
-        and (new.kind != Kind.EPISODE or abs(known.at - new.at) < DAY)
+        and (known.trace.kind, known.findings.dates) == (new.trace.kind, new.findings.dates)
+        and (new.trace.kind != Kind.EPISODE or abs(known.at - new.at) < DAY)
         and _metadata_agrees(known, new)
         and not differ_in_case(known.text, new.text)
     )

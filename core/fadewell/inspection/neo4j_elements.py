@@ -37,14 +37,14 @@ def _memory(row: Row) -> Node:
     properties = memory_attributes(row) | {
         "id": row.id,
         "type": row.type.value,
-        "topic": row.topic,
-        "role": row.role,
+        "topic": row.findings.topic,
+        "role": row.speaker.role,
         "source_id": row.source_id,
         "tags": list(row.tags),
-        "pinned": bool(row.pinned),
-        "reason": row.reason,
+        "pinned": bool(row.trace.pinned),
+        "reason": row.standing.reason,
         "at": row.moment,
-        "valid_to": None if row.valid_to is None else from_seconds(row.valid_to),
+        "valid_to": None if row.standing.valid_to is None else from_seconds(row.standing.valid_to),
         "expires": None if row.expires_at is None else from_seconds(row.expires_at),
     }
     return Node(Ref(MEMORY, row.id), properties, row.seq)

@@ -58,7 +58,7 @@ def links(tables: Tables, fading: Fading, row: Row) -> list[Link]:
         for e in edges
     ]
     versions = tables.memories.succeeded_by([row.id]) + tables.memories.with_ids(
-        [row.successor or ""]
+        [row.standing.successor or ""]
     )
     found += [Link(v.to_memory(fading), "supersedes", 1.0) for v in versions if not v.is_entry]
     return sorted(found, key=lambda link: -link.weight)
@@ -85,8 +85,8 @@ def read_piece(tables: Tables, rows: list[Row], *, arriving: bool = False) -> Pi
         tables.memories.succeeded_by(ids) + tables.memories.derived_from(ids) if arriving else []
     )
     for row in {row.seq: row for row in rows + related}.values():
-        if row.successor and (row.seq in by_seq or row.successor in ids):
-            edges.append(GraphEdge(row.successor, row.id, "supersedes"))
+        if row.standing.successor and (row.seq in by_seq or row.standing.successor in ids):
+            edges.append(GraphEdge(row.standing.successor, row.id, "supersedes"))
         if row.derived_from and (row.seq in by_seq or row.derived_from in ids):
             edges.append(GraphEdge(row.id, row.derived_from, "derived_from"))
     mentions = [(by_seq[seq], name) for seq, name in tables.edges.mentions(seqs)]
@@ -104,7 +104,7 @@ def whole_graph(tables: Tables, fading: Fading) -> "nx.MultiDiGraph":
         piece = read_piece(tables, rows)
         edges += piece.edges
         for row in rows:
-            faded = {"level": fading.level(row).value, "strength": fading.strength(row)}
+            faded = {"level": fading.level(row.trace).value, "strength": fading.strength(row.trace)}
             graph.add_node(row.id, label="Memory", **_present(memory_attributes(row)), **faded)
         for row, name in piece.mentions:
             graph.add_edge(row.id, _entity(graph, name), type="mentions")
@@ -126,12 +126,12 @@ def whole_graph(tables: Tables, fading: Fading) -> "nx.MultiDiGraph":
 def memory_attributes(row: Row) -> dict[str, object]:
     return {
         "text": row.text,
-        "kind": row.kind,
+        "kind": row.trace.kind,
         "state": row.state,
-        "speaker": row.speaker,
+        "speaker": row.speaker.name,
         "thread": row.thread,
         "at": row.moment.isoformat(),
-        "superseded_by": row.successor,
+        "superseded_by": row.standing.successor,
     }
 
 
@@ -160,7 +160,7 @@ def _claim(row: Row, stored: StatementRow) -> Claim | None:
     statement = Statement.from_json(stored.body)
     if statement.opaque or not statement.object:
         return None
-    speaker = row.speaker or "user"
+    speaker = row.speaker.name or "user"
     subject = re.sub(r"^(?:I$|my\b)", lambda m: speaker + "'s" * (m[0] == "my"), statement.subject)
     is_current = stored.ended_at is None and statement.aspect is not Aspect.PAST
     return Claim(row, stored.seq, subject or speaker, statement, is_current)

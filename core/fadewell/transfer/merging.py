@@ -38,9 +38,10 @@ class Entry(NamedTuple):
             text=digest(row.text),
             fingerprint=row.fingerprint if current else None,
             identity=digest(row.source_id) if row.source_id else _fact_identity(row),
-            owner=row.derived_from or (row.successor if row.reason == EDITED else None),
+            owner=row.derived_from
+            or (row.standing.successor if row.standing.reason == EDITED else None),
             is_turn=row.is_turn,
-            outdated=row.successor is not None,
+            outdated=row.standing.successor is not None,
             counts=not row.is_entry,
         )
 
@@ -81,7 +82,11 @@ def plan_merge(tables: Tables, outline: Outline) -> Plan:
 
 
 def _fact_identity(row: Row) -> int:
-    return digest(row.text, row.kind, json.dumps([row.tags, row.metadata, row.dates, row.pinned]))
+    return digest(
+        row.text,
+        row.trace.kind,
+        json.dumps([row.tags, row.metadata, row.findings.dates, row.trace.pinned]),
+    )
 
 
 def _counterparts(tables: Tables, outline: Outline) -> Iterator[tuple[str, Row]]:

@@ -173,7 +173,7 @@ def _insert_statements(tables: Tables, plan: Plan, record: MemoryRecord, row: Ro
     for stated in record.statements:
         stored = to_statement(stated, row.seq, plan.aliases)
         keys = keys_of(row, Statement.from_json(stored.body))
-        claims.append(Claim(tables.statements.insert(stored, row.speaker_id, keys), row))
+        claims.append(Claim(tables.statements.insert(stored, row.speaker.id, keys), row))
     return claims
 
 
@@ -185,6 +185,6 @@ def _meets_own(tables: Tables, outline: Outline, claim: Claim) -> bool:
     if claim.stored.ended_at is not None:
         return False
     keys = keys_of(claim.row, claim.statement)
-    rivals = tables.statements.about(claim.row.speaker_id, keys, claim.stored.stated_at)
+    rivals = tables.statements.about(claim.row.speaker.id, keys, claim.stored.stated_at)
     rows = tables.memories.with_seqs({rival.memory for rival in rivals if rival.ended_at is None})
     return any(row.id not in outline.entries or outline.entries[row.id].outdated for row in rows)

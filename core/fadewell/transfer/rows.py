@@ -6,12 +6,13 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from fadewell.runtime.clock import from_seconds
+from fadewell.storage.columns import COLUMNS, columns_of, row_of, with_columns
 from fadewell.storage.row import Row
 from fadewell.storage.tables.statements import StatementRow
 from fadewell.transfer.archive import Linked, MemoryRecord, Stated
 
 # These mean nothing elsewhere, or travel inside `at`.
-_LOCAL = ("seq", "turn_number", "shared_from", "utc_offset")
+_LOCAL = ("seq", "turn_number", "utc_offset")
 _TIMES = (
     *("created_at", "valid_from", "valid_to", "reinforced_at", "ghosted_at", "expires_at"),
     *("stated_at", "ended_at"),
@@ -21,7 +22,7 @@ _TIMES = (
 def to_record(
     row: Row, statements: list[StatementRow], mentions: list[str], links: list[Linked]
 ) -> MemoryRecord:
-    fields = {name: value for name, value in row._asdict().items() if name not in _LOCAL}
+    fields = {name: value for name, value in columns_of(row).items() if name not in _LOCAL}
     fields |= {"at": row.moment, "memory_type": fields.pop("type")}
     return MemoryRecord(
         **_with_moments(fields),
@@ -32,8 +33,9 @@ def to_record(
 
 
 def to_row(record: MemoryRecord, aliases: Mapping[str, str]) -> Row:
-    fields = _with_seconds({name: value for name, value in record if name in Row._fields})
-    return Row(**fields, utc_offset=0)._replace(
+    fields = _with_seconds({name: value for name, value in record if name in COLUMNS})
+    return with_columns(
+        row_of(fields | {"utc_offset": 0, "turn_number": None, "seq": 0}),
         type=record.memory_type,
         kind=record.kind.value,
         state=record.state.value,

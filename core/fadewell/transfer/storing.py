@@ -10,6 +10,7 @@ from fadewell.calls import checks
 from fadewell.calls.operation import Operation
 from fadewell.history.removal import delete
 from fadewell.records import Action, Note, Saved, Turn
+from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import ScopeName, Tables
 from fadewell.text.digest import digest
 from fadewell.text.speakers import ME, OTHER
@@ -130,9 +131,17 @@ def _recast(op: Operation, thread: str, turns: list[Turn], saved: list[Saved]) -
         if one.action is Action.UNCHANGED and turn.role in (ME, OTHER)
     }
     with op.read() as tables:
-        miscast = [row for row in tables.memories.with_ids(known) if row.role != known[row.id].role]
+        miscast = [
+            row for row in tables.memories.with_ids(known) if row.speaker.role != known[row.id].role
+        ]
     drafts = [
-        draft._replace(id=old.id, turn_number=old.turn_number, pinned=old.pinned, fades=old.fades)
+        with_columns(
+            draft,
+            id=old.id,
+            turn_number=old.turn_number,
+            pinned=old.trace.pinned,
+            fades=old.trace.fades,
+        )
         for old in miscast
         if (draft := draft_turn(op, replace(known[old.id], text=old.text), thread))
     ]

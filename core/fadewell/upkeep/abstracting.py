@@ -54,19 +54,21 @@ def _due(op: Operation) -> Iterator[Row]:
         with op.read() as tables:
             page = tables.memories.prunable(cursor, _PAGE, ["active", "dormant"])
             soon = replace(op.fading(tables), now=op.now + _LOOK_AHEAD)
-            rows = tables.memories.with_seqs(t.seq for t in page if soon.level(t) is not Level.FULL)
+            rows = tables.memories.with_seqs(
+                seq for seq, t in page.items() if soon.level(t) is not Level.FULL
+            )
         if not page:
             return
-        cursor = page[-1].seq
+        cursor = max(page)
         yield from sorted((row for row in rows if _wants_it(op, row)), key=lambda row: row.seq)
 
 
 def _wants_it(op: Operation, row: Row) -> bool:
     """A text that is no longer than an essence has nothing to gain."""
     return (
-        row.priority >= op.config.llm.min_priority
+        row.trace.priority >= op.config.llm.min_priority
         and len(row.text) > ESSENCE_CHARS
-        and row.condenser not in (_WRITTEN, _GIVEN_UP)
+        and row.gist.condenser not in (_WRITTEN, _GIVEN_UP)
     )
 
 
@@ -80,7 +82,7 @@ def _ask(op: Operation, llm: Llm, row: Row, report: UpkeepReport) -> None:
         reply = llm.ask(summary_request(row.text, op.config.llm.max_input_chars))
         columns = {"condenser": _WRITTEN, **condensed_from(reply, row.text)._asdict()}
     except Unusable as fault:
-        columns = {"condenser": _GIVEN_UP if row.condenser == _FAILED_ONCE else _FAILED_ONCE}
+        columns = {"condenser": _GIVEN_UP if row.gist.condenser == _FAILED_ONCE else _FAILED_ONCE}
         report.problems.append(f"{row.id} keeps its extractive text: {fault}.")
     report.llm_tokens += reply.tokens
     with op.maintain(Mode.WRITE) as tables:

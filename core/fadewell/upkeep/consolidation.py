@@ -37,7 +37,7 @@ def _page(op: Operation, cursor: int, report: UpkeepReport) -> int:
     with op.maintain(Mode.READ if report.dry_run else Mode.WRITE) as tables:
         rows = tables.memories.page(cursor, _PAGE)
         cursor = rows[-1].seq if len(rows) == _PAGE else 0
-        unfilled = [row for row in rows if row.seq in backfill and row.condenser is None]
+        unfilled = [row for row in rows if row.seq in backfill and row.gist.condenser is None]
         folded = {row.seq for row in rows if _fold(tables, row, dry_run=report.dry_run)}
         current = tables.memories.with_seqs(row.seq for row in rows if row.seq not in folded)
         pruned = spent(op, tables, current)
@@ -57,14 +57,14 @@ def _condense_missing(op: Operation, cursor: int) -> dict[int, dict[str, Any]]:
     if not op.config.fidelity.enabled:
         return {}
     with op.read() as tables:
-        rows = [row for row in tables.memories.page(cursor, _PAGE) if row.condenser is None]
+        rows = [row for row in tables.memories.page(cursor, _PAGE) if row.gist.condenser is None]
     readings = zip(rows, read(op, rows), strict=True)
     return {row.seq: condensed_columns(row.text, reading) for row, reading in readings}
 
 
 def _fold(tables: Tables, row: Row, *, dry_run: bool) -> bool:
     """Fold a fact into an earlier one that says the same. It stays in that one's history."""
-    if not row.is_fact or row.state == State.SUPERSEDED or row.successor is not None:
+    if not row.is_fact or row.state == State.SUPERSEDED or row.standing.successor is not None:
         return False
     kept = find_repeat(tables, row, _statements(tables, row))
     if kept is None or kept.seq > row.seq:
@@ -72,8 +72,8 @@ def _fold(tables: Tables, row: Row, *, dry_run: bool) -> bool:
     if not dry_run:
         tables.memories.update(
             absorb(tables, kept, row),
-            stability=max(kept.stability, row.stability),
-            reinforced_at=max(kept.reinforced_at, row.reinforced_at),
+            stability=max(kept.trace.stability, row.trace.stability),
+            reinforced_at=max(kept.trace.reinforced_at, row.trace.reinforced_at),
             state=State.ACTIVE.value if State.ACTIVE in (kept.state, row.state) else kept.state,
         )
         supersede(tables, row, kept.id, row.valid_from, _DUPLICATE)

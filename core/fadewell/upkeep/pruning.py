@@ -14,16 +14,16 @@ _SLICE = 500
 def prune_a_slice(op: Operation, tables: Tables, after: int) -> int:
     """One short step of the daily pass. Returns where the next starts, or 0 at the end."""
     traces, fading = tables.memories.prunable(after, _SLICE, _states(op)), op.fading(tables)
-    if weak := [trace.seq for trace in traces if fading.is_spent(trace)]:
+    if weak := [seq for seq, trace in traces.items() if fading.is_spent(trace)]:
         prune(op, tables, spent(op, tables, tables.memories.with_seqs(weak)))
-    return traces[-1].seq if len(traces) == _SLICE else 0
+    return max(traces) if len(traces) == _SLICE else 0
 
 
 def spent(op: Operation, tables: Tables, rows: Sequence[Row]) -> list[Row]:
     """The rows that pruning would change."""
     states, fading = _states(op), op.fading(tables)
     rows = [row for row in rows if not (row.is_document or row.is_entry)]
-    rows = [row for row in rows if row.state in states and fading.is_spent(row)]
+    rows = [row for row in rows if row.state in states and fading.is_spent(row.trace)]
     sources = _profile_sources(tables, [row for row in rows if row.state == State.DORMANT])
     return [row for row in rows if row.id not in sources]
 
@@ -39,7 +39,11 @@ def prune(op: Operation, tables: Tables, rows: Sequence[Row]) -> None:
 
 def _profile_sources(tables: Tables, rows: Sequence[Row]) -> set[str | None]:
     derived = tables.memories.derived_from(row.id for row in rows) if rows else []
-    return {row.derived_from for row in derived if row.pinned or not (row.is_entry and row.fades)}
+    return {
+        row.derived_from
+        for row in derived
+        if row.trace.pinned or not (row.is_entry and row.trace.fades)
+    }
 
 
 def _states(op: Operation) -> list[str]:

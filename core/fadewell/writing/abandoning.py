@@ -29,5 +29,5 @@ def take_up(op: Operation, ids: list[str]) -> None:
     """The user went back to the abandoned turns, so they hold again."""
     with op.write() as tables:
         for row in tables.memories.with_ids(ids) + tables.memories.derived_from(ids):
-            if row.reason == ABANDONED:
+            if row.standing.reason == ABANDONED:
                 queue_extraction(op, tables, reopen(tables, row))

@@ -17,6 +17,7 @@ from fadewell.reading.authorship import own_text
 from fadewell.reading.moves import with_moves_checked
 from fadewell.reading.reader import Reading, read_by_rule
 from fadewell.runtime.forking import no_fork
+from fadewell.storage.columns import with_columns
 from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import Passage
 from fadewell.storage.tables.statements import StatementRow
@@ -85,12 +86,13 @@ def _analysed(
     analysed = []
     for row, cut, reading in zip(rows, _cut(op, rows, known), readings, strict=True):
         passages = [passage for passage, _ in cut]
-        row = row._replace(
+        row = with_columns(
+            row,
             reader_version=op.parts.reader.version,
             dates=_relative_dates([found for p, found in cut if not p.is_sentence]),
         )
         if op.config.fidelity.enabled:
-            row = row._replace(**condensed_columns(row.text, reading))
+            row = with_columns(row, **condensed_columns(row.text, reading))
         analysed.append(Analysed(row, passages, reading))
     return analysed
 
@@ -112,19 +114,21 @@ def read(op: Operation, rows: Sequence[Row]) -> list[Reading]:
 
 def _own_words(row: Row) -> str:
     """Borrowed words state nothing of their speaker, and so outdate nothing."""
-    return re.sub("\n{3,}", "\n\n", own_text(row.text, row.borrowed))
+    return re.sub("\n{3,}", "\n\n", own_text(row.text, row.findings.borrowed))
 
 
 def _with_borrowed_names(row: Row, reading: Reading) -> Reading:
     names = [
-        name for start, stop, _ in row.borrowed for name in names_by_rule(row.text[start:stop])
+        name
+        for start, stop, _ in row.findings.borrowed
+        for name in names_by_rule(row.text[start:stop])
     ]
     return reading._replace(names=list(dict.fromkeys([*reading.names, *names])))
 
 
 def _needs_reader(row: Row) -> bool:
     """Documents and the assistant's advice outdate nothing, so their statements are not read."""
-    return not row.is_document and row.speaker_id != ASSISTANT
+    return not row.is_document and row.speaker.id != ASSISTANT
 
 
 def condensed_columns(text: str, reading: Reading) -> dict[str, Any]:
@@ -166,7 +170,7 @@ def _reuse_sentence_vectors(entries: list[Row], known: dict[str, Vectors]) -> No
 def _spans(row: Row) -> list[_Span]:
     """Chunks, and then the sentences of a fact or of the user's turn. Others get chunks alone."""
     spans = [_Span(*span, is_sentence=0) for span in chunk_spans(row.text)]
-    is_users = row.speaker_id == USER or (row.role or "").lower() == "user"
+    is_users = row.speaker.id == USER or (row.speaker.role or "").lower() == "user"
     if is_users and not (row.is_entry or row.is_document):
         most = _SENTENCES_OF_TURN if row.is_turn else _SENTENCES_OF_FACT
         spans += [_Span(*span, is_sentence=1) for span in sentence_passages(row.text, most)]
@@ -175,7 +179,7 @@ def _spans(row: Row) -> list[_Span]:
 
 def _passage(row: Row, span: _Span, vector: Vectors) -> tuple[Passage, list[Mention]]:
     text = row.text[span.start : span.stop]
-    is_borrowed = any(start <= span.start < stop for start, stop, _ in row.borrowed)
+    is_borrowed = any(start <= span.start < stop for start, stop, _ in row.findings.borrowed)
     mentions = find_periods(text, row.moment)
     events = (m.period for m in mentions if m.period.end - m.period.start <= _LONGEST_EVENT)
     about = next(events, None)

@@ -32,7 +32,9 @@ def commit(op: Operation, tables: Tables, item: Analysed) -> Saved:
     row = place(op, tables, item)
     queue_extraction(op, tables, row)
     outdated = reconcile_statements(op, tables, row, item)
-    replaced = tuple(old.id for old in outdated if not old.is_entry and old.valid_to is not None)
+    replaced = tuple(
+        old.id for old in outdated if not old.is_entry and old.standing.valid_to is not None
+    )
     return Saved(row.id, Action.SUPERSEDED if replaced else Action.ADDED, replaced)
 
 
@@ -42,8 +44,8 @@ def place(op: Operation, tables: Tables, item: Analysed) -> Row:
     index_passages(op, tables, row, item.passages)
     if not row.is_entry:
         link(tables, row, item)
-    if row.speaker:
-        tables.threads.add_speaker(calling_words(row.speaker), row.speaker_id)
+    if row.speaker.name:
+        tables.threads.add_speaker(calling_words(row.speaker.name), row.speaker.id)
     return row
 
 
@@ -59,7 +61,7 @@ def index_passages(op: Operation, tables: Tables, row: Row, passages: list[Passa
 
 def reconcile_statements(op: Operation, tables: Tables, row: Row, item: Analysed) -> list[Row]:
     """Record what a memory states, and return the memories that this outdates."""
-    if row.successor:  # A queued turn that the caller has replaced meanwhile.
+    if row.standing.successor:  # A queued turn that the caller has replaced meanwhile.
         return []
     claims = record_statements(tables, row, item.reading.statements)
     claims = end_as_before(tables, claims, item.ended)
@@ -71,8 +73,11 @@ def reconcile_statements(op: Operation, tables: Tables, row: Row, item: Analysed
 def inherit(tables: Tables, row: Row, replaced: Iterable[Row]) -> None:
     """What takes the place of a pinned or lasting fact is pinned or lasting too."""
     facts = [row, *(old for old in replaced if old.is_fact)]
-    pinned, fades = max(fact.pinned for fact in facts), min(fact.fades for fact in facts)
-    if (pinned, fades) != (row.pinned, row.fades):
+    pinned, fades = (
+        max(fact.trace.pinned for fact in facts),
+        min(fact.trace.fades for fact in facts),
+    )
+    if (pinned, fades) != (row.trace.pinned, row.trace.fades):
         tables.memories.update(row, pinned=pinned, fades=fades)
 
 

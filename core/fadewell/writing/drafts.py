@@ -7,10 +7,12 @@ from datetime import date, datetime, time, timedelta
 from fadewell.calls import checks
 from fadewell.calls.operation import Operation
 from fadewell.errors import InvalidInputError
+from fadewell.fading.traces import Trace
 from fadewell.reading.expiry import end_date
 from fadewell.records import Kind, MemoryType, Note, Turn
 from fadewell.runtime.zones import offset_of
-from fadewell.storage.row import Row
+from fadewell.storage.columns import with_columns
+from fadewell.storage.row import Row, Speaker
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
 from fadewell.text.secrets import mask_secrets
@@ -46,7 +48,8 @@ def draft_note(op: Operation, note: Note) -> Row:
     if key is None and not (text := strip_blocks(text)):
         raise InvalidInputError("The text is only a block of recalled memories. Pass new text.")
     row = _draft(op, text, note)
-    return row._replace(
+    return with_columns(
+        row,
         expires_at=_expiry(note.expires, row),
         type=MemoryType.FACT if key is None else MemoryType.DOCUMENT,
         kind=checks.choice(note.kind, Kind, "kind"),
@@ -65,11 +68,9 @@ def draft_turn(op: Operation, turn: Turn, thread: str) -> Row | None:
     if not text or (role or speaker).lower() in _UNSTORED_ROLES:
         return None
     return _draft(op, masked(op, text), turn)._replace(
-        speaker=speaker,
-        role=role,
+        speaker=Speaker(speaker, role, speaker_id_of(speaker, role, op.name.user_id)),
         thread=thread,
         source_id=None if turn.id is None else checks.name(turn.id, "A turn's id"),
-        speaker_id=speaker_id_of(speaker, role, op.name.user_id),
     )
 
 
@@ -83,15 +84,18 @@ def _draft(op: Operation, text: str, given: Note | Turn) -> Row:
         id=new_id(),
         type=MemoryType.TURN,
         text=text,
-        kind=Kind.EPISODE.value,
-        priority=checks.priority(given.priority),
-        pinned=0,
-        fades=1,
+        trace=Trace(
+            Kind.EPISODE.value,
+            checks.priority(given.priority),
+            pinned=0,
+            fades=1,
+            stability=1.0,
+            reinforced_at=op.now,
+        ),
         at=at.timestamp(),
         utc_offset=offset_of(at),
         created_at=op.now,
         valid_from=at.timestamp(),
-        reinforced_at=op.now,
         tags=checks.tags(given.tags),
         metadata=checks.metadata(given.metadata),
     )
@@ -99,7 +103,7 @@ def _draft(op: Operation, text: str, given: Note | Turn) -> Row:
 
 def told_end(row: Row) -> float | None:
     """The end date in a memory's own words."""
-    end = None if row.borrowed else end_date(row.text, row.moment)
+    end = None if row.findings.borrowed else end_date(row.text, row.moment)
     return end.timestamp() if end else None
 
 

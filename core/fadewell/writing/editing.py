@@ -10,6 +10,7 @@ from fadewell.history.removal import remove
 from fadewell.history.standing import REPLACED, SAID_AGAIN, reopen, supersede
 from fadewell.history.weighing import reconcile_again
 from fadewell.records import Kind, State
+from fadewell.storage.columns import columns_of, with_columns
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Row
 from fadewell.writing.analysis import Analysed
@@ -66,7 +67,7 @@ def update(
         row = _editable(op, tables, memory_id, revision)
     item = None
     if text is not None and (text := checks.text(text)) != row.text:
-        [item] = prepare(op, [_redraft(op, row._replace(**columns), text)])
+        [item] = prepare(op, [_redraft(op, with_columns(row, **columns), text)])
     with op.write() as tables:
         row = _editable(op, tables, memory_id, revision)
         if item or (columns and row.state == State.DORMANT):
@@ -81,15 +82,15 @@ def restore(op: Operation, memory_id: str) -> str:
     """Returns the id of what holds again. An earlier wording goes back into its memory."""
     with op.read() as tables:
         row = asked = tables.memories.get(memory_id)
-        if asked.reason == EDITED and asked.successor:
-            row = tables.memories.get(asked.successor)
+        if asked.standing.reason == EDITED and asked.standing.successor:
+            row = tables.memories.get(asked.standing.successor)
     item = None
     if asked.text != row.text:
         [item] = prepare(op, [_redraft(op, row, asked.text)])
     with op.write() as tables:
         row = tables.memories.get(row.id)
         for entry in tables.memories.derived_from([row.id]):
-            if row.successor and entry.reason not in {EDITED, SAID_AGAIN}:
+            if row.standing.successor and entry.standing.reason not in {EDITED, SAID_AGAIN}:
                 reopen(tables, entry)
         row = reinforce(tables, reopen(tables, row), op.fading(tables))
         if item:
@@ -109,14 +110,15 @@ def _editable(op: Operation, tables: Tables, memory_id: str, revision: str | Non
         raise ConflictError(f"{row.id} has changed since it was read. Read it again, then update.")
     if row.state == State.SUPERSEDED:
         raise InvalidInputError(
-            f"{row.id} is superseded. Update {row.successor} instead, or restore it first."
+            f"{row.id} is superseded. Update {row.standing.successor} instead, or restore it first."
         )
     return row
 
 
 def _redraft(op: Operation, row: Row, text: str) -> Row:
     """A fact's new text holds from now on. A turn's holds from when it was said."""
-    redrafted = row._replace(
+    redrafted = with_columns(
+        row,
         text=masked(op, text) if row.is_turn else text,
         fingerprint=wording(text) if row.is_fact else row.fingerprint,
         valid_from=row.valid_from if row.is_turn else max(row.valid_from, op.now),
@@ -144,10 +146,10 @@ def _replace_text(
     )
     tables.statements.delete(row.seq)
     supersede(tables, earlier, row.id, item.row.valid_from, EDITED)
-    from_text = {name: getattr(item.row, name) for name in _FROM_TEXT}
+    from_text = {name: columns_of(item.row)[name] for name in _FROM_TEXT}
     if row.is_entry:  # It may have become an essential.
-        columns = columns | {"fades": item.row.fades}
-    item.row = row._replace(**columns, **from_text, **_HOLDING, seq=0)
+        columns = columns | {"fades": item.row.trace.fades}
+    item.row = with_columns(row, **columns, **from_text, **_HOLDING, seq=0)
     if row.is_turn:  # What the old words outdated holds again, unless the new ones outdate it too.
         reconcile_again(tables, tables.statements.ended_by([row.id]))
     commit(op, tables, item)

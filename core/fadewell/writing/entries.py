@@ -14,6 +14,7 @@ from fadewell.reading.profile.selection import Choice, Embed, Selector
 from fadewell.reading.profile.topics import ESSENTIAL, INSTRUCTION
 from fadewell.reading.profile.voice import Voice, ends_of
 from fadewell.records import Kind, MemoryType, State
+from fadewell.storage.columns import with_columns
 from fadewell.storage.row import Row
 from fadewell.text.chunks import chunk_spans
 from fadewell.text.speakers import ASSISTANT, USER, is_tool
@@ -32,7 +33,7 @@ def with_entries(op: Operation, rows: Sequence[Row], embed: Embed) -> list[tuple
     """Each row with its borrowed spans and its end date, and drafts of its entries."""
     threads = _turns_before(op, rows)
     said = [*rows, *(row for turns in threads.values() for row in turns)]
-    assisted = {row.thread for row in said if row.speaker_id == ASSISTANT}
+    assisted = {row.thread for row in said if row.speaker.id == ASSISTANT}
     tellers = [row for row in rows if _may_have_entries(op, row)]
     others = [row for row in tellers if not _is_users(row) and row.thread not in assisted]
     passed_over = _without_essentials(op, others, embed)
@@ -48,11 +49,11 @@ def with_entries(op: Operation, rows: Sequence[Row], embed: Embed) -> list[tuple
         if row.id in selectors:
             set_up = partial(_set_up, op, row, previous, embed)
             choices, borrowed = selectors[row.id].select(row.text, _borrowed(row), set_up)
-            row = row._replace(borrowed=borrowed) if row.is_turn else row
+            row = with_columns(row, borrowed=borrowed) if row.is_turn else row
         elif row.is_entry:
             row = _with_topic(op, row, embed)
         if row.expires_at is None and (row.is_fact or row.is_entry or _is_by_a_person(row)):
-            row = row._replace(expires_at=told_end(row))
+            row = with_columns(row, expires_at=told_end(row))
         before.append(row)
         found.append((row, choices))
     return [(row, list(_drafts(row, chosen, row.thread in assisted))) for row, chosen in found]
@@ -70,16 +71,20 @@ def _telling_words(text: str) -> list[str]:
 
 
 def _is_by_a_person(row: Row) -> bool:
-    return row.is_turn and row.speaker_id != ASSISTANT and not is_tool(row.speaker, row.role)
+    return (
+        row.is_turn
+        and row.speaker.id != ASSISTANT
+        and not is_tool(row.speaker.name, row.speaker.role)
+    )
 
 
 def _is_users(row: Row) -> bool:
     """Whether it may be the user's. `Entries.own` has the last word, on reading."""
-    return row.speaker_id == USER or row.role == "user"
+    return row.speaker.id == USER or row.speaker.role == "user"
 
 
 def _may_have_entries(op: Operation, row: Row) -> bool:
-    tells = _is_by_a_person(row) or (row.is_fact and row.kind not in _UNSURE_KINDS)
+    tells = _is_by_a_person(row) or (row.is_fact and row.trace.kind not in _UNSURE_KINDS)
     tells = tells and not _is_about_another(op, row)
     return tells and op.config.writing.profile and op.parts.encoder.can_read(row.text)
 
@@ -95,7 +100,7 @@ def _is_about_another(op: Operation, row: Row) -> bool:
 
 def _borrowed(row: Row) -> Sequence[Borrowed]:
     """A fact is shown as its caller wrote it, so its spans are not stored."""
-    return row.borrowed if row.is_turn else borrowed_spans(row.text)
+    return row.findings.borrowed if row.is_turn else borrowed_spans(row.text)
 
 
 def _selector(op: Operation, row: Row, embed: Embed) -> Selector:
@@ -140,16 +145,18 @@ def _turns_before(op: Operation, rows: Sequence[Row]) -> dict[str | None, list[R
 def _previous(row: Row, before: list[Row]) -> Row | None:
     """The same speaker's last turn, unless the thread has rested since."""
     recent = (each for each in reversed(before) if row.at - each.at < _PAUSE_THAT_ENDS_PLAY)
-    return next((each for each in recent if each.speaker_id == row.speaker_id), None)
+    return next((each for each in recent if each.speaker_id == row.speaker.id), None)
 
 
 def _with_borrowed(row: Row, previous: Row | None, before: list[Row]) -> Row:
     if previous is None:
-        return row._replace(borrowed=borrowed_spans(row.text))
-    spans = previous.borrowed or borrowed_spans(previous.text)  # It may not be read yet.
+        return with_columns(row, borrowed=borrowed_spans(row.text))
+    spans = previous.findings.borrowed or borrowed_spans(previous.text)  # It may not be read yet.
     playing = ends_in_play(previous.text, spans)
-    reply = before[-1].text if before[-1].speaker_id == ASSISTANT else ""
-    return row._replace(borrowed=borrowed_spans(row.text, previous.text, reply, playing=playing))
+    reply = before[-1].text if before[-1].speaker.id == ASSISTANT else ""
+    return with_columns(
+        row, borrowed=borrowed_spans(row.text, previous.text, reply, playing=playing)
+    )
 
 
 def _set_up(op: Operation, row: Row, previous: Row | None, embed: Embed) -> float:
@@ -177,22 +184,23 @@ def _stored_opening(op: Operation, row: Row) -> Vectors | None:
 def _with_topic(op: Operation, entry: Row, embed: Embed) -> Row:
     """An entry that was edited, or made by an earlier release. It never starts to fade here."""
     _, _, topic, tells_change, is_essential = _selector(op, entry, embed).topic_of(entry.text)
-    fades = int(entry.fades and not is_essential)
-    return entry._replace(topic=topic, tells_change=int(tells_change), fades=fades)
+    fades = int(entry.trace.fades and not is_essential)
+    return with_columns(entry, topic=topic, tells_change=int(tells_change), fades=fades)
 
 
 def _drafts(source: Row, choices: list[Choice], is_assisted: bool) -> Iterator[Row]:
     """Someone who talks with the assistant has the role of its user, whatever their name."""
-    role = source.role or ("user" if is_assisted and source.speaker_id != USER else None)
+    role = source.speaker.role or ("user" if is_assisted and source.speaker.id != USER else None)
     for start, stop, topic, tells_change, is_essential in choices[:_MOST_ENTRIES]:
-        entry = source._replace(
+        entry = with_columns(
+            source,
             id=new_id(),
             seq=0,
             type=MemoryType.PROFILE,
             text=source.text[start:stop],
             kind=Kind.FACT.value,
             pinned=0,
-            fades=int(source.fades and not is_essential),
+            fades=int(source.trace.fades and not is_essential),
             tags=["profile"],
             metadata={},
             role=role,
@@ -214,4 +222,6 @@ def _drafts(source: Row, choices: list[Choice], is_assisted: bool) -> Iterator[R
         )
         if _is_users(entry) or (is_essential and topic != INSTRUCTION):
             was_given = source.expires_at != told_end(source)
-            yield entry._replace(expires_at=source.expires_at if was_given else told_end(entry))
+            yield with_columns(
+                entry, expires_at=source.expires_at if was_given else told_end(entry)
+            )

@@ -36,14 +36,16 @@ def users_words(turn: Row) -> str:
 
     A named speaker with the role "user" counts, until a batch finds other people speaking nearby.
     """
-    if (turn.speaker_id != USER and turn.role != "user") or is_tool(turn.speaker, turn.role):
+    if (turn.speaker.id != USER and turn.speaker.role != "user") or is_tool(
+        turn.speaker.name, turn.speaker.role
+    ):
         return ""
-    return re.sub(r"\n{2,}", "\n", own_text(turn.text, turn.borrowed)).strip()
+    return re.sub(r"\n{2,}", "\n", own_text(turn.text, turn.findings.borrowed)).strip()
 
 
 def may_be_sent(row: Row, settings: LlmConfig) -> bool:
-    stands = row.is_turn and row.reason not in (ABANDONED, REPLACED)
-    return stands and row.priority >= settings.min_priority and bool(users_words(row))
+    stands = row.is_turn and row.standing.reason not in (ABANDONED, REPLACED)
+    return stands and row.trace.priority >= settings.min_priority and bool(users_words(row))
 
 
 def queue_extraction(op: Operation, tables: Tables, row: Row, *, had_facts: bool = False) -> None:
@@ -66,7 +68,7 @@ def entries_replaced_by(tables: Tables, rows: Iterable[Row]) -> list[Row]:
         entry.id: turns[entry.derived_from or ""] for entry in tables.memories.derived_from(turns)
     }
     earlier = tables.memories.succeeded_by(turn_of)
-    return [row for row in earlier if row.derived_from == turn_of[row.successor or ""]]
+    return [row for row in earlier if row.derived_from == turn_of[row.standing.successor or ""]]
 
 
 def note_forgotten(tables: Tables, rows: Iterable[Row]) -> None:

@@ -25,7 +25,9 @@ def remember(op: Operation, note: Note, replaces: str | None) -> Saved:
     [item] = prepare(op, [draft_note(op, note)])
     with op.write() as tables:
         old = None if replaces is None else _replaceable(tables, replaces)
-        if old is None or (old.is_fact and old.text == item.row.text and not old.successor):
+        if old is None or (
+            old.is_fact and old.text == item.row.text and not old.standing.successor
+        ):
             return _store_fact(op, tables, item)
         return _replace(op, tables, old, item)
 
@@ -102,12 +104,12 @@ def _say_again(op: Operation, tables: Tables, known: Row, item: Analysed) -> Sav
 
 def _replace(op: Operation, tables: Tables, old: Row, item: Analysed) -> Saved:
     """The caller's word beats the grammar and the dates: the old ends, and the new holds."""
-    entries = [row for row in tables.memories.derived_from([old.id]) if not row.successor]
+    entries = [row for row in tables.memories.derived_from([old.id]) if not row.standing.successor]
     known = _repeated(op, tables, item, but=old)
     for row in (old, *entries):
         supersede(tables, row, (known or item.row).id, item.row.at, REPLACED)
     saved = _say_again(op, tables, known, item) if known else commit(op, tables, item)
-    if (new := tables.memories.get(saved.id)).successor == old.id:
+    if (new := tables.memories.get(saved.id)).standing.successor == old.id:
         new = reopen(tables, new)
     inherit(tables, new, [old])
     return Saved(new.id, Action.SUPERSEDED, tuple(dict.fromkeys([old.id, *saved.replaced])))
@@ -135,7 +137,15 @@ def _known(tables: Tables, row: Row, receipt: int | None) -> Saved | None:
 def _content(row: Row) -> tuple[object, ...]:
     """Metadata is compared as JSON, where 1, 1.0 and true differ."""
     labels = json.dumps([row.tags, row.metadata])
-    return row.text, row.kind, row.priority, labels, row.pinned, row.fades, row.expires_at
+    return (
+        row.text,
+        row.trace.kind,
+        row.trace.priority,
+        labels,
+        row.trace.pinned,
+        row.trace.fades,
+        row.expires_at,
+    )
 
 
 def _receipts(notes: Sequence[Note], rows: Sequence[Row]) -> dict[int, int]:
@@ -144,7 +154,7 @@ def _receipts(notes: Sequence[Note], rows: Sequence[Row]) -> dict[int, int]:
     receipts = {}
     for index, (note, row) in enumerate(zip(notes, rows, strict=True)):
         content = digest(
-            row.text, row.kind, json.dumps(row.metadata), str(row.at if note.at else "")
+            row.text, row.trace.kind, json.dumps(row.metadata), str(row.at if note.at else "")
         )
         seen[content] += 1
         receipts[index] = digest(str(content), str(seen[content]))
@@ -154,5 +164,7 @@ def _receipts(notes: Sequence[Note], rows: Sequence[Row]) -> dict[int, int]:
 def _replaceable(tables: Tables, memory_id: str) -> Row:
     row = tables.memories.get(memory_id)
     if row.state == State.SUPERSEDED:
-        raise InvalidInputError(f"{row.id} is already superseded. Replace {row.successor} instead.")
+        raise InvalidInputError(
+            f"{row.id} is already superseded. Replace {row.standing.successor} instead."
+        )
     return row

@@ -19,9 +19,9 @@ def reinforce(tables: Tables, row: Row, fading: Fading) -> Row:
     """
     if row.state == State.SUPERSEDED:
         return row
-    stability = reinforced_stability(row.stability, fading.retention(row))
-    at = max(fading.now, row.reinforced_at)
-    recalls = list(row.recalls)
+    stability = reinforced_stability(row.trace.stability, fading.retention(row.trace))
+    at = max(fading.now, row.trace.reinforced_at)
+    recalls = list(row.trace.recalls)
     if recalls and at - recalls[-1][0] < _ONE_RECALL_SECONDS:
         recalls.pop()
     return tables.memories.update(
@@ -45,9 +45,9 @@ def absorb(tables: Tables, known: Row, repeat: Row) -> Row:
     tags = dict.fromkeys([*known.tags, *repeat.tags])
     return tables.memories.update(
         known,
-        priority=max(known.priority, repeat.priority),
-        pinned=max(known.pinned, repeat.pinned),
-        fades=min(known.fades, repeat.fades),
+        priority=max(known.trace.priority, repeat.trace.priority),
+        pinned=max(known.trace.pinned, repeat.trace.pinned),
+        fades=min(known.trace.fades, repeat.trace.fades),
         tags=checks.tags(tags.keys()),
         metadata=checks.metadata({**known.metadata, **repeat.metadata}),
     )

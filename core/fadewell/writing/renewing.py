@@ -23,7 +23,7 @@ _FORMAT_1_READER = 1
 
 def renew(op: Operation, tables: Tables, item: Analysed, old_reader: int) -> None:
     row = item.row
-    if row.state == State.SUPERSEDED or row.reason == REPLACED:
+    if row.state == State.SUPERSEDED or row.standing.reason == REPLACED:
         return
     stated = [Statement.from_json(each.body) for each in tables.statements.of([row.seq])]
     entries = [each for each in tables.memories.derived_from([row.id]) if each.is_entry]
@@ -31,14 +31,14 @@ def renew(op: Operation, tables: Tables, item: Analysed, old_reader: int) -> Non
         mark_texts_forgotten(
             tables, row, set(entry_texts(stated)) - {each.text for each in entries}
         )
-    if row.borrowed:
+    if row.findings.borrowed:
         entries = _without_false(tables, row, entries)
     if has_false := any(_is_borrowed(row, statement.text) for statement in stated):
         tables.statements.delete(row.seq)
         row = settle(tables, row)
         reconcile_again(tables, tables.statements.ended_by([row.id]))
     taken = [span for each in entries if (span := span_in(row, each.text))]
-    for entry in item.entries if row.valid_to is None else ():
+    for entry in item.entries if row.standing.valid_to is None else ():
         start, stop = span_in(row, entry.row.text) or (0, 0)
         is_new = not any(start < end and begin < stop for begin, end in taken)
         if is_new and not was_forgotten(tables, row, entry.row.text):
@@ -49,7 +49,12 @@ def renew(op: Operation, tables: Tables, item: Analysed, old_reader: int) -> Non
 
 def _without_false(tables: Tables, source: Row, entries: list[Row]) -> list[Row]:
     """Remove the entries that were taken from borrowed words, unless the user has edited them."""
-    edited = {id for each in entries if each.reason == EDITED for id in (each.id, each.successor)}
+    edited = {
+        id
+        for each in entries
+        if each.standing.reason == EDITED
+        for id in (each.id, each.standing.successor)
+    }
     false = [each for each in entries if each.id not in edited and _is_borrowed(source, each.text)]
     if false:
         remove(tables, false)
@@ -57,6 +62,6 @@ def _without_false(tables: Tables, source: Row, entries: list[Row]) -> list[Row]
 
 
 def _is_borrowed(source: Row, text: str) -> bool:
-    own = source._replace(text=own_text(source.text, source.borrowed))
+    own = source._replace(text=own_text(source.text, source.findings.borrowed))
     span = span_in(source, text)
     return span is not None and text not in own.text and not own.text[slice(*span)].strip()

@@ -1,6 +1,7 @@
 """Analysing memories that are stored already: queued turns, and what an older reader read."""
 
 from fadewell.calls.operation import Operation
+from fadewell.storage.columns import columns_of
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import UNREAD, Row
@@ -16,7 +17,7 @@ _CONDENSED = ("condenser", "summary", "essence")
 def analyse_turns(op: Operation, jobs: list[Job]) -> None:
     """Finish the write of turns that were stored with `wait=False`."""
     with op.read() as tables:
-        rows = [row for row in _subjects(tables, jobs) if row.reader_version == UNREAD]
+        rows = [row for row in _subjects(tables, jobs) if row.findings.reader_version == UNREAD]
     batch = prepare(op, rows) if rows else []
     # The turns are on disk already. If a power cut undoes this, it brings the jobs back too.
     with op.maintain(Mode.TOUCH) as tables:
@@ -29,15 +30,19 @@ def analyse_turns(op: Operation, jobs: list[Job]) -> None:
 def reread(op: Operation, jobs: list[Job]) -> None:
     """Bring memories up to the present reader. Each stays searchable all the while."""
     with op.read() as tables:
-        rows = [r for r in _subjects(tables, jobs) if r.reader_version < op.parts.reader.version]
+        rows = [
+            r
+            for r in _subjects(tables, jobs)
+            if r.findings.reader_version < op.parts.reader.version
+        ]
         known = tables.passages.vectors_by_text(rows)
     batch = analyse(op, rows, known_vectors=known) if rows else []
     with op.maintain(Mode.TOUCH) as tables:
         for before, item in zip(rows, batch, strict=True):
-            if row := _still_unchanged(tables, item, before.reader_version):
+            if row := _still_unchanged(tables, item, before.findings.reader_version):
                 item.row = _with_analysis(tables, row, item)
                 _renew_passages(op, tables, item)
-                renew(op, tables, item, before.reader_version)
+                renew(op, tables, item, before.findings.reader_version)
 
 
 def _subjects(tables: Tables, jobs: list[Job]) -> list[Row]:
@@ -50,16 +55,16 @@ def _still_unchanged(tables: Tables, item: Analysed, reader_version: int) -> Row
     This is why a job has its effect once, and never brings back what is gone.
     """
     for row in tables.memories.with_seqs([item.row.seq]):
-        if (row.id, row.reader_version) == (item.row.id, reader_version):
+        if (row.id, row.findings.reader_version) == (item.row.id, reader_version):
             return row
     return None
 
 
 def _with_analysis(tables: Tables, row: Row, item: Analysed) -> Row:
     """A summary that an LLM wrote, or failed to write, stays as it is."""
-    recondensed = item.row.condenser and row.condenser in (None, EXTRACTIVE)
+    recondensed = item.row.gist.condenser and row.gist.condenser in (None, EXTRACTIVE)
     names = _FROM_READER + (_CONDENSED if recondensed else ())
-    return tables.memories.update(row, **{name: getattr(item.row, name) for name in names})
+    return tables.memories.update(row, **{name: columns_of(item.row)[name] for name in names})
 
 
 def _renew_passages(op: Operation, tables: Tables, item: Analysed) -> None:

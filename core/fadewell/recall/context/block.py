@@ -184,8 +184,12 @@ def _plain(text: str) -> str:
 def _key(row: Row, sentence: str) -> tuple[object, ...]:
     """Equal for repeats. Said on two days, "I ran today" is no repeat."""
     plain = _plain(sentence)
-    dates = [date for phrase, date in row.dates.items() if phrase in plain] if row.dates else ()
-    return row.speaker_id, row.shared_from, row.valid_to is None, plain, *dates
+    dates = (
+        [date for phrase, date in row.findings.dates.items() if phrase in plain]
+        if row.findings.dates
+        else ()
+    )
+    return row.speaker.id, row.shared_from, row.standing.valid_to is None, plain, *dates
 
 
 def _may_be_replaced_by(entry: Candidate, other: Candidate) -> bool:
@@ -195,7 +199,9 @@ def _may_be_replaced_by(entry: Candidate, other: Candidate) -> bool:
         return not row.is_instruction and entry.section != PINNED
     if not row.is_entry or rival.is_entry or row.is_instruction or entry.section == PINNED:
         return False
-    is_repeat = rival.speaker_id == row.speaker_id and rival.at >= row.at and not rival.borrowed
+    is_repeat = (
+        rival.speaker.id == row.speaker.id and rival.at >= row.at and not rival.findings.borrowed
+    )
     return row.derived_from == rival.id or (is_repeat and not rival.shared_from)
 
 

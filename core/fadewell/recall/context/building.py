@@ -69,7 +69,7 @@ def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] =
             each.row
             for each in shown
             if not each.row.shared_from
-            and (each not in told or own.fading.is_boosted(each.row.ghosted_at))
+            and (each not in told or own.fading.is_boosted(each.row.trace.ghosted_at))
         ],
     )
 
@@ -125,7 +125,7 @@ def _in_reading_order(forms: Shown, by_importance: list[Candidate]) -> Shown:
         row, level = candidate.row, forms[candidate].level
         if stands_under_day(row, level):
             return 1, day_of(row), row.at, row.turn_number or 0
-        return 3 if level is Level.GHOST else 2 if row.successor else 0, "", 0, 0
+        return 3 if level is Level.GHOST else 2 if row.standing.successor else 0, "", 0, 0
 
     shown = [each for each in dict.fromkeys([*by_importance, *forms]) if each in forms]
     return {each: forms[each] for each in sorted(shown, key=place)}

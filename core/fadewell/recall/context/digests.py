@@ -62,14 +62,15 @@ def digest(turns: Sequence[Row], fading: Fading, *, end_first: bool = False) -> 
     telling = [
         row
         for row in turns
-        if len(terms[row.id]) >= _FEWEST_TERMS and not is_tool(row.speaker or "", row.role)
+        if len(terms[row.id]) >= _FEWEST_TERMS
+        and not is_tool(row.speaker.name or "", row.speaker.role)
     ]
-    if not (said := [row for row in telling if row.speaker_id != ASSISTANT]):
+    if not (said := [row for row in telling if row.speaker.id != ASSISTANT]):
         return []
-    answers = [row for row in telling[telling.index(said[-1]) :] if row.speaker_id == ASSISTANT]
+    answers = [row for row in telling[telling.index(said[-1]) :] if row.speaker.id == ASSISTANT]
     end = [said[-1], *answers[:1]]
     chosen = {row.id: row for row in ([*end, said[0]] if end_first else [said[0], *end])}
-    size = TURNS_AT[fading.level(max(turns, key=fading.resting))]
+    size = TURNS_AT[fading.level(max((row.trace for row in turns), key=fading.resting))]
     while len(chosen) < size and (others := [row for row in said if row.id not in chosen]):
         covered = set().union(*(terms[each] for each in chosen))
         best = max(

@@ -19,7 +19,7 @@ class Excerpts:
 
     def __init__(self, hit: Ranked, query_terms: Sequence[str]) -> None:
         self._wanted = frozenset(query_terms)
-        self._is_reply = hit.row.speaker_id == ASSISTANT
+        self._is_reply = hit.row.speaker.id == ASSISTANT
         self._sentences = _sentences_near_match(hit)
         self._merits = self._rate(hit)
 
@@ -68,7 +68,7 @@ class Excerpts:
 
 def _sentences_near_match(hit: Ranked) -> list[str]:
     text = hit.row.text
-    if len(text) <= _READ_WHOLE_CHARS and hit.row.speaker_id != ASSISTANT:
+    if len(text) <= _READ_WHOLE_CHARS and hit.row.speaker.id != ASSISTANT:
         return [" ".join(group) for group in passages(text)]
     best = max(hit.pieces, key=lambda piece: piece.merit)
     start, stop = hit.span if hit.span[0] <= best.start < hit.span[1] else (best.start, best.stop)

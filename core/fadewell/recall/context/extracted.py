@@ -37,7 +37,9 @@ def later_facts(tables: Tables, rows: Sequence[Row]) -> dict[str, list[Row]]:
     if not tables.scope.llm_calls:
         return {}
     sources = set(map(_turn_of, rows))
-    ended = [f for f in tables.memories.derived_from(sources) if f.is_extracted and f.successor]
+    ended = [
+        f for f in tables.memories.derived_from(sources) if f.is_extracted and f.standing.successor
+    ]
     later: dict[str, list[Row]] = {}
     for fact in ended:
         latest = _latest(tables, fact)
@@ -58,6 +60,6 @@ def _is_entry_for(row: Row, fact: Row) -> bool:
 
 def _latest(tables: Tables, row: Row) -> Row:
     for _ in range(_LONGEST_CHAIN):
-        if row.successor and not row.is_turn:
-            row = next(iter(tables.memories.with_ids([row.successor])), row)
+        if row.standing.successor and not row.is_turn:
+            row = next(iter(tables.memories.with_ids([row.standing.successor])), row)
     return row

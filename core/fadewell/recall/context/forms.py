@@ -63,7 +63,7 @@ class Candidate:
     def is_excerpted(self) -> bool:
         """Whether it is packed by sentence: a hit that the user or the assistant said."""
         pieces = self.hit.pieces if self.hit and self.row.is_turn else []
-        return any(piece.is_sentence or self.row.speaker_id == ASSISTANT for piece in pieces)
+        return any(piece.is_sentence or self.row.speaker.id == ASSISTANT for piece in pieces)
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -113,6 +113,6 @@ class Candidate:
         title, body = split_title(row.text[:_CONDENSED_CHARS], metadata_of(row))
         if title:
             return Condensed(title + shorten(body, self.query_terms).summary, title.strip())
-        if row.condenser is None:
+        if row.gist.condenser is None:
             return condense(body, ())
-        return Condensed(row.summary or row.text, row.essence or row.text)
+        return Condensed(row.gist.summary or row.text, row.gist.essence or row.text)

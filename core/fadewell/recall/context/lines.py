@@ -28,7 +28,7 @@ def day_of(row: Row) -> str:
 
 
 def stands_under_day(row: Row, level: Level) -> bool:
-    return row.is_turn and row.successor is None and level is not Level.GHOST
+    return row.is_turn and row.standing.successor is None and level is not Level.GHOST
 
 
 def metadata_of(row: Row) -> Mapping[str, Any]:
@@ -75,7 +75,7 @@ def _line(row: Row, text: str, now: float, *, dated: bool, key: str, note: str =
         marks.validity(row, now),
         note,
         _shared_mark(row),
-        f"{escape(row.speaker, ' ')}:" if row.speaker else "",
+        f"{escape(row.speaker.name, ' ')}:" if row.speaker.name else "",
         marks.authorship(row, text),
         escape(text),
         *_resolved_days(row, text),
@@ -90,7 +90,7 @@ def ghost_line(row: Row, now: float, links: int) -> str:
     shown = ", ".join(escape(label[:_GHOST_TERM_CHARS], " ").replace("|", "/") for label in labels)
     age = max(0, int((now - row.at) / DAY))
     noun = "link" if links == 1 else "links"
-    about = f"{_shared_mark(row)} {shown or row.kind}".lstrip()
+    about = f"{_shared_mark(row)} {shown or row.trace.kind}".lstrip()
     return f"[~] {about} | {age}d ago | {links} {noun} | {RECALL_PREFIX}{row.id}"
 
 
@@ -107,7 +107,7 @@ def _resolved_days(row: Row, text: str) -> list[str]:
     """Spell out "yesterday" and its like, which a reader would count from today."""
     return [
         f"[{escape(phrase, ' ')} = {date}]"
-        for phrase, date in row.dates.items()
+        for phrase, date in row.findings.dates.items()
         if len(date) == _DAY_CHARS and date != day_of(row) and phrase in text.lower()
     ]
 

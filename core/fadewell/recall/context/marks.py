@@ -14,26 +14,26 @@ def bullet(row: Row) -> str:
 
 def validity(row: Row, now: float) -> str:
     """Nothing, for a memory that still holds."""
-    if row.successor is not None and row.valid_to is not None:
+    if row.standing.successor is not None and row.standing.valid_to is not None:
         return "(outdated)"
     if row.has_expired(now):
         return "(expired)"
-    if row.successor is not None:
-        return f"(outdated in part: {escape('; '.join(row.outdated), ' ')})"
+    if row.standing.successor is not None:
+        return f"(outdated in part: {escape('; '.join(row.standing.outdated), ' ')})"
     return ""
 
 
 def authorship(row: Row, shown: str) -> str:
     """What goes before `shown`, all or part of a memory, if its words are not the speaker's own."""
-    if not row.borrowed:
+    if not row.findings.borrowed:
         return ""
     if shown == row.text:  # It shows its own lead-in, unless that was in an earlier message.
-        start, stop, origin = row.borrowed[0]
+        start, stop, origin = row.findings.borrowed[0]
         unexplained = start == 0 and (stop == len(shown) or origin == Origin.PLAYED)
-        return lead_in(row.text, row.borrowed, 0) if unexplained else ""
+        return lead_in(row.text, row.findings.borrowed, 0) if unexplained else ""
     words = shown.split()
-    for start, stop, _ in row.borrowed:
+    for start, stop, _ in row.findings.borrowed:
         inside, outside = row.text[start:stop], row.text[:start] + row.text[stop:]
         if any(word in inside and word not in outside for word in words):
-            return escape(lead_in(row.text, row.borrowed, start), " ")
+            return escape(lead_in(row.text, row.findings.borrowed, start), " ")
     return ""

@@ -112,17 +112,17 @@ def _recalled(
 
 
 def _candidate(row: Row, fading: Fading, activation: float = 0.0) -> Candidate:
-    boosted = fading.is_boosted(row.ghosted_at)
-    return Candidate(row, fidelity(fading.resting(row), activation, boosted))
+    boosted = fading.is_boosted(row.trace.ghosted_at)
+    return Candidate(row, fidelity(fading.resting(row.trace), activation, boosted))
 
 
 def _from_hit(hit: Ranked, fading: Fading, query: Query) -> Candidate:
     """Spare room is no reason to repeat a long reply that nobody asked about."""
     candidate = _candidate(hit.row, fading, max(hit.score, RELEVANT))
     candidate.hit, candidate.worth, candidate.query_terms = hit, hit.total, query.all_terms
-    if hit.row.speaker_id == ASSISTANT and not wants_replies(query):
+    if hit.row.speaker.id == ASSISTANT and not wants_replies(query):
         candidate.most_detail = Detail.SUMMARY
-    is_asked_for = hit.row.speaker_id == ASSISTANT and query.chances[Intent.YOUR_WORDS] > _LIKELY
+    is_asked_for = hit.row.speaker.id == ASSISTANT and query.chances[Intent.YOUR_WORDS] > _LIKELY
     candidate.wanted_whole = not candidate.is_excerpted or is_asked_for
     return candidate
 
@@ -133,8 +133,12 @@ def _strongest(
     """A preview leaves out what will have been pruned by then."""
     rows, as_of = tables.memories.likely_strongest(wanted, 3 * count), wanted.as_of
     pruned = {row.seq for row in pruning.spent(op, tables, rows)} if op.preview else set()
-    rows = [r for r in rows if r.seq not in pruned and (r.valid_to is None or as_of is not None)]
-    rows.sort(key=lambda row: (-fading.strength(row), -row.at, -row.seq))
+    rows = [
+        r
+        for r in rows
+        if r.seq not in pruned and (r.standing.valid_to is None or as_of is not None)
+    ]
+    rows.sort(key=lambda row: (-fading.strength(row.trace), -row.at, -row.seq))
     return [as_it_stood(tables, row, as_of) for row in rows]
 
 
@@ -143,8 +147,8 @@ def _with_digests(rows: list[Row], fading: Fading) -> list[Row]:
     left_out = set()
     for turns in digests.conversations([row for row in rows if row.is_turn]):
         if len(turns) > digests.TURNS_AT[Level.FULL] and (kept := digests.digest(turns, fading)):
-            usual = min(row.priority for row in turns)
-            plain = [row for row in turns if row.priority == usual and not row.recalls]
+            usual = min(row.trace.priority for row in turns)
+            plain = [row for row in turns if row.trace.priority == usual and not row.trace.recalls]
             left_out |= {row.id for row in plain} - {row.id for row in kept}
     return [row for row in rows if row.id not in left_out]
 

@@ -16,6 +16,7 @@ from fadewell.recall.context.extracted import is_from, later_facts
 from fadewell.recall.context.marks import INSTRUCTION
 from fadewell.recall.query.intent import Intent
 from fadewell.recall.query.understanding import Query
+from fadewell.storage.columns import with_columns
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
@@ -54,9 +55,9 @@ def select(
         entries = _in_order(op, tables, query) + _of_people_named(tables, query)
         entries = _as_facts(tables, [row for row in entries if not _is_in(row, shown)])
         entries = [row for row in entries if not is_from(row, shown)]
-        pinned += [row for row in entries if row.pinned]
-        profile = [row for row in entries if not row.pinned]
-    pinned.sort(key=lambda row: (row.has_expired(op.now), -row.priority))
+        pinned += [row for row in entries if row.trace.pinned]
+        profile = [row for row in entries if not row.trace.pinned]
+    pinned.sort(key=lambda row: (row.has_expired(op.now), -row.trace.priority))
     header = [date_line(op)]
     if any(row.is_instruction for row in (*pinned, *profile)):
         header.append(WISHES)
@@ -81,13 +82,13 @@ def newer_statements(
     if wanted.as_of is not None:
         return {}
     excluded = set(wanted.exclude)
-    ids = {row.successor for row in rows if row.successor} - excluded
+    ids = {row.standing.successor for row in rows if row.standing.successor} - excluded
     entries = _later_entries(tables, rows, matched or {}) if op.config.writing.profile else {}
     successors = {row.id: row for row in tables.memories.with_ids(ids)}
     facts = later_facts(tables, rows)
     newer = {}
     for row in rows:
-        known = [successors[row.successor]] if row.successor in successors else []
+        known = [successors[row.standing.successor]] if row.standing.successor in successors else []
         known += [fact for fact in facts.get(row.id, ()) if not _is_in(fact, excluded)]
         shown = excluded | {each.id for each in known} if known else excluded
         guessed = [each for each in entries.get(row.id, ()) if not _is_in(each.row, shown)]
@@ -101,8 +102,8 @@ def _later_entries(
     if not (profile := tables.entries.own()).rows:
         return {}
     changes = Changes(profile, tables.scope.store.baseline)
-    speakers = {USER, *(entry.speaker_id for entry in profile.rows)}
-    told = [r for r in rows if r.speaker_id in speakers and not (r.is_document or r.shared_from)]
+    speakers = {USER, *(entry.speaker.id for entry in profile.rows)}
+    told = [r for r in rows if r.speaker.id in speakers and not (r.is_document or r.shared_from)]
     bare = [row.seq for row in told if row.seq not in matched and not changes.entries_of(row)]
     seqs, vectors = tables.passages.first_vectors(bare) if bare else (np.empty(0), ())
     by_seq = {**matched, **dict(zip(seqs.tolist(), vectors, strict=True))}
@@ -121,18 +122,24 @@ def _in_order(op: Operation, tables: Tables, query: Query | None) -> list[Row]:
     ranks: Counter[str | None] = Counter()
     worth = {}
     for row, near in _closest_first(tables, profile, query):
-        is_essential = (row.pinned or not row.fades) and not row.has_expired(op.now)
-        least = _NEAR if fading.retention(row) > 0.5 else _NEAR_WHEN_FADED
+        is_essential = (row.trace.pinned or not row.trace.fades) and not row.has_expired(op.now)
+        least = _NEAR if fading.retention(row.trace) > 0.5 else _NEAR_WHEN_FADED
         if (
             is_essential
             or intent is Intent.ABOUT_ME
             or (near >= least and intent not in _IMPERSONAL)
         ):
-            is_first = is_essential and row.topic in SAFETY and ranks["safety"] < _SAFETY_FIRST
-            place = ESSENTIAL.index(row.topic) if row.topic in ESSENTIAL else len(ESSENTIAL)
+            is_first = (
+                is_essential and row.findings.topic in SAFETY and ranks["safety"] < _SAFETY_FIRST
+            )
+            place = (
+                ESSENTIAL.index(row.findings.topic)
+                if row.findings.topic in ESSENTIAL
+                else len(ESSENTIAL)
+            )
             lead = is_essential * (_ESSENTIAL_LEAD - place / 100)
-            worth[row.seq] = (is_first, near + lead - _STEP * ranks[row.topic])
-            ranks.update([row.topic, "safety"] if is_first else [row.topic])
+            worth[row.seq] = (is_first, near + lead - _STEP * ranks[row.findings.topic])
+            ranks.update([row.findings.topic, "safety"] if is_first else [row.findings.topic])
     chosen = [row for row in profile.rows if row.seq in worth]
     return sorted(chosen, key=lambda row: worth[row.seq], reverse=True)
 
@@ -154,17 +161,21 @@ def _of_people_named(tables: Tables, query: Query | None) -> list[Row]:
     if query is None or not query.names or query.intent is Intent.FACT:
         return []
     others = {*query.speaker_ids} - {USER, ASSISTANT}
-    others -= {row.speaker_id for row in tables.entries.own().rows}
+    others -= {row.speaker.id for row in tables.entries.own().rows}
     profile = tables.entries.of_speakers(sorted(others), SAFETY)
     return [row for row, _ in _closest_first(tables, profile, query)[:_OF_OTHERS]]
 
 
 def _as_facts(tables: Tables, entries: list[Row]) -> list[Row]:
     """A fact that says no more than its entry is shown in its place, under the caller's own id."""
-    ids = {row.derived_from or "" for row in entries if row.speaker is None and not row.pinned}
+    ids = {
+        row.derived_from or ""
+        for row in entries
+        if row.speaker.name is None and not row.trace.pinned
+    }
     facts = {row.id: row for row in tables.memories.with_ids(ids)} if ids else {}
     return [
-        fact._replace(topic=entry.topic)
+        with_columns(fact, topic=entry.findings.topic)
         if (fact := facts.get(entry.derived_from or "")) and fact.text.rstrip(".!。") == entry.text
         else entry
         for entry in entries

@@ -37,7 +37,7 @@ def relevant_hits(
     elif query.intent is Intent.RECAP:
         hits = [hit for hit in hits if hit.why.get("date") and not hit.row.is_turn]
     elif not wants_replies(query):
-        replies = [hit for hit in hits if hit.row.speaker_id == ASSISTANT]
+        replies = [hit for hit in hits if hit.row.speaker.id == ASSISTANT]
         surplus = replies[_UNASKED_REPLIES:] + [h for h in replies if h.match < _REPLY_MATCH]
         hits = [hit for hit in hits if hit not in surplus]
     for hit in hits:
@@ -58,7 +58,7 @@ def _is_relevant(hit: Ranked, best: Ranked, query: Query) -> bool:
         return False
     needs_answer = query.intent is Intent.FACT or not query.terms
     if hit is best and needs_answer and hit.match >= _DOUBTFUL_MATCH:
-        return hit.row.speaker_id != ASSISTANT or hit.score >= RELEVANT
+        return hit.row.speaker.id != ASSISTANT or hit.score >= RELEVANT
     matches = hit.match >= DIRECT_MATCH or hit.why.get("graph", 0) > 0
     return hit.score >= RELEVANT and (matches or best.total - hit.total < _OUTCLASSED)
 
@@ -69,7 +69,7 @@ def _is_small_talk(op: Operation, hit: Ranked, query: Query) -> bool:
     may_be_chat = query.chances[Intent.CHAT] + query.chances[Intent.GO_ON] > 0.5
     if row.is_turn and may_be_chat and telling_terms(hit.passage) <= telling_terms(query.text):
         return True
-    is_brief = row.is_turn and row.speaker_id == USER and len(row.text) <= _SMALL_TALK_CHARS
+    is_brief = row.is_turn and row.speaker.id == USER and len(row.text) <= _SMALL_TALK_CHARS
     if not is_brief or query.task_chance < 0.5:
         return False
     chances = chances_of(op.parts.classifiers["intent"], row.text, hit.vector)
@@ -81,8 +81,12 @@ def _at_latest(hits: list[Ranked]) -> list[Ranked]:
     best: dict[object, Ranked] = {}
     for hit in hits:
         row = hit.row
-        key = (row.speaker_id, row.text.casefold(), *row.dates.values()) if row.is_turn else row.id
-        if (first := best.setdefault(key, hit)).row.at < row.at and row.valid_to is None:
+        key = (
+            (row.speaker.id, row.text.casefold(), *row.findings.dates.values())
+            if row.is_turn
+            else row.id
+        )
+        if (first := best.setdefault(key, hit)).row.at < row.at and row.standing.valid_to is None:
             first.row = row
     return list(best.values())
 
@@ -90,7 +94,7 @@ def _at_latest(hits: list[Ranked]) -> list[Ranked]:
 def _bears_on_general_question(hit: Ranked, query: Query) -> bool:
     """The model knows the answer itself. But "who fixed the boiler?" may only sound general."""
     row = hit.row
-    if row.speaker_id == ASSISTANT:
+    if row.speaker.id == ASSISTANT:
         return False
     is_doubtful = query.is_personal or query.chances[Intent.KNOWLEDGE] < _SURELY_GENERAL
     if row.is_turn and question_share(hit.passage) > (0.9 if is_doubtful else 0.5):

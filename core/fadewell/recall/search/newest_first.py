@@ -6,6 +6,7 @@ from dataclasses import replace
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.ranked import Ranked
 from fadewell.records import Kind, State
+from fadewell.storage.columns import with_columns
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Row
@@ -48,7 +49,9 @@ def current_first(
     "Where do I live?" may find only "I live in Hanoi", when the answer is "I moved to Berlin".
     """
     hits = {hit.row.id: hit for hit in ranked}
-    outdated = [h for h in ranked if h.row.successor and _asks_about_outdated_part(h.row, query)]
+    outdated = [
+        h for h in ranked if h.row.standing.successor and _asks_about_outdated_part(h.row, query)
+    ]
     latest = _latest(tables, [hit.row for hit in outdated], wanted)
     for hit in outdated:
         if row := latest.get(hit.row.id):
@@ -61,7 +64,9 @@ def current_first(
 
 def without_dormant_short_lived(ranked: list[Ranked]) -> list[Ranked]:
     """A dormant failure or assumption stays only if it matches clearly better than all else."""
-    spent = [hit.row.state == State.DORMANT and hit.row.kind in _SHORT_LIVED for hit in ranked]
+    spent = [
+        hit.row.state == State.DORMANT and hit.row.trace.kind in _SHORT_LIVED for hit in ranked
+    ]
     rival = next(
         (hit.total for hit, is_spent in zip(ranked, spent, strict=True) if not is_spent), 0
     )
@@ -74,11 +79,13 @@ def without_dormant_short_lived(ranked: list[Ranked]) -> list[Ranked]:
 
 def as_it_stood(tables: Tables, row: Row, as_of: float | None) -> Row:
     """Without the mark of a change that came after `as_of`."""
-    if as_of is None or row.successor is None:
+    if as_of is None or row.standing.successor is None:
         return row
-    if any(later.valid_from <= as_of for later in tables.memories.with_ids([row.successor])):
+    if any(
+        later.valid_from <= as_of for later in tables.memories.with_ids([row.standing.successor])
+    ):
         return row
-    return row._replace(successor=None, outdated=())
+    return with_columns(row, successor=None, outdated=())
 
 
 def _are_alike_facts(newer: Ranked, older: Ranked) -> bool:
@@ -105,11 +112,11 @@ def _changes_a_number(
     newer: Ranked, older: Ranked, numbers: dict[Ranked, dict[str, set[str]]]
 ) -> bool:
     """Whether a person says "Room 30" after they or the assistant said "Room 12"."""
-    speakers = (newer.row.speaker_id, ASSISTANT)
+    speakers = (newer.row.speaker.id, ASSISTANT)
     if (
         not numbers[newer]
-        or newer.row.speaker_id == ASSISTANT
-        or older.row.speaker_id not in speakers
+        or newer.row.speaker.id == ASSISTANT
+        or older.row.speaker.id not in speakers
     ):
         return False
     now, before = numbers[newer], numbers[older]
@@ -121,15 +128,15 @@ def _changes_a_number(
 
 
 def _asks_about_outdated_part(row: Row, query: Query) -> bool:
-    if row.valid_to is not None:
-        return row.reason != EDITED  # An edit says that the old words were wrong.
+    if row.standing.valid_to is not None:
+        return row.standing.reason != EDITED  # An edit says that the old words were wrong.
     asked = set(query.terms) & set(terms(row.text))
-    return not asked or not asked.isdisjoint(terms(" ".join(row.outdated)))
+    return not asked or not asked.isdisjoint(terms(" ".join(row.standing.outdated)))
 
 
 def _latest(tables: Tables, rows: list[Row], wanted: Filter) -> dict[str, Row]:
     """For each row's id, the end of its chain of successors, if the filter allows that."""
-    ahead = {row.id: row.successor for row in rows if row.successor}
+    ahead = {row.id: row.standing.successor for row in rows if row.standing.successor}
     found = (
         {row.id: row for row in tables.memories.successors([r.seq for r in rows], _LONGEST_CHAIN)}
         if ahead
@@ -140,8 +147,12 @@ def _latest(tables: Tables, rows: list[Row], wanted: Filter) -> dict[str, Row]:
         if not ahead:
             break
         reached = {first: found[later] for first, later in ahead.items() if later in found}
-        ends |= {first: row for first, row in reached.items() if row.valid_to is None}
-        ahead = {f: row.successor for f, row in reached.items() if f not in ends and row.successor}
+        ends |= {first: row for first, row in reached.items() if row.standing.valid_to is None}
+        ahead = {
+            f: row.standing.successor
+            for f, row in reached.items()
+            if f not in ends and row.standing.successor
+        }
     if wanted.narrows:
         return {first: row for first, row in ends.items() if tables.memories.passes(row, wanted)}
     return {f: r for f, r in ends.items() if not r.is_entry and r.id not in wanted.exclude}

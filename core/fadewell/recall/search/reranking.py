@@ -39,4 +39,4 @@ def _lead_in(row: Row) -> str:
 
 
 def _spoken(row: Row, text: str) -> str:
-    return f"{row.speaker}: {text}" if row.speaker else text
+    return f"{row.speaker.name}: {text}" if row.speaker.name else text

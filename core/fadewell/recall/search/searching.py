@@ -40,7 +40,7 @@ def search(
         return []
     ranked = _best(ranker, tables, pool, batch, considered)
     for hit in ranked:
-        hit.why["strength"] = ranker.weights.get("strength", 0) * fading.strength(hit.row)
+        hit.why["strength"] = ranker.weights.get("strength", 0) * fading.strength(hit.row.trace)
     if op.parts.reranker:
         weight = ranker.weights.get("reranker", 0)
         rerank(op.parts.reranker(), weight, tables, query, ranked[:RERANKED])
@@ -91,7 +91,7 @@ def _best(
 def _lower_echoes(ranked: list[Ranked], sources: Sources, query: Query) -> None:
     by_seq = {hit.row.seq: hit for hit in ranked}
     for hit in ranked:
-        if hit.row.speaker_id != ASSISTANT:
+        if hit.row.speaker.id != ASSISTANT:
             continue
         hit.repeats = partial(_is_echo, sources, hit.row)
         if (source := source_of(hit, sources, query)) is not None:

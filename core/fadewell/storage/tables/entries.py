@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fadewell.models.embedding.base import Vectors
+from fadewell.storage.columns import COLUMNS
 from fadewell.storage.filters import Filter, condition
-from fadewell.storage.row import COLUMNS, Row
+from fadewell.storage.row import Row
 from fadewell.storage.tables.memories import Memories
 from fadewell.text.speakers import ASSISTANT, USER
 
@@ -55,7 +56,7 @@ class Entries(Memories):
             "SELECT 1 FROM memories source CROSS JOIN memories near "
             f"WHERE source.seq = ? AND {_OTHERS_NEARBY} LIMIT 1"
         )
-        return turn.speaker_id != USER and bool(self._db.run(sql, turn.seq))
+        return turn.speaker.id != USER and bool(self._db.run(sql, turn.seq))
 
     def turns_before(self, turn: Row, count: int) -> list[Row]:
         """The turns that lead up to one, oldest first. One with no number comes after all."""

@@ -2,30 +2,20 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from fadewell.errors import NotFoundError
+from fadewell.fading.traces import Trace
 from fadewell.records import MemoryType
+from fadewell.storage.columns import COLUMNS, columns_of, decode_row, encode_cells, with_columns
 from fadewell.storage.database import Connection
 from fadewell.storage.filters import Filter, condition, labels_of
-from fadewell.storage.row import COLUMNS, Row, View, decode_row, encode_cells
+from fadewell.storage.row import Row, View
 from fadewell.storage.tables.prompts import wipe_blocks
 from fadewell.storage.tables.scopes import Scope, Table
 
-
-class TraceRow(NamedTuple):
-    """Just enough of a memory to place it on the curve."""
-
-    kind: str
-    priority: int
-    pinned: int
-    fades: int
-    stability: float
-    reinforced_at: float
-    seq: int
-
-
 _ALL = 2**62
+_ON_CURVE = "kind, priority, pinned, fades, stability, reinforced_at"  # An index covers these.
 _SHORT_KEY = re.compile(r"m[0-9]{6}(?:[0-9]{3})?")
 _ID_CHARS = 13
 _SIGNS_OF_USE = {"stability", "reinforced_at", "recalls", "ghosted_at"}
@@ -55,14 +45,15 @@ class Memories(Table):
 
     def update(self, row: Row, if_same: Sequence[str] = (), **values: Any) -> Row:
         """With `if_same`, only if those columns still hold what the row has."""
+        old = columns_of(row)
         columns = ", ".join(f"{name} = ?" for name in values)
         where = " AND ".join(f"{name} = ?" for name in ("seq", *if_same))
         self._db.run(
             f"UPDATE memories SET {columns} WHERE {where}",
-            *(*encode_cells(values), row.seq, *(getattr(row, name) for name in if_same)),
+            *(*encode_cells(values), row.seq, *(old[name] for name in if_same)),
         )
-        changed = row._replace(**values)
-        if any(getattr(row, name) != values[name] for name in values.keys() - _SIGNS_OF_USE):
+        changed = with_columns(row, **values)
+        if any(old[name] != values[name] for name in values.keys() - _SIGNS_OF_USE):
             self.changed.add(row.seq)
         if "tags" in values or "metadata" in values:
             self._db.run("DELETE FROM labels WHERE memory = ?", row.seq)
@@ -190,7 +181,7 @@ class Memories(Table):
         """Rows of every state and sort, in the order that they were stored."""
         return self._select("scope = ? AND seq > ? ORDER BY seq LIMIT ?", after, limit)
 
-    def prunable(self, after: int, limit: int, states: list[str]) -> list[TraceRow]:
+    def prunable(self, after: int, limit: int, states: list[str]) -> dict[int, Trace]:
         return self._traces(
             "seq > ? AND state || '' IN ? AND fades = 1 ORDER BY seq LIMIT ?", after, states, limit
         )
@@ -211,12 +202,12 @@ class Memories(Table):
         )[0][0]
         return count
 
-    def traces(self, state: str) -> list[TraceRow]:
+    def traces(self, state: str) -> dict[int, Trace]:
         return self._traces("state = ? AND type != 'profile'", state)
 
-    def _traces(self, where: str, *values: Any) -> list[TraceRow]:
-        sql = f"SELECT {', '.join(TraceRow._fields)} FROM memories WHERE scope = ? AND {where}"
-        return list(map(TraceRow._make, self._db.run(sql, self._scope, *values)))
+    def _traces(self, where: str, *values: Any) -> dict[int, Trace]:
+        sql = f"SELECT seq, {_ON_CURVE} FROM memories WHERE scope = ? AND {where}"
+        return {seq: Trace(*cells) for seq, *cells in self._db.run(sql, self._scope, *values)}
 
     def _select(self, where: str, *values: Any) -> list[Row]:
         rows = self._db.run(
@@ -229,7 +220,7 @@ class Memories(Table):
         return list(map(self._view, decoded) if self._view else decoded)
 
     def _insert(self, row: Row, returning: str) -> list[Any]:
-        values = encode_cells(row._asdict())[: len(COLUMNS) - 1]
+        values = encode_cells(columns_of(row))[: len(COLUMNS) - 1]
         returned = self._db.run(_INSERT + returning, self._scope, *values)
         self._label(row)
         return returned

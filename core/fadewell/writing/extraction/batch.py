@@ -62,7 +62,7 @@ def next_batch(tables: Tables, settings: LlmConfig) -> Batch:
 
 def lead_up(row: Row) -> str:
     """What is shown of an earlier turn: the user's last words, or the assistant's last question."""
-    if row.speaker_id != ASSISTANT:
+    if row.speaker.id != ASSISTANT:
         return users_words(row)[-_CHARS_BEFORE:]
     last = "".join(split_sentences(row.text[-_CHARS_BEFORE:])[-1:])
     return last if last and question_share(last) else ""
@@ -78,9 +78,9 @@ def _before(tables: Tables, turn: Row, settings: LlmConfig) -> list[Row]:
     rows = sorted(tables.memories.with_seqs(seqs), key=lambda row: row.turn_number or 0)
     reply = (ASSISTANT, number - 1)
     rows = [
-        r for r in rows if r.speaker_id == turn.speaker_id or (r.speaker_id, r.turn_number) == reply
+        r for r in rows if r.speaker.id == turn.speaker.id or (r.speaker.id, r.turn_number) == reply
     ]
-    return [row for row in rows if row.priority >= settings.min_priority and lead_up(row)]
+    return [row for row in rows if row.trace.priority >= settings.min_priority and lead_up(row)]
 
 
 def _nearest_facts(tables: Tables, turns: Sequence[Row], settings: LlmConfig) -> list[Row]:

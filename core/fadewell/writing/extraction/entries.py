@@ -19,7 +19,7 @@ def was_rejected(tables: Tables, fact: Row, found: Grounded) -> bool:
     start = max(0, turn.text.find(found.quote))
     stops = (stop for _, stop in sentence_spans(turn.text) if stop >= start + len(found.quote))
     return was_forgotten(tables, turn, turn.text[start : next(stops, None)]) or any(
-        entry.is_entry and entry.reason == EDITED and _restates(fact, entry)
+        entry.is_entry and entry.standing.reason == EDITED and _restates(fact, entry)
         for entry in tables.memories.derived_from([turn.id])
     )
 
@@ -31,7 +31,7 @@ def settle_overlaps(tables: Tables, items: Sequence[Analysed]) -> list[tuple[Row
     """
     giving_way = []
     for entry in tables.memories.derived_from({item.row.derived_from or "" for item in items}):
-        if not entry.is_entry or entry.successor:
+        if not entry.is_entry or entry.standing.successor:
             continue
         of_turn = [item for item in items if item.row.derived_from == entry.derived_from]
         rivals = [item for item in of_turn if _restates(item.row, entry)]
@@ -53,9 +53,11 @@ def _restates(fact: Row, entry: Row) -> bool:
 
 def _can_stand_for(drafts: Sequence[Row], entry: Row) -> bool:
     """An instruction is obeyed only in the user's own words, and an essential must not fade."""
-    if entry.pinned or any(row.topic == INSTRUCTION for row in (entry, *drafts)):
+    if entry.trace.pinned or any(row.findings.topic == INSTRUCTION for row in (entry, *drafts)):
         return False
-    if entry.speaker_id != USER:  # A fact has no speaker, so the name would be lost.
+    if entry.speaker.id != USER:  # A fact has no speaker, so the name would be lost.
         return False
-    kept = content_terms(" ".join([*(draft.text for draft in drafts), *entry.dates]))
-    return content_terms(entry.text) <= kept and all(d.fades <= entry.fades for d in drafts)
+    kept = content_terms(" ".join([*(draft.text for draft in drafts), *entry.findings.dates]))
+    return content_terms(entry.text) <= kept and all(
+        d.trace.fades <= entry.trace.fades for d in drafts
+    )

@@ -111,11 +111,13 @@ def _message(source: Source, sent: set[str], max_chars: int) -> dict[str, Any]:
     fields = {
         "date": f"{source.turn.moment:%A %Y-%m-%d}",
         "before": [
-            f"{'assistant' if row.speaker_id == ASSISTANT else 'user'}: {lead_up(row)}"
+            f"{'assistant' if row.speaker.id == ASSISTANT else 'user'}: {lead_up(row)}"
             for row in source.before
             if row.id not in sent
         ],
-        "dates": {k: day for k, day in source.turn.dates.items() if k in source.words.lower()},
+        "dates": {
+            k: day for k, day in source.turn.findings.dates.items() if k in source.words.lower()
+        },
         "text": clip(source.words, max_chars),
     }
     return {name: value for name, value in fields.items() if value}

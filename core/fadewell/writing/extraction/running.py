@@ -100,8 +100,10 @@ def _store(op: Operation, batch: Batch, answered: dict[str, list[Proposal]]) -> 
 def _is_unchanged(tables: Tables, batch: Batch) -> bool:
     """A reply may echo any text of its request. If one is gone or changed, it is asked anew."""
     rows = tables.memories.with_ids(row.id for row in batch.rows)
-    now = {row.id: (row.text, row.reason == ABANDONED) for row in rows}
-    return all(now.get(row.id) == (row.text, row.reason == ABANDONED) for row in batch.rows)
+    now = {row.id: (row.text, row.standing.reason == ABANDONED) for row in rows}
+    return all(
+        now.get(row.id) == (row.text, row.standing.reason == ABANDONED) for row in batch.rows
+    )
 
 
 def _set_aside(op: Operation, sources: list[Source], error: ModelError) -> None:

@@ -25,7 +25,7 @@ _RELATED = 0.25  # The least similarity of a fact to one that it replaces, if th
 def draft_fact(op: Operation, found: Grounded) -> Row:
     """A fact has the time, priority, tags and metadata of its turn."""
     turn = found.source.turn
-    row = draft_note(op, Note(found.fact, priority=turn.priority, at=turn.moment))
+    row = draft_note(op, Note(found.fact, priority=turn.trace.priority, at=turn.moment))
     return row._replace(
         type=MemoryType.EXTRACTED,
         derived_from=turn.id,
@@ -56,7 +56,9 @@ def store_facts(
         replaceable[wording(found.fact)] = new_id
     for entry, follower in giving_way:
         for stored in tables.memories.with_ids([follower.id]):  # It may not have been stored.
-            tables.memories.update(stored, tells_change=stored.tells_change or entry.tells_change)
+            tables.memories.update(
+                stored, tells_change=stored.findings.tells_change or entry.findings.tells_change
+            )
             supersede(tables, entry, stored.id, entry.valid_from, SAID_AGAIN)
 
 
@@ -70,14 +72,14 @@ def _store(op: Operation, tables: Tables, item: Analysed) -> str:
 
 def _replace(tables: Tables, old: Row, new: Row, said_at: float) -> None:
     """The model judges that the two conflict. Their dates decide which one holds."""
-    if old.successor or new.successor or not _are_related(tables, old, new):
+    if old.standing.successor or new.standing.successor or not _are_related(tables, old, new):
         return
     if old.derived_from and old.derived_from == new.derived_from:
         return
     if old.valid_from > said_at:
         old, new, said_at = new, old, old.valid_from
     for row in (old, *tables.memories.derived_from([old.id])):
-        if not row.successor:
+        if not row.standing.successor:
             supersede(tables, row, new.id, said_at, _CHANGED)
     inherit(tables, new, [old])
 

@@ -1,0 +1,55 @@
+"""A `Row` and its parts, laid out as the flat columns of `memories`."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from fadewell.fading.traces import Trace
+from fadewell.records import MemoryType
+from fadewell.storage.row import Findings, Gist, Row, Speaker, Standing
+
+_PARTS: dict[str, tuple[Any, tuple[str, ...]]] = {
+    "trace": (Trace, Trace._fields),
+    "speaker": (Speaker, ("speaker", "role", "speaker_id")),
+    "standing": (Standing, Standing._fields),
+    "findings": (Findings, Findings._fields),
+    "gist": (Gist, Gist._fields),
+}
+_PLAIN = [name for name in Row._fields if name not in (*_PARTS, "shared_from")]
+_JSON = frozenset({"tags", "recalls", "outdated", "borrowed", "metadata", "dates"})
+
+COLUMNS = (*(name for _, names in _PARTS.values() for name in names), *_PLAIN)  # `seq` is last.
+
+
+def columns_of(row: Row) -> dict[str, Any]:
+    cells = [cell for part in _PARTS for cell in getattr(row, part)]
+    return dict(zip(COLUMNS, cells + [getattr(row, name) for name in _PLAIN], strict=True))
+
+
+def row_of(columns: Mapping[str, Any]) -> Row:
+    parts = {
+        part: kind._make(map(columns.__getitem__, names)) for part, (kind, names) in _PARTS.items()
+    }
+    return Row(**parts, **{name: columns[name] for name in _PLAIN})
+
+
+def with_columns(row: Row, **values: Any) -> Row:
+    """The row with other values in some columns, whichever parts they belong to."""
+    return row_of(columns_of(row) | values)._replace(shared_from=row.shared_from)
+
+
+def decode_row(cells: Sequence[Any]) -> Row:
+    """Most JSON cells are empty, and those skip the parser."""
+    columns = dict(zip(COLUMNS, cells, strict=True))
+    columns["type"] = MemoryType(columns["type"])
+    for name in _JSON:
+        cell = columns[name]
+        columns[name] = () if cell == "[]" else {} if cell == "{}" else json.loads(cell)
+    return row_of(columns)
+
+
+def encode_cells(values: Mapping[str, Any]) -> list[Any]:
+    return [
+        json.dumps(value) if name in _JSON else str(value) if name == "type" else value
+        for name, value in values.items()
+    ]
