@@ -12,8 +12,8 @@ import psycopg
 
 from fadewell.history.weighing import keys_of
 from fadewell.reading.grammar import Statement
+from fadewell.storage.columns import COLUMNS, decode_row
 from fadewell.storage.filters import TURNS_PER_THREAD, labels_of
-from fadewell.storage.row import COLUMNS, decode_row
 from fadewell.text.digest import digest
 from fadewell.text.terms import fold
 

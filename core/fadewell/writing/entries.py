@@ -145,7 +145,7 @@ def _turns_before(op: Operation, rows: Sequence[Row]) -> dict[str | None, list[R
 def _previous(row: Row, before: list[Row]) -> Row | None:
     """The same speaker's last turn, unless the thread has rested since."""
     recent = (each for each in reversed(before) if row.at - each.at < _PAUSE_THAT_ENDS_PLAY)
-    return next((each for each in recent if each.speaker_id == row.speaker.id), None)
+    return next((each for each in recent if each.speaker.id == row.speaker.id), None)
 
 
 def _with_borrowed(row: Row, previous: Row | None, before: list[Row]) -> Row:
