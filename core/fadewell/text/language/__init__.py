@@ -1,4 +1,4 @@
-"""Languages other than English: which one a text is in, and its stop words, stems and days."""
+"""Languages other than English: which one a text is in, and its stop words and stems."""
 
 from fadewell.text.language.guessing import is_english
 

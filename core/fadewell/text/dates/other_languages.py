@@ -7,8 +7,8 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from fadewell.text import day_ranges
-from fadewell.text.day_ranges import DayRange
+from fadewell.text.dates import day_ranges
+from fadewell.text.dates.day_ranges import DayRange
 from fadewell.text.english import STOP_WORDS
 from fadewell.text.folding import LETTER, fold, without_vowel_marks
 from fadewell.text.language.catalogue import LANGUAGES, LATIN, Language, date_words

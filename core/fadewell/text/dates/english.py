@@ -8,8 +8,8 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
-from fadewell.text import day_ranges
-from fadewell.text.day_ranges import DAY, DayRange
+from fadewell.text.dates import day_ranges
+from fadewell.text.dates.day_ranges import DAY, DayRange
 
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
 _COUNTS = {word: (number, number) for number, word in enumerate(_NUMBERS.split(), 1)}

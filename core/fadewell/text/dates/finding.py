@@ -6,10 +6,10 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
-from fadewell.text import day_ranges
-from fadewell.text.date_rules import MODIFIERS, RULES, Rule, phrase
-from fadewell.text.day_ranges import DayRange
-from fadewell.text.language.days import relative_days
+from fadewell.text.dates import day_ranges
+from fadewell.text.dates.day_ranges import DayRange
+from fadewell.text.dates.english import MODIFIERS, RULES, Rule, phrase
+from fadewell.text.dates.other_languages import relative_days
 
 # No rule matches without one of these, and most texts have none.
 _CUE = re.compile(
