@@ -32,6 +32,7 @@ _RECURRENCE = re.compile(r"\b(?:again|never)\b")
 class Relation(StrEnum):
     SAME = "same"
     OUTDATES = "outdates"
+    MAY_CHANGE = "may change"  # It may be a change, or both may hold.
     UNRELATED = "unrelated"
 
 
