@@ -17,11 +17,11 @@ from fadewell.inspection import counts, graph_files, network, timeline
 from fadewell.recall import sharing
 from fadewell.recall.context.building import build
 from fadewell.recall.context.offers import Request, offer
+from fadewell.recall.keys import hits_by_key, id_of
 from fadewell.recall.query.understanding import understand
 from fadewell.recall.search.searching import search
 from fadewell.recall.use import record_use
 from fadewell.records import (
-    RECALL_PREFIX,
     Context,
     CurvePoint,
     HitList,
@@ -131,11 +131,13 @@ class UserMemory:
         state: str | None = None,
         **filters: Unpack[Filters],
     ) -> HitList:
-        """The `k` most relevant memories, faded or not. Direct hits are reinforced."""
+        """The `k` most relevant memories, or the one that a key names. Reinforces direct hits."""
         query, wanted = checks.query(query), self._wanted(filters, exclude, state)
         k, min_score = checks.whole(k, "k", 1), checks.number(min_score, "min_score")
         reinforce = reinforce and self._days_ahead is None
         op = self._for_searching(wanted, in_use=reinforce)
+        if (named := hits_by_key(op, query, wanted, reinforce=reinforce)) is not None:
+            return HitList(named)
         understood = understand(op, query)
         with op.read() as tables:
             fading = op.fading(tables)
@@ -186,7 +188,7 @@ class UserMemory:
         """The whole memory behind a recall key or an id, reinforced unless it is shared."""
         op = self._holder(key)
         with op.read() as tables:
-            row = tables.memories.get(_id(key))
+            row = tables.memories.get(id_of(key))
         if op.shared_from is None:
             record_use(op, tables.scope, [row], ())
         return self.get(row.id)
@@ -195,7 +197,7 @@ class UserMemory:
         """One memory, with no side effects."""
         op = self._holder(id)
         with op.read() as tables:
-            return tables.memories.get(_id(id)).to_memory(op.fading(tables))
+            return tables.memories.get(id_of(id)).to_memory(op.fading(tables))
 
     def find(self, key: str) -> Memory | None:
         """The note that was stored under a key, if any."""
@@ -255,7 +257,7 @@ class UserMemory:
         """Every version of a memory, oldest first. An ended one carries its `reason`."""
         op = self._holder(id)
         with op.read() as tables:
-            rows = timeline.chain(tables, tables.memories.get(_id(id)))
+            rows = timeline.chain(tables, tables.memories.get(id_of(id)))
             return MemoryList(to_memories(rows, op.fading(tables)))
 
     def restore(self, id: str) -> Memory:
@@ -300,13 +302,13 @@ class UserMemory:
         """A memory's strength so far, and from now on if nothing recalls it."""
         op, days_ahead = self._holder(id), checks.days(days_ahead)
         with op.read() as tables:
-            return timeline.curve(tables.memories.get(_id(id)), op.fading(tables), days_ahead)
+            return timeline.curve(tables.memories.get(id_of(id)), op.fading(tables), days_ahead)
 
     def links(self, id: str, *, distinct: bool = False) -> list[Link]:
         """A memory's edges in the graph, closest first. With `distinct`, one per neighbour."""
         op = self._holder(id)
         with op.read() as tables:
-            found = network.links(tables, op.fading(tables), tables.memories.get(_id(id)))
+            found = network.links(tables, op.fading(tables), tables.memories.get(id_of(id)))
         return network.one_per_neighbour(found) if distinct else found
 
     def graph(self) -> "nx.MultiDiGraph":
@@ -367,12 +369,12 @@ class UserMemory:
         return Operation(self._parts, self._name, moment, preview, calendar, shared)
 
     def _holder(self, key: str) -> Operation:
-        return sharing.holder(self._for_reading(), _id(key))
+        return sharing.holder(self._for_reading(), id_of(key))
 
     def _own(self, key: str) -> str:
         """The id in a key, if its memory is the user's to change."""
-        sharing.holder(self._operation(), _id(key)).check_writable()
-        return _id(key)
+        sharing.holder(self._operation(), id_of(key)).check_writable()
+        return id_of(key)
 
     def _wanted(self, filters: Filters, exclude: object = (), state: object = None) -> Filter:
         return checks.filters(filters, self._operation().calendar, exclude, state)
@@ -389,8 +391,3 @@ class UserMemory:
     def _for_writing(self, *, wait: bool = True) -> Operation:
         (op := self._operation()).check_writable()
         return begin(op, self._queue, in_use=True, writing=True, wait=wait)
-
-
-def _id(key: object) -> str:
-    """The id in a recall key, as a model may copy it: with spaces or brackets around."""
-    return checks.name(key, "The id").strip(" \n[]").removeprefix(RECALL_PREFIX)

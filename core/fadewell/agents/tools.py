@@ -5,7 +5,6 @@ toolkit is made, so no argument can reach anyone else's memories.
 """
 
 import inspect
-import re
 from datetime import date
 from functools import cache
 from typing import Annotated, Any, Literal
@@ -17,13 +16,13 @@ from fadewell.agents.results import ResultWriter
 from fadewell.agents.settings import user_memory
 from fadewell.calls import checks
 from fadewell.errors import InvalidInputError, NotFoundError
+from fadewell.recall.keys import is_key
 from fadewell.records import RECALL_PREFIX, Action
 from fadewell.user import UserMemory
 
 MIN_BUDGET = 50
 MISTAKES = (InvalidInputError, NotFoundError)  # Of a model's making: tell it, and let it retry.
 
-_KEY = re.compile(rf"[\s\[`'\"]*(?:{RECALL_PREFIX}(\w+)|(m\d{{6,12}}))[\s\]`'\"]*")
 _MIN_SCORE = 0.25  # Lenient, since a model that searches can weigh a doubtful hit itself.
 _LONGEST_STEP = 300  # Seconds from a model call to its tool's search.
 _NOTHING = "No memory matches."
@@ -111,10 +110,10 @@ class Toolkit:
 
         Use it when a shortened memory, or a faded one marked [~], may hold what you need.
         """
-        if not _KEY.fullmatch(checks.query(query)):
+        if not is_key(checks.query(query)):
             return self.search(query, budget=budget)
         writer, offset = self._writer(budget), checks.whole(offset, "offset")
-        rows = list(AgentPort(self._memory).rows([self._memory.recall(_id(query)).id]).values())
+        rows = list(AgentPort(self._memory).rows([self._memory.recall(query).id]).values())
         return writer.page(rows[0], offset) if rows else self._nothing()
 
     def context(
@@ -139,12 +138,12 @@ class Toolkit:
         """Correct a memory that is wrong. Give only what changes; the old text stays in history."""
         if all(change is None for change in (text, priority, tags, pinned)):
             raise InvalidInputError("Nothing to change. Give text, priority, tags or pinned.")
-        memory = self._memory.update(_id(id), text, priority=priority, tags=tags, pinned=pinned)
+        memory = self._memory.update(id, text, priority=priority, tags=tags, pinned=pinned)
         return self._writer().report(f"Updated {memory.recall_key}")
 
     def forget(self, id: _Id) -> str:
         """Delete one memory for good. It cannot be undone, so do it only when the user asks."""
-        self._memory.forget(_id(id))
+        self._memory.forget(id)
         return self._writer().report("Forgotten.")
 
     def _writer(self, budget: int | None = None) -> ResultWriter:
@@ -179,11 +178,6 @@ def arguments(method: str) -> type[BaseModel]:
         if name not in ("self", "budget")
     }
     return create_model(f"memory_{method}", **fields)
-
-
-def _id(key: str) -> str:
-    match = _KEY.fullmatch(checks.name(key, "The id"))
-    return (match[1] or match[2]) if match else key
 
 
 def _day(text: str | None, what: str) -> date | None:
