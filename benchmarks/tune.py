@@ -90,7 +90,7 @@ def _examples(
 def _example(pool: Pool, threads: list[Thread], shares: Mapping[str, float]) -> Example:
     """In a store of one user, threads are numbered from 1 as they are written."""
     written = [thread for thread in threads if thread.lines]
-    places = (divmod(number, TURNS_PER_THREAD) for number in pool.place.tolist())
+    places = (divmod(number, TURNS_PER_THREAD) for number in pool.position.tolist())
     ids = [written[thread - 1].lines[position].id for thread, position in places]
     return Example(pool, np.array([shares.get(each, 0.0) for each in ids]))
 

@@ -1,5 +1,60 @@
-"""The default ranker's numbers. `python -m benchmarks.tune` fits the first group."""
+"""The numbers that tune recall, in the order that a message meets them.
 
+Chances, similarities, matches and scores go from 0 to 1, and totals are in log odds. A value is
+scaled from 0 to 1 between the ends of a `_RANGE`. A `_MIX` has the weights of a sum's parts.
+"""
+
+from fadewell.runtime.clock import DAY
+
+# The plan. These are chances.
+SURE_INTENT = 0.55  # Needed for an intent that keeps memories from the model.
+SURE_GREETING = 0.75  # Above this, small talk may hold one unknown word.
+SURE_KNOWLEDGE = 0.8  # Below this, a question may only sound general.
+LIKELY = 0.5  # From here a message counts as small talk or as a task.
+WANTS_REPLIES = 0.4
+WANTS_WHOLE_REPLY = 0.3
+WANTS_QUOTE_RANGE = (0.2, 0.6)
+
+# The background: the rest of a long message, or the turns before a short one.
+LONG_CHARS = 400
+PASTED_CHARS = 1_200  # Nobody types more than this, so the rest was pasted.
+TYPED_SHARE, PASTED_SHARE = 0.7, 0.25  # How much of the search goes by a long message's rest.
+LEAST_RECENT_SHARE, MOST_SHARE = 0.2, 0.9
+BRIEF_TERMS, BRIEF_SHARE = 2, 0.3  # A task of so few keywords adds this to the turns' share.
+BACKGROUND_VECTOR = 0.6  # Its weight, which grows by as much again with its share, up to 1.
+
+# Candidates
+BM25_K1, BM25_B = 1.2, 0.4
+FOREIGN_BASELINE = 0.8  # An English model gives unrelated Arabic or Russian this cosine.
+TOLD_WITHIN = 7 * DAY  # People tell of an event up to about a week after it.
+LEAST_FLOW = 0.15  # The least of a match that the graph passes on.
+SECOND_STEP = 0.7  # What is left of a flow for the graph's second step.
+MATCH_MIX = (0.6, 0.4)  # A passage's meaning, and the share of the keywords that it holds.
+
+# The signals
+CHUNK_SHARES = (0.2, 0.5)  # A chunk's part in `meaning`, if worse or better than its sentence.
+KEYWORDS_MIX = (0.75, 0.25)  # The share of the keywords in one sentence, and their BM25.
+FULL_BM25 = 1.5
+THREAD_MIX = (0.7, 0.3)  # The best meaning close by, and the keywords that are held there.
+SUBSTANCE_MIX = (0.4, 0.4, 0.1, 0.1)  # It has new words, states, tells a time, has a name.
+NEWS_MIX = (0.8, 0.2)  # It has new words, and states.
+DATE_MIX = (0.3, 0.35, 0.35)  # It was said in the period, in or soon after it, or about it.
+SPELLED_DATE = 0.7  # The `date` of a note that holds the query's date words.
+NOTE_NEWS = 0.8  # The `news` of any note.
+LATER_NAME = 0.75  # The `speaker` of anyone whom the query names after the first.
+NAME_AS_ANSWER = 0.6  # The `answer_type` of a name, where a time has 1.
+CLOSE_TURNS = 8  # How far `thread` looks. A long thread moves from topic to topic.
+FRAGMENT_CHARS = 30  # So short a turn has no topic of its own.
+SHORT_TURN_RANGE = (60, 160)  # In characters. In a chat, a longer turn stands by itself.
+MOST_NEW_TERMS = 20  # With so many new words, a passage is wholly new.
+CUE_RANGE = (0.1, 0.3)  # The tie to the query that the right kind of memory needs, to count.
+ECHO_RANGE = (0.65, 0.85)  # The similarity at which a question only asks the same.
+FULL_REPEATS, FULL_CROWD = 3, 8  # So many repeats, or better hits of its thread, cost the most.
+ON_TOPIC = 0.75  # Of the best thread's match: the threads among which `latest` counts.
+CLEAR_REPLY_RANGE = (0.35, 0.45)  # The match at which a reply counts though none was asked for,
+FAR_BEHIND_RANGE = (0.55, 0.7)  # if the best other match is no more than this share of it.
+
+# The ranking. `python -m benchmarks.tune` fits the first group of weights.
 WEIGHTS = {
     "meaning": 3.7,
     "keywords": 4.6,
@@ -22,5 +77,33 @@ WEIGHTS = {
     "strength": 0.2,  # Enough to decide among near-equal hits, and no more.
     "reranker": 0.2,  # For each unit of the cross-encoder's log odds.
 }
-HALFWAY = 6.8
-SPREAD = 2.1
+HALFWAY, SPREAD = 6.8, 2.1  # The total that scores 0.5, and how slowly scores rise around it.
+
+# Which hits count
+RELEVANT_SCORE = 0.33  # A context shows a hit from here.
+DIRECT_SCORE, DIRECT_MATCH = 0.5, 0.25  # With both, recalling a hit reinforces it.
+DOUBTFUL_MATCH = 0.21  # Enough for the best hit, if the message needs an answer.
+OUTCLASSED = 8.0  # So far behind the best total, a hit needs a direct match.
+ANSWERING_MATCH = 0.6  # What a hit needs for a general question, unless it has all its keywords.
+MOST_ASKING, MOST_ASKING_IN_DOUBT = 0.5, 0.9  # How much of such a hit may be questions.
+UNASKED_REPLIES, UNASKED_REPLY_MATCH = 3, 0.35  # How many such replies show, and from what match.
+SMALL_TALK_CHARS = 40
+
+# The profile. These are similarities to the message.
+NEAR, NEAR_WHEN_FADED = 0.12, 0.16  # What an entry needs, unless it is essential.
+FADED_RETENTION = 0.5
+ESSENTIAL_LEAD, NEWEST_LEAD = 0.3, 0.05
+SAME_TOPIC_STEP = 0.08  # What an entry loses for each that leads it on its topic.
+SAFETY_FIRST = 8  # So many entries on health and diet come before all else.
+ENTRIES_OF_OTHERS = 3  # How many of those show for the other people that a message names.
+
+# The budget
+ROOMY_BUDGET = 500  # Under this, hits come first whatever the plan says.
+PROFILE_BEFORE_HITS = 0.5  # How much of the profile's share is then spent before them.
+DIGEST_WORTH, DIGEST_ACTIVATION = 100.0, 0.5  # A digest's turns stand ahead of any hit.
+SUMMARY_DISCOUNT, FULL_DISCOUNT = 2.5, 4.0  # How much less these are worth than a first sentence,
+WANTED_WHOLE_DISCOUNT = 0.4  # and what is left of that for a memory that is wanted whole.
+TELLING_MERIT = 0.25  # Of a sentence in which the speaker tells of themselves. Twice, for a task.
+LENGTH_MERIT, KEYWORD_MERIT = 0.3, 0.7  # Of its chunk's merit, for a sentence with no vector.
+RUNNER_UP = 0.5  # Of the best sentence's merit: what another needs to join the excerpt.
+REINFORCED_HITS = 5  # A context reinforces no more than its first few hits.

@@ -22,7 +22,8 @@ _BARE_QUESTION = re.compile(
     r"(?:what|when|where|which|who|why|how|did|does|are|is|can|could|would)(?:'?s)?\b[^.!]{0,80}$",
     re.IGNORECASE,
 )
-_FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my|mine|we|our)\b", re.IGNORECASE)
+_I_OR_MY = re.compile(r"\b(?:i|me|my|mine)\b", re.IGNORECASE)
+_FIRST_PERSON = re.compile(rf"{_I_OR_MY.pattern}|\b(?:im|ive|we|our)\b", re.IGNORECASE)
 _LONGEST_ABBREVIATION = 8
 
 
@@ -56,6 +57,11 @@ def question_share(text: str) -> float:
         s for s in split_sentences(text) if s.endswith(("?", "？", "؟")) or _BARE_QUESTION.match(s)
     )
     return sum(map(len, asked)) / len(text)
+
+
+def says_i_or_my(text: str) -> bool:
+    """Whether it is plainly about its speaker alone. "We" may take in other people."""
+    return bool(_I_OR_MY.search(text))
 
 
 def speaks_of_self(text: str) -> bool:

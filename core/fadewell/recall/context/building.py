@@ -5,21 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fadewell.calls.operation import Operation
+from fadewell.recall import tuning
 from fadewell.recall.context.block import BlockDraft, BlockRules, Form
 from fadewell.recall.context.forms import Candidate
 from fadewell.recall.context.lines import day_of, key_digits, stands_under_day
 from fadewell.recall.context.offers import Offer, Request
 from fadewell.recall.context.packing import Packer
 from fadewell.recall.context.profile import WISHES
-from fadewell.recall.query.intent import Intent
 from fadewell.records import Context, ContextItem, Level
 from fadewell.runtime.forking import no_fork
 from fadewell.storage.row import Row
 from fadewell.text.envelope import wrap
 
-_QUESTIONS = (Intent.FACT, Intent.TALLY, Intent.YOUR_WORDS, Intent.SHARED_WORK, Intent.RECAP)
-_ROOMY = 500
-_REINFORCED = 5
 _LEAST_BUDGET_FOR_HEADER = 100
 
 _log = logging.getLogger("fadewell")
@@ -50,7 +47,10 @@ def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] =
     items = tuple(
         ContextItem(
             each.row.to_memory(fadings.get(each, own.fading)),
-            *(form.level, form.text, each.section, each.hit.score if each.hit else None),
+            form.level,
+            form.text,
+            each.section,
+            each.hit.score if each.hit else None,
         )
         for each, form in shown.items()
     )
@@ -62,7 +62,7 @@ def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] =
         Context(text, op.parts.counter()(text) if text else 0, items, round(pressure, 3), left_out),
         recalled=[
             each.row
-            for each in own.recalled[:_REINFORCED]
+            for each in own.recalled[: tuning.REINFORCED_HITS]
             if each in told and each.hit and each.hit.is_direct
         ],
         ghosted=[
@@ -84,7 +84,7 @@ def _fit(
 ) -> tuple[Shown, str, float]:
     """Tokens can merge across lines, so only a count of the final string holds the budget."""
     count, budget, shares = op.parts.counter(), request.budget, op.config.context
-    profile = offers[0].profile
+    plan, profile = offers[0].plan, offers[0].profile
     rules = BlockRules(
         count,
         op.now,
@@ -92,16 +92,16 @@ def _fit(
         int(budget * shares.ghost_share) if request.include_ghosts else None,
         request.known,
     )
-    profile_share = 1 if offers[0].intent is Intent.ABOUT_ME else shares.profile_share
-    # Where room is short or a question has an answer, half of the profile waits for the hits.
-    hits_come_early = offers[0].intent in _QUESTIONS or (budget < _ROOMY and profile_share < 1)
+    profile_share = 1 if plan.profile == "whole" else shares.profile_share
+    hits_first = plan.hits_first or (budget < tuning.ROOMY_BUDGET and profile_share < 1)
+    before_hits = tuning.PROFILE_BEFORE_HITS if hits_first else 1
     room = budget - count(wrap([*header]))
     while room > 0:
         packer = Packer(
             block := BlockDraft(rules, room), op.config.fidelity, request.pressure, budget
         )
         packer.reserve(pinned, int(budget * shares.pinned_share))
-        packer.reserve(profile, int(budget * profile_share * (0.5 if hits_come_early else 1)))
+        packer.reserve(profile, int(budget * profile_share * before_hits))
         if recalled and recalled[0].hit:
             packer.lead_with(recalled[0], recalled[1:])
         packer.fill(recalled)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from fadewell.fading.condense.extractive import SUMMARY_CHARS, clip_around, in_order
 from fadewell.fading.condense.passages import passages
+from fadewell.recall import tuning
 from fadewell.recall.search.ranked import Ranked
 from fadewell.text.speakers import ASSISTANT
 from fadewell.text.terms import terms
@@ -11,7 +12,6 @@ from fadewell.text.terms import terms
 _READ_WHOLE_CHARS = 3_000
 _LOOK_AHEAD_CHARS = 300  # A claim may be taken back just after the chunk ends.
 _HEADING_CHARS = 60
-_RUNNER_UP = 0.5  # Of the best sentence's merit.
 
 
 class Excerpts:
@@ -21,12 +21,11 @@ class Excerpts:
         self._wanted = frozenset(query_terms)
         self._is_reply = hit.row.speaker.id == ASSISTANT
         self._sentences = _sentences_near_match(hit)
-        self._merits = self._rate(hit)
+        self._merits = dict(sorted(self._rate(hit).items(), key=lambda pair: -pair[1]))
 
     def best(self, limit: int, is_needless: Callable[[str], bool]) -> str:
         """The best sentence, cut to `limit` characters. A reply's heading brings what it heads."""
-        order = sorted(self._merits, key=lambda index: -self._merits[index])
-        index = next((i for i in order if not is_needless(self._sentences[i])), None)
+        index = next((i for i in self._merits if not is_needless(self._sentences[i])), None)
         if index is None:
             return ""
         text = self._sentences[index]
@@ -38,12 +37,12 @@ class Excerpts:
 
     def several(self, is_needless: Callable[[str], bool]) -> str:
         """The best few, in their order. Of a reply, that is the chunk that matched."""
-        least = 0 if self._is_reply else _RUNNER_UP * max(self._merits.values(), default=0)
+        least = 0 if self._is_reply else tuning.RUNNER_UP * max(self._merits.values(), default=0)
         kept: dict[int, str] = {}
         room = SUMMARY_CHARS
-        for index in sorted(self._merits, key=lambda index: -self._merits[index]):
+        for index, merit in self._merits.items():
             sentence = self._sentences[index]
-            if self._merits[index] < least or is_needless(sentence) or sentence in kept.values():
+            if merit < least or is_needless(sentence) or sentence in kept.values():
                 continue
             if not kept or len(sentence) <= room:
                 kept[index] = clip_around(sentence, room, self._wanted)
@@ -61,8 +60,9 @@ class Excerpts:
                 continue
             chunks = [p.merit for text, p in pieces if not p.is_sentence and sentence[:30] in text]
             held = len(self._wanted.intersection(said := terms(sentence)))
-            wordiness = min(len(said), 8) / 8
-            merits[index] = max(chunks, default=0) * (0.3 * wordiness + 0.7 * held / (held + 1))
+            length, keywords = min(len(said), 8) / 8, held / (held + 1)
+            share = tuning.LENGTH_MERIT * length + tuning.KEYWORD_MERIT * keywords
+            merits[index] = max(chunks, default=0) * share
         return merits
 
 

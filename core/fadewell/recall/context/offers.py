@@ -8,15 +8,16 @@ from fadewell.calls.operation import Operation
 from fadewell.fading.fidelity import fidelity, level
 from fadewell.fading.traces import Fading
 from fadewell.history.doubts import Newer
+from fadewell.recall import tuning
 from fadewell.recall.context import digests
 from fadewell.recall.context import profile as standing
 from fadewell.recall.context.extracted import is_from
 from fadewell.recall.context.forms import PINNED, PROFILE, Candidate, Detail
-from fadewell.recall.context.relevance import relevant_hits, wants_replies
-from fadewell.recall.query.intent import Intent
+from fadewell.recall.context.relevance import relevant_hits
+from fadewell.recall.plan import NO_MESSAGE, Plan
 from fadewell.recall.query.understanding import Query, understand
 from fadewell.recall.search.newest_first import as_it_stood
-from fadewell.recall.search.ranked import RELEVANT, Ranked
+from fadewell.recall.search.ranked import Ranked
 from fadewell.records import Level, Turn
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
@@ -29,9 +30,6 @@ _TOKENS_PER_ITEM = 25
 _FEWEST_ITEMS, _MOST_ITEMS = 12, 1_000
 _TIGHT_BUDGET = 100  # Under this, even the best hit may have to show as a ghost.
 _COUNTED_EDGES = 10_000
-_LIKELY = 0.3
-_RECAP_WORTH = 100.0  # Ahead of any hit.
-_RECAP_ACTIVATION = 0.5
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class Offer:
 
     scope: Scope
     fading: Fading
-    intent: Intent | None
+    plan: Plan
     header: Sequence[str]
     pinned: list[Candidate]
     profile: list[Candidate]
@@ -86,8 +84,8 @@ def offer(op: Operation, request: Request) -> Offer:
             later = (*newer.get(each.row.id, ()), *revisions)
             each.newer = [(candidate(row), than) for row, than in later]
         _count_links(op, tables, recalled, request)
-    intent = query.intent if query else None
-    return Offer(tables.scope, fading, intent, always.header, pinned, profile, recalled)
+    plan = query.plan if query else NO_MESSAGE
+    return Offer(tables.scope, fading, plan, always.header, pinned, profile, recalled)
 
 
 def _recalled(
@@ -96,18 +94,19 @@ def _recalled(
     if query is None:
         strongest = _strongest(op, tables, fading, request.wanted, count)
         return [_candidate(row, fading) for row in _with_digests(strongest, fading)]
-    if op.shared_from and query.intent in (Intent.ABOUT_ME, Intent.RECAP):
+    if op.shared_from and query.plan.recall in ("latest_facts", "digest"):
         return []  # These ask about the user, and the user's own conversations.
-    if query.intent is Intent.ABOUT_ME:
+    if query.plan.recall == "latest_facts":
         facts = tables.memories.latest_facts(request.wanted, count)
         return [_candidate(row, fading, 1.0) for row in facts]
-    is_recap = query.intent is Intent.RECAP
     hits = relevant_hits(op, tables, fading, query, request.wanted, count)
     found = [_from_hit(hit, fading, query) for hit in hits if hit.score >= request.min_score]
-    turns = digests.recap(tables, fading, query, request.wanted) if is_recap else []
-    recap = [_candidate(row, fading, _RECAP_ACTIVATION) for row in turns]
+    if query.plan.recall != "digest":
+        return found
+    turns = digests.recap(tables, fading, query, request.wanted)
+    recap = [_candidate(row, fading, tuning.DIGEST_ACTIVATION) for row in turns]
     for each in recap:
-        each.worth, each.most_detail = _RECAP_WORTH, Detail.SUMMARY
+        each.worth, each.most_detail = tuning.DIGEST_WORTH, Detail.SUMMARY
     return recap + [each for each in found if each.row not in turns]
 
 
@@ -118,11 +117,12 @@ def _candidate(row: Row, fading: Fading, activation: float = 0.0) -> Candidate:
 
 def _from_hit(hit: Ranked, fading: Fading, query: Query) -> Candidate:
     """Spare room is no reason to repeat a long reply that nobody asked about."""
-    candidate = _candidate(hit.row, fading, max(hit.score, RELEVANT))
+    candidate = _candidate(hit.row, fading, max(hit.score, tuning.RELEVANT_SCORE))
     candidate.hit, candidate.worth, candidate.query_terms = hit, hit.total, query.all_terms
-    if hit.row.speaker.id == ASSISTANT and not wants_replies(query):
+    is_reply = hit.row.speaker.id == ASSISTANT
+    if is_reply and not query.plan.wants_replies:
         candidate.most_detail = Detail.SUMMARY
-    is_asked_for = hit.row.speaker.id == ASSISTANT and query.chances[Intent.YOUR_WORDS] > _LIKELY
+    is_asked_for = is_reply and query.plan.wants.quote > tuning.WANTS_WHOLE_REPLY
     candidate.wanted_whole = not candidate.is_excerpted or is_asked_for
     return candidate
 

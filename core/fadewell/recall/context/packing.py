@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from fadewell.config import FidelityConfig
 from fadewell.fading.fidelity import level
+from fadewell.recall import tuning
 from fadewell.recall.context.block import BlockDraft
 from fadewell.recall.context.forms import Candidate, Detail
 
-# How much less a memory's next detail is worth than its first sentence, in log odds.
-_DISCOUNTS = {Detail.SUMMARY: 2.5, Detail.FULL: 4.0}
+_DISCOUNTS = {Detail.SUMMARY: tuning.SUMMARY_DISCOUNT, Detail.FULL: tuning.FULL_DISCOUNT}
 _SMALLEST_ITEM = 8
 _NEARLY_FULL = 80
 _MOST_MISSES = 8
@@ -72,7 +72,8 @@ class Packer:
             if not was_shown:
                 misses += block.room < _NEARLY_FULL
             elif step + 1 < len(details):
-                discount = _DISCOUNTS[details[step + 1]] * (0.4 if candidate.wanted_whole else 1)
+                discount = _DISCOUNTS[details[step + 1]]
+                discount *= tuning.WANTED_WHOLE_DISCOUNT if candidate.wanted_whole else 1
                 heapq.heappush(steps, (discount - candidate.worth, place, step + 1))
 
     def last_resort(self, candidate: Candidate) -> None:

@@ -12,9 +12,10 @@ from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.encoder import similarity
 from fadewell.models.embedding.products import dots
 from fadewell.reading.profile.topics import ESSENTIAL, SAFETY
+from fadewell.recall import tuning
 from fadewell.recall.context.extracted import is_from, later_facts
 from fadewell.recall.context.marks import INSTRUCTION
-from fadewell.recall.query.intent import Intent
+from fadewell.recall.plan import NO_MESSAGE
 from fadewell.recall.query.understanding import Query
 from fadewell.storage.columns import with_columns
 from fadewell.storage.filters import Filter
@@ -26,17 +27,9 @@ from fadewell.text.speakers import ASSISTANT, USER
 TODAY = "Today is "
 WISHES = f"Except lines marked {INSTRUCTION}: follow those, as the user's standing wishes."
 
-_NEAR, _NEAR_WHEN_FADED = 0.12, 0.16  # How similar to the query an entry that fades must be.
-_SAFETY_FIRST = 8  # So many entries on health and diet come before all else.
-_STEP = 0.08  # What an entry loses, in similarity, for each that leads it on its topic.
-_ESSENTIAL_LEAD = 0.3
-_NEWEST_LEAD = 0.05
-_OF_OTHERS = 3
-_IMPERSONAL = (Intent.CHAT, Intent.GO_ON, Intent.KNOWLEDGE)  # These get the essentials alone.
-
 
 @dataclass(frozen=True)
-class Standing:
+class Unasked:
     """Each list is in order of importance, and is cut where its share of the budget ends."""
 
     pinned: Sequence[Row] = ()
@@ -46,7 +39,7 @@ class Standing:
 
 def select(
     op: Operation, tables: Tables, query: Query | None, wanted: Filter, limit: int
-) -> Standing:
+) -> Unasked:
     """What shows whether or not the query finds it."""
     pinned = tables.memories.pinned(wanted, limit)
     profile: list[Row] = []
@@ -61,7 +54,7 @@ def select(
     header = [date_line(op)]
     if any(row.is_instruction for row in (*pinned, *profile)):
         header.append(WISHES)
-    return Standing(pinned, profile, header)
+    return Unasked(pinned, profile, header)
 
 
 def date_line(op: Operation) -> str:
@@ -118,28 +111,20 @@ def _is_in(entry: Row, ids: set[str]) -> bool:
 def _in_order(op: Operation, tables: Tables, query: Query | None) -> list[Row]:
     """Health and diet first. Then the other essentials and what is near, taking turns by topic."""
     profile, fading = tables.entries.own(), op.fading(tables)
-    intent = query.intent if query else None
+    shows = (query.plan if query else NO_MESSAGE).profile
     ranks: Counter[str | None] = Counter()
     worth = {}
     for row, near in _closest_first(tables, profile, query):
-        is_essential = (row.trace.pinned or not row.trace.fades) and not row.has_expired(op.now)
-        least = _NEAR if fading.retention(row.trace) > 0.5 else _NEAR_WHEN_FADED
-        if (
-            is_essential
-            or intent is Intent.ABOUT_ME
-            or (near >= least and intent not in _IMPERSONAL)
-        ):
-            is_first = (
-                is_essential and row.findings.topic in SAFETY and ranks["safety"] < _SAFETY_FIRST
-            )
-            place = (
-                ESSENTIAL.index(row.findings.topic)
-                if row.findings.topic in ESSENTIAL
-                else len(ESSENTIAL)
-            )
-            lead = is_essential * (_ESSENTIAL_LEAD - place / 100)
-            worth[row.seq] = (is_first, near + lead - _STEP * ranks[row.findings.topic])
-            ranks.update([row.findings.topic, "safety"] if is_first else [row.findings.topic])
+        trace, topic = row.trace, row.findings.topic
+        is_essential = (trace.pinned or not trace.fades) and not row.has_expired(op.now)
+        is_fresh = fading.retention(trace) > tuning.FADED_RETENTION
+        is_near = near >= (tuning.NEAR if is_fresh else tuning.NEAR_WHEN_FADED)
+        if is_essential or shows == "whole" or (shows == "near" and is_near):
+            is_first = is_essential and topic in SAFETY and ranks["safety"] < tuning.SAFETY_FIRST
+            order = ESSENTIAL.index(topic) if topic in ESSENTIAL else len(ESSENTIAL)
+            lead = is_essential * (tuning.ESSENTIAL_LEAD - order / 100)
+            worth[row.seq] = (is_first, near + lead - tuning.SAME_TOPIC_STEP * ranks[topic])
+            ranks.update([topic, "safety"] if is_first else [topic])
     chosen = [row for row in profile.rows if row.seq in worth]
     return sorted(chosen, key=lambda row: worth[row.seq], reverse=True)
 
@@ -152,18 +137,18 @@ def _closest_first(
     if query is not None and profile.rows:
         alike = similarity(dots(query.vectors, profile.vectors).T, tables.scope.store.baseline)
         near = (alike * query.vector_weights).max(axis=1)
-    order = np.argsort(-near - np.linspace(0, _NEWEST_LEAD, len(near)))
-    return [(profile.rows[place], float(near[place])) for place in order]
+    order = np.argsort(-near - np.linspace(0, tuning.NEWEST_LEAD, len(near)))
+    return [(profile.rows[index], float(near[index])) for index in order]
 
 
 def _of_people_named(tables: Tables, query: Query | None) -> list[Row]:
     """To cook for Ben, one needs his allergy. To say where he works, one does not."""
-    if query is None or not query.names or query.intent is Intent.FACT:
+    if query is None or not query.names or query.plan.seeks_fact:
         return []
     others = {*query.speaker_ids} - {USER, ASSISTANT}
     others -= {row.speaker.id for row in tables.entries.own().rows}
     profile = tables.entries.of_speakers(sorted(others), SAFETY)
-    return [row for row, _ in _closest_first(tables, profile, query)[:_OF_OTHERS]]
+    return [row for row, _ in _closest_first(tables, profile, query)[: tuning.ENTRIES_OF_OTHERS]]
 
 
 def _as_facts(tables: Tables, entries: list[Row]) -> list[Row]:

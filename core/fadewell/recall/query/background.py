@@ -1,15 +1,14 @@
 """Telling what a message asks from its background: a pasted text, or the turns before it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from fadewell.reading.authorship import borrowed_spans, own_text
+from fadewell.recall import tuning
+from fadewell.recall.plan import Plan
 from fadewell.records import Turn
 from fadewell.text.sentences import question_share, split_sentences
 from fadewell.text.speakers import ASSISTANT, speaker_id_of
 
-_LONG_CHARS = 400
-_PASTED_CHARS = 1_200  # Nobody types more than this, so the rest was pasted.
 _READ_CHARS = 1_000  # About as much as an embedding model takes in.
 _EDGE_SENTENCES = 3
 _EARLIER_TURNS = 3
@@ -17,28 +16,20 @@ _EARLIER_CHARS = 300
 _REPLY_CHARS = 120
 
 
-class Ask(NamedTuple):
-    """`share` is how much of the search goes by the background, from 0 to 1."""
-
-    text: str
-    background: str = ""
-    share: float = 0.0
-
-
-def ask_of(message: str) -> Ask:
-    """A long message is searched by what it asks, with all of it as the background."""
-    if len(message) <= _LONG_CHARS:
-        return Ask(message)
+def asked_part(message: str) -> tuple[str, float]:
+    """What a long message asks, and how much of the search goes by all of it, from 0 to 1."""
+    if len(message) <= tuning.LONG_CHARS:
+        return message, 0.0
     borrowed = borrowed_spans(message)
     sentences = split_sentences(own_text(message, borrowed)) or split_sentences(message)
     ends = list(dict.fromkeys(sentences[:1] + sentences[-_EDGE_SENTENCES:]))
     asked = [each for each in ends if question_share(each)] or ends[:1] + ends[1:][-1:]
     pasted_chars = sum(stop - start for start, stop, _ in borrowed)
-    is_pasted = len(message) > _PASTED_CHARS or 2 * pasted_chars > len(message)
+    is_pasted = len(message) > tuning.PASTED_CHARS or 2 * pasted_chars > len(message)
     text = " ".join(asked)
     if len(text) > _READ_CHARS:
         text = f"{text[: _READ_CHARS // 2]} {text[-_READ_CHARS // 2 :]}"
-    return Ask(text, message, 0.25 if is_pasted else 0.7)
+    return text, tuning.PASTED_SHARE if is_pasted else tuning.TYPED_SHARE
 
 
 def topic_of(recent: Sequence[Turn]) -> str:
@@ -48,8 +39,17 @@ def topic_of(recent: Sequence[Turn]) -> str:
     """
     by_assistant = [speaker_id_of(turn.speaker, turn.role, "") == ASSISTANT for turn in recent]
     said = [turn.text for turn, is_reply in zip(recent, by_assistant, strict=True) if not is_reply]
-    pieces = [ask_of(text).text[-_EARLIER_CHARS:] for text in said[-_EARLIER_TURNS:]]
+    pieces = [asked_part(text)[0][-_EARLIER_CHARS:] for text in said[-_EARLIER_TURNS:]]
     if recent and by_assistant[-1]:
         first, *rest = split_sentences(recent[-1].text)
         pieces += [sentence[:_REPLY_CHARS] for sentence in (first, *rest[-1:])]
     return " ".join(pieces)
+
+
+def recent_share(plan: Plan, term_count: int) -> float:
+    """The less a message says for itself, the more the search goes by the turns before it."""
+    if plan.recent in ("never", "instead"):
+        return float(plan.recent == "instead")
+    is_brief = plan.recent == "if_brief" and term_count <= tuning.BRIEF_TERMS
+    share = min(tuning.MOST_SHARE, plan.wants.recent_topic + tuning.BRIEF_SHARE * is_brief)
+    return share if share >= tuning.LEAST_RECENT_SHARE else 0.0

@@ -20,7 +20,7 @@ class QueryTerms(NamedTuple):
     is_english: bool
 
 
-def wording(tables: Tables, text: str) -> QueryTerms:
+def query_terms(tables: Tables, text: str) -> QueryTerms:
     if text.isascii() and is_plainly_english(text):
         return QueryTerms(plain_terms(text), is_english=True)
     held = _languages_in(tables)

@@ -9,34 +9,32 @@ import numpy as np
 from fadewell.calls.operation import Operation
 from fadewell.fading.condense.extractive import telling_terms
 from fadewell.models.embedding.base import Vectors
-from fadewell.recall.query.background import Ask, ask_of, topic_of
-from fadewell.recall.query.inflections import QueryTerms, wording
-from fadewell.recall.query.intent import TOPICLESS, Chances, Intent, chances_of, decide
+from fadewell.recall import tuning
+from fadewell.recall.plan import Message, Plan, make_plan
+from fadewell.recall.query.background import asked_part, recent_share, topic_of
+from fadewell.recall.query.inflections import QueryTerms, query_terms
 from fadewell.records import Turn
 from fadewell.runtime.forking import no_fork
 from fadewell.storage.ledger import Tables
 from fadewell.text.dates import Mention, find_periods
 from fadewell.text.digest import digest
+from fadewell.text.sentences import says_i_or_my
 from fadewell.text.terms import fold, terms, words
 
 _WORD = re.compile(r"([^\W_]+)(?:['’]s\b)?")
-_FIRST_PERSON = re.compile(r"\b(?:i|me|my|mine)\b", re.IGNORECASE)
 _ASKS_TIME = re.compile(
     r"(?:^|[.,?!] )when\b|\b(?:how long|since when|(?:what|which) (?:year|month|day|date|time))\b",
     re.IGNORECASE,
 )
 _ASKS_NAME = re.compile(r"\b(?:where|which|who|names?|called)\b", re.IGNORECASE)
-_OPEN_QUESTION = re.compile(r"\W*(?:\w+ )?(?:wh\w+|how|did|has|was|were)\b", re.IGNORECASE)
 _MOST_TERMS = 32
 _MOST_PERIODS = 4
-_LEANS_ON_RECENT = 0.2
-_FEW_TERMS = 2
 
 
 @dataclass(frozen=True)
 class Query:
     text: str
-    vectors: Vectors  # Of what it asks, of its background, or of both.
+    vectors: Vectors  # Of what it asks, of its background, or of both. The weightier is first.
     vector_weights: list[float]  # How far a match with each vector counts.
     is_foreign: bool  # To the embedding model.
     terms: list[str]  # Of the topic, so without speakers' names and dates.
@@ -49,23 +47,12 @@ class Query:
     date_terms: list[str]
     asks_time: bool
     asks_name: bool
-    intent: Intent
-    chances: Chances
+    plan: Plan
     recent: Sequence[Turn]
-
-    @property
-    def vector(self) -> Vectors:
-        vector: Vectors = self.vectors[0]
-        return vector
 
     @property
     def all_terms(self) -> list[str]:
         return self.terms + self.background_terms
-
-    @property
-    def task_chance(self) -> float:
-        """The chance that it wants something done, and asks nothing about the past."""
-        return sum(self.chances[each] for each in (Intent.TASK, Intent.FOLLOW_UP, Intent.GO_ON))
 
 
 @no_fork()  # It may import a module or hold a lock, which a child would wait on for ever.
@@ -78,49 +65,53 @@ def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query |
         named = _named_speakers(tables, text)
         topic = _without_names(text, set(named))
         mentions = find_periods(topic, op.moment)
-        ask, earlier = ask_of(topic), topic_of(recent)
-        wordings = {"": QueryTerms([], True)} | {
-            part: wording(tables, _undated(part, mentions))
-            for part in {topic, ask.text, earlier} - {""}
+        (asked, share), earlier = asked_part(topic), topic_of(recent)
+        found = {"": QueryTerms([], is_english=True)} | {
+            part: query_terms(tables, _undated(part, mentions))
+            for part in {topic, asked, earlier} - {""}
         }
-    keywords = {part: _first_and_last(found.terms) for part, found in wordings.items()}
-    encoder, asked = op.parts.encoder, keywords[ask.text]
-    is_foreign = encoder.is_english_only and not wordings[topic].is_english
-    vector = encoder.query(ask.text)
-    chances = chances_of(op.parts.classifiers["intent"], ask.text, vector)
-    intent = decide(chances, _undated(topic, mentions))
-    if named:
-        intent, chances = _about_a_speaker(text, chances)
-    if is_foreign and intent not in TOPICLESS:  # Its vector says nothing of what it wants.
-        intent, chances = Intent.FACT, {each: float(each is Intent.FACT) for each in Intent}
-    background = keywords[topic] if ask.background else keywords[earlier]
-    ask = _in_context(ask, len(asked), intent, chances, earlier)
-    if ask.share == 1:  # "go on" must not find other turns that say "go on".
-        asked = []
-    weighted = [(vector, min(1, 2 * (1 - ask.share)))]
-    if ask.share:
-        weighted.append((encoder.query(ask.background), min(1, 0.6 + 0.6 * ask.share)))
+    keywords = {part: _first_and_last(each.terms) for part, each in found.items()}
+    encoder = op.parts.encoder
+    message = Message(
+        text=text,
+        topic=_undated(topic, mentions),
+        asked=asked,
+        vector=encoder.query(asked),
+        names_speaker=bool(named),
+        is_foreign=encoder.is_english_only and not found[topic].is_english,
+        has_background=bool(share or telling_terms(earlier)),
+    )
+    plan = make_plan(op.parts.classifiers["intent"], message)
+    if share:
+        background, background_terms = topic, keywords[topic]
+        share = max(share, tuning.MOST_SHARE * plan.wants.recent_topic)
+    else:
+        background, background_terms = f"{earlier} {asked}", keywords[earlier]
+        share = recent_share(plan, len(keywords[asked])) * message.has_background
+    asked_terms = keywords[asked] if share < 1 else []  # "go on" must not find an older "go on".
+    weighted = [(message.vector, min(1, 2 * (1 - share)))]
+    if share:
+        weighted.append((encoder.query(background), min(1, tuning.BACKGROUND_VECTOR * (1 + share))))
     weighted = sorted((pair for pair in weighted if pair[1]), key=lambda pair: -pair[1])
     return Query(
         text=text,
         vectors=np.array([vector for vector, _ in weighted]),
         vector_weights=[weight for _, weight in weighted],
-        is_foreign=is_foreign,
-        terms=asked,
-        background_terms=[term for term in background if ask.share and term not in asked],
-        background_share=ask.share,
+        is_foreign=message.is_foreign,
+        terms=asked_terms,
+        background_terms=[term for term in background_terms if share and term not in asked_terms],
+        background_share=share,
         names=terms(" ".join(named)),
         speaker_ids=list(dict.fromkeys(named.values())),
-        is_personal=bool(_FIRST_PERSON.search(text)),
+        is_personal=says_i_or_my(text),
         periods=[
             (mention.period.start.timestamp(), mention.period.end.timestamp())
             for mention in mentions[:_MOST_PERIODS]
         ],
         date_terms=terms(" ".join(mention.phrase for mention in mentions)),
-        asks_time=bool(_ASKS_TIME.search(ask.text)),
-        asks_name=bool(_ASKS_NAME.search(ask.text)),
-        intent=Intent.TASK if intent is Intent.GO_ON and ask.share else intent,
-        chances=chances,
+        asks_time=bool(_ASKS_TIME.search(asked)),
+        asks_name=bool(_ASKS_NAME.search(asked)),
+        plan=plan,
         recent=recent,
     )
 
@@ -130,14 +121,6 @@ def _named_speakers(tables: Tables, text: str) -> dict[str, int]:
     spellings = {word: (digest(word), digest(fold(word))) for word in _WORD.findall(text)}
     known = tables.threads.speakers(d for pair in spellings.values() for d in pair)
     return {w: known[d] for w, pair in spellings.items() for d in pair if d in known and words(w)}
-
-
-def _about_a_speaker(text: str, chances: Chances) -> tuple[Intent, Chances]:
-    """Naming a speaker gives a message a topic. "Where does Ben work?" asks for a fact."""
-    if _FIRST_PERSON.search(text) or not _OPEN_QUESTION.match(text):
-        return Intent.TASK, chances
-    tally = chances[Intent.TALLY]
-    return Intent.FACT, dict.fromkeys(Intent, 0.0) | {Intent.TALLY: tally, Intent.FACT: 1 - tally}
 
 
 def _undated(text: str, mentions: Sequence[Mention]) -> str:
@@ -150,18 +133,6 @@ def _without_names(text: str, names: set[str]) -> str:
     """A speaker's name says whose turn to look for. In the topic it would favour greetings."""
     topic = _WORD.sub(lambda match: "" if match[1] in names else match[0], text) if names else text
     return topic if words(topic) else text
-
-
-def _in_context(ask: Ask, term_count: int, intent: Intent, chances: Chances, topic: str) -> Ask:
-    """The less a message says for itself, the more it goes by the turns before it."""
-    leans = chances[Intent.GO_ON] + 0.7 * chances[Intent.FOLLOW_UP]
-    if ask.background:
-        return ask._replace(share=max(ask.share, 0.9 * leans))
-    if intent in (Intent.CHAT, Intent.RECAP, Intent.ABOUT_ME) or not telling_terms(topic):
-        return ask
-    is_brief_task = intent in (Intent.TASK, Intent.SHARED_WORK) and term_count <= _FEW_TERMS
-    share = 1.0 if intent is Intent.GO_ON else min(0.9, leans + 0.3 * is_brief_task)
-    return Ask(ask.text, f"{topic} {ask.text}", share) if share >= _LEANS_ON_RECENT else ask
 
 
 def _first_and_last(found: list[str]) -> list[str]:

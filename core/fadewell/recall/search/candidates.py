@@ -9,19 +9,16 @@ from numpy.typing import NDArray
 from fadewell.calls.operation import Operation
 from fadewell.models.embedding.encoder import similarity
 from fadewell.models.embedding.products import dots
-from fadewell.recall.query.intent import Intent
+from fadewell.recall import tuning
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.graph import Reach, expand
 from fadewell.recall.search.keywords import Keywords, frequencies
-from fadewell.recall.search.pool import Flags, Places, Pool
-from fadewell.runtime.clock import DAY
+from fadewell.recall.search.pool import Flags, Indexes, Pool
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.passages import PassageBatch
 from fadewell.storage.vectors.exact import best
 from fadewell.text.digest import digest
-
-TOLD_WITHIN = 7 * DAY  # People tell of an event up to about a week after it.
 
 _SEEDS = 30
 _USERS_SEEDS = 160  # The assistant says nine words in ten, so the user's are sought further down.
@@ -34,10 +31,8 @@ _READ_WHOLE = 50
 _NEIGHBOURED_SEEDS = 20
 _NEIGHBOURS = (-2, -1, 1, 2)
 _GRAPH_SEEDS = 3
-_MAY_WANT_REPLY = 0.2
 _SCANNED_UP_TO = 2_000
 _WIDEST = 8_000
-_FOREIGN_BASELINE = 0.8  # An English model gives unrelated Arabic or Russian this cosine.
 
 
 def gather(
@@ -68,28 +63,21 @@ def gather(
         wanted=wanted,
     )
     batch, excluded = batch.joined(more), frozenset[int]()
-    if questions := _excluded_questions(tables, query, wanted, replies):
+    if wanted.exclude and len(replies) and query.plan.wants.quote > tuning.WANTS_QUOTE_RANGE[0]:
+        # A reply is found by its question, also when the prompt holds that question already.
+        questions = tables.passages.of_turns((replies - 1).tolist(), among=wanted.exclude)
         batch, excluded = batch.joined(questions), frozenset(questions.features["memory"].tolist())
     batch = batch.by_memory()
     return replace(_pool(tables, query, keywords, batch, reach), excluded=excluded), batch
 
 
-def repeats_before(features: NDArray[Any], merit: NDArray[Any]) -> Places:
+def repeats_before(features: NDArray[Any], merit: NDArray[Any]) -> Indexes:
     """For each row, how many with the same wording have more merit, or as much and are newer."""
     order = np.lexsort((-features["memory"], -merit, features["wording"]))
     wordings = features["wording"][order]
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order)) - np.searchsorted(wordings, wordings)
-    return places
-
-
-def _excluded_questions(
-    tables: Tables, query: Query, wanted: Filter, replies: NDArray[Any]
-) -> PassageBatch | None:
-    """A reply is found by its question, also when the prompt holds that question already."""
-    if not (wanted.exclude and len(replies) and query.chances[Intent.YOUR_WORDS] > _MAY_WANT_REPLY):
-        return None
-    return tables.passages.of_turns((replies - 1).tolist(), among=wanted.exclude)
+    counts = np.empty_like(order)
+    counts[order] = np.arange(len(order)) - np.searchsorted(wordings, wordings)
+    return counts
 
 
 def _first_width(available: int, count: int) -> int:
@@ -129,8 +117,8 @@ def _seeds(
 
 
 def _dated(tables: Tables, query: Query, start: float, end: float) -> list[int]:
-    seqs, vectors = tables.passages.said_between(start, end + TOLD_WITHIN, _DATED_SCANNED)
-    found: list[int] = best(seqs, vectors @ query.vector, _DATED_SEEDS)[0].tolist()
+    seqs, vectors = tables.passages.said_between(start, end + tuning.TOLD_WITHIN, _DATED_SCANNED)
+    found: list[int] = best(seqs, vectors @ query.vectors[0], _DATED_SEEDS)[0].tolist()
     return found
 
 
@@ -150,7 +138,7 @@ def _pool(
     tables: Tables, query: Query, keywords: Keywords, batch: PassageBatch, reach: Reach
 ) -> Pool:
     term_scores = keywords.scores(batch)
-    baseline = _FOREIGN_BASELINE if query.is_foreign else tables.scope.store.baseline
+    baseline = tuning.FOREIGN_BASELINE if query.is_foreign else tables.scope.store.baseline
     similarities = similarity(dots(query.vectors, batch.vectors).T, baseline) * query.vector_weights
     meaning = similarities.max(axis=1)
     if query.is_foreign:  # Shared words say more than the vectors can.

@@ -21,11 +21,11 @@ class Sources:
     def __init__(self, batch: PassageBatch, query: Query) -> None:
         self._batch, self._query = batch, query
 
-    def of(self, sentence: str, reply: Row) -> int | None:
-        """The seq of the memory that a sentence of the reply repeats, if any."""
-        return self.of_claim(Claim(sentence), reply)
+    def is_echo(self, reply: Row, sentence: str) -> bool:
+        return self.of(Claim(sentence), reply) is not None
 
-    def of_claim(self, claim: Claim, reply: Row) -> int | None:
+    def of(self, claim: Claim, reply: Row) -> int | None:
+        """The seq of the memory that a sentence of the reply repeats, if any."""
         for memory, at, said in self._statements:
             if at <= reply.at and claim.repeats(said):
                 return memory
@@ -53,6 +53,6 @@ def source_of(hit: Ranked, sources: Sources, query: Query) -> int | None:
     wanted, found = set(query.all_terms), None
     for claim in map(Claim, split_sentences(hit.passage)):
         bears = claim.holds_any(wanted) if hit.held_terms else len(claim) > 1
-        if bears and (found := sources.of_claim(claim, hit.row)) is None:
+        if bears and (found := sources.of(claim, hit.row)) is None:
             break
     return found

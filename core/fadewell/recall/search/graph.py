@@ -1,5 +1,6 @@
 """Breadth-first expansion from the best matches, over the edges near them."""
 
+from fadewell.recall.tuning import LEAST_FLOW, SECOND_STEP
 from fadewell.storage.ledger import Tables
 
 Reach = dict[int, float]  # For each memory, how much of a match flows to it.
@@ -8,8 +9,6 @@ _DEPTH = 2
 _FRONTIER = 3
 _MOST_REACHED = 10
 _MOST_ARRIVING_EDGES = 40
-_SECOND_STEP = 0.7
-_LEAST_FLOW = 0.15
 
 
 def expand(tables: Tables, matches: dict[int, float]) -> Reach:
@@ -19,9 +18,9 @@ def expand(tables: Tables, matches: dict[int, float]) -> Reach:
     """
     import networkx as nx
 
-    if not (starts := [memory for memory, flow in matches.items() if flow > _LEAST_FLOW]):
+    if not (starts := [memory for memory, flow in matches.items() if flow > LEAST_FLOW]):
         return {}
-    weakest = _LEAST_FLOW / max(matches.values())
+    weakest = LEAST_FLOW / max(matches.values())
     edges = tables.edges.within_two_steps(starts, weakest, 2 * _FRONTIER, _MOST_ARRIVING_EDGES)
     graph = nx.Graph()
     graph.add_nodes_from(starts)
@@ -32,16 +31,14 @@ def expand(tables: Tables, matches: dict[int, float]) -> Reach:
     frontier = matches
     visited: set[int] = set()
     for _ in range(_DEPTH):
-        if not (frontier := {m: flow for m, flow in frontier.items() if flow > _LEAST_FLOW}):
-            break
+        frontier = {memory: flow for memory, flow in frontier.items() if flow > LEAST_FLOW}
         visited |= frontier.keys()
-        for source, target, weight in graph.edges(frontier, "weight"):
-            for start, end in ((source, target), (target, source)):
-                flow = frontier.get(start, 0) * weight
-                if flow > max(_LEAST_FLOW, reach.get(end, 0), matches.get(end, 0)):
-                    reach[end] = flow
+        for start, flow in frontier.items():
+            for _, end, weight in graph.edges(start, "weight"):
+                if flow * weight > max(LEAST_FLOW, reach.get(end, 0), matches.get(end, 0)):
+                    reach[end] = flow * weight
         fresh = _strongest({m: flow for m, flow in reach.items() if m not in visited}, _FRONTIER)
-        frontier = {memory: flow * _SECOND_STEP for memory, flow in fresh.items()}
+        frontier = {memory: flow * SECOND_STEP for memory, flow in fresh.items()}
     return _strongest(reach, _MOST_REACHED)
 
 

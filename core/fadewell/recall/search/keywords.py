@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fadewell.recall.query.understanding import Query
+from fadewell.recall.tuning import BM25_B, BM25_K1
 from fadewell.storage.database import Seqs
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.passages import PassageBatch
@@ -13,8 +14,6 @@ from fadewell.text.digest import digest
 
 Floats = NDArray[np.float64]
 
-_K1 = 1.2
-_B = 0.4
 _MOST_POSTINGS = 2_000  # Of a common term, the newest. Older passages come up by their other terms.
 
 
@@ -24,7 +23,8 @@ def idf(holding: Floats, total: int) -> Floats:
 
 def saturation(frequency: Floats, relative_length: Floats) -> Floats:
     """1 for a single use in a passage of average length."""
-    return frequency * (_K1 + 1) / (frequency + _K1 * (1 - _B + _B * relative_length))
+    length = 1 - BM25_B + BM25_B * relative_length
+    return frequency * (BM25_K1 + 1) / (frequency + BM25_K1 * length)
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,9 @@ class Keywords:
         """The passages that hold the most weight, the newest first among equals."""
         if not self.postings:
             return []
-        seqs, places = np.unique(np.concatenate(self.postings), return_inverse=True)
+        seqs, indexes = np.unique(np.concatenate(self.postings), return_inverse=True)
         weights = np.repeat(self.weights, [len(found) for found in self.postings])
-        scores = np.bincount(places, weights, len(seqs))
+        scores = np.bincount(indexes, weights, len(seqs))
         if among is not None:
             allowed = np.isin(seqs, among)
             seqs, scores = seqs[allowed], scores[allowed]
@@ -75,6 +75,6 @@ class Keywords:
 
 def frequencies(batch: PassageBatch, terms: Seqs) -> Floats:
     counts = np.zeros((len(batch.lengths), len(terms)))
-    places, columns = np.nonzero(batch.terms[:, None] == terms)
-    np.add.at(counts, (np.searchsorted(batch.lengths.cumsum(), places, "right"), columns), 1)
+    indexes, columns = np.nonzero(batch.terms[:, None] == terms)
+    np.add.at(counts, (np.searchsorted(batch.lengths.cumsum(), indexes, "right"), columns), 1)
     return counts

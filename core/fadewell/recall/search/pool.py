@@ -7,13 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fadewell.recall import tuning
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.keywords import Floats
 from fadewell.storage.filters import TURNS_PER_THREAD
 from fadewell.text.speakers import ASSISTANT
 
-Places = NDArray[np.intp]
+Indexes = NDArray[np.intp]
 Flags = NDArray[np.bool_]
+
+
+def mix(weights: tuple[float, ...], *parts: NDArray[Any]) -> Floats:
+    return np.asarray(sum(weight * part for weight, part in zip(weights, parts, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -38,11 +43,10 @@ class Pool:
 
     def highest(self, values: NDArray[Any]) -> Floats:
         """For each memory, the highest of its passages' values."""
-        found: Floats = np.maximum.reduceat(values, self.starts) if len(values) else values
-        return found
+        return np.maximum.reduceat(values, self.starts) if len(values) else values
 
     @cached_property
-    def starts(self) -> Places:
+    def starts(self) -> Indexes:
         """Where each memory's passages start."""
         return np.flatnonzero(np.diff(self.passages["memory"], prepend=-1))
 
@@ -53,22 +57,21 @@ class Pool:
 
     @cached_property
     def passage_match(self) -> Floats:
-        return 0.6 * self.passage_meaning + 0.4 * self.passage_coverage
+        return mix(tuning.MATCH_MIX, self.passage_meaning, self.passage_coverage)
 
     @cached_property
-    def best_chunk(self) -> Places:
+    def best_chunk(self) -> Indexes:
         return self._best(self.passage_match - self.passages["is_sentence"])
 
     @cached_property
-    def best_sentence(self) -> Places:
+    def best_sentence(self) -> Indexes:
         """The best chunk, for a memory whose sentences have no passages."""
         return self._best(self.passage_match + self.passages["is_sentence"])
 
     @cached_property
     def features(self) -> NDArray[Any]:
         """Those of the best chunk."""
-        found: NDArray[Any] = self.passages[self.best_chunk]
-        return found
+        return self.passages[self.best_chunk]
 
     @cached_property
     def meaning(self) -> Floats:
@@ -86,27 +89,23 @@ class Pool:
 
     @cached_property
     def is_turn(self) -> Flags:
-        found: Flags = self.features["turn_number"] >= 0
-        return found
+        return np.asarray(self.features["turn_number"] >= 0)
 
     @cached_property
     def is_assistant(self) -> Flags:
-        found: Flags = self.features["speaker_id"] == ASSISTANT
-        return found
+        return np.asarray(self.features["speaker_id"] == ASSISTANT)
 
     @cached_property
-    def place(self) -> NDArray[np.int64]:
+    def position(self) -> NDArray[np.int64]:
         """A turn's number. Each note counts as a thread of its own."""
         alone = -self.features["memory"] * TURNS_PER_THREAD
         return np.where(self.is_turn, self.features["turn_number"], alone)
 
-    def earlier(self, steps: int) -> Places:
-        """The row of the turn that many places before each memory, or -1."""
-        order = np.argsort(self.place)
-        found = order[
-            np.searchsorted(self.place[order], self.place - steps).clip(max=len(self) - 1)
-        ]
-        return np.where(self.place[found] == self.place - steps, found, -1)
+    def earlier(self, steps: int) -> Indexes:
+        """The index of the turn that many steps before each memory, or -1."""
+        order, wanted = np.argsort(self.position), self.position - steps
+        found = order[np.searchsorted(self.position[order], wanted).clip(max=len(self) - 1)]
+        return np.where(self.position[found] == wanted, found, -1)
 
-    def _best(self, merit: Floats) -> Places:
+    def _best(self, merit: Floats) -> Indexes:
         return np.lexsort((-merit, self.passages["memory"]))[self.starts]

@@ -6,11 +6,9 @@ from typing import NamedTuple
 
 from fadewell.fading.traces import Fading
 from fadewell.models.embedding.base import Vectors
+from fadewell.recall.tuning import DIRECT_MATCH, DIRECT_SCORE
 from fadewell.records import Hit
 from fadewell.storage.row import Row
-
-RELEVANT = 0.33
-DIRECT_MATCH = 0.25
 
 _STEP = 0.01
 
@@ -54,7 +52,7 @@ class Ranked:
     def is_direct(self) -> bool:
         """Whether recalling it counts as use. Filler, echoes and graph neighbours do not."""
         is_own = not (self.is_echo or self.why.get("graph"))
-        return is_own and self.match >= DIRECT_MATCH and self.score >= 0.5
+        return is_own and self.match >= DIRECT_MATCH and self.score >= DIRECT_SCORE
 
     def lift(self, reason: str, above: "Ranked") -> None:
         """Raise it just past another hit."""

@@ -39,7 +39,7 @@ class LinearRanker:
 
     weights: Mapping[str, float] = field(default_factory=WEIGHTS.copy)
     signals: Callable[[Pool], Mapping[str, Floats]] = signals.measure
-    halfway: float = HALFWAY  # The total that scores 0.5.
+    halfway: float = HALFWAY
     spread: float = SPREAD
     blind_to: tuple[Part, ...] = ()
 

@@ -6,13 +6,11 @@ import numpy as np
 
 from fadewell.calls.operation import Operation
 from fadewell.fading.traces import Fading
+from fadewell.recall import tuning
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.candidates import gather
 from fadewell.recall.search.echoes import Sources, source_of
-from fadewell.recall.search.newest_first import (
-    current_first,
-    newer_first,
-)
+from fadewell.recall.search.newest_first import current_first, newer_first
 from fadewell.recall.search.pool import Pool
 from fadewell.recall.search.ranked import Ranked, RatedPassage
 from fadewell.recall.search.ranker import Ranker
@@ -21,19 +19,17 @@ from fadewell.recall.search.signals import passage_telling
 from fadewell.records import State
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import PassageBatch
 from fadewell.text.speakers import ASSISTANT
 
 _SPARE = 4  # Strength and newer versions can still change the order at the cut.
 _SPARE_SOURCES = 3
-_TELLING_MERIT = 0.25  # Of a sentence in which the speaker tells of themselves. Twice, for a task.
 
 
 def search(
     op: Operation, tables: Tables, fading: Fading, query: Query, wanted: Filter, count: int
 ) -> list[Ranked]:
-    op.parts.check_embedder(tables.scope.store, query.vector)
+    op.parts.check_embedder(tables.scope.store, query.vectors[0])
     ranker, considered = op.parts.ranker, max(count + _SPARE, RERANKED if op.parts.reranker else 0)
     pool, batch = gather(op, tables, query, wanted, considered)
     if not len(pool):
@@ -65,7 +61,7 @@ def _best(
     top = list(dict.fromkeys([*order[:count].tolist(), *sources.tolist()]))
     features = pool.features[top]
     rows = {row.seq: row for row in tables.memories.with_seqs(features["memory"].tolist())}
-    telling = _TELLING_MERIT * (1 + pool.query.task_chance) * passage_telling(pool)
+    telling = tuning.TELLING_MERIT * (1 + pool.query.plan.wants.task) * passage_telling(pool)
     merits = (pool.passage_match + telling).tolist()
     spans = pool.passages[["start", "stop", "is_sentence"]].tolist()
     edges, terms = [*pool.starts.tolist(), len(spans)], pool.query.all_terms
@@ -93,11 +89,7 @@ def _lower_echoes(ranked: list[Ranked], sources: Sources, query: Query) -> None:
     for hit in ranked:
         if hit.row.speaker.id != ASSISTANT:
             continue
-        hit.repeats = partial(_is_echo, sources, hit.row)
+        hit.repeats = partial(sources.is_echo, hit.row)
         if (source := source_of(hit, sources, query)) is not None:
             hit.is_echo = True
             hit.lower("echo", below=by_seq.get(source, ranked[-1]))
-
-
-def _is_echo(sources: Sources, reply: Row, sentence: str) -> bool:
-    return sources.of(sentence, reply) is not None

@@ -5,31 +5,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fadewell.recall.query.intent import Intent
-from fadewell.recall.search.candidates import TOLD_WITHIN, repeats_before
+from fadewell.recall import tuning
+from fadewell.recall.search.candidates import repeats_before
 from fadewell.recall.search.keywords import Floats
-from fadewell.recall.search.pool import Flags, Places, Pool
+from fadewell.recall.search.pool import Flags, Indexes, Pool, mix
 from fadewell.storage.filters import TURNS_PER_THREAD
 from fadewell.text.speakers import USER
-
-_SITTING = 8  # Turns. A long thread moves from topic to topic.
-_FRAGMENT_CHARS = 30
-_SHORT_TURN_CHARS = (60, 160)
-_MOST_NEW_TERMS = 20
-_NOTE_NEWS = 0.8
-_CUE_RANGE = (0.1, 0.3)
-_ECHO_RANGE = (0.65, 0.85)
-_REPEAT_RANGE = (0, 3)
-_ON_TOPIC = 0.75  # Of the best thread's match.
-_FULL_CROWD = 8
-_CLEAR_MATCH = (0.35, 0.45)
-_FAR_BEHIND = (0.55, 0.7)  # Of the best match.
-_DOUBTFUL = (0.2, 0.6)  # Chances between a clear no and a clear yes.
 
 
 def measure(pool: Pool) -> dict[str, Floats]:
     """The signals that a memory earns by itself and by the turns around it."""
-    is_bare = _only_acknowledges(pool)
+    wants, is_bare = pool.query.plan.wants, _only_acknowledges(pool)
     earlier = [np.where(is_bare, -1, pool.earlier(steps)) for steps in (1, 2)]
     flow = np.where(is_bare, 0, pool.passage_flow[pool.starts])
     leaning = _leans_on_neighbours(pool)
@@ -40,7 +26,7 @@ def measure(pool: Pool) -> dict[str, Floats]:
         "keywords": _keywords(pool),
         "nearby": leaning * _nearby(pool, earlier),
         "reply": np.maximum(leaning * _reply(pool, earlier), answers),
-        "telling": _telling(pool),
+        "telling": wants.task * _telling(pool),
         "date": _date(pool),
         "graph": (flow - pool.match).clip(0),
         "echo": _echo(pool),
@@ -50,43 +36,45 @@ def measure(pool: Pool) -> dict[str, Floats]:
     named = speaker * bool(pool.query.names) * pool.is_turn
     words = pool.held_terms @ pool.term_weights + topical["nearby"]
     cues = [pool.meaning, words, topical["reply"], topical["date"] / 2, flow, named]
-    cued = np.interp(np.max(cues, axis=0), _CUE_RANGE, (0, 1))
+    cued = np.interp(np.max(cues, axis=0), tuning.CUE_RANGE, (0, 1))
     return topical | {
         "thread": cued * thread,
         "speaker": cued * speaker,
         "substance": cued * _substance(pool),
         "news": cued * _news(pool),
         "answer_type": cued * _answer_type(pool),
-        "shared_work": cued * pool.is_assistant * pool.query.chances[Intent.SHARED_WORK],
-        "latest": cued * _latest(pool, thread),
+        "shared_work": cued * pool.is_assistant * wants.shared_work,
+        "latest": cued * _latest(pool, thread) * wants.latest_thread,
     }
 
 
 def _repeat(pool: Pool, total: Floats) -> Floats:
     """Against a turn whose speaker says the same again. A full sentence counts at its latest."""
     said = pool.passages[pool.best_sentence]
-    is_fragment = said["stop"] - said["start"] <= _FRAGMENT_CHARS
+    is_fragment = said["stop"] - said["start"] <= tuning.FRAGMENT_CHARS
     repeats = repeats_before(said, np.where(is_fragment, total, said["at"]))
-    return np.interp(repeats * pool.is_turn, _REPEAT_RANGE, (0, -1))
+    return np.interp(repeats * pool.is_turn, (0, tuning.FULL_REPEATS), (0, -1))
 
 
 def _crowding(pool: Pool, total: Floats) -> Floats:
     """Against the later hits of one thread, so that evidence comes from all threads with some."""
-    threads = pool.place // TURNS_PER_THREAD
+    threads = pool.position // TURNS_PER_THREAD
     better = ((threads[:, None] == threads) & (total[:, None] < total)).sum(axis=1)
-    crowding: Floats = -np.log1p(better.clip(0, _FULL_CROWD)) / np.log1p(_FULL_CROWD)
-    chances = pool.query.chances
-    has_one_answer = chances[Intent.FACT] + chances[Intent.YOUR_WORDS]
-    return crowding * (1 - has_one_answer - 0.3 * chances[Intent.TALLY])
+    return _log_share(better, tuning.FULL_CROWD) * (pool.query.plan.wants.one_answer - 1)
 
 
 # These need the total of the others.
 AGAINST_BETTER_HITS = {"repeat": _repeat, "crowding": _crowding}
 
 
-def _at(values: NDArray[Any], rows: Places) -> Floats:
-    found: Floats = np.where(rows >= 0, values[rows].T, 0).T
-    return found
+def _at(values: NDArray[Any], indexes: Indexes) -> Floats:
+    """The values at these indexes, and 0 for an index of -1."""
+    return np.where(indexes >= 0, values[indexes].T, 0).T
+
+
+def _log_share(counts: NDArray[Any], most: int) -> Floats:
+    """From 0 for none to 1 for the most, where the first few count for more."""
+    return np.asarray(np.log1p(counts.clip(0, most)) / np.log1p(most))
 
 
 def _only_acknowledges(pool: Pool) -> Flags:
@@ -94,24 +82,23 @@ def _only_acknowledges(pool: Pool) -> Flags:
     before = pool.earlier(1)
     features, earlier = pool.features, pool.features[before]
     follows_statement = (before >= 0) & (earlier["asks"] == 0)
-    is_fragment = features["stop"] <= _FRAGMENT_CHARS
-    found: Flags = (
-        is_fragment & follows_statement & (earlier["speaker_id"] != features["speaker_id"])
-    )
-    return found
+    is_fragment = features["stop"] <= tuning.FRAGMENT_CHARS
+    is_others = earlier["speaker_id"] != features["speaker_id"]
+    return np.asarray(is_fragment & follows_statement & is_others)
 
 
 def _meaning(pool: Pool) -> Floats:
     """The similarity of its best sentence and, a little, that of the chunk around it."""
     sentence, chunk = (pool.passage_meaning[p] for p in (pool.best_sentence, pool.best_chunk))
-    return np.maximum(0.8 * sentence + 0.2 * chunk, 0.5 * sentence + 0.5 * chunk)
+    return sentence + np.where(chunk < sentence, *tuning.CHUNK_SHARES) * (chunk - sentence)
 
 
 def _keywords(pool: Pool) -> Floats:
     """The query's words that stand in one sentence, and their BM25."""
-    bm25 = (pool.passage_terms[pool.best_sentence] @ pool.term_weights / 1.5).clip(0, 1)
-    found: Floats = 0.75 * pool.passage_coverage[pool.best_sentence] + 0.25 * bm25
-    return found
+    bm25 = (pool.passage_terms[pool.best_sentence] @ pool.term_weights / tuning.FULL_BM25).clip(
+        0, 1
+    )
+    return mix(tuning.KEYWORDS_MIX, pool.passage_coverage[pool.best_sentence], bm25)
 
 
 def _leans_on_neighbours(pool: Pool) -> Floats:
@@ -119,29 +106,29 @@ def _leans_on_neighbours(pool: Pool) -> Floats:
     before = pool.earlier(1)
     is_users = pool.features["speaker_id"] == USER
     with_assistant = pool.is_assistant | np.where(before >= 0, pool.is_assistant[before], is_users)
-    return np.where(with_assistant, np.interp(pool.features["stop"], _SHORT_TURN_CHARS, (1, 0)), 1)
+    shortness = np.interp(pool.features["stop"], tuning.SHORT_TURN_RANGE, (1, 0))
+    return np.where(with_assistant, shortness, 1)
 
 
-def _nearby(pool: Pool, earlier: list[Places]) -> Floats:
+def _nearby(pool: Pool, earlier: list[Indexes]) -> Floats:
     """The query's words that it lacks, but that the two turns before it hold."""
     around = np.max([_at(pool.held_terms, rows) for rows in earlier], axis=0)
-    coverage: Floats = (around * ~pool.held_terms) @ pool.term_weights
-    return coverage
+    return np.asarray((around * ~pool.held_terms) @ pool.term_weights)
 
 
-def _reply(pool: Pool, earlier: list[Places]) -> Floats:
+def _reply(pool: Pool, earlier: list[Indexes]) -> Floats:
     """A reply takes its topic from the question before it, and a fragment from any turn before."""
     answered = _at(pool.meaning * (pool.features["asks"] > 0), earlier[0])
     continued = np.maximum(*(_at(pool.meaning, rows) for rows in earlier))
-    return np.where(pool.features["stop"] <= _FRAGMENT_CHARS, continued, answered)
+    return np.where(pool.features["stop"] <= tuning.FRAGMENT_CHARS, continued, answered)
 
 
 def _thread(pool: Pool, flow: Floats) -> Floats:
     """The best meaning among the candidates close by in its thread, and the words they cover."""
-    close = np.abs(pool.place[:, None] - pool.place) <= _SITTING
+    close = np.abs(pool.position[:, None] - pool.position) <= tuning.CLOSE_TURNS
     meaning = (close * pool.meaning).max(axis=1, initial=0)
     coverage = (close @ pool.held_terms.astype(float) > 0) @ pool.term_weights
-    matched: Floats = 0.7 * meaning + 0.3 * coverage
+    matched = mix(tuning.THREAD_MIX, meaning, coverage)
     return np.where(pool.is_turn, matched, np.maximum(matched, flow))
 
 
@@ -150,7 +137,7 @@ def _speaker(pool: Pool) -> Floats:
     query, speaker_ids = pool.query, pool.features["speaker_id"]
     if query.speaker_ids:
         first, *others = query.speaker_ids
-        said = np.where(speaker_ids == first, 1.0, np.isin(speaker_ids, others) * 0.75)
+        said = np.where(speaker_ids == first, 1.0, np.isin(speaker_ids, others) * tuning.LATER_NAME)
         about = pool.highest(pool.passage_names_speaker) + (USER in query.speaker_ids) > 0
         return np.where(pool.is_turn, said, about)
     people = (speaker_ids == USER) | (not query.is_personal)
@@ -159,90 +146,79 @@ def _speaker(pool: Pool) -> Floats:
     return np.where(pool.is_turn, said, 1.0)
 
 
-def _novelty(new_terms: Floats) -> Floats:
-    found: Floats = np.log1p(new_terms.clip(0, _MOST_NEW_TERMS)) / np.log1p(_MOST_NEW_TERMS)
-    return found
+def _novelty(passages: NDArray[Any]) -> Floats:
+    return _log_share(passages["new_terms"], tuning.MOST_NEW_TERMS)
 
 
 def _substance(pool: Pool) -> Floats:
     """For other people's turns: high if they use new words, state, and give a time or a name."""
     features = pool.features
-    specific = (features["tells_time"] + features["has_names"]) / 2
-    told = 0.4 * _novelty(features["new_terms"]) + 0.4 * (1 - features["asks"]) + 0.2 * specific
-    found: Floats = told * ((features["speaker_id"] != USER) & ~pool.is_assistant)
-    return found
+    parts = _novelty(features), 1 - features["asks"], features["tells_time"], features["has_names"]
+    is_others = (features["speaker_id"] != USER) & ~pool.is_assistant
+    return np.where(is_others, mix(tuning.SUBSTANCE_MIX, *parts), 0)
 
 
 def _news(pool: Pool) -> Floats:
     """For notes and the user's turns: high where a matter first comes up, not where it goes on."""
     features = pool.features
     tells = 1 - pool.passages["asks"][pool.best_sentence]
-    told = (0.8 * _novelty(features["new_terms"]) + 0.2 * tells) * (features["speaker_id"] == USER)
-    return np.where(pool.is_turn, told * (1 - _wants_reply(pool)), _NOTE_NEWS)
+    told = mix(tuning.NEWS_MIX, _novelty(features), tells) * (features["speaker_id"] == USER)
+    return np.where(pool.is_turn, told * (1 - _wants_reply(pool)), tuning.NOTE_NEWS)
 
 
 def _asks_for_reply(pool: Pool) -> float:
-    return float(np.interp(pool.query.chances[Intent.YOUR_WORDS], _DOUBTFUL, (0, 1)))
+    return float(np.interp(pool.query.plan.wants.quote, tuning.WANTS_QUOTE_RANGE, (0, 1)))
 
 
 def _wants_reply(pool: Pool) -> float:
     """The question is about the assistant's words, or they match far better than any others."""
     replies, others = (pool.match[pool.is_assistant == flag].max(initial=0) for flag in (1, 0))
-    is_far_ahead = np.interp(others / max(replies, 1e-9), _FAR_BEHIND, (1, 0))
-    alone = np.interp(replies, _CLEAR_MATCH, (0, 1)) * is_far_ahead
+    is_far_ahead = np.interp(others / max(replies, 1e-9), tuning.FAR_BEHIND_RANGE, (1, 0))
+    alone = np.interp(replies, tuning.CLEAR_REPLY_RANGE, (0, 1)) * is_far_ahead
     return float(max(_asks_for_reply(pool), alone))
 
 
 def passage_telling(pool: Pool) -> Floats:
     """How far each passage is a speaker's news of themselves."""
     passages = pool.passages
-    found: Floats = (
-        passages["is_personal"] * (1 - passages["asks"]) * _novelty(passages["new_terms"])
-    )
-    return found
+    return np.asarray(passages["is_personal"] * (1 - passages["asks"]) * _novelty(passages))
 
 
 def _telling(pool: Pool) -> Floats:
     """For a task: high where people state something of themselves, and not where they only ask."""
-    told = pool.highest(pool.passage_match * passage_telling(pool))
-    return pool.query.task_chance * told * ~pool.is_assistant
+    return pool.highest(pool.passage_match * passage_telling(pool)) * ~pool.is_assistant
 
 
 def _echo(pool: Pool) -> Floats:
     """Against a turn that only asks what the query asks."""
     only_asks = (pool.features["asks"] == 1) & pool.is_turn
-    found: Floats = np.interp(pool.meaning, _ECHO_RANGE, (0, -1)) * only_asks
-    return found
+    return np.where(only_asks, np.interp(pool.meaning, tuning.ECHO_RANGE, (0, -1)), 0)
 
 
 def _date(pool: Pool) -> Floats:
     """It is from, or about, the time that the query names."""
     at, passages = pool.features["at"], pool.passages
-    found: Floats = 0.7 * pool.highest(pool.passage_spells_date) * ~pool.is_turn
+    found: Floats = tuning.SPELLED_DATE * pool.highest(pool.passage_spells_date) * ~pool.is_turn
     for start, end in pool.query.periods:
         during = (start <= at) & (at < end)
-        told = (start <= at) & (at < end + TOLD_WITHIN)
+        told = (start <= at) & (at < end + tuning.TOLD_WITHIN)
         about = pool.highest((passages["about_from"] < end) & (start < passages["about_to"]))
-        found = np.maximum(found, 0.3 * during + 0.35 * told + 0.35 * about)
+        found = np.maximum(found, mix(tuning.DATE_MIX, during, told, about))
     return found
 
 
 def _answer_type(pool: Pool) -> Floats:
     """It holds a time for "when", or a name for "who", "where" and "which"."""
     features, query = pool.features, pool.query
-    fitting: Floats = np.maximum(
-        features["tells_time"] * query.asks_time, 0.6 * features["has_names"] * query.asks_name
-    )
-    return fitting * ~pool.is_assistant  # A long reply holds some of each.
+    name = tuning.NAME_AS_ANSWER * features["has_names"] * query.asks_name
+    fitting = np.maximum(features["tells_time"] * query.asks_time, name)
+    return np.where(pool.is_assistant, 0, fitting)  # A long reply holds some of each.
 
 
 def _latest(pool: Pool, thread: Floats) -> Floats:
     """Work goes on from where it stopped: 1 for the last thread on the topic, then 1/2, 1/3."""
-    on_topic = pool.is_turn & (thread >= _ON_TOPIC * thread.max(initial=0))
-    threads, at = pool.place // TURNS_PER_THREAD, pool.features["at"]
-    newest_first = threads[on_topic][np.lexsort((-pool.place[on_topic], -at[on_topic]))]
+    on_topic = pool.is_turn & (thread >= tuning.ON_TOPIC * thread.max(initial=0))
+    threads, at = pool.position // TURNS_PER_THREAD, pool.features["at"]
+    newest_first = threads[on_topic][np.lexsort((-pool.position[on_topic], -at[on_topic]))]
     shares = {seq: 1 / n for n, seq in enumerate(dict.fromkeys(newest_first.tolist()), start=1)}
-    found = np.array([shares.get(seq, 0.0) for seq in threads.tolist()])
-    chances = pool.query.chances
-    weighed: Floats = found * (chances[Intent.SHARED_WORK] + chances[Intent.RECAP])
-    return weighed
+    return np.array([shares.get(seq, 0.0) for seq in threads.tolist()])
