@@ -19,7 +19,8 @@ from pydantic import (
     model_validator,
 )
 
-from fadewell.errors import ConfigError
+from fadewell.errors import ConfigError, InvalidInputError
+from fadewell.runtime.decoding import decode
 from fadewell.runtime.zones import time_zone
 
 CONFIG_FILE = "config.toml"
@@ -220,11 +221,9 @@ def load_config(given: ConfigSource, folder: Path | None, *, has_own_llm: bool =
 
 def _read_file(path: Path) -> dict[str, Any]:
     try:
-        data = path.read_bytes()
-        utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        return tomllib.loads(data.decode("utf-16" if utf16 else "utf-8-sig"))
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
-        raise ConfigError(f"Cannot read {path} as UTF-8 TOML: {error}.") from error
+        return tomllib.loads(decode(path.read_bytes(), "it").text)
+    except (OSError, InvalidInputError, tomllib.TOMLDecodeError) as error:
+        raise ConfigError(f"Cannot read {path} as TOML: {str(error).rstrip('.')}.") from error
 
 
 def _read_environment() -> dict[str, Any]:

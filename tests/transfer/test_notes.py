@@ -35,7 +35,7 @@ SAVED_AS = {
     "clean": TABLE,
     "bom": TABLE.encode("utf-8-sig"),
     "utf-16": TABLE.encode("utf-16"),
-    "utf-16 with no mark": TABLE.encode("utf-16-be"),
+    "utf-32": TABLE.encode("utf-32"),
     "windows-1252": TABLE.encode("cp1252"),
     "crlf": TABLE.replace("\n", "\r\n"),
     "semicolons": "sep=;\n" + TABLE.replace(",", ";").replace("; ", ", ").replace('"', ""),
@@ -127,8 +127,8 @@ def test_spellings_of_one_moment(written):
         (TABLE + '"Never closed,,\nNext,,\n', "line 4: this row cannot be read"),
         (TABLE + "One, two,,,,,hall\n", "line 4: this row has 7 cells"),
         ("size,colour\n1,red\n", "no header names the column"),
-        (TABLE.encode() + b"Caf\xe9\n", "line 4: this is not utf-8"),
-        ("text\nПривет\n".encode("cp1251"), "line 2: this is neither"),
+        (TABLE.encode("utf-16-be"), "pass its `encoding`"),
+        ("text\nПривет\n".encode("cp1251"), "pass its `encoding`"),
         (b"PK\x03\x04", "Unpack it"),
         ("text\n", "no notes or messages"),
         ("text,Text\none,two\n", "line 1: two columns"),
@@ -144,6 +144,29 @@ def test_a_broken_table_imports_nothing(load, bank, content, message):
 def test_a_stated_encoding_and_format_are_used(load, ana):
     load("text\nПривет\n".encode("cp1251"), "notes.dat", encoding="cp1251", format="csv")
     assert ana.memories()[0].text == "Привет"
+
+
+def test_another_code_page_that_passes_for_windows_1252_gets_a_warning(load):
+    table = "text\nMieszkam w Łodzi.\n".encode("cp1250")
+    assert "`encoding`" in load(table, dry_run=True).warnings[0]
+    stated = load(table, dry_run=True, encoding="cp1250")
+    assert (stated.samples, stated.warnings) == (["Mieszkam w Łodzi."], [])
+
+
+@pytest.mark.parametrize("shift", range(4))
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("utf-8", "東😀é"), ("utf-16", "東😀é"), ("cp1252", "Zoë’s café ")]
+)
+def test_a_large_file_may_show_its_encoding_late(load, encoding, word, shift):
+    padding = " " * (1_100_000 + shift)
+    log = f'{padding}[{{"text": "{word}"}}, {{"other": "{word * 200_000}"}}]'
+    report = load(log.encode(encoding), "notes.json", dry_run=True)
+    assert (report.encoding, report.samples) == (encoding, [word.strip()])
+
+
+def test_a_stray_byte_far_into_a_file_is_refused(load):
+    with pytest.raises(InvalidInputError, match=r"not all of it is utf-8.*`encoding`"):
+        load(TABLE.encode() + b"\n" * 1_100_000 + b"Caf\xe9\n")
 
 
 def test_json_notes_read_like_a_table(load, ana):

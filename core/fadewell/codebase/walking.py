@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from fadewell.transfer.decoding import unicode_encoding
+from fadewell.errors import InvalidInputError
+from fadewell.runtime.decoding import decode
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -68,7 +69,9 @@ def read(path: Path) -> str:
     if _SECRET.match_file(name) or _SECRET_DATA.fullmatch(name):
         raise Skipped("may hold secrets")
     try:
-        return _decoded(_bytes(path)).replace("\r\n", "\n").replace("\r", "\n")
+        return re.sub("\r\n?", "\n", decode(_bytes(path)).text)
+    except InvalidInputError as error:
+        raise Skipped("binary, or in an unknown encoding") from error
     except OSError as error:
         raise Skipped(f"unreadable: {error.strerror}") from error
 
@@ -83,22 +86,6 @@ def _bytes(path: Path) -> bytes:
     if len(data) > MAX_FILE_BYTES:
         raise Skipped(f"over {MAX_FILE_BYTES:,} bytes")
     return data
-
-
-def _decoded(data: bytes) -> str:
-    """A misread letter in a comment does less harm than a missing file, so this never refuses."""
-    declared = re.match(rb"(?:.*\n)?[ \t]*#.*?coding[:=][ \t]*([-\w.]+)", data[:300])
-    stated = unicode_encoding(data) or (declared[1].decode() if declared else "utf-8")
-    try:
-        text = data.decode(stated)
-    except (LookupError, UnicodeError):
-        text = data.decode("cp1252", errors="replace")
-    if (
-        len(re.findall("[\0-\x08\x0e-\x1a]", text[:8_000])) > len(text[:8_000]) / 100
-        or "\0" in text
-    ):
-        raise Skipped("binary")
-    return text.lstrip("\ufeff")
 
 
 def _inherited(root: Path) -> list[_Rules]:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 from fadewell.errors import InvalidInputError
 from fadewell.transfer.archive import is_export
-from fadewell.transfer.decoding import Fault, TextFile, unfenced
+from fadewell.transfer.decoding import TextFile, in_file, unfenced
 from fadewell.transfer.files import ZIP_ERRORS, Files, check_unpacked_size
 from fadewell.transfer.formats import (
     chatgpt,
@@ -83,8 +83,7 @@ class Selection:
         except InvalidInputError as error:
             if not self.has_folder:
                 raise
-            joint = "," if isinstance(error, Fault) else ":"
-            raise InvalidInputError(f"{self.label(file)}{joint} {error}") from None
+            raise InvalidInputError(in_file(self.label(file), error)) from None
 
 
 def select(path: Path, listing: Files, stated: Format | None) -> Selection:

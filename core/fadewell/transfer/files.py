@@ -37,7 +37,9 @@ class Files:
         file = self._on_disk(path)
         if not path.is_file():
             raise InvalidInputError("this is not a file or a folder.")
-        return self.in_zip(file) if file.head(4).startswith(("PK\3\4", "PK\5\6")) else [file]
+        with file.open_bytes() as data:
+            is_zip = data.read(4) in (b"PK\3\4", b"PK\5\6")
+        return self.in_zip(file) if is_zip else [file]
 
     def in_zip(self, file: TextFile) -> list[TextFile]:
         archive = zipfile.ZipFile(self._stack.enter_context(file.open_bytes()))

@@ -14,7 +14,7 @@ from fadewell.config import Config
 from fadewell.errors import InvalidInputError
 from fadewell.runtime.zones import Calendar
 from fadewell.transfer import restoring
-from fadewell.transfer.decoding import Fault, known_encoding
+from fadewell.transfer.decoding import in_file, known_encoding
 from fadewell.transfer.detecting import EXPORT, FORMATS, select
 from fadewell.transfer.files import ZIP_ERRORS, Files
 from fadewell.transfer.formats.moments import DateOrder
@@ -115,5 +115,4 @@ def _explaining(path: Path) -> Iterator[None]:
             "Nothing was imported."
         ) from None
     except InvalidInputError as error:
-        joint = "," if isinstance(error, Fault) else ":"
-        raise InvalidInputError(f"{path}{joint} {error} Nothing was imported.") from None
+        raise InvalidInputError(f"{in_file(path, error)} Nothing was imported.") from None

@@ -9,11 +9,12 @@ from typing import Any
 from fadewell.calls import checks
 from fadewell.errors import InvalidInputError
 from fadewell.records import Kind, Note, Turn
+from fadewell.runtime.decoding import WINDOWS
 from fadewell.text.envelope import strip_blocks
 from fadewell.text.markup import spoken
 from fadewell.text.secrets import mask_secrets
 from fadewell.text.speakers import is_tool
-from fadewell.transfer.decoding import Fault, TextFile, located
+from fadewell.transfer.decoding import TextFile, in_file, located
 from fadewell.transfer.detecting import APPS, Selection
 from fadewell.transfer.formats.content import (
     Chat,
@@ -25,6 +26,8 @@ from fadewell.transfer.formats.content import (
     turn_key,
 )
 from fadewell.transfer.formats.people import People
+
+_GUESSED = "The text was read as Windows-1252. If its letters look wrong, pass its `encoding`."
 
 
 @dataclass
@@ -58,12 +61,13 @@ class Reading:
                     self._check(content)
                     content.warnings = [prefix + warning for warning in content.warnings]
                     yield content
+                if file.was_read and file.encoding == WINDOWS and not file.stated_encoding:
+                    yield Content(warnings=[prefix + _GUESSED])
             except InvalidInputError as error:
                 if not selection.has_folder or format in APPS:
                     raise
                 self.refused.append(file)
-                joint = "," if isinstance(error, Fault) else ":"
-                yield Content(warnings=[f"Left out {selection.label(file)}{joint} {error}"])
+                yield Content(warnings=[f"Left out {in_file(selection.label(file), error)}"])
 
     def _source(self, format: Format) -> Source:
         if format.name not in self.sources:

@@ -101,6 +101,6 @@ def erase(
 
 
 def _or_piped(text: str) -> str:
-    from fadewell_cli.setup.files import decode
+    from fadewell.runtime.decoding import decode
 
-    return decode(sys.stdin.buffer.read(), "Standard input")[0].strip() if text == "-" else text
+    return decode(sys.stdin.buffer.read(), "Standard input").text.strip() if text == "-" else text

@@ -1,33 +1,21 @@
 """Reading and rewriting files that belong to the user."""
 
-import codecs
 import itertools
 import os
 import shutil
 import tempfile
 from pathlib import Path
 
-from fadewell import InvalidInputError
-
-_BYTE_ORDER_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+from fadewell.runtime.decoding import Decoded, decode
 
 
-def decode(data: bytes, source: object) -> tuple[str, str]:
-    """The text, and the encoding in which more can be appended to it."""
-    encoding = _BYTE_ORDER_MARKS.get(data[:2], "utf-8")
-    try:
-        return data.decode(encoding).removeprefix("\ufeff"), encoding
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidInputError(f"{source} is not UTF-8 at line {line}. Save it as that.") from None
+def read(path: Path) -> Decoded:
+    """A file that is not there is empty."""
+    return decode(path.read_bytes() if path.exists() else b"", path)
 
 
 def with_line_ends_of(original: str, text: str) -> str:
     return text.replace("\n", "\r\n") if "\r\n" in original else text
-
-
-def read_if_there(path: Path) -> bytes:
-    return path.read_bytes() if path.exists() else b""
 
 
 def replace(path: Path, data: bytes) -> None:

@@ -21,7 +21,7 @@ class Merged(NamedTuple):
 def merge_entry(path: Path, entry: dict[str, Any]) -> Merged:
     """What the user added to an earlier entry, such as its `env`, stays too."""
     try:
-        text, _ = files.decode(files.read_if_there(path), path)
+        text = files.read(path).text
         settings = json.loads(text, object_pairs_hook=_unique) if text.strip() else {}
         servers = _object(_object(settings, "the top level").setdefault(SERVERS, {}), SERVERS)
         ours = _object(servers.setdefault(NAME, {}), NAME)

@@ -15,28 +15,26 @@ Sections = dict[str, dict[str, Any]]  # Default values, under a name such as "fo
 
 
 def missing_sections(path: Path) -> Sections:
-    text, _ = files.decode(files.read_if_there(path), path)
     try:
-        return dict(_missing(Config().model_dump(mode="json"), tomlkit.parse(text)))
+        return dict(
+            _missing(Config().model_dump(mode="json"), tomlkit.parse(files.read(path).text))
+        )
     except ParseError as error:
         raise ConfigError(f"Cannot read {path} as TOML: {error}.") from error
 
 
 def add_sections(path: Path, sections: Sections) -> None:
-    data = files.read_if_there(path)
-    text, encoding = files.decode(data, path)
+    text, encoding = files.read(path)
     gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
     added = gap + "\n".join(_section(name, values) for name, values in sections.items())
-    files.replace(path, data + files.with_line_ends_of(text, added).encode(encoding))
+    files.replace(path, (text + files.with_line_ends_of(text, added)).encode(encoding))
 
 
 def set_value(path: Path, section: str, key: str, value: str) -> None:
-    data = files.read_if_there(path)
-    text, encoding = files.decode(data, path)
+    text, encoding = files.read(path)
     document = tomlkit.parse(text.replace("\r\n", "\n"))
     document.setdefault(section, tomlkit.table())[key] = value
-    mark = data[: len(data) - len(text.encode(encoding))]  # The byte order mark, if there is one.
-    files.replace(path, mark + files.with_line_ends_of(text, document.as_string()).encode(encoding))
+    files.replace(path, files.with_line_ends_of(text, document.as_string()).encode(encoding))
 
 
 def _missing(

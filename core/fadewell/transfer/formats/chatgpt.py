@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any
 
 from fadewell.records import Turn
-from fadewell.transfer.decoding import TextFile
+from fadewell.transfer.decoding import Place, TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.branches import shown_branch
-from fadewell.transfer.formats.content import Content, Format, Glance, Place, Source, turn_key
+from fadewell.transfer.formats.content import Content, Format, Glance, Source, turn_key
 from fadewell.transfer.formats.json_values import numbered, records
 from fadewell.transfer.formats.moments import lone_moment
 

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from fadewell.records import Turn
-from fadewell.transfer.decoding import TextFile
+from fadewell.transfer.decoding import Place, TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.branches import shown_branch
 from fadewell.transfer.formats.content import (
@@ -16,7 +16,6 @@ from fadewell.transfer.formats.content import (
     Format,
     FoundNote,
     Glance,
-    Place,
     Source,
     turn_key,
 )

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from fadewell.records import Turn
-from fadewell.transfer.decoding import TextFile
+from fadewell.transfer.decoding import Place, TextFile
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Chat, Content, Format, Glance, Place, Source, turn_key
+from fadewell.transfer.formats.content import Chat, Content, Format, Glance, Source, turn_key
 from fadewell.transfer.formats.json_values import records
 from fadewell.transfer.formats.moments import lone_moment
 

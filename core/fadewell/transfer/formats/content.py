@@ -11,10 +11,8 @@ from typing import Any, NamedTuple
 from fadewell.errors import InvalidInputError
 from fadewell.records import Note, Turn
 from fadewell.text.digest import digest
-from fadewell.transfer.decoding import TextFile
+from fadewell.transfer.decoding import Place, TextFile
 from fadewell.transfer.formats.people import People
-
-Place = int | str  # A line, perhaps with more: "12, item 3".
 
 
 class Item(NamedTuple):

@@ -8,9 +8,9 @@ from pathlib import PurePath
 from typing import Any
 
 from fadewell.records import Turn
-from fadewell.transfer.decoding import TextFile, unfenced
+from fadewell.transfer.decoding import Place, TextFile, unfenced
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Content, Format, Glance, Place, Source
+from fadewell.transfer.formats.content import Content, Format, Glance, Source
 from fadewell.transfer.formats.json_values import numbered, records
 from fadewell.transfer.formats.moments import lone_moment, settle_order, to_moment
 from fadewell.transfer.formats.tables import has_columns, table_items

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from fadewell.records import Note, Turn
 from fadewell.text.speakers import is_tool
-from fadewell.transfer.decoding import located
+from fadewell.transfer.decoding import Place, located
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Chat, Content, FoundNote, Item, Place, Source
+from fadewell.transfer.formats.content import Chat, Content, FoundNote, Item, Source
 from fadewell.transfer.formats.moments import settle_order, to_moment
 
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")

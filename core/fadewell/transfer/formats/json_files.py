@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fadewell.transfer.decoding import Fault, TextFile, unfenced
+from fadewell.transfer.decoding import Fault, Place, TextFile, unfenced
 from fadewell.transfer.formats import chatgpt, fields
-from fadewell.transfer.formats.content import Content, Format, Item, Place, Source
+from fadewell.transfer.formats.content import Content, Format, Item, Source
 from fadewell.transfer.formats.items import Group, read_groups
 from fadewell.transfer.formats.json_values import numbered, values
 

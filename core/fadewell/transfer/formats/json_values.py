@@ -11,8 +11,7 @@ from typing import IO, Any
 import ijson
 
 from fadewell.errors import InvalidInputError
-from fadewell.transfer.decoding import Fault, TextFile, unfenced
-from fadewell.transfer.formats.content import Place
+from fadewell.transfer.decoding import Fault, Place, TextFile, unfenced
 
 STREAMED_FROM_BYTES = 16_000_000  # A smaller file is read whole, so that a fault has a line.
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from fadewell.errors import InvalidInputError
 from fadewell.records import Note, Turn
-from fadewell.transfer.decoding import TextFile, unfenced
+from fadewell.transfer.decoding import Place, TextFile, unfenced
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import (
     Chat,
@@ -16,7 +16,6 @@ from fadewell.transfer.formats.content import (
     FoundNote,
     Glance,
     Item,
-    Place,
     Source,
 )
 from fadewell.transfer.formats.items import written_note

@@ -9,8 +9,7 @@ from dateutil import parser
 
 from fadewell.errors import InvalidInputError
 from fadewell.runtime.clock import from_seconds
-from fadewell.transfer.decoding import Fault
-from fadewell.transfer.formats.content import Place
+from fadewell.transfer.decoding import Fault, Place
 
 
 class DateOrder(StrEnum):

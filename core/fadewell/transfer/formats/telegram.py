@@ -10,13 +10,12 @@ from typing import Any
 
 from fadewell.errors import InvalidInputError
 from fadewell.records import Turn
-from fadewell.transfer.decoding import TextFile
+from fadewell.transfer.decoding import Place, TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import (
     Content,
     Format,
     Glance,
-    Place,
     Source,
     turn_id,
     turn_key,
