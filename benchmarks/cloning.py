@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import psycopg
-
 from fadewell.history.weighing import keys_of
+
 from fadewell.reading.grammar import Statement
 from fadewell.storage.columns import COLUMNS, decode_row
 from fadewell.storage.filters import TURNS_PER_THREAD, labels_of

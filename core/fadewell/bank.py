@@ -16,8 +16,8 @@ from fadewell.models.embedding.encoder import Encoder
 from fadewell.models.embedding.transformers import CrossEncoder
 from fadewell.models.llm.client import open_llm
 from fadewell.reading.classify.fits import Classifiers
-from fadewell.reading.parser import SpacyReader
 from fadewell.reading.reader import Reader
+from fadewell.reading.rules import RuleReader
 from fadewell.recall.search.ranker import LinearRanker, Ranker
 from fadewell.records import UpkeepReport
 from fadewell.runtime.clock import Clock, aware, system_clock
@@ -71,14 +71,15 @@ class MemoryBank:
         self._graph = GraphFeed(settings.graph)
         ledger, index = open_storage(place, settings.storage, vector_store)
         encoder.suit_store(ledger.store().embedder)
+        classifiers = Classifiers(encoder, ledger)
         self._clock = clock or system_clock
         self._parts = BankParts(
             config=settings,
             ledger=ledger,
             index=index,
             encoder=encoder,
-            classifiers=Classifiers(encoder, ledger),
-            reader=reader or SpacyReader(settings.writing.spacy_model),
+            classifiers=classifiers,
+            reader=reader or RuleReader(settings.writing, encoder, classifiers),
             ranker=ranker or LinearRanker().without(*settings.search.without),
             counter=Lazy(lambda: token_counter or load_counter(settings.context.tokenizer)),
             reranker=Lazy(lambda: CrossEncoder(reranker)) if reranker else None,

@@ -44,11 +44,15 @@ class Level(StrEnum):
 
 
 class State(StrEnum):
-    """A dormant memory shows only when asked for. A superseded one is history."""
+    """A dormant memory shows only when asked for. A superseded one is history.
+
+    A withheld one is stored, but none of its words are told.
+    """
 
     ACTIVE = "active"
     DORMANT = "dormant"
     SUPERSEDED = "superseded"
+    WITHHELD = "withheld"
 
 
 class Action(StrEnum):
@@ -155,6 +159,7 @@ class Memory(Tabular):
     topic: str | None = None  # What a profile entry is about, such as "health".
     expires: datetime | None = None
     expired: bool = False
+    withheld: tuple[str, ...] = ()  # The parts of the text that no search or context tells.
 
     @property
     def recall_key(self) -> str:
@@ -170,11 +175,17 @@ class Memory(Tabular):
 
 @dataclass(frozen=True)
 class Hit(Tabular):
-    """A search result. `score` is relevance from 0 to 1; `why` is each signal's contribution."""
+    """A search result. `score` is relevance from 0 to 1; `why` is each signal's contribution.
+
+    `text` is what to give a model: the memory with the marks that a context would put on it, and
+    the `newer` statements that must show beside it.
+    """
 
     memory: Memory
     score: float
     why: dict[str, float] = field(hash=False)
+    text: str = ""
+    newer: tuple[Memory, ...] = ()
 
 
 class _TabularList(list[T], Tabular):

@@ -17,9 +17,8 @@ from fadewell.inspection import counts, graph_files, network, timeline
 from fadewell.recall import sharing
 from fadewell.recall.context.building import build
 from fadewell.recall.context.offers import Request, offer
+from fadewell.recall.hits import find_hits
 from fadewell.recall.keys import hits_by_key, id_of
-from fadewell.recall.query.understanding import understand
-from fadewell.recall.search.searching import search
 from fadewell.recall.use import record_use
 from fadewell.records import (
     Context,
@@ -138,16 +137,7 @@ class UserMemory:
         op = self._for_searching(wanted, in_use=reinforce)
         if (named := hits_by_key(op, query, wanted, reinforce=reinforce)) is not None:
             return HitList(named)
-        understood = understand(op, query)
-        with op.read() as tables:
-            fading = op.fading(tables)
-            ranked = search(op, tables, fading, understood, wanted, k) if understood else []
-        hits = sharing.with_shared_hits(op, [r.to_hit(fading) for r in ranked], query, wanted, k)
-        shown = {hit.memory.id: hit for hit in hits if hit.score >= min_score}
-        if reinforce:
-            direct = [hit.row for hit in ranked if hit.is_direct and hit.row.id in shown]
-            record_use(op, tables.scope, direct, ())
-        return HitList(shown.values())
+        return HitList(find_hits(op, query, wanted, k, min_score, reinforce=reinforce))
 
     def context(
         self,
@@ -174,8 +164,7 @@ class UserMemory:
         min_score, earlier = checks.number(min_score, "min_score"), checks.recent(recent)
         reinforce = reinforce and self._days_ahead is None
         request = Request(
-            *(query, budget, wanted, earlier, checks.known(known)),
-            *(min_score, pressure, include_ghosts),
+            query, budget, wanted, earlier, checks.known(known), min_score, pressure, include_ghosts
         )
         op = self._for_searching(wanted, in_use=reinforce)
         own, *shared = [offer(scope, request) for scope in (op, *sharing.scopes(op))]
@@ -191,13 +180,14 @@ class UserMemory:
             row = tables.memories.get(id_of(key))
         if op.shared_from is None:
             record_use(op, tables.scope, [row], ())
-        return self.get(row.id)
+        with op.read() as tables:
+            return tables.memories.get(row.id).to_memory(op.fading(tables))
 
     def get(self, id: str) -> Memory:
-        """One memory, with no side effects."""
+        """One memory, with no side effects. Its text is whole, even if a part is withheld."""
         op = self._holder(id)
         with op.read() as tables:
-            return tables.memories.get(id_of(id)).to_memory(op.fading(tables))
+            return tables.memories.get(id_of(id)).to_memory(op.fading(tables), for_owner=True)
 
     def find(self, key: str) -> Memory | None:
         """The note that was stored under a key, if any."""
@@ -228,7 +218,7 @@ class UserMemory:
         op = self._for_reading()
         with op.read() as tables:
             rows = tables.memories.listed(wanted, state, newest_first, limit, offset)
-            return MemoryList(to_memories(rows, op.fading(tables)))
+            return MemoryList(to_memories(rows, op.fading(tables), for_owner=True))
 
     def profile(self, speaker: str | None = None) -> MemoryList:
         """What the user, or another speaker, has told of themselves, newest first."""
@@ -258,10 +248,10 @@ class UserMemory:
         op = self._holder(id)
         with op.read() as tables:
             rows = timeline.chain(tables, tables.memories.get(id_of(id)))
-            return MemoryList(to_memories(rows, op.fading(tables)))
+            return MemoryList(to_memories(rows, op.fading(tables), for_owner=True))
 
     def restore(self, id: str) -> Memory:
-        """Undo a supersession, bring back an earlier wording, or wake a dormant memory."""
+        """Undo a supersession or a rejection, bring back a wording, or wake a dormant memory."""
         return self.get(editing.restore(self._for_reading(), self._own(id)))
 
     def forget(self, id: str, *more: str, wait: bool = True, keep_earlier: bool = False) -> int:
@@ -269,6 +259,7 @@ class UserMemory:
 
         With `wait=False`, the rewrite that clears the last traces from the disk is queued.
         `keep_earlier` is for a memory that was wrong: what it superseded stays, and holds again.
+        An entry takes its clause along: erased from its source or, if it was wrong, withheld there.
         """
         return erasure.forget_ids(
             self._operation(),

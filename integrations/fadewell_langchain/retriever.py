@@ -47,7 +47,7 @@ class FadewellRetriever(BaseRetriever):
         options.pop("verbose", None)  # LangChain's own.
         return [
             Document(
-                hit.memory.text,
+                hit.text,
                 id=hit.memory.id,
                 metadata=describe(hit.memory) | {"score": hit.score},
             )

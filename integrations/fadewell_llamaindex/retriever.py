@@ -69,7 +69,7 @@ def _node(hit: Hit) -> NodeWithScore:
     metadata = describe(hit.memory)
     node = TextNode(
         id_=hit.memory.id,
-        text=hit.memory.text,
+        text=hit.text,
         metadata=metadata,
         excluded_llm_metadata_keys=sorted(metadata.keys() - _FOR_THE_MODEL),
         excluded_embed_metadata_keys=list(metadata),

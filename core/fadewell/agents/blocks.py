@@ -92,7 +92,8 @@ class Recaller:
 
 def _is_current(item: ContextItem, rows: dict[str, Row]) -> bool:
     """A memory that was deleted or edited during the recall must not live on in a block."""
-    return item.memory.id in rows and rows[item.memory.id].text == item.memory.text
+    row = rows.get(item.memory.id)
+    return row is not None and row.readable(row.text) == item.memory.text
 
 
 def _joined(context: str, lines: list[str]) -> str:
@@ -127,7 +128,7 @@ def _shown(
 
     for item in context.items:
         row = rows[item.memory.id]
-        yield entry(How.BLOCK, row, item.text == row.text)
+        yield entry(How.BLOCK, row, item.text == item.memory.text)
     for item in context.items:  # A profile entry is a part of its source, or all of it.
         if source := rows.get(item.memory.derived_from or ""):
             yield entry(How.BLOCK, source, item.text == source.text)

@@ -37,7 +37,7 @@ from fadewell.agents.recording import Recorder
 from fadewell.agents.settings import Settings, guarded, user_memory
 from fadewell.agents.storing import Storer
 from fadewell.agents.tracing import Observer, Recalled
-from fadewell.history.standing import ABANDONED
+from fadewell.history.links import ABANDONED
 from fadewell.text.digest import digest
 from fadewell.text.speakers import ASSISTANT, is_tool, speaker_id_of
 from fadewell.user import UserMemory

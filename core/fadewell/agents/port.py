@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from fadewell.history import abandoning
+from fadewell.history.newer import Newer
 from fadewell.recall import sharing
-from fadewell.recall.context import profile as standing
+from fadewell.recall.beside import beside
+from fadewell.recall.context.profile import date_line
 from fadewell.records import Memory, Turn
 from fadewell.storage.database import Mode
 from fadewell.storage.filters import Filter
@@ -13,7 +16,6 @@ from fadewell.storage.ledger import ScopeName
 from fadewell.storage.row import Row, to_memories
 from fadewell.storage.tables.prompts import Prompts
 from fadewell.user import UserMemory
-from fadewell.writing import abandoning
 from fadewell.writing.turns import last_turns, locate, stored_alike
 
 
@@ -30,7 +32,7 @@ class AgentPort:
     @property
     def date_line(self) -> str:
         """The line by which a block tells the user's day."""
-        return standing.date_line(self.memory.operation())
+        return date_line(self.memory.operation())
 
     def counter(self) -> Callable[[str], int]:
         """Counts tokens as this memory's budgets do."""
@@ -52,12 +54,14 @@ class AgentPort:
                 missing -= found.keys()
         return found
 
-    def newer_than(self, rows: Sequence[Row]) -> dict[str, list[Row]]:
-        """For each of the user's own rows, the later statements that must show beside it."""
-        own = [row for row in rows if row.shared_from is None]
-        with (op := self.memory.operation()).read() as tables:
-            newer = standing.newer_statements(op, tables, own, Filter())
-        return {row_id: [each.row for each in found] for row_id, found in newer.items()}
+    def newer_than(self, rows: Sequence[Row]) -> dict[str, list[Newer]]:
+        """For each row's id, the later statements that must show beside it."""
+        found: dict[str, list[Newer]] = {}
+        for scope in [op := self.memory.operation(), *sharing.scopes(op)]:
+            if its_own := [row for row in rows if row.shared_from == scope.shared_from]:
+                with scope.read() as tables:
+                    found |= beside(scope, tables, its_own, Filter())
+        return found
 
     def rows_by_seq(self, name: ScopeName, seqs: Iterable[int]) -> list[Row]:
         for scope in [op := self.memory.operation(), *sharing.scopes(op)]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from fadewell.errors import InvalidInputError
 from fadewell.fading.condense.extractive import shorten
+from fadewell.history.newer import Newer
 from fadewell.recall.context.lines import metadata_of, pointer_line, result_line, split_title
-from fadewell.records import RECALL_PREFIX
+from fadewell.records import RECALL_PREFIX, State
 from fadewell.storage.row import Row
 from fadewell.text.envelope import escape, wrap
 from fadewell.text.terms import terms
@@ -33,12 +34,12 @@ class ResultWriter:
                 lines.append(detail)
         return wrap(lines)
 
-    def listing(self, rows: Sequence[Row], newer: Mapping[str, Sequence[Row]], query: str) -> str:
+    def listing(self, rows: Sequence[Row], newer: Mapping[str, Sequence[Newer]], query: str) -> str:
         """The best memory as fully as it fits, the others in brief, and then in more detail.
 
         A memory's words show only beside those of the `newer` statements on the same matter.
         """
-        later = [each for row in rows for each in newer.get(row.id, ())]
+        later = [each.row for row in rows for each in newer.get(row.id, ())]
         wordings = {row.id: list(self._wordings(row, query)) for row in (*rows, *later)}
         lines: dict[str, str] = {}
         told: set[str] = set()
@@ -46,7 +47,7 @@ class ResultWriter:
         def place(row: Row, choices: list[str]) -> bool:
             missing = [
                 each.id
-                for each in newer.get(row.id, ())
+                for each, *_ in newer.get(row.id, ())
                 if each.id not in told and each.text not in lines.get(each.derived_from or "", "")
             ]
             needed = {each: wordings[each][-1] for each in missing}
@@ -66,11 +67,19 @@ class ResultWriter:
                 place(row, wordings[row.id])
         return wrap(list(lines.values()))
 
-    def page(self, row: Row, offset: int) -> str:
-        """A memory's text from `offset` on. What does not fit is left for the next call."""
+    def page(self, row: Row, newer: Sequence[Newer], offset: int) -> str:
+        """A memory's text from `offset` on. What does not fit is left for the next call.
+
+        After its end come as many of its `newer` statements as fit, chosen from the latest.
+        """
+        if row.state == State.WITHHELD:
+            return wrap(["That memory is withheld."])
         if not (rest := row.text[offset:]):
             raise InvalidInputError(f"offset must be under {len(row.text)}, where it ends.")
         if self._fit(whole := [result_line(row, rest, self.now)]):
+            for each in {each.row.id: each.row for each in reversed(newer)}.values():
+                if self._fit([*whole, line := list(self._wordings(each, ""))[-1]]):
+                    whole.insert(1, line)
             return wrap(whole)
 
         def lines(length: int) -> list[str]:

@@ -113,8 +113,11 @@ class Toolkit:
         if not is_key(checks.query(query)):
             return self.search(query, budget=budget)
         writer, offset = self._writer(budget), checks.whole(offset, "offset")
-        rows = list(AgentPort(self._memory).rows([self._memory.recall(query).id]).values())
-        return writer.page(rows[0], offset) if rows else self._nothing()
+        port = AgentPort(self._memory)
+        rows = list(port.rows([self._memory.recall(query).id]).values())
+        if not rows:
+            return self._nothing()
+        return writer.page(rows[0], port.newer_than(rows)[rows[0].id], offset)
 
     def context(
         self,

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Any, TypedDict, TypeVar
 
 from fadewell.errors import InvalidInputError
-from fadewell.records import Kind, State, Turn
+from fadewell.records import Kind, MemoryType, State, Turn
 from fadewell.runtime.clock import aware
 from fadewell.runtime.zones import Calendar
 from fadewell.storage.filters import Filter
@@ -37,6 +37,10 @@ class Filters(TypedDict, total=False):
     """The keyword arguments that narrow `search`, `context` and `memories`."""
 
     kind: str | Iterable[str] | None
+    type: str | Iterable[str] | None
+    role: str | None
+    speaker: str | None
+    topic: str | None
     tags: Iterable[str] | None
     thread: str | None
     since: datetime | date | None
@@ -214,12 +218,15 @@ def filters(
     if unknown := sorted(given.keys() - Filters.__annotations__.keys()):
         known = ", ".join(Filters.__annotations__)
         raise InvalidInputError(f"Unknown argument {unknown[0]!r}. The filters are: {known}.")
-    kind, thread = given.get("kind") or (), given.get("thread")
-    kinds = [kind] if isinstance(kind, str) else names(kind, "kind")
+    role = _optional_name(given.get("role"), "role")
     return Filter(
-        kinds=tuple(choice(one, Kind, "kind") for one in kinds),
+        kinds=_choices(given.get("kind"), Kind, "kind"),
+        types=_choices(given.get("type"), MemoryType, "type"),
+        role=role and role.lower(),
+        speaker=_optional_name(given.get("speaker"), "speaker"),
+        topic=_optional_name(given.get("topic"), "topic"),
         tags=tuple(tags(given.get("tags"))),
-        thread=None if thread is None else name(thread, "thread"),
+        thread=_optional_name(given.get("thread"), "thread"),
         since=_seconds(given.get("since"), "since", time.min, calendar),
         until=_seconds(given.get("until"), "until", time.max, calendar),
         since_day=_day(given.get("since"), time.min, calendar),
@@ -229,6 +236,16 @@ def filters(
         exclude=tuple(names(exclude, "exclude")),
         state=None if state is None else choice(state, State, "state"),
     )
+
+
+def _optional_name(value: object, what: str) -> str | None:
+    return None if value is None else name(value, what)
+
+
+def _choices(given: object, options: type[StrEnum], what: str) -> tuple[str, ...]:
+    """One of the options, or a list of them."""
+    listed = [given] if given and isinstance(given, str) else names(given or (), what)
+    return tuple(choice(each, options, what) for each in listed)
 
 
 def _seconds(value: object, what: str, time_of_day: time, calendar: Calendar) -> float | None:

@@ -1,1 +1,13 @@
-"""What holds: the links between texts, how a text stands, and withholding and erasure."""
+"""What holds. It is decided once, when a text is written, and every way of reading agrees.
+
+    "I live in Hanoi and have a dog."   then   "I moved to Berlin."
+
+1. `changes` finds that the second ends a span of the first. `doubts` finds what may do so.
+   The LLM, `replaces=`, edits and rejections make links of the same sort.
+2. `links` stores the link.
+3. `standing` works out from a text's links how it stands, and keeps that on its row:
+   "I live in Hanoi" has ended, the dog holds, and Berlin must show beside it.
+4. `newer` fetches what must show, for a context, a search, a tool or a correction.
+
+`withholding`, `removal` and `erasure` take words away, and `abandoning` whole turns.
+"""

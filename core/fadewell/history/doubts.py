@@ -1,86 +1,141 @@
-"""Which later entries bear on an earlier statement.
+"""The links that likeness finds: casual news seldom has the grammar that ends a statement.
 
-Nothing here decides which one is true. "I work at Lidl" is shown with "handed in my notice", both
+Nothing here decides which is true. "I work at Lidl" is shown with "handed in my notice", both
 dated, and the model that reads them draws the conclusion.
 """
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from fadewell.models.embedding.base import Vectors
-from fadewell.models.embedding.encoder import similarity
+from fadewell.history.links import SAID_AGAIN, link, link_from
+from fadewell.history.order import is_earlier
 from fadewell.reading.profile.topics import NARROW
+from fadewell.records import MemoryType
+from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
-from fadewell.storage.tables.entries import Profile
+from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
+from fadewell.storage.tables.passages import Owned
+from fadewell.text.sentences import question_share, sentence_spans
+from fadewell.text.spans import Span
+from fadewell.text.speakers import ASSISTANT
+from fadewell.text.terms import terms
+from fadewell.text.wording import wording
 
-_SAME_MATTER = 0.55  # Similarities, from 0 for unrelated texts to 1.
-_SAME_MATTER_IN_TOPIC = 0.28
-_NEWS = 0.18
+# The least similarity, from 0 for unrelated texts to 1, for an entry to bear on earlier words.
+_SAME_MATTER, _SAME_MATTER_IN_TOPIC = 0.55, 0.28
+_NEWS, _NEWS_IN_TOPIC = 0.18, 0.1
 _NEWS_OF_PLAIN_TURN = 0.25  # One that made no entry is less likely to be outdated at all.
-_NEWS_IN_TOPIC = 0.1
-_MOST_NEWER = 4
+_OTHER_NUMBER = 0.3
+
+_MOST_NEIGHBOURS = 24
+_OF_TOPIC, _OF_TOPIC_FOR_NEWS = 3, 24
+_NUMBERED = re.compile(r"\b([^\W\d_]+)(?: is)?(?: now)?:? #?(\d+)")
+
+Found = tuple[LinkRow, Row, Span]
 
 
-class Newer(NamedTuple):
-    """A later statement, and the words of the earlier memory that must not show without it."""
+class Neighbour(NamedTuple):
+    """A stored passage that lies near a new text."""
 
-    row: Row
-    than: str = ""  # Empty if it may bear on any of them.
+    passage: Owned
+    similarity: float
 
 
-class Changes:
-    def __init__(self, profile: Profile, baseline: float) -> None:
-        self._rows, self._vectors, self._baseline = profile.rows, profile.vectors, baseline
-        self._places = {row.id: place for place, row in enumerate(self._rows)}
-        self._topics = np.array([row.findings.topic for row in self._rows])
-        self._sources = np.array([row.derived_from for row in self._rows])
-        self._is_news = np.array([row.findings.tells_change for row in self._rows], bool)
-        self._times = np.array([row.at for row in self._rows])
-        self._seqs = np.array([row.seq for row in self._rows])
+def find_doubts(tables: Tables, seq: int, near: Sequence[Neighbour]) -> None:
+    """Link a text with those near it that it may change, or that may change it."""
+    [row] = tables.memories.with_seqs([seq])
+    if row.standing.valid_to is None:
+        link(tables, [*_by_likeness(tables, row, near), *_by_numbers(tables, row, near)])
 
-    def entries_of(self, row: Row) -> list[Row]:
-        if row.id in self._places:
-            return [self._rows[self._places[row.id]]]
-        return [self._rows[place] for place in np.flatnonzero(self._sources == row.id).tolist()]
 
-    def after(self, row: Row, vector: Vectors | None) -> list[Newer]:
-        """The entries that must come with a row. One that has no entries needs its `vector`."""
-        if not (entries := self.entries_of(row)):
-            places = () if vector is None else self._bearing_on(row, vector, news_only=True)
-            return list(map(Newer, self._up_to_date(places)))
-        edited = [Newer(entry) for entry in entries if entry.text not in row.text]
-        return edited + [
-            Newer(later, entry.text if entry.text in row.text else "")
-            for entry in entries
-            for later in self._up_to_date(self._after_entry(entry))
-        ]
+def numbered(text: str) -> dict[str, set[str]]:
+    """The numbers that follow each term in a statement: {"room": {"12"}}."""
+    found: dict[str, set[str]] = {}
+    pairs = _NUMBERED.findall(text) if any(map(text.count, "0123456789")) else []
+    for word, number in pairs if pairs and question_share(text) < 1 else ():
+        for term in terms(word):
+            found.setdefault(term, set()).add(number)
+    return found
 
-    def _up_to_date(self, found: Iterable[int]) -> list[Row]:
-        """News may have been overtaken in its turn. Of many entries, the newest news stays."""
-        places = set(found)
-        for place in sorted(places):
-            places.update(self._after_entry(self._rows[place], news_only=True))
-        newest_news = sorted(places, key=lambda place: (self._is_news[place], place))
-        return [self._rows[place] for place in sorted(newest_news[-_MOST_NEWER:])]
 
-    def _after_entry(self, entry: Row, *, news_only: bool = False) -> Iterator[int]:
-        return self._bearing_on(entry, self._vectors[self._places[entry.id]], news_only=news_only)
+def _by_likeness(tables: Tables, row: Row, near: Sequence[Neighbour]) -> Iterator[Found]:
+    closest: dict[str, Neighbour] = {}
+    for each in near if row.speaker.is_user and not row.is_document else ():
+        if len(closest) < _MOST_NEIGHBOURS and _is_worth_a_look(row, each):
+            closest.setdefault(each.passage.id, each)
+    others = tables.memories.with_ids(closest) if closest else []
+    if row.speaker.is_user and (topic := row.findings.topic) in NARROW:
+        count = _OF_TOPIC_FOR_NEWS if row.findings.tells_change else _OF_TOPIC
+        others += tables.entries.on_topic(topic, row.at, count + 1)
+    if not others:
+        return
+    plain = [each.id for each in (row, *others) if not each.is_entry]
+    has_entries = {e.derived_from for e in tables.memories.derived_from(plain) if e.is_entry}
+    sources = tables.memories.with_ids([row.derived_from]) if row.derived_from else []
+    kin = {row.id, row.derived_from, *(source.derived_from for source in sources)} - {None}
+    for other in {each.id: each for each in others}.values():
+        if other.standing.valid_to is None and kin.isdisjoint([other.id, other.derived_from]):
+            is_news = bool(row.findings.tells_change)
+            came_first = is_earlier(other, other.at, row, row.at, is_news=is_news)
+            older, newer = (other, row) if came_first else (row, other)
+            if newer.is_entry and older.id not in has_entries:
+                yield from _judged(older, newer, closest.get(other.id))
 
-    def _bearing_on(self, row: Row, vector: Vectors, *, news_only: bool) -> Iterator[int]:
-        """The closest later news, the latest, and the closest later statement of any sort."""
-        later = (self._times > row.at) | ((self._times == row.at) & (self._seqs > row.seq))
-        later &= self._sources != (row.derived_from or row.id)
-        alike = similarity(self._vectors @ vector, self._baseline)
-        in_topic = self._topics == (row.findings.topic or "")
-        least_in_topic = 0 if row.findings.topic in NARROW else _NEWS_IN_TOPIC
-        least = _NEWS if row.findings.topic else _NEWS_OF_PLAIN_TURN
-        news = later & self._is_news & (alike >= np.where(in_topic, least_in_topic, least))
-        if news.any():
-            yield int(np.argmax(news * (1 + alike)))
-            yield int(np.flatnonzero(news & in_topic if (news & in_topic).any() else news)[-1])
-        same = later & (alike >= np.where(in_topic, _SAME_MATTER_IN_TOPIC, _SAME_MATTER))
-        same |= later & in_topic & (row.findings.topic in NARROW)
-        if same.any() and not news_only:
-            yield int(np.argmax(same * (1 + alike)))
+
+def _is_worth_a_look(row: Row, neighbour: Neighbour) -> bool:
+    """Only an entry casts doubt, and on a plain text only if it is news."""
+    other = neighbour.passage
+    if not other.is_user or other.type == MemoryType.DOCUMENT:
+        return False
+    if other.type != MemoryType.PROFILE:
+        return bool(row.findings.tells_change) and neighbour.similarity >= _NEWS_OF_PLAIN_TURN
+    return neighbour.similarity >= _NEWS_IN_TOPIC and (row.is_entry or other.at > row.at)
+
+
+def _judged(older: Row, newer: Row, neighbour: Neighbour | None) -> Iterator[Found]:
+    if older.is_entry and wording(older.text) == wording(newer.text):
+        yield (
+            link_from(newer, Effect.REPEATS, MadeBy.READER, SAID_AGAIN, newer.at),
+            older,
+            older.span,
+        )
+        return
+    alike = neighbour.similarity if neighbour else 0.0
+    is_news, in_topic = newer.findings.tells_change, older.findings.topic == newer.findings.topic
+    if in_topic:
+        least = _NEWS_IN_TOPIC if is_news else _SAME_MATTER_IN_TOPIC
+    elif older.is_entry:
+        least = _NEWS if is_news else _SAME_MATTER
+    else:
+        least = _NEWS_OF_PLAIN_TURN if is_news else float("inf")
+    if alike >= least or (in_topic and newer.findings.topic in NARROW):
+        reason = "it may be news of that" if is_news else "it is on the same matter"
+        doubt = link_from(newer, Effect.MAY_CHANGE, MadeBy.READER, reason, newer.at)
+        yield doubt._replace(weight=alike + is_news), older, _span_in(older, neighbour)
+
+
+def _span_in(row: Row, neighbour: Neighbour | None) -> Span:
+    if neighbour and neighbour.passage.id == row.id and not row.is_entry:
+        return neighbour.passage.start, neighbour.passage.stop
+    return row.span
+
+
+def _by_numbers(tables: Tables, row: Row, near: Sequence[Neighbour]) -> Iterator[Found]:
+    """A person says "Room 30" after they or the assistant said "Room 12"."""
+    if not (row.is_turn and row.speaker.is_person and (now := numbered(row.text))):
+        return
+    close = [n for n in near if n.passage.type == MemoryType.TURN and n.similarity > _OTHER_NUMBER]
+    others = {each.id: each for each in tables.memories.with_ids(n.passage.id for n in close)}
+    for each in close:
+        other = others.get(each.passage.id)
+        if not other or other.speaker.id not in (row.speaker.id, ASSISTANT) or other.id == row.id:
+            continue
+        if not is_earlier(other, other.at, row, row.at, is_news=True):
+            continue
+        doubt = link_from(row, Effect.MAY_CHANGE, MadeBy.READER, "it gives another number", row.at)
+        start, stop = each.passage.start, each.passage.stop
+        for first, last in sentence_spans(other.text[start:stop]):
+            before = numbered(other.text[start + first : start + last])
+            if any(before[term].isdisjoint(now[term]) for term in now.keys() & before.keys()):
+                yield doubt._replace(weight=each.similarity), other, (start + first, start + last)

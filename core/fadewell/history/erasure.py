@@ -1,7 +1,7 @@
 """Forgetting on request: the rows go, and then their traces on disk."""
 
 from fadewell.calls.operation import Operation
-from fadewell.history.removal import forget, retract
+from fadewell.history.forgetting import forget, reject
 from fadewell.storage.database import Effort, Mode
 from fadewell.storage.ledger import NOBODY, Ledger
 from fadewell.storage.task_names import SCRUB
@@ -13,7 +13,7 @@ def forget_ids(
 ) -> int:
     with op.maintain(Mode.WRITE) as tables:
         rows = [tables.memories.get(memory_id) for memory_id in dict.fromkeys(ids)]
-        (retract if keep_earlier else forget)(tables, rows)
+        (reject if keep_earlier else forget)(tables, rows, op.now)
     clear_traces(op.parts.ledger, Effort.IF_QUICK if wait else Effort.LOG_ONLY)
     return len(rows)
 
@@ -22,7 +22,7 @@ def forget_thread(op: Operation, thread: str) -> int:
     with op.maintain(Mode.WRITE) as tables:
         rows = tables.memories.in_thread(thread)
         tables.prompts.drop_thread(digest(thread))
-        forget(tables, rows)
+        forget(tables, rows, op.now)
     if rows:
         clear_traces(op.parts.ledger)
     return len(rows)

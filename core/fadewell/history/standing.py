@@ -1,66 +1,121 @@
-"""When a memory stops holding, and how that is undone.
+"""How a text stands: which spans hold, which have ended, and what must show beside it.
 
-A statement ends when a later one outdates it. A memory is superseded when all its statements have
-ended. A turn is never superseded, since it was said: it stays, marked as outdated.
+A memory is superseded once all of it has ended. A turn never is, since it was said: it stays,
+marked as outdated.
 """
 
-from fadewell.reading.grammar import Statement
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import Row
+from fadewell.storage.row import Row, Standing
+from fadewell.storage.tables.links import Effect, LinkRow
+from fadewell.text.spans import Span, blank, covers, has_words, overlap
+from fadewell.text.terms import terms
 
-ABANDONED = "the user edited the conversation"
-REPLACED = "replaced by the caller"
-SAID_AGAIN = "said again"
 
-
-def settle(tables: Tables, row: Row) -> Row:
-    """Bring a memory in line with its statements."""
-    statements = tables.statements.of([row.seq])
-    ended = [statement for statement in statements if statement.ended_at is not None]
-    if len(ended) < len(statements):  # To say a part again outdates nothing.
-        ended = [statement for statement in ended if statement.reason != SAID_AGAIN]
-    last = max(ended, key=lambda statement: statement.ended_at or 0.0, default=None)
-    whole = last is not None and len(ended) == len(statements)
-    texts = filter(None, (Statement.from_json(statement.body).text for statement in ended))
-    return tables.memories.update(
-        row,
-        outdated=list(dict.fromkeys(texts)),
-        successor=last.ended_by if last else None,
-        reason=last.reason if last else None,
-        valid_to=last.ended_at if last and whole else None,
-        state=_state(row, ended=whole),
+def standing_of(row: Row, links: Sequence[LinkRow]) -> Standing:
+    """`links` are those onto the row's own text."""
+    text = row.full_text
+    withheld = sorted({link.span for link in links if link.effect == Effect.WITHHOLDS})
+    endings, is_over = _endings(blank(text, withheld), links)
+    ended = [link for link in endings if link.effect == Effect.ENDS]
+    gone = [*withheld, *(link.span for link in endings)]
+    doubts = [] if is_over else _doubts(links, gone)
+    last = endings[-1] if endings else None
+    return Standing(
+        valid_to=max(last.at, row.valid_from) if last and is_over else None,
+        successor=last and ((row.is_entry and last.claim) or last.source),
+        reason=last and last.reason,
+        ended=tuple((link.start, link.stop, link.at) for link in ended),
+        newer=tuple(
+            (link.start, link.stop, later, link.effect != Effect.MAY_CHANGE)
+            for link in (*endings, *doubts)
+            if (later := link.claim or link.source)
+        ),
+        withheld=tuple((start, text[start:stop]) for start, stop in withheld),
     )
 
 
-def supersede(tables: Tables, row: Row, successor: str, at: float, reason: str) -> None:
-    """End a whole memory, whatever it states."""
-    at = max(at, row.valid_from)
-    for statement in tables.statements.of([row.seq]):
-        if statement.ended_at is None:
-            tables.statements.end(statement.seq, at, successor, reason)
-    tables.memories.update(
-        row, successor=successor, reason=reason, valid_to=at, state=_state(row, ended=True)
+def settle(tables: Tables, seqs: Iterable[int]) -> list[Row]:
+    """Store how these memories and their entries stand now. Returns those that have changed."""
+    if not (rows := tables.memories.with_seqs(seqs := set(seqs)) if seqs else []):
+        return []
+    rows += tables.memories.derived_from(row.id for row in rows if not row.is_entry)
+    by_id = {row.id: row for row in rows}
+    sources = {row.derived_from or "" for row in rows if row.is_copy} - by_id.keys()
+    seq_of = {
+        row.id: row.seq for row in rows + (tables.memories.with_ids(sources) if sources else [])
+    }
+    links = defaultdict(list)
+    for link in tables.links.onto(seq_of.values()):
+        links[link.target].append(link)
+    changed = []
+    for row in by_id.values():
+        inherited = _onto_entry(row, links[seq_of.get(row.derived_from or "", 0)])
+        if (standing := standing_of(row, [*links[row.seq], *inherited])) != row.standing:
+            changed.append(_store(tables, row, standing))
+    return changed
+
+
+def as_it_stood(row: Row, moment: float | None) -> Row:
+    """The row without the marks of what ended after a moment."""
+    if moment is None:
+        return row
+    ended = tuple(each for each in row.standing.ended if each[2] <= moment)
+    standing = row.standing._replace(ended=ended, newer=())
+    return row._replace(
+        standing=standing if ended else standing._replace(successor=None, reason=None)
     )
 
 
-def backdate(tables: Tables, row: Row, at: float) -> Row:
-    """A memory turns out to have held from earlier on, so what it ended stops then too."""
-    ended = tables.statements.ended_by([row.id])
-    for statement in ended:
-        tables.statements.end(statement.seq, max(at, statement.stated_at), row.id, statement.reason)
-    for earlier in tables.memories.with_seqs({statement.memory for statement in ended}):
-        settle(tables, earlier)
-    return tables.memories.update(row, valid_from=at)
+def _endings(text: str, links: Sequence[LinkRow]) -> tuple[list[LinkRow], bool]:
+    """The first link to end each span, in order of time, and whether they leave nothing."""
+    counted: list[LinkRow] = []
+    for link in sorted(links, key=lambda link: (link.at, link.seq)):
+        is_ending = link.effect in (Effect.ENDS, Effect.REPEATS)
+        if is_ending and not any(covers(each.span, link.span) for each in counted):
+            counted.append(link)
+            if not terms(blank(text, (each.span for each in counted))):
+                return counted, True
+    return [
+        link for link in counted if link.effect == Effect.ENDS
+    ], False  # A part said again holds.
 
 
-def reopen(tables: Tables, row: Row) -> Row:
-    for statement in tables.statements.of([row.seq]):
-        tables.statements.end(statement.seq, None, None, None)
-    return settle(tables, row)
+def _doubts(links: Sequence[LinkRow], gone: Sequence[Span]) -> list[LinkRow]:
+    """For each span that holds, the closest statement that may change it, and the latest."""
+    by_span = defaultdict(list)
+    for link in links:
+        if link.effect == Effect.MAY_CHANGE and not any(covers(each, link.span) for each in gone):
+            by_span[link.span].append(link)
+    closest = [max(group, key=lambda link: link.weight) for group in by_span.values()]
+    latest = [max(group, key=lambda link: (link.at, link.seq)) for group in by_span.values()]
+    return list(dict.fromkeys(closest + latest))
 
 
-def _state(row: Row, *, ended: bool) -> str:
-    if ended and row.turn_number is None:
-        return State.SUPERSEDED.value
-    return State.ACTIVE.value if row.state == State.SUPERSEDED else row.state
+def _onto_entry(row: Row, links: Sequence[LinkRow]) -> Iterator[LinkRow]:
+    """The links onto an entry's words in its source, with their spans in the entry's own text."""
+    if not (row.is_copy and row.source_span):
+        return
+    start, length = row.source_span[0], len(row.text)
+    for link in links:
+        if link.effect != Effect.WITHHOLDS and overlap(link.span, row.source_span):
+            part = max(0, link.start - start), min(length, link.stop - start)
+            yield link.on(row.seq, row.span if covers(link.span, row.source_span) else part)
+
+
+def _store(tables: Tables, row: Row, standing: Standing) -> Row:
+    columns = standing._asdict()
+    text = row.text
+    if standing.withheld != row.standing.withheld:
+        spans = ((start, start + len(words)) for start, words in standing.withheld)
+        text = columns["text"] = blank(row.full_text, spans)
+    if standing.withheld and not has_words(text):
+        state = State.WITHHELD
+    elif standing.valid_to is not None and row.turn_number is None:
+        state = State.SUPERSEDED
+    else:
+        state = State.DORMANT if row.state == State.DORMANT else State.ACTIVE
+    return tables.memories.update(row, **columns, state=state.value)

@@ -1,6 +1,6 @@
 """A piece of a scope's graph, as Neo4j's nodes and relationships."""
 
-from fadewell.inspection.network import Claim, Piece, entity_id, memory_attributes
+from fadewell.inspection.network import Piece, Triple, entity_id, memory_attributes
 from fadewell.runtime.clock import from_seconds
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.neo4j.copy import ENTITY, MEMORY, STATEMENT, Node, Ref, Relationship
@@ -17,11 +17,11 @@ def elements_of(piece: Piece, name: ScopeName) -> tuple[list[Node], list[Relatio
     for row, entity in piece.mentions:
         nodes.append(mentioned := _entity(entity))
         relationships.append(Relationship(Ref(MEMORY, row.id), "MENTIONS", mentioned.ref))
-    for claim in piece.claims:
-        said, subject = _statement(claim), _unspelled_entity(claim.subject)
-        nodes += [said, subject, value := _unspelled_entity(claim.statement.object)]
+    for triple in piece.triples:
+        said, subject = _statement(triple), _unspelled_entity(triple.subject)
+        nodes += [said, subject, value := _unspelled_entity(triple.statement.object)]
         relationships += [
-            Relationship(Ref(MEMORY, claim.row.id), "STATES", said.ref),
+            Relationship(Ref(MEMORY, triple.row.id), "STATES", said.ref),
             Relationship(said.ref, "SUBJECT", subject.ref),
             Relationship(said.ref, "OBJECT", value.ref),
         ]
@@ -43,6 +43,7 @@ def _memory(row: Row) -> Node:
         "tags": list(row.tags),
         "pinned": bool(row.trace.pinned),
         "reason": row.standing.reason,
+        "outdated": list(row.outdated),
         "at": row.moment,
         "valid_to": None if row.standing.valid_to is None else from_seconds(row.standing.valid_to),
         "expires": None if row.expires_at is None else from_seconds(row.expires_at),
@@ -60,13 +61,13 @@ def _unspelled_entity(name: str) -> Node:
     return Node(_entity(name).ref, {}, if_new={"text": name})
 
 
-def _statement(claim: Claim) -> Node:
+def _statement(triple: Triple) -> Node:
     properties: dict[str, object] = {
-        "text": claim.statement.text,
-        "subject": claim.subject,
-        "predicate": claim.statement.predicate,
-        "object": claim.statement.object,
-        "negated": claim.statement.negated,
-        "current": claim.is_current,
+        "text": triple.statement.text,
+        "subject": triple.subject,
+        "predicate": triple.statement.predicate,
+        "object": triple.statement.object,
+        "negated": triple.statement.negated,
+        "current": triple.is_current,
     }
-    return Node(Ref(STATEMENT, str(claim.seq)), properties, claim.row.seq)
+    return Node(Ref(STATEMENT, str(triple.seq)), properties, triple.row.seq)

@@ -31,7 +31,7 @@ class GraphEdge(NamedTuple):
     weight: float | None = None
 
 
-class Claim(NamedTuple):
+class Triple(NamedTuple):
     """A statement that joins two entities: its subject and its object."""
 
     row: Row
@@ -47,7 +47,7 @@ class Piece(NamedTuple):
     memories: list[Row]
     edges: list[GraphEdge]
     mentions: list[tuple[Row, str]]
-    claims: list[Claim]
+    triples: list[Triple]
 
 
 def links(tables: Tables, fading: Fading, row: Row) -> list[Link]:
@@ -60,7 +60,7 @@ def links(tables: Tables, fading: Fading, row: Row) -> list[Link]:
     versions = tables.memories.succeeded_by([row.id]) + tables.memories.with_ids(
         [row.standing.successor or ""]
     )
-    found += [Link(v.to_memory(fading), "supersedes", 1.0) for v in versions if not v.is_entry]
+    found += [Link(v.to_memory(fading), "supersedes", 1.0) for v in versions if not v.is_copy]
     return sorted(found, key=lambda link: -link.weight)
 
 
@@ -90,9 +90,8 @@ def read_piece(tables: Tables, rows: list[Row], *, arriving: bool = False) -> Pi
         if row.derived_from and (row.seq in by_seq or row.derived_from in ids):
             edges.append(GraphEdge(row.id, row.derived_from, "derived_from"))
     mentions = [(by_seq[seq], name) for seq, name in tables.edges.mentions(seqs)]
-    sources = [row.seq for row in rows if not row.is_entry]  # An entry repeats its source's claims.
-    claims = (_claim(by_seq[each.memory], each) for each in tables.statements.of(sources))
-    return Piece(rows, edges, mentions, [claim for claim in claims if claim])
+    triples = (_triple(by_seq[each.memory], each) for each in tables.statements.of(seqs))
+    return Piece(rows, edges, mentions, [triple for triple in triples if triple])
 
 
 def whole_graph(tables: Tables, fading: Fading) -> "nx.MultiDiGraph":
@@ -108,14 +107,14 @@ def whole_graph(tables: Tables, fading: Fading) -> "nx.MultiDiGraph":
             graph.add_node(row.id, label="Memory", **_present(memory_attributes(row)), **faded)
         for row, name in piece.mentions:
             graph.add_edge(row.id, _entity(graph, name), type="mentions")
-        for claim in piece.claims:
+        for triple in piece.triples:
             graph.add_edge(
-                _entity(graph, claim.subject),
-                _entity(graph, claim.statement.object),
-                type=claim.statement.predicate,
-                memory=claim.row.id,
-                negated=claim.statement.negated,
-                current=claim.is_current,
+                _entity(graph, triple.subject),
+                _entity(graph, triple.statement.object),
+                type=triple.statement.predicate,
+                memory=triple.row.id,
+                negated=triple.statement.negated,
+                current=triple.is_current,
             )
     for start, end, kind, weight in edges:
         if start in graph and end in graph:
@@ -125,7 +124,7 @@ def whole_graph(tables: Tables, fading: Fading) -> "nx.MultiDiGraph":
 
 def memory_attributes(row: Row) -> dict[str, object]:
     return {
-        "text": row.text,
+        "text": row.readable(row.text),
         "kind": row.trace.kind,
         "state": row.state,
         "speaker": row.speaker.name,
@@ -143,7 +142,7 @@ def _pages(tables: Tables) -> Iterator[list[Row]]:
     cursor = 0
     while rows := tables.memories.page(cursor, _PAGE):
         cursor = rows[-1].seq
-        yield [row for row in rows if not row.is_entry]
+        yield [row for row in rows if not row.is_copy]
 
 
 def _present(attributes: dict[str, object]) -> dict[str, object]:
@@ -156,11 +155,11 @@ def _entity(graph: "nx.MultiDiGraph", name: str) -> str:
     return node
 
 
-def _claim(row: Row, stored: StatementRow) -> Claim | None:
+def _triple(row: Row, stored: StatementRow) -> Triple | None:
     statement = Statement.from_json(stored.body)
     if statement.opaque or not statement.object:
         return None
     speaker = row.speaker.name or "user"
     subject = re.sub(r"^(?:I$|my\b)", lambda m: speaker + "'s" * (m[0] == "my"), statement.subject)
-    is_current = stored.ended_at is None and statement.aspect is not Aspect.PAST
-    return Claim(row, stored.seq, subject or speaker, statement, is_current)
+    is_current = row.standing.ended_at(stored.span) is None and statement.aspect is not Aspect.PAST
+    return Triple(row, stored.seq, subject or speaker, statement, is_current)

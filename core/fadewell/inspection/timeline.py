@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from fadewell.fading.traces import Fading
+from fadewell.history.newer import earlier_than
 from fadewell.records import CurvePoint
 from fadewell.runtime.clock import DAY, from_seconds
 from fadewell.storage.ledger import Tables
@@ -21,13 +22,8 @@ def chain(tables: Tables, row: Row) -> list[Row]:
         if (later := successors[0]).id in found:
             break
         found[later.id] = later
-    frontier = list(found)
-    while frontier:
-        earlier = [r for r in tables.memories.succeeded_by(frontier) if r.id not in found]
-        earlier = [r for r in earlier if r.is_entry == row.is_entry]
-        found |= {r.id: r for r in earlier}
-        frontier = [r.id for r in earlier]
-    return sorted(found.values(), key=lambda r: (r.valid_from, r.seq))
+    rows = earlier_than(tables, list(found.values()), lambda each, _: each.is_entry == row.is_entry)
+    return sorted(rows, key=lambda r: (r.valid_from, r.seq))
 
 
 def curve(row: Row, fading: Fading, days_ahead: float) -> list[CurvePoint]:

@@ -11,6 +11,7 @@ from itertools import islice, pairwise
 
 from fadewell.reading import authorship_cues as cues
 from fadewell.text.sentences import sentence_spans
+from fadewell.text.spans import blank
 
 
 class Origin(StrEnum):
@@ -60,11 +61,7 @@ def ends_in_play(text: str, spans: Sequence[Borrowed]) -> bool:
 
 def own_text(text: str, spans: Iterable[Borrowed]) -> str:
     """The text at its full length, with line breaks in place of what is borrowed."""
-    pieces, done = [], 0
-    for start, stop, _ in spans:
-        pieces += [text[done:start], "\n" * (stop - start)]
-        done = stop
-    return "".join([*pieces, text[done:]])
+    return blank(text, ((start, stop) for start, stop, _ in spans), "\n")
 
 
 def lead_in(text: str, spans: Sequence[Borrowed], position: int) -> str:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
+from fadewell.storage.row import Row
 from fadewell.text.dates import find_periods
 from fadewell.text.sentences import split_sentences
 
@@ -27,6 +28,13 @@ _PAST_OR_HABIT = re.compile(
 _YEAR = re.compile(r"\d{4}")
 _LONGEST = 400
 _WEEK = timedelta(days=7)
+
+
+def told_end(row: Row) -> float | None:
+    """The end that a fact, an entry or a person's turn gives itself."""
+    may_end = row.speaker.is_person and not (row.is_document or row.findings.borrowed)
+    end = end_date(row.text, row.moment) if may_end else None
+    return end.timestamp() if end else None
 
 
 def end_date(text: str, said_at: datetime) -> datetime | None:

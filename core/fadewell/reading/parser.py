@@ -1,4 +1,4 @@
-"""The default reader: spaCy, loaded on the first write. Without its model, rules stand in."""
+"""Names and statements by spaCy, which is loaded on the first write.."""
 
 import gc
 import importlib.util
@@ -7,10 +7,9 @@ import re
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from fadewell.reading.grammar import extract_statements
-from fadewell.reading.reader import Reading, read_by_rule
+from fadewell.reading.grammar import Statement, extract_statements
 from fadewell.runtime.forking import no_fork
 from fadewell.runtime.lazy import Lazy
 from fadewell.text.entities import names_by_parse, names_by_rule, quantities
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-RULES_VERSION = 1  # Raise it in any release that analyses a text differently.
 
 _PARSED_CHARS = 10_000  # A longer text is a document: its start is read for names alone.
 _MOST_NEW_STRINGS = 50_000  # spaCy keeps every word that it meets. After this many, it is reloaded.
@@ -32,31 +30,36 @@ _ONE_TOKEN = re.compile(rf"((?:{_SYMBOL} ?){{16,}}|(?:(?!{_SYMBOL}{{16}})\S){{10
 _log = logging.getLogger("fadewell")
 
 
-class SpacyReader:
+class Parsed(NamedTuple):
+    names: Sequence[str]
+    quantities: Sequence[str] = ()
+    statements: Sequence[Statement] = ()
+
+
+class Parser:
     def __init__(self, model: str) -> None:
         self._model = model
         self._pipeline = Lazy(self._load)
         self._lock = threading.Lock()
         self._strings_at_load = 0
-        # The same rules count for more with a model, so installing one has old texts read again.
-        self.version = 2 * RULES_VERSION + _is_installed(model)
+        self.is_installed = _is_installed(model)
 
     def problems(self) -> list[str]:
         if self._model and self._pipeline() is None:
             return [f"The spaCy model is missing. Run `python -m spacy download {self._model}`."]
         return []
 
-    def read(self, texts: Sequence[str], *, quickly: bool = False) -> list[Reading]:
+    def parse(self, texts: Sequence[str], *, quickly: bool = False) -> list[Parsed]:
         """`quickly` takes names from the tagger alone, which halves the time."""
         english = list(dict.fromkeys(text for text in texts if is_english(text)))
-        readings = {}
+        parsed = {}
         if english:
             with no_fork(), self._lock:
                 self._drop_if_grown()
-                readings = self._parse(english, quickly)
-        return [readings.get(text) or read_by_rule(text) for text in texts]
+                parsed = self._parse(english, quickly)
+        return [parsed.get(text) or Parsed(names_by_rule(text)) for text in texts]
 
-    def _parse(self, texts: list[str], quickly: bool) -> dict[str, Reading]:
+    def _parse(self, texts: list[str], quickly: bool) -> dict[str, Parsed]:
         if (nlp := self._pipeline()) is None:
             return {}
         starts = (_tokenize(nlp, text[:_PARSED_CHARS]) for text in texts)
@@ -110,8 +113,8 @@ def _is_installed(model: str) -> bool:
     return bool(model) and Path(model).is_dir()
 
 
-def _read(text: str, doc: "Doc") -> Reading:
+def _read(text: str, doc: "Doc") -> Parsed:
     names = list(dict.fromkeys(names_by_parse(doc) + names_by_rule(text)))
     if len(text) > _PARSED_CHARS:
-        return Reading(names, quantities(doc))
-    return Reading(names, quantities(doc), extract_statements(doc))
+        return Parsed(names, quantities(doc))
+    return Parsed(names, quantities(doc), extract_statements(doc))

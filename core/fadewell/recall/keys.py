@@ -7,8 +7,9 @@ from fadewell.calls import checks
 from fadewell.calls.operation import Operation
 from fadewell.errors import NotFoundError
 from fadewell.recall import sharing
+from fadewell.recall.hits import to_hits
 from fadewell.recall.use import record_use
-from fadewell.records import RECALL_PREFIX, Hit
+from fadewell.records import RECALL_PREFIX, Hit, State
 from fadewell.storage.filters import Filter
 
 _KEY = re.compile(rf"{RECALL_PREFIX}\w+|m\d{{6,12}}")
@@ -33,9 +34,10 @@ def hits_by_key(op: Operation, query: str, wanted: Filter, *, reinforce: bool) -
             row = tables.memories.get(id_of(query))
         except NotFoundError:  # A part number may look like a key.
             return None
-        if row.id in wanted.exclude or (wanted.narrows and not tables.memories.passes(row, wanted)):
+        is_out = row.id in wanted.exclude or row.state == State.WITHHELD
+        if is_out or (wanted.narrows and not tables.memories.passes(row, wanted)):
             return []
-        hit = Hit(row.to_memory(holder.fading(tables)), 1.0, {"key": 1.0})
+        hits = to_hits(holder, tables, [(row, 1.0, {"key": 1.0})], wanted)
     if reinforce and holder.shared_from is None:
         record_use(op, tables.scope, [row], ())
-    return [hit]
+    return hits

@@ -3,14 +3,9 @@
 from copy import copy
 from dataclasses import replace
 from functools import cache
-from heapq import merge
 
 from fadewell.calls.operation import Operation
 from fadewell.errors import NotFoundError
-from fadewell.recall.query.understanding import understand
-from fadewell.recall.search.searching import search
-from fadewell.records import Hit
-from fadewell.storage.filters import Filter
 
 
 def scopes(op: Operation) -> list[Operation]:
@@ -27,14 +22,6 @@ def embedding_once(op: Operation) -> Operation:
     return replace(op, parts=replace(op.parts, encoder=encoder))
 
 
-def with_shared_hits(
-    op: Operation, own: list[Hit], query: str, wanted: Filter, count: int
-) -> list[Hit]:
-    """The best hits of all scopes. The user's own win ties."""
-    found = [own, *(_hits(scope, query, wanted, count) for scope in scopes(op))]
-    return list(merge(*found, key=lambda hit: -hit.score))[:count]
-
-
 def holder(op: Operation, memory_id: str) -> Operation:
     """The shared scope that holds a memory, or else the user's own."""
     if not op.shared:
@@ -45,15 +32,6 @@ def holder(op: Operation, memory_id: str) -> Operation:
 def _label(op: Operation, user_id: str, namespace: str) -> str:
     is_plain = namespace == "default" and user_id != op.name.user_id
     return user_id if is_plain else f"{user_id}/{namespace}"
-
-
-def _hits(scope: Operation, query: str, wanted: Filter, count: int) -> list[Hit]:
-    if (understood := understand(scope, query)) is None:
-        return []
-    with scope.read() as tables:
-        fading = scope.fading(tables)
-        ranked = search(scope, tables, fading, understood, wanted, count)
-    return [hit.to_hit(fading) for hit in ranked]
 
 
 def _holds(scope: Operation, memory_id: str) -> bool:

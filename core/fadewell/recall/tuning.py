@@ -88,6 +88,8 @@ ANSWERING_MATCH = 0.6  # What a hit needs for a general question, unless it has 
 MOST_ASKING, MOST_ASKING_IN_DOUBT = 0.5, 0.9  # How much of such a hit may be questions.
 UNASKED_REPLIES, UNASKED_REPLY_MATCH = 3, 0.35  # How many such replies show, and from what match.
 SMALL_TALK_CHARS = 40
+NEAR_EQUAL = 1.5  # Totals this close are a tie.
+ORDERED_BY_AGE, ALIKE_FACTS = 10, 0.7  # Among so many hits, the newer wins a tie of such a cosine.
 
 # The profile. These are similarities to the message.
 NEAR, NEAR_WHEN_FADED = 0.12, 0.16  # What an entry needs, unless it is essential.

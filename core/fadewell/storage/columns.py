@@ -10,13 +10,15 @@ from fadewell.storage.row import Findings, Gist, Row, Speaker, Standing
 
 _PARTS: dict[str, tuple[Any, tuple[str, ...]]] = {
     "trace": (Trace, Trace._fields),
-    "speaker": (Speaker, ("speaker", "role", "speaker_id")),
+    "speaker": (Speaker, ("speaker", "role", "speaker_id", "is_user")),
     "standing": (Standing, Standing._fields),
     "findings": (Findings, Findings._fields),
     "gist": (Gist, Gist._fields),
 }
 _PLAIN = [name for name in Row._fields if name not in (*_PARTS, "shared_from")]
-_JSON = frozenset({"tags", "recalls", "outdated", "borrowed", "metadata", "dates"})
+_JSON = frozenset(
+    {"tags", "recalls", "ended", "newer", "withheld", "borrowed", "metadata", "dates"}
+)
 
 COLUMNS = (*(name for _, names in _PARTS.values() for name in names), *_PLAIN)  # `seq` is last.
 
@@ -44,12 +46,25 @@ def decode_row(cells: Sequence[Any]) -> Row:
     columns["type"] = MemoryType(columns["type"])
     for name in _JSON:
         cell = columns[name]
-        columns[name] = () if cell == "[]" else {} if cell == "{}" else json.loads(cell)
+        columns[name] = () if cell == "[]" else {} if cell == "{}" else _decoded(cell)
+    if columns["source_span"] is not None:
+        columns["source_span"] = _decoded(columns["source_span"])
     return row_of(columns)
 
 
+def _decoded(cell: str) -> Any:
+    """A list comes back as tuples, which compare equal to those that were stored."""
+    value = json.loads(cell)
+    if isinstance(value, list):
+        return tuple(tuple(each) if isinstance(each, list) else each for each in value)
+    return value
+
+
 def encode_cells(values: Mapping[str, Any]) -> list[Any]:
-    return [
-        json.dumps(value) if name in _JSON else str(value) if name == "type" else value
-        for name, value in values.items()
-    ]
+    return [_encoded(name, value) for name, value in values.items()]
+
+
+def _encoded(name: str, value: Any) -> Any:
+    if name in _JSON or isinstance(value, tuple):
+        return json.dumps(value)
+    return str(value) if name == "type" else value

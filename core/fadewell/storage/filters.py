@@ -8,10 +8,15 @@ from typing import Any
 from fadewell.errors import InvalidInputError
 from fadewell.runtime.clock import DAY
 from fadewell.text.digest import digest
+from fadewell.text.speakers import ASSISTANT
 
 TURNS_PER_THREAD = 1 << 28
 
 _COMPARISONS = {"$eq": "=", "$gt": ">", "$gte": ">=", "$lt": "<", "$lte": "<="}
+_ROLE = (  # Of a turn that was given none, or another word for it.
+    f"CASE WHEN m.is_user = 1 THEN 'user' WHEN m.speaker_id = {ASSISTANT} THEN 'assistant' "
+    "ELSE lower(coalesce(m.role, m.speaker)) END"
+)
 _LONGEST_WORD = 200
 _MOST_COMPARISONS = 100
 
@@ -21,6 +26,10 @@ Sql = tuple[str, list[Any]]
 @dataclass(frozen=True)
 class Filter:
     kinds: Sequence[str] = ()
+    types: Sequence[str] = ()
+    role: str | None = None
+    speaker: str | None = None
+    topic: str | None = None
     tags: Sequence[str] = ()
     thread: str | None = None
     since: float | None = None
@@ -40,9 +49,23 @@ class Filter:
 
 
 def condition(wanted: Filter, scope: int) -> Sql:
-    """A condition on `memories m`. Profile entries never pass: their turns stand for them."""
-    parts = [("m.type != 'profile'", []), *_conditions(wanted, scope)]
+    """A condition on `memories m`."""
+    parts = [*_of_sort(wanted), *_conditions(wanted, scope)]
     return " AND ".join(sql for sql, _ in parts), [v for _, values in parts for v in values]
+
+
+def _of_sort(wanted: Filter) -> Iterator[Sql]:
+    if wanted.types:
+        yield "m.type IN ?", [list(wanted.types)]
+    else:  # An entry's source stands for it, unless it has words of its own.
+        yield "(m.type != 'profile' OR m.edited = 1)", []
+    if wanted.role is not None:
+        yield f"m.speaker IS NOT NULL AND (lower(m.role) = ? OR {_ROLE} = ?)", [wanted.role] * 2
+    if wanted.speaker is not None:
+        yield "m.speaker = ?", [wanted.speaker]
+    if wanted.topic is not None:
+        entries = "SELECT 1 FROM memories e WHERE e.derived_from = m.id AND +e.scope = m.scope"
+        yield f"(m.topic = ? OR EXISTS ({entries} AND e.topic = ?))", [wanted.topic] * 2
 
 
 def _conditions(wanted: Filter, scope: int) -> Iterator[Sql]:

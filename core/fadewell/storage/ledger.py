@@ -15,6 +15,7 @@ from fadewell.storage.tables.edges import Edges
 from fadewell.storage.tables.entries import Entries
 from fadewell.storage.tables.graph_changes import GraphChanges
 from fadewell.storage.tables.jobs import WHOLE_STORE, Job, Jobs, select_jobs
+from fadewell.storage.tables.links import Links
 from fadewell.storage.tables.memories import Memories
 from fadewell.storage.tables.passages import Passages
 from fadewell.storage.tables.prompts import Prompts
@@ -60,6 +61,7 @@ class Tables:
         self.passages = Passages(db, scope)
         self.threads = Threads(db, scope)
         self.statements = Statements(db, scope)
+        self.links = Links(db, scope)
         self.edges = Edges(db, scope)
         self.graph_changes = GraphChanges(db, scope)
         self.jobs = Jobs(db, scope)

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from fadewell.fading.traces import Fading, Trace
 from fadewell.records import Kind, Memory, MemoryType, State
 from fadewell.runtime.clock import from_seconds
-from fadewell.text.speakers import USER
+from fadewell.text.spans import Span, close_gaps, overlap
+from fadewell.text.speakers import ASSISTANT, USER, is_tool
 
 EDITED = "edited"  # The `reason` of an earlier wording.
-UNREAD = 0  # The `reader_version` of a stored turn whose analysis waits in the queue.
+UNREAD = 0  # The `reader_version` of a stored text whose analysis waits in the queue.
 
 
 class Speaker(NamedTuple):
@@ -22,15 +23,38 @@ class Speaker(NamedTuple):
     name: str | None = None
     role: str | None = None
     id: int = USER  # See `text/speakers.py`.
+    is_user: int = 1  # See `writing/speakers.py`.
+
+    @property
+    def is_person(self) -> bool:
+        return self.id != ASSISTANT and not is_tool(self.name, self.role)
 
 
 class Standing(NamedTuple):
-    """When it stopped holding, by which memory, and why."""
+    """How a text stands. `history/standing.py` alone works it out, from its links."""
 
-    valid_to: float | None = None
-    successor: str | None = None
-    reason: str | None = None
-    outdated: Sequence[str] = ()  # The parts of the text that no longer hold.
+    valid_to: float | None = None  # When the last of it ended.
+    successor: str | None = None  # What last ended a part of it,
+    reason: str | None = None  # and why.
+    ended: Sequence[tuple[int, int, float]] = ()  # Each span that no longer holds, and since when.
+    # Each span that must not show alone, the later memory that goes with it, and whether that
+    # surely ends it.
+    newer: Sequence[tuple[int, int, str, bool]] = ()
+    withheld: Sequence[
+        tuple[int, str]
+    ] = ()  # Where the text is blank, and the words that it hides.
+
+    @property
+    def holds(self) -> bool:
+        """Whether no part of it has ended."""
+        return self.reason is None
+
+    def ended_at(self, span: Span) -> float | None:
+        moments = (at for start, stop, at in self.ended if overlap((start, stop), span))
+        return min(moments, default=self.valid_to)
+
+    def withholds(self, span: Span) -> bool:
+        return any(overlap((start, start + len(words)), span) for start, words in self.withheld)
 
 
 class Findings(NamedTuple):
@@ -54,7 +78,7 @@ class Gist(NamedTuple):
 class Row(NamedTuple):
     id: str
     type: MemoryType
-    text: str
+    text: str  # What may be told of it: withheld words are blank.
     at: float  # When it was said, or happened.
     utc_offset: int
     created_at: float
@@ -69,6 +93,8 @@ class Row(NamedTuple):
     tags: Sequence[str] = ()
     metadata: Mapping[str, Any] = {}
     derived_from: str | None = None  # The id of the memory that it was taken from.
+    source_span: Span | None = None  # Where in that memory its words stand.
+    edited: int = 0  # Whether a person has reworded it.
     fingerprint: int | None = None  # A digest of a document's key, or of a fact's wording.
     thread: str | None = None
     source_id: str | None = None  # A turn's id, or a document's key.
@@ -110,17 +136,46 @@ class Row(NamedTuple):
         )
 
     @property
-    def is_edited(self) -> bool:
-        """Whether its words are newer than the day that it is dated."""
-        return self.valid_from > self.at
+    def is_copy(self) -> bool:
+        """Whether it is an entry in its source's words, so that it stands as those words do."""
+        return self.is_entry and not self.edited
+
+    @property
+    def memory_id(self) -> str:
+        """The id under which a search finds its words."""
+        return (self.is_copy and self.derived_from) or self.id
+
+    @property
+    def span(self) -> Span:
+        return 0, len(self.text)
+
+    @property
+    def full_text(self) -> str:
+        """With the withheld words. Only its owner may see this, and never a model."""
+        text = self.text
+        for start, words in self.standing.withheld:
+            text = text[:start] + words + text[start + len(words) :]
+        return text
+
+    @property
+    def outdated(self) -> tuple[str, ...]:
+        """The words that no longer hold."""
+        parts = (self.readable(self.text[start:stop]) for start, stop, _ in self.standing.ended)
+        return tuple(dict.fromkeys(filter(None, parts)))
+
+    def readable(self, text: str) -> str:
+        """All or part of its text, without the gaps that withheld words have left."""
+        return close_gaps(text) if self.standing.withheld else text
 
     def has_expired(self, now: float) -> bool:
         return self.expires_at is not None and self.expires_at <= now
 
-    def to_memory(self, fading: Fading) -> Memory:
+    def to_memory(self, fading: Fading, *, for_owner: bool = False) -> Memory:
+        withheld = (words.strip() for _, words in self.standing.withheld if for_owner)
         return Memory(
             id=self.id,
-            text=self.text,
+            text=self.readable(self.full_text if for_owner else self.text),
+            withheld=tuple(filter(None, withheld)),
             kind=Kind(self.trace.kind),
             priority=self.trace.priority,
             tags=tuple(self.tags),
@@ -140,7 +195,7 @@ class Row(NamedTuple):
             level=fading.level(self.trace),
             state=State(self.state),
             dates=dict(self.findings.dates),
-            outdated=tuple(self.standing.outdated),
+            outdated=self.outdated,
             superseded_by=self.standing.successor,
             reason=self.standing.reason,
             # An edit counts as a use, and it is the last one that the old wording has.
@@ -159,5 +214,5 @@ class Row(NamedTuple):
 View = Callable[[Row], Row]  # Applied to each row that is read.
 
 
-def to_memories(rows: Iterable[Row], fading: Fading) -> list[Memory]:
-    return [row.to_memory(fading) for row in rows]
+def to_memories(rows: Iterable[Row], fading: Fading, *, for_owner: bool = False) -> list[Memory]:
+    return [row.to_memory(fading, for_owner=for_owner) for row in rows]

@@ -1,6 +1,6 @@
 """The names of the queue's tasks. They are stored, so they never change."""
 
-ANALYSE = "analyse"  # A turn that was stored with `wait=False`.
+ANALYSE = "analyse"  # A text that waits to be read, such as a turn stored with `wait=False`.
 PRUNE = "prune"  # The first slice of the daily pass.
 PRUNE_REST = "prune rest"
 REVIEW = "review"  # Find the memories that an older reader read.

@@ -16,7 +16,7 @@ _REPORTING = frozenset(
 _FEWEST_SHARED = 2
 
 
-class Claim:
+class Sentence:
     """What one sentence says, as the digests of its terms."""
 
     def __init__(self, sentence: str) -> None:

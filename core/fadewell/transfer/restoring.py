@@ -7,9 +7,9 @@ from itertools import islice
 
 from fadewell.calls.operation import Operation
 from fadewell.errors import InvalidInputError
-from fadewell.history.weighing import Claim, keys_of, reconcile
+from fadewell.history.changes import Stated, weigh
 from fadewell.reading.grammar import Statement
-from fadewell.reading.reader import Reading
+from fadewell.reading.passages import read_passages
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import ScopeName, Tables
 from fadewell.storage.row import UNREAD, Row
@@ -28,9 +28,10 @@ from fadewell.transfer.decoding import Fault, TextFile
 from fadewell.transfer.job import Job
 from fadewell.transfer.merging import Entry, Outline, Plan, plan_merge
 from fadewell.transfer.rows import to_row, to_statement
-from fadewell.writing.analysis import Analysed, cut_passages
-from fadewell.writing.commit import place
-from fadewell.writing.extracting import queue_turn
+from fadewell.writing.commit import index_passages
+from fadewell.writing.extraction.turns import queue_turn
+from fadewell.writing.preparing import Prepared, embedding
+from fadewell.writing.speakers import note_speaker
 
 _PAGE_ROWS = 256
 _PAGE_CHARS = 500_000
@@ -96,7 +97,7 @@ def _restore_scope(
                     claims = _insert_statements(tables, plan, record, row)
                     added += not row.is_entry
                     if merging and op.config.writing.reconcile:
-                        reconcile(tables, [c for c in claims if _meets_own(tables, outline, c)])
+                        weigh(tables, [c.stored for c in claims if _meets_own(tables, outline, c)])
         job.count(added, sum(not record.is_entry for record in page) - added)
     with op.maintain() as tables:
         if tables.memories.count_read_before(op.parts.reader.version):
@@ -135,14 +136,13 @@ def _pages(records: Iterable[MemoryRecord]) -> Iterator[list[MemoryRecord]]:
         yield page
 
 
-def _embedded(op: Operation, rows: list[Row]) -> list[Analysed]:
+def _embedded(op: Operation, rows: list[Row]) -> list[Prepared]:
     """Only passages are made anew. All that a parser once found is in the export."""
-    passages = cut_passages(op, rows) if rows else []
-    return [Analysed(row, own, Reading()) for row, own in zip(rows, passages, strict=True)]
+    return list(map(Prepared, rows, read_passages(rows, embedding(op, {})))) if rows else []
 
 
 def _insert(
-    op: Operation, tables: Tables, plan: Plan, record: MemoryRecord, item: Analysed
+    op: Operation, tables: Tables, plan: Plan, record: MemoryRecord, item: Prepared
 ) -> Row | None:
     """None if another import got there first."""
     turn_number = plan.turn_numbers.get(record.id)
@@ -150,13 +150,14 @@ def _insert(
         turn_number and not take_reserved(tables.threads, turn_number)
     ):
         return None
-    item.row = item.row._replace(turn_number=turn_number)
+    row = item.row._replace(turn_number=turn_number)
     if record.awaits_extraction:
         queue_turn(tables, record.id, op.config.llm)
     if record.reader_version == UNREAD:  # It was exported while it waited in the queue.
         tables.jobs.add(ANALYSE, record.id)
-        return tables.memories.insert(item.row)
-    row = place(op, tables, item)
+        return tables.memories.insert(row)
+    index_passages(op, tables, row := tables.memories.insert(row), item.reading.passages)
+    note_speaker(tables, row)
     targets = [plan.aliases.get(link.to, link.to) for link in record.links]
     seqs = {other.id: other.seq for other in tables.memories.with_ids(targets)}
     tables.edges.insert(
@@ -168,23 +169,23 @@ def _insert(
     return row
 
 
-def _insert_statements(tables: Tables, plan: Plan, record: MemoryRecord, row: Row) -> list[Claim]:
+def _insert_statements(tables: Tables, plan: Plan, record: MemoryRecord, row: Row) -> list[Stated]:
     claims = []
     for stated in record.statements:
         stored = to_statement(stated, row.seq, plan.aliases)
-        keys = keys_of(row, Statement.from_json(stored.body))
-        claims.append(Claim(tables.statements.insert(stored, row.speaker.id, keys), row))
+        keys = Statement.from_json(stored.body).keys
+        claims.append(Stated(tables.statements.insert(stored, row.speaker.id, keys), row))
     return claims
 
 
-def _meets_own(tables: Tables, outline: Outline, claim: Claim) -> bool:
+def _meets_own(tables: Tables, outline: Outline, claim: Stated) -> bool:
     """Whether it still holds, on a topic of which the store knows more than the export.
 
     Among themselves, the export's statements have been weighed already.
     """
-    if claim.stored.ended_at is not None:
+    if claim.ended_at is not None:
         return False
-    keys = keys_of(claim.row, claim.statement)
+    keys = claim.statement.keys
     rivals = tables.statements.about(claim.row.speaker.id, keys, claim.stored.stated_at)
-    rows = tables.memories.with_seqs({rival.memory for rival in rivals if rival.ended_at is None})
+    rows = tables.memories.with_seqs({rival.memory for rival in rivals})
     return any(row.id not in outline.entries or outline.entries[row.id].outdated for row in rows)

@@ -49,7 +49,6 @@ def to_row(record: MemoryRecord, aliases: Mapping[str, str]) -> Row:
 def to_statement(stated: Stated, memory: int, aliases: Mapping[str, str]) -> StatementRow:
     return StatementRow(memory, **_with_seconds(dict(stated)))._replace(
         body=json.dumps(stated.body, ensure_ascii=False),
-        ended_by=aliases.get(stated.ended_by or "", stated.ended_by),
     )
 
 

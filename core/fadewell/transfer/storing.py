@@ -18,9 +18,10 @@ from fadewell.transfer.formats.content import Chat, FoundNote
 from fadewell.transfer.job import Job
 from fadewell.transfer.reading import Reading
 from fadewell.transfer.surveying import UserFor
-from fadewell.writing.commit import commit, prepare
+from fadewell.writing.commit import commit
 from fadewell.writing.drafts import draft_turn
 from fadewell.writing.notes import add_notes, find_stored_once
+from fadewell.writing.preparing import prepare
 from fadewell.writing.turns import add_turns, locate
 
 _PAGE = 256

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from fadewell.calls.operation import Operation
-from fadewell.history.standing import supersede
-from fadewell.history.weighing import find_repeat
+from fadewell.history.links import link, link_from
+from fadewell.history.repeats import find_repeat
 from fadewell.reading.grammar import Statement
 from fadewell.records import State, UpkeepReport
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
+from fadewell.storage.tables.links import Effect, MadeBy
 from fadewell.upkeep.abstracting import abstract
 from fadewell.upkeep.pruning import prune, spent
-from fadewell.writing.analysis import condensed_columns, read
+from fadewell.writing.preparing import prepare
 from fadewell.writing.reinforcing import absorb
 
 _PAGE = 200
@@ -58,13 +59,13 @@ def _condense_missing(op: Operation, cursor: int) -> dict[int, dict[str, Any]]:
         return {}
     with op.read() as tables:
         rows = [row for row in tables.memories.page(cursor, _PAGE) if row.gist.condenser is None]
-    readings = zip(rows, read(op, rows), strict=True)
-    return {row.seq: condensed_columns(row.text, reading) for row, reading in readings}
+    items = prepare(op, [row for row in rows if row.state != State.WITHHELD])
+    return {item.row.seq: item.row.gist._asdict() for item in items}
 
 
 def _fold(tables: Tables, row: Row, *, dry_run: bool) -> bool:
     """Fold a fact into an earlier one that says the same. It stays in that one's history."""
-    if not row.is_fact or row.state == State.SUPERSEDED or row.standing.successor is not None:
+    if not row.is_fact or not row.standing.holds or row.standing.withheld:
         return False
     kept = find_repeat(tables, row, _statements(tables, row))
     if kept is None or kept.seq > row.seq:
@@ -76,7 +77,8 @@ def _fold(tables: Tables, row: Row, *, dry_run: bool) -> bool:
             reinforced_at=max(kept.trace.reinforced_at, row.trace.reinforced_at),
             state=State.ACTIVE.value if State.ACTIVE in (kept.state, row.state) else kept.state,
         )
-        supersede(tables, row, kept.id, row.valid_from, _DUPLICATE)
+        repeat = link_from(kept, Effect.REPEATS, MadeBy.READER, _DUPLICATE, row.valid_from)
+        link(tables, [(repeat, row, row.span)])
     return True
 
 

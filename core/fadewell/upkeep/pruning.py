@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fadewell.calls.operation import Operation
-from fadewell.history.removal import delete, with_earlier_versions
+from fadewell.history.removal import delete, with_derived, with_versions
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
@@ -32,8 +32,8 @@ def prune(op: Operation, tables: Tables, rows: Sequence[Row]) -> None:
     """A memory that an essential rests on is never deleted. Other entries go with their source."""
     if op.config.forgetting.prune == "delete":
         sources = _profile_sources(tables, rows)
-        doomed = with_earlier_versions(tables, [row for row in rows if row.id not in sources])
-        delete(tables, doomed + tables.memories.derived_from(row.id for row in doomed))
+        doomed = with_versions(tables, [row for row in rows if row.id not in sources])
+        delete(tables, with_derived(tables, doomed))
     tables.memories.put_to_sleep([row.seq for row in rows])
 
 

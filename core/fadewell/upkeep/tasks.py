@@ -26,14 +26,14 @@ def tasks_for(parts: BankParts) -> dict[str, Task]:
     """The tasks of a bank, the most urgent first."""
     index, llm = parts.index, parts.config.llm
     tasks = {
-        task_names.ANALYSE: Task(rereading.analyse_turns, batch=32),
+        task_names.ANALYSE: Task(rereading.read_stored, batch=32),
         task_names.PRUNE: Task(_prune),
         task_names.PRUNE_REST: Task(_prune_rest),
         task_names.TIDY_INDEX: Task(lambda op, _: index.tidy(), is_possible=index.may_write),
         task_names.INDEX: Task(lambda op, _: index.feed(op.name), is_possible=index.may_write),
         task_names.SCRUB: Task(_scrub),
         task_names.REVIEW: Task(lambda op, _: queue_rereads(op), on_close=False),
-        task_names.REREAD: Task(rereading.reread, batch=16, on_close=False),
+        task_names.REREAD: Task(rereading.read_stored, batch=16, on_close=False),
     }
     if parts.llm and llm.extract:
         tasks[task_names.EXTRACT] = Task(

@@ -1,8 +1,13 @@
 """Loading ahead of time all that would otherwise load during the first request."""
 
-from fadewell.calls.operation import BankParts
+from datetime import UTC, datetime
+
+from fadewell.calls.operation import BankParts, Operation
+from fadewell.reading.reader import Batch
+from fadewell.records import Note
+from fadewell.storage.ledger import NOBODY
 from fadewell.text.secrets import mask_secrets
-from fadewell.text.terms import terms
+from fadewell.writing.drafts import draft_note
 
 SAMPLE = "I moved to Lisbon last week. Where should I eat tomorrow?"
 
@@ -11,8 +16,8 @@ def warm(parts: BankParts) -> None:
     """Each model also runs once, since its first run is the slowest. No memory is written."""
     parts.check_embedder(parts.ledger.store(), parts.encoder.query(SAMPLE))
     parts.classifiers.prepare()
-    parts.reader.read([mask_secrets(SAMPLE)])
+    row = draft_note(Operation(parts, NOBODY, datetime.now(UTC)), Note(mask_secrets(SAMPLE)))
+    parts.reader.read(Batch([row], [], "", parts.encoder.passages))
     parts.counter()(SAMPLE)
-    terms(SAMPLE)
     if parts.reranker:
         parts.reranker()

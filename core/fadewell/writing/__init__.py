@@ -1,1 +1,1 @@
-"""The write path: chunk, analyse, reconcile, link, commit."""
+"""The write path: draft a row, read it, find what lies near, and commit it with its links."""

@@ -1,82 +1,81 @@
-"""Putting one analysed memory into the ledger, and taking many through in pages."""
+"""Putting one prepared memory into the ledger, and taking many through in pages."""
 
 from collections.abc import Callable, Iterable, Sequence
 
 from fadewell.calls.operation import Operation
 from fadewell.errors import ModelError, StorageError
-from fadewell.history.weighing import end_as_before, reconcile, record_statements
-from fadewell.records import Action, Saved
+from fadewell.history.changes import found_from, record, weigh, withdraw
+from fadewell.history.doubts import find_doubts
+from fadewell.history.forgetting import FORGOTTEN, was_forgotten
+from fadewell.history.removal import remove
+from fadewell.history.standing import settle
+from fadewell.history.withholding import withhold
+from fadewell.reading.grammar import Statement
+from fadewell.records import Action, Saved, State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import Passage
-from fadewell.text.speakers import calling_words
-from fadewell.writing.analysis import Analysed, analyse
-from fadewell.writing.extracting import queue_extraction
-from fadewell.writing.neighbours import find_similar, link
+from fadewell.storage.tables.statements import StatementRow
+from fadewell.text.spans import Span, covers, overlap
+from fadewell.writing.extraction.turns import queue_extraction
+from fadewell.writing.neighbours import add_edges
+from fadewell.writing.preparing import Prepared
+from fadewell.writing.speakers import note_speaker
 
 _PAGE_ROWS = 256
 _PAGE_CHARS = 500_000
 _RECENT_TURNS = 24
 
 
-def prepare(op: Operation, rows: Sequence[Row]) -> list[Analysed]:
-    batch = analyse(op, rows)
-    find_similar(op, batch)
-    return batch
+def commit(op: Operation, tables: Tables, item: Prepared) -> Saved:
+    """Store a memory with its entries and statements, and link it to what it changes.
 
-
-def commit(op: Operation, tables: Tables, item: Analysed) -> Saved:
-    """Store a memory and its profile entries, and end whatever they outdate."""
-    for entry in item.entries:
-        commit(op, tables, entry)
-    row = place(op, tables, item)
-    queue_extraction(op, tables, row)
-    outdated = reconcile_statements(op, tables, row, item)
-    replaced = tuple(
-        old.id for old in outdated if not old.is_entry and old.standing.valid_to is not None
-    )
+    For a memory that was read before, it adds what the new reading has found, and drops what now
+    proves to be borrowed. What a person did to it stays.
+    """
+    is_stored = bool(item.row.seq)
+    row = item.row if is_stored else tables.memories.insert(item.row)
+    index_passages(op, tables, row, item.reading.passages)
+    if row.state == State.SUPERSEDED:
+        return Saved(row.id, Action.ADDED)
+    taken_by_entries, taken_by_statements = _keep_own_words(tables, row) if is_stored else ([], [])
+    entries = [each for each in item.entries if _is_free(each.row.source_span, taken_by_entries)]
+    forgotten = [e.row for e in entries if is_stored and was_forgotten(tables, e.row, e.row.text)]
+    entries = [_with_entry_stored(op, tables, e) for e in entries if e.row not in forgotten]
+    if item.is_first_reading and not row.is_entry:
+        add_edges(tables, row, item.near, item.reading.names)
+        note_speaker(tables, row)
+        queue_extraction(op, tables, row)
+    if is_stored and entries:
+        settle(tables, [row.seq])  # Its links hold for its new entries too.
+    said = [each for each in item.reading.statements if _is_free(each[0], taken_by_statements)]
+    statements = _record_statements(tables, row, said)
+    outdated = weigh(tables, statements) if op.config.writing.reconcile else []
+    for each in (item._replace(row=row), *entries):
+        find_doubts(tables, each.row.seq, each.near)
+    if spans := [each.source_span for each in forgotten if each.source_span]:
+        withhold(tables, tables.memories.get(row.id), spans, FORGOTTEN, op.now, erase=True)
+    outdated = [old for old in outdated if old.standing.successor == row.id and not old.is_entry]
+    inherit(tables, row, outdated)
+    replaced = tuple(old.id for old in outdated if old.standing.valid_to is not None)
     return Saved(row.id, Action.SUPERSEDED if replaced else Action.ADDED, replaced)
 
 
-def place(op: Operation, tables: Tables, item: Analysed) -> Row:
-    """Give a memory its passages and edges. Its row is inserted, unless it waited in the queue."""
-    row = item.row if item.row.seq else tables.memories.insert(item.row)
-    index_passages(op, tables, row, item.passages)
-    if not row.is_entry:
-        link(tables, row, item)
-    if row.speaker.name:
-        tables.threads.add_speaker(calling_words(row.speaker.name), row.speaker.id)
-    return row
-
-
-def index_passages(op: Operation, tables: Tables, row: Row, passages: list[Passage]) -> None:
+def index_passages(op: Operation, tables: Tables, row: Row, passages: Sequence[Passage]) -> None:
     op.parts.check_embedder(tables.scope.store, passages[0].vector)
+    if tables.passages.are_stored(row.seq, passages):
+        return
+    tables.passages.delete([row.seq])
     if row.turn_number is not None:
         said = tables.passages.terms_between(row.turn_number - _RECENT_TURNS, row.turn_number - 1)
-        passages = [
-            passage._replace(new_terms=len(set(passage.terms) - said)) for passage in passages
-        ]
+        passages = [each._replace(new_terms=len(set(each.terms) - said)) for each in passages]
     tables.passages.insert(row.seq, passages)
-
-
-def reconcile_statements(op: Operation, tables: Tables, row: Row, item: Analysed) -> list[Row]:
-    """Record what a memory states, and return the memories that this outdates."""
-    if row.standing.successor:  # A queued turn that the caller has replaced meanwhile.
-        return []
-    claims = record_statements(tables, row, item.reading.statements)
-    claims = end_as_before(tables, claims, item.ended)
-    outdated = reconcile(tables, claims) if op.config.writing.reconcile else []
-    inherit(tables, row, outdated)
-    return outdated
 
 
 def inherit(tables: Tables, row: Row, replaced: Iterable[Row]) -> None:
     """What takes the place of a pinned or lasting fact is pinned or lasting too."""
-    facts = [row, *(old for old in replaced if old.is_fact)]
-    pinned, fades = (
-        max(fact.trace.pinned for fact in facts),
-        min(fact.trace.fades for fact in facts),
-    )
+    traces = [row.trace, *(old.trace for old in replaced if old.is_fact)]
+    pinned, fades = max(each.pinned for each in traces), min(each.fades for each in traces)
     if (pinned, fades) != (row.trace.pinned, row.trace.fades):
         tables.memories.update(row, pinned=pinned, fades=fades)
 
@@ -107,3 +106,43 @@ def in_pages(
 
 def in_order(saved: dict[int, Saved]) -> list[Saved]:
     return [saved[index] for index in sorted(saved)]
+
+
+def _with_entry_stored(op: Operation, tables: Tables, entry: Prepared) -> Prepared:
+    row = tables.memories.insert(entry.row)
+    index_passages(op, tables, row, entry.reading.passages)
+    return entry._replace(row=row)
+
+
+def _keep_own_words(tables: Tables, row: Row) -> tuple[list[Span], list[Span]]:
+    """Drop the entries and statements that are on borrowed words. Gives the spans of the rest."""
+
+    def is_borrowed(span: Span | None) -> bool:
+        return span is not None and any(covers(each[:2], span) for each in row.findings.borrowed)
+
+    statements = tables.statements.of([row.seq])
+    if false := [each for each in statements if is_borrowed(each.span)]:
+        tables.statements.delete(false)
+        withdraw(tables, found_from(tables, [row.id]))
+    entries = [each for each in tables.memories.derived_from([row.id]) if each.is_entry]
+    untouched = [each for each in entries if not (each.edited or each.trace.pinned)]
+    if wrong := [each for each in untouched if is_borrowed(each.source_span)]:
+        remove(tables, wrong)
+    return (
+        [each.source_span for each in entries if each.source_span and each not in wrong],
+        [each.span for each in statements if each not in false],
+    )
+
+
+def _is_free(span: Span | None, taken: list[Span]) -> bool:
+    return span is not None and not any(span == each or overlap(span, each) for each in taken)
+
+
+def _record_statements(
+    tables: Tables, row: Row, said: list[tuple[Span, Statement]]
+) -> list[StatementRow]:
+    """All that was not understood is one empty statement, which keeps a fact from being folded."""
+    kept = [each for each in said if not each[1].opaque]
+    if kept and len(kept) < len(said) and row.is_fact:
+        kept.append(((0, 0), Statement("")))
+    return [record(tables, row, span, statement, row.valid_from) for span, statement in kept]

@@ -1,6 +1,5 @@
 """Checked input, as rows that are not yet stored."""
 
-import re
 import secrets
 from datetime import date, datetime, time, timedelta
 
@@ -8,38 +7,22 @@ from fadewell.calls import checks
 from fadewell.calls.operation import Operation
 from fadewell.errors import InvalidInputError
 from fadewell.fading.traces import Trace
-from fadewell.reading.expiry import end_date
 from fadewell.records import Kind, MemoryType, Note, Turn
 from fadewell.runtime.zones import offset_of
 from fadewell.storage.columns import with_columns
-from fadewell.storage.row import Row, Speaker
+from fadewell.storage.row import Row
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
 from fadewell.text.secrets import mask_secrets
-from fadewell.text.speakers import speaker_id_of
+from fadewell.text.wording import wording
+from fadewell.writing.speakers import speaker_of
 
 _UNSTORED_ROLES = frozenset({"system", "developer"})
-_TOKEN = re.compile(r"[\w/]+")
-_CASE_SENSITIVE = re.compile(r"[/_]|[a-z]{2}[A-Z]|[A-Za-z]{3}\d|\d[A-Za-z]{3}")
 
 
 def new_id() -> str:
     """Twelve digits cost four tokens in a recall key; as many random bits in letters cost more."""
     return f"m{secrets.randbelow(10**12):012}"
-
-
-def wording(text: str) -> int:
-    """Equal for texts that differ only in case, spacing and the closing full stop."""
-    return digest(re.sub(r"\s+", " ", text).casefold().rstrip(" .!。！").lstrip())
-
-
-def differ_in_case(one: str, other: str) -> bool:
-    """Whether a path, a password or an identifier is written two ways: "Tulip88", "tulip88"."""
-    if one.isupper() or other.isupper():
-        return False
-    first, second = set(_TOKEN.findall(one)), set(_TOKEN.findall(other))
-    recased = {t.lower() for t in first - second} & {t.lower() for t in second - first}
-    return any(t.lower() in recased and _CASE_SENSITIVE.search(t) for t in first ^ second)
 
 
 def draft_note(op: Operation, note: Note) -> Row:
@@ -68,7 +51,7 @@ def draft_turn(op: Operation, turn: Turn, thread: str) -> Row | None:
     if not text or (role or speaker).lower() in _UNSTORED_ROLES:
         return None
     return _draft(op, masked(op, text), turn)._replace(
-        speaker=Speaker(speaker, role, speaker_id_of(speaker, role, op.name.user_id)),
+        speaker=speaker_of(speaker, role, op.name.user_id),
         thread=thread,
         source_id=None if turn.id is None else checks.name(turn.id, "A turn's id"),
     )
@@ -99,12 +82,6 @@ def _draft(op: Operation, text: str, given: Note | Turn) -> Row:
         tags=checks.tags(given.tags),
         metadata=checks.metadata(given.metadata),
     )
-
-
-def told_end(row: Row) -> float | None:
-    """The end date in a memory's own words."""
-    end = None if row.findings.borrowed else end_date(row.text, row.moment)
-    return end.timestamp() if end else None
 
 
 def _expiry(expires: object, row: Row) -> float | None:

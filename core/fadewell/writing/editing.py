@@ -6,35 +6,16 @@ from typing import Any, TypedDict
 from fadewell.calls import checks
 from fadewell.calls.operation import Operation
 from fadewell.errors import ConflictError, InvalidInputError
-from fadewell.history.removal import remove
-from fadewell.history.standing import REPLACED, SAID_AGAIN, reopen, supersede
-from fadewell.history.weighing import reconcile_again
+from fadewell.history.links import endings_of, unlink
+from fadewell.history.withholding import release
 from fadewell.records import Kind, State
-from fadewell.storage.columns import columns_of, with_columns
+from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Row
-from fadewell.writing.analysis import Analysed
-from fadewell.writing.commit import commit, prepare
-from fadewell.writing.drafts import masked, new_id, told_end, wording
-from fadewell.writing.extracting import queue_extraction
+from fadewell.storage.tables.links import Effect
+from fadewell.writing.preparing import prepare
 from fadewell.writing.reinforcing import reinforce
-
-_FROM_TEXT = (
-    "text",
-    "dates",
-    "condenser",
-    "summary",
-    "essence",
-    "fingerprint",
-    "valid_from",
-    "reader_version",
-    "borrowed",
-    "expires_at",
-    "topic",
-    "tells_change",
-)
-_NOT_OUTDATED = (None, SAID_AGAIN, REPLACED)
-_HOLDING: dict[str, Any] = {"valid_to": None, "successor": None, "reason": None, "outdated": ()}
+from fadewell.writing.rewording import redraft, reword
 
 
 class Changes(TypedDict, total=False):
@@ -62,40 +43,56 @@ def update(
     op: Operation, memory_id: str, text: str | None, changes: Changes, revision: str | None = None
 ) -> None:
     columns = _checked(changes)
+    text = None if text is None else checks.text(text)
     revision = None if revision is None else checks.name(revision, "if_revision")
-    with op.read() as tables:
-        row = _editable(op, tables, memory_id, revision)
-    item = None
-    if text is not None and (text := checks.text(text)) != row.text:
-        [item] = prepare(op, [_redraft(op, with_columns(row, **columns), text)])
-    with op.write() as tables:
-        row = _editable(op, tables, memory_id, revision)
-        if item or (columns and row.state == State.DORMANT):
-            row = reinforce(tables, row, op.fading(tables))
-        if item:
-            _replace_text(op, tables, row, item, columns)
-        elif columns:
-            tables.memories.update(row, **columns)
+    _change(op, lambda tables: _editable(op, tables, memory_id, revision), text, columns)
 
 
 def restore(op: Operation, memory_id: str) -> str:
     """Returns the id of what holds again. An earlier wording goes back into its memory."""
     with op.read() as tables:
-        row = asked = tables.memories.get(memory_id)
-        if asked.standing.reason == EDITED and asked.standing.successor:
-            row = tables.memories.get(asked.standing.successor)
-    item = None
-    if asked.text != row.text:
-        [item] = prepare(op, [_redraft(op, row, asked.text)])
+        asked = tables.memories.get(memory_id)
+    is_wording = asked.standing.reason == EDITED and asked.standing.successor
+    memory_id = (is_wording and asked.standing.successor) or asked.id
+    if is_wording:
+        _change(op, lambda tables: tables.memories.get(memory_id), asked.full_text, {})
     with op.write() as tables:
-        row = tables.memories.get(row.id)
-        for entry in tables.memories.derived_from([row.id]):
-            if row.standing.successor and entry.standing.reason not in {EDITED, SAID_AGAIN}:
-                reopen(tables, entry)
-        row = reinforce(tables, reopen(tables, row), op.fading(tables))
-        if item:
-            _replace_text(op, tables, row, item, {})
-    return row.id
+        row = tables.memories.get(memory_id)
+        if endings := endings_of(tables, row):
+            unlink(tables, endings)
+        if row.state == State.WITHHELD or not (endings or is_wording or row.state == State.DORMANT):
+            _tell_again(tables, row)
+        reinforce(tables, tables.memories.get(memory_id), op.fading(tables))
+    return memory_id
+
+
+def _change(
+    op: Operation, find: Callable[[Tables], Row], text: str | None, columns: dict[str, Any]
+) -> None:
+    """The new text is read outside the lock, and read anew if words were withheld meanwhile."""
+    with op.read() as tables:
+        read = find(tables)
+    if text is not None and text in (read.full_text, read.readable(read.full_text)):
+        text = None
+    items = [] if text is None else prepare(op, [redraft(op, with_columns(read, **columns), text)])
+    with op.write() as tables:
+        row = find(tables)
+        if not items or row.standing.withheld == read.standing.withheld:
+            if items or (columns and row.state == State.DORMANT):
+                row = reinforce(tables, row, op.fading(tables))
+            if items:
+                reword(op, tables, row, items[0], columns)
+            elif columns:
+                tables.memories.update(row, **columns)
+            return
+    _change(op, find, text, columns)
+
+
+def _tell_again(tables: Tables, row: Row) -> None:
+    """Release what is withheld of a memory, unless it was erased."""
+    links = [each for each in tables.links.onto([row.seq]) if each.effect == Effect.WITHHOLDS]
+    if kept := [each for each in links if row.full_text[slice(*each.span)].strip()]:
+        release(tables, row, kept)
 
 
 def _checked(changes: Changes) -> dict[str, Any]:
@@ -106,53 +103,11 @@ def _checked(changes: Changes) -> dict[str, Any]:
 
 def _editable(op: Operation, tables: Tables, memory_id: str, revision: str | None) -> Row:
     row = tables.memories.get(memory_id)
-    if revision is not None and revision != row.to_memory(op.fading(tables)).revision:
+    views = (row.to_memory(op.fading(tables), for_owner=each) for each in (True, False))
+    if revision is not None and all(revision != view.revision for view in views):
         raise ConflictError(f"{row.id} has changed since it was read. Read it again, then update.")
     if row.state == State.SUPERSEDED:
         raise InvalidInputError(
             f"{row.id} is superseded. Update {row.standing.successor} instead, or restore it first."
         )
     return row
-
-
-def _redraft(op: Operation, row: Row, text: str) -> Row:
-    """A fact's new text holds from now on. A turn's holds from when it was said."""
-    redrafted = with_columns(
-        row,
-        text=masked(op, text) if row.is_turn else text,
-        fingerprint=wording(text) if row.is_fact else row.fingerprint,
-        valid_from=row.valid_from if row.is_turn else max(row.valid_from, op.now),
-        condenser=None,
-        summary=None,
-        essence=None,
-        borrowed=(),
-        **_HOLDING,
-    )
-    was_given = row.is_document or row.expires_at != told_end(row)
-    return redrafted if was_given else redrafted._replace(expires_at=None)
-
-
-def _replace_text(
-    op: Operation, tables: Tables, row: Row, item: Analysed, columns: dict[str, Any]
-) -> None:
-    """The old row steps into history under a new id, and a new row takes over the old id."""
-    derived = tables.memories.derived_from([row.id])
-    remove(tables, derived)
-    ended = [each for each in tables.statements.of([row.seq]) if each.reason not in _NOT_OUTDATED]
-    for each in (item, *item.entries):
-        each.ended = ended
-    earlier = tables.memories.update(
-        row, id=new_id(), turn_number=None, state="superseded", outdated=()
-    )
-    tables.statements.delete(row.seq)
-    supersede(tables, earlier, row.id, item.row.valid_from, EDITED)
-    from_text = {name: columns_of(item.row)[name] for name in _FROM_TEXT}
-    if row.is_entry:  # It may have become an essential.
-        columns = columns | {"fades": item.row.trace.fades}
-    item.row = with_columns(row, **columns, **from_text, **_HOLDING, seq=0)
-    if row.is_turn:  # What the old words outdated holds again, unless the new ones outdate it too.
-        reconcile_again(tables, tables.statements.ended_by([row.id]))
-    commit(op, tables, item)
-    if row.is_turn:
-        queue_extraction(op, tables, item.row, had_facts=any(r.is_extracted for r in derived))
-        tables.edges.hand_over(row.seq, tables.memories.get(row.id).seq, "conversation")

@@ -1,57 +1,83 @@
-"""Edges from a new memory to earlier ones."""
+"""What lies near a new text, and the graph's edges from it to earlier ones."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from fadewell.calls.operation import Operation
+from fadewell.history.doubts import Neighbour, numbered
+from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.encoder import similarity
+from fadewell.records import MemoryType
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.edges import Edge
+from fadewell.storage.tables.passages import Owned, Passage
 from fadewell.storage.vectors.exact import best
 from fadewell.text.digest import digest
 from fadewell.text.terms import fold
-from fadewell.writing.analysis import Analysed
 
+_NEAR = 12  # Passages. A memory's sentences and entries lie as near as it does.
+_NEAR_ENTRY = 100  # What an entry changes may be far behind the assistant's words on its topic.
+_NUMBERED_SENTENCES = 3
 _MOST_SIMILAR = 3
-_PASSAGES_EACH = 3  # A memory's sentences and entries lie as near as it does.
 _LEAST_SIMILARITY = 0.35
 _MOST_ENTITIES = 8
 _EDGES_PER_ENTITY = 4
 _TOO_COMMON = 50
 _CONVERSATION_WEIGHT = 0.5
 
-
-def find_similar(op: Operation, batch: list[Analysed]) -> None:
-    """Note each item's nearest memories, stored or earlier in the batch, before any lock."""
-    vectors = np.array([item.passages[0].vector for item in batch])
-    with op.read() as tables:
-        store = tables.scope.store
-        op.parts.check_embedder(store, vectors)
-        nearest = op.parts.index.nearest(tables, vectors, _MOST_SIMILAR * _PASSAGES_EACH)
-        owners = tables.passages.owner_ids([seq for seqs, _ in nearest for seq in seqs.tolist()])
-    for index, (item, (seqs, cosines)) in enumerate(zip(batch, nearest, strict=True)):
-        if not op.parts.encoder.can_read(item.row.text):
-            continue
-        ids = [owners.get(seq) for seq in seqs.tolist()] + [peer.row.id for peer in batch[:index]]
-        cosines = np.concatenate([cosines, vectors[:index] @ vectors[index]])
-        top, weights = best(
-            np.arange(len(ids)), similarity(cosines, store.baseline), len(seqs) + _MOST_SIMILAR
-        )
-        for place, weight in zip(top.tolist(), weights.tolist(), strict=True):
-            has_room = len(item.similar) < _MOST_SIMILAR
-            if has_room and (memory_id := ids[place]) and weight >= _LEAST_SIMILARITY:
-                item.similar.setdefault(memory_id, weight)
+Text = tuple[Row, Sequence[Passage]]
 
 
-def link(tables: Tables, row: Row, item: Analysed) -> None:
-    edges = [
-        Edge(row.seq, other.seq, "similar", item.similar[other.id])
-        for other in tables.memories.with_ids(item.similar)
-        if other.seq != row.seq
+def find_neighbours(op: Operation, texts: Sequence[Text]) -> dict[str, list[Neighbour]]:
+    """By id, each text's nearest passages, stored or earlier in the batch. The nearest lead."""
+    peers = [
+        Owned(row.id, row.type, row.speaker.is_user, row.at, passage.start, passage.stop)
+        for row, passages in texts
+        for passage in passages
     ]
-    names = _linking_names(tables, item)
+    vectors = np.array([passage.vector for _, passages in texts for passage in passages])
+    firsts = {peer.id: place for place, peer in reversed(list(enumerate(peers)))}
+    probes = [
+        (row, v)
+        for row, own in texts
+        if op.parts.encoder.can_read(row.text)
+        for v in _probes(row, own)
+    ]
+    found: dict[str, list[Neighbour]] = {row.id: [] for row, _ in texts}
+    with op.read() as tables:
+        op.parts.check_embedder(store := tables.scope.store, vectors)
+        for count in (_NEAR, _NEAR_ENTRY):
+            group = [(row, v) for row, v in probes if row.is_entry == (count == _NEAR_ENTRY)]
+            stored = _stored_near(op, tables, [vector for _, vector in group], count)
+            for (row, vector), (owners, cosines) in zip(group, stored, strict=True):
+                earlier = firsts[row.id]
+                owners, cosines = (
+                    owners + peers[:earlier],
+                    np.append(cosines, vectors[:earlier] @ vector),
+                )
+                top, alike = best(
+                    np.arange(len(owners)), similarity(cosines, store.baseline), count
+                )
+                found[row.id] += map(Neighbour, (owners[i] for i in top.tolist()), alike.tolist())
+    return {
+        id: sorted((n for n in near if n.passage.id != id), key=lambda n: -n.similarity)
+        for id, near in found.items()
+    }
+
+
+def add_edges(tables: Tables, row: Row, near: Sequence[Neighbour], names: Sequence[str]) -> None:
+    similar: dict[str, float] = {}
+    for passage, weight in near:
+        is_close = weight >= _LEAST_SIMILARITY and passage.type != MemoryType.PROFILE
+        if is_close and len(similar) < _MOST_SIMILAR:
+            similar.setdefault(passage.id, weight)
+    edges = [
+        Edge(row.seq, e.seq, "similar", similar[e.id]) for e in tables.memories.with_ids(similar)
+    ]
+    names = _linking_names(tables, row, names)
     for name in names:
         earlier = tables.edges.mentioning(name, _TOO_COMMON)
         if 0 < len(earlier) < _TOO_COMMON:
@@ -60,12 +86,33 @@ def link(tables: Tables, row: Row, item: Analysed) -> None:
     if row.turn_number is not None:
         previous = tables.threads.memories_in([row.turn_number - 1])
         edges += [Edge(row.seq, seq, "conversation", _CONVERSATION_WEIGHT) for seq in previous]
-    tables.edges.insert(sorted(edges, key=lambda edge: -edge.weight))
+    tables.edges.insert(sorted((e for e in edges if e.target != row.seq), key=lambda e: -e.weight))
     tables.edges.mention(row.seq, names)
 
 
-def _linking_names(tables: Tables, item: Analysed) -> list[str]:
+def _probes(row: Row, passages: Sequence[Passage]) -> list[Vectors]:
+    """A text is compared by its opening, and by a few sentences that give something a number."""
+    sentences = (p for p in passages if p.is_sentence and numbered(row.text[p.start : p.stop]))
+    return [each.vector for each in [passages[0], *sentences][: 1 + _NUMBERED_SENTENCES]]
+
+
+def _stored_near(
+    op: Operation, tables: Tables, vectors: list[Vectors], count: int
+) -> list[tuple[list[Owned], Vectors]]:
+    nearest = op.parts.index.nearest(tables, np.array(vectors), count) if vectors else []
+    seqs = {seq for found, _ in nearest for seq in found.tolist()}
+    owners = tables.passages.owners(list(seqs)) if seqs else {}
+    return [
+        (
+            [owners[seq] for seq in found.tolist() if seq in owners],
+            cosines[[seq in owners for seq in found.tolist()]],
+        )
+        for found, cosines in nearest
+    ]
+
+
+def _linking_names(tables: Tables, row: Row, names: Sequence[str]) -> list[str]:
     """That two turns greet the same speaker does not relate them."""
-    names = {digest(fold(name)): name for name in item.reading.names[: 2 * _MOST_ENTITIES]}
-    speakers = tables.threads.speakers(names) if names and item.row.is_turn else {}
-    return [name for word, name in names.items() if word not in speakers][:_MOST_ENTITIES]
+    by_word = {digest(fold(name)): name for name in names[: 2 * _MOST_ENTITIES]}
+    speakers = tables.threads.speakers(by_word) if by_word and row.is_turn else {}
+    return [name for word, name in by_word.items() if word not in speakers][:_MOST_ENTITIES]

@@ -6,16 +6,17 @@ from collections.abc import Sequence
 
 from fadewell.calls.operation import Operation
 from fadewell.errors import InvalidInputError
+from fadewell.history.links import REPLACED, link
 from fadewell.history.removal import delete
-from fadewell.history.standing import REPLACED, reopen, supersede
-from fadewell.history.weighing import find_repeat
+from fadewell.history.repeats import find_repeat
 from fadewell.records import Action, Note, Saved, State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
+from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
 from fadewell.text.digest import digest
-from fadewell.writing.analysis import Analysed
-from fadewell.writing.commit import commit, in_order, in_pages, inherit, prepare
+from fadewell.writing.commit import commit, in_order, in_pages, inherit
 from fadewell.writing.drafts import draft_note
+from fadewell.writing.preparing import Prepared, prepare
 from fadewell.writing.reinforcing import absorb, reinforce
 
 _ALIKE = 0.7
@@ -25,9 +26,7 @@ def remember(op: Operation, note: Note, replaces: str | None) -> Saved:
     [item] = prepare(op, [draft_note(op, note)])
     with op.write() as tables:
         old = None if replaces is None else _replaceable(tables, replaces)
-        if old is None or (
-            old.is_fact and old.text == item.row.text and not old.standing.successor
-        ):
+        if old is None or (old.is_fact and old.text == item.row.text and old.standing.holds):
             return _store_fact(op, tables, item)
         return _replace(op, tables, old, item)
 
@@ -69,7 +68,7 @@ def find_document(tables: Tables, key: str) -> Row | None:
     return next((row for row in rows if row.is_document and row.source_id == key), None)
 
 
-def _store(op: Operation, tables: Tables, item: Analysed, receipt: int | None) -> Saved:
+def _store(op: Operation, tables: Tables, item: Prepared, receipt: int | None) -> Saved:
     if known := _known(tables, item.row, receipt):
         return known
     if item.row.is_document:
@@ -80,21 +79,23 @@ def _store(op: Operation, tables: Tables, item: Analysed, receipt: int | None) -
     return saved
 
 
-def _store_fact(op: Operation, tables: Tables, item: Analysed) -> Saved:
+def _store_fact(op: Operation, tables: Tables, item: Prepared) -> Saved:
     known = _repeated(op, tables, item)
     return _say_again(op, tables, known, item) if known else commit(op, tables, item)
 
 
-def _repeated(op: Operation, tables: Tables, item: Analysed, but: Row | None = None) -> Row | None:
-    statements = item.reading.statements if op.config.writing.reconcile else ()
+def _repeated(op: Operation, tables: Tables, item: Prepared, but: Row | None = None) -> Row | None:
+    statements = (
+        [each for _, each in item.reading.statements] if op.config.writing.reconcile else ()
+    )
     known = find_repeat(tables, item.row, statements)
     return None if but and known and known.seq == but.seq else known
 
 
-def _say_again(op: Operation, tables: Tables, known: Row, item: Analysed) -> Saved:
+def _say_again(op: Operation, tables: Tables, known: Row, item: Prepared) -> Saved:
     """A fact that is repeated after a look-alike was kept beside it becomes the newer again."""
     repeat = item.row
-    alike = tables.memories.with_ids(i for i, weight in item.similar.items() if weight >= _ALIKE)
+    alike = tables.memories.with_ids(n.passage.id for n in item.near if n.similarity >= _ALIKE)
     if any(other.is_fact and known.at < other.at < repeat.at for other in alike):
         for row in (*tables.memories.derived_from([known.id]), known):
             known = tables.memories.update(row, at=repeat.at, utc_offset=repeat.utc_offset)
@@ -102,24 +103,21 @@ def _say_again(op: Operation, tables: Tables, known: Row, item: Analysed) -> Sav
     return Saved(known.id, Action.REINFORCED)
 
 
-def _replace(op: Operation, tables: Tables, old: Row, item: Analysed) -> Saved:
+def _replace(op: Operation, tables: Tables, old: Row, item: Prepared) -> Saved:
     """The caller's word beats the grammar and the dates: the old ends, and the new holds."""
-    entries = [row for row in tables.memories.derived_from([old.id]) if not row.standing.successor]
     known = _repeated(op, tables, item, but=old)
-    for row in (old, *entries):
-        supersede(tables, row, (known or item.row).id, item.row.at, REPLACED)
+    ending = LinkRow(Effect.ENDS, MadeBy.PERSON, REPLACED, item.row.at, (known or item.row).id)
+    link(tables, [(ending, old, old.span)])
     saved = _say_again(op, tables, known, item) if known else commit(op, tables, item)
-    if (new := tables.memories.get(saved.id)).standing.successor == old.id:
-        new = reopen(tables, new)
-    inherit(tables, new, [old])
+    inherit(tables, new := tables.memories.get(saved.id), [old])
     return Saved(new.id, Action.SUPERSEDED, tuple(dict.fromkeys([old.id, *saved.replaced])))
 
 
-def _store_document(op: Operation, tables: Tables, item: Analysed, old: Row | None) -> Saved:
+def _store_document(op: Operation, tables: Tables, item: Prepared, old: Row | None) -> Saved:
     if old is None:
         return commit(op, tables, item)
     delete(tables, [old])
-    item.row = item.row._replace(id=old.id, created_at=old.created_at)
+    item = item._replace(row=item.row._replace(id=old.id, created_at=old.created_at))
     return Saved(commit(op, tables, item).id, Action.UPDATED)
 
 

@@ -3,7 +3,7 @@
 from fadewell.calls import checks
 from fadewell.fading.curve import reinforced_stability
 from fadewell.fading.traces import Fading
-from fadewell.history.standing import backdate
+from fadewell.history.changes import backdate, with_rows
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
@@ -17,7 +17,7 @@ def reinforce(tables: Tables, row: Row, fading: Fading) -> Row:
 
     The row may be from an earlier read. If it was recalled or has ended since, nothing changes.
     """
-    if row.state == State.SUPERSEDED:
+    if row.state in (State.SUPERSEDED, State.WITHHELD):
         return row
     stability = reinforced_stability(row.trace.stability, fading.retention(row.trace))
     at = max(fading.now, row.trace.reinforced_at)
@@ -36,7 +36,8 @@ def reinforce(tables: Tables, row: Row, fading: Fading) -> Row:
 
 def absorb(tables: Tables, known: Row, repeat: Row) -> Row:
     """Give a fact whatever its repeat adds to it."""
-    tables.statements.affirm(known.seq, repeat.valid_from)
+    stated = with_rows(tables, tables.statements.of([known.seq]))
+    tables.statements.affirm((e.stored for e in stated if e.ended_at is None), repeat.valid_from)
     if repeat.valid_from < known.valid_from and repeat.fingerprint == known.fingerprint:
         known = backdate(tables, known, repeat.valid_from)
     if repeat.expires_at is not None or known.has_expired(repeat.at):

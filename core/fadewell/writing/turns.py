@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fadewell.calls.operation import Operation
-from fadewell.records import Action, Saved, Turn
+from fadewell.records import Action, Saved, State, Turn
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.threads import Thread, TurnRow
 from fadewell.storage.task_names import ANALYSE
 from fadewell.text.digest import digest
-from fadewell.writing.analysis import Analysed
-from fadewell.writing.commit import commit, in_order, in_pages, prepare
+from fadewell.writing.commit import commit, in_order, in_pages
 from fadewell.writing.drafts import draft_turn
-from fadewell.writing.extracting import queue_extraction
+from fadewell.writing.extraction.turns import queue_extraction
+from fadewell.writing.preparing import Prepared, prepare
 
 
 class _Mark(NamedTuple):
@@ -90,7 +90,7 @@ def last_turns(tables: Tables, thread_name: str, step: int) -> list[Row]:
     thread = tables.threads.find(digest(thread_name))
     start = max(0, thread.length // step - 1) * step
     ids = [turn.memory for turn in tables.threads.run(thread, start, 2 * step)]
-    alive = {row.id: row for row in tables.memories.with_ids(ids)}
+    alive = {row.id: row for row in tables.memories.with_ids(ids) if row.state != State.WITHHELD}
     return [alive[each] for each in ids if each in alive]
 
 
@@ -108,12 +108,11 @@ def _append(tables: Tables, thread: Thread, mark: _Mark, row: Row) -> Row:
     return row._replace(turn_number=thread.turn_number(thread.length))
 
 
-def _store(op: Operation, tables: Tables, row: Row, item: Analysed | None) -> Saved:
+def _store(op: Operation, tables: Tables, row: Row, item: Prepared | None) -> Saved:
     if item:
-        item.row = item.row._replace(turn_number=row.turn_number)
-        return commit(op, tables, item)
+        return commit(op, tables, item._replace(row=item.row._replace(turn_number=row.turn_number)))
     op.parts.check_embedder(tables.scope.store)
-    tables.memories.insert_unread(row)
+    tables.memories.insert(row)
     tables.jobs.add(ANALYSE, row.id, at=op.now)
     queue_extraction(op, tables, row)  # The process that analyses it may have no LLM.
     return Saved(row.id, Action.ADDED)

@@ -2,5 +2,5 @@
 
 `clauses` cuts a message, `judging` classifies the pieces, `voice` sets borrowed ones aside, and
 `selection` makes entries of the rest, each on one of the `topics`.
-`changes` finds the later entries that an earlier statement must be shown with.
+`choosing` does that for a batch of turns and facts.
 """

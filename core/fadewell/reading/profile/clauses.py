@@ -6,7 +6,7 @@ The cuts need not be right, since `selection` joins again the pieces that belong
 import re
 from collections.abc import Iterator
 
-Span = tuple[int, int]
+from fadewell.text.spans import Span
 
 _SUBJECT = r"(?:i|i['’]?m|i['’]?ve|we|we['’]re|we['’]?ve|my|our)\b"
 _REQUEST = r"""(?:

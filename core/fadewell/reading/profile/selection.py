@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from fadewell.models.embedding.base import Vectors
 from fadewell.reading.authorship import Borrowed, Origin, own_text
 from fadewell.reading.classify.model import Classifier
 from fadewell.reading.profile.clauses import (
-    Span,
     clause_spans,
     is_meant_to_last,
     names_speaker,
@@ -22,9 +20,9 @@ from fadewell.reading.profile.clauses import (
 from fadewell.reading.profile.judging import LIKELY, SURE, Clause, Sentence, by_label
 from fadewell.reading.profile.topics import ESSENTIAL, INSTRUCTION, SAFETY, TOPICS
 from fadewell.reading.profile.voice import Voice, ends_of, is_borrowed, is_declared_own, opens_game
+from fadewell.reading.reader import Embed
 from fadewell.text.sentences import sentence_spans
-
-Embed = Callable[[list[str]], Vectors]
+from fadewell.text.spans import Span
 
 _MOST_SENTENCES = 24  # Of a longer message, the first and the last are read.
 _MOST_CLAUSES = 12  # A sentence with more is a list.

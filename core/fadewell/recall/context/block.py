@@ -85,8 +85,9 @@ class BlockDraft:
         if form.cost > self.room + self._day_cost + sum(old.cost for old in replaced if old):
             return False
         before = dict(self.forms)
-        needed = [] if form.level is Level.GHOST else candidate.needs(form.text)
-        fits = self._put(candidate, form) and all(self._bring(n, least(n)) for n in needed)
+        is_exempt = form.level is Level.GHOST or candidate.section == PINNED
+        needed = [] if is_exempt else candidate.needs(form.text)
+        fits = self._put(candidate, form) and all(self.bring(n, least(n)) for n in needed)
         if not fits:
             for each in [
                 c for c in (*before, *self.forms) if before.get(c) is not self.forms.get(c)
@@ -102,7 +103,7 @@ class BlockDraft:
             _stands_for(other, form, candidate) for other, form in self.forms.items()
         )
 
-    def _bring(self, candidate: Candidate, details: Sequence[Detail]) -> bool:
+    def bring(self, candidate: Candidate, details: Sequence[Detail]) -> bool:
         if self.holds(candidate):
             return True
         for detail in details:
@@ -158,7 +159,7 @@ class BlockDraft:
         row, hit = candidate.row, candidate.hit
         if (known := self._known_of(row)) and f" {_plain(sentence)} " in f" {known} ":
             return True
-        if known and row.is_extracted and not row.is_edited and is_told_by(row, known):
+        if known and row.is_extracted and not row.edited and is_told_by(row, known):
             return True
         facts = [c.row for c in self._derived if are_kin(c.row, row) and self.holds(c)]
         if facts and not row.is_instruction and tell_all_of(facts, sentence):

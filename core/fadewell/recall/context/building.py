@@ -48,7 +48,7 @@ def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] =
         ContextItem(
             each.row.to_memory(fadings.get(each, own.fading)),
             form.level,
-            form.text,
+            each.row.readable(form.text),
             each.section,
             each.hit.score if each.hit else None,
         )
@@ -101,12 +101,14 @@ def _fit(
             block := BlockDraft(rules, room), op.config.fidelity, request.pressure, budget
         )
         packer.reserve(pinned, int(budget * shares.pinned_share))
+        packer.bring_newer(pinned)
         packer.reserve(profile, int(budget * profile_share * before_hits))
         if recalled and recalled[0].hit:
             packer.lead_with(recalled[0], recalled[1:])
         packer.fill(recalled)
         for rest, share in ((pinned, shares.pinned_share), (profile, profile_share)):
             packer.reserve(rest, block.room if share else 0)
+            packer.bring_newer(pinned, even_if_some_wait=True)
         if recalled and not block.forms:
             packer.last_resort(recalled[0])
         if not (shown := _in_reading_order(block.forms, [*pinned, *profile, *recalled])):
@@ -125,7 +127,7 @@ def _in_reading_order(forms: Shown, by_importance: list[Candidate]) -> Shown:
         row, level = candidate.row, forms[candidate].level
         if stands_under_day(row, level):
             return 1, day_of(row), row.at, row.turn_number or 0
-        return 3 if level is Level.GHOST else 2 if row.standing.successor else 0, "", 0, 0
+        return 3 if level is Level.GHOST else 0 if row.standing.holds else 2, "", 0, 0
 
     shown = [each for each in dict.fromkeys([*by_importance, *forms]) if each in forms]
     return {each: forms[each] for each in sorted(shown, key=place)}

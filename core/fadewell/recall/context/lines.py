@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from fadewell.recall.context import marks
+from fadewell.recall import marks
 from fadewell.records import RECALL_PREFIX, Level
 from fadewell.runtime.clock import DAY
 from fadewell.storage.row import Row
@@ -28,7 +28,7 @@ def day_of(row: Row) -> str:
 
 
 def stands_under_day(row: Row, level: Level) -> bool:
-    return row.is_turn and row.standing.successor is None and level is not Level.GHOST
+    return row.is_turn and row.standing.holds and level is not Level.GHOST
 
 
 def metadata_of(row: Row) -> Mapping[str, Any]:
@@ -68,7 +68,7 @@ def result_line(row: Row, text: str, now: float, *, shortened: bool = False) -> 
 
 
 def _line(row: Row, text: str, now: float, *, dated: bool, key: str, note: str = "") -> str:
-    line = code_line(metadata_of(row))
+    line, text = code_line(metadata_of(row)), row.readable(text)
     parts = [
         marks.bullet(row),
         day_of(row) if dated else "",

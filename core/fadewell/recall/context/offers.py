@@ -7,16 +7,15 @@ from dataclasses import dataclass, field
 from fadewell.calls.operation import Operation
 from fadewell.fading.fidelity import fidelity, level
 from fadewell.fading.traces import Fading
-from fadewell.history.doubts import Newer
+from fadewell.history.standing import as_it_stood
 from fadewell.recall import tuning
+from fadewell.recall.beside import beside, is_among
 from fadewell.recall.context import digests
-from fadewell.recall.context import profile as standing
-from fadewell.recall.context.extracted import is_from
 from fadewell.recall.context.forms import PINNED, PROFILE, Candidate, Detail
+from fadewell.recall.context.profile import select
 from fadewell.recall.context.relevance import relevant_hits
 from fadewell.recall.plan import NO_MESSAGE, Plan
 from fadewell.recall.query.understanding import Query, understand
-from fadewell.recall.search.newest_first import as_it_stood
 from fadewell.recall.search.ranked import Ranked
 from fadewell.records import Level, Turn
 from fadewell.storage.filters import Filter
@@ -62,9 +61,10 @@ def offer(op: Operation, request: Request) -> Offer:
     count = min(max(request.budget // _TOKENS_PER_ITEM, _FEWEST_ITEMS), _MOST_ITEMS)
     with op.read() as tables:
         fading = op.fading(tables)
-        always = standing.select(op, tables, query, request.wanted, _MOST_ITEMS)
+        always = select(op, tables, query, request.wanted, _MOST_ITEMS)
         recalled = _recalled(op, tables, fading, query, request, count)
-        found = {c.row.id: c for c in recalled if not is_from(c.row, request.wanted.exclude)}
+        excluded = set(request.wanted.exclude)
+        found = {c.row.id: c for c in recalled if not is_among(c.row, excluded)}
         recalled = list(found.values())
 
         def candidate(row: Row) -> Candidate:
@@ -75,14 +75,9 @@ def offer(op: Operation, request: Request) -> Offer:
             for row in rows:
                 found[row.id].row, found[row.id].section = row, section
         offered = list(found.values())
-        matched = {each.row.seq: each.hit.vector for each in offered if each.hit}
-        newer = standing.newer_statements(
-            op, tables, [each.row for each in offered], request.wanted, matched
-        )
+        newer = beside(op, tables, [each.row for each in offered], request.wanted)
         for each in offered:
-            revisions = map(Newer, each.hit.revised_by if each.hit else ())
-            later = (*newer.get(each.row.id, ()), *revisions)
-            each.newer = [(candidate(row), than) for row, than in later]
+            each.newer = [(candidate(row), than) for row, than, _ in newer[each.row.id]]
         _count_links(op, tables, recalled, request)
     plan = query.plan if query else NO_MESSAGE
     return Offer(tables.scope, fading, plan, always.header, pinned, profile, recalled)
@@ -139,7 +134,7 @@ def _strongest(
         if r.seq not in pruned and (r.standing.valid_to is None or as_of is not None)
     ]
     rows.sort(key=lambda row: (-fading.strength(row.trace), -row.at, -row.seq))
-    return [as_it_stood(tables, row, as_of) for row in rows]
+    return [as_it_stood(row, as_of) for row in rows]
 
 
 def _with_digests(rows: list[Row], fading: Fading) -> list[Row]:

@@ -41,6 +41,13 @@ class Packer:
                 misses += not self._show_first(candidate, self._from_whole_down(candidate))
                 block.room += held_back
 
+    def bring_newer(self, pins: Sequence[Candidate], *, even_if_some_wait: bool = False) -> None:
+        """No pin waits for its newer statements. They follow the pins, the latest first."""
+        shown = [each for each in pins if each in self._block.forms]
+        for pin in shown if even_if_some_wait or len(shown) == len(pins) else ():
+            for newer in reversed(pin.needs(self._block.forms[pin].text)):
+                self._block.bring(newer, self._least(newer))
+
     def lead_with(self, best: Candidate, others: Sequence[Candidate]) -> None:
         """The best hit stays whole. If it cannot, it must not shut out a short runner-up."""
         block = self._block

@@ -1,20 +1,18 @@
-"""What a context holds besides the hits: pinned memories, the profile, and newer statements."""
+"""What a context holds besides the hits: pinned memories and the profile."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from fadewell.calls.operation import Operation
-from fadewell.history.doubts import Changes, Newer
-from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.encoder import similarity
 from fadewell.models.embedding.products import dots
 from fadewell.reading.profile.topics import ESSENTIAL, SAFETY
 from fadewell.recall import tuning
-from fadewell.recall.context.extracted import is_from, later_facts
-from fadewell.recall.context.marks import INSTRUCTION
+from fadewell.recall.beside import is_among
+from fadewell.recall.marks import INSTRUCTION
 from fadewell.recall.plan import NO_MESSAGE
 from fadewell.recall.query.understanding import Query
 from fadewell.storage.columns import with_columns
@@ -46,8 +44,8 @@ def select(
     if op.config.writing.profile and not (wanted.narrows or op.shared_from):
         shown = {*wanted.exclude, *(row.id for row in pinned)}
         entries = _in_order(op, tables, query) + _of_people_named(tables, query)
-        entries = _as_facts(tables, [row for row in entries if not _is_in(row, shown)])
-        entries = [row for row in entries if not is_from(row, shown)]
+        entries = _as_facts(tables, [row for row in entries if not is_among(row, shown)])
+        entries = [row for row in entries if not is_among(row, shown)]
         pinned += [row for row in entries if row.trace.pinned]
         profile = [row for row in entries if not row.trace.pinned]
     pinned.sort(key=lambda row: (row.has_expired(op.now), -row.trace.priority))
@@ -59,53 +57,6 @@ def select(
 
 def date_line(op: Operation) -> str:
     return f"{TODAY}{op.moment.date()}."
-
-
-def newer_statements(
-    op: Operation,
-    tables: Tables,
-    rows: Sequence[Row],
-    wanted: Filter,
-    matched: Mapping[int, Vectors] | None = None,
-) -> dict[str, list[Newer]]:
-    """For each row's id, the later memories without which it must not be shown.
-
-    `matched` has, by `seq`, the vector of each hit's best sentence. Others go by their opening.
-    """
-    if wanted.as_of is not None:
-        return {}
-    excluded = set(wanted.exclude)
-    ids = {row.standing.successor for row in rows if row.standing.successor} - excluded
-    entries = _later_entries(tables, rows, matched or {}) if op.config.writing.profile else {}
-    successors = {row.id: row for row in tables.memories.with_ids(ids)}
-    facts = later_facts(tables, rows)
-    newer = {}
-    for row in rows:
-        known = [successors[row.standing.successor]] if row.standing.successor in successors else []
-        known += [fact for fact in facts.get(row.id, ()) if not _is_in(fact, excluded)]
-        shown = excluded | {each.id for each in known} if known else excluded
-        guessed = [each for each in entries.get(row.id, ()) if not _is_in(each.row, shown)]
-        newer[row.id] = [*map(Newer, known), *guessed]
-    return newer
-
-
-def _later_entries(
-    tables: Tables, rows: Sequence[Row], matched: Mapping[int, Vectors]
-) -> dict[str, list[Newer]]:
-    if not (profile := tables.entries.own()).rows:
-        return {}
-    changes = Changes(profile, tables.scope.store.baseline)
-    speakers = {USER, *(entry.speaker.id for entry in profile.rows)}
-    told = [r for r in rows if r.speaker.id in speakers and not (r.is_document or r.shared_from)]
-    bare = [row.seq for row in told if row.seq not in matched and not changes.entries_of(row)]
-    seqs, vectors = tables.passages.first_vectors(bare) if bare else (np.empty(0), ())
-    by_seq = {**matched, **dict(zip(seqs.tolist(), vectors, strict=True))}
-    return {row.id: changes.after(row, by_seq.get(row.seq)) for row in told}
-
-
-def _is_in(entry: Row, ids: set[str]) -> bool:
-    """An entry's words are in its source, unless it was edited."""
-    return entry.id in ids or (entry.derived_from in ids and not entry.is_edited)
 
 
 def _in_order(op: Operation, tables: Tables, query: Query | None) -> list[Row]:
@@ -146,7 +97,6 @@ def _of_people_named(tables: Tables, query: Query | None) -> list[Row]:
     if query is None or not query.names or query.plan.seeks_fact:
         return []
     others = {*query.speaker_ids} - {USER, ASSISTANT}
-    others -= {row.speaker.id for row in tables.entries.own().rows}
     profile = tables.entries.of_speakers(sorted(others), SAFETY)
     return [row for row, _ in _closest_first(tables, profile, query)[: tuning.ENTRIES_OF_OTHERS]]
 
@@ -154,14 +104,14 @@ def _of_people_named(tables: Tables, query: Query | None) -> list[Row]:
 def _as_facts(tables: Tables, entries: list[Row]) -> list[Row]:
     """A fact that says no more than its entry is shown in its place, under the caller's own id."""
     ids = {
-        row.derived_from or ""
+        row.memory_id
         for row in entries
-        if row.speaker.name is None and not row.trace.pinned
+        if row.is_copy and row.speaker.name is None and not row.trace.pinned
     }
     facts = {row.id: row for row in tables.memories.with_ids(ids)} if ids else {}
     return [
         with_columns(fact, topic=entry.findings.topic)
-        if (fact := facts.get(entry.derived_from or "")) and fact.text.rstrip(".!。") == entry.text
+        if (fact := facts.get(entry.memory_id)) and fact.text.rstrip(".!。") == entry.text
         else entry
         for entry in entries
     ]

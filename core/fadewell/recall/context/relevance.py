@@ -6,13 +6,13 @@ from fadewell.fading.traces import Fading
 from fadewell.recall import tuning
 from fadewell.recall.plan import Message, make_plan
 from fadewell.recall.query.understanding import Query
-from fadewell.recall.search.newest_first import as_it_stood, without_dormant_short_lived
+from fadewell.recall.search.newest_first import without_dormant_short_lived
 from fadewell.recall.search.ranked import Ranked
 from fadewell.recall.search.searching import search
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.text.sentences import question_share
-from fadewell.text.speakers import ASSISTANT, USER
+from fadewell.text.speakers import ASSISTANT
 
 
 def relevant_hits(
@@ -34,8 +34,6 @@ def relevant_hits(
             h for h in replies[: tuning.UNASKED_REPLIES] if h.match >= tuning.UNASKED_REPLY_MATCH
         ]
         hits = [hit for hit in hits if hit in kept or hit not in replies]
-    for hit in hits:
-        hit.row = as_it_stood(tables, hit.row, wanted.as_of)
     return without_dormant_short_lived(hits)
 
 
@@ -57,7 +55,7 @@ def _is_small_talk(op: Operation, hit: Ranked, query: Query) -> bool:
     may_be_chat = wants.small_talk > tuning.LIKELY
     if row.is_turn and may_be_chat and telling_terms(hit.passage) <= telling_terms(query.text):
         return True
-    is_brief = row.is_turn and row.speaker.id == USER and len(row.text) <= tuning.SMALL_TALK_CHARS
+    is_brief = row.is_turn and row.speaker.is_user and len(row.text) <= tuning.SMALL_TALK_CHARS
     if not is_brief or wants.task < tuning.LIKELY:
         return False
     said = Message(row.text, topic=row.text, asked=row.text, vector=hit.vector)

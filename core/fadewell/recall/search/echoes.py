@@ -8,7 +8,7 @@ from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.ranked import Ranked
 from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import PassageBatch
-from fadewell.text.echoes import Claim, term_digests
+from fadewell.text.echoes import Sentence, term_digests
 from fadewell.text.sentences import question_share, split_sentences
 from fadewell.text.speakers import ASSISTANT, speaker_id_of
 
@@ -22,9 +22,9 @@ class Sources:
         self._batch, self._query = batch, query
 
     def is_echo(self, reply: Row, sentence: str) -> bool:
-        return self.of(Claim(sentence), reply) is not None
+        return self.of(Sentence(sentence), reply) is not None
 
-    def of(self, claim: Claim, reply: Row) -> int | None:
+    def of(self, claim: Sentence, reply: Row) -> int | None:
         """The seq of the memory that a sentence of the reply repeats, if any."""
         for memory, at, said in self._statements:
             if at <= reply.at and claim.repeats(said):
@@ -51,7 +51,7 @@ class Sources:
 def source_of(hit: Ranked, sources: Sources, query: Query) -> int | None:
     """The memory that a reply repeats, if its every sentence that bears on the query is an echo."""
     wanted, found = set(query.all_terms), None
-    for claim in map(Claim, split_sentences(hit.passage)):
+    for claim in map(Sentence, split_sentences(hit.passage)):
         bears = claim.holds_any(wanted) if hit.held_terms else len(claim) > 1
         if bears and (found := sources.of(claim, hit.row)) is None:
             break

@@ -1,13 +1,11 @@
 """A ranked memory."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from fadewell.fading.traces import Fading
 from fadewell.models.embedding.base import Vectors
 from fadewell.recall.tuning import DIRECT_MATCH, DIRECT_SCORE
-from fadewell.records import Hit
 from fadewell.storage.row import Row
 
 _STEP = 0.01
@@ -34,7 +32,6 @@ class Ranked:
     held_terms: frozenset[str]  # Those of the query.
     is_echo: bool = False  # It matches only by what it repeats.
     repeats: Callable[[str], bool] = lambda _: False  # Whether one of its sentences is an echo.
-    revised_by: list[Row] = field(default_factory=list)  # Later hits that say otherwise.
 
     @property
     def total(self) -> float:
@@ -60,7 +57,3 @@ class Ranked:
 
     def lower(self, reason: str, below: "Ranked") -> None:
         self.why[reason] = self.why.get(reason, 0.0) + min(0.0, below.total - self.total - _STEP)
-
-    def to_hit(self, fading: Fading) -> Hit:
-        why = {name: round(part, 3) for name, part in self.why.items() if abs(part) >= 0.005}
-        return Hit(self.row.to_memory(fading), self.score, why)

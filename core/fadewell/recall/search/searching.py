@@ -6,17 +6,17 @@ import numpy as np
 
 from fadewell.calls.operation import Operation
 from fadewell.fading.traces import Fading
+from fadewell.history.standing import as_it_stood
 from fadewell.recall import tuning
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.candidates import gather
 from fadewell.recall.search.echoes import Sources, source_of
-from fadewell.recall.search.newest_first import current_first, newer_first
+from fadewell.recall.search.newest_first import newest_first
 from fadewell.recall.search.pool import Pool
 from fadewell.recall.search.ranked import Ranked, RatedPassage
 from fadewell.recall.search.ranker import Ranker
 from fadewell.recall.search.reranking import RERANKED, rerank
 from fadewell.recall.search.signals import passage_telling
-from fadewell.records import State
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.passages import PassageBatch
@@ -42,10 +42,9 @@ def search(
         rerank(op.parts.reranker(), weight, tables, query, ranked[:RERANKED])
     _lower_echoes(ranked, Sources(batch, query), query)
     ranked.sort(key=lambda hit: (-hit.total, -hit.row.at, -hit.row.seq))
-    newer_first(ranked)
-    if wanted.as_of is None and wanted.state != State.SUPERSEDED:
-        ranked = current_first(tables, ranked, query, wanted)
-    return ranked[:count]
+    for hit in ranked:
+        hit.row = as_it_stood(hit.row, wanted.as_of)
+    return newest_first(tables, ranked, query, wanted)[:count]
 
 
 def _best(

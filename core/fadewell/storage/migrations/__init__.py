@@ -39,6 +39,7 @@ FORMATS: list[list[Step]] = [
         _script("format_2/extraction.sql"),
         _script("format_2/prompts.sql"),
     ],
+    [_script("format_3/links.sql"), _script("format_3/finish.sql")],
 ]
 FORMAT_VERSION = len(FORMATS)
 

@@ -73,6 +73,10 @@ class Edges(Table):
             [(memory, self._entity(name), name) for name in names],
         )
 
+    def drop_mentions(self, memory: int) -> None:
+        self._db.run("DELETE FROM mentions WHERE memory = ?", memory)
+        self.changed.add(memory)
+
     def mentioning(self, name: str, limit: int) -> list[int]:
         """The newest memories that mention an entity."""
         rows = self._db.run(

@@ -10,15 +10,16 @@ from fadewell.records import MemoryType
 from fadewell.storage.columns import COLUMNS, columns_of, decode_row, encode_cells, with_columns
 from fadewell.storage.database import Connection
 from fadewell.storage.filters import Filter, condition, labels_of
-from fadewell.storage.row import Row, View
+from fadewell.storage.row import Row, Speaker, View
 from fadewell.storage.tables.prompts import wipe_blocks
 from fadewell.storage.tables.scopes import Scope, Table
 
 _ALL = 2**62
+_IN_USE = "state || '' IN ('active', 'dormant')"
 _ON_CURVE = "kind, priority, pinned, fades, stability, reinforced_at"  # An index covers these.
 _SHORT_KEY = re.compile(r"m[0-9]{6}(?:[0-9]{3})?")
 _ID_CHARS = 13
-_SIGNS_OF_USE = {"stability", "reinforced_at", "recalls", "ghosted_at"}
+_NOT_IN_GRAPH = {"stability", "reinforced_at", "recalls", "ghosted_at", "newer"}
 _COLUMNS = ", ".join(COLUMNS)
 _INSERT = (
     f"INSERT INTO memories (scope, {', '.join(COLUMNS[:-1])}) "
@@ -35,13 +36,11 @@ class Memories(Table):
         self.deleted = 0  # In this transaction.
 
     def insert(self, row: Row) -> Row:
-        [(seq,)] = self._insert(row, " RETURNING seq")
+        cells = encode_cells(columns_of(row))[:-1]
+        [(seq,)] = self._db.run(f"{_INSERT} RETURNING seq", self._scope, *cells)
         self.changed.add(seq)
-        return row._replace(seq=seq)
-
-    def insert_unread(self, row: Row) -> None:
-        """Store a turn whose analysis is queued. Not asking for its `seq` saves a round trip."""
-        self._insert(row, "")
+        self._label(row := row._replace(seq=seq))
+        return row
 
     def update(self, row: Row, if_same: Sequence[str] = (), **values: Any) -> Row:
         """With `if_same`, only if those columns still hold what the row has."""
@@ -53,7 +52,7 @@ class Memories(Table):
             *(*encode_cells(values), row.seq, *(old[name] for name in if_same)),
         )
         changed = with_columns(row, **values)
-        if any(old[name] != values[name] for name in values.keys() - _SIGNS_OF_USE):
+        if any(old[name] != values[name] for name in values.keys() - _NOT_IN_GRAPH):
             self.changed.add(row.seq)
         if "tags" in values or "metadata" in values:
             self._db.run("DELETE FROM labels WHERE memory = ?", row.seq)
@@ -94,25 +93,31 @@ class Memories(Table):
         return self._select("+scope = ? AND seq IN ?", list(seqs))
 
     def with_fingerprint(self, fingerprint: int) -> list[Row]:
-        rows = self._select("scope = ? AND fingerprint = ? AND state != 'superseded'", fingerprint)
+        rows = self._select("scope = ? AND fingerprint = ? AND " + _IN_USE, fingerprint)
         return sorted(rows, key=lambda row: row.seq)
 
     def in_thread(self, thread: str) -> list[Row]:
         sql, values = condition(Filter(thread=thread), self._scope)
         return self._select(f"+scope = ? AND {sql}", *values)
 
+    def turns_before(self, turn: Row, count: int) -> list[Row]:
+        """The turns that lead up to one, oldest first. One with no number comes after all."""
+        sql, values = condition(Filter(thread=turn.thread), self._scope)
+        where = f"+scope = ? AND {sql} AND turn_number < ? ORDER BY turn_number DESC LIMIT ?"
+        return self._select(where, *values, turn.turn_number or _ALL, count)[::-1]
+
+    def speakers_between(self, first: int, last: int) -> dict[int, Speaker]:
+        """Who said each of the turns with these numbers."""
+        rows = self._db.run(
+            "SELECT turn_number, speaker, role, speaker_id, is_user FROM memories "
+            "WHERE turn_number BETWEEN ? AND ?",
+            first,
+            last,
+        )
+        return {number: Speaker(*cells) for number, *cells in rows}
+
     def succeeded_by(self, ids: Iterable[str]) -> list[Row]:
         return self._select("+scope = ? AND successor IN ?", list(ids))
-
-    def successors(self, seqs: list[int], steps: int) -> list[Row]:
-        """What replaced these memories, what replaced that, and so on."""
-        return self._select(
-            "scope = ? AND id IN (WITH RECURSIVE later (id, step) AS ("
-            "SELECT successor, 1 FROM memories WHERE seq IN ? UNION "
-            "SELECT (SELECT successor FROM memories WHERE scope = ? AND id = later.id), step + 1 "
-            "FROM later WHERE id IS NOT NULL AND step < ?) SELECT id FROM later)",
-            *(seqs, self._scope, steps),
-        )
 
     def derived_from(self, ids: Iterable[str]) -> list[Row]:
         return self._select("+scope = ? AND derived_from IN ?", list(ids))
@@ -133,8 +138,8 @@ class Memories(Table):
     def current_facts(self, min_priority: int, limit: int) -> list[Row]:
         """The newest first."""
         return self._select(
-            "scope = ? AND type IN ('fact', 'extracted') AND successor IS NULL AND priority >= ? "
-            "ORDER BY seq DESC LIMIT ?",
+            f"scope = ? AND type IN ('fact', 'extracted') AND {_IN_USE} AND reason IS NULL "
+            "AND priority >= ? ORDER BY seq DESC LIMIT ?",
             *(min_priority, limit),
         )
 
@@ -159,8 +164,7 @@ class Memories(Table):
     def _latest(self, type: MemoryType, wanted: Filter, limit: int) -> list[Row]:
         sql, values = condition(wanted, self._scope)
         return self._select(
-            f"scope = ? AND type = ? AND state != 'superseded' AND {sql} "
-            "ORDER BY at DESC, seq DESC LIMIT ?",
+            f"scope = ? AND type = ? AND {_IN_USE} AND {sql} ORDER BY at DESC, seq DESC LIMIT ?",
             *(str(type), *values, limit),
         )
 
@@ -168,6 +172,7 @@ class Memories(Table):
         self, wanted: Filter, state: str | None, newest_first: bool, limit: int | None, offset: int
     ) -> list[Row]:
         sql, values = condition(wanted, self._scope)
+        sql += "" if wanted.types else " AND type != 'profile'"
         states = [state] if state else ["active", "dormant"]
         if wanted.as_of is not None and not state:
             states.append("superseded")
@@ -219,16 +224,8 @@ class Memories(Table):
         decoded = map(decode_row, rows)
         return list(map(self._view, decoded) if self._view else decoded)
 
-    def _insert(self, row: Row, returning: str) -> list[Any]:
-        values = encode_cells(columns_of(row))[: len(COLUMNS) - 1]
-        returned = self._db.run(_INSERT + returning, self._scope, *values)
-        self._label(row)
-        return returned
-
     def _label(self, row: Row) -> None:
         labels = labels_of(row.tags, row.metadata, self._scope)
         self._db.run_many(
-            "INSERT INTO labels VALUES "
-            "((SELECT seq FROM memories WHERE scope = ? AND id = ?), ?, ?, ?)",
-            [(self._scope, row.id, *label) for label in labels],
+            "INSERT INTO labels VALUES (?, ?, ?, ?)", [(row.seq, *label) for label in labels]
         )

@@ -11,10 +11,10 @@ from fadewell.storage.database import Connection, Seqs
 from fadewell.storage.filters import Filter, condition
 from fadewell.storage.row import Row
 from fadewell.storage.tables.scopes import Counters, Scope, Table
-from fadewell.text.speakers import ASSISTANT, USER
+from fadewell.text.speakers import ASSISTANT
 
 _OPENING_CHARS = 1_500  # How much of a long memory is read when it comes up only as a neighbour.
-_USERS_TURN = f"p.is_sentence = 1 OR (m.speaker_id = {USER} AND m.turn_number IS NOT NULL)"
+_USERS_TURN = "p.is_sentence = 1 OR (m.is_user = 1 AND m.turn_number IS NOT NULL)"
 
 
 class Passage(NamedTuple):
@@ -32,6 +32,17 @@ class Passage(NamedTuple):
     about_to: float | None
     terms: Sequence[int]
     vector: Vectors
+
+
+class Owned(NamedTuple):
+    """A passage's place, and a little of the memory that it belongs to."""
+
+    id: str
+    type: str
+    is_user: int
+    at: float
+    start: int
+    stop: int
 
 
 _FEATURES = np.dtype(
@@ -221,14 +232,15 @@ class Passages(Table):
         )
         return np.array([r[0] for r in rows], np.int64), np.array([-r[1] for r in rows], np.float32)
 
-    def owner_ids(self, seqs: list[int]) -> dict[int, str]:
-        """The id of the memory that each passage belongs to. Profile entries are left out."""
+    def owners(self, seqs: list[int]) -> dict[int, Owned]:
         rows = self._db.run(
-            "SELECT p.seq, m.id FROM passages p CROSS JOIN memories m "
-            "WHERE p.memory = m.seq AND p.seq IN ? AND +m.scope = ? AND m.type != 'profile'",
-            *(seqs, self._scope),
+            "SELECT p.seq, m.id, m.type, m.is_user, m.at, p.start, p.stop "
+            "FROM passages p CROSS JOIN memories m "
+            "WHERE p.memory = m.seq AND p.seq IN ? AND +m.scope = ?",
+            seqs,
+            self._scope,
         )
-        return dict(rows)
+        return {seq: Owned(*cells) for seq, *cells in rows}
 
     def count(self, after: int, through: int) -> int:
         count: int = self._db.run(
@@ -263,7 +275,7 @@ class Passages(Table):
         """A fact that a change outdated comes along, since it leads to its successor."""
         sql, values = condition(wanted, self._scope)
         if wanted.as_of is None and wanted.state is None:
-            sql += " AND (m.state != 'superseded' OR m.outdated != '[]')"
+            sql += " AND (m.state != 'superseded' OR m.reason != 'edited')"
         rows = self._db.run(
             "SELECT p.seq, m.seq, coalesce(m.turn_number, -1), m.speaker_id, m.at, p.asks, "
             "p.tells_time, p.has_names, p.new_terms, p.about_from, p.about_to, p.is_sentence, "

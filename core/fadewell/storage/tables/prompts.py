@@ -185,6 +185,11 @@ class Prompts(Table):
         """For a block that was just added: one of its memories may have gone since the recall."""
         wipe_blocks(self._db)
 
+    def wipe_blocks_with(self, memory: int) -> None:
+        """For a memory that stays, but of which some words must not be sent again."""
+        self._db.run(f"UPDATE shown SET memory = NULL WHERE memory = ? AND {_IN_BLOCK}", memory)
+        wipe_blocks(self._db)
+
     def drop_quotes(self, conversation: int) -> None:
         self._db.run("DELETE FROM shown WHERE conversation = ? AND how = 'quoted'", conversation)
 
@@ -231,6 +236,6 @@ class Prompts(Table):
             "JOIN memories m ON m.seq = memory JOIN scopes s ON s.seq = m.scope "
             f"WHERE {_FROM} AND CASE how WHEN 'said' THEN m.reason = 'edited' "
             "WHEN 'abandoned' THEN FALSE ELSE how = 'correction' OR version != ? "
-            "OR m.successor IS NOT NULL OR m.expires_at IS NOT NULL END ORDER BY position",
+            "OR m.reason IS NOT NULL OR m.expires_at IS NOT NULL END ORDER BY position",
             *(conversation, start, plain),
         )

@@ -1,10 +1,11 @@
-"""What each memory states, and for how long that held."""
+"""What each memory states, as the grammar read it."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from fadewell.storage.tables.scopes import Table
 from fadewell.text.digest import digest
+from fadewell.text.spans import Span
 
 _NEAREST_IN_TIME = 24
 
@@ -12,11 +13,14 @@ _NEAREST_IN_TIME = 24
 class StatementRow(NamedTuple):
     memory: int
     body: str
-    stated_at: float
-    ended_at: float | None = None
-    ended_by: str | None = None
-    reason: str | None = None
+    stated_at: float  # When it was last said.
+    start: int
+    stop: int
     seq: int = 0
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.stop
 
 
 _COLUMNS = ", ".join(StatementRow._fields)
@@ -26,7 +30,7 @@ class Statements(Table):
     def insert(self, row: StatementRow, speaker_id: int, keys: Iterable[str]) -> StatementRow:
         [(seq,)] = self._db.run(
             f"INSERT INTO statements ({', '.join(StatementRow._fields[:-1])}) "
-            "VALUES (?, ?, ?, ?, ?, ?) RETURNING seq",
+            "VALUES (?, ?, ?, ?, ?) RETURNING seq",
             *row[:-1],
         )
         self._db.run_many(
@@ -36,34 +40,17 @@ class Statements(Table):
         self.changed.add(row.memory)
         return row._replace(seq=seq)
 
-    def end(self, seq: int, at: float | None, by: str | None, reason: str | None) -> None:
-        """End a statement or, given None throughout, open it again."""
-        rows = self._db.run(
-            "UPDATE statements SET ended_at = ?, ended_by = ?, reason = ? WHERE seq = ? "
-            "RETURNING memory",
-            *(at, by, reason, seq),
-        )
-        self.changed.update(memory for (memory,) in rows)
+    def affirm(self, statements: Iterable[StatementRow], at: float) -> None:
+        sql = "UPDATE statements SET stated_at = ? WHERE seq IN ? AND stated_at < ?"
+        self._db.run(sql, at, [each.seq for each in statements], at)
 
-    def affirm(self, memory: int, at: float) -> None:
-        self._db.run(
-            "UPDATE statements SET stated_at = ? "
-            "WHERE memory = ? AND ended_at IS NULL AND stated_at < ?",
-            *(at, memory, at),
-        )
-
-    def delete(self, memory: int) -> None:
-        self._db.run("DELETE FROM statements WHERE memory = ?", memory)
-        self.changed.add(memory)
+    def delete(self, statements: list[StatementRow]) -> None:
+        if statements:
+            self._db.run("DELETE FROM statements WHERE seq IN ?", [each.seq for each in statements])
+            self.changed.update(each.memory for each in statements)
 
     def of(self, memories: list[int]) -> list[StatementRow]:
         return self._select("memory IN ?", memories)
-
-    def ended_by(self, ids: list[str]) -> list[StatementRow]:
-        return self._select(
-            "ended_by IN ? AND (SELECT scope FROM memories m WHERE m.seq = memory) = ?",
-            *(ids, self._scope),
-        )
 
     def about(self, speaker_id: int, keys: Iterable[str], at: float) -> list[StatementRow]:
         """What one speaker said on these topics, shortly before a moment and shortly after."""

@@ -13,7 +13,7 @@ from fadewell.storage.task_names import ANALYSE, EXTRACT_TURN
 from fadewell.text.secrets import mask_secrets
 from fadewell.text.sentences import question_share, split_sentences
 from fadewell.text.speakers import ASSISTANT
-from fadewell.writing.extracting import may_be_sent, users_words
+from fadewell.writing.extraction.turns import may_be_sent, users_words
 
 _TURNS_BEFORE = 2
 _CHARS_BEFORE = 300
@@ -49,7 +49,7 @@ def next_batch(tables: Tables, settings: LlmConfig) -> Batch:
     jobs = [job for job in waiting if job.error is None][: settings.batch_size]
     jobs = jobs or sorted(waiting, key=lambda job: job.due_at)[:1]
     turns = {row.id: row for row in tables.memories.with_ids(job.subject for job in jobs)}
-    unwanted = [job for job in jobs if not _is_source(tables, turns[job.subject], settings)]
+    unwanted = [job for job in jobs if not may_be_sent(turns[job.subject], settings)]
     sources: list[Source] = []
     room = settings.max_input_chars
     for job in (job for job in jobs if job not in unwanted):
@@ -66,10 +66,6 @@ def lead_up(row: Row) -> str:
         return users_words(row)[-_CHARS_BEFORE:]
     last = "".join(split_sentences(row.text[-_CHARS_BEFORE:])[-1:])
     return last if last and question_share(last) else ""
-
-
-def _is_source(tables: Tables, turn: Row, settings: LlmConfig) -> bool:
-    return may_be_sent(turn, settings) and not tables.entries.is_among_others(turn)
 
 
 def _before(tables: Tables, turn: Row, settings: LlmConfig) -> list[Row]:

@@ -4,7 +4,7 @@ import logging
 
 from fadewell.calls.operation import Operation
 from fadewell.errors import ModelError
-from fadewell.history.standing import ABANDONED
+from fadewell.history.links import ABANDONED
 from fadewell.models.llm.client import Llm
 from fadewell.models.llm.replies import BadRequest, Unusable
 from fadewell.runtime.clock import DAY
@@ -12,11 +12,11 @@ from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.jobs import Job
 from fadewell.storage.task_names import EXTRACT, EXTRACT_TURN
-from fadewell.writing.commit import prepare
 from fadewell.writing.extraction.batch import Batch, Source, next_batch
 from fadewell.writing.extraction.grounding import grounded
 from fadewell.writing.extraction.prompt import Proposal, proposals_in, request
 from fadewell.writing.extraction.storing import draft_fact, store_facts
+from fadewell.writing.preparing import prepare
 
 _TRIES = 3  # Unusable replies after which a turn is left without facts.
 _PAUSE_AT_THE_CAP = 600.0

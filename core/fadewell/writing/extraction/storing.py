@@ -3,19 +3,23 @@
 from collections.abc import Sequence
 
 from fadewell.calls.operation import Operation
-from fadewell.history.standing import SAID_AGAIN, supersede
-from fadewell.history.weighing import find_repeat
+from fadewell.history.forgetting import was_forgotten
+from fadewell.history.links import SAID_AGAIN, link, link_from
+from fadewell.history.repeats import find_repeat
 from fadewell.models.embedding.encoder import similarity
 from fadewell.records import MemoryType, Note
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
+from fadewell.storage.tables.links import Effect, MadeBy
+from fadewell.text.spans import locate, overlap
 from fadewell.text.terms import terms
-from fadewell.writing.analysis import Analysed
+from fadewell.text.wording import wording
 from fadewell.writing.commit import commit, inherit
-from fadewell.writing.drafts import draft_note, wording
-from fadewell.writing.extracting import QUOTE, was_forgotten
-from fadewell.writing.extraction.entries import settle_overlaps, was_rejected
+from fadewell.writing.drafts import draft_note
+from fadewell.writing.extraction.entries import settle_overlaps
 from fadewell.writing.extraction.grounding import Grounded
+from fadewell.writing.extraction.turns import QUOTE
+from fadewell.writing.preparing import Prepared
 from fadewell.writing.reinforcing import reinforce
 
 _CHANGED = "changed, as the LLM judged"
@@ -29,6 +33,7 @@ def draft_fact(op: Operation, found: Grounded) -> Row:
     return row._replace(
         type=MemoryType.EXTRACTED,
         derived_from=turn.id,
+        source_span=locate(turn.text, found.quote),
         tags=turn.tags,
         metadata={**turn.metadata, QUOTE: found.quote},
     )
@@ -37,18 +42,16 @@ def draft_fact(op: Operation, found: Grounded) -> Row:
 def store_facts(
     op: Operation,
     tables: Tables,
-    facts: Sequence[tuple[Analysed, Grounded]],
+    facts: Sequence[tuple[Prepared, Grounded]],
     known: Sequence[Row],
 ) -> None:
     """Each may replace a fact that the model was shown, or an earlier one of the same reply."""
     replaceable = {wording(row.text): row.id for row in known}
     wanted = [
-        (item, found)
-        for item, found in facts
-        if not (was_forgotten(tables, item.row) or was_rejected(tables, item.row, found))
+        (item, found) for item, found in facts if not _was_taken_back(tables, item.row, found)
     ]
-    giving_way = settle_overlaps(tables, [item for item, _ in wanted])
-    for item, found in wanted:
+    items, giving_way = settle_overlaps(tables, [item for item, _ in wanted])
+    for item, (_, found) in zip(items, wanted, strict=True):
         new_id = _store(op, tables, item)
         old_id = replaceable.get(wording(found.replaces or ""))
         if old_id and old_id != new_id and op.config.writing.reconcile:
@@ -59,12 +62,23 @@ def store_facts(
             tables.memories.update(
                 stored, tells_change=stored.findings.tells_change or entry.findings.tells_change
             )
-            supersede(tables, entry, stored.id, entry.valid_from, SAID_AGAIN)
+            repeat = link_from(stored, Effect.REPEATS, MadeBy.LLM, SAID_AGAIN, entry.valid_from)
+            link(tables, [(repeat, entry, entry.span)])
 
 
-def _store(op: Operation, tables: Tables, item: Analysed) -> str:
+def _was_taken_back(tables: Tables, fact: Row, found: Grounded) -> bool:
+    """Whether the user has forgotten this fact before, or corrected the words that it rests on."""
+    claims = tables.memories.derived_from([found.source.turn.id])
+    corrected = [each.source_span for each in claims if each.edited and each.source_span]
+    is_corrected = any(overlap(span, fact.source_span or (0, 0)) for span in corrected)
+    return is_corrected or was_forgotten(tables, fact, found.quote)
+
+
+def _store(op: Operation, tables: Tables, item: Prepared) -> str:
     unquoted = {key: value for key, value in item.row.metadata.items() if key != QUOTE}
-    statements = item.reading.statements if op.config.writing.reconcile else ()
+    statements = (
+        [each for _, each in item.reading.statements] if op.config.writing.reconcile else ()
+    )
     if repeated := find_repeat(tables, item.row._replace(metadata=unquoted), statements):
         return reinforce(tables, repeated, op.fading(tables)).id
     return commit(op, tables, item).id
@@ -72,15 +86,13 @@ def _store(op: Operation, tables: Tables, item: Analysed) -> str:
 
 def _replace(tables: Tables, old: Row, new: Row, said_at: float) -> None:
     """The model judges that the two conflict. Their dates decide which one holds."""
-    if old.standing.successor or new.standing.successor or not _are_related(tables, old, new):
+    if not (old.standing.holds and new.standing.holds and _are_related(tables, old, new)):
         return
     if old.derived_from and old.derived_from == new.derived_from:
         return
     if old.valid_from > said_at:
         old, new, said_at = new, old, old.valid_from
-    for row in (old, *tables.memories.derived_from([old.id])):
-        if not row.standing.successor:
-            supersede(tables, row, new.id, said_at, _CHANGED)
+    link(tables, [(link_from(new, Effect.ENDS, MadeBy.LLM, _CHANGED, said_at), old, old.span)])
     inherit(tables, new, [old])
 
 

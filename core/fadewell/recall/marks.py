@@ -14,12 +14,12 @@ def bullet(row: Row) -> str:
 
 def validity(row: Row, now: float) -> str:
     """Nothing, for a memory that still holds."""
-    if row.standing.successor is not None and row.standing.valid_to is not None:
+    if row.standing.valid_to is not None and not row.standing.holds:
         return "(outdated)"
     if row.has_expired(now):
         return "(expired)"
-    if row.standing.successor is not None:
-        return f"(outdated in part: {escape('; '.join(row.standing.outdated), ' ')})"
+    if not row.standing.holds:
+        return f"(outdated in part: {escape('; '.join(row.outdated), ' ')})"
     return ""
 
 
@@ -27,9 +27,11 @@ def authorship(row: Row, shown: str) -> str:
     """What goes before `shown`, all or part of a memory, if its words are not the speaker's own."""
     if not row.findings.borrowed:
         return ""
-    if shown == row.text:  # It shows its own lead-in, unless that was in an earlier message.
+    if shown == row.readable(
+        row.text
+    ):  # It shows its own lead-in, unless that was in an earlier message.
         start, stop, origin = row.findings.borrowed[0]
-        unexplained = start == 0 and (stop == len(shown) or origin == Origin.PLAYED)
+        unexplained = start == 0 and (stop == len(row.text) or origin == Origin.PLAYED)
         return lead_in(row.text, row.findings.borrowed, 0) if unexplained else ""
     words = shown.split()
     for start, stop, _ in row.findings.borrowed:

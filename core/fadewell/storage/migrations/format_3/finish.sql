@@ -1,0 +1,14 @@
+-- The links now say all that these did.
+ALTER TABLE memories DROP COLUMN outdated;
+DROP INDEX statements_by_ender;
+ALTER TABLE statements DROP COLUMN ended_at;
+ALTER TABLE statements DROP COLUMN ended_by;
+ALTER TABLE statements DROP COLUMN reason;
+
+DROP INDEX memories_of_named_user;
+DROP INDEX memories_in_profile;
+CREATE INDEX memories_in_profile ON memories (scope, is_user, topic, at)
+    WHERE type = 'profile' AND state != 'superseded';
+
+-- Reading each text again finds its doubtful links.
+INSERT INTO jobs (scope, task) SELECT seq, 'review' FROM scopes WHERE TRUE ON CONFLICT DO NOTHING;
