@@ -1,4 +1,4 @@
-"""A Chroma server that is published under a path."""
+"""A Chroma server that is published under a path, or that stops answering."""
 
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,9 +12,18 @@ PREFIX = "/team/vectors"
 
 
 @pytest.fixture
-def gateway(chroma_server):
+def answering():
+    """While this is cleared, the gateway accepts requests and does not answer them."""
+    event = threading.Event()
+    event.set()
+    return event
+
+
+@pytest.fixture
+def gateway(chroma_server, answering):
     class Forwarder(BaseHTTPRequestHandler):
         def forward(self):
+            answering.wait()
             if not self.path.startswith(f"{PREFIX}/"):
                 return self.send_error(404)
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -32,6 +41,7 @@ def gateway(chroma_server):
     ):
         threading.Thread(target=server.serve_forever, args=[0.05]).start()
         yield f"http://{HOST}:{server.server_port}"
+        answering.set()
         server.shutdown()
 
 
@@ -42,3 +52,13 @@ def test_the_path_of_a_chroma_url_is_used(open_bank, gateway, eager, chroma_answ
     bank.consolidate()
     assert bank.user("ana").search("heating maintenance")
     assert chroma_answers == [1]
+
+
+def test_the_ledger_answers_when_a_server_hangs(open_bank, gateway, answering, eager, caplog):
+    bank = open_bank(storage=eager | {"chroma_url": gateway + PREFIX, "timeout": 2})
+    bank.user("ana").remember("The boiler was serviced in October.")
+    bank.consolidate()
+    answering.clear()
+    assert bank.user("ana").search("heating maintenance")
+    assert "no answer in 2 seconds" in caplog.text
+    answering.set()

@@ -37,9 +37,7 @@ class Chroma:
 
     def count(self, name: str) -> int:
         with self._connected():
-            collection = self._collection(name)
-            with self._host.guarded():
-                return int(collection.count())
+            return int(self._host.write(self._collection(name).count))
 
     def nearest(self, name: str, queries: Vectors, count: int) -> list[Nearest] | None:
         if name not in self._collections:  # Before the lock, which is held during Chroma's import.
@@ -47,7 +45,9 @@ class Chroma:
         with self._connected():
             if not (collection := self._collections.get(name)):
                 return None
-            found = collection.query(queries, n_results=count, include=["distances"])
+            found = self._host.read(
+                lambda: collection.query(queries, n_results=count, include=["distances"])
+            )
         return [
             (np.array(ids, np.int64), 1 - np.array(distances, np.float32))
             for ids, distances in zip(found["ids"], found["distances"], strict=True)
@@ -57,20 +57,20 @@ class Chroma:
         with self._connected():
             collection = self._collection(name)
             if len(seqs):
-                with self._host.guarded():
-                    collection.upsert(ids=list(map(str, seqs)), embeddings=vectors)
+                self._host.write(lambda: collection.upsert(list(map(str, seqs)), vectors))
             if removed:
-                with self._host.guarded():
-                    collection.delete(ids=list(map(str, removed)))
+                self._host.write(lambda: collection.delete(list(map(str, removed))))
 
     def names(self) -> list[str]:
         with self._connected():
-            return [collection.name for collection in self._client.list_collections()]
+            return [
+                collection.name for collection in self._host.read(self._client.list_collections)
+            ]
 
     def drop(self, name: str) -> None:
-        with self._connected(), self._host.guarded():
+        with self._connected():
             self._collections.pop(name, None)
-            self._client.delete_collection(name)
+            self._host.write(lambda: self._client.delete_collection(name))
 
     def discard(self) -> None:
         with no_fork(), self._lock:
@@ -95,13 +95,15 @@ class Chroma:
                 self._disconnect()
                 _return_freed_memory()
                 self._connect()
-            with self._host.guarded():
-                collection = self._client.get_or_create_collection(
-                    name, configuration=_GRAPH, embedding_function=None
-                )
-                self._host.load(collection)
-            self._collections[name] = collection
+            self._collections[name] = self._host.write(lambda: self._open(name))
         return self._collections[name]
+
+    def _open(self, name: str) -> Any:
+        collection = self._client.get_or_create_collection(
+            name, configuration=_GRAPH, embedding_function=None
+        )
+        self._host.load(collection)
+        return collection
 
     @contextmanager
     def _connected(self) -> Iterator[None]:

@@ -3,15 +3,18 @@
 import os
 import shutil
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, TypeVar
 from urllib.parse import unquote, urlsplit
 
 from filelock import FileLock
 
+from fadewell.runtime.deadline import within
 from fadewell.storage.files import PRIVATE, Reminder, make_private
 from fadewell.storage.vectors.seal import OUR_PREFIX, Seal
+
+Result = TypeVar("Result")
 
 
 class Host(Protocol):
@@ -23,11 +26,14 @@ class Host(Protocol):
 
     def connect(self) -> Any: ...
 
-    def guarded(self) -> AbstractContextManager[None]:
-        """Goes around whatever makes Chroma load or change its files."""
+    def read(self, call: Callable[[], Result]) -> Result:
+        """Make a call that leaves Chroma's files as they are."""
+
+    def write(self, call: Callable[[], Result]) -> Result:
+        """Make a call that may have Chroma load or change its files."""
 
     def load(self, collection: Any) -> None:
-        """Called under `guarded`, when a collection has been opened."""
+        """Called within `write`, when a collection has been opened."""
 
     def discard(self) -> None:
         """Throw away all that is ours to throw away. No client is open."""
@@ -67,12 +73,15 @@ class Folder:
             self.discard()
         self._path.mkdir(mode=0o700, exist_ok=True)
         make_private([self._path])
-        with self.guarded():
-            settings = chromadb.config.Settings(anonymized_telemetry=False)
-            return chromadb.PersistentClient(self._path, settings)
+        settings = chromadb.config.Settings(anonymized_telemetry=False)
+        return self.write(lambda: chromadb.PersistentClient(self._path, settings))
 
-    def guarded(self) -> AbstractContextManager[None]:
-        return self._seal.lifted()
+    def read(self, call: Callable[[], Result]) -> Result:
+        return call()
+
+    def write(self, call: Callable[[], Result]) -> Result:
+        with self._seal.lifted():
+            return call()
 
     def load(self, collection: Any) -> None:
         """Make Chroma read the files now, while they are as the seal found them."""
@@ -108,7 +117,6 @@ class Server:
         return True
 
     def connect(self) -> Any:
-        """Chroma's client would wait for ever, and offers no setting for that."""
         import chromadb
         import httpx
 
@@ -118,12 +126,15 @@ class Server:
         base = httpx.URL(scheme=scheme, host=self._url.hostname or "", port=port, path=path)
         httpx.get(f"{base}/api/v2/heartbeat", timeout=self._timeout)
         settings = chromadb.config.Settings(anonymized_telemetry=False)
-        client: Any = chromadb.HttpClient(host=unquote(str(base)), port=port, settings=settings)
-        client._server._session.timeout = self._timeout
-        return client
+        host = unquote(str(base))
+        return self.read(lambda: chromadb.HttpClient(host=host, port=port, settings=settings))
 
-    def guarded(self) -> AbstractContextManager[None]:
-        return nullcontext()
+    def read(self, call: Callable[[], Result]) -> Result:
+        """Chroma's client would wait for ever, and offers no setting for that."""
+        return within(self._timeout, call)
+
+    def write(self, call: Callable[[], Result]) -> Result:
+        return within(self._timeout, call)
 
     def load(self, collection: Any) -> None:
         """Reading vectors would fail if it met another process's first write to the collection."""
