@@ -1,9 +1,7 @@
-"""A TCP relay on loopback, which puts distance or an outage between a client and its server."""
+"""A TCP relay on loopback, which puts an outage between a client and its server."""
 
-import queue
 import socket
 import threading
-import time
 from contextlib import suppress
 
 from tests.servers import HOST
@@ -12,11 +10,10 @@ from tests.servers import HOST
 class Relay:
     """Within a `with` block, what is sent to `port` goes to the server.
 
-    Each reply is held back for `delay` seconds. After `go_down`, connections are dropped.
+    After `go_down`, connections are dropped.
     """
 
-    def __init__(self, server_port, server_host=HOST, delay=0.0):
-        self.delay = delay
+    def __init__(self, server_port, server_host=HOST):
         self._server = (server_host, server_port)
         self._is_down = False
         self._sockets = []
@@ -50,22 +47,12 @@ class Relay:
                 self._sockets += [client, server]
                 for source, target in ((client, server), (server, client)):
                     target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    under_way = queue.SimpleQueue()
-                    _in_background(self._receive, source, under_way, source is server)
-                    _in_background(_deliver, under_way, target)
-
-    def _receive(self, source, under_way, is_reply):
-        with suppress(OSError):
-            while data := source.recv(1 << 20):
-                under_way.put((time.monotonic() + self.delay * is_reply, data))
-        under_way.put(None)
+                    _in_background(_forward, source, target)
 
 
-def _deliver(under_way, target):
+def _forward(source, target):
     with suppress(OSError):
-        for due, data in iter(under_way.get, None):
-            if (early := due - time.monotonic()) > 0:
-                time.sleep(early)
+        while data := source.recv(1 << 20):
             target.sendall(data)
     _hang_up(target)
 

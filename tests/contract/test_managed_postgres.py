@@ -73,6 +73,17 @@ def test_a_poolers_restart_costs_no_call(pgbouncer, url, open_bank):
     assert ana.search("Hanoi")
 
 
+def test_a_poolers_outage_gives_a_clear_error(pgbouncer, url, open_bank):
+    bank = open_bank(pgbouncer.in_front_of(url))
+    pgbouncer.stop()
+    try:
+        with pytest.raises(StorageError, match="server is running"):
+            bank.users()
+    finally:
+        pgbouncer.start()
+    assert bank.users() == []
+
+
 def test_default_privileges_open_no_table_of_a_new_store(url, url_of, open_bank):
     run_sql(url, f"{OPEN_TO_ANON}; ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC")
     open_bank(url).user("ana").remember("I live in Hanoi.")

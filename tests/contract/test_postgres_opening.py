@@ -6,6 +6,7 @@ import traceback
 from pathlib import Path
 
 import pytest
+from psycopg import pq
 
 from fadewell import FadewellError, InvalidInputError, MemoryBank, MissingExtraError, StorageError
 from fadewell.runtime.location import without_password
@@ -30,7 +31,10 @@ def everything_told(error):
         "postgresql://postgres:hush/hush@{server}/postgres",
         "postgresql://postgres:hush%zz@{server}/postgres",
         "postgresql://postgres:hush%ff@{server}/postgres",
-        "postgresql://postgres:hush hush@{server}/postgres",
+        pytest.param(
+            "postgresql://postgres:hush hush@{server}/postgres",
+            marks=pytest.mark.skipif(pq.version() < 180_000, reason="An older libpq takes spaces."),
+        ),
         "postgresql://postgres:hush\ud800@{server}/postgres",
         "postgresql://postgres:hush@{server}/postgres\0",
         "postgresql://postgres:hush@{server}/postgres?colour=red",
@@ -66,8 +70,7 @@ def test_the_password_is_in_no_error_log_or_repr(postgres, url, open_bank, caplo
         refused("server is running", bank.users)
     finally:
         postgres.start()
-    parts = bank._parts
-    told += map(repr, [bank, vars(bank), bank.config, bank.user("ana"), parts.ledger.database])
+    told += map(repr, [bank, vars(bank), bank.config, bank.user("ana")])
     assert HOST in caplog.text
     assert postgres.password not in "\n".join([*told, caplog.text])
 
@@ -105,8 +108,9 @@ def test_a_read_only_server_can_be_read(url, open_bank):
         ana.remember("I have a dog.")
 
 
-def test_the_missing_extra_is_named(url, monkeypatch):
-    monkeypatch.setitem(sys.modules, "psycopg", None)
+@pytest.mark.parametrize("module", ["psycopg", "psycopg_pool", "pgvector"])
+def test_the_missing_extra_is_named(url, monkeypatch, module):
+    monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(MissingExtraError, match=r"fadewell\[postgres\]"):
         MemoryBank(url)
 

@@ -1,17 +1,21 @@
 """Several workers on one PostgreSQL store, and what befalls them."""
 
 import multiprocessing
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import count
 
+import psycopg
 import pytest
 
 from benchmarks.cloning import clone_users
 from fadewell import MemoryBank, Note, StorageError, Turn
+from fadewell.recall.search.ranker import LinearRanker
 from fadewell.storage.database import Mode
-from fadewell.storage.ledger import ScopeName
+from fadewell.storage.ledger import Ledger, ScopeName
 from fadewell.storage.postgres.database import PostgresDatabase
 from tests.servers import run_sql
 
@@ -27,6 +31,13 @@ def at_once(call, items):
 
     with ThreadPoolExecutor(len(items)) as threads:
         return list(threads.map(wait_and_call, items))
+
+
+@contextmanager
+def open_ledger(url, pool_size=8, timeout=30):
+    """For holding a transaction open, which no call of a bank does."""
+    with closing(PostgresDatabase(url, pool_size, timeout)) as database:
+        yield Ledger(database)
 
 
 def crates(numbers):
@@ -86,11 +97,13 @@ def test_forked_workers_and_their_parent_share_no_connection(url, open_bank):
     def work(first):
         for number in range(first, first + 5):
             ana.add_turns(crates([number]))
+        assert ledger.scope(ANA).passages >= 6
+        ledger.database.close()
         bank.close()
 
     fork = multiprocessing.get_context("fork")
     children = [fork.Process(target=work, args=[first], daemon=True) for first in (10, 20)]
-    with bank._parts.ledger.open(ANA, Mode.READ) as tables:
+    with open_ledger(url) as ledger, ledger.open(ANA, Mode.READ) as tables:
         for child in children:
             child.start()
         ana.add_turns(crates([1]))
@@ -102,9 +115,9 @@ def test_forked_workers_and_their_parent_share_no_connection(url, open_bank):
 
 
 def test_a_stuck_writer_holds_up_only_writers_of_its_user(url, open_bank):
-    stuck, bank = open_bank(url), open_bank(url, storage={"timeout": 0.2})
+    bank = open_bank(url, storage={"timeout": 0.2})
     bank.user("ana").remember("I live in Hanoi.")
-    with stuck._parts.ledger.open(ANA, Mode.WRITE):
+    with open_ledger(url) as stuck, stuck.open(ANA, Mode.WRITE):
         assert bank.user("bo").remember("I live in Lima.").action == "added"
         assert bank.user("ana").search("Hanoi", reinforce=False)
         for call in (lambda: bank.user("ana").remember("I have a dog."), bank.reindex):
@@ -113,12 +126,60 @@ def test_a_stuck_writer_holds_up_only_writers_of_its_user(url, open_bank):
     assert bank.user("ana").remember("I have a dog.").action == "added"
 
 
-def test_one_connection_is_enough_and_a_full_pool_says_so(url, open_bank):
-    bank = open_bank(url, storage={"pool_size": 1, "timeout": 0.2})
+def test_one_connection_is_enough(url, open_bank):
+    bank = open_bank(url, storage={"pool_size": 1})
     bank.user("ana").add_turns(crates(range(3)))
     assert bank.user("ana").context("Oslo").items
-    with bank._parts.ledger.open(ANA, Mode.READ), pytest.raises(StorageError, match="pool_size"):
-        bank.users()
+
+
+def test_a_full_pool_says_so(url):
+    with open_ledger(url, pool_size=1, timeout=1) as ledger:
+        with ledger.open(ANA, Mode.READ), pytest.raises(StorageError, match="pool_size"):
+            ledger.scopes()
+        assert ledger.scopes() == {}
+
+
+def test_a_write_that_fails_midway_leaves_nothing_and_frees_its_connection(url):
+    with open_ledger(url, pool_size=1) as ledger:
+        with pytest.raises(ZeroDivisionError), ledger.open(ANA, Mode.WRITE, create_at=0):
+            raise ZeroDivisionError
+        with (
+            pytest.raises(StorageError, match="duplicate key"),
+            ledger.database.transaction(Mode.WRITE) as db,
+        ):
+            db.run("DELETE FROM store")
+            db.run("INSERT INTO migrations VALUES (1)")  # Its reply comes with the COMMIT's.
+        assert ledger.scopes() == {}
+        assert ledger.store().name
+
+
+def test_a_statement_timeout_is_named(url, open_bank):
+    open_bank(url)
+    bank = open_bank(f"{url}?options=-cstatement_timeout%3D1000")
+    with psycopg.connect(url) as other:
+        other.execute("LOCK TABLE fadewell.scopes")
+        with pytest.raises(StorageError, match="statement_timeout"):
+            bank.users()
+
+
+def test_a_program_that_never_closes_its_bank_ends_quietly(url):
+    program = "import sys, fadewell; bank = fadewell.MemoryBank(sys.argv[1]); print(bank.users())"
+    ended = subprocess.run([sys.executable, "-c", program, url], capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (0, "[]\n", "")
+
+
+def test_a_recall_does_not_wake_what_another_worker_ended_meanwhile(url, open_bank):
+    other = open_bank(url).user("ana")
+    old = other.remember("The printer is on floor 2.")
+
+    class Overtaken(LinearRanker):
+        def rank(self, pool):
+            other.remember("The printer is on floor 5.")
+            return super().rank(pool)
+
+    ana = open_bank(url, ranker=Overtaken()).user("ana")
+    assert ana.search("printer floor")[0].memory.id == old.id
+    assert ana.get(old.id).state == "superseded"
 
 
 def test_workers_feed_one_chroma_server_and_outlive_it(

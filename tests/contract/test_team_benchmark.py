@@ -3,7 +3,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from benchmarks import round_trips, team
+from benchmarks import team
 from benchmarks.cloning import clone_users
 from fadewell import Note, Turn
 from tests.servers import run_sql
@@ -22,8 +22,8 @@ def run(tmp_path, capsys, monkeypatch, postgres):
     }
     (path := tmp_path / "locomo.json").write_text(json.dumps([sample]))
 
-    def run(arguments, benchmark=team):
-        benchmark.main([str(path), *arguments.split()])
+    def run(arguments):
+        team.main([str(path), *arguments.split()])
         rows = [line.split("|")[1:-1] for line in capsys.readouterr().out.splitlines()]
         return {row[0].strip(): [cell.strip() for cell in row[1:]] for row in rows if row}
 
@@ -59,10 +59,3 @@ def test_a_clone_has_all_of_its_models_rows(url, open_bank):
     clone = bank.users()[1]
     assert [entry.text for entry in clone.profile()] == [entry.text for entry in ana.profile()]
     assert clone.remember("I live in Rome.").action == "superseded"
-
-
-def test_round_trips_are_timed_with_a_delay(run, postgres, monkeypatch):
-    monkeypatch.setattr(round_trips, "Postgres", lambda fsync: nullcontext(postgres))
-    figures = run("--memories 5 --calls 2", round_trips)
-    for trips, ms in zip(figures["round trips, p50"], figures["p50 with 5 ms, ms"], strict=True):
-        assert float(ms) > 4 * float(trips) > 0

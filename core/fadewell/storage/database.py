@@ -3,7 +3,7 @@
 Ledger SQL is written once, with `?` for a value and `IN ?` for a list.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from enum import Enum, auto
 from pathlib import Path
@@ -43,9 +43,6 @@ class Connection(Protocol):
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
 
-    def read_ahead(self, read: Callable[[], object]) -> None:
-        """Have the queries that `read` makes travel with the next ones. See `Tables.soon`."""
-
     def lock(self, name: int) -> None:
         """Hold off other writers that ask for this name until the transaction ends."""
 
@@ -69,7 +66,6 @@ class Connection(Protocol):
 
 
 class Database(Protocol):
-    is_remote: bool  # Whether a query costs a round trip.
     can_scrub: bool  # Whether its files are within our reach.
 
     def transaction(self, mode: Mode) -> AbstractContextManager[Connection]: ...

@@ -93,7 +93,9 @@ class Ledger:
             if create_at is not None and not scope.seq:
                 db.run(
                     "INSERT INTO scopes (user_id, namespace, pruned_at) VALUES (?, ?, ?)",
-                    *(*name, create_at),
+                    name.user_id,
+                    name.namespace,
+                    create_at,
                 )
                 scope = read_scope(db, *name)
             yield (tables := Tables(db, scope, view))
@@ -163,7 +165,10 @@ class Ledger:
             db.run(
                 "UPDATE store SET embedder = ?, fingerprint = ?, width = ?, baseline = ? "
                 "WHERE embedder IS NULL",
-                *(name, fingerprint, width, baseline),
+                name,
+                fingerprint,
+                width,
+                baseline,
             )
 
     def adopt_graph(self, graph: int) -> None:
@@ -202,7 +207,10 @@ class Ledger:
             db.run(
                 "UPDATE store SET embedder = ?, fingerprint = ?, width = ?, baseline = ?, "
                 "reembedded = 0",
-                *(name, fingerprint, width, baseline),
+                name,
+                fingerprint,
+                width,
+                baseline,
             )
 
     def passages_to_reembed(self, limit: int) -> tuple[list[PassageText], int]:

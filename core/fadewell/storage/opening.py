@@ -31,7 +31,8 @@ def open_storage(
 def _database(location: Path | str, config: StorageConfig) -> Database:
     if isinstance(location, Path):
         return SqliteDatabase(location, config.timeout)
-    require("psycopg", "postgres")
+    for module in ("psycopg", "psycopg_pool", "pgvector"):
+        require(module, "postgres")
     from fadewell.storage.postgres.database import PostgresDatabase
 
     return PostgresDatabase(location, config.pool_size, config.timeout)

@@ -39,7 +39,6 @@ _log = logging.getLogger("fadewell")
 
 class SqliteDatabase:
     can_scrub = True
-    is_remote = False
 
     def __init__(self, folder: Path, timeout: float) -> None:
         check_sqlite()

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from types import MappingProxyType
 from typing import Any
@@ -67,9 +67,6 @@ class SqliteConnection:
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         self._raw.executemany(sql, rows)
 
-    def read_ahead(self, read: Callable[[], object]) -> None:
-        """A query to a file costs no round trip."""
-
     def lock(self, name: int) -> None:
         """A write transaction already holds the whole file."""
 
@@ -91,7 +88,8 @@ class SqliteConnection:
     def remove_keywords(self, passage: int, tokens: Sequence[str]) -> None:
         self.run(
             "INSERT INTO keywords (keywords, rowid, tokens) VALUES ('delete', ?, ?)",
-            *(passage, " ".join(tokens)),
+            passage,
+            " ".join(tokens),
         )
 
     def postings(self, tokens: list[str], limit: int) -> list[Seqs]:
@@ -101,7 +99,8 @@ class SqliteConnection:
         [(joined,)] = self.run(  # One string is much quicker to fetch than many rows.
             "SELECT group_concat(rowid) FROM "
             "(SELECT rowid FROM keywords WHERE keywords MATCH ? ORDER BY rowid DESC LIMIT ?)",
-            *(token, limit),
+            token,
+            limit,
         )
         return np.fromstring(joined or "", dtype=np.int64, sep=",")
 

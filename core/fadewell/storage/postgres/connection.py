@@ -1,18 +1,18 @@
 """The ledger's SQL, as PostgreSQL speaks it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
+from pgvector import Vector
 
 from fadewell.models.embedding.base import Vectors
 from fadewell.storage.database import Seqs
 from fadewell.storage.postgres.schema import Home, move_in, protect
-from fadewell.storage.postgres.transaction import Transaction
-from fadewell.storage.postgres.values import decode_vectors
+from fadewell.storage.postgres.session import Session
 
 _STORE_LOCK = "1717658725, 0"  # A lock with two keys never meets a user's, which has one.
 _RETURNS_ROWS = re.compile(r"^[\s(]*(?:SELECT|WITH)|RETURNING")
@@ -33,45 +33,42 @@ class PostgresConnection:
         }
     )
 
-    def __init__(self, server: Transaction, home: Home) -> None:
-        self._server = server
+    def __init__(self, session: Session, home: Home) -> None:
+        self._session = session
         self._home = home
 
     def run(self, sql: str, *values: Any) -> list[Any]:
         """A change that returns no rows is not waited for: it travels with the next query."""
         if _RETURNS_ROWS.search(sql):
-            return self._server.fetch(sql, *values)
-        self._server.send(sql, *values)
+            return self._session.fetch(sql, *values)
+        self._session.send(sql, *values)
         return []
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         for row in rows:
-            self._server.send(sql, *row)
-
-    def read_ahead(self, read: Callable[[], object]) -> None:
-        self._server.read_ahead(read)
+            self._session.send(sql, *row)
 
     def lock(self, name: int) -> None:
-        self._server.send(
+        self._session.send(
             f"SELECT pg_advisory_xact_lock_shared({_STORE_LOCK}), pg_advisory_xact_lock(?)", name
         )
 
     def lock_store(self) -> None:
-        self._server.send(f"SELECT pg_advisory_xact_lock({_STORE_LOCK})")
+        self._session.send(f"SELECT pg_advisory_xact_lock({_STORE_LOCK})")
 
     @contextmanager
     def migrating(self, version: int) -> Iterator[None]:
         self.lock_store()
-        move_in(self._server, self._home, version)
+        move_in(self._session, self._home, version)
         yield
-        protect(self._server, self._home)
+        protect(self._session, self._home)
 
     def has_table(self, name: str) -> bool:
         sql = "SELECT 1 FROM pg_tables WHERE quote_ident(schemaname) = ? AND tablename = ?"
         return bool(self.run(sql, self._home.schema, name))
 
     def vectors(self, cells: Sequence[bytes]) -> Vectors:
-        return decode_vectors(cells)
+        return np.array([Vector.from_binary(cell).to_numpy() for cell in cells], np.float32)
 
     def add_keywords(self, passage: int, tokens: Sequence[str]) -> None:
         self.run("INSERT INTO keywords VALUES (?, ?::tsvector)", passage, " ".join(tokens))
@@ -84,6 +81,7 @@ class PostgresConnection:
             "SELECT array(SELECT passage FROM keywords WHERE tokens @@ token::tsquery "
             "ORDER BY +passage DESC LIMIT ?) "
             "FROM unnest(?::text[]) WITH ORDINALITY AS wanted (token, place) ORDER BY place",
-            *(limit, tokens),
+            limit,
+            tokens,
         )
         return [np.array(passages, np.int64) for (passages,) in rows]

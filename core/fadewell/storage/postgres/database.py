@@ -1,7 +1,7 @@
 """The ledger's transactions on a PostgreSQL server."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 import psycopg
@@ -12,51 +12,47 @@ from fadewell.storage.postgres.connection import PostgresConnection
 from fadewell.storage.postgres.errors import explained
 from fadewell.storage.postgres.pool import Pool
 from fadewell.storage.postgres.schema import find_home
-from fadewell.storage.postgres.transaction import Transaction
+from fadewell.storage.postgres.session import Session
 from fadewell.storage.postgres.url import connection_options, milliseconds
 
 _BEGIN = {
-    Mode.READ: ["BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"],
-    Mode.TOUCH: ["BEGIN ISOLATION LEVEL READ COMMITTED", "SET LOCAL synchronous_commit = off"],
-    Mode.WRITE: [
-        "BEGIN ISOLATION LEVEL READ COMMITTED",
-        "SELECT set_config('synchronous_commit', 'on', true) "
-        "WHERE current_setting('synchronous_commit') = 'off'",
-    ],
+    Mode.READ: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+    Mode.TOUCH: "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = off",
+    Mode.WRITE: "BEGIN ISOLATION LEVEL READ COMMITTED; "
+    "SELECT set_config('synchronous_commit', 'on', true) "
+    "WHERE current_setting('synchronous_commit') = 'off'",
 }
 # Each lasts for one transaction, since a pooler lends the session to others afterwards.
 _SETTINGS = {
     # Every query is written for an index. A plan made for a young table must suit a large one too.
-    "enable_seqscan": "'off'",
-    "jit": "'off'",
-    "plan_cache_mode": "'force_generic_plan'",
+    "enable_seqscan": "off",
+    "jit": "off",
+    "plan_cache_mode": "force_generic_plan",
     # Have the server probe too, or a machine that vanished would keep its locks for hours.
-    "tcp_keepalives_idle": "'20'",
-    "tcp_keepalives_interval": "'5'",
-    "lock_timeout": "?",
-    "search_path": "?",
+    "tcp_keepalives_idle": 20,
+    "tcp_keepalives_interval": 5,
 }
-_CONFIGURE = "SELECT " + ", ".join(f"set_config('{n}', {v}, true)" for n, v in _SETTINGS.items())
 
 
 class PostgresDatabase:
     can_scrub = False
-    is_remote = True
 
     def __init__(self, url: str, pool_size: int, timeout: float) -> None:
         self._pool = Pool(connection_options(url, timeout), pool_size, timeout)
-        self._lock_timeout = str(milliseconds(timeout))
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
-            with self._begun(Mode.READ) as server:
-                self._home = find_home(server)
+            with self._session(Mode.READ) as session:
+                self._home = find_home(session)
             on_failure.pop_all()
+        own = {"lock_timeout": milliseconds(timeout), "search_path": self._home.search_path}
+        self._settings = "; ".join(
+            f"SET LOCAL {name} = {value}" for name, value in (_SETTINGS | own).items()
+        )
 
     @contextmanager
     def transaction(self, mode: Mode) -> Iterator[PostgresConnection]:
-        with self._begun(mode) as server:
-            server.send(_CONFIGURE, self._lock_timeout, self._home.search_path)
-            yield PostgresConnection(server, self._home)
+        with self._session(mode, self._settings) as session:
+            yield PostgresConnection(session, self._home)
 
     def scrub(self, effort: Effort) -> bool:
         """The server's files and log are beyond a client's reach. Autovacuum clears dead rows."""
@@ -79,15 +75,14 @@ class PostgresDatabase:
         self._pool.close()
 
     @contextmanager
-    def _begun(self, mode: Mode) -> Iterator[Transaction]:
-        server = Transaction(self._pool)
+    def _session(self, mode: Mode, settings: str = "") -> Iterator[Session]:
+        """A read needs the answer to each statement, so only a write gains from a pipeline."""
         try:
-            for sql in _BEGIN[mode]:
-                server.send(sql)
-            yield server
-            if mode is not Mode.READ:
-                server.commit(is_durable=mode is Mode.WRITE)
+            with (
+                self._pool.transaction(f"{_BEGIN[mode]}; {settings}") as session,
+                nullcontext() if mode is Mode.READ else session.pipeline(),
+            ):
+                yield session
+                session.send("COMMIT")  # For reads too: ROLLBACK drops prepared statements.
         except psycopg.Error as error:
             raise explained(error) from None  # The driver's details can quote a user's text.
-        finally:
-            server.end()

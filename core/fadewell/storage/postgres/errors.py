@@ -13,6 +13,7 @@ _LOST = (
 _ADVICE = {  # By SQLSTATE, or by its first two characters.
     "08": _LOST,
     "57": _LOST,
+    "57014": "The server cancelled it. If its statement_timeout did, raise that for this role",
     "0A000": "Install pgvector on the server",
     "22P05": "Create the database with the encoding UTF8",
     "25006": "It is read-only. Connect to the primary server",
@@ -27,18 +28,10 @@ _ADVICE = {  # By SQLSTATE, or by its first two characters.
 
 
 def explained(error: psycopg.Error) -> StorageError:
-    state = _state(error)
+    state = error.sqlstate or "08"  # With no code, the server never answered.
     advice = _ADVICE.get(state) or _ADVICE.get(state[:2], "See the server's log")
     return StorageError(f"Cannot use the ledger on PostgreSQL ({reason(error)}). {advice}.")
 
 
-def is_disconnection(error: psycopg.Error) -> bool:
-    return _state(error).startswith(("08", "57P"))
-
-
 def reason(error: psycopg.Error) -> str:
     return error.diag.message_primary or str(error).partition("\n")[0]
-
-
-def _state(error: psycopg.Error) -> str:
-    return error.sqlstate or "08"  # With no code, the server never answered.

@@ -1,25 +1,21 @@
-"""A pool of connections that outlives forks and restarts of the server.
-
-psycopg's pool would discard each connection that comes back with a reply still on its way.
-"""
+"""psycopg's pool, made to outlive forks and to say why it has no connection to give."""
 
 import os
-import threading
+import time
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
+from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
 
 from fadewell.errors import StorageError
 from fadewell.storage.postgres.errors import reason
-from fadewell.storage.postgres.pipeline import Pipeline
+from fadewell.storage.postgres.session import RawConnection, Session, configure
 
-
-class _Places:
-    """One process's share of the pool."""
-
-    def __init__(self, size: int) -> None:
-        self.free = threading.Semaphore(size)
-        self.idle: list[Pipeline] = []
+_PATIENCE = 0.5  # Seconds to wait for the pool before asking whether the server is there.
+_CLOSED = "This memory bank is closed. Open a new one."
 
 
 class Pool:
@@ -27,38 +23,88 @@ class Pool:
         self._options = options
         self._size = size
         self._timeout = timeout
-        # A parent's connections are kept but never touched: their sockets are still the parent's.
-        self._by_process: dict[int, _Places] = {}
+        # A parent's pool is kept but never touched: its sockets are still the parent's.
+        self._by_process: dict[int, ConnectionPool[RawConnection]] = {}
         self._closed = False
+        weakref.finalize(self, _close_own, self._by_process)  # A bank may never be closed.
+        self._check_server()
 
-    def take(self) -> Pipeline:
-        """The connection that was last in use, or a new one."""
+    @contextmanager
+    def transaction(self, begin: str) -> Iterator[Session]:
+        """Whatever is not committed in the block is rolled back.
+
+        The SQL in `begin` also tests the connection, so those that died while idle cost no call.
+        """
+        for retries_left in range(self._size, -1, -1):
+            with self._borrowed() as raw:
+                try:
+                    raw.execute(begin, prepare=False)
+                except psycopg.Error:
+                    if raw.broken and retries_left:
+                        continue
+                    raise
+                yield Session(raw)
+                return
+
+    def close(self) -> None:
+        self._closed = True
+        _close_own(self._by_process)
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[RawConnection]:
+        pool = self._own_pool()
+        raw = self._wait_for(pool)
+        try:
+            yield raw
+        finally:
+            try:
+                with suppress(psycopg.Error):  # The pool replaces a connection that is broken.
+                    raw.rollback()
+            finally:
+                pool.putconn(raw)
+
+    def _wait_for(self, pool: ConnectionPool[RawConnection]) -> RawConnection:
+        """Wait for a pool that is busy, but not for a server that refuses."""
+        deadline = time.monotonic() + self._timeout
+        while True:
+            try:
+                return pool.getconn(_PATIENCE)
+            except PoolClosed:
+                raise StorageError(_CLOSED) from None
+            except PoolTimeout:
+                is_full = pool.get_stats()["pool_size"] >= self._size
+            if not is_full:
+                self._check_server()
+            if time.monotonic() >= deadline:
+                raise StorageError(
+                    f"No connection to PostgreSQL came free in {self._timeout:g} seconds. "
+                    "Check the server, or raise storage.pool_size or storage.timeout."
+                )
+
+    def _own_pool(self) -> ConnectionPool[RawConnection]:
         if self._closed:
-            raise StorageError("This memory bank is closed. Open a new one.")
-        places = self._places()
-        if not places.free.acquire(timeout=min(self._timeout, threading.TIMEOUT_MAX)):
-            raise StorageError(
-                f"No connection to PostgreSQL came free in {self._timeout:g} seconds. "
-                "Check the server, or raise storage.pool_size or storage.timeout."
+            raise StorageError(_CLOSED)
+        if (process := os.getpid()) not in self._by_process:
+            unopened: ConnectionPool[RawConnection] = ConnectionPool(
+                kwargs=self._options,
+                configure=configure,
+                min_size=1,
+                max_size=self._size,
+                reconnect_timeout=0,  # No backing off: the next call tries afresh.
+                name="fadewell",
+                open=False,
             )
-        try:
-            return self._idle() or self.connect()
-        except BaseException:
-            places.free.release()
-            raise
+            self._by_process.setdefault(process, unopened)  # Another thread may have been first.
+        pool = self._by_process[process]
+        pool.open()
+        return pool
 
-    def give_back(self, pipeline: Pipeline) -> None:
-        places = self._places()
-        if not pipeline.closed:
-            places.idle.append(pipeline)
-        places.free.release()
-        if self._closed:
-            self.close()
-
-    def connect(self) -> Pipeline:
-        """A new connection, for a caller that holds a place."""
+    def _check_server(self) -> None:
+        """The pool connects in the background, and tells only its log why that failed."""
         try:
-            return Pipeline(self._options)
+            with psycopg.connect(**self._options) as raw:
+                raw.execute("SELECT 1")  # A pooler accepts clients while its server is down.
+            return
         except psycopg.Error as error:
             why = reason(error)
         # Raised out here, because the driver's error has the password among its attributes.
@@ -67,19 +113,7 @@ class Pool:
             "Check that the server is running and that the URL is right, then try again."
         )
 
-    def close(self) -> None:
-        self._closed = True
-        while pipeline := self._idle():
-            pipeline.close()
 
-    def _idle(self) -> Pipeline | None:
-        try:
-            return self._places().idle.pop()
-        except IndexError:
-            return None
-
-    def _places(self) -> _Places:
-        process = os.getpid()
-        return self._by_process.get(process) or self._by_process.setdefault(
-            process, _Places(self._size)
-        )
+def _close_own(by_process: dict[int, ConnectionPool[RawConnection]]) -> None:
+    if pool := by_process.get(os.getpid()):
+        pool.close()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fadewell.errors import StorageError
 from fadewell.storage.postgres.errors import TAKEN
-from fadewell.storage.postgres.transaction import Transaction
+from fadewell.storage.postgres.session import Session
 
 # Format 1 put these in the role's current schema, whatever else was there.
 _FORMAT_1_TABLES = frozenset(
@@ -70,12 +70,12 @@ class _Schema(NamedTuple):
         return self.has_store and "slot" in self.columns
 
 
-def find_home(server: Transaction) -> Home:
+def find_home(session: Session) -> Home:
     """Where the store is, or will be. Nothing is changed."""
-    [(current_name, own_name, may_create, vector_schema)] = server.fetch(_NAMES)
+    [(current_name, own_name, may_create, vector_schema)] = session.fetch(_NAMES)
     if current_name is None:
         raise StorageError("The role's search_path names no schema that exists and is open to it.")
-    current, own = _survey(server, current_name), _survey(server, own_name)
+    current, own = _survey(session, current_name), _survey(session, own_name)
     has_choice = own.is_usable or may_create
     if own.has_store:
         chosen = own
@@ -90,33 +90,33 @@ def find_home(server: Transaction) -> Home:
     return Home(chosen.name, vector_schema or current.name, current.name if moves else None)
 
 
-def move_in(server: Transaction, home: Home, version: int) -> None:
+def move_in(session: Session, home: Home, version: int) -> None:
     """Make the schema ready for a migration to this version. The caller holds the store's lock."""
-    schema = _survey(server, home.schema)
+    schema = _survey(session, home.schema)
     if not schema.exists:
-        server.send(f"CREATE SCHEMA {home.schema}")
-    server.send(f"CREATE EXTENSION IF NOT EXISTS vector SCHEMA {home.vector_schema}")
+        session.send(f"CREATE SCHEMA {home.schema}")
+    session.send(f"CREATE EXTENSION IF NOT EXISTS vector SCHEMA {home.vector_schema}")
     if home.former_schema and not schema.has_store:
         for table in sorted(_FORMAT_1_TABLES):
-            server.send(f"ALTER TABLE {home.former_schema}.{table} SET SCHEMA {home.schema}")
+            session.send(f"ALTER TABLE {home.former_schema}.{table} SET SCHEMA {home.schema}")
         # An older Fadewell will then refuse to open the store, and not start an empty one.
-        server.send(f"CREATE TABLE {home.former_schema}.migrations AS SELECT {version} AS version")
-        _revoke_default_grants(server, home.former_schema, [])
+        session.send(f"CREATE TABLE {home.former_schema}.migrations AS SELECT {version} AS version")
+        _revoke_default_grants(session, home.former_schema, [])
 
 
-def protect(server: Transaction, home: Home) -> None:
+def protect(session: Session, home: Home) -> None:
     """Take back what default privileges gave away. A grant that someone made on purpose stays."""
-    _revoke_default_grants(server, home.schema, sorted(_FORMAT_1_TABLES))
+    _revoke_default_grants(session, home.schema, sorted(_FORMAT_1_TABLES))
 
 
-def _revoke_default_grants(server: Transaction, schema: str, older_tables: list[str]) -> None:
+def _revoke_default_grants(session: Session, schema: str, older_tables: list[str]) -> None:
     """On the tables that this transaction made, and on the older ones that are named."""
-    for relation, role in server.fetch(_DEFAULT_GRANTS, schema, older_tables):
-        server.send(f"REVOKE ALL ON {relation} FROM {role} CASCADE")
+    for relation, role in session.fetch(_DEFAULT_GRANTS, schema, older_tables):
+        session.send(f"REVOKE ALL ON {relation} FROM {role} CASCADE")
 
 
-def _survey(server: Transaction, name: str) -> _Schema:
-    for is_usable, tables, columns in server.fetch(_SURVEY, name):
+def _survey(session: Session, name: str) -> _Schema:
+    for is_usable, tables, columns in session.fetch(_SURVEY, name):
         return _Schema(name, True, is_usable, frozenset(tables), frozenset(columns))
     return _Schema(name)
 
