@@ -69,17 +69,14 @@ def test_an_export_gives_what_was_said_and_no_more(bank, ana, tmp_path, case):
 
 
 @pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize(("encoding", "streamed_from"), [("utf-8-sig", 0), ("cp1252", 10**9)])
-def test_an_export_reads_the_same_as_windows_saves_it(
-    bank, tmp_path, monkeypatch, case, encoding, streamed_from
-):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
+def test_an_export_reads_the_same_as_windows_saves_it(bank, tmp_path, case, encoding):
     files = CASES[case][0]
     clean = bank.import_file(save(files, tmp_path / "a.zip"), "ana", dry_run=True)
     texts = {name: exports.text_of(files[name]).replace("\n", "\r\n") for name in files}
     if encoding == "cp1252" and any(max(text) > "\xff" for text in texts.values()):
         encoding = "utf-16"
     saved = save({name: text.encode(encoding) for name, text in texts.items()}, tmp_path / "b.zip")
-    monkeypatch.setattr("fadewell.transfer.formats.json_values.STREAMED_FROM_BYTES", streamed_from)
     report = bank.import_file(saved, "ana", dry_run=True)
     assert (report.samples, report.skipped) == (clean.samples, clean.skipped)
 

@@ -70,6 +70,27 @@ def test_the_usual_shapes_of_a_log_are_one_conversation(load, ana, content):
     assert load(LOG, "renamed.jsonl").added == 0
 
 
+@pytest.mark.parametrize("form", ["```json\n{}\n```\n", "\n{}\x1a", "{}\r\n\x1a"])
+def test_what_surrounds_the_json_is_passed_over(load, form):
+    assert load(form.format(json.dumps(LOG)), dry_run=True).found == 2
+
+
+def test_numbers_and_odd_keys_are_kept(load, ana):
+    metadata = {"a": {"": [0.5]}, "item": 2**62}
+    load({"text": "The gate sticks.", "": {"a": 1}, "metadata": metadata})
+    assert ana.memories()[0].metadata == metadata
+
+
+def test_lists_on_lines_of_their_own_are_conversations(load):
+    assert load(lines([log("Hi", "Ferry"), log("Hi", "Hotel")]), dry_run=True).threads == 2
+
+
+def test_half_an_emoji_is_read_wherever_a_long_line_is_cut(load):
+    for length in range(4_040, 4_070):
+        text = json.dumps([{"role": "user", "x": "a" * length, "text": "😀\udc00😀"}])
+        assert load(text, dry_run=True).samples == ["user: 😀\ufffd😀"]
+
+
 def test_a_table_of_messages_is_a_conversation(load, ana):
     load("Date;Time;Speaker;Message;Thread\n13.02.2024;09:30;Mara;Hello.;trip\n", "chat.csv")
     [turn] = ana.memories(thread="trip")
@@ -137,12 +158,16 @@ def test_chatgpt_gives_the_branch_that_was_last_shown(load, ana):
         ("[" * 100_000, "nested too deeply"),
         ("[]", "no notes or messages"),
         ('{"words": "Hi"}', 'line 1: .* no "content"'),
-        (f"{lines(LOG)[:-1]}\n\n{lines(LOG)}\n", "line 2: .*cut short"),
-        (f"{lines(LOG)[:-4]}\n{lines(LOG)}\n", "line 2: .*Unterminated string"),
+        (f"{lines(LOG)[:-1]}\n\n{lines(LOG)}\n", "line 4: .*began on line 2"),
+        (f"{lines(LOG)[:-4]}\n{lines(LOG)}\n", "line 2: .*inside string"),
         (f"{lines(LOG)[:-1]}\n\n", "line 2: .*cut short"),
-        ('{"messages": [\n{"role": "user"},\n{"role" "user"}\n]}', "line 3: .* column 9"),
+        (
+            '{"messages": [\n{"role": "user"},\n{"role" "user"}\n]}',
+            "line 3: .* near `",
+        ),
+        ('{"a": ' + "9" * 5_000 + ', "b": [1]}', "line 1: .*overflow"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_broken_log_imports_nothing(load, bank, content, message):
     with pytest.raises(InvalidInputError, match=message):

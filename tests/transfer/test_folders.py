@@ -113,13 +113,12 @@ def test_keys_are_masked_in_cells_and_samples(bank, ana, look, tmp_path):
     assert look(save({"log.json": log}, tmp_path)).samples == ["user: token: [secret]"]
 
 
-def test_a_streamed_export_survives_half_an_emoji_and_a_damaged_record(look, tmp_path, monkeypatch):
-    monkeypatch.setattr("fadewell.transfer.formats.json_values.STREAMED_FROM_BYTES", 0)
+def test_an_export_survives_half_an_emoji_and_a_damaged_record(look, tmp_path):
     text = json.dumps([exports.chatgpt_conversation("c", ["\udc00 😀 \\ud83d"]), {"id": "d"}, 7])
     report = look(save({"conversations.json": text}, tmp_path))
     assert report.samples == ["2024-02-13 12:00 user: \ufffd 😀 \\ud83d"]
     assert report.skipped == len(report.warnings) == 2
-    with pytest.raises(InvalidInputError, match="broken after item 1"):
+    with pytest.raises(InvalidInputError, match="cut short"):
         look(save({"conversations.json": text[:-8]}, tmp_path))
 
 

@@ -1,9 +1,7 @@
 """ChatGPT's conversations.json, whole or split into conversations-000.json and so on."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,7 +10,7 @@ from fadewell.transfer.decoding import Place, TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.branches import shown_branch
 from fadewell.transfer.formats.content import Content, Format, Glance, Source, turn_key
-from fadewell.transfer.formats.json_values import numbered, records
+from fadewell.transfer.formats.json_values import numbered, parse, records
 from fadewell.transfer.formats.moments import lone_moment
 
 _SHOWN_CONTENT = ("text", "multimodal_text")
@@ -86,9 +84,9 @@ def _widget_words(widget: re.Match[str]) -> str:
 
 def _entity_name(written: str) -> str:
     """The first text after the entity's sort, in ["city", "Lisbon", "capital of Portugal"]."""
-    with suppress(ValueError, LookupError, TypeError, RecursionError):
-        return next((part for part in json.loads(written)[1:] if isinstance(part, str)), "")
-    return written
+    if not isinstance(parts := parse(written), list):
+        return written
+    return next((part for part in parts[1:] if isinstance(part, str)), "")
 
 
 FORMAT = Format("chatgpt", read, recognises, layout=r"conversations[\d-]*\.json", is_streamed=True)

@@ -1,6 +1,5 @@
 """Claude Code's transcripts in ~/.claude/projects. Most of their "user" lines nobody typed."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,14 +9,13 @@ from fadewell.records import Turn
 from fadewell.transfer.decoding import Place, TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import Chat, Content, Format, Glance, Source, turn_key
-from fadewell.transfer.formats.json_values import records
+from fadewell.transfer.formats.json_values import parse, records
 from fadewell.transfer.formats.moments import lone_moment
 
 _OWN_KEYS = frozenset({"parentUuid", "leafUuid", "isSidechain", "isSnapshotUpdate"})
-_NOT_SPOKEN = (
-    *("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly"),
-    *("isApiErrorMessage", "toolUseResult"),
-)
+_NOT_SPOKEN = """
+    isMeta isSidechain isCompactSummary isVisibleInTranscriptOnly isApiErrorMessage toolUseResult
+    """.split()  # noqa: SIM905
 # Shell commands and notices. The tags that other harnesses share are in text/markup.py.
 _PROGRAM_BLOCK = re.compile(
     r"<((?:bash|task|teammate|cross-session)[-_][\w-]+)"
@@ -57,10 +55,10 @@ def _lines(file: TextFile, content: Content) -> Iterator[tuple[Place, Any]]:
         yield from records(file)
         return
     for number, line in file.lines():
-        try:
-            yield number, json.loads(line, strict=False)
-        except (ValueError, RecursionError):
+        if (value := parse(line)) is None:
             content.skip(number, "the JSON is broken, or cut short.")
+        else:
+            yield number, value
 
 
 def _turn(line: Any, source: Source) -> Turn | None:

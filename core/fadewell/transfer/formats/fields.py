@@ -1,6 +1,5 @@
 """The many names of a column or a JSON key, and the many spellings of its values."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ from typing import Any
 
 from fadewell.errors import InvalidInputError
 from fadewell.text.speakers import is_tool
+from fadewell.transfer.formats.json_values import parse
 
 _ROLES = {
     **dict.fromkeys(["user", "human"], "user"),
@@ -105,10 +105,7 @@ def to_tags(value: object) -> list[str]:
 
 
 def to_metadata(value: object) -> dict[str, Any]:
-    try:
-        decoded = json.loads(value) if isinstance(value, str) else value
-    except (ValueError, RecursionError):
-        decoded = value
+    decoded = parse(value) if isinstance(value, str) else value
     return decoded if isinstance(decoded, dict) else {"metadata": value}
 
 

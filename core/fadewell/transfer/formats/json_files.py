@@ -1,31 +1,28 @@
 """JSON and JSON Lines of no known app: messages, conversations that hold messages, or notes."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from fadewell.transfer.decoding import Fault, Place, TextFile, unfenced
+from fadewell.transfer.decoding import Place, TextFile
 from fadewell.transfer.formats import chatgpt, fields
 from fadewell.transfer.formats.content import Content, Format, Item, Source
 from fadewell.transfer.formats.items import Group, read_groups
-from fadewell.transfer.formats.json_values import numbered, values
+from fadewell.transfer.formats.json_values import numbered, records, values
 
-_LISTS = (
-    *("messages", "chatmessages", "conversations", "conversation", "turns", "history", "chat"),
-    *("chats", "contents", "notes", "memories", "items", "records", "results", "data"),
-)
+_LISTS = """
+    messages chatmessages conversations conversation turns history chat chats contents notes
+    memories items records results data
+    """.split()  # noqa: SIM905
 _NAMES = ("conversationid", "threadid", "sessionid", "thread", "uuid", "id", "title", "name")
 _WORKING = re.compile(r"reasoning|\w+_call(?:_output)?")  # Items of OpenAI's Responses API.
 
 
 def read(file: TextFile, source: Source) -> Iterator[Content]:
     collector = _Collector(source)
-    for line, value in values(unfenced(file.read())):
-        try:
-            collector.add(line, value, collector.groups[0])
-        except RecursionError:
-            raise Fault(line, "the JSON is nested too deeply.") from None
+    is_one_value = sum(1 for _ in values(file)) == 1  # Of several lists, each is a conversation.
+    for place, value in records(file) if is_one_value else values(file):
+        collector.add(place, value, collector.groups[0])
     yield read_groups(collector.groups, source, collector.content)
 
 
@@ -44,7 +41,7 @@ class _Collector:
         elif isinstance(value, str):
             value = {"text": value}
         elif not isinstance(value, dict):
-            self.content.skip(place, f"expected a message or a note, not {json.dumps(value)}.")
+            self.content.skip(place, f"expected a message or a note, not {value}.")
             return
         keys = {fields.plain(key): inner for key, inner in value.items()}
         name = next((str(keys[k]) for k in _NAMES if not fields.is_nothing(keys.get(k))), None)

@@ -7,7 +7,7 @@ from typing import Any
 
 from fadewell.errors import InvalidInputError
 from fadewell.records import Note, Turn
-from fadewell.transfer.decoding import Place, TextFile, unfenced
+from fadewell.transfer.decoding import Place, TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import (
     Chat,
@@ -19,7 +19,7 @@ from fadewell.transfer.formats.content import (
     Source,
 )
 from fadewell.transfer.formats.items import written_note
-from fadewell.transfer.formats.json_values import numbered, values
+from fadewell.transfer.formats.json_values import numbered, records
 from fadewell.transfer.formats.moments import DateOrder, lone_moment
 
 _OWN_KEYS = ("hash", "user_id", "agent_id", "run_id")
@@ -39,7 +39,7 @@ def recognises(glance: Glance) -> bool:
 
 def read(file: TextFile, source: Source) -> Iterator[Content]:
     content = Content()
-    for line, value in values(unfenced(file.read())):
+    for line, value in records(file):
         for place, memory in _memories(line, value, content):
             with content.skipping_damage(place):
                 _add(content, place, memory, source)
