@@ -31,6 +31,7 @@ from fadewell.storage.vectors.store import VectorStore
 from fadewell.text.tokens import TokenCounter, load_counter
 from fadewell.transfer import exporting
 from fadewell.transfer.decoding import file_path
+from fadewell.transfer.job import ImportRequest
 from fadewell.transfer.report import ImportReport
 from fadewell.upkeep import health, warming
 from fadewell.upkeep.consolidation import consolidate
@@ -214,7 +215,7 @@ class MemoryBank:
         """
         from fadewell.transfer import importing  # Its readers would slow every start.
 
-        request = importing.Request(
+        request = ImportRequest(
             file_path(path), user_id, namespace, format, encoding, date_order, me, default_user
         )
         if dry_run:

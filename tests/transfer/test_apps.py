@@ -173,6 +173,37 @@ def test_one_file_never_outdates_another(bank, ana, tmp_path, line):
     assert ana.profile() == []
 
 
+@pytest.mark.parametrize("names", ["Ravi.md Lena.md", "Ravi.txt Lena.txt", "ravi.md lena.txt"])
+@pytest.mark.parametrize("one_at_a_time", [True, False])
+def test_notes_take_their_file_as_subject_however_they_come(
+    bank, ana, tmp_path, names, one_at_a_time
+):
+    files = {name: f"- Phone is 555 010{n}" for n, name in enumerate(names.split())}
+    save(files | {"photo.png": b""}, folder := tmp_path / "people")
+    alone = [folder / name for name in files]
+    first, second = (alone, [folder]) if one_at_a_time else ([folder], alone)
+    assert sum(bank.import_file(path, "ana").added for path in first) == 2
+    assert sorted((m.text.capitalize(), m.outdated) for m in ana.memories()) == [
+        ("Lena: phone is 555 0101", ()),
+        ("Ravi: phone is 555 0100", ()),
+    ]
+    assert ana.profile() == []
+    assert sum(bank.import_file(path, "ana").added for path in second) == 0
+
+
+def test_a_line_that_two_files_share_is_kept_for_each(bank, ana, tmp_path):
+    for name in ("My notes (2).md", "Ravi.md", "Ravi (1).md", "Lena.md"):
+        (tmp_path / name).write_text("- Likes tea")
+        bank.import_file(tmp_path / name, "ana")
+    assert said(ana.memories()) == ["Likes tea", "Ravi: Likes tea", "Lena: Likes tea"]
+
+
+def test_a_note_that_was_stored_without_its_subject_stays_forgotten(bank, ana, tmp_path):
+    ana.forget(ana.add_notes([Note("Ask Mara.", at=NOON)], once=True)[0].id)
+    (tmp_path / "Ravi.md").write_text(f"---\ndate: {NOON.isoformat()}\n---\nAsk [[Mara]].")
+    assert bank.import_file(tmp_path / "Ravi.md", "ana").added == 0
+
+
 @pytest.mark.parametrize(
     "files",
     [

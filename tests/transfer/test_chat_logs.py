@@ -78,7 +78,7 @@ def test_what_surrounds_the_json_is_passed_over(load, form):
 def test_numbers_and_odd_keys_are_kept(load, ana):
     metadata = {"a": {"": [0.5]}, "item": 2**62}
     load({"text": "The gate sticks.", "": {"a": 1}, "metadata": metadata})
-    assert ana.memories()[0].metadata == metadata
+    assert ana.memories()[0].metadata == {"": {"a": 1}} | metadata
 
 
 def test_lists_on_lines_of_their_own_are_conversations(load):

@@ -106,9 +106,16 @@ def test_a_title_with_a_comma_is_no_header(load, ana):
 @pytest.mark.parametrize(
     "written",
     [
-        *("2024-02-01T14:30:00Z", "2024/02/01 2:30 PM", "1.2.2024 15:30 CET", "202402011430"),
-        *("Thu Feb 01 2024 16:30:00 GMT+0200 (Eastern European Time)", "2024年2月1日 14:30"),
-        *(1_706_797_800, "1706797800000", "01-Feb-24 14:30", "1 de febrero de 2024 14:30"),
+        "2024-02-01T14:30:00Z",
+        "2024/02/01 2:30 PM",
+        "1.2.2024 15:30 CET",
+        "202402011430",
+        "Thu Feb 01 2024 16:30:00 GMT+0200 (Eastern European Time)",
+        "2024年2月1日 14:30",
+        1_706_797_800,
+        "1706797800000",
+        "01-Feb-24 14:30",
+        "1 de febrero de 2024 14:30",
     ],
 )
 def test_spellings_of_one_moment(written):
@@ -120,6 +127,7 @@ def test_spellings_of_one_moment(written):
     [
         (dated("13/02/2024", "02/13/2024"), "line 3: .* another order"),
         (dated("2024-02-01", "2024-02-30"), "line 3: '2024-02-30' is not"),
+        (dated("2024-02-01", "2024/13/02"), "line 3: '2024/13/02' is not"),
         (dated("2024-02-01", "Feb 2024"), "line 3: 'Feb 2024' is not a whole date"),
         (dated("2024-02-01", "2024-02-13 09:00 IST"), "line 3"),
         (TABLE + "Late,,,11\n", "line 4: priority must be"),
@@ -133,7 +141,7 @@ def test_spellings_of_one_moment(written):
         ("text\n", "no notes or messages"),
         ("text,Text\none,two\n", "line 1: two columns"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_broken_table_imports_nothing(load, bank, content, message):
     with pytest.raises(InvalidInputError, match=f"notes.csv.*{message}.*Nothing was imported"):

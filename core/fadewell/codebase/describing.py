@@ -60,10 +60,12 @@ def _symbols(path: PurePosixPath, text: str) -> list[Symbol]:
 
 
 def _sections(text: str) -> Iterator[Symbol]:
-    for line, headings, blocks in ((s.line, s.headings, s.blocks) for s in sections(text)):
-        if blocks:
-            about = "\n\n".join(block.text for block in blocks)
-            yield Symbol("section" if headings else "file", " > ".join(headings), line, "", about)
+    for section in sections(text):
+        if section.blocks:
+            sort, name = "section" if section.headings else "file", " > ".join(section.headings)
+            yield Symbol(
+                sort, name, section.line, about="\n\n".join(b.text for b in section.blocks)
+            )
 
 
 def _text(path: str, symbol: Symbol) -> str:

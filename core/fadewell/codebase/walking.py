@@ -33,7 +33,7 @@ _SECRET_DATA = re.compile(
     r"(?:(?:[._-].*)?\.(?:json|ya?ml|toml|ini|cfg|conf|txt|csv|xml|properties))?"
 )
 # A file may be swapped for a link or a pipe after it was listed.
-_CAREFULLY = os.O_RDONLY | sum(getattr(os, f"O_{n}", 0) for n in ("NOFOLLOW", "NONBLOCK", "BINARY"))
+_OPEN_FLAGS = sum(getattr(os, f"O_{n}", 0) for n in ("RDONLY", "NOFOLLOW", "NONBLOCK", "BINARY"))
 
 
 class Skipped(Exception):
@@ -81,7 +81,7 @@ def _bytes(path: Path) -> bytes:
     if not stat.S_ISREG(mode):
         reason = "unreadable folder" if stat.S_ISDIR(mode) else "not a regular file"
         raise Skipped("a link" if stat.S_ISLNK(mode) else reason)
-    with os.fdopen(os.open(path, _CAREFULLY), "rb") as file:
+    with os.fdopen(os.open(path, _OPEN_FLAGS), "rb") as file:
         data = file.read(MAX_FILE_BYTES + 1) or b""
     if len(data) > MAX_FILE_BYTES:
         raise Skipped(f"over {MAX_FILE_BYTES:,} bytes")
@@ -90,14 +90,14 @@ def _bytes(path: Path) -> bytes:
 
 def _inherited(root: Path) -> list[_Rules]:
     """The rules from above, when the project is part of a repository that does not ignore it."""
-    line = [root, *root.parents]
-    top = next((index for index, folder in enumerate(line) if (folder / ".git").exists()), None)
+    upwards = [root, *root.parents]
+    top = next((index for index, folder in enumerate(upwards) if (folder / ".git").exists()), None)
     if top is None:
         return []
-    rules = _rules(line[top], line[top] / ".git" / "info" / "exclude")
+    rules = _rules(upwards[top], upwards[top] / ".git" / "info" / "exclude")
     for index in range(top, 0, -1):
-        rules += _rules(line[index], line[index] / ".gitignore")
-        if _git_ignores(line[index - 1], True, rules):
+        rules += _rules(upwards[index], upwards[index] / ".gitignore")
+        if _git_ignores(upwards[index - 1], True, rules):
             return []
     return rules
 

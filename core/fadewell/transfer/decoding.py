@@ -14,7 +14,7 @@ from typing import IO
 from fadewell.errors import InvalidInputError
 from fadewell.runtime.decoding import decode
 
-Place = int | str  # A line, perhaps with more: "12, item 3".
+FilePlace = int | str  # A line, perhaps with more: "12, item 3".
 
 _BLOCK = 1 << 20
 _FENCE = re.compile(r"(\s*)```\w*")
@@ -24,13 +24,13 @@ _ADVICE = "Or pass its `encoding`, such as cp1250, shift_jis or utf-16-le."
 class Fault(InvalidInputError):
     """Something wrong at one place in the file. The importer adds the file's name."""
 
-    def __init__(self, place: Place, cause: object) -> None:
+    def __init__(self, place: FilePlace, cause: object) -> None:
         super().__init__(f"line {place}: {cause}")
         self.cause = str(cause)
 
 
 @contextmanager
-def located(place: Place) -> Iterator[None]:
+def located(place: FilePlace) -> Iterator[None]:
     """Say where in the file a refused value stands."""
     try:
         yield

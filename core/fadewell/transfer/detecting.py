@@ -57,7 +57,7 @@ _HTML = "HTML is not read. Export the chat again as JSON."
 
 
 @dataclass
-class Selection:
+class ChosenFiles:
     path: Path
     files: dict[PurePath, TextFile]
     chosen: list[tuple[TextFile, Format]] = field(default_factory=list)
@@ -86,8 +86,8 @@ class Selection:
             raise InvalidInputError(in_file(self.label(file), error)) from None
 
 
-def select(path: Path, listing: Files, stated: Format | None) -> Selection:
-    selection = Selection(path, {file.path: file for file in listing.under(path)})
+def select(path: Path, listing: Files, stated: Format | None) -> ChosenFiles:
+    selection = ChosenFiles(path, {file.path: file for file in listing.under(path)})
     if selection.has_folder:
         _choose_among(selection, listing, stated)
     else:
@@ -131,7 +131,7 @@ def _detected(file: TextFile, named: Format | None) -> Format | None:
     return json_files.FORMAT if is_json else named
 
 
-def _choose_among(selection: Selection, listing: Files, stated: Format | None) -> None:
+def _choose_among(selection: ChosenFiles, listing: Files, stated: Format | None) -> None:
     files = list(selection.files.values())
     if stated is obsidian.FORMAT or (not stated and any(map(_is_setting, files))):
         notes = (f for f in files if _suffix_format(f) is obsidian.MARKDOWN and not _is_setting(f))
@@ -164,7 +164,7 @@ def _formats(files: list[TextFile]) -> Iterator[tuple[TextFile, Format]]:
             yield file, EXPORT if is_export(file) else _detected(file, named) or named
 
 
-def _exports_in_zips(selection: Selection, listing: Files) -> list[tuple[TextFile, Format]]:
+def _exports_in_zips(selection: ChosenFiles, listing: Files) -> list[tuple[TextFile, Format]]:
     """A large export comes as several zips, in a folder or in one more zip. We go no deeper."""
     found = []
     zips = [file for file in selection.files.values() if file.path.suffix.lower() == ".zip"]

@@ -6,7 +6,6 @@ from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from fadewell.calls import checks
 from fadewell.calls.operation import BankParts
@@ -14,36 +13,23 @@ from fadewell.config import Config
 from fadewell.errors import InvalidInputError
 from fadewell.runtime.zones import Calendar
 from fadewell.transfer import restoring
+from fadewell.transfer.checking import ImportReader
 from fadewell.transfer.decoding import in_file, known_encoding
 from fadewell.transfer.detecting import EXPORT, FORMATS, select
 from fadewell.transfer.files import ZIP_ERRORS, Files
 from fadewell.transfer.formats.moments import DateOrder
-from fadewell.transfer.job import Job
-from fadewell.transfer.reading import Reading
+from fadewell.transfer.job import ImportRequest, Job
 from fadewell.transfer.report import ImportReport
 from fadewell.transfer.storing import store
-from fadewell.transfer.surveying import Users, survey, survey_export
+from fadewell.transfer.surveying import survey, survey_export
 from fadewell.upkeep.reindexing import Progress
 
 BULK_FROM = 10_000  # Messages and notes. The index of so many would share memory with the models.
 _REINDEX = "Run `fadewell reindex` next, or the first search or write will take that time."
 
 
-class Request(NamedTuple):
-    """A path, and what the caller knows about it."""
-
-    path: Path
-    user_id: str | None = None
-    namespace: str | None = None
-    format: str | None = None
-    encoding: str | None = None
-    date_order: str | None = None
-    me: str | None = None
-    default_user: str | None = None  # For files that name no user.
-
-
 def import_path(
-    parts: BankParts, moment: datetime, request: Request, progress: Progress | None
+    parts: BankParts, moment: datetime, request: ImportRequest, progress: Progress | None
 ) -> ImportReport:
     with ExitStack() as stack:
         report, store = _check(stack, parts.config, moment, request, sample=False)
@@ -54,14 +40,14 @@ def import_path(
     return report
 
 
-def dry_run(config: Config, moment: datetime, request: Request) -> ImportReport:
+def dry_run(config: Config, moment: datetime, request: ImportRequest) -> ImportReport:
     """What an import would find. It needs no store and no model."""
     with ExitStack() as stack:
         return _check(stack, config, moment, request, sample=True)[0]
 
 
 def _check(
-    stack: ExitStack, config: Config, moment: datetime, request: Request, *, sample: bool
+    stack: ExitStack, config: Config, moment: datetime, request: ImportRequest, *, sample: bool
 ) -> tuple[ImportReport, Callable[[Job], None]]:
     """Read and check everything. Returns what was found, and the step that stores it."""
     _check_options(request)
@@ -79,16 +65,15 @@ def _check(
             report.encoding = file.encoding
             return report, lambda job: restoring.restore(job, file, outlines)
         zone = Calendar.of(moment, config.zone).zone
-        is_stated, masks = request.format is not None, config.writing.mask_secrets
-        reading = Reading(selection, is_stated, request.date_order, request.me, zone, masks)
-        user_for = survey(reading, report, Users(user_id, request.default_user), sample)
+        reader = ImportReader(selection, request, zone, config.writing.mask_secrets)
+        user_for = survey(reader, report, sample)
         read = (file for file, _ in selection.chosen if file.was_read)
         report.encoding = ", ".join(dict.fromkeys(file.encoding for file in read))
-        report.left_out = [selection.label(f) for f in [*reading.refused, *selection.left_out]]
-        return report, partial(store, reading=reading, user_for=user_for)
+        report.left_out = [selection.label(f) for f in [*reader.refused, *selection.left_out]]
+        return report, partial(store, reader=reader, user_for=user_for)
 
 
-def _check_options(request: Request) -> None:
+def _check_options(request: ImportRequest) -> None:
     names = {"The user id": request.user_id, "namespace": request.namespace, "me": request.me}
     for what, name in (names | {"The default user id": request.default_user}).items():
         if name is not None:

@@ -1,8 +1,10 @@
-"""One import: where it goes, and how far it has come."""
+"""One import: what was asked for, and how far it has come."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
 
 from fadewell.calls.operation import BankParts, Operation
 from fadewell.records import Action, Saved
@@ -10,6 +12,19 @@ from fadewell.runtime.zones import Calendar
 from fadewell.storage.ledger import ScopeName
 from fadewell.transfer.report import ImportReport
 from fadewell.upkeep.reindexing import Progress
+
+
+class ImportRequest(NamedTuple):
+    """A path, and what the caller knows about it."""
+
+    path: Path
+    user_id: str | None = None
+    namespace: str | None = None
+    format: str | None = None
+    encoding: str | None = None
+    date_order: str | None = None
+    me: str | None = None
+    default_user: str | None = None  # For files that name no user.
 
 
 @dataclass

@@ -14,9 +14,9 @@ from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import ScopeName, Tables
 from fadewell.text.digest import digest
 from fadewell.text.speakers import ME, OTHER
-from fadewell.transfer.formats.content import Chat, FoundNote
+from fadewell.transfer.checking import ImportReader
+from fadewell.transfer.formats.content import FoundChat, FoundNote
 from fadewell.transfer.job import Job
-from fadewell.transfer.reading import Reading
 from fadewell.transfer.surveying import UserFor
 from fadewell.writing.commit import commit
 from fadewell.writing.drafts import draft_turn
@@ -28,7 +28,7 @@ _PAGE = 256
 _LONGEST_LABEL = checks.MAX_NAME_CHARS - 20
 
 
-def store(job: Job, reading: Reading, user_for: UserFor) -> None:
+def store(job: Job, reader: ImportReader, user_for: UserFor) -> None:
     """Conversations are stored as they are read. Notes are small, and are gathered first."""
     job.total = job.report.found
     notes: defaultdict[str, list[FoundNote]] = defaultdict(list)
@@ -37,8 +37,8 @@ def store(job: Job, reading: Reading, user_for: UserFor) -> None:
     def operation(user: str) -> Operation:
         return job.operation(ScopeName(user, job.namespace or "default"))
 
-    def chats() -> Iterator[Chat]:
-        for format, content in reading:
+    def chats() -> Iterator[FoundChat]:
+        for format, content in reader:
             for found in content.notes:
                 if user := user_for(format, found.owner):
                     notes[user].append(found)
@@ -49,14 +49,14 @@ def store(job: Job, reading: Reading, user_for: UserFor) -> None:
             if user not in threads:
                 with operation(user).read() as tables:
                     threads[user] = set(tables.threads.names())
-            _store_chat(job, operation(user), chat, threads[user], knows_me=bool(reading.me))
+            _store_chat(job, operation(user), chat, threads[user], knows_me=bool(reader.request.me))
     for user, own in notes.items():
         _store_notes(job, operation(user), _new_notes(job, operation(user), own))
 
 
-def _joined(chats: Iterator[Chat]) -> Iterator[Chat]:
+def _joined(chats: Iterator[FoundChat]) -> Iterator[FoundChat]:
     """Join the small pieces of one thread, such as Slack's days, to keep the embedder busy."""
-    held: Chat | None = None
+    held: FoundChat | None = None
     for chat in chats:
         if held and len(held.turns) < _PAGE and _continues(held, chat):
             held.turns += chat.turns
@@ -68,7 +68,7 @@ def _joined(chats: Iterator[Chat]) -> Iterator[Chat]:
         yield held
 
 
-def _continues(earlier: Chat, later: Chat) -> bool:
+def _continues(earlier: FoundChat, later: FoundChat) -> bool:
     is_dated = all(turn.at for _, turn in [*earlier.turns, *later.turns])
     return (
         is_dated and bool(later.name) and (earlier.name, earlier.owner) == (later.name, later.owner)
@@ -76,20 +76,22 @@ def _continues(earlier: Chat, later: Chat) -> bool:
 
 
 def _new_notes(job: Job, op: Operation, found: list[FoundNote]) -> list[Note]:
-    """Leave out the notes that a store of format 1 took as written, with bare times in UTC."""
-    written = {
-        index: replace(note, at=note.at and note.at.replace(tzinfo=note.at.tzinfo or UTC))
-        for index, (*_, note) in enumerate(found)
-        if note and note != found[index].note
-    }
-    ids = find_stored_once(op, list(written.values()))
-    known = {index for index, id in zip(written, ids, strict=True) if id}
+    """Leave out the notes that an older store took in another form."""
+    known: set[int] = set()
+    for forms in ([each.as_written for each in found], [each.untitled for each in found]):
+        older = {  # Format 1 took a time with no zone as UTC.
+            index: replace(note, at=note.at and note.at.replace(tzinfo=note.at.tzinfo or UTC))
+            for index, note in enumerate(forms)
+            if note and note != found[index].note
+        }
+        ids = find_stored_once(op, list(older.values()))
+        known |= {index for index, id in zip(older, ids, strict=True) if id}
     if known:
         job.count(0, len(known))
     return [each.note for index, each in enumerate(found) if index not in known]
 
 
-def _new_turns(job: Job, tables: Tables, chat: Chat, threads: set[int]) -> list[Turn]:
+def _new_turns(job: Job, tables: Tables, chat: FoundChat, threads: set[int]) -> list[Turn]:
     """Leave out the turns that a store of format 1 holds under other names."""
     known: set[tuple[str, str]] = set()
     for thread in {thread for thread, _ in chat.earlier.values() if digest(thread) in threads}:
@@ -112,7 +114,9 @@ def _store_notes(job: Job, op: Operation, notes: list[Note]) -> None:
             stored[note.text].append(note)
 
 
-def _store_chat(job: Job, op: Operation, chat: Chat, threads: set[int], *, knows_me: bool) -> None:
+def _store_chat(
+    job: Job, op: Operation, chat: FoundChat, threads: set[int], *, knows_me: bool
+) -> None:
     with op.read() as tables:
         if not (turns := _new_turns(job, tables, chat, threads)):
             return
@@ -121,10 +125,10 @@ def _store_chat(job: Job, op: Operation, chat: Chat, threads: set[int], *, knows
     for start in range(0, len(turns), _PAGE):
         page = turns[start : start + _PAGE]
         saved = add_turns(op, page, thread)
-        job.count_saved(_recast(op, thread, page, saved) if knows_me else saved)
+        job.count_saved(_mend_roles(op, thread, page, saved) if knows_me else saved)
 
 
-def _recast(op: Operation, thread: str, turns: list[Turn], saved: list[Saved]) -> list[Saved]:
+def _mend_roles(op: Operation, thread: str, turns: list[Turn], saved: list[Saved]) -> list[Saved]:
     """Store anew the turns that an earlier import, with no `me` or another, gave the wrong role."""
     known = {
         one.id: turn
@@ -132,7 +136,7 @@ def _recast(op: Operation, thread: str, turns: list[Turn], saved: list[Saved]) -
         if one.action is Action.UNCHANGED and turn.role in (ME, OTHER)
     }
     with op.read() as tables:
-        miscast = [
+        mistaken = [
             row for row in tables.memories.with_ids(known) if row.speaker.role != known[row.id].role
         ]
     drafts = [
@@ -143,7 +147,7 @@ def _recast(op: Operation, thread: str, turns: list[Turn], saved: list[Saved]) -
             pinned=old.trace.pinned,
             fades=old.trace.fades,
         )
-        for old in miscast
+        for old in mistaken
         if (draft := draft_turn(op, replace(known[old.id], text=old.text), thread))
     ]
     if not drafts:
@@ -156,7 +160,7 @@ def _recast(op: Operation, thread: str, turns: list[Turn], saved: list[Saved]) -
     return [again.get(one.id, one) for one in saved]
 
 
-def _thread_for(tables: Tables, threads: set[int], chat: Chat, turns: list[Turn]) -> str:
+def _thread_for(tables: Tables, threads: set[int], chat: FoundChat, turns: list[Turn]) -> str:
     """The thread that an earlier import of this conversation made, or else a new one.
 
     A thread is named after all that it first held. So a log that has grown since finds its

@@ -91,8 +91,9 @@ def _preview(session: Session, path: Path, options: dict[str, Any]) -> "ImportRe
     from fadewell.runtime.clock import system_clock
     from fadewell.transfer import importing
     from fadewell.transfer.decoding import file_path
+    from fadewell.transfer.job import ImportRequest
 
-    request = importing.Request(file_path(path), default_user=DEFAULT_USER, **options)
+    request = ImportRequest(file_path(path), default_user=DEFAULT_USER, **options)
     config = load_config(session.config, session.folder)
     with _checking():
         return importing.dry_run(config, system_clock(), request)

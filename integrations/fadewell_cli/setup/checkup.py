@@ -14,7 +14,7 @@ _INDEX_PROBLEM = "vector index"
 
 
 @dataclass
-class Findings:
+class Checkup:
     fixed: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -31,37 +31,37 @@ def config_file(scope: Scope) -> Path | None:
     return scope.config or (scope.folder / CONFIG_FILE if scope.folder else None)
 
 
-def examine(scope: Scope, fix: bool) -> Findings:
-    findings = Findings()
+def examine(scope: Scope, fix: bool) -> Checkup:
+    checkup = Checkup()
     try:
-        _examine_store(scope, findings, fix)
+        _examine_store(scope, checkup, fix)
         if path := config_file(scope):
-            _examine_config(path, findings, fix)
+            _examine_config(path, checkup, fix)
     except FadewellError as error:
-        findings.problems.append(str(error))
-    return findings
+        checkup.problems.append(str(error))
+    return checkup
 
 
-def _examine_store(scope: Scope, findings: Findings, fix: bool) -> None:
+def _examine_store(scope: Scope, checkup: Checkup, fix: bool) -> None:
     """A change of embedding model is left to `reindex`: it may be a slip in the config."""
     bank = scope.bank if fix else scope.existing_bank
     if fix:
         bank.flush()
-    findings.problems = bank.check()
-    if fix and any(_INDEX_PROBLEM in problem for problem in findings.problems):
+    checkup.problems = bank.check()
+    if fix and any(_INDEX_PROBLEM in problem for problem in checkup.problems):
         with progress_bar("Embedding") as advance:
             bank.reindex(progress=advance)
-        findings.fixed.append("Rebuilt the vector index.")
-        findings.problems = bank.check()
+        checkup.fixed.append("Rebuilt the vector index.")
+        checkup.problems = bank.check()
     if advice := multilingual.suggestion(bank):
-        findings.notes.append(advice)
+        checkup.notes.append(advice)
 
 
-def _examine_config(path: Path, findings: Findings, fix: bool) -> None:
+def _examine_config(path: Path, checkup: Checkup, fix: bool) -> None:
     missing = settings.missing_sections(path)
     names = ", ".join(f"[{name}]" for name in missing)
     if missing and fix:
         settings.add_sections(path, missing)
-        findings.fixed.append(f"Added {names} to {path}.")
+        checkup.fixed.append(f"Added {names} to {path}.")
     elif missing:
-        findings.notes.append(f"{path} lacks {names}. Defaults apply, and --fix writes them out.")
+        checkup.notes.append(f"{path} lacks {names}. Defaults apply, and --fix writes them out.")

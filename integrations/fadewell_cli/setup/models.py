@@ -7,16 +7,9 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from fadewell.runtime.downloads import PATIENCE
 from fadewell_cli.terminal import warn
 
-_SECONDS = 300
-# Like `python -m`, with a timeout: spaCy would wait for ever for a proxy that never answers.
-_RUN_MODULE = f"""
-import functools, requests, runpy, sys
-requests.get = functools.partial(requests.get, timeout={PATIENCE})
-runpy.run_module(sys.argv.pop(1), run_name="__main__")
-"""
+_SECONDS = 300  # spaCy itself would wait for ever for a proxy that never answers.
 
 
 def fetch_spacy_model(name: str) -> None:
@@ -31,7 +24,7 @@ def fetch_spacy_model(name: str) -> None:
 
 def _download(name: str) -> bool:
     """In a process of its own, since spaCy's command prints to stdout and exits on failure."""
-    command = [sys.executable, "-P", "-c", _RUN_MODULE, "spacy", "download", name]
+    command = [sys.executable, "-P", "-m", "spacy", "download", name]
     env = os.environ | {"UV_PYTHON": sys.executable}  # Without pip, spaCy leaves the choice to uv.
     try:
         done = subprocess.run(

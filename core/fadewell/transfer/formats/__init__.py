@@ -2,5 +2,6 @@
 
 Start at `content.py`, the interface, and `open_webui.py`, the shortest reader. Readers share
 `json_values` and `markdown` for syntax, `fields` and `items` for columns and keys, `moments` and
-`phone_times` for dates, `branches` for trees of messages, and `people` for speakers.
+`phone_times` for dates, `branches` for trees of messages, `people` for speakers, and
+`note_files` for the subjects of notes.
 """

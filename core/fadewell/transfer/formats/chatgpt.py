@@ -6,12 +6,11 @@ from functools import partial
 from typing import Any
 
 from fadewell.records import Turn
-from fadewell.transfer.decoding import Place, TextFile
+from fadewell.transfer.decoding import FilePlace, TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.branches import shown_branch
-from fadewell.transfer.formats.content import Content, Format, Glance, Source, turn_key
+from fadewell.transfer.formats.content import Content, Format, Glance, ImportSource, tidied_turn
 from fadewell.transfer.formats.json_values import numbered, parse, records
-from fadewell.transfer.formats.moments import lone_moment
 
 _SHOWN_CONTENT = ("text", "multimodal_text")
 _NAMES = ("conversation_id", "id", "title")
@@ -27,14 +26,16 @@ def recognises(glance: Glance) -> bool:
     return any(key.startswith("mapping.") and key.endswith(".message") for key in glance.keys)
 
 
-def read(file: TextFile, source: Source) -> Iterator[Content]:
+def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     for place, conversation in records(file):
         content = Content()
         add_conversation(content, place, conversation, source)
         yield content
 
 
-def add_conversation(content: Content, place: Place, conversation: Any, source: Source) -> None:
+def add_conversation(
+    content: Content, place: FilePlace, conversation: Any, source: ImportSource
+) -> None:
     with content.skipping_damage(place):
         nodes = conversation["mapping"]
         branch = shown_branch(nodes, "parent", conversation.get("current_node"), _time_of)
@@ -48,7 +49,7 @@ def _time_of(node: Any) -> float:
     return 0 if isinstance(time, str) else float(time or 0)
 
 
-def _turn(conversation: Any, source: Source, message: Any) -> Turn | None:
+def _turn(conversation: Any, source: ImportSource, message: Any) -> Turn | None:
     role, content = fields.speaking_role(message["author"]["role"]), message.get("content") or {}
     if (
         role is None
@@ -58,16 +59,9 @@ def _turn(conversation: Any, source: Source, message: Any) -> Turn | None:
     ):
         return None
     written = fields.to_text(content.get("parts"))
-    time = message.get("create_time") or conversation.get("create_time")
-    at = lone_moment(time, source.date_order)
-    return Turn(
-        role,
-        _LEFTOVER.sub("", _WIDGET.sub(_widget_words, written)).strip(),
-        at,
-        id=turn_key(role, written, at),
-        role=role,
-        metadata=fields.titled(conversation.get("title")),
-    )
+    text = _LEFTOVER.sub("", _WIDGET.sub(_widget_words, written)).strip()
+    at = source.moment(message.get("create_time") or conversation.get("create_time"))
+    return tidied_turn(role, written, text, at, fields.titled(conversation.get("title")))
 
 
 def _widget_words(widget: re.Match[str]) -> str:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from fadewell.records import Turn
-from fadewell.transfer.decoding import Place, TextFile
+from fadewell.transfer.decoding import FilePlace, TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.branches import shown_branch
 from fadewell.transfer.formats.content import (
@@ -16,11 +16,10 @@ from fadewell.transfer.formats.content import (
     Format,
     FoundNote,
     Glance,
-    Source,
-    turn_key,
+    ImportSource,
+    tidied_turn,
 )
 from fadewell.transfer.formats.json_values import numbered, records
-from fadewell.transfer.formats.moments import lone_moment
 from fadewell.transfer.formats.prose import markdown_notes
 
 _MEMORY_KEYS = frozenset({"conversations_memory", "project_memories", "memory_files"})
@@ -38,7 +37,7 @@ def recognises(glance: Glance) -> bool:
     return has_chats or bool(glance.keys & _MEMORY_KEYS)
 
 
-def read(file: TextFile, source: Source) -> Iterator[Content]:
+def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     for place, record in records(file):
         content = Content()
         with content.skipping_damage(place):
@@ -65,19 +64,13 @@ def _shown(conversation: Any) -> list[Any]:
     return shown_branch(nodes, _PARENT, current, lambda message: str(message.get("created_at")))
 
 
-def _turn(conversation: Any, source: Source, message: Any) -> Turn | None:
+def _turn(conversation: Any, source: ImportSource, message: Any) -> Turn | None:
     if (role := fields.speaking_role(message["sender"])) is None:
         return None
-    at = lone_moment(message.get("created_at") or conversation.get("created_at"), source.date_order)
+    at = source.moment(message.get("created_at") or conversation.get("created_at"))
     words = _spoken(message)
-    return Turn(
-        role,
-        _UNSAID.sub("", words).strip(),
-        at,
-        id=turn_key(role, fields.to_text(message.get("text")) or words, at),
-        role=role,
-        metadata=fields.titled(conversation.get("name")),
-    )
+    written, text = fields.to_text(message.get("text")) or words, _UNSAID.sub("", words).strip()
+    return tidied_turn(role, written, text, at, fields.titled(conversation.get("name")))
 
 
 def _spoken(message: Any) -> str:
@@ -94,7 +87,7 @@ def _spoken(message: Any) -> str:
     return text
 
 
-def _memories(place: Place, record: Any, source: Source) -> Iterator[FoundNote]:
+def _memories(place: FilePlace, record: Any, source: ImportSource) -> Iterator[FoundNote]:
     """Each is a page of Markdown: one for the account, one for each project, and files."""
     owner = str(record["account_uuid"]) if record.get("account_uuid") else None
     projects = record.get("project_memories") or {}
@@ -104,7 +97,7 @@ def _memories(place: Place, record: Any, source: Source) -> Iterator[FoundNote]:
         metadata = {"note": PurePosixPath(file["path"]).stem}
         pages.append((file.get("content"), metadata, file.get("updated_at")))
     for text, metadata, changed in pages:
-        at = lone_moment(changed, source.date_order)
+        at = source.moment(changed)
         for _, note in markdown_notes(_BOLD_LINE.sub(r"# \1", source.mask(fields.to_text(text)))):
             yield FoundNote(place, replace(note, metadata=metadata, at=at), owner)
 

@@ -6,11 +6,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from fadewell.records import Turn
-from fadewell.transfer.decoding import Place, TextFile
+from fadewell.transfer.decoding import FilePlace, TextFile
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Chat, Content, Format, Glance, Source, turn_key
+from fadewell.transfer.formats.content import (
+    Content,
+    Format,
+    FoundChat,
+    Glance,
+    ImportSource,
+    tidied_turn,
+)
 from fadewell.transfer.formats.json_values import parse, records
-from fadewell.transfer.formats.moments import lone_moment
 
 _OWN_KEYS = frozenset({"parentUuid", "leafUuid", "isSidechain", "isSnapshotUpdate"})
 _NOT_SPOKEN = """
@@ -31,10 +37,10 @@ def recognises(glance: Glance) -> bool:
     )
 
 
-def read(file: TextFile, source: Source) -> Iterator[Content]:
+def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     content = Content()
-    sessions: defaultdict[str, list[tuple[Place, Any]]] = defaultdict(list)
-    seen = source.kept.setdefault("uuids", set())  # A resumed session repeats the earlier lines.
+    sessions: defaultdict[str, list[tuple[FilePlace, Any]]] = defaultdict(list)
+    seen = source.cache.setdefault("uuids", set())  # A resumed session repeats the earlier lines.
     for place, line in _lines(file, content):
         with content.skipping_damage(place):
             turn = _turn(line, source)
@@ -45,11 +51,11 @@ def read(file: TextFile, source: Source) -> Iterator[Content]:
             if line.get("uuid"):
                 seen.add(mark)
             sessions[str(line.get("sessionId") or file.path.stem)].append((place, turn))
-    content.chats = [Chat(name, turns) for name, turns in sessions.items()]
+    content.chats = [FoundChat(name, turns) for name, turns in sessions.items()]
     yield content
 
 
-def _lines(file: TextFile, content: Content) -> Iterator[tuple[Place, Any]]:
+def _lines(file: TextFile, content: Content) -> Iterator[tuple[FilePlace, Any]]:
     """A session that is running, or was killed, leaves a line half written."""
     if not re.match(r'\s*\{ *"', file.head()):
         yield from records(file)
@@ -61,7 +67,7 @@ def _lines(file: TextFile, content: Content) -> Iterator[tuple[Place, Any]]:
             yield number, value
 
 
-def _turn(line: Any, source: Source) -> Turn | None:
+def _turn(line: Any, source: ImportSource) -> Turn | None:
     role, message = line.get("type"), line.get("message")
     attachment = line.get("attachment") or {}
     if attachment.get("type") == "queued_command":  # Typed while the assistant was at work.
@@ -76,9 +82,8 @@ def _turn(line: Any, source: Source) -> Turn | None:
     written = fields.to_text(message["content"])
     text = _PROGRAM_BLOCK.sub("", written).strip() if role == "user" else written
     metadata = {"folder": line["cwd"]} if line.get("cwd") else {}
-    at = lone_moment(line.get("timestamp"), source.date_order)
-    key = turn_key(role, written, at)
-    return Turn(role, text, at, id=key, role=role, metadata=metadata) if text else None
+    at = source.moment(line.get("timestamp"))
+    return tidied_turn(role, written, text, at, metadata) if text else None
 
 
 FORMAT = Format(

@@ -4,51 +4,50 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from fadewell.errors import InvalidInputError
 from fadewell.records import Note, Turn
 from fadewell.text.digest import digest
-from fadewell.transfer.decoding import Place, TextFile
+from fadewell.transfer.decoding import FilePlace, TextFile
+from fadewell.transfer.formats.moments import lone_moment
 from fadewell.transfer.formats.people import People
 
 
-class Item(NamedTuple):
-    """A row of a table or an object of a JSON file, under the file's own names."""
-
-    place: Place
-    fields: dict[str, Any]
-
-
 class FoundNote(NamedTuple):
-    place: Place
+    place: FilePlace
     note: Note
     owner: str | None = None  # The user whom the file names for it.
-    as_written: Note | None = None  # Untidied and unmasked, as stores of format 1 may know it.
+    # Older stores know a note in another form, and it must not come back if it was forgotten.
+    as_written: Note | None = None  # In format 1: untidied and unmasked.
+    untitled: Note | None = None  # In format 2: without its file's name.
 
 
 @dataclass
-class Chat:
+class FoundChat:
     name: str | None
-    turns: list[tuple[Place, Turn]] = field(default_factory=list)
+    turns: list[tuple[FilePlace, Turn]] = field(default_factory=list)
     owner: str | None = None
     # The thread and the id under which a store of format 1 holds a turn, where those differ.
-    earlier: dict[Place, tuple[str, str]] = field(default_factory=dict)
+    earlier: dict[FilePlace, tuple[str, str]] = field(default_factory=dict)
 
     def sort_by_time(self) -> None:
         self.turns.sort(key=lambda pair: pair[1].at.timestamp() if pair[1].at else 0)
 
 
 def turn_key(speaker: str, text: str, at: datetime | None) -> str:
-    """What a turn is recognised by, whatever the user's zone.
-
-    A reader that tidies a text gives the key of the untidied one as the turn's id, so that
-    tidying it in another way never makes it a new turn.
-    """
+    """What a turn is recognised by, whatever the user's zone."""
     seconds = "" if at is None else str(at.replace(tzinfo=at.tzinfo or UTC).timestamp())
     return str(digest(speaker, text, seconds))
+
+
+def tidied_turn(
+    role: str, written: str, text: str, at: datetime | None, metadata: dict[str, Any]
+) -> Turn:
+    """Its id comes from what was `written`, so that another way of tidying makes no new turn."""
+    return Turn(role, text, at, id=turn_key(role, written, at), role=role, metadata=metadata)
 
 
 def turn_id(key: str, seen: Counter[str]) -> str:
@@ -62,17 +61,17 @@ class Content:
     """A file's notes and conversations, or some of them. A time may still lack its zone."""
 
     notes: list[FoundNote] = field(default_factory=list)
-    chats: list[Chat] = field(default_factory=list)
+    chats: list[FoundChat] = field(default_factory=list)
     skipped: int = 0
     warnings: list[str] = field(default_factory=list)
 
-    def skip(self, place: Place, cause: object) -> None:
+    def skip(self, place: FilePlace, cause: object) -> None:
         """Leave out a record that may have mattered, and say why."""
         self.skipped += 1
         self.warnings.append(f"Skipped line {place}: {cause}")
 
     @contextmanager
-    def skipping_damage(self, place: Place) -> Iterator[None]:
+    def skipping_damage(self, place: FilePlace) -> Iterator[None]:
         """One record that is not as its app writes it must not cost the whole export."""
         try:
             yield
@@ -86,12 +85,12 @@ class Content:
     def add_chat(
         self,
         name: object,
-        messages: list[tuple[Place, Any]],
+        messages: list[tuple[FilePlace, Any]],
         to_turn: Callable[[Any], Turn | None],
         owner: object = None,
     ) -> None:
         """Add a conversation. `to_turn` gives None for what nobody said, such as a service line."""
-        chat = Chat(str(name) if name else None, owner=str(owner) if owner else None)
+        chat = FoundChat(str(name) if name else None, owner=str(owner) if owner else None)
         self.chats.append(chat)
         for place, message in messages:
             with self.skipping_damage(place):
@@ -102,7 +101,7 @@ class Content:
 
 
 @dataclass
-class Source:
+class ImportSource:
     """What the files of one format share while they are read."""
 
     files: Mapping[PurePath, TextFile]  # All in the folder or zip, whatever their format.
@@ -111,7 +110,10 @@ class Source:
     has_folder: bool  # A folder or a zip was given, and not one file.
     format_is_stated: bool
     people: People
-    kept: dict[object, Any] = field(default_factory=dict)  # What a reader needs again.
+    cache: dict[object, Any] = field(default_factory=dict)  # What a reader needs again.
+
+    def moment(self, value: object, zone: tzinfo | None = None) -> datetime | None:
+        return lone_moment(value, self.date_order, zone)
 
 
 class Glance(NamedTuple):
@@ -127,7 +129,7 @@ class Glance(NamedTuple):
 
 class Format(NamedTuple):
     name: str
-    read: Callable[[TextFile, Source], Iterator[Content]]
+    read: Callable[[TextFile, ImportSource], Iterator[Content]]
     recognises: Callable[[Glance], object] = lambda glance: False
     suffixes: tuple[str, ...] = ()  # For a format that is told by the file's name.
     # A pattern for the path of such a file within an export as downloaded. The export's other

@@ -8,11 +8,11 @@ from pathlib import PurePath
 from typing import Any
 
 from fadewell.records import Turn
-from fadewell.transfer.decoding import Place, TextFile, unfenced
+from fadewell.transfer.decoding import FilePlace, TextFile, unfenced
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Content, Format, Glance, Source
+from fadewell.transfer.formats.content import Content, Format, Glance, ImportSource
 from fadewell.transfer.formats.json_values import numbered, records
-from fadewell.transfer.formats.moments import lone_moment, settle_order, to_moment
+from fadewell.transfer.formats.moments import settle_order, to_moment
 from fadewell.transfer.formats.tables import has_columns, table_items
 
 _SPOKEN = ("default", "reply", "0", "19", "20", "23")  # The last two answer an app's commands.
@@ -36,7 +36,7 @@ def recognises(glance: Glance) -> bool:
     )
 
 
-def read(file: TextFile, source: Source) -> Iterator[Content]:
+def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     content = Content()
     if not _JSON_START.match(unfenced(file.head())):
         rows, content.warnings = table_items(file)
@@ -53,14 +53,14 @@ def _is_channel(record: object) -> bool:
     return isinstance(record, dict) and "messages" in record
 
 
-def _add_channel(content: Content, place: Place, export: Any, source: Source) -> None:
+def _add_channel(content: Content, place: FilePlace, export: Any, source: ImportSource) -> None:
     with content.skipping_damage(place):
         channel, messages = export["channel"], numbered(place, export["messages"])
         name = f"discord-{channel.get('id') or channel['name']}"
         content.add_chat(name, messages, partial(_exported_turn, channel.get("name"), source))
 
 
-def _exported_turn(channel: object, source: Source, message: Any) -> Turn | None:
+def _exported_turn(channel: object, source: ImportSource, message: Any) -> Turn | None:
     if fields.plain(str(message.get("type", "default"))) not in _SPOKEN:
         return None
     author = message["author"]
@@ -70,12 +70,12 @@ def _exported_turn(channel: object, source: Source, message: Any) -> Turn | None
     if not text and author.get("isBot"):  # A person's embeds are only the previews of links.
         embeds = message.get("embeds") or []
         text = [embed.get(key) for embed in embeds for key in ("title", "description")]
-    at = lone_moment(message["timestamp"], source.date_order)
+    at = source.moment(message["timestamp"])
     return Turn(speaker, _shown(text), at, role=role, metadata=fields.titled(channel))
 
 
 def _add_rows(
-    content: Content, file: TextFile, found: list[tuple[Place, Any]], source: Source
+    content: Content, file: TextFile, found: list[tuple[FilePlace, Any]], source: ImportSource
 ) -> None:
     """Rows are either the package's or DiscordChatExporter's. Only the latter name an author."""
     rows = [(place, _plain_keys(row)) for place, row in found]
@@ -97,7 +97,7 @@ def _add_rows(
     content.chats[-1].sort_by_time()  # The package has the newest first.
 
 
-def _csv_turn(row: dict[str, Any], order: str, source: Source) -> Turn | None:
+def _csv_turn(row: dict[str, Any], order: str, source: ImportSource) -> Turn | None:
     """People are told apart by name, since a spreadsheet rounds long ids until they are alike."""
     if _SERVICE_LINE.fullmatch(text := _shown(row["content"])):
         return None
@@ -110,13 +110,13 @@ def _plain_keys(row: object) -> dict[str, Any]:
     return {fields.plain(key): cell for key, cell in row.items()} if isinstance(row, dict) else {}
 
 
-def _beside(folder: PurePath, name: str, source: Source) -> dict[str, Any]:
+def _beside(folder: PurePath, name: str, source: ImportSource) -> dict[str, Any]:
     """Newer packages write their folders with a capital."""
     file = source.files.get(folder / name) or source.files.get(folder / name.capitalize())
-    if file not in source.kept:
+    if file not in source.cache:
         found = next(records(file), (1, None))[1] if file else None
-        source.kept[file] = found if isinstance(found, dict) else {}
-    record: dict[str, Any] = source.kept[file]
+        source.cache[file] = found if isinstance(found, dict) else {}
+    record: dict[str, Any] = source.cache[file]
     return record
 
 

@@ -1,22 +1,41 @@
 """Rows and JSON objects as notes, or as the turns of conversations."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from fadewell.records import Note, Turn
 from fadewell.text.speakers import is_tool
-from fadewell.transfer.decoding import Place, located
+from fadewell.transfer.decoding import FilePlace, located
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Chat, Content, FoundNote, Item, Source
+from fadewell.transfer.formats.content import Content, FoundChat, FoundNote, ImportSource
 from fadewell.transfer.formats.moments import settle_order, to_moment
 
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 _NOTE_NAMES = ("note", "notes", "memory", "fact")
 _NOTE_FIELDS = ("text", "at", "time", "tags", "kind", "priority", "pinned", "fades", "metadata")
 _NO_TEXT = 'this is no message or note: it has no "content" or "text".'
+
+
+@dataclass
+class Item:
+    """A row of a table or an object of a JSON file, under the file's own names."""
+
+    place: FilePlace
+    fields: dict[str, Any]
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The file's name for each of our fields that it has."""
+        return fields.recognise(tuple(self.fields))
+
+    @cached_property
+    def known(self) -> dict[str, Any]:
+        """The values under our names. An empty cell is as good as none."""
+        values = {field: self.fields[name] for field, name in self.names.items()}
+        return {f: v for f, v in values.items() if f == "text" or not fields.is_nothing(v)}
 
 
 class Group(NamedTuple):
@@ -27,10 +46,12 @@ class Group(NamedTuple):
     owner: object = None
 
 
-def read_groups(groups: list[Group], source: Source, content: Content | None = None) -> Content:
+def read_groups(
+    groups: list[Group], source: ImportSource, content: Content | None = None
+) -> Content:
     content = content or Content()
     items = [item for group in groups for item in group.items]
-    dates = ((item.place, _known(item).get("at")) for item in items)
+    dates = ((item.place, item.known.get("at")) for item in items)
     order = settle_order(dates, source.date_order)
     if any(map(_is_message, items)):
         _add_chats(content, groups, order, source)
@@ -41,15 +62,14 @@ def read_groups(groups: list[Group], source: Source, content: Content | None = N
 
 def _is_message(item: Item) -> bool:
     """A note may have an author or a name too, so those alone do not make a conversation."""
-    known, given = _known(item), fields.recognise(tuple(item.fields))
-    names = {field: fields.plain(given[field]) for field in known}
+    names = {field: fields.plain(item.names[field]) for field in item.known}
     if names.get("text") in _NOTE_NAMES or not names.keys() & {"role", "speaker"}:
         return False
     return (
         "role" in names
         or names["speaker"] in ("speaker", "sender", "from", "sendername", "speakername")
         or names.get("text") == "message"
-        or fields.usual_role(_name(known["speaker"])) is not None
+        or fields.usual_role(_name(item.known["speaker"])) is not None
     )
 
 
@@ -57,7 +77,7 @@ def _add_notes(content: Content, groups: list[Group], order: str) -> None:
     authors = set()
     for group in groups:
         for item in group.items:
-            known = _known(item)
+            known = item.known
             if not fields.to_text(known.get("text")):
                 content.skip(item.place, "this note has no text." if "text" in known else _NO_TEXT)
                 continue
@@ -65,9 +85,8 @@ def _add_notes(content: Content, groups: list[Group], order: str) -> None:
             authors.add(None if owner else _name(known.get("speaker")))
             with located(item.place):
                 written = written_note(item, order)
-            column = fields.recognise(tuple(item.fields)).get("owner")
-            metadata = dict(written.metadata or {})
-            metadata.pop(column or "", None)
+            column = item.names.get("owner")
+            metadata = {k: v for k, v in (written.metadata or {}).items() if k != column}
             note = replace(written, metadata=metadata)
             content.notes.append(FoundNote(item.place, note, owner, written))
     if len(named := sorted(filter(None, authors))) > 1:
@@ -77,12 +96,20 @@ def _add_notes(content: Content, groups: list[Group], order: str) -> None:
         )
 
 
-def _add_chats(content: Content, groups: list[Group], order: str, source: Source) -> None:
-    said = list(_said(content, groups, order))
+def _add_chats(content: Content, groups: list[Group], order: str, source: ImportSource) -> None:
+    said: list[tuple[Group, Item, Turn]] = []
+    for group in groups:
+        for item in group.items:
+            if lacking := _lacks(item):
+                content.skip(item.place, lacking)
+                continue
+            with located(item.place):
+                said.append((group, item, _turn(item.known, order)))
     people = {turn.speaker for *_, turn in said if _is_named_person(turn)}
-    chats: dict[object, Chat] = {}
+    chats: dict[object, FoundChat] = {}
     owners: dict[object, str] = {}
-    for group, place, known, turn in said:
+    for group, item, turn in said:
+        known = item.known
         name = str(known["thread"]).strip() if "thread" in known else group.name
         # Among people, a user id on a message says who spoke, and not whose memory this is.
         is_speakers_id = len(people) > 1 and turn.role is None
@@ -91,43 +118,23 @@ def _add_chats(content: Content, groups: list[Group], order: str, source: Source
         if _is_named_person(turn) and (len(people) > 1 or source.people.me):
             speaker, role = source.people.identify(None, turn.speaker)
             turn = replace(turn, speaker=speaker, role=role)
-        chat = Chat(name, owner=owners.get((id(group), name)))
-        chats.setdefault((id(group), name, chat.owner), chat).turns.append((place, turn))
+        chat = FoundChat(name, owner=owners.get((id(group), name)))
+        chats.setdefault((id(group), name, chat.owner), chat).turns.append((item.place, turn))
     content.chats += chats.values()
-
-
-def _said(
-    content: Content, groups: list[Group], order: str
-) -> Iterator[tuple[Group, Place, dict[str, Any], Turn]]:
-    for group in groups:
-        for item in group.items:
-            known = _known(item)
-            if lacking := _lacks(item, known):
-                content.skip(item.place, lacking)
-                continue
-            with located(item.place):
-                turn = _turn(known, order)
-            yield group, item.place, known, turn
 
 
 def _is_named_person(turn: Turn) -> bool:
     return turn.role in (None, "user") and turn.speaker != "user"
 
 
-def _lacks(item: Item, known: dict[str, Any]) -> str | None:
+def _lacks(item: Item) -> str | None:
     """Why a record in a chat log is no message."""
+    known = item.known
     speaker, role = _name(known.get("speaker")), _name(known.get("role"))
     if not (speaker or role):
         return "this record has no role or speaker."
     is_working = is_tool(speaker, role) or any("call" in name for name in item.fields)
     return None if "text" in known or is_working else 'this message has no "content" or "text".'
-
-
-def _known(item: Item) -> dict[str, Any]:
-    """The item's values under our names. An empty cell is as good as none."""
-    names = fields.recognise(tuple(item.fields))
-    values = {field: item.fields[name] for field, name in names.items()}
-    return {f: value for f, value in values.items() if f == "text" or not fields.is_nothing(value)}
 
 
 def _moment(known: dict[str, Any], order: str) -> datetime | None:
@@ -140,7 +147,7 @@ def _moment(known: dict[str, Any], order: str) -> datetime | None:
 
 def written_note(item: Item, order: str) -> Note:
     """Columns that mean nothing to us are kept as metadata."""
-    known, names = _known(item), fields.recognise(tuple(item.fields))
+    known, names = item.known, item.names
     used = {names[field] for field in _NOTE_FIELDS if field in names}
     rest = {n: v for n, v in item.fields.items() if n not in used and v not in (None, "")}
     return Note(

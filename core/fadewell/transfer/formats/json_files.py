@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fadewell.transfer.decoding import Place, TextFile
+from fadewell.transfer.decoding import FilePlace, TextFile
 from fadewell.transfer.formats import chatgpt, fields
-from fadewell.transfer.formats.content import Content, Format, Item, Source
-from fadewell.transfer.formats.items import Group, read_groups
+from fadewell.transfer.formats.content import Content, Format, ImportSource
+from fadewell.transfer.formats.items import Group, Item, read_groups
 from fadewell.transfer.formats.json_values import numbered, records, values
 
 _LISTS = """
@@ -18,7 +18,7 @@ _NAMES = ("conversationid", "threadid", "sessionid", "thread", "uuid", "id", "ti
 _WORKING = re.compile(r"reasoning|\w+_call(?:_output)?")  # Items of OpenAI's Responses API.
 
 
-def read(file: TextFile, source: Source) -> Iterator[Content]:
+def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     collector = _Collector(source)
     is_one_value = sum(1 for _ in values(file)) == 1  # Of several lists, each is a conversation.
     for place, value in records(file) if is_one_value else values(file):
@@ -29,12 +29,12 @@ def read(file: TextFile, source: Source) -> Iterator[Content]:
 class _Collector:
     """Sorts values into conversations. The first group holds those that stand in none."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ImportSource) -> None:
         self.groups = [Group(None, [])]
         self.content = Content()
         self._source = source
 
-    def add(self, place: Place, value: Any, group: Group) -> None:
+    def add(self, place: FilePlace, value: Any, group: Group) -> None:
         if isinstance(value, list):
             is_pair = _is_pair(value)
             value = {"role": value[0], "content": value[1]} if is_pair else {"messages": value}

@@ -10,7 +10,7 @@ from typing import IO, Any
 import ijson
 
 from fadewell.errors import InvalidInputError
-from fadewell.transfer.decoding import Fault, Place, TextFile
+from fadewell.transfer.decoding import Fault, FilePlace, TextFile
 
 _GLANCED_EVENTS = 3_000
 _DEEPEST = 200
@@ -22,13 +22,13 @@ _LONE_SURROGATE = re.compile(  # Or a pair, or an escaped backslash, which are b
 )
 
 
-def values(file: TextFile) -> Iterator[tuple[Place, Any]]:
+def values(file: TextFile) -> Iterator[tuple[FilePlace, Any]]:
     """The top-level values."""
     with file.open() as text:
         yield from _values(text, lambda path, event: not path)
 
 
-def records(file: TextFile, inside: str = "") -> Iterator[tuple[Place, Any]]:
+def records(file: TextFile, inside: str = "") -> Iterator[tuple[FilePlace, Any]]:
     """The top-level values, with a list's members in its place.
 
     `inside` is the path of a list to take them from instead, such as "chats.list".
@@ -60,11 +60,13 @@ def opening_keys(head: str) -> frozenset[str]:
     return frozenset(keys)
 
 
-def numbered(place: Place, members: list[Any]) -> list[tuple[Place, Any]]:
+def numbered(place: FilePlace, members: list[Any]) -> list[tuple[FilePlace, Any]]:
     return [(f"{place}, item {number}", value) for number, value in enumerate(members, start=1)]
 
 
-def _values(text: IO[str], is_wanted: Callable[[str, str], bool]) -> Iterator[tuple[Place, Any]]:
+def _values(
+    text: IO[str], is_wanted: Callable[[str, str], bool]
+) -> Iterator[tuple[FilePlace, Any]]:
     """Values that share a line, as in a file of one line, are told apart by their number."""
     feed, start, number = _Feed(text), 0, 0
     events = ijson.parse(_events(feed))

@@ -8,7 +8,7 @@ FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*(?=\n
 _UNSAID = ("hr", "bullet_list_open", "ordered_list_open")
 
 
-class Block(NamedTuple):
+class MarkdownBlock(NamedTuple):
     """A paragraph, a list item with all under it, a table or a piece of code, as it was written."""
 
     line: int
@@ -17,20 +17,20 @@ class Block(NamedTuple):
 
 
 @dataclass
-class Section:
+class MarkdownSection:
     line: int
     headings: tuple[str, ...]  # From the outermost to its own.
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[MarkdownBlock] = field(default_factory=list)
 
 
-def sections(text: str) -> list[Section]:
+def sections(text: str) -> list[MarkdownSection]:
     from markdown_it import MarkdownIt
 
     if front := FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
     lines = text.split("\n")
     tokens = MarkdownIt().enable("table").disable("inline").parse(text)
-    found = [Section(1, ())]
+    found = [MarkdownSection(1, ())]
     headings: dict[str, str] = {}
     for index, token in enumerate(tokens):
         outermost = token.level == (1 if token.type == "list_item_open" else 0)
@@ -40,8 +40,10 @@ def sections(text: str) -> list[Section]:
         if token.type == "heading_open":
             headings = {tag: words for tag, words in headings.items() if tag < token.tag}
             headings[token.tag] = " ".join(tokens[index + 1].content.split())
-            found.append(Section(start + 1, tuple(filter(None, headings.values()))))
+            found.append(MarkdownSection(start + 1, tuple(filter(None, headings.values()))))
         else:
             written = "\n".join(line.rstrip() for line in lines[start:stop]).strip()
-            found[-1].blocks.append(Block(start + 1, written, token.type.removesuffix("_open")))
+            found[-1].blocks.append(
+                MarkdownBlock(start + 1, written, token.type.removesuffix("_open"))
+            )
     return found

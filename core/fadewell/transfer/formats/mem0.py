@@ -7,20 +7,19 @@ from typing import Any
 
 from fadewell.errors import InvalidInputError
 from fadewell.records import Note, Turn
-from fadewell.transfer.decoding import Place, TextFile
+from fadewell.transfer.decoding import FilePlace, TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import (
-    Chat,
     Content,
     Format,
+    FoundChat,
     FoundNote,
     Glance,
-    Item,
-    Source,
+    ImportSource,
 )
-from fadewell.transfer.formats.items import written_note
+from fadewell.transfer.formats.items import Item, written_note
 from fadewell.transfer.formats.json_values import numbered, records
-from fadewell.transfer.formats.moments import DateOrder, lone_moment
+from fadewell.transfer.formats.moments import DateOrder
 
 _OWN_KEYS = ("hash", "user_id", "agent_id", "run_id")
 _KEPT_KEYS = ("agent_id", "app_id", "run_id", "attributed_to")
@@ -37,7 +36,7 @@ def recognises(glance: Glance) -> bool:
     )
 
 
-def read(file: TextFile, source: Source) -> Iterator[Content]:
+def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     content = Content()
     for line, value in records(file):
         for place, memory in _memories(line, value, content):
@@ -47,8 +46,8 @@ def read(file: TextFile, source: Source) -> Iterator[Content]:
 
 
 def _memories(
-    place: Place, value: Any, content: Content, depth: int = 0
-) -> Iterator[tuple[Place, Any]]:
+    place: FilePlace, value: Any, content: Content, depth: int = 0
+) -> Iterator[tuple[FilePlace, Any]]:
     if isinstance(value, list) and depth < 4:
         for inner_place, inner in numbered(place, value):
             yield from _memories(inner_place, inner, content, depth + 1)
@@ -64,10 +63,10 @@ def _memories(
         yield place, value
 
 
-def _add(content: Content, place: Place, memory: Any, source: Source) -> None:
+def _add(content: Content, place: FilePlace, memory: Any, source: ImportSource) -> None:
     """A memory is dated by its last change, since Mem0 rewrites its text in place."""
     text = fields.to_text(memory["memory"])
-    at = lone_moment(memory.get("updated_at") or memory.get("created_at"), source.date_order, UTC)
+    at = source.moment(memory.get("updated_at") or memory.get("created_at"), UTC)
     owner = None if fields.is_nothing(memory.get("user_id")) else str(memory["user_id"]).strip()
     tags = fields.to_tags(memory.get("categories") or [])
     metadata = fields.to_metadata(memory.get("metadata") or {})
@@ -77,18 +76,18 @@ def _add(content: Content, place: Place, memory: Any, source: Source) -> None:
     if not text:
         content.skipped += 1
     elif role == "user" and speaker in (None, owner):
-        ends = lone_moment(memory.get("expiration_date"), source.date_order)
+        ends = source.moment(memory.get("expiration_date"))
         note = Note(text, tags=tags, metadata=metadata, at=at, expires=ends and ends.date())
         content.notes.append(FoundNote(place, note, owner, _as_plain_note(place, memory, source)))
     else:  # With infer=False Mem0 stores messages as they are, whoever said them.
         speaker, role = source.people.identify(None, speaker) if role == "user" else (role, role)
         turn = Turn(speaker, text, at, role=role, tags=tags, metadata=metadata)
         content.chats.append(
-            Chat(f"mem0-{memory.get('run_id') or 'messages'}", [(place, turn)], owner)
+            FoundChat(f"mem0-{memory.get('run_id') or 'messages'}", [(place, turn)], owner)
         )
 
 
-def _as_plain_note(place: Place, memory: Any, source: Source) -> Note | None:
+def _as_plain_note(place: FilePlace, memory: Any, source: ImportSource) -> Note | None:
     """Stores of format 1 took a dump for plain notes, and know its memories so."""
     with suppress(InvalidInputError):
         return written_note(Item(place, memory), source.date_order or DateOrder.DMY)

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from enum import StrEnum
 
-from dateutil import parser
-
 from fadewell.errors import InvalidInputError
 from fadewell.runtime.clock import from_seconds
-from fadewell.transfer.decoding import Fault, Place
+from fadewell.transfer.decoding import Fault, FilePlace
 
 
 class DateOrder(StrEnum):
@@ -19,41 +18,24 @@ class DateOrder(StrEnum):
 
 
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_YEAR_FIRST = re.compile(r"\d{4}([./-])\d\d?\1\d\d?(?!\d)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
-_EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
-_SPELLED = re.compile(r"\b(\d\d?)(?:\.|er)? (?:de )?([^\W\d]+)\.? (?:de )?(\d{4})\b")
-_MONTH_NAMES = (  # In German, French, Spanish, Italian, Portuguese and Dutch.
-    "januar jänner janvier janv enero ene gennaio janeiro januari",
-    "februar février févr febrero febbraio fevereiro februari",
-    "märz mär mrz mars marzo março maart",
-    "avril avr abril abr aprile",
-    "mai mayo maggio maio mei",
-    "juni juin junio giugno junho",
-    "juli juillet juil julio luglio julho",
-    "août agosto ago augustus",
-    "septembre septiembre settembre setembro",
-    "oktober okt octobre octubre ottobre outubro",
-    "novembre noviembre novembro",
-    "dezember dez décembre déc diciembre dic dicembre dezembro",
-)
-_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, start=1) for name in names.split()}
-_NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC) ?(?=[+-]\d)")  # dateutil would turn the sign around.
 _BRACKETED_ZONE = re.compile(r" ?(?:\([A-Za-z ]+\)|\[[\w/+-]+\])$")
 _SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
 _SPREADSHEET_DAYS = (10_000, 80_000)  # 1927 to 2119
-_DEFAULTS = (datetime.fromisoformat("2000-01-01"), datetime.fromisoformat("2004-03-03"))
-_HOURS_EAST = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_HOURS_EAST |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "UTC": 0, "GMT": 0, "Z": 0}
+_AMBIGUOUS_ZONE = re.compile(r"\b(?:AST|BST|CST|GST|IST)\b")  # Each names several zones.
+_LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "nl", "ja", "zh", "ko"]
+_WHOLE_DATES = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
 
 
-def settle_order(values: Iterable[tuple[Place, object]], stated: str | None) -> str:
+def settle_order(values: Iterable[tuple[FilePlace, object]], stated: str | None) -> str:
     """The order of day and month, as stated or as the file's own dates prove it."""
     if stated:
         return stated
     found = [(place, m) for place, value in values if (m := _NUMERIC.search(str(value)))]
     orders = list(DateOrder)
     for place, match in found:
-        fitting = [order for order in DateOrder if _is_usual(match, order) and _day(match, order)]
+        fitting = [o for o in DateOrder if _is_usual(match, o) and numeric_date(match[0], o)]
         if not fitting:
             raise Fault(place, f"{match[0]!r} is not a date.")
         if not (orders := [order for order in orders if order in fitting]):
@@ -65,7 +47,7 @@ def settle_order(values: Iterable[tuple[Place, object]], stated: str | None) -> 
     if DateOrder.DMY in orders and all(match[2] == "." for _, match in found):
         return DateOrder.DMY  # Where dates are written with full stops, the day comes first.
     for place, match in found:
-        if len(days := {_day(match, order) for order in orders}) > 1:
+        if len(days := {numeric_date(match[0], order) for order in orders}) > 1:
             raise Fault(
                 place,
                 f"{match[0]!r} could be {' or '.join(sorted(map(str, days)))}. "
@@ -103,13 +85,13 @@ def _is_usual(match: re.Match[str], order: str) -> bool:
     return order != DateOrder.YMD or match[2] == "-"
 
 
-def _day(match: re.Match[str], order: str) -> date | None:
-    parts = dict(zip(order, match.group(1, 3, 4), strict=True))
-    year = int(parts["y"])
-    if len(parts["y"]) <= 2:
-        year += 1900 if year > 68 else 2000
+def numeric_date(written: str, order: str) -> date | None:
+    """Three numbers, such as 13.02.24, as a date. Four digits at the start are always the year."""
+    numbers = re.findall(r"\d+", written)
+    parts = dict(zip("ymd" if len(numbers[0]) == 4 else order, map(int, numbers), strict=True))
+    century = 0 if parts["y"] > 99 else 1900 if parts["y"] > 68 else 2000
     try:
-        return date(year, int(parts["m"]), int(parts["d"]))
+        return date(century + parts["y"], parts["m"], parts["d"])
     except ValueError:
         return None
 
@@ -117,7 +99,7 @@ def _day(match: re.Match[str], order: str) -> date | None:
 def _from_number(text: str) -> datetime:
     """20240201, a spreadsheet's count of days, or seconds since 1970 and their fractions."""
     if text.isdigit() and len(text) in (8, 12, 14) and text.startswith(("19", "20")):
-        return parser.parse(text)
+        return datetime.fromisoformat(f"{text[:8]}T{text[8:] or '00'}")
     number = float(text.replace(",", "."))
     if _SPREADSHEET_DAYS[0] < number < _SPREADSHEET_DAYS[1]:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
@@ -128,30 +110,18 @@ def _from_number(text: str) -> datetime:
 
 
 def _from_words(text: str, order: str) -> datetime:
-    if match := _NUMERIC.search(text):
-        if (day := _day(match, order)) is None:
+    if match := _YEAR_FIRST.match(text) or _NUMERIC.search(text):
+        if (day := numeric_date(match[0], order)) is None:
             raise ValueError(text)
         text = text.replace(match[0], day.isoformat())
-    try:
+    with suppress(ValueError):
         return datetime.fromisoformat(text)
-    except ValueError:
-        text = _EAST_ASIAN.sub(r"\1-\2-\3 ", _NAMED_OFFSET.sub("", _BRACKETED_ZONE.sub("", text)))
-        text = _SPELLED.sub(_in_numbers, text)
-    # A part that the text leaves out is taken from the default, and so comes out twice.
-    first, second = (parser.parse(text, default=day, tzinfos=_zone) for day in _DEFAULTS)
-    if first != second:
+    import dateparser  # type: ignore[import-untyped]
+
+    text = _BRACKETED_ZONE.sub("", text)
+    order = "YMD" if re.match(r"\d{4}", text) else "DMY"
+    settings = _WHOLE_DATES | {"DATE_ORDER": order}
+    moment: datetime | None = dateparser.parse(text, languages=_LANGUAGES, settings=settings)
+    if moment is None or _AMBIGUOUS_ZONE.search(text):
         raise ValueError(text)
-    return first
-
-
-def _in_numbers(spelled: re.Match[str]) -> str:
-    day, name, year = spelled.groups()
-    month = _MONTHS.get(name.lower())
-    return f"{year}-{month}-{day}" if month else spelled[0]
-
-
-def _zone(name: str | None, offset: int | None) -> int | None:
-    """CST, IST and BST each name several zones, and are refused with all unknown ones."""
-    if offset is None and name and name not in _HOURS_EAST:
-        raise ValueError(name)
-    return _HOURS_EAST[name] * 3_600 if offset is None and name else offset
+    return moment

@@ -1,7 +1,6 @@
 """Markdown notes: one file, a folder of them, or an Obsidian vault."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -13,13 +12,12 @@ from fadewell.calls import checks
 from fadewell.errors import InvalidInputError
 from fadewell.transfer.decoding import TextFile
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Content, Format, FoundNote, Source
+from fadewell.transfer.formats.content import Content, Format, ImportSource
 from fadewell.transfer.formats.json_values import records
 from fadewell.transfer.formats.markdown import FRONT_MATTER
-from fadewell.transfer.formats.moments import lone_moment
+from fadewell.transfer.formats.note_files import DAY, about_their_file
 from fadewell.transfer.formats.prose import lines_match, markdown_notes, warn_of_dialogue
 
-_DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(0[1-9]|1[0-2])\2([0-3]\d)(?!\d)")
 _SYNTAX = re.compile(
     r"""
       (?P<query> ^```(?:dataview|dataviewjs|tasks|query|base)[ \t]*\n (?s:.*?) (?:^```|\Z) )
@@ -34,23 +32,20 @@ _SYNTAX = re.compile(
 )
 
 
-def read(file: TextFile, source: Source) -> Iterator[Content]:
+def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     content = Content()
     raw = "" if _is_no_note(file.path, source) else file.read()
     text = source.mask(raw)
     properties = _properties(text, content)
     at = _date(file.path, properties, source, content)
-    # A lone file's name, such as notes.md, says nothing of what its lines are about.
-    title = _title(file.path, source) if source.has_folder else None
-    subject = _DAY.sub("", title or "").strip(" -_")  # A day is no subject.
     tags = fields.to_tags(properties.get("tags") or [])
     shown = _SYNTAX.sub(_as_shown, text)
     written = dict(markdown_notes(raw)) if lines_match(raw, shown, source) else {}
-    for line, note in markdown_notes(shown, subject):
+    notes = []
+    for line, note in markdown_notes(shown):
         labels = [tag[: checks.MAX_NAME_CHARS] for tag in [*note.tags, *tags][: checks.MAX_TAGS]]
-        metadata = {"note": title} if title else {}
-        labelled = replace(note, tags=labels, metadata=metadata, at=at)
-        content.notes.append(FoundNote(line, labelled, as_written=written.get(line)))
+        notes.append((line, replace(note, tags=labels, at=at)))
+    content.notes += about_their_file(notes, file.path, source, written)
     content.skipped += not content.notes
     warn_of_dialogue(text, content, source, is_text=False)
     yield content
@@ -87,38 +82,29 @@ def _properties(text: str, content: Content) -> dict[str, Any]:
 
 
 def _date(
-    path: PurePath, properties: dict[str, Any], source: Source, content: Content
+    path: PurePath, properties: dict[str, Any], source: ImportSource, content: Content
 ) -> datetime | None:
     """The date in the front matter, or else the one in the file's name."""
     names = ("date", fields.recognise(tuple(properties)).get("at", ""))
     written = [properties[name] for name in dict.fromkeys(names) if properties.get(name)]
-    if day := _DAY.search(path.stem):
+    if day := DAY.search(path.stem):
         written.append("-".join(day.group(1, 3, 4)))
     for value in written:
         try:
-            return lone_moment(str(value).strip("[]'"), source.date_order)
+            return source.moment(str(value).strip("[]'"))
         except InvalidInputError as error:
             content.warnings.append(f"A date was left out: {error}")
     return None
 
 
-def _title(path: PurePath, source: Source) -> str:
-    """The file's name, with its folder where another note has the same."""
-    if "stems" not in source.kept:
-        notes = (each for each in source.files if each.suffix == path.suffix)
-        source.kept["stems"] = Counter(each.stem.casefold() for each in notes)
-    is_shared = source.kept["stems"][path.stem.casefold()] > 1 and not _DAY.match(path.stem)
-    return f"{path.stem} ({path.parent.name})" if is_shared else path.stem
-
-
-def _is_no_note(path: PurePath, source: Source) -> bool:
+def _is_no_note(path: PurePath, source: ImportSource) -> bool:
     """Drawings and templates are Markdown files too."""
-    if "templates" not in source.kept:
-        source.kept["templates"] = set(_template_folders(source))
-    return path.name.endswith(".excalidraw.md") or bool(source.kept["templates"] & {*path.parents})
+    if "templates" not in source.cache:
+        source.cache["templates"] = set(_template_folders(source))
+    return path.name.endswith(".excalidraw.md") or bool(source.cache["templates"] & {*path.parents})
 
 
-def _template_folders(source: Source) -> Iterator[PurePath]:
+def _template_folders(source: ImportSource) -> Iterator[PurePath]:
     for path, file in source.files.items():
         if path.match(".obsidian/templates.json"):
             with suppress(InvalidInputError, AttributeError):  # Broken settings name no folder.

@@ -9,9 +9,8 @@ from fadewell.records import Turn
 from fadewell.transfer.decoding import TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.branches import shown_branch
-from fadewell.transfer.formats.content import Content, Format, Glance, Source
+from fadewell.transfer.formats.content import Content, Format, Glance, ImportSource
 from fadewell.transfer.formats.json_values import numbered, records
-from fadewell.transfer.formats.moments import lone_moment
 
 # Reasoning, tool calls and code runs are folded into the reply like this.
 _WORKING = re.compile(r'<details\s+type="\w+".*?(?:</details>|\Z)', re.DOTALL)
@@ -23,7 +22,7 @@ def recognises(glance: Glance) -> bool:
     )
 
 
-def read(file: TextFile, source: Source) -> Iterator[Content]:
+def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     for place, record in records(file):
         content = Content()
         with content.skipping_damage(place):
@@ -46,18 +45,14 @@ def _shown(chat: Any) -> list[Any]:
     return shown_branch(history["messages"], "parentId", current, lambda m: m.get("timestamp") or 0)
 
 
-def _turn(title: object, begun: object, source: Source, message: Any) -> Turn | None:
+def _turn(title: object, begun: object, source: ImportSource, message: Any) -> Turn | None:
     if (role := fields.speaking_role(message["role"])) is None:
         return None
     replies = [item for item in message.get("output") or [] if item.get("type") == "message"]
     text = fields.to_text(message.get("content") or [reply.get("content") for reply in replies])
-    return Turn(
-        role,
-        _WORKING.sub("", text).strip() if role == "assistant" else text,
-        lone_moment(message.get("timestamp") or begun, source.date_order),
-        role=role,
-        metadata=fields.titled(title),
-    )
+    text = _WORKING.sub("", text).strip() if role == "assistant" else text
+    at = source.moment(message.get("timestamp") or begun)
+    return Turn(role, text, at, role=role, metadata=fields.titled(title))
 
 
 FORMAT = Format("open-webui", read, recognises, is_streamed=True)

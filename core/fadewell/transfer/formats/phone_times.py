@@ -1,13 +1,12 @@
 """The date and time that open a line of a phone's chat log, in the phone's own language."""
 
 import re
-from contextlib import suppress
 from datetime import date, datetime, time
 from itertools import pairwise
 from typing import NamedTuple
 
 from fadewell.errors import InvalidInputError
-from fadewell.transfer.formats.moments import DateOrder
+from fadewell.transfer.formats.moments import DateOrder, numeric_date
 
 _MARKS = "\u200e\u200f\ufeff"
 _DAY = r"(?P<day>\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4})\.?"
@@ -70,7 +69,8 @@ class StampReader:
             hour = hour % 12 + 12
         elif _AM.search(stamp.words) or _NIGHT.search(stamp.words):
             hour %= 12
-        if (day := _date(stamp.day, self._order)) is None or hour > 24 or max(minute, second) > 59:
+        day = numeric_date(stamp.day, self._order)
+        if day is None or hour > 24 or max(minute, second) > 59:
             raise InvalidInputError(
                 f"'{stamp.day} {stamp.time}' is no time in {self._order} order."
             )
@@ -85,14 +85,14 @@ class StampReader:
         orders = (
             [DateOrder.MDY, DateOrder.DMY] if looks_american else [DateOrder.DMY, DateOrder.MDY]
         )
-        read = {order: [d for day in days if (d := _date(day, order))] for order in orders}
+        read = {order: [d for day in days if (d := numeric_date(day, order))] for order in orders}
         most = max(map(len, read.values()))
         read = {order: dates for order, dates in read.items() if len(dates) == most}
         best = min(read, key=lambda order: _disorder(read[order]))
         if len({tuple(dates) for dates in read.values()}) > 1:
             self.warnings.append(
                 f"No date shows whether the day or the month comes first. {first.day} was read "
-                f"as {_date(first.day, best)}. If that is wrong, set the date order."
+                f"as {numeric_date(first.day, best)}. If that is wrong, set the date order."
             )
         return best
 
@@ -100,11 +100,3 @@ class StampReader:
 def _disorder(dates: list[date]) -> tuple[int, int]:
     steps = [(later - earlier).days for earlier, later in pairwise(dates)]
     return sum(step < 0 for step in steps), sum(map(abs, steps))
-
-
-def _date(written: str, order: str) -> date | None:
-    numbers = re.findall(r"\d+", written)
-    parts = dict(zip("ymd" if len(numbers[0]) == 4 else order, map(int, numbers), strict=True))
-    with suppress(ValueError):
-        return date(parts["y"] + 2000 * (parts["y"] < 100), parts["m"], parts["d"])
-    return None

@@ -9,13 +9,13 @@ from fadewell.calls import checks
 from fadewell.records import Note
 from fadewell.transfer.decoding import TextFile
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Content, Format, FoundNote, Source
+from fadewell.transfer.formats.content import Content, Format, ImportSource
 from fadewell.transfer.formats.markdown import sections
+from fadewell.transfer.formats.note_files import FIRST_PERSON, about_their_file, labelled
 
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)")
 _CLOSED = re.compile(r"[.!?。！？][\"'”’)*_]*$")
 _COMMENT = re.compile(r"\A<!--.*?-->", re.DOTALL)
-_FIRST_PERSON = re.compile(r"(?:I|My|We|Our)\b")
 _ONLY_TAGS = re.compile(r"(?:#[\w/-]++\s*)+")
 _SPEECH = re.compile(  # "[14:05] Mara: Hello", "14:05 <mara> Hello" or "**Mara:** Hello"
     r"(?P<time>[^\n]{0,40}?\d:\d\d[\d:]*(?: ?[APap][Mm])?[\]) -]*)?"
@@ -30,23 +30,21 @@ _GLANCED_LINES = 400
 _WRAPPED_FROM = 50  # No editor wraps a line that is shorter.
 
 
-def read(file: TextFile, source: Source) -> Iterator[Content]:
+def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     raw, content = file.read(), Content()
     text = source.mask(raw)  # Before it is cut, since a key may stand below its label.
-    written = dict(_pieces(1, raw)) if lines_match(raw, text, source) else {}
-    for line, words in _pieces(1, text):
-        as_written = Note(written[line]) if line in written else None
-        content.notes.append(FoundNote(line, Note(words), as_written=as_written))
+    written = dict(_text_notes(raw)) if lines_match(raw, text, source) else {}
+    content.notes += about_their_file(_text_notes(text), file.path, source, written)
     warn_of_dialogue(text, content, source, is_text=True)
     yield content
 
 
-def lines_match(raw: str, tidied: str, source: Source) -> bool:
+def lines_match(raw: str, tidied: str, source: ImportSource) -> bool:
     """Whether a lone file's notes can be paired with their untidied selves, line by line."""
     return not source.has_folder and raw.count("\n") == tidied.count("\n")
 
 
-def markdown_notes(text: str, subject: str | None = None) -> Iterator[tuple[int, Note]]:
+def markdown_notes(text: str) -> Iterator[tuple[int, Note]]:
     """Headings become tags. A fragment such as "peanuts" also takes its heading along."""
     for section in sections(text):
         tags = [heading[: checks.MAX_NAME_CHARS] for heading in section.headings]
@@ -57,11 +55,10 @@ def markdown_notes(text: str, subject: str | None = None) -> Iterator[tuple[int,
                 pieces = [(line, _without_bullet(written) if type == "list_item" else written)]
             for number, words in pieces:
                 if _WORD.search(_COMMENT.sub("", words)) and not _ONLY_TAGS.fullmatch(words):
-                    words = _with_subject(_with_heading(words, tags), subject)
-                    yield number, Note(words, tags=tags)
+                    yield number, Note(_with_heading(words, tags), tags=tags)
 
 
-def warn_of_dialogue(text: str, content: Content, source: Source, *, is_text: bool) -> None:
+def warn_of_dialogue(text: str, content: Content, source: ImportSource, *, is_text: bool) -> None:
     """A chat that is read as notes makes everyone's words the user's own facts."""
     lines = [line for line in text.split("\n", _GLANCED_LINES)[:_GLANCED_LINES] if line.strip()]
     names = _speakers_in_lines(lines, is_text) or _speakers_above_lines(lines)
@@ -90,26 +87,15 @@ def _speakers_above_lines(lines: list[str]) -> list[str]:
     return list(names) if names.total() > len(names) else []
 
 
-def _with_subject(words: str, subject: str | None) -> str:
-    """Say whom or what a line of a file is about: "Mara: Phone is 555 0101"."""
-    if (
-        not subject
-        or _FIRST_PERSON.match(words)
-        or words.startswith((f"{subject} ", f"{subject}:"))
-    ):
-        return words
-    return _after(subject, words)
-
-
-def _after(label: str, words: str) -> str:
-    return label.rstrip(":") + (":\n" if "\n" in words else ": ") + words
+def _text_notes(text: str) -> Iterator[tuple[int, Note]]:
+    return ((line, Note(words)) for line, words in _pieces(1, text))
 
 
 def _with_heading(words: str, headings: list[str]) -> str:
-    stands_alone = _CLOSED.search(words) or _FIRST_PERSON.match(words)
+    stands_alone = _CLOSED.search(words) or FIRST_PERSON.match(words)
     if stands_alone or not headings:
         return words
-    return _after(headings[-1], words)
+    return labelled(headings[-1], words)
 
 
 def _pieces(first: int, text: str) -> Iterator[tuple[int, str]]:

@@ -7,9 +7,8 @@ from typing import Any
 
 from fadewell.records import Turn
 from fadewell.transfer.decoding import TextFile
-from fadewell.transfer.formats.content import Content, Format, Glance, Source
+from fadewell.transfer.formats.content import Content, Format, Glance, ImportSource
 from fadewell.transfer.formats.json_values import records
-from fadewell.transfer.formats.moments import lone_moment
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _SPOKEN = (None, "me_message", "bot_message", "file_share", "thread_broadcast", "reply_broadcast")
@@ -25,7 +24,7 @@ def recognises(glance: Glance) -> bool:
     return False
 
 
-def read(file: TextFile, source: Source) -> Iterator[Content]:
+def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     content, users = Content(), _users(file, source)
     messages = list(records(file))
     if len(messages) == 1:  # Perhaps a page of the API, which has the newest first.
@@ -33,24 +32,24 @@ def read(file: TextFile, source: Source) -> Iterator[Content]:
     channel = file.path.parent.name if _DAY.match(file.path.stem) else file.path.stem
     content.add_chat(f"slack-{channel}", messages, partial(_turn, users, source))
     content.chats[0].sort_by_time()
-    if not users and content.chats[0].turns and not source.kept.get("warned"):
-        source.kept["warned"] = True
+    if not users and content.chats[0].turns and not source.cache.get("warned"):
+        source.cache["warned"] = True
         content.warnings.append("With no users.json, speakers go by ids. Import the whole export.")
     yield content
 
 
-def _users(file: TextFile, source: Source) -> dict[str, Any]:
+def _users(file: TextFile, source: ImportSource) -> dict[str, Any]:
     """The workspace's members by id. They are listed beside the channels' folders."""
     root = file.path.parent.parent
-    if root not in source.kept:
+    if root not in source.cache:
         lists = (source.files.get(root / name) for name in ("org_users.json", "users.json"))
         members = (member for each in lists if each for _, member in records(each))
-        source.kept[root] = {str(m["id"]): m for m in members if isinstance(m, dict) and "id" in m}
-    users: dict[str, Any] = source.kept[root]
+        source.cache[root] = {str(m["id"]): m for m in members if isinstance(m, dict) and "id" in m}
+    users: dict[str, Any] = source.cache[root]
     return users
 
 
-def _turn(users: dict[str, Any], source: Source, message: Any) -> Turn | None:
+def _turn(users: dict[str, Any], source: ImportSource, message: Any) -> Turn | None:
     if message.get("type", "message") != "message" or message.get("subtype") not in _SPOKEN:
         return None
     id = message.get("user") or message.get("username") or message["bot_id"]
@@ -63,7 +62,7 @@ def _turn(users: dict[str, Any], source: Source, message: Any) -> Turn | None:
     for escaped, plain in (("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&")):
         text = text.replace(escaped, plain)
     metadata = {"thread_ts": str(message["thread_ts"])} if message.get("thread_ts") else {}
-    at = lone_moment(message["ts"], source.date_order)
+    at = source.moment(message["ts"])
     return Turn(speaker, text.strip(), at, role=role, metadata=metadata)
 
 

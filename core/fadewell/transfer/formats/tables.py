@@ -10,8 +10,8 @@ from typing import NamedTuple
 from fadewell.calls import checks
 from fadewell.transfer.decoding import Fault, TextFile, unfenced
 from fadewell.transfer.formats import fields
-from fadewell.transfer.formats.content import Content, Format, Item, Source
-from fadewell.transfer.formats.items import Group, read_groups
+from fadewell.transfer.formats.content import Content, Format, ImportSource
+from fadewell.transfer.formats.items import Group, Item, read_groups
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 20
@@ -23,7 +23,7 @@ class _Header(NamedTuple):
     separator: str
 
 
-def read(file: TextFile, source: Source) -> Iterator[Content]:
+def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     items, warnings = table_items(file)
     content = read_groups([Group(None, items)], source)
     content.warnings += warnings

@@ -10,13 +10,13 @@ from typing import Any
 
 from fadewell.errors import InvalidInputError
 from fadewell.records import Turn
-from fadewell.transfer.decoding import Place, TextFile
+from fadewell.transfer.decoding import FilePlace, TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import (
     Content,
     Format,
     Glance,
-    Source,
+    ImportSource,
     turn_id,
     turn_key,
 )
@@ -40,7 +40,7 @@ def recognises(glance: Glance) -> bool:
     )
 
 
-def read(file: TextFile, source: Source) -> Iterator[Content]:
+def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     is_account = opening_keys(file.head(10_000)) & {"about", *_ACCOUNT_KEYS}
     for inside in ("chats.list", "left_chats.list") if is_account else ("",):
         for place, chat in records(file, inside):
@@ -55,8 +55,8 @@ def read(file: TextFile, source: Source) -> Iterator[Content]:
 
 
 def _as_plain_log(
-    chat: Any, messages: list[tuple[Place, Any]]
-) -> Iterator[tuple[Place, tuple[str, str]]]:
+    chat: Any, messages: list[tuple[FilePlace, Any]]
+) -> Iterator[tuple[FilePlace, tuple[str, str]]]:
     """Stores of format 1 took such a file for a plain chat log, and named its turns so."""
     thread, seen = str(chat.get("id") or chat.get("name")), Counter[str]()
     for place, message in messages:
@@ -65,7 +65,7 @@ def _as_plain_log(
             yield place, (thread, turn_id(turn_key(str(message["from"]).strip(), text, at), seen))
 
 
-def _turn(title: object, source: Source, message: Any) -> Turn | None:
+def _turn(title: object, source: ImportSource, message: Any) -> Turn | None:
     if fields.plain(message.get("type", "message")) != "message":
         return None
     if "forwarded_from" in message:  # These are not the sender's words.
@@ -96,11 +96,11 @@ def _as_shown(piece: Any) -> str:
     return text
 
 
-def _moment(message: Any, source: Source) -> datetime | None:
+def _moment(message: Any, source: ImportSource) -> datetime | None:
     """`date` is the exporter's local time, and `date_unixtime` shows how far that is from UTC."""
-    exact = lone_moment(message.get("date_unixtime"), None, UTC)
+    exact = source.moment(message.get("date_unixtime"), UTC)
     if exact is None:
-        return lone_moment(message.get("date"), source.date_order)
+        return source.moment(message.get("date"))
     with suppress(KeyError, TypeError, ValueError):
         offset = datetime.fromisoformat(message["date"]).replace(tzinfo=UTC) - exact
         if not offset % timedelta(minutes=15):

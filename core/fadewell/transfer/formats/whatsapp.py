@@ -16,7 +16,8 @@ from fadewell.records import Turn
 from fadewell.text.digest import digest
 from fadewell.transfer.decoding import TextFile, unfenced
 from fadewell.transfer.formats import tables
-from fadewell.transfer.formats.content import Content, Format, Glance, Source
+from fadewell.transfer.formats.content import Content, Format, Glance, ImportSource
+from fadewell.transfer.formats.note_files import without_copy_number
 from fadewell.transfer.formats.phone_times import Stamp, StampReader, stamp_of
 
 _MARK = "\u200e"  # An iPhone puts this invisible character before all that it writes itself.
@@ -56,7 +57,7 @@ def recognises(glance: Glance) -> bool:
     return bool(names) and (is_talk or _names_the_app(glance.path, head))
 
 
-def read(file: TextFile, source: Source) -> Iterator[Content]:
+def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     content = Content()
     text = _as_exported(file.read(), file.path)
     messages = _messages(text, content)
@@ -133,7 +134,7 @@ def _messages(text: str, content: Content) -> list[tuple[int, Stamp]]:
     return [(number, stamp._replace(rest="\n".join(lines))) for number, stamp, lines in found]
 
 
-def _turn(times: StampReader, source: Source, stamp: Stamp) -> Turn | None:
+def _turn(times: StampReader, source: ImportSource, stamp: Stamp) -> Turn | None:
     if not (said := _SAID.match(stamp.rest)):
         return None  # A service line has no speaker.
     text = said[2]
@@ -152,7 +153,7 @@ def _turn(times: StampReader, source: Source, stamp: Stamp) -> Turn | None:
 def _chat_name(path: PurePath) -> str | None:
     """An iPhone names the zip after the chat, and the file in it _chat.txt."""
     name = path.parent.name.removesuffix(".zip") if path.stem == "_chat" else path.stem
-    return re.sub(r" ?\(\d+\)$", "", name) if "whatsapp" in name.lower() else None
+    return without_copy_number(name) if "whatsapp" in name.lower() else None
 
 
 FORMAT = Format("whatsapp", read, recognises, layout=r"(?:_chat|[^/]*WhatsApp[^/]*)\.txt")

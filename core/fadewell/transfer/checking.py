@@ -15,32 +15,33 @@ from fadewell.text.markup import spoken
 from fadewell.text.secrets import mask_secrets
 from fadewell.text.speakers import is_tool
 from fadewell.transfer.decoding import TextFile, in_file, located
-from fadewell.transfer.detecting import APPS, Selection
+from fadewell.transfer.detecting import APPS, ChosenFiles
 from fadewell.transfer.formats.content import (
-    Chat,
     Content,
     Format,
+    FoundChat,
     FoundNote,
-    Source,
+    ImportSource,
     turn_id,
     turn_key,
 )
 from fadewell.transfer.formats.people import People
+from fadewell.transfer.job import ImportRequest
 
 _GUESSED = "The text was read as Windows-1252. If its letters look wrong, pass its `encoding`."
 
 
 @dataclass
-class Reading:
-    selection: Selection
-    format_is_stated: bool
-    date_order: str | None
-    me: str | None
+class ImportReader:
+    """Iterating reads the files from their start."""
+
+    selection: ChosenFiles
+    request: ImportRequest
     zone: tzinfo  # Of times that name none.
     masks: bool
 
     def __post_init__(self) -> None:
-        self.sources: dict[str, Source] = {}  # By format, as of the last pass.
+        self.sources: dict[str, ImportSource] = {}  # By format, as of the last pass.
         self.refused: list[TextFile] = []
 
     def __iter__(self) -> Iterator[tuple[Format, Content]]:
@@ -69,15 +70,15 @@ class Reading:
                 self.refused.append(file)
                 yield Content(warnings=[f"Left out {in_file(selection.label(file), error)}"])
 
-    def _source(self, format: Format) -> Source:
+    def _source(self, format: Format) -> ImportSource:
         if format.name not in self.sources:
-            self.sources[format.name] = Source(
+            self.sources[format.name] = ImportSource(
                 self.selection.files,
-                self.date_order,
+                self.request.date_order,
                 self.mask,
                 self.selection.has_folder,
-                self.format_is_stated,
-                People(self.me),
+                self.request.format is not None,
+                People(self.request.me),
             )
         return self.sources[format.name]
 
@@ -85,21 +86,23 @@ class Reading:
         """Refuse now whatever the store would refuse later, and drop what it would leave out."""
         notes = [found for found in content.notes if strip_blocks(found.note.text).strip()]
         content.skipped += len(content.notes) - len(notes)
-        content.notes = [self._checked_note(found) for found in notes]
+        content.notes = [self._checked_found(found) for found in notes]
         for chat in content.chats:
             self._check_chat(chat, content)
         content.chats = [chat for chat in content.chats if chat.turns]
 
-    def _checked_note(self, found: FoundNote) -> FoundNote:
-        note = found.note
+    def _checked_found(self, found: FoundNote) -> FoundNote:
         with located(found.place):
-            checks.choice(note.kind, Kind, "kind")
-            checks.priority(note.priority)
             checks.name(found.owner or "-", "The user id")
-            text = self.mask(checks.text(note.text))
-            return found._replace(note=replace(note, text=text, **self._labels(note)))
+            untitled = found.untitled and self._checked_note(found.untitled)
+            return found._replace(note=self._checked_note(found.note), untitled=untitled)
 
-    def _check_chat(self, chat: Chat, content: Content) -> None:
+    def _checked_note(self, note: Note) -> Note:
+        checks.choice(note.kind, Kind, "kind")
+        checks.priority(note.priority)
+        return replace(note, text=self.mask(checks.text(note.text)), **self._labels(note))
+
+    def _check_chat(self, chat: FoundChat, content: Content) -> None:
         """A file's own ids may be mere row numbers, so each turn is named after what it says."""
         turns, chat.turns = chat.turns, []
         seen: Counter[str] = Counter()
