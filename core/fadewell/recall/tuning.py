@@ -6,7 +6,7 @@ scaled from 0 to 1 between the ends of a `_RANGE`. A `_MIX` has the weights of a
 
 from fadewell.runtime.clock import DAY
 
-# The plan. These are chances.
+# The plan: how sure the classifier must be, or how far a message must want something.
 SURE_INTENT = 0.55  # Needed for an intent that keeps memories from the model.
 SURE_GREETING = 0.75  # Above this, small talk may hold one unknown word.
 SURE_KNOWLEDGE = 0.8  # Below this, a question may only sound general.

@@ -20,18 +20,14 @@ def record_use(
     if not scope.seq or not (recalled or ghosted or scope.active_day != op.day_number):
         return
     try:
-        _record(op, scope, recalled, ghosted)
+        with op.maintain(Mode.TOUCH) as tables:
+            if tables.scope.seq != scope.seq:
+                return  # The user was erased meanwhile.
+            op.mark_active(tables)
+            fading = op.fading(tables)
+            for row in recalled:
+                reinforce(tables, row, fading)
+            for row in ghosted:
+                tables.memories.update(row, ghosted_at=op.now)
     except StorageError as error:  # A full disk is no reason to withhold what was found.
         _log.warning("A recall was not recorded. %s", error)
-
-
-def _record(op: Operation, scope: Scope, recalled: Sequence[Row], ghosted: Sequence[Row]) -> None:
-    with op.maintain(Mode.TOUCH) as tables:
-        if tables.scope.seq != scope.seq:
-            return  # The user was erased meanwhile.
-        op.mark_active(tables)
-        fading = op.fading(tables)
-        for row in recalled:
-            reinforce(tables, row, fading)
-        for row in ghosted:
-            tables.memories.update(row, ghosted_at=op.now)

@@ -11,7 +11,7 @@ from fadewell.recall.context.forms import Candidate
 from fadewell.recall.context.lines import day_of, key_digits, stands_under_day
 from fadewell.recall.context.offers import Offer, Request
 from fadewell.recall.context.packing import Packer
-from fadewell.recall.context.profile import WISHES
+from fadewell.recall.context.profile import WISHES, date_line
 from fadewell.records import Context, ContextItem, Level
 from fadewell.runtime.forking import no_fork
 from fadewell.storage.row import Row
@@ -36,7 +36,9 @@ def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] =
     offers = [own, *shared]
     pinned = [each for offer in offers for each in offer.pinned]
     recalled = sorted((c for offer in offers for c in offer.recalled), key=lambda c: -c.worth)
-    header = own.header if request.budget >= _LEAST_BUDGET_FOR_HEADER else ()
+    header = [date_line(op)] if request.budget >= _LEAST_BUDGET_FOR_HEADER else []
+    if header and any(each.row.is_instruction for each in (*own.pinned, *own.profile)):
+        header.append(WISHES)
     shown, text, pressure = _fit(op, request, offers, header, pinned, recalled)
     if header and not shown:
         shown, text, pressure = _fit(op, request, offers, (), pinned, recalled)

@@ -35,10 +35,8 @@ def recap(tables: Tables, fading: Fading, query: Query, wanted: Filter) -> list[
         digests = (digest(turns, fading, end_first=True) for turns in earlier)
         return next(filter(None, digests), [])
     starts, ends = zip(*query.periods, strict=True)
-    since, until = (
-        max(min(starts), wanted.since or 0),
-        min(max(ends) - 1, wanted.until or max(ends)),
-    )
+    since = max(min(starts), wanted.since or 0)
+    until = min(max(ends) - 1, wanted.until or max(ends))
     rows = tables.memories.latest_turns(replace(wanted, since=since, until=until), _TURNS_OF_PERIOD)
     found = [digest(turns, fading) for turns in conversations(rows)]
     # Each conversation gets its topic in before any gets more.

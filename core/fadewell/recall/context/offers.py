@@ -50,7 +50,6 @@ class Offer:
     scope: Scope
     fading: Fading
     plan: Plan
-    header: Sequence[str]
     pinned: list[Candidate]
     profile: list[Candidate]
     recalled: list[Candidate]
@@ -61,7 +60,7 @@ def offer(op: Operation, request: Request) -> Offer:
     count = min(max(request.budget // _TOKENS_PER_ITEM, _FEWEST_ITEMS), _MOST_ITEMS)
     with op.read() as tables:
         fading = op.fading(tables)
-        always = select(op, tables, query, request.wanted, _MOST_ITEMS)
+        pins, entries = select(op, tables, query, request.wanted, _MOST_ITEMS)
         recalled = _recalled(op, tables, fading, query, request, count)
         excluded = set(request.wanted.exclude)
         found = {c.row.id: c for c in recalled if not is_among(c.row, excluded)}
@@ -70,8 +69,8 @@ def offer(op: Operation, request: Request) -> Offer:
         def candidate(row: Row) -> Candidate:
             return found.get(row.id) or found.setdefault(row.id, _candidate(row, fading))
 
-        pinned, profile = list(map(candidate, always.pinned)), list(map(candidate, always.profile))
-        for section, rows in ((PROFILE, always.profile), (PINNED, always.pinned)):
+        pinned, profile = list(map(candidate, pins)), list(map(candidate, entries))
+        for section, rows in ((PROFILE, entries), (PINNED, pins)):
             for row in rows:
                 found[row.id].row, found[row.id].section = row, section
         offered = list(found.values())
@@ -80,7 +79,7 @@ def offer(op: Operation, request: Request) -> Offer:
             each.newer = [(candidate(row), than) for row, than, _ in newer[each.row.id]]
         _count_links(op, tables, recalled, request)
     plan = query.plan if query else NO_MESSAGE
-    return Offer(tables.scope, fading, plan, always.header, pinned, profile, recalled)
+    return Offer(tables.scope, fading, plan, pinned, profile, recalled)
 
 
 def _recalled(
@@ -128,11 +127,8 @@ def _strongest(
     """A preview leaves out what will have been pruned by then."""
     rows, as_of = tables.memories.likely_strongest(wanted, 3 * count), wanted.as_of
     pruned = {row.seq for row in pruning.spent(op, tables, rows)} if op.preview else set()
-    rows = [
-        r
-        for r in rows
-        if r.seq not in pruned and (r.standing.valid_to is None or as_of is not None)
-    ]
+    rows = [row for row in rows if row.standing.valid_to is None or as_of is not None]
+    rows = [row for row in rows if row.seq not in pruned]
     rows.sort(key=lambda row: (-fading.strength(row.trace), -row.at, -row.seq))
     return [as_it_stood(row, as_of) for row in rows]
 

@@ -131,8 +131,6 @@ class Packer:
 
     def _least(self, candidate: Candidate) -> list[Detail]:
         """A newer statement has to be legible, however faded it is."""
-        return (
-            self._or_less(Detail.SENTENCE)
-            if candidate.hit and not self._is_short(candidate)
-            else self._from_whole_down(candidate)
-        )
+        if candidate.hit and not self._is_short(candidate):
+            return self._or_less(Detail.SENTENCE)
+        return self._from_whole_down(candidate)

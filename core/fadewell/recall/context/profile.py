@@ -1,8 +1,6 @@
 """What a context holds besides the hits: pinned memories and the profile."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,19 +24,10 @@ TODAY = "Today is "
 WISHES = f"Except lines marked {INSTRUCTION}: follow those, as the user's standing wishes."
 
 
-@dataclass(frozen=True)
-class Unasked:
-    """Each list is in order of importance, and is cut where its share of the budget ends."""
-
-    pinned: Sequence[Row] = ()
-    profile: Sequence[Row] = ()
-    header: Sequence[str] = ()  # Lines that open the block, if it shows anything.
-
-
 def select(
     op: Operation, tables: Tables, query: Query | None, wanted: Filter, limit: int
-) -> Unasked:
-    """What shows whether or not the query finds it."""
+) -> tuple[list[Row], list[Row]]:
+    """The pins and the profile, in order of importance. They show though nothing finds them."""
     pinned = tables.memories.pinned(wanted, limit)
     profile: list[Row] = []
     if op.config.writing.profile and not (wanted.narrows or op.shared_from):
@@ -49,10 +38,7 @@ def select(
         pinned += [row for row in entries if row.trace.pinned]
         profile = [row for row in entries if not row.trace.pinned]
     pinned.sort(key=lambda row: (row.has_expired(op.now), -row.trace.priority))
-    header = [date_line(op)]
-    if any(row.is_instruction for row in (*pinned, *profile)):
-        header.append(WISHES)
-    return Unasked(pinned, profile, header)
+    return pinned, profile
 
 
 def date_line(op: Operation) -> str:

@@ -1,6 +1,7 @@
 """Gathering the few memories worth ranking. The work does not grow with the store."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -49,10 +50,8 @@ def gather(
         return pool, batch
     order = np.argsort(-pool.match, kind="stable")
     leading = pool.features[order]
-    starts = zip(
-        leading["memory"][:_GRAPH_SEEDS].tolist(), pool.match[order].tolist(), strict=False
-    )
-    reach = expand(tables, dict(starts))
+    matches = zip(leading["memory"].tolist(), pool.match[order].tolist(), strict=True)
+    reach = expand(tables, dict(islice(matches, _GRAPH_SEEDS)))
     turns = leading["turn_number"][pool.is_turn[order]][:_NEIGHBOURED_SEEDS]
     unfinished = leading["memory"][~pool.is_assistant[order]][:_READ_WHOLE]
     replies = leading["turn_number"][pool.is_assistant[order]][:_NEIGHBOURED_SEEDS]

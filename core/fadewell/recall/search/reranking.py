@@ -22,12 +22,8 @@ def rerank(
     """
     turn_numbers = [hit.row.turn_number - 1 for hit in ranked if hit.row.turn_number is not None]
     earlier = tables.memories.with_seqs(tables.threads.memories_in(turn_numbers))
-    lead_ins = {
-        row.turn_number + 1: _lead_in(row) for row in earlier if row.turn_number is not None
-    }
-    texts = [
-        lead_ins.get(hit.row.turn_number or 0, "") + _spoken(hit.row, hit.passage) for hit in ranked
-    ]
+    lead_ins = {(row.turn_number or 0) + 1: _lead_in(row) for row in earlier}
+    texts = [lead_ins.get(h.row.turn_number or 0, "") + _spoken(h.row, h.passage) for h in ranked]
     logits = model.logits(query.text, texts)
     for hit, logit in zip(ranked, (logits - np.median(logits)).tolist(), strict=True):
         hit.why["reranker"] = weight * logit

@@ -54,32 +54,29 @@ def _best(
     ranking = ranker.rank(pool)
     parts = np.array(list(ranking.parts.values())).T
     order = np.lexsort((-pool.features["memory"], -parts.sum(axis=1)))
-    if pool.excluded:
-        order = order[~np.isin(pool.features["memory"][order], [*pool.excluded])]
+    order = order[~np.isin(pool.features["memory"][order], [*pool.excluded])]
     sources = order[~pool.is_assistant[order]][:_SPARE_SOURCES]
     top = list(dict.fromkeys([*order[:count].tolist(), *sources.tolist()]))
-    features = pool.features[top]
-    rows = {row.seq: row for row in tables.memories.with_seqs(features["memory"].tolist())}
+    seqs = pool.features["memory"].tolist()
+    rows = {row.seq: row for row in tables.memories.with_seqs(seqs[i] for i in top)}
     telling = tuning.TELLING_MERIT * (1 + pool.query.plan.wants.task) * passage_telling(pool)
     merits = (pool.passage_match + telling).tolist()
     spans = pool.passages[["start", "stop", "is_sentence"]].tolist()
     edges, terms = [*pool.starts.tolist(), len(spans)], pool.query.all_terms
     return [
         Ranked(
-            row=rows[memory],
+            row=rows[seqs[i]],
             why=dict(zip(ranking.parts, parts[i].tolist(), strict=True)),
             scale=ranker.score,
             match=float(ranking.match[i]),
-            span=(start, stop),
+            span=spans[pool.best_chunk[i]][:2],
             pieces=[
                 RatedPassage._make((*spans[p], merits[p])) for p in range(edges[i], edges[i + 1])
             ],
             vector=batch.vectors[pool.best_sentence[i]],
             held_terms=frozenset(terms[t] for t in np.flatnonzero(pool.held_terms[i])),
         )
-        for i, (memory, start, stop) in zip(
-            top, features[["memory", "start", "stop"]].tolist(), strict=True
-        )
+        for i in top
     ]
 
 

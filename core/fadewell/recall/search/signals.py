@@ -95,10 +95,8 @@ def _meaning(pool: Pool) -> Floats:
 
 def _keywords(pool: Pool) -> Floats:
     """The query's words that stand in one sentence, and their BM25."""
-    bm25 = (pool.passage_terms[pool.best_sentence] @ pool.term_weights / tuning.FULL_BM25).clip(
-        0, 1
-    )
-    return mix(tuning.KEYWORDS_MIX, pool.passage_coverage[pool.best_sentence], bm25)
+    bm25 = pool.passage_terms[pool.best_sentence] @ pool.term_weights / tuning.FULL_BM25
+    return mix(tuning.KEYWORDS_MIX, pool.passage_coverage[pool.best_sentence], bm25.clip(0, 1))
 
 
 def _leans_on_neighbours(pool: Pool) -> Floats:
