@@ -42,6 +42,10 @@ LABELLED = [
     ("i changed my wifi password to {} lol", "Tulip" + "88"),
     ("my password is {}", "Super" + "Secret"),
     ("wifi password is {}", "Tulip88" + "-garden"),
+    ("my password is {}", "R2D2" + "-blessed"),
+    ("the wifi password was {} btw", "Tulip88" + "-painted"),
+    ("my password is {}", "99-red" + "-balloons"),
+    ("my api key is {}", "k9X2mQ7p" + "-prod"),
     ('the secret is "{}"', "Tulip88" + "-garden"),
     ("the token is {}", NOISE + "-abc"),
     ("Passwort: {}", "Tulpe" + "88"),
@@ -68,7 +72,7 @@ PASTED = [
 ]
 HARMLESS = [
     *("The token is ERC20-compatible", "the secret is Omega-3-rich food", "val token: OAuth2Token"),
-    *("The API key is SHA256-hashed.", "My password is 1Password-generated"),
+    *("The API key is SHA256-hashed.", "The password is 8-digit"),
     *("AuthenticationProvider2 is the token source", "9fceb02d0ae598e95dc970b7 is the key commit"),
     *("password = readPassword()", "token = fetchOAuth2Token(user)", "password = userPassword"),
     *("login(password=hashedPassword, user=u)", "{ password: newPassword }", "password: SecretStr"),

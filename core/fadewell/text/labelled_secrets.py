@@ -45,11 +45,12 @@ _VARIABLE = re.compile(r"[$@]?[a-z_]\w*(?:Pass|Pwd|Token|Key|Secret)[a-z]*|\w+(?
 _RUN = re.compile(r"[A-Za-z0-9]{4,}")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _NAMES_SOMETHING_ELSE = re.compile(r"\b(?:commit|sha\d*|hash|id|checksum|fingerprint)\b", re.I)
-_MEASURE = re.compile(r"\d{1,3}(?:-[a-z]+)+")  # "8-digit", "30-minute-walks"
-# "ERC20-compatible". A password may well be "Tulip88-garden", so there only "Argon2-hashed" counts.
-_ADJECTIVE = {
-    "key": re.compile(r"[\w%]+(?:-\d+)?(?:-[a-z]{3,})+"),
-    "password": re.compile(r"\w+(?:-\d+)?-[a-z]{4,}ed"),
+# What is said of a secret, in its place. People make passwords of any words and numbers, such as
+# "99-red-balloons", so only a length describes one. A key is described by a name or a number with
+# words after it: "ERC20-compatible".
+_DESCRIPTION = {
+    "key": re.compile(r"(?:\d*[A-Za-z]+|[A-Za-z]*-?\d+%?)(?:-[a-z]{3,})+"),
+    "password": re.compile(r"\d{1,3}-(?:digit|char(?:acter)?|letter|word|bit|byte)s?(?:-long)?"),
 }
 _CLASS = re.compile(r"[A-Z][A-Za-z]+\d{1,4}(?:[A-Z][a-z]{2,})+")  # "token: OAuth2Token"
 _CHANGING = re.compile(r"\b(?:(?:re)?set|chang|updat|switch|default)", re.I)
@@ -143,8 +144,7 @@ def _is_prose(text: str, found: re.Match[str], sort: str) -> bool:
     last_word, value = found["sign"].split()[-1], found["value"]
     if last_word == "to" and not _CHANGING.search(text, max(0, found.start() - 60), found.start()):
         return True
-    is_adjective = _ADJECTIVE[sort].fullmatch(value) and not found["quote"]
-    return last_word.isalpha() and bool(is_adjective or _MEASURE.fullmatch(value))
+    return last_word.isalpha() and not found["quote"] and bool(_DESCRIPTION[sort].fullmatch(value))
 
 
 def _after_words(text: str, start: int) -> re.Match[str] | None:
