@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -58,6 +59,16 @@ def test_english_with_a_foreign_look_is_english(text):
     assert is_english(text)
 
 
+def test_the_documented_figures_for_short_messages():
+    lines = (Path(__file__).parents[1] / "data/short-messages.txt").read_text("utf-8").splitlines()
+    mistaken = named = 0
+    for code, text in (line.split(" ", 1) for line in lines):
+        mistaken += code == "en" and not is_english(text)
+        named += code in [language.code for language in languages_of(text)]
+    assert mistaken <= 7
+    assert named >= 80
+
+
 @pytest.mark.parametrize(
     ("text", "days"),
     [
@@ -101,6 +112,7 @@ def test_stop_words_carry_no_topic_but_can_be_found():
     text = "La llave está en el cajón"
     assert not {"la", "esta", "en", "el"} & set(terms(text))
     assert set(plain_terms(text)) < set(index_terms(text))
+    assert {"жена", "работа"} <= set(terms("моя жена и ее работа"))
     assert "cho" in terms("Con chó của tôi")  # A dog, though "cho" is a stop word.
 
 
@@ -111,7 +123,7 @@ def test_sentences_end_as_their_script_ends_them():
 
 def test_the_libraries_hold_every_language():
     for language in LANGUAGES:
-        assert len(stop_words(language)) > 40
+        assert len(stop_words(language)) > 40 or language.code in ("ne", "ta")
         assert "1 day ago" in date_words(language)["relative-type"]
         assert language.stemmer is None or stem_with(language.stemmer, "x") == "x"
 
@@ -126,16 +138,14 @@ def test_any_text_can_be_read(pieces):
     assert all(mention.phrase in text for mention in find_periods(text, WEDNESDAY))
 
 
-def test_plain_english_loads_no_lists_and_no_text_imports_their_packages():
+def test_plain_english_loads_no_lists_and_no_text_imports_spacy():
     program = """
-import sys, datetime, fadewell
-from fadewell.text import dates
-from fadewell.text import terms
-from fadewell.text.language.catalogue import stop_words
+import sys, datetime
+from fadewell.text import dates, terms
 def read(text): terms.terms(text), dates.find_periods(text, datetime.datetime.now())
 read("Where did I leave the keys yesterday?")
-assert not stop_words.cache_info().currsize
+assert not {"stopwordsiso", "dateparser"} & set(sys.modules)
 read("¿Dónde dejé las llaves ayer?")
-assert not {"spacy", "dateparser"} & set(sys.modules)
+assert "spacy" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -97,7 +97,7 @@ def _signs(words: set[str], english: set[str]) -> dict[Language, float]:
         for language in _languages_by_stop_word().get(word, ()):
             signs[language] += _weight(word, language, english)
     accents = {letter for word in words for letter in word if not letter.isascii()}
-    fitting = Counter(language for a in accents for language in _languages_by_accent().get(a, ()))
+    fitting = Counter(language for a in accents for language in LANGUAGES if a in language.accents)
     for language, count in fitting.items():
         signs[language] += (1 if english else _ENOUGH) * count / max(fitting.values())
     return signs
@@ -124,13 +124,4 @@ def _languages_by_stop_word() -> dict[str, set[Language]]:
         for word in stop_words(language) if language.script == LATIN else ():
             found[word].add(language)
             found[fold(word)].add(language)
-    return dict(found)
-
-
-@cache
-def _languages_by_accent() -> dict[str, set[Language]]:
-    found = defaultdict(set)
-    for language in LANGUAGES:
-        for letter in set("".join(stop_words(language))) if language.script == LATIN else ():
-            found[letter].add(language)
     return dict(found)
