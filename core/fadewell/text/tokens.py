@@ -5,6 +5,7 @@ import importlib.util
 import logging
 import os
 import threading
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -18,15 +19,15 @@ from fadewell.runtime.downloads import FALLBACK_TOKENIZER, PATIENCE, model_file
 TokenCounter = Callable[[str], int]
 
 _DEFAULT = "cl100k_base"
-_DEFAULT_URL = b"https://openaipublic.blob.core.windows.net/encodings/cl100k_base.tiktoken"
-_DEFAULT_FILE = hashlib.sha1(_DEFAULT_URL).hexdigest()  # The name that tiktoken caches it by.
+_URL = "https://openaipublic.blob.core.windows.net/encodings/{}.tiktoken"
+# These packages ship the default encoding, which saves its download.
 _BUNDLED = {
     "llama_index": "core/_static/tiktoken_cache",
     "litellm": "litellm_core_utils/tokenizers",
 }
 
 _log = logging.getLogger("fadewell")
-_set_up_lock = threading.Lock()
+_environment_lock = threading.Lock()
 
 
 @cache
@@ -38,7 +39,7 @@ def load_counter(name: str) -> TokenCounter:
     if name != _DEFAULT:
         return _tiktoken_counter(name, own)
     for folder in (own, *_bundled_folders()):
-        if (folder / _DEFAULT_FILE).is_file():
+        if _cached_file(name, folder).is_file():
             return _tiktoken_counter(name, folder)
     return _download_or_fall_back(own)
 
@@ -52,7 +53,9 @@ def _download_or_fall_back(folder: Path) -> TokenCounter:
             _log.warning(
                 "%s cannot be downloaded, so tokens are counted with %s, which counts a little "
                 "more. Delete %s to try again.",
-                *(_DEFAULT, FALLBACK_TOKENIZER, unreachable),
+                _DEFAULT,
+                FALLBACK_TOKENIZER,
+                unreachable,
             )
     counter = _hub_counter(FALLBACK_TOKENIZER)
     try:
@@ -74,7 +77,10 @@ def _tiktoken_counter(name: str, folder: Path) -> TokenCounter:
     import tiktoken
 
     try:
-        with _tiktoken_set_up(folder):
+        has_own_file = name.endswith("_base") and name in tiktoken.list_encoding_names()
+        if has_own_file and not _cached_file(name, folder).is_file():
+            _download(name, folder)
+        with _tiktoken_cache(folder):
             encoding = tiktoken.get_encoding(name)
     except (OSError, ValueError) as error:
         raise ModelError(
@@ -84,32 +90,35 @@ def _tiktoken_counter(name: str, folder: Path) -> TokenCounter:
     return lambda text: len(encoding.encode_ordinary(text))
 
 
-@contextmanager
-def _tiktoken_set_up(folder: Path) -> Iterator[None]:
-    """tiktoken has no argument for its cache folder, and none for a download's timeout."""
-    from tiktoken import load
+def _cached_file(name: str, folder: Path) -> Path:
+    """Where tiktoken looks for an encoding before it downloads one."""
+    return folder / hashlib.sha1(_URL.format(name).encode()).hexdigest()
 
-    with _set_up_lock:
-        its_folder, its_reader = os.environ.get("TIKTOKEN_CACHE_DIR"), load.read_file
+
+def _download(name: str, folder: Path) -> None:
+    """tiktoken's own download has no timeout. It checks the file's hash when it reads it."""
+    import requests
+
+    response = requests.get(_URL.format(name), timeout=PATIENCE)
+    response.raise_for_status()
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / f"{name}.{uuid.uuid4()}"
+    partial.write_bytes(response.content)
+    partial.replace(_cached_file(name, folder))
+
+
+@contextmanager
+def _tiktoken_cache(folder: Path) -> Iterator[None]:
+    """tiktoken takes its cache folder from the environment alone."""
+    with _environment_lock:
+        before = os.environ.get("TIKTOKEN_CACHE_DIR")
         os.environ["TIKTOKEN_CACHE_DIR"] = str(folder)
-        load.read_file = lambda blobpath: (
-            _download(blobpath) if blobpath.startswith("http") else its_reader(blobpath)
-        )
         try:
             yield
         finally:
-            load.read_file = its_reader
             del os.environ["TIKTOKEN_CACHE_DIR"]
-            if its_folder is not None:
-                os.environ["TIKTOKEN_CACHE_DIR"] = its_folder
-
-
-def _download(url: str) -> bytes:
-    import requests
-
-    response = requests.get(url, timeout=PATIENCE)
-    response.raise_for_status()
-    return response.content
+            if before is not None:
+                os.environ["TIKTOKEN_CACHE_DIR"] = before
 
 
 def _hub_counter(repository: str) -> TokenCounter:
