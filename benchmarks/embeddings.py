@@ -8,9 +8,10 @@ from functools import cache, cached_property
 import numpy as np
 
 from benchmarks.systems import WORK
-from fadewell.config import DEFAULT_EMBEDDER, EmbeddingConfig
+from fadewell.config import EmbeddingConfig
 from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.onnx import OnnxEmbedder
+from fadewell.runtime.downloads import DEFAULT_EMBEDDER
 
 
 class CachedEmbedder:

@@ -5,8 +5,7 @@ import os
 import subprocess
 import sys
 
-from fadewell.config import DEFAULT_EMBEDDER
-from fadewell.runtime.downloads import model_file
+from fadewell.runtime.downloads import DEFAULT_EMBEDDER, model_file
 from tests.loopback import LoopbackServer, QuietHandler
 
 FILES = ("tokenizer.json", "onnx/model_quantized.onnx")

@@ -45,6 +45,42 @@ def test_a_broken_file_is_named_with_its_fault_and_nothing_is_created(tmp_path, 
     assert [path.name for path in tmp_path.iterdir()] == ["config.toml"]
 
 
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("FADEWELL_FIDELTY__FLOOR", "hush", "fidelty: no such setting"),
+        ("FADEWELL_GRAPH__PASWORD", "hush", "graph: pasword: no such setting"),
+        ("FADEWELL_FORGETTING__RATES__FACT", "hush", "forgetting: rates: fact"),
+        ("FADEWELL_FORGETTING__RATES", "hush", "forgetting: rates"),
+        ("FADEWELL_SEARCH__WITHOUT", "[hush", "search: without: write a list"),
+        ("FADEWELL_GRAPH__URL", "bolt://ana:hush@db", "graph: url"),
+    ],
+)
+def test_a_bad_variable_is_named_and_its_value_is_not(tmp_path, monkeypatch, name, value, cause):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(ConfigError, match=cause) as raised:
+        MemoryBank(tmp_path)
+    assert "hush" not in str(raised.value)
+
+
+def test_other_variables_are_no_settings(open_bank, monkeypatch):
+    for name in ("USER", "MCP_TOKEN", "STORAGE", "LLM"):
+        monkeypatch.setenv(f"FADEWELL_{name}", "/something/else")
+    assert open_bank().config == Config()
+
+
+@pytest.mark.parametrize("password", ["1234", "[1]", "null"])
+def test_a_password_is_taken_as_written(open_bank, monkeypatch, password):
+    monkeypatch.setenv("FADEWELL_GRAPH__PASSWORD", password)
+    assert open_bank().config.graph.password.get_secret_value() == password
+    assert Config().graph.password is None
+
+
+def test_code_can_unset_what_the_environment_sets(open_bank, monkeypatch):
+    monkeypatch.setenv("FADEWELL_ZONE", "Asia/Tokyo")
+    assert open_bank(zone=None).config.zone is None
+
+
 def test_with_no_location_the_bank_opens_fadewell_home(tmp_path):
     with MemoryBank() as bank:
         assert bank.folder == tmp_path / "home"

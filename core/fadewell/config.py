@@ -1,6 +1,5 @@
 """One typed configuration. Code overrides the environment, which overrides `config.toml`."""
 
-import json
 import os
 import re
 import tomllib
@@ -18,17 +17,25 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+from pydantic.fields import FieldInfo
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+)
 
 from fadewell.errors import ConfigError, InvalidInputError
 from fadewell.runtime.decoding import decode
+from fadewell.runtime.downloads import DEFAULT_EMBEDDER
 from fadewell.runtime.zones import time_zone
 
 CONFIG_FILE = "config.toml"
-DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 
 _BOLT_URL = re.compile(
     r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\w:.]+])(:\d{1,5})?/?(\?policy=[\w-]+)?"
 )
+_PLAINER = {"extra_forbidden": "no such setting", "tuple_type": 'write a list, as in ["a", "b"]'}
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -47,8 +54,7 @@ class Section(BaseModel):
 
 
 def _explain(problem: Mapping[str, Any]) -> str:
-    unknown = problem["type"] == "extra_forbidden"
-    message = "no such setting" if unknown else problem["msg"].removeprefix("Value error, ")
+    message = _PLAINER.get(problem["type"], problem["msg"].removeprefix("Value error, "))
     return ": ".join([*map(str, problem["loc"]), message.rstrip(".")])
 
 
@@ -204,9 +210,9 @@ def load_config(given: ConfigSource, folder: Path | None, *, has_own_llm: bool =
         code = given
     elif given is not None:
         raise ConfigError(f"config must be a Config, a dict or a path, not {type(given).__name__}.")
-    values = _merge(_merge(_read_file(file) if file else {}, _read_environment()), code)
+    written = _read_file(file) if file else {}
     try:
-        config = Config(**values)
+        config = _combine({str(name): value for name, value in code.items()}, written)
         if config.uses_llm and not (config.llm.model or has_own_llm):
             raise ConfigError(
                 'llm.extract or essence_generator = "llm" needs a model, in [llm] or as llm='
@@ -226,26 +232,35 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise ConfigError(f"Cannot read {path} as TOML: {str(error).rstrip('.')}.") from error
 
 
-def _read_environment() -> dict[str, Any]:
-    """`FADEWELL_FIDELITY__FLOOR=0.1` sets `floor` in `[fidelity]`. Lists are written as JSON."""
-    values: dict[str, Any] = {}
-    for name, text in os.environ.items():
-        if not name.startswith("FADEWELL_") or ("__" not in name and name != "FADEWELL_ZONE"):
-            continue
-        is_list = text.startswith("[") and not name.endswith("PASSWORD")
+def _combine(code: dict[str, Any], written: dict[str, Any]) -> Config:
+    """`Config` itself reads no environment, so that `Config()` is always the defaults."""
+
+    class Settings(Config, BaseSettings):  # type: ignore[misc]
+        @classmethod
+        def settings_customise_sources(
+            cls, *_: Any, **__: Any
+        ) -> tuple[PydanticBaseSettingsSource, ...]:
+            environment = _Environment(cls, env_prefix="FADEWELL_", env_nested_delimiter="__")
+            return InitSettingsSource(cls, code), environment, InitSettingsSource(cls, written)
+
+    return Config(**Settings().model_dump(exclude_unset=True))
+
+
+class _Environment(EnvSettingsSource):
+    """Every FADEWELL_X__Y must be a setting. Of the other variables, only FADEWELL_ZONE is one."""
+
+    def __call__(self) -> dict[str, Any]:
+        names = (re.match("fadewell_(.*?)__", name) for name in self.env_vars)
+        # A misspelt section would be passed over in silence, unless it is put forward here.
+        sections: dict[str, Any] = {name[1]: {} for name in names if name}
+        return sections | super().__call__()
+
+    def get_field_value(self, field: FieldInfo, field_name: str) -> tuple[Any, str, bool]:
+        value, key, is_complex = super().get_field_value(field, field_name)
+        return None if self.field_is_complex(field) else value, key, is_complex
+
+    def decode_complex_value(self, field_name: str, field: FieldInfo, value: Any) -> Any:
         try:
-            value: Any = json.loads(text) if is_list else text
-        except json.JSONDecodeError as error:
-            raise ConfigError(f"{name} is not a JSON list: {error}.") from error
-        for key in reversed(name.removeprefix("FADEWELL_").lower().split("__")):
-            value = {key: value}
-        values = _merge(values, value)
-    return values
-
-
-def _merge(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in over.items():
-        both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[str(key)] = _merge(base[key], value) if both_tables else value
-    return merged
+            return super().decode_complex_value(field_name, field, value)
+        except ValueError:
+            return value  # Validation then refuses it, and names the setting.

@@ -4,14 +4,9 @@ import re
 import shutil
 
 import pytest
-from huggingface_hub import close_session, constants
+from huggingface_hub import constants
 
-from fadewell import ModelError
-from fadewell.config import DEFAULT_EMBEDDER
-from fadewell.models.embedding.transformers import CrossEncoder
-from fadewell.runtime import downloads as hub
-from fadewell.text import tokens
-from fadewell_cli.setup.models import fetch_spacy_model
+from fadewell.runtime.downloads import DEFAULT_EMBEDDER, FALLBACK_TOKENIZER, model_file
 from tests.hub_server import FILES, HubServer
 
 SEARCH = """
@@ -67,43 +62,47 @@ def test_a_local_copy_is_the_default_model_and_needs_no_torch(search_as_new_user
     assert server.paths == []
 
 
-@pytest.fixture
-def silent_proxy(monkeypatch, tmp_path):
-    """No model is on disk, and all traffic goes to a proxy that never answers."""
-    with HubServer(silent=True) as server:
-        for name in ("https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"):
-            monkeypatch.setenv(name, server.url)
-        for name in ("no_proxy", "NO_PROXY"):
-            monkeypatch.delenv(name, raising=False)
-        monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path / "tiktoken"))
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-        monkeypatch.setattr(hub, "PATIENCE", 0.3)
-        monkeypatch.setattr(tokens, "PATIENCE", 0.3)
-        monkeypatch.setattr(tokens, "_BUNDLED", {})
-        monkeypatch.setattr("tiktoken.registry.ENCODINGS", {})
-        close_session()  # The hub's client reads the proxy settings when it is made.
-        yield server
-        close_session()
+LOAD = """
+import sys
+sys.modules["llama_index"] = sys.modules["litellm"] = None  # They ship an encoding.
+from fadewell import ModelError
+from fadewell.models.embedding.transformers import CrossEncoder
+from fadewell.runtime.downloads import DEFAULT_EMBEDDER, model_file
+from fadewell.text.tokens import load_counter
+from fadewell_cli.setup.models import fetch_spacy_model
+sys.stderr = sys.stdout
+try:
+    print({})
+except ModelError as error:
+    print(error)
+"""
 
 
 @pytest.mark.parametrize(
-    ("load", "requests"),
+    ("load", "outcome", "requests"),
     [
-        (lambda: hub.model_file(DEFAULT_EMBEDDER, "tokenizer.json"), 1),
-        (lambda: CrossEncoder("cross-encoder/ms-marco-MiniLM-L6-v2"), 1),
-        (lambda: tokens.load_counter.__wrapped__("o200k_base"), 1),
-        (lambda: tokens.load_counter.__wrapped__("cl100k_base"), 2),  # The fallback is tried too.
+        ('model_file(DEFAULT_EMBEDDER, "tokenizer.json")', "Cannot .*timed out", 1),
+        ('CrossEncoder("cross-encoder/ms-marco-MiniLM-L6-v2")', "Cannot .*timed out", 1),
+        ('load_counter("o200k_base")', "Cannot .*timed out", 1),
+        ('load_counter("cl100k_base")', "Cannot .*timed out", 2),  # The fallback is tried too.
+        ('fetch_spacy_model("en_core_web_md")', "download failed", 1),
     ],
-    ids=["embedder", "sentence-transformers", "an encoding", "the default encoding"],
+    ids=["embedder", "sentence-transformers", "an encoding", "the default encoding", "spaCy"],
 )
-def test_a_download_through_a_silent_proxy_gives_up(silent_proxy, load, requests):
-    with pytest.raises(ModelError, match=r"Cannot .*timed out"):
-        load()
-    assert len(silent_proxy.paths) == requests
+def test_a_download_from_a_silent_server_gives_up(tmp_path, load, outcome, requests):
+    with HubServer(silent=True) as server:
+        assert re.search(outcome, server.run(LOAD.format(load), tmp_path / "user"))
+    assert len(server.paths) == requests
 
 
-def test_so_does_spacys(silent_proxy, monkeypatch, capsys):
-    monkeypatch.setattr("fadewell_cli.setup.models._SECONDS", None)  # The limit of last resort.
-    fetch_spacy_model("en_core_web_md")
-    assert len(silent_proxy.paths) == 1
-    assert "download failed" in capsys.readouterr().err
+def test_an_unreachable_encoding_is_tried_once_and_gpt2_stands_in(tmp_path):
+    model_file(FALLBACK_TOKENIZER, "tokenizer.json")
+    script = LOAD.format('load_counter("cl100k_base")("Hello there")')
+    with HubServer() as server:
+        first, second = (
+            server.run(script, tmp_path / "user", HF_HUB_CACHE=constants.HF_HUB_CACHE)
+            for _ in range(2)
+        )
+    assert re.fullmatch(r"cl100k_base cannot be downloaded.*gpt2.*\n2\n", first)
+    assert second == "2\n"
+    assert len(server.paths) == 1

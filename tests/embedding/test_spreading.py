@@ -4,6 +4,7 @@ import multiprocessing
 import threading
 
 import numpy as np
+import onnxruntime
 import pytest
 
 from fadewell.config import EmbeddingConfig
@@ -14,24 +15,35 @@ from tests.texts import BOILER
 TEXTS = [BOILER[n : n + 200] for n in range(12)]
 
 
-def watched(workers):
-    """An embedder, and the thread of each run of its model."""
-    embedder, threads = OnnxEmbedder(EmbeddingConfig(workers=workers)), []
-    embed = embedder._embed
-    embedder._embed = lambda text: (threads.append(threading.get_ident()), embed(text))[1]
-    return embedder, threads
+@pytest.fixture
+def runs(monkeypatch):
+    """The thread of each run of the model."""
+    threads = []
+
+    class Watched(onnxruntime.InferenceSession):
+        def run(self, *arguments):
+            threads.append(threading.get_ident())
+            return super().run(*arguments)
+
+    monkeypatch.setattr(onnxruntime, "InferenceSession", Watched)
+    return threads
 
 
-def test_workers_change_no_vector_and_one_starts_no_thread():
-    (alone, few), (together, many) = watched(1), watched(3)
+def with_workers(count):
+    return OnnxEmbedder(EmbeddingConfig(workers=count))
+
+
+def test_workers_change_no_vector_and_one_starts_no_thread(runs):
+    alone = with_workers(1)
     expected = [alone.embed_query(text) for text in TEXTS[:6]]
     expected += list(alone.embed_documents(TEXTS[6:]))
-    assert np.array_equal(together.embed_documents(TEXTS), expected)
-    assert set(few) == {threading.get_ident()} != set(many)
+    assert set(runs) == {threading.get_ident()}
+    assert np.array_equal(with_workers(3).embed_documents(TEXTS), expected)
+    assert len(set(runs)) > 1
 
 
-def test_a_text_that_was_just_embedded_is_not_embedded_again():
-    embedder, runs = watched(1)
+def test_a_text_that_was_just_embedded_is_not_embedded_again(runs):
+    embedder = with_workers(1)
     query = embedder.embed_query("i moved to leeds")
     vectors = embedder.embed_documents(["thanks", "i moved to leeds", "thanks"])
     assert len(runs) == 2
@@ -50,8 +62,8 @@ def test_a_helpers_error_reaches_the_caller():
         spread(work, [1, 2], workers=2)
 
 
-def test_a_child_forked_in_the_middle_of_a_batch_can_embed():
-    embedder, runs = watched(2)
+def test_a_child_forked_in_the_middle_of_a_batch_can_embed(runs):
+    embedder = with_workers(2)
     busy = threading.Thread(target=embedder.embed_documents, args=(TEXTS,))
     busy.start()
     while not runs:

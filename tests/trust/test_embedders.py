@@ -1,11 +1,13 @@
 """An embedder that fails, and a change of embedder."""
 
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pytest
 
 from benchmarks.stress.workers import WordEmbedder
 from fadewell import ModelError, Note
-from fadewell.storage.database import Mode
 from tests.trust.support import agreement, crates, in_chroma, texts
 
 VECTORS_ALONE = {"without": ["keywords", "graph"]}
@@ -94,14 +96,12 @@ class Nameless:
 def test_another_embedder_of_the_same_class_and_width_is_noticed(open_quick):
     old = open_quick(embedder=Nameless("one"))
     old.user("ana").add_notes(crates(10))
-    identity = old._parts.ledger.store().embedder_identity
     bank = open_quick(embedder=Nameless("two"), search=VECTORS_ALONE)
     for use in (bank.user("ana").search, bank.user("ana").remember):
         with pytest.raises(ModelError, match=r"another model of that name.*fadewell reindex"):
             use("Crate c3")
     assert bank.reindex() == 10
     assert bank.user("ana").search(crates(10)[3].text)[0].memory.source_id == "3"
-    assert bank._parts.ledger.store().embedder_identity != identity
     with pytest.raises(ModelError, match="another model"):
         old.user("ana").search("Crate c3")
 
@@ -116,8 +116,8 @@ def test_an_embedder_that_varies_is_no_swap(open_quick, noise):
 def test_a_store_with_only_a_name_is_checked_by_a_passage(open_quick):
     with open_quick(embedder=Nameless("one")) as bank:
         bank.user("ana").add_notes(crates(3))
-        with bank._parts.ledger.database.transaction(Mode.WRITE) as db:
-            db.run("UPDATE store SET fingerprint = NULL")
+    with closing(sqlite3.connect(bank.folder / "ledger.sqlite3")) as raw, raw:
+        raw.execute("UPDATE store SET fingerprint = NULL")
     swapped = open_quick(embedder=Nameless("two")).user("ana")
     with pytest.raises(ModelError, match="another model"):
         swapped.remember("Not with this one.")

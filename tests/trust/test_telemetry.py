@@ -4,7 +4,7 @@ import shutil
 
 from platformdirs import user_cache_path
 
-from fadewell.config import DEFAULT_EMBEDDER
+from fadewell.runtime.downloads import DEFAULT_EMBEDDER
 from tests.hub_server import HubServer
 from tests.llm_server import MODEL, LLMServer
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from fadewell.config import DEFAULT_EMBEDDER
 from fadewell.errors import ModelError
 
 PATIENCE = 5.0  # Seconds that a server or proxy may stay silent before a download is given up.
 
+DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 FALLBACK_TOKENIZER = "openai-community/gpt2"
 
 # The models that Fadewell chooses by itself cannot change under their users.

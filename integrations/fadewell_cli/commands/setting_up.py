@@ -106,7 +106,7 @@ def _choose_embedder(
     session: Session, config: Path | None, wanted: bool | None, *, is_new: bool
 ) -> None:
     """Switch to the multilingual model and convert the store, or else offer to."""
-    from fadewell.config import DEFAULT_EMBEDDER
+    from fadewell.runtime.downloads import DEFAULT_EMBEDDER
     from fadewell_cli.setup import multilingual
 
     before = session.bank.config.embedding.model

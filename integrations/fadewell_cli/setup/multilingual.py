@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 from fadewell import ConfigError, MemoryBank, ModelError
-from fadewell.config import DEFAULT_EMBEDDER
+from fadewell.runtime.downloads import DEFAULT_EMBEDDER
 from fadewell.text.language import is_english
 from fadewell_cli.setup import settings
 from fadewell_cli.terminal import warn

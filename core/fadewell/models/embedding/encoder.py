@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from fadewell.config import DEFAULT_EMBEDDER, EmbeddingConfig
+from fadewell.config import EmbeddingConfig
 from fadewell.errors import ConfigError, ModelError
 from fadewell.models.embedding.base import Embedder, LlamaIndexEmbedder, Vectors
 from fadewell.models.embedding.fingerprint import PROBE, are_alike, from_text, to_text
 from fadewell.models.embedding.onnx import OnnxEmbedder, is_copy_of_default
 from fadewell.models.embedding.prefixes import Prefixes, prefixes_known_for, prefixes_set_in
 from fadewell.models.embedding.transformers import SentenceTransformerEmbedder
+from fadewell.runtime.downloads import DEFAULT_EMBEDDER
 from fadewell.runtime.lazy import Lazy
 from fadewell.text.language import is_english
 

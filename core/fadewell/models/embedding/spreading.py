@@ -21,16 +21,17 @@ def spread(work: Callable[[T], R], items: Sequence[T], workers: int) -> list[R]:
     No thread outlives the call, so a fork has none to lose. `ThreadPoolExecutor` would not do: it
     refuses work while Python exits, when the queue may still be in the middle of a job.
     """
-    waiting = list(enumerate(items))[::-1]
+    waiting = iter(range(len(items)))  # Shared, so each thread takes the next that is left.
     results: dict[int, R] = {}
     errors: list[BaseException] = []
 
     def take_items() -> None:
         try:
-            while (taken := _pop(waiting)) is not None:
-                results[taken[0]] = work(taken[1])
+            for position in waiting:
+                if errors:
+                    return
+                results[position] = work(items[position])
         except BaseException as error:  # noqa: BLE001 - It is raised again in the caller.
-            waiting.clear()
             errors.append(error)
 
     helpers = _start(take_items, min(workers, len(items)) - 1)
@@ -40,13 +41,6 @@ def spread(work: Callable[[T], R], items: Sequence[T], workers: int) -> list[R]:
     if errors:
         raise errors[0]
     return [results[position] for position in range(len(items))]
-
-
-def _pop(items: list[T]) -> T | None:
-    try:
-        return items.pop()
-    except IndexError:
-        return None
 
 
 def _start(target: Callable[[], None], count: int) -> list[threading.Thread]:

@@ -4,10 +4,10 @@ import logging
 import re
 import threading
 from collections.abc import Callable
-from queue import Empty, SimpleQueue
+from concurrent.futures import Future
 
 from fadewell.config import Config
-from fadewell.models.llm.models import Call, through_litellm, through_own
+from fadewell.models.llm.providers import Call, through_litellm, through_own
 from fadewell.models.llm.replies import Messages, Reply, explain
 
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
@@ -47,21 +47,15 @@ def _within(seconds: float, call: Call) -> Call:
     """
 
     def limited(messages: Messages) -> Reply:
-        outcomes: SimpleQueue[Reply | Exception] = SimpleQueue()
+        reply: Future[Reply] = Future()
 
         def run() -> None:
             try:
-                outcomes.put(call(messages))
+                reply.set_result(call(messages))
             except Exception as error:  # noqa: BLE001 - It is raised again below.
-                outcomes.put(error)
+                reply.set_exception(error)
 
         threading.Thread(target=run, name="fadewell-llm", daemon=True).start()
-        try:
-            outcome = outcomes.get(timeout=seconds)
-        except Empty:
-            raise TimeoutError from None
-        if isinstance(outcome, Exception):
-            raise outcome
-        return outcome
+        return reply.result(seconds)
 
     return limited

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from functools import cache, partial
-from types import ModuleType
 from typing import Any
 
 from fadewell.config import LlmConfig
@@ -15,7 +14,7 @@ from fadewell.runtime.forking import no_fork
 Call = Callable[[Messages], Reply]
 
 _MAX_REPLY_TOKENS = 2000
-_LLAMAINDEX_TYPES = "llama_index.core.base.llms.types"
+_LLAMAINDEX_TYPES = "llama_index.core.llms"
 _LOCAL_DATA_SWITCHES = ("LITELLM_LOCAL_MODEL_COST_MAP", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS")
 
 
@@ -88,13 +87,13 @@ def _text(content: object) -> str:
 
 
 @cache
-def _litellm() -> ModuleType:
+def _litellm() -> Any:
     """litellm, set to download nothing, report nothing and print nothing."""
     for switch in _LOCAL_DATA_SWITCHES:
         os.environ.setdefault(switch, "True")
     with no_fork():
-        litellm = require("litellm", "llm")
-    vars(litellm).update(
-        telemetry=False, suppress_debug_info=True, disable_hf_tokenizer_download=True
-    )
+        litellm: Any = require("litellm", "llm")
+    litellm.telemetry = False
+    litellm.suppress_debug_info = True
+    litellm.disable_hf_tokenizer_download = True
     return litellm
