@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.stress.workers import WordEmbedder
 from fadewell import MemoryBank
-from fadewell.reading.reader import read_by_rule
+from fadewell.reading.passages import read_passages
 
 FACTS = ["My desk is on floor 2.", "My desk is on floor 5."]
 
@@ -39,9 +39,9 @@ class LaterReader:
     def __init__(self):
         self.texts = []
 
-    def read(self, texts, *, quickly=False):
-        self.texts += texts
-        return list(map(read_by_rule, texts))
+    def read(self, batch):
+        self.texts += [row.text for row in batch.rows]
+        return read_passages(batch.rows, batch.embed)
 
     def problems(self):
         return []

@@ -15,9 +15,8 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.row import UNREAD, Gist, Row
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
 from fadewell.storage.task_names import ANALYSE
-from fadewell.text.spans import Span, blank, carried, has_words, overlap
+from fadewell.text.spans import Span, blank, carried, has_words, overlap, with_closing_marks
 
-_CLOSING_MARKS = re.compile(r"[.,;:!。！，]*")
 
 
 def withhold(
@@ -27,7 +26,7 @@ def withhold(
     for wording in with_wordings(tables, [row]):
         same = (carried(row.full_text, wording.full_text, span) for span in spans)
         if found := list(spans if wording is row else filter(None, same)):
-            found = [_with_closing_marks(wording.text, span) for span in found]
+            found = [with_closing_marks(wording.text, span) for span in found]
             _withhold(tables, wording, found, reason, at, erase=erase)
 
 
@@ -78,6 +77,3 @@ def _drop_what_tells(tables: Tables, row: Row, spans: list[Span]) -> None:
     tables.memories.deleted += 1  # Its old words may linger in the ledger's files.
 
 
-def _with_closing_marks(text: str, span: Span) -> Span:
-    marks = _CLOSING_MARKS.match(text, span[1])
-    return span[0], marks.end() if marks else span[1]

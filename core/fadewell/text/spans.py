@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 Span = tuple[int, int]  # `text[start:stop]`
 
 _WORD = re.compile(r"\w+")
+_CLOSING_MARKS = re.compile(r"[.,;:!。！，]*")
 _SPELT_ALIKE = 0.6
 _LONGEST_RESPELT = 600  # Characters. Longer words are followed only if they stay the same.
 _FARTHEST_SHIFT = 2_000
@@ -39,6 +40,11 @@ def has_words(text: str) -> bool:
     return _WORD.search(text) is not None
 
 
+def with_closing_marks(text: str, span: Span) -> Span:
+    marks = _CLOSING_MARKS.match(text, span[1])
+    return span[0], marks.end() if marks else span[1]
+
+
 def locate(text: str, words: str, start: int = 0) -> Span | None:
     """Where the words stand, or else as many of the last ones as stand together."""
     for word in re.finditer(r"\S+", words):
@@ -64,7 +70,8 @@ def carried(old: str, new: str, span: Span) -> Span | None:
         for length in (count, count + 1, count - 1)  # A typo may join two words, or split one.
         for first, last in zip(nearby, nearby[max(0, length - 1) :], strict=False)
     )
-    return next((run for run in runs if is_respelling(words, new[slice(*run)])), None)
+    found = next((run for run in runs if is_respelling(words, new[slice(*run)])), None)
+    return with_closing_marks(new, found) if found and not words[-1].isalnum() else found
 
 
 def is_respelling(old: str, new: str) -> bool:

@@ -53,6 +53,7 @@ def commit(op: Operation, tables: Tables, item: Prepared) -> Saved:
     outdated = weigh(tables, statements) if op.config.writing.reconcile else []
     for each in (item._replace(row=row), *entries):
         find_doubts(tables, each.row.seq, each.near)
+    _pass_on_pins(tables, [each.row for each in entries])
     if spans := [each.source_span for each in forgotten if each.source_span]:
         withhold(tables, tables.memories.get(row.id), spans, FORGOTTEN, op.now, erase=True)
     outdated = [old for old in outdated if old.standing.successor == row.id and not old.is_entry]
@@ -112,6 +113,14 @@ def _with_entry_stored(op: Operation, tables: Tables, entry: Prepared) -> Prepar
     row = tables.memories.insert(entry.row)
     index_passages(op, tables, row, entry.reading.passages)
     return entry._replace(row=row)
+
+
+def _pass_on_pins(tables: Tables, entries: list[Row]) -> None:
+    """An entry that ends or repeats a pinned one is pinned too."""
+    replaced = tables.memories.succeeded_by(each.id for each in entries) if entries else []
+    for entry in entries:
+        if any(old.trace.pinned and old.standing.successor == entry.id for old in replaced):
+            tables.memories.update(entry, pinned=1)
 
 
 def _keep_own_words(tables: Tables, row: Row) -> tuple[list[Span], list[Span]]:
