@@ -30,4 +30,4 @@ def take_up(op: Operation, ids: list[str]) -> None:
         rows = tables.memories.with_seqs({each.target for each in links})
         for row in rows + tables.memories.derived_from(row.id for row in rows):
             read_again(tables, row)
-        weigh(tables, tables.statements.of([row.seq for row in rows]))
+        weigh(tables, tables.statements.of([row.seq for row in rows]), op.now)

@@ -1,5 +1,6 @@
 """The links that the grammar finds: a speaker's new statement against their others."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -44,14 +45,14 @@ def record(tables: Tables, row: Row, span: Span, statement: Statement, at: float
     return tables.statements.insert(stored, row.speaker.id, statement.keys)
 
 
-def weigh(tables: Tables, statements: Sequence[StatementRow], *, ending: bool = True) -> list[Row]:
+def weigh(tables: Tables, statements: Sequence[StatementRow], now: float) -> list[Row]:
     """Link statements with those that they end, and with the first that ends each of them.
 
-    Returns the rows that now stand differently. Without `ending`, they themselves end nothing.
+    Returns the rows that now stand differently.
     """
     changed: dict[int, Row] = {}
     for own in with_rows(tables, statements):
-        pairs = [pair for pair in _pairs(tables, own) if ending or pair[0] is own]
+        pairs = list(_pairs(tables, own, now))
         rows = link(tables, [each for pair in pairs for each in _links(tables, *pair)])
         changed |= {row.seq: row for row in rows}
     return list(changed.values())
@@ -61,7 +62,9 @@ def withdraw(tables: Tables, links: list[LinkRow]) -> None:
     """Drop links whose source no longer counts. What they ended holds, unless more ends it."""
     reopened = _under(tables, [each for each in links if each.effect != Effect.MAY_CHANGE])
     unlink(tables, links)
-    weigh(tables, reopened, ending=False)
+    for own in with_rows(tables, reopened):
+        enders = [newer for older, newer in _pairs(tables, own, math.inf) if older is own]
+        link(tables, [each for newer in enders for each in _links(tables, own, newer)])
 
 
 def found_from(tables: Tables, ids: Iterable[str]) -> list[LinkRow]:
@@ -102,7 +105,7 @@ def _under(tables: Tables, links: list[LinkRow]) -> list[StatementRow]:
     ]
 
 
-def _pairs(tables: Tables, own: Stated) -> Iterator[tuple[Stated, Stated]]:
+def _pairs(tables: Tables, own: Stated, now: float) -> Iterator[tuple[Stated, Stated]]:
     """(older, newer): a statement with each that held until it came, and the next to end it."""
     said, at = own.statement, own.stored.stated_at
     related = [
@@ -113,7 +116,7 @@ def _pairs(tables: Tables, own: Stated) -> Iterator[tuple[Stated, Stated]]:
     has_ended = False
     for rival in with_rows(tables, sorted(related, key=lambda each: (each.stated_at, each.seq))):
         is_news = said.aspect is Aspect.CHANGE
-        if is_earlier(rival.row, rival.stored.stated_at, own.row, at, is_news=is_news):
+        if is_earlier(rival.row, rival.stored.stated_at, own.row, at, now, is_news):
             if (rival.ended_at is None or rival.ended_at > at) and _may_end(own, rival):
                 yield rival, own
         elif not has_ended and _may_end(rival, own):

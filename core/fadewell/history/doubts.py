@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from fadewell.history.links import SAID_AGAIN, link, link_from
 from fadewell.history.order import is_earlier
+from fadewell.reading.profile.clauses import has_time_cue
 from fadewell.reading.profile.topics import NARROW
 from fadewell.records import MemoryType
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
-from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
+from fadewell.storage.tables.links import CONFLICT, Effect, LinkRow, MadeBy
 from fadewell.storage.tables.passages import Owned
 from fadewell.text.sentences import question_share, sentence_spans
 from fadewell.text.spans import Span
@@ -30,7 +31,7 @@ _OTHER_NUMBER = 0.3
 
 _MOST_NEIGHBOURS = 24
 _OF_TOPIC, _OF_TOPIC_FOR_NEWS = 3, 24
-_NUMBERED = re.compile(r"\b([^\W\d_]+)(?: is)?(?: now)?:? #?(\d+)")
+_NUMBERED = re.compile(r"\b([^\W\d_]+)(?: is)?(?: now)?:? #?(\d{1,12})\b")
 
 Found = tuple[LinkRow, Row, Span]
 
@@ -42,11 +43,11 @@ class Neighbour(NamedTuple):
     similarity: float
 
 
-def find_doubts(tables: Tables, seq: int, near: Sequence[Neighbour]) -> None:
+def find_doubts(tables: Tables, seq: int, near: Sequence[Neighbour], now: float) -> None:
     """Link a text with those near it that it may change, or that may change it."""
     [row] = tables.memories.with_seqs([seq])
     if row.standing.valid_to is None:
-        link(tables, [*_by_likeness(tables, row, near), *_by_numbers(tables, row, near)])
+        link(tables, [*_by_likeness(tables, row, near, now), *_by_numbers(tables, row, near, now)])
 
 
 def numbered(text: str) -> dict[str, set[str]]:
@@ -59,7 +60,9 @@ def numbered(text: str) -> dict[str, set[str]]:
     return found
 
 
-def _by_likeness(tables: Tables, row: Row, near: Sequence[Neighbour]) -> Iterator[Found]:
+def _by_likeness(
+    tables: Tables, row: Row, near: Sequence[Neighbour], now: float
+) -> Iterator[Found]:
     closest: dict[str, Neighbour] = {}
     for each in near if row.speaker.is_user and not row.is_document else ():
         if len(closest) < _MOST_NEIGHBOURS and _is_worth_a_look(row, each):
@@ -77,7 +80,7 @@ def _by_likeness(tables: Tables, row: Row, near: Sequence[Neighbour]) -> Iterato
     for other in {each.id: each for each in others}.values():
         if other.standing.valid_to is None and kin.isdisjoint([other.id, other.derived_from]):
             is_news = bool(row.findings.tells_change)
-            came_first = is_earlier(other, other.at, row, row.at, is_news=is_news)
+            came_first = is_earlier(other, other.at, row, row.at, now, is_news)
             older, newer = (other, row) if came_first else (row, other)
             if newer.is_entry and older.id not in has_entries:
                 yield from _judged(older, newer, closest.get(other.id))
@@ -112,7 +115,11 @@ def _judged(older: Row, newer: Row, neighbour: Neighbour | None) -> Iterator[Fou
     if alike >= least or (in_topic and newer.findings.topic in NARROW):
         reason = "it may be news of that" if is_news else "it is on the same matter"
         doubt = link_from(newer, Effect.MAY_CHANGE, MadeBy.READER, reason, newer.at)
-        yield doubt._replace(weight=alike + is_news), older, _span_in(older, neighbour)
+        yield (
+            doubt._replace(weight=(alike + is_news) * CONFLICT / 3),
+            older,
+            _span_in(older, neighbour),
+        )
 
 
 def _span_in(row: Row, neighbour: Neighbour | None) -> Span:
@@ -121,21 +128,35 @@ def _span_in(row: Row, neighbour: Neighbour | None) -> Span:
     return row.span
 
 
-def _by_numbers(tables: Tables, row: Row, near: Sequence[Neighbour]) -> Iterator[Found]:
+def _by_numbers(tables: Tables, row: Row, near: Sequence[Neighbour], now: float) -> Iterator[Found]:
     """A person says "Room 30" after they or the assistant said "Room 12"."""
-    if not (row.is_turn and row.speaker.is_person and (now := numbered(row.text))):
+    if not (row.is_turn and row.speaker.is_person and (given := numbered(row.text))):
         return
-    close = [n for n in near if n.passage.type == MemoryType.TURN and n.similarity > _OTHER_NUMBER]
-    others = {each.id: each for each in tables.memories.with_ids(n.passage.id for n in close)}
-    for each in close:
-        other = others.get(each.passage.id)
-        if not other or other.speaker.id not in (row.speaker.id, ASSISTANT) or other.id == row.id:
+    sentences = list(_earlier_sentences(tables, row, near, now))
+    doubt = link_from(row, Effect.MAY_CHANGE, MadeBy.READER, "it gives another number", row.at)
+    for term, numbers in given.items():
+        said = [(other, span, found[term]) for other, span, found in sentences if term in found]
+        before = {number for *_, found in said for number in found} - numbers
+        if has_time_cue(row.text) or not _is_series(before, numbers):
+            yield from ((doubt, other, span) for other, span, found in said if not found & numbers)
+
+
+def _is_series(before: set[str], numbers: set[str]) -> bool:
+    """Parts, days and orders are counted up, and none takes the place of another."""
+    return len(before) > 1 or any(str(int(each) + 1) in numbers for each in before)
+
+
+def _earlier_sentences(
+    tables: Tables, row: Row, near: Sequence[Neighbour], now: float
+) -> Iterator[tuple[Row, Span, dict[str, set[str]]]]:
+    """Those near a turn, by its speaker or the assistant, each with its numbers."""
+    close = [each.passage for each in near if each.similarity > _OTHER_NUMBER]
+    others = {each.id: each for each in tables.memories.with_ids(each.id for each in close)}
+    for passage in close:
+        other = others.get(passage.id)
+        if not (other and other.is_turn and other.speaker.id in (row.speaker.id, ASSISTANT)):
             continue
-        if not is_earlier(other, other.at, row, row.at, is_news=True):
-            continue
-        doubt = link_from(row, Effect.MAY_CHANGE, MadeBy.READER, "it gives another number", row.at)
-        start, stop = each.passage.start, each.passage.stop
-        for first, last in sentence_spans(other.text[start:stop]):
-            before = numbered(other.text[start + first : start + last])
-            if any(before[term].isdisjoint(now[term]) for term in now.keys() & before.keys()):
-                yield doubt._replace(weight=each.similarity), other, (start + first, start + last)
+        if is_earlier(other, other.at, row, row.at, now, is_news=True):
+            for start, stop in sentence_spans(other.text[passage.start : passage.stop]):
+                span = passage.start + start, passage.start + stop
+                yield other, span, numbered(other.text[slice(*span)])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import Row
+from fadewell.storage.row import SURE, Row
 
 _LONGEST_CHAIN = 50
 _MOST_DOUBTS = 4
@@ -15,7 +15,11 @@ class Newer(NamedTuple):
 
     row: Row
     than: str
-    is_sure: bool  # Those words have ended. If not, the reader has to weigh the two.
+    sureness: float  # That it ends those words.
+
+    @property
+    def is_sure(self) -> bool:
+        return self.sureness == SURE
 
 
 def newer_than(tables: Tables, rows: Sequence[Row]) -> dict[str, list[Newer]]:
@@ -56,12 +60,12 @@ def earlier_than(
 
 def _beside(row: Row, known: Mapping[str, Row]) -> list[Newer]:
     found: dict[tuple[str, str], Newer] = {}
-    for start, stop, later, is_sure in row.standing.newer:
+    for start, stop, later, sureness in row.standing.newer:
         words = row.text[start:stop]
         for first in _holding(later, known):
-            found.setdefault((first.id, words), Newer(first, words, is_sure))
+            found.setdefault((first.id, words), Newer(first, words, sureness))
             for second in (each for n in first.standing.newer for each in _holding(n[2], known)):
-                found.setdefault((second.id, words), Newer(second, words, is_sure=False))
+                found.setdefault((second.id, words), Newer(second, words, sureness=0.0))
     others = (each for each in found.values() if each.row.memory_id != row.memory_id)
     in_order = sorted(others, key=lambda each: (each.row.at, each.row.seq))
     doubts = [each for each in in_order if not each.is_sure]

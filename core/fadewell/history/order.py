@@ -4,16 +4,13 @@ from fadewell.runtime.clock import DAY
 from fadewell.storage.row import Row
 
 
-def is_earlier(one: Row, one_at: float, other: Row, other_at: float, *, is_news: bool) -> bool:
-    """The time of the event decides, unless it cannot be true.
+def is_earlier(stored: Row, at: float, new: Row, new_at: float, now: float, is_news: bool) -> bool:
+    """The time of the event decides, and then the order of storing.
 
-    What was stored already cannot have been said after the present, so a later date on it comes
-    from a wrong clock. A note that was given such a date may mean it, and yields only to news.
+    But what is stored cannot have been said after `now`, so a later date on it comes from a wrong
+    clock. A fact that was given such a date may mean it, and yields only to news of a change.
     """
-    if one.seq > other.seq:
-        return not is_earlier(other, other_at, one, one_at, is_news=is_news)
-    now = other.created_at
-    may_be_planned = one.is_fact and one.at != one.created_at and not is_news
-    if one.at > now >= other.at and not may_be_planned:
-        one_at = one.created_at if one.created_at <= now else now - DAY
-    return one_at <= other_at
+    may_be_planned = stored.is_fact and stored.at != stored.created_at and not is_news
+    if stored.at > now >= new.at and not may_be_planned:
+        at = stored.created_at if stored.created_at <= now else now - DAY
+    return (at, stored.seq) < (new_at, new.seq)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import Row, Standing
+from fadewell.storage.row import SURE, Row, Standing
 from fadewell.storage.tables.links import Effect, LinkRow
 from fadewell.text.spans import Span, blank, covers, has_words, overlap
 from fadewell.text.terms import terms
@@ -30,7 +30,12 @@ def standing_of(row: Row, links: Sequence[LinkRow]) -> Standing:
         reason=last and last.reason,
         ended=tuple((link.start, link.stop, link.at) for link in ended),
         newer=tuple(
-            (link.start, link.stop, later, link.effect != Effect.MAY_CHANGE)
+            (
+                link.start,
+                link.stop,
+                later,
+                link.weight if link.effect == Effect.MAY_CHANGE else SURE,
+            )
             for link in (*endings, *doubts)
             if (later := link.claim or link.source)
         ),

@@ -3,7 +3,6 @@
 The words are blank in `Row.text`, so nothing that reads or searches a memory can pass them on.
 """
 
-import re
 from collections.abc import Sequence
 
 from fadewell.history.changes import found_from, withdraw
@@ -16,7 +15,6 @@ from fadewell.storage.row import UNREAD, Gist, Row
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
 from fadewell.storage.task_names import ANALYSE
 from fadewell.text.spans import Span, blank, carried, has_words, overlap, with_closing_marks
-
 
 
 def withhold(
@@ -75,5 +73,3 @@ def _drop_what_tells(tables: Tables, row: Row, spans: list[Span]) -> None:
     tables.memories.update(row, dates={}, **Gist()._asdict())
     tables.prompts.wipe_blocks_with(row.seq)
     tables.memories.deleted += 1  # Its old words may linger in the ledger's files.
-
-

@@ -14,6 +14,7 @@ from fadewell.text.spans import Span, close_gaps, overlap
 from fadewell.text.speakers import ASSISTANT, USER, is_tool
 
 EDITED = "edited"  # The `reason` of an earlier wording.
+SURE = 1.0  # In `Standing.newer`, for what has ended a span. A doubt has its link's weight.
 UNREAD = 0  # The `reader_version` of a stored text whose analysis waits in the queue.
 
 
@@ -37,9 +38,9 @@ class Standing(NamedTuple):
     successor: str | None = None  # What last ended a part of it,
     reason: str | None = None  # and why.
     ended: Sequence[tuple[int, int, float]] = ()  # Each span that no longer holds, and since when.
-    # Each span that must not show alone, the later memory that goes with it, and whether that
-    # surely ends it.
-    newer: Sequence[tuple[int, int, str, bool]] = ()
+    # Each span that must not show alone, the later memory that goes with it, and how sure it is
+    # that this ends it.
+    newer: Sequence[tuple[int, int, str, float]] = ()
     withheld: Sequence[
         tuple[int, str]
     ] = ()  # Where the text is blank, and the words that it hides.

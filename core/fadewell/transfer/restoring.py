@@ -97,7 +97,11 @@ def _restore_scope(
                     claims = _insert_statements(tables, plan, record, row)
                     added += not row.is_entry
                     if merging and op.config.writing.reconcile:
-                        weigh(tables, [c.stored for c in claims if _meets_own(tables, outline, c)])
+                        weigh(
+                            tables,
+                            [c.stored for c in claims if _meets_own(tables, outline, c)],
+                            op.now,
+                        )
         job.count(added, sum(not record.is_entry for record in page) - added)
     with op.maintain() as tables:
         if tables.memories.count_read_before(op.parts.reader.version):

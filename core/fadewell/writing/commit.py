@@ -50,9 +50,9 @@ def commit(op: Operation, tables: Tables, item: Prepared) -> Saved:
         settle(tables, [row.seq])  # Its links hold for its new entries too.
     said = [each for each in item.reading.statements if _is_free(each[0], taken_by_statements)]
     statements = _record_statements(tables, row, said)
-    outdated = weigh(tables, statements) if op.config.writing.reconcile else []
+    outdated = weigh(tables, statements, op.now) if op.config.writing.reconcile else []
     for each in (item._replace(row=row), *entries):
-        find_doubts(tables, each.row.seq, each.near)
+        find_doubts(tables, each.row.seq, each.near, op.now)
     _pass_on_pins(tables, [each.row for each in entries])
     if spans := [each.source_span for each in forgotten if each.source_span]:
         withhold(tables, tables.memories.get(row.id), spans, FORGOTTEN, op.now, erase=True)

@@ -9,7 +9,8 @@ from fadewell.recall.tuning import ALIKE_FACTS, NEAR_EQUAL, ORDERED_BY_AGE
 from fadewell.records import Kind, State
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import EDITED, Row
+from fadewell.storage.row import EDITED, SURE, Row
+from fadewell.storage.tables.links import CONFLICT
 from fadewell.text.terms import terms
 
 _SHORT_LIVED = (Kind.FAILURE, Kind.ASSUMPTION)
@@ -23,7 +24,7 @@ def newest_first(
     "Where do I live?" may find only "I live in Hanoi", when the answer is "I moved to Berlin".
     """
     hits, newer = {h.row.id: h for h in ranked}, newer_than(tables, [h.row for h in ranked])
-    _break_ties_by_age(ranked[:ORDERED_BY_AGE], newer)
+    _newer_answers_first(ranked[:ORDERED_BY_AGE], newer)
     if wanted.as_of is None and wanted.state != State.SUPERSEDED:
         for hit in ranked:
             for row in _enders(tables, hit.row, newer[hit.row.id], query, wanted):
@@ -48,8 +49,8 @@ def without_dormant_short_lived(ranked: list[Ranked]) -> list[Ranked]:
     ]
 
 
-def _break_ties_by_age(hits: list[Ranked], newer: dict[str, list[Newer]]) -> None:
-    """Of two that answer the query alike, and are linked or look alike, the newer leads."""
+def _newer_answers_first(hits: list[Ranked], newer: dict[str, list[Newer]]) -> None:
+    """Of two that answer the query in different ways, the newer leads."""
     told = sorted(
         (hit for hit in hits if not (hit.row.is_document or hit.is_echo)),
         key=lambda hit: (max(hit.row.at, hit.row.valid_from), hit.row.seq),
@@ -57,10 +58,18 @@ def _break_ties_by_age(hits: list[Ranked], newer: dict[str, list[Newer]]) -> Non
     totals = {hit: hit.total for hit in told}
     for index, later in enumerate(told):
         for older in told[:index]:
-            is_linked = any(each.row.memory_id == later.row.id for each in newer[older.row.id])
             is_tie = totals[older] - totals[later] < NEAR_EQUAL and _are_alike_facts(later, older)
-            if is_tie or (is_linked and older.held_terms and older.held_terms <= later.held_terms):
+            if is_tie or _gives_another_answer(later, older, newer[older.row.id]):
                 later.lift("newer", above=older)
+
+
+def _gives_another_answer(later: Ranked, older: Ranked, newer: list[Newer]) -> bool:
+    """As "Room 30" does after "Room 12", unless the query asks for Room 12."""
+    conflicts = any(
+        n.row.memory_id == later.row.id and CONFLICT <= n.sureness < SURE for n in newer
+    )
+    asks_for_old = any(map(str.isdigit, older.held_terms - later.held_terms))
+    return conflicts and not asks_for_old and not older.held_terms.isdisjoint(later.held_terms)
 
 
 def _are_alike_facts(one: Ranked, other: Ranked) -> bool:

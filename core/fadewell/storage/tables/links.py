@@ -21,6 +21,9 @@ class MadeBy(StrEnum):
     PERSON = "person"  # The user, or the application's own call.
 
 
+CONFLICT = 0.75  # The weight of a doubt that gives another value. Mere likeness weighs less.
+
+
 class LinkRow(NamedTuple):
     """A row of `links`."""
 
@@ -30,7 +33,7 @@ class LinkRow(NamedTuple):
     at: float  # From when it applies.
     source: str | None = None  # The id of the later memory, if there is one,
     claim: str | None = None  # and of its entry that has the words which count.
-    weight: float = 1.0  # How closely a doubtful link's two sides are related.
+    weight: float = CONFLICT  # How strong a doubt it is, under 1.
     target: int = 0  # The `seq` of the earlier memory.
     start: int = 0
     stop: int = 0
