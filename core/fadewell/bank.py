@@ -23,6 +23,7 @@ from fadewell.records import UpkeepReport
 from fadewell.runtime.clock import Clock, aware, system_clock
 from fadewell.runtime.lazy import Lazy
 from fadewell.runtime.location import is_address, is_postgres
+from fadewell.runtime.paths import file_path
 from fadewell.runtime.threaded import threaded
 from fadewell.runtime.zones import Calendar, time_zone
 from fadewell.storage.ledger import ScopeName
@@ -30,7 +31,6 @@ from fadewell.storage.opening import open_storage
 from fadewell.storage.vectors.store import VectorStore
 from fadewell.text.tokens import TokenCounter, load_counter
 from fadewell.transfer import exporting
-from fadewell.transfer.decoding import file_path
 from fadewell.transfer.job import ImportRequest
 from fadewell.transfer.report import ImportReport
 from fadewell.upkeep import health, warming

@@ -9,8 +9,8 @@ from fadewell.codebase.python import python_symbols
 from fadewell.codebase.symbols import Symbol
 from fadewell.records import Note
 from fadewell.text.digest import digest
+from fadewell.text.markdown import sections
 from fadewell.text.secrets import mask_secrets
-from fadewell.transfer.formats.markdown import sections
 
 _LONGEST_DOCSTRING = 1_200
 _LONGEST_SECTION = 20_000

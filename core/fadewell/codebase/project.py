@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from fadewell.errors import InvalidInputError
+from fadewell.runtime.paths import file_path
 from fadewell.text.digest import digest
-from fadewell.transfer.decoding import file_path
 
 
 def project_namespace(path: str | os.PathLike[str]) -> str:

@@ -2,13 +2,12 @@
 
 import codecs
 import io
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import IO
 
 from fadewell.errors import InvalidInputError
@@ -124,12 +123,6 @@ def unfenced(text: str) -> str:
     if opening := _FENCE.match(text):
         return opening[1] + text[opening.end() :].rstrip().removesuffix("\n```")
     return text
-
-
-def file_path(value: object) -> Path:
-    if not isinstance(value, str | os.PathLike) or not value or "\0" in str(value):
-        raise InvalidInputError(f"{value!r} is not a path. Pass a string or a Path.")
-    return Path(os.path.expanduser(value))  # noqa: PTH111 (Path's own fails on "~notes.txt".)
 
 
 def known_encoding(encoding: str) -> str:

@@ -89,8 +89,8 @@ def _preview(session: Session, path: Path, options: dict[str, Any]) -> "ImportRe
     """Without a bank, since opening one would create the store."""
     from fadewell.config import load_config
     from fadewell.runtime.clock import system_clock
+    from fadewell.runtime.paths import file_path
     from fadewell.transfer import importing
-    from fadewell.transfer.decoding import file_path
     from fadewell.transfer.job import ImportRequest
 
     request = ImportRequest(file_path(path), default_user=DEFAULT_USER, **options)

@@ -1,7 +1,6 @@
 """The readers. Each is a module with a `FORMAT`, which `detecting.py` lists.
 
 Start at `content.py`, the interface, and `open_webui.py`, the shortest reader. Readers share
-`json_values` and `markdown` for syntax, `fields` and `items` for columns and keys, `moments` and
-`phone_times` for dates, `branches` for trees of messages, `people` for speakers, and
-`note_files` for the subjects of notes.
+`json_values` for JSON, `fields` and `items` for columns and keys, `moments` and `phone_times` for
+dates, `branches` for trees of messages, `people` for speakers, and `note_files` for subjects.
 """

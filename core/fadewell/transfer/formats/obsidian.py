@@ -10,11 +10,11 @@ from typing import Any
 
 from fadewell.calls import checks
 from fadewell.errors import InvalidInputError
+from fadewell.text.markdown import FRONT_MATTER
 from fadewell.transfer.decoding import TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import Content, Format, ImportSource
 from fadewell.transfer.formats.json_values import records
-from fadewell.transfer.formats.markdown import FRONT_MATTER
 from fadewell.transfer.formats.note_files import DAY, about_their_file
 from fadewell.transfer.formats.prose import lines_match, markdown_notes, warn_of_dialogue
 

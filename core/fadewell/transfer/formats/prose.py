@@ -7,10 +7,10 @@ from itertools import groupby
 
 from fadewell.calls import checks
 from fadewell.records import Note
+from fadewell.text.markdown import sections
 from fadewell.transfer.decoding import TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import Content, Format, ImportSource
-from fadewell.transfer.formats.markdown import sections
 from fadewell.transfer.formats.note_files import FIRST_PERSON, about_their_file, labelled
 
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)")
