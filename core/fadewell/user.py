@@ -44,7 +44,8 @@ from fadewell.upkeep.reindexing import Progress
 from fadewell.upkeep.tasks import begin
 from fadewell.writing import editing
 from fadewell.writing.notes import add_notes, find_document, remember
-from fadewell.writing.turns import add_turns, locate
+from fadewell.writing.replays import locate
+from fadewell.writing.turns import add_turns
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -331,8 +332,10 @@ class UserMemory:
         view.shared = tuple(others.values())
         return view
 
-    def operation(self, *, after_queue: bool = False) -> Operation:
+    def operation(self, *, after_queue: bool = False, writing: bool = False) -> Operation:
         """This scope at this moment. For Fadewell's own adapters, and not a stable name."""
+        if writing:
+            return self._for_writing(wait=after_queue)
         return self._for_reading() if after_queue else self._operation()
 
     aremember = threaded(remember)

@@ -7,7 +7,8 @@ from typing import Any
 from langchain_core.messages import BaseMessage, convert_to_messages
 
 from fadewell import Chat, InvalidInputError, UserMemory
-from fadewell.agents.conversation import DEFAULT_THREAD, Conversation
+from fadewell.agents.conversation import Conversation
+from fadewell.agents.matching import DEFAULT_THREAD
 from fadewell.agents.settings import Settings
 from fadewell_langchain import graph
 from fadewell_langchain.callbacks import as_retriever_run

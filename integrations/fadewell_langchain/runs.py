@@ -49,7 +49,7 @@ class RunView:
         self._marks: list[str] = state.get("fadewell_stored") or []
         self._earlier: Run | None = state.get("fadewell_run")
         self.run, self._is_new = self._run_of(state)
-        self._asking = self._find_question()
+        self._question_at = self._find_question()
         self._marked = _last(messages, lambda m: m.id in self._marks) if self._marks else None
         self._stored_until = self._end_of_stored()
         self._answer = self._find_answer() if finished else None
@@ -58,7 +58,7 @@ class RunView:
     @property
     def lost_question(self) -> Message | None:
         """The user's message, if it is no longer among the messages."""
-        if self._asking is not None or self.run["question_id"] is None:
+        if self._question_at is not None or self.run["question_id"] is None:
             return None
         return Message("user", self.run["question"], self.run["question_id"])
 
@@ -106,10 +106,16 @@ class RunView:
         """Replies are stored after the mark is set, so an earlier exchange counts to its end."""
         if self._marked is None:
             return 0
-        if self._is_new and self._asking == len(self._messages) - 1:
-            end = self._asking  # It was said just now, even if it has the id of an older message.
+        if self._is_new and self._question_at == len(self._messages) - 1:
+            end = (
+                self._question_at
+            )  # It was said just now, even if it has the id of an older message.
         else:
-            end = self._marked + 1 if (self._asking or 0) <= self._marked else self._asking or 0
+            end = (
+                self._marked + 1
+                if (self._question_at or 0) <= self._marked
+                else self._question_at or 0
+            )
         later = range(self._marked + 1, end)
         return next((i for i in later if role_of(self._messages[i]) == "user"), end)
 
@@ -126,8 +132,8 @@ class RunView:
     def _read(self, i: int) -> Message:
         given = self._messages[i]
         message = replace(DIALECT.read(given), stored=i < self._stored_until)
-        is_in_run = i > self._asking if self._asking is not None else not message.stored
-        if i == self._asking:
+        is_in_run = i > self._question_at if self._question_at is not None else not message.stored
+        if i == self._question_at:
             return self._question(message)
         if message.role == "user" and (is_in_run or not self._is_in_state(i)):
             return replace(message, role="tool", notice=True)

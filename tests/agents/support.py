@@ -1,7 +1,9 @@
+import sqlite3
+from contextlib import closing, contextmanager
+
 from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
 
-from fadewell import StorageError
 from fadewell_langchain import FadewellMiddleware
 from tests.agents.scripted import Script
 
@@ -28,9 +30,24 @@ class Chat:
         return self.script.seen
 
 
+def plain(*said):
+    """A history in which the user and the assistant take turns."""
+    return [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(said)]
+
+
 def texts(memory):
     return [each.text for each in memory.memories()]
 
 
-def full_disk(*_, **__):
-    raise StorageError("The disk is full.")
+def holding(memory):
+    return [each.text for each in memory.memories() if each.valid_to is None]
+
+
+@contextmanager
+def full_disk(bank):
+    """The ledger refuses every new memory."""
+    with closing(sqlite3.connect(bank.folder / "ledger.sqlite3", timeout=30)) as ledger:
+        refusal = "SELECT RAISE(ABORT, 'The disk is full.')"
+        ledger.execute(f"CREATE TRIGGER full BEFORE INSERT ON memories BEGIN {refusal}; END")
+        yield
+        ledger.execute("DROP TRIGGER full")

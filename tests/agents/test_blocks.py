@@ -14,7 +14,6 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from fadewell import Chat, InvalidInputError, ModelError, Turn, UserMemory
-from fadewell.agents.providers import ProviderDialect
 from fadewell.agents.tools import Toolkit
 from fadewell_llamaindex import FadewellMemory
 from tests.agents import support
@@ -187,18 +186,24 @@ def test_a_failed_recall_keeps_the_earlier_blocks(ana, embedder):
     assert SECRET in thread.say("And the key?") and thread.grew
 
 
-def test_a_turn_reads_only_the_end_of_a_long_history(ana, long_chat, monkeypatch):
-    read, reads = ProviderDialect.read, []
-    monkeypatch.setattr(ProviderDialect, "read", lambda *a: reads.append(1) or read(*a))
-    counts = []
+def test_a_turn_reads_only_the_end_of_a_long_history(ana, long_chat):
+    class Watched(dict):
+        def __iter__(self):
+            reads.append(self)
+            return super().__iter__()
+
+        def keys(self):
+            return list(self)
+
+    reads, counts = [], []
     for length in (20, 300):
         thread = Thread(ana, length)
-        thread.messages = [{"role": role, "content": text} for role, text in long_chat(length)]
+        thread.messages = [Watched(role=role, content=text) for role, text in long_chat(length)]
         thread.say("One.")
         reads.clear()
         thread.say("Two.")
         counts.append(len(reads))
-    assert counts[0] == counts[1]
+    assert 0 < counts[0] == counts[1]
 
 
 def test_blocks_are_kept_corrected_forked_and_wiped_on_postgresql(open_bank, embedder):

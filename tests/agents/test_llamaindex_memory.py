@@ -171,11 +171,10 @@ def test_tool_calls_count_and_leave_with_their_results(ana, arguments, result):
     assert short.get() == [history[0], history[-1]] and texts(ana) == ["Look.", "Done."]
 
 
-async def test_a_failure_is_raised_or_logged_and_made_up_for(quick_bank, monkeypatch, caplog):
+async def test_a_failure_is_raised_or_logged_and_made_up_for(quick_bank, caplog):
     ana, agent = quick_bank.user("ana"), FunctionAgent(llm=Script().llm())
     memory = remembering(ana, on_error="log")
-    with monkeypatch.context() as patch:
-        patch.setattr(UserMemory, "add_turns", full_disk)
+    with full_disk(quick_bank):
         with pytest.raises(StorageError):
             await agent.run("Lost?", memory=remembering(ana))
         assert str(await agent.run("One.", memory=memory)) == "Noted." and "is full" in caplog.text

@@ -216,7 +216,7 @@ def test_an_overlong_question_is_answered_and_stored(quick_bank):
     assert "4471" in Chat(quick_bank).say(text) and text in texts(ana)
 
 
-def test_a_failure_is_raised_or_logged_and_made_up_for(quick_bank, embedder, caplog, monkeypatch):
+def test_a_failure_is_raised_or_logged_and_made_up_for(quick_bank, embedder, caplog):
     chat = Chat(quick_bank, "Ok.", call("memory_search", query="x"), saver=True, on_error="log")
     chat.say("One.", "t")
     quick_bank.flush()
@@ -225,9 +225,9 @@ def test_a_failure_is_raised_or_logged_and_made_up_for(quick_bank, embedder, cap
         Chat(quick_bank).say("Lost?")
     assert "unavailable" in chat.say("Two.", "t") and "service is down" in caplog.text
     embedder.broken = False
-    with monkeypatch.context() as patch:
-        patch.setattr(UserMemory, "add_turns", full_disk)
+    with full_disk(quick_bank):
         chat.say("Three.", "t")
+    assert "is full" in caplog.text
     chat.say("Four.", "t")
     assert texts(quick_bank.user("ana"))[::2] == ["One.", "Two.", "Three.", "Four."]
 

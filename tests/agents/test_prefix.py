@@ -4,7 +4,7 @@ import re
 from itertools import cycle
 
 import pytest
-from llama_index.llms.anthropic import Anthropic
+from anthropic.resources import AsyncMessages
 
 from benchmarks.agents import uncached_tokens
 from fadewell import Chat
@@ -41,12 +41,12 @@ def workers(open_bank, embedder):
 @pytest.fixture(autouse=True)
 def llamaindex_on_the_new_client(monkeypatch):
     """llama-index-llms-anthropic 0.12.3 has two uses of anthropic that 2.25 no longer allows."""
-    options = Anthropic._model_kwargs.fget
+    create = AsyncMessages.create
 
-    def without_temperature(llm):
-        return {name: value for name, value in options(llm).items() if name != "temperature"}
+    def without_temperature(*arguments, temperature=None, **options):
+        return create(*arguments, **options)
 
-    monkeypatch.setattr(Anthropic, "_model_kwargs", property(without_temperature))
+    monkeypatch.setattr(AsyncMessages, "create", without_temperature)
     monkeypatch.setattr("llama_index.llms.anthropic.utils.MessageParam", dict)
 
 

@@ -34,7 +34,7 @@ from fadewell_langchain import FadewellMemory as ClassicMemory
 from fadewell_langchain import FadewellMiddleware
 from fadewell_llamaindex import FadewellMemory, FadewellMemoryBlock
 from tests.agents.scripted import Script, call
-from tests.agents.support import ANA, Chat, texts
+from tests.agents.support import ANA, Chat, holding, texts
 
 THREAD = {"configurable": {"thread_id": "t"}}
 in_either_order = pytest.mark.parametrize("first", [False, True])
@@ -84,7 +84,7 @@ def test_the_question_and_its_context_outlast_a_summary_in_a_tool_loop(bank, ana
     assert [str(prompt).count("4471") for prompt in chat.script.prompts[1:]] == [1] * 4
     assert "Quarterly" not in str(chat.script.prompts[1:])
     chat.say("Thanks.", "t")
-    assert texts(ana)[2:] == [
+    assert holding(ana)[2:] == [
         "Hello.",
         "Hi.",
         "What is the boiler code?",
@@ -275,10 +275,6 @@ def test_reminders_and_reasoning_are_sent_but_not_stored(bank, ana):
     assert texts(ana) == ["I keep bees.", "Nice."]
 
 
-def current(memory):
-    return [each.text for each in memory.memories() if each.valid_to is None]
-
-
 @pytest.mark.parametrize("opening", [[], ["Hello."]])
 @pytest.mark.parametrize("by_update", [False, True])
 def test_an_edit_that_forks_the_checkpoint_outdates_what_it_replaced(bank, ana, opening, by_update):
@@ -297,11 +293,11 @@ def test_an_edit_that_forks_the_checkpoint_outdates_what_it_replaced(bank, ana, 
     else:
         chat.agent.invoke({"messages": edit}, fork.config, context=ANA)
     assert "12" not in chat.script.seen.replace("2025", "")
-    assert current(ana)[2 * len(opening) :] == ["Make that shelf 40.", "Noted."]
+    assert holding(ana)[2 * len(opening) :] == ["Make that shelf 40.", "Noted."]
     lines = ana.context("Which number is my locker?").text.splitlines()
     assert all("outdated" in line for line in lines if "number 12" in line)
     chat.agent.invoke({"messages": "As I said."}, old_tip.config, context=ANA)
-    assert "My locker is number 12." in current(ana)
+    assert "My locker is number 12." in holding(ana)
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,9 @@ The blocks are in the ledger and not in the history, so any process can do the n
 
 | Step | Module |
 |---|---|
-| Find the history among the recorded conversations | `places` |
-| Store the messages that are new, and note them | `storing`, `recording` |
+| Find the history among the recorded conversations | `matching` |
+| Store the messages that `writing.replays` finds new, and record them | `transcript`, `recording` |
+| Outdate what an edit or a regenerated reply has replaced | `branches` |
 | Take out what is forgotten, hold the limits, add the block | `prompting`, `redacting`, `blocks` |
 | Apply that to the framework's own messages | `layout` |
 """
@@ -26,28 +27,28 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from fadewell.agents import places, redacting, tracing, window
+from fadewell.agents import redacting, tracing, window
 from fadewell.agents.blocks import Recaller
 from fadewell.agents.layout import Prompt
+from fadewell.agents.matching import DEFAULT_THREAD
 from fadewell.agents.messages import Message, label
-from fadewell.agents.places import Place
 from fadewell.agents.port import AgentPort
 from fadewell.agents.prompting import Prompter
-from fadewell.agents.recording import Recorder
+from fadewell.agents.recording import Call, Recorder
 from fadewell.agents.settings import Settings, guarded, user_memory
-from fadewell.agents.storing import Storer
 from fadewell.agents.tracing import Observer, Recalled
+from fadewell.agents.transcript import Transcript
 from fadewell.history.links import ABANDONED
 from fadewell.text.digest import digest
 from fadewell.text.speakers import ASSISTANT, is_tool, speaker_id_of
 from fadewell.user import UserMemory
 
-DEFAULT_THREAD = "default"
-
 _RESUMED_TURNS = 100  # At least, and fewer than twice as many.
 
 
 class Conversation:
+    """Make one for each model call."""
+
     def __init__(
         self,
         memory: UserMemory,
@@ -58,8 +59,9 @@ class Conversation:
         self.memory = user_memory(memory)
         self.thread = DEFAULT_THREAD if thread is None else label(thread)
         self.settings = settings or Settings()
-        self._port, self._name = AgentPort(memory), digest(self.thread)
-        self._storer = Storer(memory, self.thread, self.settings)
+        self._port = AgentPort(memory)
+        self._transcript = Transcript(self._port, self.thread, self.settings)
+        self._recorder = Recorder(self._transcript)
         self._recaller = Recaller(memory, observe)
 
     def using(self, **changes: Any) -> "Conversation":
@@ -84,17 +86,23 @@ class Conversation:
         record, and tells whether the user went back to edit it.
         """
         with guarded(self.settings.on_error, "recalling"):
-            asking = window.current(history)
-            place = self._find(history)
-            asked = (
-                place.known.asked if place.known and place.start == asking and not apart else None
+            current = window.current(history)
+            call = Call(
+                history,
+                fresh_from=current,
+                due_until=len(history) if store_all else current,
+                for_prompt=True,
+                is_trimmed=question is not None,
+                is_rewound=is_rewound,
             )
-            recorder = Recorder(self._storer, history, place)
-            conversation = recorder.before_prompt(is_rewound, store_all=store_all)
+            conversation = self._recorder.record(call)
             said = [] if question is None else self._ids_of(question)
-            question = question or (history[asking:] or [Message("user", "")])[0]
-            prompter = Prompter(self._storer, history, conversation, place.layout)
-            return prompter.prompt(self._recaller, question, asked, apart, said)
+            question = question or (history[current:] or [Message("user", "")])[0]
+            prompt = None
+            while prompt is None:
+                prompter = Prompter(self._transcript, history, conversation)
+                prompt = prompter.prompt(self._recaller, question, said, apart=apart)
+            return prompt
         thinking = [i for i, message in enumerate(history) if message.thinks]
         return Prompt(list(range(len(history))), thoughtless=thinking)
 
@@ -110,8 +118,8 @@ class Conversation:
             return True
         with guarded(self.settings.on_error, "storing a turn"):
             fresh_from = window.current(history) if fresh_from is None else fresh_from
-            recorder = Recorder(self._storer, history, self._find(history))
-            recorder.after_saying(fresh_from, over=over or history[-1].is_answer)
+            over = over or history[-1].is_answer
+            self._recorder.record(Call(history, fresh_from, due_until=len(history), over=over))
             return True
         return False
 
@@ -119,7 +127,7 @@ class Conversation:
         """The whole history, less what has been forgotten. It has no blocks."""
         everything = list(range(len(history)))
         with guarded(self.settings.on_error, "reading the history"):
-            found = redacting.redact(self._storer, history, everything, len(history))
+            found = redacting.redact(self._transcript, history, everything, len(history))
             texts = redacting.texts(history, list(found.blanked), list(found.unquoted))
             return Prompt([i for i in everything if i not in found.dropped], texts)
         return Prompt(everything)
@@ -140,7 +148,7 @@ class Conversation:
     def recalled(self, turns_back: int = 0) -> Recalled:
         """What the thread's latest turn was given, or the one so many turns before it."""
         with self._port.prompts() as prompts:
-            conversation = prompts.latest(self._name)
+            conversation = prompts.latest(digest(self.thread))
             given = prompts.given(conversation, turns_back) if conversation else None
         return Recalled.parse(*given) if given else Recalled()
 
@@ -148,9 +156,5 @@ class Conversation:
         return bool(self._port.locate(self.thread, [label(message_id)]))
 
     def _ids_of(self, message: Message) -> list[str]:
-        found = self._storer.candidates(self._storer.pieces([message], [0]))
+        found = self._transcript.candidates(self._transcript.turns([message], [0]))
         return [memory_id for ids in found for memory_id in ids]
-
-    def _find(self, history: Sequence[Message]) -> Place:
-        with self._port.prompts() as prompts:
-            return places.find(prompts, self._name, history, self._port.now)

@@ -1,7 +1,7 @@
 """What adapters need of a user's memory beyond its public methods."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 from fadewell.history import abandoning
@@ -9,14 +9,15 @@ from fadewell.history.newer import Newer
 from fadewell.recall import sharing
 from fadewell.recall.beside import beside
 from fadewell.recall.context.profile import date_line
-from fadewell.records import Memory, Turn
+from fadewell.records import Memory
 from fadewell.storage.database import Mode
 from fadewell.storage.filters import Filter
-from fadewell.storage.ledger import ScopeName
+from fadewell.storage.ledger import ScopeName, Tables
 from fadewell.storage.row import Row, to_memories
 from fadewell.storage.tables.prompts import Prompts
 from fadewell.user import UserMemory
-from fadewell.writing.turns import last_turns, locate, stored_alike
+from fadewell.writing.replays import locate
+from fadewell.writing.turns import last_turns
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,6 @@ class AgentPort:
         with self.memory.operation().read() as tables:
             return locate(tables, thread, turn_ids)
 
-    def stored_alike(self, thread: str, turns: Sequence[Turn]) -> list[list[str]]:
-        """For each turn, the memories that its words were stored as, forgotten or not."""
-        return stored_alike(self.memory.operation(), turns, thread) if turns else []
-
     def last_turns(self, thread: str, step: int) -> list[Memory]:
         """The end of a thread, in the order said. Where it starts moves `step` turns at a time."""
         op = self.memory.operation()
@@ -86,7 +83,7 @@ class AgentPort:
             return to_memories(last_turns(tables, thread, step), op.fading(tables))
 
     def abandon(self, ids: list[str], successor: str) -> None:
-        """Outdate the turns that an edited message has replaced."""
+        """Outdate the turns that an edited message or another reply has replaced."""
         abandoning.abandon(self.memory.operation(after_queue=True), ids, successor)
 
     def take_up(self, ids: list[str]) -> None:
@@ -95,8 +92,12 @@ class AgentPort:
 
     @contextmanager
     def prompts(self, *, write: bool = False) -> Iterator[Prompts]:
-        """One transaction on the record of prompts. Losing it would cost only a cached prefix."""
+        """One transaction on the record of prompts."""
+        with self.tables(write=write) as tables:
+            yield tables.prompts
+
+    def tables(self, *, write: bool = False) -> AbstractContextManager[Tables]:
+        """A write does not wait for the disk, so it must store no turn."""
         op = self.memory.operation()
         mode, create_at = (Mode.TOUCH, op.now) if write else (Mode.READ, None)
-        with op.parts.ledger.open(op.name, mode, create_at) as tables:
-            yield tables.prompts
+        return op.parts.ledger.open(op.name, mode, create_at)

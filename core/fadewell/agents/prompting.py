@@ -7,9 +7,8 @@ from fadewell.agents import blocks, corrections, redacting, window
 from fadewell.agents.blocks import Block, Held, Recaller
 from fadewell.agents.layout import Layout, Prompt
 from fadewell.agents.messages import FORGOTTEN, Message, as_query
-from fadewell.agents.port import AgentPort
 from fadewell.agents.settings import guarded
-from fadewell.agents.storing import Storer
+from fadewell.agents.transcript import Transcript
 from fadewell.recall.context.profile import TODAY
 from fadewell.records import Turn
 from fadewell.text.digest import digest
@@ -21,47 +20,50 @@ class Prompter:
     """Makes the prompt for a history that is on record as `conversation`. Use it once."""
 
     def __init__(
-        self, storer: Storer, history: Sequence[Message], conversation: int, layout: Layout
+        self, transcript: Transcript, history: Sequence[Message], conversation: int
     ) -> None:
-        self._storer, self._settings, self._port = storer, storer.settings, AgentPort(storer.memory)
-        self._history, self._conversation, self._layout = history, conversation, layout
+        self._transcript, self._settings = transcript, transcript.settings
+        self._port, self._history, self._conversation = transcript.port, history, conversation
         self._count = self._port.counter()
-        self._asking = window.current(history)
-        self._answered = len(history) > self._asking and history[-1].is_answer
+        self._current = window.current(history)  # Where the exchange under way starts.
+        self._answered = len(history) > self._current and history[-1].is_answer
         self._edited: int | None = None  # The first position that differs from the last prompt.
         self._dropped_blocks: list[int] = []
+        self._is_overtaken = False
         with self._port.prompts() as prompts:
+            layout, self._asked = prompts.layout(conversation, self._current)
+            self._layout = Layout.parse(layout)
             self._blocks = prompts.blocks(conversation)
-            self._deleted = prompts.count_deleted(conversation, layout.start)
+            self._deleted = prompts.count_deleted(conversation, self._layout.start)
 
     def prompt(
-        self, recaller: Recaller, question: Message, asked: int | None, apart: bool, said: list[str]
-    ) -> Prompt:
-        """`asked` is a digest of the query for which the exchange has a block, if it has one.
+        self, recaller: Recaller, question: Message, said: list[str], *, apart: bool
+    ) -> Prompt | None:
+        """None if another call gave the exchange its block meanwhile. A new prompter sends that.
 
         `said` holds further memories that the block must not repeat.
         """
+        history, current = self._history, self._current
         layout, before = self._layout, self._layout.dump()
+        asked = None if apart else self._asked
         if asked is None:
-            layout.drop_thinking(self._history, self._asking, len(self._history))
+            layout.drop_thinking(history, current, len(history))
         self._drop_spoiled_blocks()
         self._undo_cut_if_limit_rose()
         self._take_out_forgotten()
         budget = self._hold_limits()
-        is_due = asked != digest(question.speech) or self._has_edit_through(self._asking)
+        is_due = asked != digest(question.speech) or self._has_edit_through(current)
         block = None
-        if is_due and not (self._answered and asked) and self._asking not in layout.dropped:
+        if is_due and not (self._answered and asked) and current not in layout.dropped:
             block = self._recall(recaller, question, budget, said)
-            is_users = (
-                self._asking < len(self._history) and self._history[self._asking].role == "user"
-            )
-            layout.apart = [i for i in layout.apart if i != self._asking]
-            layout.apart += [self._asking] if apart or not is_users else []
-        layout.prompted = self._asking
+            is_users = current < len(history) and history[current].role == "user"
+            layout.apart = [i for i in layout.apart if i != current]
+            layout.apart += [current] if apart or not is_users else []
+        layout.prompted = current
         self._drop_thinking_after_edit()
         if block or layout.dump() != before or self._dropped_blocks:
             self._record(block, question)
-        return self._result()
+        return None if self._is_overtaken else self._result()
 
     def _drop_spoiled_blocks(self) -> None:
         """Drop blocks that held a deleted memory, or all after a change of sharing or placement."""
@@ -71,7 +73,7 @@ class Prompter:
         if set(layout.scopes) - set(scopes) or in_system != layout.system_block:
             self._drop_blocks(list(self._blocks))
         elif in_system:
-            self._drop_blocks([i for i in self._blocks if i != self._asking])
+            self._drop_blocks([i for i in self._blocks if i != self._current])
         layout.scopes, layout.system_block = scopes, in_system
 
     def _undo_cut_if_limit_rose(self) -> None:
@@ -85,11 +87,11 @@ class Prompter:
     def _take_out_forgotten(self) -> None:
         layout = self._layout
         # What was forgotten during the last turn had to keep its place then, and may go now.
-        put_off = layout.prompted != self._asking and layout.deleted_in_turn
+        put_off = layout.prompted != self._current and layout.deleted_in_turn
         if not self._settings.edits_history or (self._deleted == layout.deleted and not put_off):
             return
-        answering = len(self._history) if self._answered else self._asking
-        found = redacting.redact(self._storer, self._history, self._kept(), answering)
+        answering = len(self._history) if self._answered else self._current
+        found = redacting.redact(self._transcript, self._history, self._kept(), answering)
         changes = found.dropped | (found.blanked - set(layout.blanked))
         changes |= found.unquoted - set(layout.unquoted)
         layout.deleted_in_turn = self._deleted != layout.deleted
@@ -103,7 +105,7 @@ class Prompter:
 
     def _hold_limits(self) -> int:
         """Cut the history if it is over its limit, and return the budget of this turn's block."""
-        settings, earlier = self._settings, [i for i in self._blocks if i < self._asking]
+        settings, earlier = self._settings, [i for i in self._blocks if i < self._current]
         if (limit := settings.block_limit) is not None:
             self._drop_blocks(earlier if self._tokens_of_blocks(earlier) > limit else [])
         if settings.history_limit is None:
@@ -114,8 +116,8 @@ class Prompter:
         if settings.total_limit is None:
             return settings.budget
         budget = max(0, min(settings.budget, settings.total_limit - used - window.FRAME_TOKENS))
-        if self._tokens_of_blocks([self._asking]) > budget:
-            self._drop_blocks([self._asking])
+        if self._tokens_of_blocks([self._current]) > budget:
+            self._drop_blocks([self._current])
         return budget
 
     def _cut(self, limit: int) -> None:
@@ -123,11 +125,11 @@ class Prompter:
         layout, kept = self._layout, self._kept()
         aim = limit // 2 if layout.prompted >= 0 else limit
         left = window.fit(self._history, limit, self._count, kept, aim)
-        self._drop_blocks([i for i in self._blocks if i < self._asking])
+        self._drop_blocks([i for i in self._blocks if i < self._current])
         if cut := set(kept) - set(left):
             spoken = [i for i in left if self._history[i].role != "system"]
             layout.cut_for = limit
-            layout.start = min(spoken, default=self._asking)
+            layout.start = min(spoken, default=self._current)
             layout.before_start = [i for i in left if i < layout.start]
             layout.dropped = sorted(i for i in {*layout.dropped, *cut} if i >= layout.start)
             for name in ("blanked", "unquoted", "thoughtless", "apart"):
@@ -137,12 +139,12 @@ class Prompter:
     def _tokens(self) -> int:
         """Of the messages and the earlier blocks. Finished exchanges are counted only once."""
         layout = self._layout
-        layout.tokens += self._tokens_of_messages(layout.kept(self._asking, layout.counted))
+        layout.tokens += self._tokens_of_messages(layout.kept(self._current, layout.counted))
         layout.tokens += self._tokens_of_blocks(
-            [i for i in self._blocks if layout.counted <= i < self._asking]
+            [i for i in self._blocks if layout.counted <= i < self._current]
         )
-        layout.counted = self._asking
-        return layout.tokens + self._tokens_of_messages(self._kept(self._asking))
+        layout.counted = self._current
+        return layout.tokens + self._tokens_of_messages(self._kept(self._current))
 
     def _tokens_of_messages(self, positions: list[int]) -> int:
         return sum(window.cost(self._history[i], self._count) for i in positions)
@@ -152,7 +154,7 @@ class Prompter:
         return sum(self._count(text) + window.FRAME_TOKENS for text in texts)
 
     def _recall(self, recaller: Recaller, question: Message, budget: int, said: list[str]) -> Block:
-        self._drop_blocks([self._asking])
+        self._drop_blocks([self._current])
         held = self._held()
         if len(fitting := blocks.fitting(held.corrections, budget, self._count)) < len(
             held.corrections
@@ -161,13 +163,13 @@ class Prompter:
             held = self._held()
             fitting = blocks.fitting(held.corrections, budget, self._count)
         held = replace(held, whole=[*held.whole, *said], corrections=fitting)
-        query = "" if self._asking in self._layout.blanked else as_query(question.speech)
+        query = "" if self._current in self._layout.blanked else as_query(question.speech)
         block = Block()
         with guarded(self._settings.on_error, "recalling"):
-            block = recaller.block(self._asking, query, self._recent(), budget, held)
+            block = recaller.block(self._current, query, self._recent(), budget, held)
         if block.recalled.text:
-            self._blocks[self._asking] = block.recalled.text
-            self._edit(0 if self._layout.system_block else self._asking, recount=False)
+            self._blocks[self._current] = block.recalled.text
+            self._edit(0 if self._layout.system_block else self._current, recount=False)
         return block
 
     def _held(self) -> Held:
@@ -191,7 +193,7 @@ class Prompter:
         layout = self._layout
         hidden = {*layout.dropped, *layout.blanked}
         said: list[Turn] = []
-        for i in range(self._asking - 1, max(-1, self._asking - 1 - 4 * _RECENT_MESSAGES), -1):
+        for i in range(self._current - 1, max(-1, self._current - 1 - 4 * _RECENT_MESSAGES), -1):
             message = self._history[i]
             if i < layout.start or len(said) == _RECENT_MESSAGES:
                 break
@@ -220,9 +222,12 @@ class Prompter:
     def _record(self, block: Block | None, question: Message | None) -> None:
         conversation, layout = self._conversation, self._layout
         quoted = None
-        if self._has_edit_through(self._asking - 1):  # Tool results may have left the prompt.
+        if self._has_edit_through(self._current - 1):  # Tool results may have left the prompt.
             quoted = redacting.quotes(self._port, self._history, self._kept())
         with self._port.prompts(write=True) as prompts:
+            if prompts.layout(conversation, self._current)[1] != self._asked:
+                self._is_overtaken = True
+                return
             if self._dropped_blocks:
                 prompts.drop_blocks(conversation, self._dropped_blocks)
             if quoted is not None:
@@ -230,7 +235,7 @@ class Prompter:
                 prompts.add_shown(conversation, quoted)
             if block and question:
                 values = {"given": block.recalled.dump(), "block": block.recalled.text or None}
-                prompts.update(conversation, self._asking, asked=digest(question.speech), **values)
+                prompts.update(conversation, self._current, asked=digest(question.speech), **values)
                 prompts.add_shown(conversation, block.shown)
                 prompts.wipe_if_deleted()
             prompts.set_layout(conversation, layout.dump())
@@ -247,5 +252,5 @@ class Prompter:
             [i for i in layout.thoughtless if i < length],
         )
         if layout.system_block:
-            return replace(prompt, system_block=self._blocks.get(self._asking, ""))
+            return replace(prompt, system_block=self._blocks.get(self._current, ""))
         return replace(prompt, blocks=self._blocks, apart=layout.apart)

@@ -1,163 +1,181 @@
-"""Bringing the record of a conversation up to a history, which may have forked from it."""
+"""Storing what is new in a history, and putting the history on record, in one transaction."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from difflib import SequenceMatcher
-from itertools import pairwise, takewhile
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from fadewell.agents import places, tracing, window
+from fadewell.agents import branches, matching, tracing
 from fadewell.agents.layout import Layout
+from fadewell.agents.matching import RETRY_SECONDS, Match, Matcher
 from fadewell.agents.messages import Message
-from fadewell.agents.places import Place
-from fadewell.agents.port import AgentPort
 from fadewell.agents.redacting import quotes
-from fadewell.agents.storing import Piece, Storer
-from fadewell.storage.tables.prompts import How, Prompts, Shown
+from fadewell.agents.transcript import HistoryTurn, Transcript, wording
+from fadewell.calls.operation import Operation
+from fadewell.storage.ledger import Tables
+from fadewell.storage.tables.prompts import How, Prompts
 from fadewell.text.digest import digest
-
-_ALIKE = 0.5  # The least share of its words that an edited message keeps.
-_COMPARED_WORDS = 200
-
-
-class _Replaced(NamedTuple):
-    """The turns that an edit took out of a conversation."""
-
-    conversation: int
-    position: int
-    ids: list[str]
+from fadewell.writing.replays import GONE, Age, Heard
+from fadewell.writing.turns import add_heard
 
 
 @dataclass(frozen=True)
-class Recorder:
-    storer: Storer
+class Call:
+    """What an adapter knows of the history that it hands over."""
+
     history: Sequence[Message]
-    place: Place
+    fresh_from: int  # The messages from here on were just said.
+    due_until: int  # The messages from here on are not to be stored yet, unless they are an edit.
+    for_prompt: bool = False  # It is about to be sent to the model.
+    over: bool = False  # Its last exchange has ended.
+    is_trimmed: bool = False  # It has lost its question, so its end belongs to no earlier one.
+    is_rewound: Callable[[], bool] = lambda: False  # Whether the user went back to edit it.
 
-    @property
-    def _port(self) -> AgentPort:
-        return AgentPort(self.storer.memory)
 
-    def before_prompt(self, is_rewound: Callable[[], bool], *, store_all: bool) -> int:
-        """Store the earlier exchanges, put the last on record, and return the conversation."""
-        history, known, asking = self.history, self.place.known, window.current(self.history)
-        replaced = self._replaced(is_rewound)
-        pieces = self.storer.unrecorded(history, self.place)
-        if not (store_all or replaced):
-            pieces = [piece for piece in pieces if piece.position < asking or piece.stored]
-        self._store(pieces, asking)
-        ending = {}
-        if known and known.position == asking and history and not history[-1].is_answer:
-            ending = {"reply": None}  # If it was over, it is being answered again.
-        return self._record(pieces, replaced, ending)
+class Recorder:
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript, self._port, self._thread = transcript, transcript.port, transcript.thread
+        self._matcher = Matcher(self._thread)
 
-    def after_saying(self, fresh_from: int, *, over: bool) -> None:
-        history, place = self.history, self.place
-        if place.known and place.known.asked and not self._new_exchanges():
-            fresh_from = min(fresh_from, place.start + 1)  # A reply to our own prompt is no replay.
-        replaced = self._replaced(lambda: False)
-        pieces = self.storer.unrecorded(history, place)
-        if self._new_exchanges():
-            self.storer.recognise_prompted([p for p in pieces if p.position >= fresh_from])
-        self._store(pieces, fresh_from)
-        if pieces or not place.is_fork or self._new_exchanges():  # Else it only went back.
-            ending = {"reply": places.ending(history, len(history))} if over else {}
-            self._record(pieces, replaced, ending)
-
-    def _store(self, pieces: list[Piece], fresh_from: int) -> None:
-        if pieces:
-            with tracing.traced("store") as facts:
-                self.storer.store(pieces, self.place, fresh_from)
-                facts["ids"] = [piece.memory_id for piece in pieces]
-
-    def _record(
-        self, pieces: list[Piece], replaced: _Replaced | None, ending: Mapping[str, int | None]
-    ) -> int:
-        history, asking = self.history, window.current(self.history)
-        shown = quotes(self._port, history, range(self.place.start, len(history)))
-        edit = next((piece.memory_id for piece in pieces if piece.position == asking), None)
-        if replaced and edit:
-            self._abandon(replaced, edit)
-            shown += [Shown(asking, How.ABANDONED, each, None, 1, 0) for each in replaced.ids]
-        self._take_up_abandoned()
-        with self._port.prompts(write=True) as prompts:
-            conversation = self._continue(prompts)
-            prompts.add_said(conversation, [(p.exchange, p.memory_id, p.wording) for p in pieces])
-            prompts.add_shown(conversation, shown)
-            if ending:
-                prompts.update(conversation, asking, **ending)
+    def record(self, call: Call) -> int:
+        """Returns the conversation that the history belongs to."""
+        history, port = call.history, self._port
+        with port.tables() as tables:  # Only to see where to start. The write below looks again.
+            match = self._matcher.match(tables, history, port.now)
+        positions = range(match.start, len(history))
+        turns = _not_passed_over(self._transcript.turns(history, positions), match)
+        quoted = quotes(port, history, positions)
+        is_rewound = branches.may_be_edit(match) and call.is_rewound()
+        may_store = bool(turns) and (
+            turns[0].position < call.due_until or branches.may_be_edit(match)
+        )
+        op = port.memory.operation(writing=may_store)
+        with (
+            tracing.traced("store") if may_store else nullcontext({}) as facts,
+            op.write() if may_store else port.tables(write=True) as tables,
+        ):
+            match = self._matcher.match(tables, history, op.now)
+            edited_out = branches.edited_out(tables, self._thread, match, is_rewound=is_rewound)
+            due_until = len(history) if edited_out else call.due_until
+            said = self._store(op, tables, call, match, _not_passed_over(turns, match), due_until)
+            facts["ids"] = [memory_id for _, memory_id, _ in said]
+            if match.known and match.is_fork and not (said or match.new or call.for_prompt):
+                return match.known.conversation  # It only went back.
+            conversation = self._continue(tables.prompts, call, match, op.now)
+            tables.prompts.set_messages(conversation, How.SAID, said)
+            tables.prompts.add_shown(conversation, quoted)
+            if edited_out and said:
+                branches.record_edit(tables.prompts, conversation, len(history) - 1, edited_out)
+            if not call.is_trimmed:
+                branches.record_reply(tables.prompts, conversation, match, over=call.over)
+            unsettled_from = tables.prompts.unsettled_from(conversation)
+        if unsettled_from is not None:
+            branches.settle(port, conversation, unsettled_from)
         return conversation
 
-    def _continue(self, prompts: Prompts) -> int:
+    def _store(
+        self,
+        op: Operation,
+        tables: Tables,
+        call: Call,
+        match: Match,
+        turns: list[HistoryTurn],
+        due_until: int,
+    ) -> list[tuple[int, str, int]]:
+        """Returns what the record lacks: each turn's exchange, memory id and wording."""
+        if not turns:
+            return []
+        heard, elsewhere = _with_what_is_known(tables.prompts, call, match, turns, op.now), set()
+        if match.known and any(each.age is not Age.NEW for each in heard):
+            elsewhere = tables.prompts.message_ids(match.known.conversation, match.start)
+        due = sum(turn.position < due_until for turn in turns)
+        ids = add_heard(op, tables, self._thread, heard, elsewhere=elsewhere, due=due)
+        on_record = {(row.position, row.id) for row in match.said}
+        return [
+            (turn.exchange, memory_id, wording(turn.heard.draft.turn))
+            for turn, memory_id in zip(turns, ids, strict=True)
+            if memory_id and (turn.exchange, memory_id) not in on_record
+        ]
+
+    def _continue(self, prompts: Prompts, call: Call, match: Match, now: float) -> int:
         """Add the new exchanges to their conversation, to a copy of its start, or to a new one."""
-        known, thread, new = self.place.known, digest(self.storer.thread), self._new_exchanges()
-        self._adjust_layout(new)
-        if known and not self.place.is_fork:
+        history, known, new, thread = call.history, match.known, match.new, digest(self._thread)
+        if known and not match.is_fork:
             conversation = known.conversation
         else:
             conversation = prompts.start(thread)
             if known:
                 prompts.copy(known.conversation, conversation, known.position)
-        prompts.add_exchanges(conversation, [(i, places.mark(self.history, i)) for i in new])
+        prompts.add_exchanges(conversation, [(i, matching.mark(history, i)) for i in new])
         starts = [*new, *([known.position] if known else [])]
         for end, position in pairwise(starts):  # All but the last are over.
-            prompts.update(conversation, position, reply=places.ending(self.history, end))
-        prompts.touch(thread, conversation, self._port.now, self.place.layout.dump())
+            prompts.update(conversation, position, reply=matching.ending(history, end))
+        if call.over:
+            prompts.update(conversation, starts[0], reply=matching.ending(history, len(history)))
+        elif history and not (new or history[-1].is_answer):  # It may be answered a second time.
+            prompts.update(conversation, starts[0], reply=None)
+        prompts.touch(thread, conversation, now, _layout(match).dump())
         return conversation
 
-    def _new_exchanges(self) -> list[int]:
-        """Where they start, the latest first."""
-        after = self.place.known.position if self.place.known else -1
-        return list(takewhile(lambda position: position > after, window.starts(self.history)))
 
-    def _adjust_layout(self, new: list[int]) -> None:
-        """Keep what holds for this history. Thinking is dropped unless it answered our prompt."""
-        history, place, known = self.history, self.place, self.place.known
-        if known and known.position < place.layout.start:  # It forks in what the limit had cut.
-            place.layout = Layout()
-            place.layout.drop_thinking(history, 0, len(history))
-        place.layout.forget_after(min(new, default=len(history)) - 1)
-        if new:
-            is_ours = known and known.asked and (known.reply is None or place.same_reply)
-            place.layout.drop_thinking(history, new[-1] if is_ours else place.start, new[0])
+def _not_passed_over(turns: list[HistoryTurn], match: Match) -> list[HistoryTurn]:
+    """What a finished exchange did not store was a notice, or was held back by a guard."""
+    start = match.start
+    if match.known and match.known.reply is not None:
+        start = match.end if match.same_reply else start + 1
+    return [turn for turn in turns if turn.position >= start]
 
-    def _replaced(self, is_rewound: Callable[[], bool]) -> _Replaced | None:
-        """What the last message replaces, if it is an edit of an earlier one."""
-        history, place, new = self.history, self.place, self._new_exchanges()
-        if new != [len(history) - 1] or history[-1].role != "user" or history[-1].stored:
-            return None
-        if place.known is None:
-            return self._whole_conversation() if is_rewound() else None
-        later = [row for row in place.said if row.position > place.start]
-        if later and (is_rewound() or (place.same_reply and self._rewords(later[0]))):
-            return _Replaced(place.known.conversation, later[0].position, [r.id for r in later])
-        return None
 
-    def _whole_conversation(self) -> _Replaced | None:
-        with self._port.prompts() as prompts:
-            if (latest := prompts.latest(digest(self.storer.thread))) is None:
-                return None
-            return _Replaced(latest, 0, [row.id for row in prompts.said(latest, 0)])
+def _with_what_is_known(
+    prompts: Prompts, call: Call, match: Match, turns: list[HistoryTurn], now: float
+) -> list[Heard]:
+    """All that the record and the adapter can tell of each turn. `replays` draws the conclusion."""
+    history, known, new, end = call.history, match.known, match.new, match.end
+    recorded = {row.id for row in match.said + match.discarded}
+    fresh_from = call.fresh_from
+    if known and known.asked and not new and not call.for_prompt:
+        fresh_from = min(fresh_from, match.start + 1)  # A reply to our own prompt is no replay.
+    # If the exchange never ended here, storing its reply has failed, and is made up for now.
+    is_owed = known and known.reply is None and not any(i.startswith(GONE) for i in recorded)
+    # The prompt for these messages may have had others before them, such as a system prompt.
+    prompted = prompts.under_way(now - RETRY_SECONDS) if new and not call.for_prompt else []
+    interrupted = _interrupted(match, turns, now)
 
-    def _rewords(self, said: Shown) -> bool:
-        """Whether the last message is an edit of `said`, and not from a second chat window."""
-        row = self._port.rows([said.id]).get(said.id)
-        if row is None or said.position != len(self.history) - 1:
-            return False
-        old, new = (
-            t.casefold().split()[:_COMPARED_WORDS] for t in (row.text, self.history[-1].speech)
+    def told(turn: HistoryTurn) -> Heard:
+        in_known = known is not None and turn.exchange == match.start
+        age = Age.NEW if turn.position >= fresh_from else Age.OLD
+        if history[turn.position].stored and not (in_known and is_owed):
+            age = Age.STORED
+        unanswered = interrupted if turn.position == end else []
+        if age is Age.NEW and turn.heard.draft.turn.id is None:
+            unanswered = [*unanswered, *(i for i in prompted if i not in recorded)]
+        return replace(
+            turn.heard, age=age, recorded=recorded if in_known else (), unanswered=unanswered
         )
-        return SequenceMatcher(None, old, new).ratio() >= _ALIKE
 
-    def _abandon(self, replaced: _Replaced, edit: str) -> None:
-        self._port.abandon(replaced.ids, edit)
-        with self._port.prompts(write=True) as prompts:
-            prompts.set_abandoned(replaced.conversation, replaced.position)
+    return [told(turn) for turn in turns]
 
-    def _take_up_abandoned(self) -> None:
-        known = self.place.known
-        if known and known.abandoned is not None and known.position >= known.abandoned:
-            with self._port.prompts(write=True) as prompts:
-                ids = [row.id for row in prompts.said(known.conversation, known.abandoned)]
-                prompts.set_abandoned(known.conversation, None)
-            self._port.take_up(ids)
+
+def _interrupted(match: Match, turns: list[HistoryTurn], now: float) -> list[str]:
+    """The known exchange's turns, if it was cut short. A retry adds its message a second time."""
+    known, exchange = match.known, match.history[match.start : match.end]
+    if known is None or known.reply is not None or now - known.used_at > RETRY_SECONDS:
+        return []
+    if any(message.is_answer for message in exchange):
+        return []
+    stored = [row.id for row in match.said if row.memory is not None]
+    return stored + [turn.heard.draft.row.id for turn in turns if turn.exchange == match.start]
+
+
+def _layout(match: Match) -> Layout:
+    """What still holds for this history. Thinking is dropped unless it answered our prompt."""
+    history, known, new = match.history, match.known, match.new
+    layout = Layout.parse(known.layout) if known else Layout()
+    if match.start < layout.start:  # It forks in what the limit had cut.
+        layout = Layout()
+        layout.drop_thinking(history, 0, len(history))
+    layout.forget_after(match.end - 1)
+    if new:
+        is_ours = known and known.asked and (known.reply is None or match.same_reply)
+        layout.drop_thinking(history, match.end if is_ours else match.start, new[0])
+    return layout

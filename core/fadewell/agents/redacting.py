@@ -6,9 +6,10 @@ from typing import NamedTuple
 from fadewell.agents import corrections, window
 from fadewell.agents.messages import FORGOTTEN, Message
 from fadewell.agents.port import AgentPort
-from fadewell.agents.storing import RECALL_KEY, Piece, Storer
+from fadewell.agents.transcript import HistoryTurn, Transcript
 from fadewell.storage.tables.prompts import How, Shown
 from fadewell.text.envelope import CLOSING
+from fadewell.writing.replays import RECALL_KEY
 
 
 class Redaction(NamedTuple):
@@ -20,17 +21,17 @@ class Redaction(NamedTuple):
 
 
 def redact(
-    storer: Storer, history: Sequence[Message], kept: list[int], answering: int
+    transcript: Transcript, history: Sequence[Message], kept: list[int], answering: int
 ) -> Redaction:
     """What must change among the kept messages.
 
     Those from `answering` on all keep their place, and one that was only just said is sent even
     if the same words were forgotten before.
     """
-    gone = _forgotten(storer, history, kept)
+    gone = _forgotten(transcript, history, kept)
     forgotten = {i for i in gone if i < answering or history[i].stored}
     quotes = {i: _quoted_ids(history[i]) for i in kept if i < answering}
-    alive = AgentPort(storer.memory).rows(each for ids in quotes.values() for each in ids)
+    alive = transcript.port.rows(each for ids in quotes.values() for each in ids)
     stale = {i for i, ids in quotes.items() if ids - alive.keys()}
     spoiled = {i for i in forgotten if i < answering}
     spoiled |= {i for i in stale if history[i].role == "tool"}
@@ -67,19 +68,17 @@ def _quoted_ids(message: Message) -> set[str]:
     return set(RECALL_KEY.findall(message.text)) if CLOSING in message.text else set()
 
 
-def _forgotten(storer: Storer, history: Sequence[Message], kept: list[int]) -> set[int]:
-    pieces = storer.pieces(history, kept)
-    pieces += _structured_answers(history, kept)
-    candidates = storer.candidates(pieces)
-    alive = AgentPort(storer.memory).rows(each for ids in candidates for each in ids)
+def _forgotten(transcript: Transcript, history: Sequence[Message], kept: list[int]) -> set[int]:
+    turns = transcript.turns(history, kept) + _structured_answers(transcript, history, kept)
+    candidates = transcript.candidates(turns)
+    alive = transcript.port.rows(each for ids in candidates for each in ids)
     traced: dict[int, bool] = {}  # For each message that left a trace: whether it is still there.
-    for piece, ids in zip(pieces, candidates, strict=True):
+    for turn, ids in zip(turns, candidates, strict=True):
         if ids:
-            traced[piece.position] = traced.get(piece.position, True) and any(
-                i in alive for i in ids
-            )
+            is_there = any(each in alive for each in ids)
+            traced[turn.position] = traced.get(turn.position, True) and is_there
     gone = {i for i, is_there in traced.items() if not is_there}
-    was_stored = {piece.position for piece in pieces if piece.stored}
+    was_stored = {turn.position for turn in turns if history[turn.position].stored}
     for exchange in window.exchanges(history, kept):
         states = [traced[i] for i in exchange if i in traced]
         if not any(states) and (states or was_stored.intersection(exchange)):
@@ -88,11 +87,13 @@ def _forgotten(storer: Storer, history: Sequence[Message], kept: list[int]) -> s
     return gone
 
 
-def _structured_answers(history: Sequence[Message], kept: list[int]) -> list[Piece]:
+def _structured_answers(
+    transcript: Transcript, history: Sequence[Message], kept: list[int]
+) -> list[HistoryTurn]:
     """A tool call may have been stored as an answer, and then its message's id is known."""
     calls = [i for i in kept if history[i].calls and history[i].id and not history[i].speech]
     return [
-        Piece(i, i, turn, stored=False)
+        HistoryTurn(i, i, heard)
         for i in calls
-        for turn in Message("assistant", history[i].calls, history[i].id).turns()[:1]
+        for heard in transcript.heard(Message("assistant", history[i].calls, history[i].id).turns())
     ]

@@ -22,7 +22,8 @@ from fadewell.writing.commit import commit
 from fadewell.writing.drafts import draft_turn
 from fadewell.writing.notes import add_notes, find_stored_once
 from fadewell.writing.preparing import prepare
-from fadewell.writing.turns import add_turns, locate
+from fadewell.writing.replays import locate
+from fadewell.writing.turns import add_turns
 
 _PAGE = 256
 _LONGEST_LABEL = checks.MAX_NAME_CHARS - 20

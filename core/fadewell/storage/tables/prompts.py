@@ -7,8 +7,11 @@ from typing import Any, NamedTuple
 from fadewell.storage.database import Connection
 from fadewell.storage.tables.scopes import Table
 
+EDITED_OUT = 0  # The `version` of a message that an edit abandoned.
+
 _KEPT_CONVERSATIONS = 64  # For each thread. An older one goes on without its blocks.
 _IN_BLOCK = "how IN ('block', 'correction')"
+_MESSAGE = "how IN ('said', 'abandoned')"
 _FROM = "conversation = ? AND position >= ?"
 
 
@@ -19,7 +22,7 @@ class How(StrEnum):
     BLOCK = "block"
     CORRECTION = "correction"  # The block tells that it has changed.
     QUOTED = "quoted"  # A result of our tools has it.
-    ABANDONED = "abandoned"  # An edit took it out of the history. It must not come back.
+    ABANDONED = "abandoned"  # An edit or another reply took its place. It must not come back.
 
 
 class Shown(NamedTuple):
@@ -32,18 +35,22 @@ class Shown(NamedTuple):
     whole: int
     version: int
 
+    @property
+    def is_discarded(self) -> bool:
+        """Whether it is a reply that was asked for again."""
+        return self.how == How.ABANDONED and self.version != EDITED_OUT
 
-class Match(NamedTuple):
-    """An exchange that was seen before, with the state of its conversation."""
+
+class KnownExchange(NamedTuple):
+    """A row of `exchanges`, with the state of its conversation."""
 
     conversation: int
     position: int
-    asked: int | None
-    reply: int | None
+    asked: int | None  # A digest of its query, once it has had a prompt.
+    reply: int | None  # A digest of its last message, while it is over.
     last_position: int
     recency: int
     used_at: float
-    abandoned: int | None
     layout: str
 
 
@@ -58,23 +65,30 @@ def wipe_blocks(db: Connection) -> None:
 
 
 class Prompts(Table):
-    def matches(self, thread: int, marks: list[int]) -> list[Match]:
+    def with_marks(self, thread: int, marks: list[int]) -> list[KnownExchange]:
         rows = self._db.run(
             "SELECT seq, position, asked, reply, "
             "(SELECT max(position) FROM exchanges WHERE conversation = seq), "
-            "recency, used_at, abandoned, layout "
+            "recency, used_at, layout "
             "FROM exchanges JOIN conversations ON seq = conversation "
             "WHERE mark IN ? AND +scope = ? AND thread = ?",
-            *(marks, self._scope, thread),
+            marks,
+            self._scope,
+            thread,
         )
-        return list(map(Match._make, rows))
+        return list(map(KnownExchange._make, rows))
+
+    def conversations(self, thread: int) -> list[int]:
+        sql = "SELECT seq FROM conversations WHERE scope = ? AND thread = ?"
+        return [seq for (seq,) in self._db.run(sql, self._scope, thread)]
 
     def latest(self, thread: int) -> int | None:
         rows = self._db.run(
             "SELECT seq FROM conversations WHERE scope = ? AND thread = ? AND EXISTS ("
             "SELECT 1 FROM exchanges WHERE conversation = seq AND given IS NOT NULL) "
             "ORDER BY recency DESC LIMIT 1",
-            *(self._scope, thread),
+            self._scope,
+            thread,
         )
         return rows[0][0] if rows else None
 
@@ -86,7 +100,8 @@ class Prompts(Table):
             "JOIN shown s ON s.conversation = c.seq AND s.position = e.position "
             "WHERE scope = ? AND used_at >= ? AND asked IS NOT NULL AND reply IS NULL "
             "AND how = 'said'",
-            *(self._scope, since),
+            self._scope,
+            since,
         )
         return [memory_id for (memory_id,) in rows]
 
@@ -95,16 +110,22 @@ class Prompts(Table):
             "DELETE FROM conversations WHERE scope = ? AND thread = ? AND seq NOT IN ("
             "SELECT seq FROM conversations WHERE scope = ? AND thread = ? "
             f"ORDER BY recency DESC LIMIT {_KEPT_CONVERSATIONS - 1})",
-            *(self._scope, thread) * 2,
+            self._scope,
+            thread,
+            self._scope,
+            thread,
         )
         conversation: int = self._db.run(
             "INSERT INTO conversations (scope, thread, recency, used_at, layout) "
             "VALUES (?, ?, 0, 0, '') RETURNING seq",
-            *(self._scope, thread),
+            self._scope,
+            thread,
         )[0][0]
         return conversation
 
     def copy(self, source: int, target: int, through: int) -> None:
+        if (position := self.unsettled_from(source)) is not None and position <= through:
+            self.unsettle(target, position)
         for table, columns in (
             ("exchanges", "position, mark, asked, reply, given, block"),
             ("shown", ", ".join(Shown._fields)),
@@ -112,21 +133,51 @@ class Prompts(Table):
             self._db.run(
                 f"INSERT INTO {table} SELECT ?, {columns} FROM {table} "
                 "WHERE conversation = ? AND position <= ?",
-                *(target, source, through),
+                target,
+                source,
+                through,
             )
 
     def touch(self, thread: int, conversation: int, now: float, layout: str) -> None:
         self._db.run(
             "UPDATE conversations SET used_at = ?, layout = ?, recency = 1 + ("
             "SELECT max(recency) FROM conversations WHERE scope = ? AND thread = ?) WHERE seq = ?",
-            *(now, layout, self._scope, thread, conversation),
+            now,
+            layout,
+            self._scope,
+            thread,
+            conversation,
         )
+
+    def layout(self, conversation: int, position: int) -> tuple[str, int | None]:
+        """With the `asked` of one exchange. A conversation that was dropped has neither."""
+        rows = self._db.run(
+            "SELECT layout, asked FROM conversations JOIN exchanges ON conversation = seq "
+            "WHERE seq = ? AND position = ?",
+            conversation,
+            position,
+        )
+        return rows[0] if rows else ("{}", None)
 
     def set_layout(self, conversation: int, layout: str) -> None:
         self._db.run("UPDATE conversations SET layout = ? WHERE seq = ?", layout, conversation)
 
-    def set_abandoned(self, conversation: int, position: int | None) -> None:
-        self._db.run("UPDATE conversations SET abandoned = ? WHERE seq = ?", position, conversation)
+    def unsettle(self, conversation: int, position: int) -> None:
+        """From here on, what it said may be outdated, and what it abandoned may hold."""
+        self._db.run(
+            "UPDATE conversations SET abandoned = ? "
+            "WHERE seq = ? AND (abandoned IS NULL OR abandoned > ?)",
+            position,
+            conversation,
+            position,
+        )
+
+    def unsettled_from(self, conversation: int) -> int | None:
+        sql = "SELECT abandoned FROM conversations WHERE seq = ?"
+        return next((position for (position,) in self._db.run(sql, conversation)), None)
+
+    def settle(self, conversation: int) -> None:
+        self._db.run("UPDATE conversations SET abandoned = NULL WHERE seq = ?", conversation)
 
     def drop_thread(self, thread: int) -> None:
         sql = "DELETE FROM conversations WHERE scope = ? AND thread = ?"
@@ -144,7 +195,9 @@ class Prompts(Table):
         columns = ", ".join(f"{name} = ?" for name in values)
         self._db.run(
             f"UPDATE exchanges SET {columns} WHERE conversation = ? AND position = ?",
-            *(*values.values(), conversation, position),
+            *values.values(),
+            conversation,
+            position,
         )
 
     def blocks(self, conversation: int) -> dict[int, str]:
@@ -161,7 +214,8 @@ class Prompts(Table):
         rows = self._db.run(
             "SELECT given, block FROM exchanges WHERE conversation = ? AND given IS NOT NULL "
             "ORDER BY position DESC LIMIT 1 OFFSET ?",
-            *(conversation, turns_back),
+            conversation,
+            turns_back,
         )
         return rows[0] if rows else None
 
@@ -172,13 +226,23 @@ class Prompts(Table):
             [(conversation, row.position, str(row.how), *row[2:]) for row in rows],
         )
 
-    def add_said(self, conversation: int, said: Iterable[tuple[int, str, int]]) -> None:
-        """`said` holds each turn's exchange, the id of its memory and a digest of its words."""
+    def set_messages(
+        self, conversation: int, how: How, turns: Iterable[tuple[int, str, int]]
+    ) -> None:
+        """Record turns as said or as abandoned, whichever they were before.
+
+        `turns` holds each one's exchange, the id of its memory and a digest of its words.
+        """
+        rows = [(conversation, position, key, words) for position, key, words in turns]
+        self._db.run_many(
+            f"DELETE FROM shown WHERE conversation = ? AND position = ? AND {_MESSAGE} AND id = ?",
+            [row[:3] for row in rows],
+        )
         self._db.run_many(
             "INSERT INTO shown VALUES "
-            "(?, ?, 'said', ?, (SELECT seq FROM memories WHERE scope = ? AND id = ?), 1, ?) "
+            "(?, ?, ?, ?, (SELECT seq FROM memories WHERE scope = ? AND id = ?), 1, ?) "
             "ON CONFLICT DO NOTHING",
-            [(conversation, at, key, self._scope, key, words) for at, key, words in said],
+            [(seq, at, str(how), key, self._scope, key, words) for seq, at, key, words in rows],
         )
 
     def wipe_if_deleted(self) -> None:
@@ -193,21 +257,24 @@ class Prompts(Table):
     def drop_quotes(self, conversation: int) -> None:
         self._db.run("DELETE FROM shown WHERE conversation = ? AND how = 'quoted'", conversation)
 
-    def said(self, conversation: int, start: int) -> list[Shown]:
+    def messages(self, conversation: int, start: int) -> list[Shown]:
+        """What is said or abandoned, in the order of storing."""
         rows = self._db.run(
-            f"SELECT {', '.join(Shown._fields)} FROM shown WHERE {_FROM} AND how = 'said' "
-            "ORDER BY position, memory",
-            *(conversation, start),
+            f"SELECT {', '.join(Shown._fields)} FROM shown WHERE {_FROM} AND {_MESSAGE} "
+            "ORDER BY position, coalesce(memory, 0), id",
+            conversation,
+            start,
         )
         return list(map(Shown._make, rows))
 
-    def said_among(self, conversation: int, through: int, ids: list[str]) -> set[str]:
-        rows = self._db.run(
-            "SELECT id FROM shown "
-            "WHERE conversation = ? AND position <= ? AND how = 'said' AND id IN ?",
-            *(conversation, through, ids),
-        )
-        return {memory_id for (memory_id,) in rows}
+    def message_ids(self, conversation: int, through: int) -> set[str]:
+        sql = f"SELECT id FROM shown WHERE conversation = ? AND position <= ? AND {_MESSAGE}"
+        return {memory_id for (memory_id,) in self._db.run(sql, conversation, through)}
+
+    def exchanges_with(self, how: How, memories: list[int]) -> list[tuple[int, int]]:
+        """The conversation and the position of each exchange that has one of them in this way."""
+        sql = "SELECT DISTINCT conversation, position FROM shown WHERE memory IN ? AND how = ?"
+        return self._db.run(sql, memories, str(how))
 
     def count_deleted(self, conversation: int, start: int) -> int:
         sql = f"SELECT count(*) FROM shown WHERE {_FROM} AND +memory IS NULL"
@@ -237,5 +304,7 @@ class Prompts(Table):
             f"WHERE {_FROM} AND CASE how WHEN 'said' THEN m.reason = 'edited' "
             "WHEN 'abandoned' THEN FALSE ELSE how = 'correction' OR version != ? "
             "OR m.reason IS NOT NULL OR m.expires_at IS NOT NULL END ORDER BY position",
-            *(conversation, start, plain),
+            conversation,
+            start,
+            plain,
         )

@@ -32,7 +32,8 @@ class Threads(Table):
         rows = self._db.run(
             "SELECT seq, coalesce((SELECT max(position) + 1 FROM turns WHERE thread = seq), 0) "
             "FROM threads WHERE scope = ? AND name = ?",
-            *(self._scope, name),
+            self._scope,
+            name,
         )
         return Thread(*rows[0]) if rows else Thread(0, 0)
 
@@ -62,11 +63,19 @@ class Threads(Table):
 
     def with_sources(self, thread: Thread, sources: Iterable[int]) -> dict[int, str]:
         """The memory id that each known turn id was stored under, forgotten or not."""
-        return dict(
-            self._db.run(
-                "SELECT source, memory FROM turns WHERE thread = ? AND source IN ?",
-                *(thread.seq, list(sources)),
-            )
+        sql, wanted = (
+            "SELECT source, memory FROM turns WHERE thread = ? AND source IN ?",
+            [*sources],
+        )
+        return dict(self._db.run(sql, thread.seq, wanted)) if wanted else {}
+
+    def with_contents(self, thread: Thread, contents: Iterable[int]) -> list[tuple[int, str]]:
+        """The content and the memory id of each such turn, by content and then by age."""
+        return self._db.run(
+            "SELECT content, memory FROM turns WHERE thread = ? AND content IN ? "
+            "ORDER BY content, position",
+            thread.seq,
+            list(contents),
         )
 
     def positions_of(self, thread: Thread, content: int) -> list[int]:
@@ -84,7 +93,9 @@ class Threads(Table):
         rows = self._db.run(
             "SELECT position, source, content, memory FROM turns "
             "WHERE thread = ? AND position >= ? ORDER BY position LIMIT ?",
-            *(thread.seq, start, count),
+            thread.seq,
+            start,
+            count,
         )
         return list(map(TurnRow._make, rows))
 
@@ -107,6 +118,7 @@ class Threads(Table):
         return dict(
             self._db.run(
                 "SELECT word, speaker_id FROM speakers WHERE scope = ? AND word IN ?",
-                *(self._scope, list(words)),
+                self._scope,
+                list(words),
             )
         )

@@ -1,0 +1,58 @@
+"""Which turns of a history a thread stores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fadewell.agents import window
+from fadewell.agents.messages import Message, label
+from fadewell.agents.port import AgentPort
+from fadewell.agents.settings import Settings
+from fadewell.records import Turn
+from fadewell.text.digest import digest
+from fadewell.writing import replays
+from fadewell.writing.replays import Heard
+
+
+class HistoryTurn(NamedTuple):
+    """A message, or one part of a long one."""
+
+    exchange: int  # Where its exchange starts in the history.
+    position: int
+    heard: Heard
+
+
+@dataclass(frozen=True)
+class Transcript:
+    port: AgentPort
+    thread: str
+    settings: Settings
+
+    def turns(self, history: Sequence[Message], positions: Sequence[int]) -> list[HistoryTurn]:
+        """What `capture` lets through. That is the caller's code, so hold no transaction."""
+        return [
+            HistoryTurn(exchange[0], i, heard)
+            for exchange in window.exchanges(history, positions)
+            for i in exchange
+            for heard in self.heard(self.settings.captured(history[i], history[exchange[0]]))
+        ]
+
+    def heard(self, turns: Sequence[Turn]) -> list[Heard]:
+        drafts = (replays.draft(self.port.memory.operation(), turn, self.thread) for turn in turns)
+        return [Heard(draft, _spare_id(draft.turn)) for draft in drafts if draft]
+
+    def candidates(self, turns: Sequence[HistoryTurn]) -> list[list[str]]:
+        """For each turn, the memories that it may be, forgotten or not."""
+        with self.port.tables() as tables:
+            thread = tables.threads.find(digest(self.thread))
+            return replays.candidates(tables, thread, [turn.heard for turn in turns])
+
+
+def wording(turn: Turn) -> int:
+    """The digest under which a conversation's record keeps a turn."""
+    return digest(turn.role or "", turn.text)
+
+
+def _spare_id(turn: Turn) -> str | None:
+    words = turn.text.encode(errors="replace").decode()
+    return turn.id and label(f"{turn.id}~{digest(words):x}")
