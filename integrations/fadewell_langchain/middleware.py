@@ -63,10 +63,10 @@ class FadewellMiddleware(AgentMiddleware[MemoryState, Any]):
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ExtendedModelResponse[Any]:
         call, response = _ModelCall(self._conversation(request.runtime), request), None
-        informed = call.informed()
+        request = call.with_memories()
         try:
             with watching(call.watch):
-                response = handler(informed)
+                response = handler(request)
         finally:
             update = call.save(response)
         return ExtendedModelResponse(response, Command(update=update))
@@ -77,10 +77,10 @@ class FadewellMiddleware(AgentMiddleware[MemoryState, Any]):
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ExtendedModelResponse[Any]:
         call, response = _ModelCall(self._conversation(request.runtime), request), None
-        informed = await asyncio.to_thread(call.informed)
+        request = await asyncio.to_thread(call.with_memories)
         try:
             with watching(call.watch):
-                response = await handler(informed)
+                response = await handler(request)
         finally:
             update = await asyncio.to_thread(call.save, response)
         return ExtendedModelResponse(response, Command(update=update))
@@ -122,7 +122,7 @@ class _ModelCall:
             request.model, request.messages[-1].id if request.messages else None
         )
 
-    def informed(self) -> ModelRequest[Any]:
+    def with_memories(self) -> ModelRequest[Any]:
         """The request with memory's blocks. The agent's state stays as it is."""
         view, system = self._view, self._request.system_message
         prompt = self._conversation.prompt(
@@ -155,7 +155,7 @@ class _ModelCall:
         elif self._conversation.save(view.history):
             run["saved"] = True
             if self._is_captured():
-                update["fadewell_stored"] = view.marks()
+                update["fadewell_stored"] = view.stored_ids()
         return update
 
     def _is_captured(self) -> bool:
@@ -168,8 +168,8 @@ class _ModelCall:
         """Whether the run goes on from an earlier checkpoint, or rewrites a stored message."""
         if not graph.has_checkpointer():
             return False
-        follows = self._view.follows_own_past
-        if follows or (follows is None and graph.began_at_a_checkpoint()):
+        has_last_stored = self._view.has_last_stored
+        if has_last_stored or (has_last_stored is None and graph.began_at_a_checkpoint()):
             return True
         return self._conversation.has_stored(self._view.run["question_id"])
 

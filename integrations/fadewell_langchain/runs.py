@@ -46,11 +46,12 @@ class RunView:
     ) -> None:
         self._messages, self._finished = messages, finished
         self._in_state: Sequence[BaseMessage] = state["messages"]
-        self._marks: list[str] = state.get("fadewell_stored") or []
+        stored_ids: list[str] = state.get("fadewell_stored") or []
+        self._stored_ids = stored_ids
         self._earlier: Run | None = state.get("fadewell_run")
         self.run, self._is_new = self._run_of(state)
         self._question_at = self._find_question()
-        self._marked = _last(messages, lambda m: m.id in self._marks) if self._marks else None
+        self._last_stored = _last(messages, lambda m: m.id in stored_ids) if stored_ids else None
         self._stored_until = self._end_of_stored()
         self._answer = self._find_answer() if finished else None
         self.history = History(len(messages), self._read)
@@ -63,13 +64,14 @@ class RunView:
         return Message("user", self.run["question"], self.run["question_id"])
 
     @property
-    def follows_own_past(self) -> bool | None:
+    def has_last_stored(self) -> bool | None:
         """Whether the last message that this state stored is still here. None if it stored none."""
-        if not self._marks:
+        if not self._stored_ids:
             return None
-        return self._marked is not None and self._messages[self._marked].id == self._marks[-1]
+        last = self._last_stored
+        return last is not None and self._messages[last].id == self._stored_ids[-1]
 
-    def marks(self) -> list[str]:
+    def stored_ids(self) -> list[str]:
         """The ids for `fadewell_stored`. A trimmer that keeps any of them keeps what it needs."""
         first = next((m for m in self._in_state if role_of(m) == "user"), self._in_state[-1])
         return [i for i in (first.id, self.run["question_id"], self._in_state[-1].id) if i]
@@ -81,7 +83,7 @@ class RunView:
         latest = None if position is None else messages[position]
         if earlier and latest and latest.id == earlier["question_id"]:
             return earlier | {"question": text_of(latest)}, False
-        if earlier and (state.get("fadewell_end") or not latest or latest.id in self._marks):
+        if earlier and (state.get("fadewell_end") or not latest or latest.id in self._stored_ids):
             return earlier, False
         run = Run(
             question_id=latest.id if latest else None,
@@ -103,20 +105,14 @@ class RunView:
         return found
 
     def _end_of_stored(self) -> int:
-        """Replies are stored after the mark is set, so an earlier exchange counts to its end."""
-        if self._marked is None:
+        """A reply is stored after the ids are noted, so an earlier exchange counts to its end."""
+        last, question_at = self._last_stored, self._question_at or 0
+        if last is None:
             return 0
-        if self._is_new and self._question_at == len(self._messages) - 1:
-            end = (
-                self._question_at
-            )  # It was said just now, even if it has the id of an older message.
-        else:
-            end = (
-                self._marked + 1
-                if (self._question_at or 0) <= self._marked
-                else self._question_at or 0
-            )
-        later = range(self._marked + 1, end)
+        # A question that was said just now is not stored, even if it has an older message's id.
+        is_fresh = self._is_new and self._question_at == len(self._messages) - 1
+        end = question_at if is_fresh else max(last + 1, question_at)
+        later = range(last + 1, end)
         return next((i for i in later if role_of(self._messages[i]) == "user"), end)
 
     def _find_answer(self) -> int | None:

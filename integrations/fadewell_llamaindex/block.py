@@ -95,12 +95,12 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
                 return _apply(turn.prompt, messages)  # A later step of a tool loop.
         is_in_place = holder is not None and not has_query and self.placement == "user"
         conversation = self._conversation(session)
-        recall = (conversation, messages, holder if is_in_place else None, has_query)
-        prompt = await asyncio.to_thread(self._recall, *recall)
+        target = holder if is_in_place else None
+        prompt = await asyncio.to_thread(self._recall, conversation, messages, target, has_query)
         self._under_way.pop(session, None)
         if holder and messages and messages[-1].role == "user" and not has_query:
-            asked = len(messages), messages[-1].content
-            self._under_way[session] = _UnderWay(weakref.ref(holder), *asked, prompt)
+            turn = _UnderWay(weakref.ref(holder), len(messages), messages[-1].content, prompt)
+            self._under_way[session] = turn
             if len(self._under_way) > _TURNS_UNDER_WAY:
                 self._under_way.popitem(last=False)
         return _apply(prompt, messages)
@@ -150,8 +150,8 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
             )
 
         def within(budget: int, *, anew: bool) -> Prompt:
-            handing = conversation.using(budget=max(0, budget), placement="system")
-            prompt = handing.prompt(history, apart=anew)
+            in_system = conversation.using(budget=max(0, budget), placement="system")
+            prompt = in_system.prompt(history, apart=anew)
             text = _Recalled(prompt.system_block)
             text.shortened_by = lambda tokens: within(count(text) - tokens, anew=True).system_block
             return replace(prompt, system_block=text)

@@ -182,10 +182,11 @@ class FadewellMemory(BaseMemory):
                 "This restored memory had a function for capture, which cannot be saved. "
                 "Pass it again, to the memory's connect(bank, capture=...)."
             )
-        capture: Any = self._capture or self.capture
-        history_limit = limit - min(self.budget, limit // 2)
-        options = (self.placement, capture, self.tool_results, self.on_error)
-        settings = Settings(self.budget, history_limit, *options, total_limit=limit)
+        settings = replace(
+            Settings.among(dict(self) | {"capture": self._capture or self.capture}),
+            history_limit=limit - min(self.budget, limit // 2),
+            total_limit=limit,
+        )
         return Conversation(self._connected(), self.thread, settings, as_retrieval)
 
     def _history(self, *more: Message) -> History:

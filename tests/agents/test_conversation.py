@@ -3,66 +3,77 @@ from uuid import uuid4
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from langchain_core.messages import AIMessage, HumanMessage
 
+from fadewell import Chat
 from fadewell.agents import window
-from fadewell.agents.conversation import Conversation
-from fadewell.agents.messages import Message, as_query, label
-from fadewell.calls import checks
-from tests.agents.support import texts
+from fadewell.agents.messages import Message
+from fadewell_langchain import FadewellChat
+from tests.agents.support import plain, texts
 
 
-def chat(*said, ids=uuid4):
-    return [Message(("user", "assistant")[n % 2], text, ids()) for n, text in enumerate(said)]
+def with_new_ids(*said):
+    kinds = (HumanMessage, AIMessage)
+    return [kinds[n % 2](text, id=uuid4().hex) for n, text in enumerate(said)]
 
 
 def test_a_replay_under_new_ids_adds_only_what_is_new(ana):
     said = ["yes", "Sure?", "yes", "Booked.", "yes"]
-    conversation = Conversation(ana, "t")
     for length in (3, 5, 5):
-        conversation.save(chat(*said[:length]), fresh_from=length)
+        FadewellChat(ana, "t").record(with_new_ids(*said[:length]))
     assert texts(ana) == said
 
 
 def test_a_replay_knows_masked_and_forgotten_turns(ana):
-    said = ["my key is sk-proj-" + "a1B2" * 12, "Got it.", "I keep bees."]
-    conversation = Conversation(ana, "t")
-    conversation.save(chat(*said))
+    said = ["my key is sk-proj-" + "a1B2" * 12, "Got it.", "I keep bees.", "Nice."]
+    Chat(ana, "t").record(plain(*said))
     ana.forget(ana.memories()[2].id)
-    conversation.save([Message("system", "Be brief."), *chat(*said)], fresh_from=4)
-    assert len(texts(ana)) == 2
+    Chat(ana, "t").record([{"role": "system", "content": "Be brief."}, *plain(*said, "Bye.")])
+    assert texts(ana)[1:] == ["Got it.", "Nice.", "Bye."]
+
+
+def test_a_replay_tells_apart_very_many_turns_with_the_same_words(quick_bank):
+    ana, said = quick_bank.user("ana"), ["yes", "Noted."] * 110
+    Chat(ana, "t").record(plain(*said))
+    Chat(ana, "t").record([{"role": "system", "content": "Be brief."}, *plain(*said, *said[:4])])
+    assert texts(ana) == said + said[:4]
 
 
 def test_an_id_used_again_for_other_words_loses_neither(ana):
-    conversation = Conversation(ana, "t")
     for text in ("I keep bees.", "I keep goats.", "I keep goats."):
-        conversation.save([Message("user", text, 1)])
+        FadewellChat(ana, "t").record([HumanMessage(text, id="1")])
     assert texts(ana) == ["I keep bees.", "I keep goats."]
 
 
 @pytest.mark.parametrize("odd", [" ", "x" * 999, "\ud83d", "a\x00b", 7, uuid4()], ids=range(6))
 def test_odd_names_ids_and_threads_are_stored(ana, odd):
+    message = HumanMessage("I keep bees \udc00.", id=str(odd), name=str(odd))
     for _ in range(2):
-        Conversation(ana, odd).save([Message("user", "I keep bees \udc00.", odd, odd)])
+        FadewellChat(ana, odd).record([message])
     assert texts(ana) == ["I keep bees \ufffd."]
 
 
-def test_labels_stay_apart():
+def test_odd_threads_stay_apart(ana):
     odd = ["", " ", "x" * 999, "x" * 998, "\ud83d", "\\ud83d"]
-    assert len({checks.name(label(each), "id") for each in odd}) == len(odd)
+    for thread in odd:
+        Chat(ana, thread).record(plain("Hello."))
+    assert len({each.thread for each in ana.memories()}) == len(odd)
 
 
 def test_an_oversized_message_is_split_between_words(ana, monkeypatch):
-    monkeypatch.setattr(checks, "MAX_TEXT_CHARS", 100)
+    monkeypatch.setattr("fadewell.calls.checks.MAX_TEXT_CHARS", 100)
     text = " ".join(f"word{n}" for n in range(60))
     for _ in range(2):
-        Conversation(ana, "t").save([Message("user", text, "m1")])
+        FadewellChat(ana, "t").record([HumanMessage(text, id="m1")])
     assert "".join(texts(ana)) == text and " ".join(texts(ana)).split() == text.split()
     assert max(map(len, texts(ana))) <= 100
 
 
-def test_an_oversized_query_keeps_both_ends():
-    query = checks.query(as_query("First. " + "filler " * 9_000 + "Last?"))
-    assert query.startswith("First.") and query.endswith("Last?")
+@pytest.mark.parametrize("text", ["Boiler code? {}", "{} Boiler code?"])
+def test_an_oversized_message_is_searched_for_by_both_ends(quick_bank, text):
+    (ana := quick_bank.user("ana")).remember("The boiler code is 4471.")
+    sent = Chat(ana, capture="none").prepare(plain(text.format("the " * 15_000)))
+    assert "4471" in sent[0]["content"]
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

@@ -25,22 +25,22 @@ _lock = threading.RLock()
 def address(bank: MemoryBank) -> str:
     """A name for the bank that is safe to serialise: its folder, and never a database's URL."""
     with _lock:
-        place = str(bank.folder) if bank.folder else _SERVER + secrets.token_hex(8)
-        return _in_use.setdefault(bank, place)
+        new = str(bank.folder) if bank.folder else _SERVER + secrets.token_hex(8)
+        return _in_use.setdefault(bank, new)
 
 
-def reconnect(place: str) -> MemoryBank:
+def reconnect(wanted: str) -> MemoryBank:
     """The bank at an address: one that this process has open, or else a new one on its folder."""
     with _lock:
         for bank, known in reversed(list(_in_use.items())):
-            if known == place and _is_open(bank):
+            if known == wanted and _is_open(bank):
                 return bank
-        if place.startswith(_SERVER) or not Path(place, LEDGER_FILE).is_file():
+        if wanted.startswith(_SERVER) or not Path(wanted, LEDGER_FILE).is_file():
             raise StorageError(
-                f"The bank of this restored memory ({place}) cannot be reopened from here. "
+                f"The bank of this restored memory ({wanted}) cannot be reopened from here. "
                 "Open it, and pass it to the memory's connect(bank)."
             )
-        _reopened.append(bank := MemoryBank(place))
+        _reopened.append(bank := MemoryBank(wanted))
         address(bank)
         return bank
 

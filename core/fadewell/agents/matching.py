@@ -122,7 +122,8 @@ def _latest_known(
     prompts: Prompts, thread: int, history: Sequence[Message]
 ) -> KnownExchange | None:
     """Of several conversations, that with the same reply, else one that waits for a reply."""
-    starts, ends, end = window.starts(history), {}, len(history)
+    starts, end = window.starts(history), len(history)
+    ends: dict[int, int] = {}
 
     def likeness(known: KnownExchange) -> tuple[int, bool, bool, int]:
         same_reply = known.reply == ending(history, ends[known.position])

@@ -1,7 +1,6 @@
 """Storing what is new in a history, and putting the history on record, in one transaction."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -45,30 +44,28 @@ class Recorder:
         positions = range(match.start, len(history))
         turns = _not_passed_over(self._transcript.turns(history, positions), match)
         quoted = quotes(port, history, positions)
-        is_rewound = branches.may_be_edit(match) and call.is_rewound()
-        may_store = bool(turns) and (
-            turns[0].position < call.due_until or branches.may_be_edit(match)
-        )
+        may_be_edit = branches.may_be_edit(match)
+        is_rewound = may_be_edit and call.is_rewound()
+        may_store = any(may_be_edit or turn.position < call.due_until for turn in turns)
+
         op = port.memory.operation(writing=may_store)
-        with (
-            tracing.traced("store") if may_store else nullcontext({}) as facts,
-            op.write() if may_store else port.tables(write=True) as tables,
-        ):
-            match = self._matcher.match(tables, history, op.now)
+        writing = op.write() if may_store else port.tables(write=True)
+        with tracing.traced("store") as facts, writing as tables:
+            prompts, match = tables.prompts, self._matcher.match(tables, history, op.now)
             edited_out = branches.edited_out(tables, self._thread, match, is_rewound=is_rewound)
             due_until = len(history) if edited_out else call.due_until
             said = self._store(op, tables, call, match, _not_passed_over(turns, match), due_until)
             facts["ids"] = [memory_id for _, memory_id, _ in said]
             if match.known and match.is_fork and not (said or match.new or call.for_prompt):
                 return match.known.conversation  # It only went back.
-            conversation = self._continue(tables.prompts, call, match, op.now)
-            tables.prompts.set_messages(conversation, How.SAID, said)
-            tables.prompts.add_shown(conversation, quoted)
+            conversation = self._continue(prompts, call, match, op.now)
+            prompts.set_messages(conversation, How.SAID, said)
+            prompts.add_shown(conversation, quoted)
             if edited_out and said:
-                branches.record_edit(tables.prompts, conversation, len(history) - 1, edited_out)
+                branches.record_edit(prompts, conversation, len(history) - 1, edited_out)
             if not call.is_trimmed:
-                branches.record_reply(tables.prompts, conversation, match, over=call.over)
-            unsettled_from = tables.prompts.unsettled_from(conversation)
+                branches.record_reply(prompts, conversation, match, over=call.over)
+            unsettled_from = prompts.unsettled_from(conversation)
         if unsettled_from is not None:
             branches.settle(port, conversation, unsettled_from)
         return conversation
