@@ -16,7 +16,7 @@ from benchmarks.adapters import Thread
 from benchmarks.jobs import Store, day_after
 from benchmarks.systems import FADEWELL, ROOT, WORK, System
 
-_READ_SIDE_CODE = {"retrieval", "context"}
+_READ_SIDE_CODE = {"recall", "query", "search", "context"}
 
 
 def digest(*parts: object) -> str:
