@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from fadewell.calls import checks
 from fadewell.calls.operation import Operation
-from fadewell.history.removal import delete
+from fadewell.history.removal import remove
 from fadewell.records import Action, Note, Saved, Turn
 from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import ScopeName, Tables
@@ -156,7 +156,7 @@ def _mend_roles(op: Operation, thread: str, turns: list[Turn], saved: list[Saved
     batch = prepare(op, drafts)
     with op.write() as tables:
         alive = tables.memories.existing([row.id for row in drafts])
-        delete(tables, tables.memories.with_ids(alive))
+        remove(tables, tables.memories.with_ids(alive))
         again = {item.row.id: commit(op, tables, item) for item in batch if item.row.id in alive}
     return [again.get(one.id, one) for one in saved]
 
