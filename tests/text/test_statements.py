@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from fadewell.reading.grammar import (
     extract_statements,
     relate,
 )
+from fadewell.reading.grammar.attributes import CHANGE
 from fadewell.storage.migrations.format_1.entries import entry_texts
 
 PAIR_FILES = sorted((Path(__file__).parents[1] / "data").glob("fact-pairs*.jsonl"))
@@ -143,6 +145,40 @@ def test_labelled_pairs_lose_no_fact_and_most_are_reconciled(read, path):
 )
 def test_pair(read, first, second, expected):
     assert outcome(read(first), read(second)) == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "relation"),
+    [
+        ("I live in Queens.", "I live in New York.", Relation.MAY_CHANGE),
+        ("I live in Bavaria.", "I moved to Munich.", Relation.MAY_CHANGE),
+        ("I live in Amsterdam.", "I live in Holland.", Relation.MAY_CHANGE),
+        ("I live in Bombay.", "I live in Mumbai.", Relation.MAY_CHANGE),
+        ("I live in Rome.", "I live in Trastevere.", Relation.MAY_CHANGE),
+        ("I live in Trastevere.", "I moved to Lille.", Relation.OUTDATES),
+        ("I live in Queens.", "I moved to Brooklyn.", Relation.OUTDATES),
+        ("I live in Oslo.", "I live in Canada.", Relation.OUTDATES),
+        ("My son is 7.", "My son is 12.", Relation.MAY_CHANGE),
+        ("My godson lives in Hull.", "My godson lives in Exeter.", Relation.MAY_CHANGE),
+        ("My son lives in Hull.", "My son lives in Exeter now.", Relation.OUTDATES),
+        ("My son Tom lives in Hull.", "My son Tom lives in Exeter.", Relation.OUTDATES),
+        ("My eldest son lives in Hull.", "My eldest son lives in Exeter.", Relation.OUTDATES),
+        ("My son's exam is on Monday.", "My son's exam is on Friday.", Relation.OUTDATES),
+    ],
+)
+def test_a_change_is_in_doubt_where_both_may_hold(read, first, second, relation):
+    [older], [newer] = read(first), read(second)
+
+    assert relate(older, newer).relation is relation
+
+
+def test_a_move_that_may_not_be_to_a_place_may_change_a_home(read):
+    [home], [job], [move] = map(read, ["I live in Porto.", "I work at Acme.", "I moved to Orange."])
+    doubtful = replace(move, predicate=CHANGE)
+
+    assert relate(home, doubtful).relation is Relation.MAY_CHANGE
+    assert relate(doubtful, home).relation is Relation.MAY_CHANGE
+    assert relate(job, doubtful).relation is Relation.UNRELATED
 
 
 def test_a_change_outdates_only_its_half_of_a_sentence(read):

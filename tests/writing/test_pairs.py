@@ -8,7 +8,9 @@ import pytest
 
 from fadewell import Turn
 
-PAIR_FILES = sorted((Path(__file__).parents[1] / "data").glob("fact-pairs*.jsonl"))
+DATA = Path(__file__).parents[1] / "data"
+PAIR_FILES = sorted(DATA.glob("fact-pairs*.jsonl"))
+DOUBT_FILES = sorted(DATA.glob("doubt-pairs*.jsonl"))
 OUTCOMES = {"added": "both", "reinforced": "same", "superseded": "replace"}
 
 
@@ -33,6 +35,39 @@ def test_remember_loses_no_fact_and_reconciles_most(bank, path):
     print({label: f"{right[label]}/{count}" for label, count in expected.items()})
     assert right["replace"] >= 0.85 * expected["replace"]
     assert right["same"] >= 0.9 * expected["same"]
+
+
+@pytest.mark.parametrize("path", DOUBT_FILES, ids=lambda path: path.stem)
+def test_remember_tells_most_doubtful_changes_from_clear_ones(bank, path):
+    expected, right = Counter(), Counter()
+    for number, pair in enumerate(load_pairs(path)):
+        user = bank.user(str(number))
+        user.remember(pair["first"])
+        outcome = OUTCOMES[user.remember(pair["second"]).action]
+        for label in (pair["expect"], pair["kind"]):
+            expected[label] += 1
+            right[label] += outcome == pair["expect"]
+
+    print({label: f"{right[label]}/{count}" for label, count in expected.items()})
+    assert right["both"] >= 0.8 * expected["both"]
+    assert right["replace"] >= 0.8 * expected["replace"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "action"),
+    [
+        ("I live in Porto", "I moved to Orange", "added"),
+        ("my brother lives in Cork", "my brother lives in Sligo", "added"),
+        ("I live in Queens", "I live in New York", "added"),
+        ("I live in Hanoi", "I live in Berlin", "superseded"),
+        ("my brother lives in Cork", "my brother moved to Sligo", "superseded"),
+        ("my mum lives in Cork", "my mum lives in Sligo", "superseded"),
+    ],
+)
+def test_only_a_clear_change_supersedes(ana, first, second, action):
+    ana.remember(first)
+
+    assert ana.remember(second).action == action
 
 
 def test_turns_stay_verbatim_and_only_changed_ones_are_marked(bank):

@@ -2,7 +2,8 @@
 
 A parse is cut into clauses (`clauses`), each clause is read as a frame (`frames`), ways of saying
 one thing are brought to one form (`paraphrases`), and the result is a `Statement` (`extraction`).
-`relations` compares two of them by the single-valued attributes (`attributes`) that they fill.
+`relations` compares two of them by the single-valued attributes (`attributes`) that they fill,
+and asks a gazetteer (`places`) whether two places are apart.
 """
 
 from fadewell.reading.grammar.extraction import extract_statements

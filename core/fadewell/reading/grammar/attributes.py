@@ -19,6 +19,9 @@ SPEAKERS = frozenset({"I", "we"})
 _PLACES = frozenset({"be in", "be on", "be at", "be under", "be behind", "be inside", "be near"})
 _ANSWERING = frozenset({"answer in", "reply in", "respond in"})
 _WORKS_FOR = re.compile(r"\bwork\w* (?:\w+ )?for\b", re.IGNORECASE)
+MOVED_TO = re.compile(r"\bmov\w+ (?:over |back )?to\b", re.IGNORECASE)
+_IN_LAW = re.compile(r"\W*in\W*law$")
+_PERSONAL = frozenset({"live", "work", "study"})
 _NUMBER_ENDING = re.compile(r"(?:ies|e?s|e|y)\b")
 
 
@@ -42,6 +45,8 @@ def lookup_keys(statement: Statement) -> tuple[str, ...]:
         names.append(f"={topic(statement.former)}")
     if leaves_job(statement):
         names.append("employer")
+    if is_doubtful_move(statement):
+        names.append("home")
     keys = [f"{statement.subject}|{name}" for name in names]
     if statement.predicate == "prefer":
         keys += [
@@ -72,6 +77,47 @@ def _unowned(value: str) -> str:
 def leaves_job(statement: Statement) -> bool:
     ends_work = "work at" in lexicon.ENDINGS.get(statement.predicate, ())
     return ends_work and statement.object == "my job" and statement.aspect is Aspect.CHANGE
+
+
+def is_doubtful_move(statement: Statement) -> bool:
+    """Whether someone moved to a name that was not taken for a place, but may be one."""
+    return (
+        statement.predicate == CHANGE
+        and not statement.negated
+        and bool(statement.object and MOVED_TO.search(statement.text))
+        and is_place_name(statement.object, statement.kind, cased=not statement.text.islower())
+    )
+
+
+def names_place(statement: Statement) -> bool:
+    """Whether it tells where someone lives, or where something is, by a name."""
+    if statement.predicate == "live in":
+        return Attribute("home") in attributes(statement)
+    return statement.predicate in {"be in", "be headquartered in", "be hosted in"} and (
+        statement.kind is ValueKind.NAME
+    )
+
+
+def may_be_one_of_several(statement: Statement) -> bool:
+    """As "my brother" and "my brother's car" may be, unlike "my wife" or "my brother Tom"."""
+    owner, _, owned = statement.subject.partition("'s ")
+    words = re.findall(r"\w+", _IN_LAW.sub("", owner))
+    is_described = statement.text.lower().startswith(("my ", "our "))
+    if not (words and is_described) or _is_particular(words, statement.text):
+        return False
+    if owned:  # An appointment is put off, but a birthday is not.
+        is_event = object_shape(statement) in measures.TIMES and owned != "birthday"
+        return words[-1] in lexicon.RELATIVES and not is_event
+    acts_as_person = statement.verb in _PERSONAL and statement.kind is not ValueKind.DEFINITE
+    return words[-1] in lexicon.RELATIVES or acts_as_person
+
+
+def _is_particular(words: list[str], text: str) -> bool:
+    """Whether a description fits one person: by their role, their name or a word like "eldest"."""
+    *sorts, head = words
+    is_sole = head in lexicon.SOLE_PEOPLE or is_occupation(head)
+    has_name = head.title() in text or not lexicon.PEOPLE.isdisjoint(sorts[-1:])
+    return is_sole or has_name or any(w in lexicon.SINGLING or w.endswith("est") for w in sorts)
 
 
 def is_headship(statement: Statement) -> bool:

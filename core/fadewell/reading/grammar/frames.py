@@ -159,6 +159,8 @@ def _read_verbs(frame: Frame, words: list[Word], at: int) -> int:
     frame.tag, frame.verb = verb.tag, _LEMMAS.get(verb.norm, verb.lemma)
     if verb.norm == "'s":
         frame.verb = "be"
+    elif verb.tag == "NNS" and verb.norm.removesuffix("s") in lexicon.COMMON_VERBS:
+        frame.verb = verb.norm.removesuffix("s")  # Tagged as a noun, "lives" has the lemma "life".
     elif "be" in map(_LEMMAS.get, frame.auxiliaries) and verb.tag != "VBG":
         frame.tag = "VBN"
     if _LEMMAS.get(frame.auxiliaries[-1] if frame.auxiliaries else "") == "be":

@@ -90,9 +90,12 @@ RELATIVES = listed("""
     sister brother son daughter child kid baby aunt uncle niece nephew grandson granddaughter
     grandmother grandfather grandma grandpa dog cat pet
 """)
-PEOPLE = RELATIVES | listed("""
+# One has one of each of these at a time, and may have several of any other sort of person.
+SOLE_PEOPLE = listed("""
     mother father parents wife husband partner girlfriend boyfriend family boss manager user
+    spouse fiance fiancé fiancee fiancée stepmother stepfather landlord landlady
 """)
+PEOPLE = RELATIVES | SOLE_PEOPLE
 # "My friend" or "the problem" is likely another one each time.
 UNSPECIFIC = listed("""
     friend buddy pal mate colleague coworker teammate cousin neighbour student client customer guy
@@ -157,6 +160,8 @@ SETTINGS = listed("""
     theme editor shell format currency language port path venue location owner priority
 """)
 SELECTORS = listed("favourite default preferred primary main")
+# These pick one out of several, as any superlative does.
+SINGLING = SELECTORS | listed("only twin elder middle 1st 2nd 3rd")
 APPRAISALS = listed("""
     ok so very too quite pretty good great bad nice fine awesome cool fun best long short old new
     big small cheap expensive slow fast hard easy wrong right safe strong weak popular rare

@@ -4,16 +4,19 @@ import re
 from enum import StrEnum
 from typing import NamedTuple
 
-from fadewell.reading.grammar import lexicon, measures
+from fadewell.reading.grammar import lexicon, measures, places
 from fadewell.reading.grammar.attributes import (
     CHANGE,
     SPEAKERS,
     attributes,
+    is_doubtful_move,
     is_headship,
     is_occupation,
     is_routine,
     is_same_thing,
     leaves_job,
+    may_be_one_of_several,
+    names_place,
     object_shape,
     purpose_of,
     split_qualifier,
@@ -42,7 +45,7 @@ class Verdict(NamedTuple):
 
 
 def relate(older: Statement, newer: Statement) -> Verdict:
-    """Compare two statements by one speaker. When in doubt they are unrelated."""
+    """Compare two statements by one speaker. A change that is in doubt outdates nothing."""
     if set(older.keys).isdisjoint(newer.keys):
         return Verdict(Relation.UNRELATED, "they are about different things")
     if _repeats(older, newer):
@@ -54,12 +57,41 @@ def relate(older: Statement, newer: Statement) -> Verdict:
             (_reverses, "the opposite now holds"),
             (_ends, "it came to an end"),
             (_names_as_former, "it was replaced"),
-            (_changes_value, "the value changed"),
-            (_changes_time, "the time changed"),
         ):
             if outdates(older, newer):
                 return Verdict(Relation.OUTDATES, reason)
+        if _may_move_house(older, newer):
+            return Verdict(Relation.MAY_CHANGE, "the move may not be to a place")
+        for changes, reason in (
+            (_changes_value, "the value changed"),
+            (_changes_time, "the time changed"),
+        ):
+            if changes(older, newer):
+                return _doubt(older, newer) or Verdict(Relation.OUTDATES, reason)
     return Verdict(Relation.UNRELATED, "both can hold")
+
+
+def _may_move_house(older: Statement, newer: Statement) -> bool:
+    """Whether one tells of a home, and the other of a move to what may be a town or a firm."""
+    return any(
+        home.predicate == "live in" and names_place(home) and is_doubtful_move(move)
+        for home, move in ((older, newer), (newer, older))
+    ) and not _overlap(older, newer)
+
+
+def _doubt(older: Statement, newer: Statement) -> Verdict | None:
+    """Why the older value may still hold beside the newer, if it may."""
+    is_news = newer.aspect is not Aspect.STATE
+    is_measured_again = newer.verb in lexicon.MEASURING - {"be"}
+    if may_be_one_of_several(newer) and not (is_news or is_measured_again):
+        return Verdict(Relation.MAY_CHANGE, "there may be two who fit the description")
+    if names_place(older) and names_place(newer):
+        unknown = [not places.places_named(each.object) for each in (older, newer)]
+        # What the gazetteer lacks may be a district or a county. Not every "is in" tells a place.
+        is_unsure = any(unknown) if newer.verb == "live" else unknown[0] != unknown[1]
+        if places.may_overlap(older.object, newer.object) or (is_unsure and not is_news):
+            return Verdict(Relation.MAY_CHANGE, "one place may lie inside the other")
+    return None
 
 
 def _repeats(older: Statement, newer: Statement) -> bool:
@@ -252,7 +284,7 @@ def _add_up(older: Statement, newer: Statement) -> bool:
     if " per " in before and " per " in after:  # A price per month, and one per year.
         return before.split()[-1] != after.split()[-1]
     if lexicon.REGIONS.get(before) != lexicon.REGIONS.get(after):
-        return True
+        return not (names_place(older) and names_place(newer))  # Those are left to the gazetteer.
     if before.split()[-1] in lexicon.ROOMS and after.split()[-1] in lexicon.FURNITURE:
         return True
     coded, recoded = bool(_CODED.search(before)), bool(_CODED.search(after))
