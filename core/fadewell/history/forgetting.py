@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fadewell.history.echoes import echoes_of
-from fadewell.history.links import ABANDONED, unlink
+from fadewell.history.links import ABANDONED
 from fadewell.history.removal import remove, with_versions, with_wordings
 from fadewell.history.withholding import withhold
 from fadewell.storage.ledger import Tables
@@ -23,7 +23,7 @@ def forget(tables: Tables, rows: Sequence[Row], now: float) -> None:
     repeated any of this. What they had ended, without being a version of it, holds again.
     """
     doomed = with_versions(tables, [*rows, *_sources_that_say_no_more(tables, rows)])
-    _keep_abandoned_away(tables, doomed, now)
+    _withhold_abandoned(tables, doomed, now)
     _take_away(tables, doomed, FORGOTTEN, now)
 
 
@@ -106,14 +106,13 @@ def _sources_that_say_no_more(tables: Tables, rows: Sequence[Row]) -> list[Row]:
     ]
 
 
-def _keep_abandoned_away(tables: Tables, doomed: list[Row], now: float) -> None:
-    """What an edited message replaced was taken back, and does not return when the edit goes."""
+def _withhold_abandoned(tables: Tables, doomed: list[Row], now: float) -> None:
+    """With the edit gone, nothing would tell a model what was meant in their place."""
     ids = {row.id for row in doomed}
     links = [each for each in tables.links.made_from(ids) if each.reason == ABANDONED]
     for row in tables.memories.with_seqs({each.target for each in links}):
         if row.id not in ids:
             withhold(tables, row, [row.span], ABANDONED, now)
-    unlink(tables, links)
 
 
 def _note_forgotten(tables: Tables, claim: Row, words: str | None) -> None:

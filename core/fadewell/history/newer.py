@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import SURE, Row
 
@@ -80,7 +81,7 @@ def _holding(memory_id: str, known: Mapping[str, Row]) -> Iterator[Row]:
     while waiting:
         if (row := known.get(waiting.pop())) and row.id not in seen:
             seen.add(row.id)
-            if row.standing.valid_to is None:
-                yield row
-            else:
+            if row.standing.valid_to is not None:
                 waiting += [later for *_, later, _ in row.standing.newer]
+            elif row.state != State.WITHHELD:
+                yield row

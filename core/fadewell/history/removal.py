@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fadewell.history.changes import withdraw
-from fadewell.history.links import SAID_AGAIN
+from fadewell.history.links import ABANDONED, SAID_AGAIN
 from fadewell.history.newer import earlier_than
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
@@ -11,10 +11,15 @@ from fadewell.storage.row import EDITED, Row
 
 
 def remove(tables: Tables, rows: Sequence[Row]) -> None:
-    """Delete memories with all that was taken from them. What they had ended holds again."""
+    """Delete memories with all that was taken from them. What they had ended holds again.
+
+    A turn that the user took back stays so, with nothing in its place.
+    """
     doomed = with_derived(tables, rows)
     delete(tables, doomed)
-    withdraw(tables, tables.links.made_from(row.id for row in doomed))
+    links = tables.links.made_from(row.id for row in doomed)
+    tables.links.insert(each._replace(source=None) for each in links if each.reason == ABANDONED)
+    withdraw(tables, links)
 
 
 def delete(tables: Tables, rows: Sequence[Row]) -> None:

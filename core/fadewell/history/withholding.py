@@ -6,12 +6,12 @@ The words are blank in `Row.text`, so nothing that reads or searches a memory ca
 from collections.abc import Sequence
 
 from fadewell.history.changes import found_from, withdraw
-from fadewell.history.links import unlink
+from fadewell.history.links import ABANDONED, unlink
 from fadewell.history.removal import remove, with_wordings
 from fadewell.history.standing import settle
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import UNREAD, Gist, Row
+from fadewell.storage.row import EDITED, UNREAD, Gist, Row
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
 from fadewell.storage.task_names import ANALYSE
 from fadewell.text.spans import Span, blank, carried, has_words, overlap, with_closing_marks
@@ -65,9 +65,13 @@ def _drop_what_tells(tables: Tables, row: Row, spans: list[Span]) -> None:
     tables.statements.delete([each for each in statements if row.standing.withholds(each.span)])
     claims = [each for each in tables.memories.derived_from([row.id]) if not each.edited]
     remove(tables, [c for c in claims if any(overlap(c.source_span or (0, 0), s) for s in spans)])
-    found = found_from(tables, [row.id])
-    is_gone = row.state == State.WITHHELD
-    withdraw(tables, [each for each in found if is_gone or each.effect == Effect.ENDS])
+    if row.state == State.WITHHELD:
+        withdraw(
+            tables,
+            [e for e in tables.links.made_from([row.id]) if e.reason not in (ABANDONED, EDITED)],
+        )
+    else:
+        withdraw(tables, [e for e in found_from(tables, [row.id]) if e.effect == Effect.ENDS])
     tables.passages.delete([row.seq])
     tables.edges.drop_mentions(row.seq)
     tables.memories.update(row, dates={}, **Gist()._asdict())

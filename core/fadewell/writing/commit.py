@@ -6,10 +6,8 @@ from fadewell.calls.operation import Operation
 from fadewell.errors import ModelError, StorageError
 from fadewell.history.changes import found_from, record, weigh, withdraw
 from fadewell.history.doubts import find_doubts
-from fadewell.history.forgetting import FORGOTTEN, was_forgotten
 from fadewell.history.removal import remove
 from fadewell.history.standing import settle
-from fadewell.history.withholding import withhold
 from fadewell.reading.grammar import Statement
 from fadewell.records import Action, Saved, State
 from fadewell.storage.ledger import Tables
@@ -40,8 +38,7 @@ def commit(op: Operation, tables: Tables, item: Prepared) -> Saved:
         return Saved(row.id, Action.ADDED)
     taken_by_entries, taken_by_statements = _keep_own_words(tables, row) if is_stored else ([], [])
     entries = [each for each in item.entries if _is_free(each.row.source_span, taken_by_entries)]
-    forgotten = [e.row for e in entries if is_stored and was_forgotten(tables, e.row, e.row.text)]
-    entries = [_with_entry_stored(op, tables, e) for e in entries if e.row not in forgotten]
+    entries = [_with_entry_stored(op, tables, e) for e in entries]
     if item.is_first_reading and not row.is_entry:
         add_edges(tables, row, item.near, item.reading.names)
         note_speaker(tables, row)
@@ -54,8 +51,6 @@ def commit(op: Operation, tables: Tables, item: Prepared) -> Saved:
     for each in (item._replace(row=row), *entries):
         find_doubts(tables, each.row.seq, each.near, op.now)
     _pass_on_pins(tables, [each.row for each in entries])
-    if spans := [each.source_span for each in forgotten if each.source_span]:
-        withhold(tables, tables.memories.get(row.id), spans, FORGOTTEN, op.now, erase=True)
     outdated = [old for old in outdated if old.standing.successor == row.id and not old.is_entry]
     inherit(tables, row, outdated)
     replaced = tuple(old.id for old in outdated if old.standing.valid_to is not None)

@@ -89,7 +89,7 @@ def _repeated(op: Operation, tables: Tables, item: Prepared, but: Row | None = N
         [each for _, each in item.reading.statements] if op.config.writing.reconcile else ()
     )
     known = find_repeat(tables, item.row, statements)
-    return None if but and known and known.seq == but.seq else known
+    return None if but and known and known.id == but.memory_id else known
 
 
 def _say_again(op: Operation, tables: Tables, known: Row, item: Prepared) -> Saved:

@@ -5,9 +5,11 @@ from typing import Any
 
 from fadewell.calls.operation import Operation
 from fadewell.history.changes import Stated, found_from, record, with_rows, withdraw
+from fadewell.history.forgetting import FORGOTTEN, was_forgotten
 from fadewell.history.links import CORRECTED, link, link_from
 from fadewell.history.removal import remove
 from fadewell.history.standing import settle
+from fadewell.history.withholding import withhold
 from fadewell.reading.expiry import told_end
 from fadewell.reading.grammar import Statement
 from fadewell.records import State
@@ -67,6 +69,7 @@ def reword(
     if old.is_entry:
         _correct_source(tables, new)
     commit(op, tables, item._replace(row=tables.memories.get(new.id)))
+    _withhold_forgotten(op, tables, new, [each.row for each in item.entries])
     if old.is_turn:
         tables.edges.hand_over(earlier.seq, new.seq, "conversation")
 
@@ -132,6 +135,13 @@ def _keep_links(
             kept.append(each.on(new.seq, place))
     tables.links.insert(kept)
     settle(tables, [new.seq])
+
+
+def _withhold_forgotten(op: Operation, tables: Tables, row: Row, entries: list[Row]) -> None:
+    """The new text may come from a copy that still has words which were forgotten here."""
+    spans = [e.source_span for e in entries if e.source_span and was_forgotten(tables, e, e.text)]
+    if spans:
+        withhold(tables, tables.memories.get(row.id), spans, FORGOTTEN, op.now)
 
 
 def _meaning(statement: Statement) -> Statement:
