@@ -6,9 +6,10 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from fadewell import InvalidInputError, ModelError, Note, NotFoundError, StorageError, Turn
+from fadewell.storage.columns import COLUMNS
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import ScopeName
-from fadewell.storage.row import Row
+from fadewell.storage.row import Standing
 from fadewell.transfer.archive import MemoryRecord
 
 HANOI = timezone(timedelta(hours=7))
@@ -18,6 +19,10 @@ TRIP = [
     Turn("Ana", "My locker code is plumquartz77.", id="t3"),
     Turn("Ana", "I flew to Lisbon yesterday.", datetime(2024, 3, 10, 8, tzinfo=HANOI), "t4"),
 ]
+FAR_LINK = json.dumps(
+    {"effect": "ends", "made_by": "person", "reason": "", "at": "2025-01-01T00:00Z"}
+    | {"weight": 0.5, "start": 0, "stop": 999}
+)
 
 
 class Letters:
@@ -64,6 +69,12 @@ def lived_in(bank, ana, clock):
     ana.forget(turns[2].id)
     clock.advance(4)
     ana.recall(desk.id)
+    told = ["I work at Norvik. I have asthma. I am vegan.", "I live in Oslo."]
+    (cy := bank.user("cy")).add_turns([Turn("user", text) for text in told])
+    cy.update(entry_with(cy, "Norvik").id, "I work at Aker")
+    cy.forget(entry_with(cy, "asthma").id, entry_with(cy, "Oslo").id, keep_earlier=True)
+    cy.forget(entry_with(cy, "vegan").id)
+    bank.flush()
     bank.user("ben", "work").remember("Đường số 5 is closed.")
     with bank._parts.ledger.open(ScopeName("ana", "default"), Mode.WRITE) as tables:
         tables.memories.update(tables.memories.get(desk.id), condenser="llm", essence="Floor 5.")
@@ -75,10 +86,17 @@ def everything(bank):
     """All that the public API shows of a bank."""
     seen = []
     for user in bank.users():
-        memories = user.memories() + user.memories(state="superseded")
+        memories = [
+            m for state in (None, "superseded", "withheld") for m in user.memories(state=state)
+        ]
         seen += [repr(user), memories, user.profile(), user.stats()]
         seen += [(user.history(m.id), user.curve(m.id), user.links(m.id)) for m in memories]
     return seen
+
+
+def entry_with(user, word):
+    [entry] = [each for each in user.profile() if word in each.text]
+    return entry
 
 
 def texts(memories):
@@ -127,6 +145,41 @@ def test_a_turn_forgotten_since_stays_forgotten(bank, ana, file):
     ana.forget(turn.id)
     assert bank.import_file(file).added == 0
     assert ana.memories() == ana.memories(state="superseded") == ana.profile() == []
+
+
+def test_withheld_words_travel_and_stay_withheld_until_restored(lived_in, other, file):
+    lived_in.export(file)
+    assert "asthma" in file.read_text()
+    assert "vegan" not in file.read_text()
+    other.import_file(file)
+    cy = other.user("cy")
+    told = cy.context("Do I have asthma? Do I live in Oslo?").text
+    assert "asthma" not in told
+    assert "Oslo" not in told
+    cy.restore(cy.memories(state="withheld")[0].id)
+    assert texts(cy.profile()) == ["I live in Oslo", "I work at Aker"]
+
+
+@pytest.mark.parametrize("is_wrong", [True, False])
+@pytest.mark.parametrize("text", ["I have asthma.", "I have asthma. I live in Oslo."])
+def test_an_entry_taken_back_since_does_not_return(bank, ana, file, text, is_wrong):
+    ana.add_turns([Turn("user", text)])
+    bank.export(file)
+    ana.forget(entry_with(ana, "asthma").id, keep_earlier=is_wrong)
+    bank.flush()
+    before = everything(bank)
+    assert bank.import_file(file).added == 0
+    assert everything(bank) == before
+
+
+def test_a_note_that_the_store_withholds_does_not_come_from_another(bank, ana, other, file):
+    theirs = other.user("ana")
+    ana.remember("I have asthma.", tags=["health"])
+    theirs.remember("I have asthma.")
+    theirs.forget(entry_with(theirs, "asthma").id, keep_earlier=True)
+    bank.export(file)
+    assert other.import_file(file).added == 0
+    assert theirs.profile() == theirs.memories() == []
 
 
 def test_another_embedding_model_can_import(lived_in, open_bank, file, tmp_path):
@@ -198,7 +251,7 @@ def test_one_user_can_be_exported_and_renamed(lived_in, other, file):
     with pytest.raises(NotFoundError, match="'bem'"):
         lived_in.export(file, "bem")
     lived_in.export(file)
-    with pytest.raises(InvalidInputError, match="holds 2 users"):
+    with pytest.raises(InvalidInputError, match="holds 3 users"):
         other.import_file(file, "benjamin")
 
 
@@ -209,7 +262,11 @@ def test_one_user_can_be_exported_and_renamed(lived_in, other, file):
         (lambda lines: [*lines[:3], lines[3][:50]], "line 4: the export is cut short"),
         (lambda lines: lines[:2] + lines[3:], "had 3 records, and has 2"),
         (lambda lines: lines + lines, "line 6: this follows the export's end"),
-        (lambda lines: [lines[0].replace("2", "3"), *lines[1:]], "version 3.*Upgrade"),
+        (lambda lines: [lines[0].replace("3", "4"), *lines[1:]], "version 4.*Upgrade"),
+        (
+            lambda lines: [x.replace('"links": []', f'"links": [{FAR_LINK}]') for x in lines],
+            "line 3: .*outside the text",
+        ),
         (
             lambda lines: [x.replace('d": "fact"', 'd": "myth"') for x in lines],
             "line 3: memory.kind",
@@ -245,8 +302,8 @@ def test_extreme_values_survive(bank, ana, other, file):
 
 
 def test_the_format_has_every_column_of_a_memory():
-    local = {"seq", "turn_number", "utc_offset", "shared_from"}
-    assert set(Row._fields) - set(MemoryRecord.model_fields) == local
+    local = {"seq", "turn_number", "utc_offset"}
+    assert set(COLUMNS) - set(MemoryRecord.model_fields) == local | set(Standing._fields)
 
 
 def test_an_export_is_private_and_whole_or_absent(bank, ana, tmp_path):

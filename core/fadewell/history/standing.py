@@ -6,8 +6,10 @@ marked as outdated.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from fadewell.records import State
+from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import SURE, Row, Standing
 from fadewell.storage.tables.links import Effect, LinkRow
@@ -43,6 +45,11 @@ def standing_of(row: Row, links: Sequence[LinkRow]) -> Standing:
     )
 
 
+def with_links(row: Row, links: Sequence[LinkRow]) -> Row:
+    """A row that is not stored yet, as the links onto its own text leave it."""
+    return with_columns(row, **_columns(row, standing_of(row, links)))
+
+
 def settle(tables: Tables, seqs: Iterable[int]) -> list[Row]:
     """Store how these memories and their entries stand now. Returns those that have changed."""
     if not (rows := tables.memories.with_seqs(seqs := set(seqs)) if seqs else []):
@@ -60,7 +67,7 @@ def settle(tables: Tables, seqs: Iterable[int]) -> list[Row]:
     for row in by_id.values():
         inherited = _onto_entry(row, links[seq_of.get(row.derived_from or "", 0)])
         if (standing := standing_of(row, [*links[row.seq], *inherited])) != row.standing:
-            changed.append(_store(tables, row, standing))
+            changed.append(tables.memories.update(row, **_columns(row, standing)))
     return changed
 
 
@@ -111,7 +118,7 @@ def _onto_entry(row: Row, links: Sequence[LinkRow]) -> Iterator[LinkRow]:
             yield link.on(row.seq, row.span if covers(link.span, row.source_span) else part)
 
 
-def _store(tables: Tables, row: Row, standing: Standing) -> Row:
+def _columns(row: Row, standing: Standing) -> dict[str, Any]:
     columns = standing._asdict()
     text = row.text
     if standing.withheld != row.standing.withheld:
@@ -123,4 +130,4 @@ def _store(tables: Tables, row: Row, standing: Standing) -> Row:
         state = State.SUPERSEDED
     else:
         state = State.DORMANT if row.state == State.DORMANT else State.ACTIVE
-    return tables.memories.update(row, **columns, state=state.value)
+    return columns | {"state": state.value}

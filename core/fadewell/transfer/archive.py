@@ -1,8 +1,8 @@
 """The export format: one JSON record a line, from a header to an end mark.
 
 A `user` record opens a scope. Its `thread` and `receipts` records follow, and then its memories in
-the order that they were stored. What can be worked out again (passages, vectors, keywords) is
-left out.
+the order that they were stored. What can be worked out again (passages, vectors, keywords, and how
+each text stands) is left out.
 """
 
 import json
@@ -29,9 +29,10 @@ from fadewell.reading.authorship import Origin
 from fadewell.reading.grammar import Statement
 from fadewell.records import Kind, MemoryType, State
 from fadewell.storage.migrations.exports import from_version_1
+from fadewell.storage.tables.links import Effect, MadeBy
 from fadewell.transfer.decoding import Fault, TextFile
 
-VERSION = 2
+VERSION = 3
 
 # Written in hex, since JSON tools would round them.
 _DIGESTS = {"name", "source", "content", "speaker_id", "fingerprint", "digest"}
@@ -82,7 +83,7 @@ def _encodable(value: date | _Record) -> object:
     if isinstance(value, date):
         return value.isoformat()
     fields = {name: inner for name, inner in value if inner is not None}
-    return fields | {name: f"{fields[name]:x}" for name in _DIGESTS & fields.keys()}
+    return fields | {n: f"{fields[n]:x}" for n in _DIGESTS if isinstance(fields.get(n), int)}
 
 
 class Header(_Record):
@@ -128,15 +129,31 @@ class ReceiptsRecord(_Record):
     receipts: list[Receipt]
 
 
-class Stated(_Record):
+class _OnSpan(_Record):
+    """It is about `text[start:stop]` of its memory."""
+
+    start: Count
+    stop: Count
+
+
+class StatementRecord(_OnSpan):
     body: Annotated[dict[str, Any], AfterValidator(_statement)]
     stated_at: Moment
-    ended_at: Moment | None = None
-    ended_by: Name | None = None
-    reason: Words | None = None
 
 
-class Linked(_Record):
+class LinkRecord(_OnSpan):
+    """What a later memory, or a person, did to the words. See `LinkRow`."""
+
+    effect: Effect
+    made_by: MadeBy
+    reason: Words
+    at: Moment
+    source: Name | None = None
+    claim: Name | None = None
+    weight: float
+
+
+class EdgeRecord(_Record):
     to: Name
     kind: Name
     weight: float
@@ -148,7 +165,7 @@ class MemoryRecord(_Record):
     type: Literal["memory"] = "memory"
     id: Name
     memory_type: MemoryType
-    text: Text
+    text: Text  # With its withheld words, which its links mark.
     kind: Kind
     priority: Annotated[int, Field(ge=0, le=10)]
     pinned: bool
@@ -162,12 +179,10 @@ class MemoryRecord(_Record):
     thread: Name | None = None
     source_id: Key | None = None
     derived_from: Name | None = None
+    source_span: tuple[Count, Count] | None = None
+    edited: bool
     created_at: Moment
     valid_from: Moment
-    valid_to: Moment | None = None
-    successor: Name | None = None
-    reason: Words | None = None
-    outdated: list[Words]
     stability: Stability
     reinforced_at: Moment
     ghosted_at: Moment | None = None
@@ -181,23 +196,27 @@ class MemoryRecord(_Record):
     topic: Name | None = None
     tells_change: Annotated[int, Field(ge=0, le=1)] = 0
     speaker_id: Digest
+    is_user: bool
     reader_version: Count
     fingerprint: Digest | None = None
     awaits_extraction: Literal[True] | None = None  # A turn that the LLM has yet to read.
-    statements: list[Stated]
+    statements: list[StatementRecord]
+    links: list[LinkRecord]
+    edges: list[EdgeRecord]
     mentions: list[Words]
-    links: list[Linked]
 
     @property
     def is_entry(self) -> bool:
         return self.memory_type is MemoryType.PROFILE
 
     @model_validator(mode="after")
-    def _suits_its_type(self) -> Self:
+    def _is_consistent(self) -> Self:
         if self.memory_type is MemoryType.TURN and None in (self.thread, self.speaker):
             raise ValueError("a turn needs a speaker and a thread")
         if self.memory_type is MemoryType.DOCUMENT and self.source_id is None:
             raise ValueError("a document needs a key")
+        if not all(e.start <= e.stop <= len(self.text) for e in (*self.statements, *self.links)):
+            raise ValueError("a link or a statement lies outside the text")
         return self
 
 

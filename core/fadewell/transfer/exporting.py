@@ -135,14 +135,17 @@ def _thread_records(tables: Tables, name: int) -> Iterator[archive.ThreadRecord]
 
 def _memory_records(tables: Tables, rows: list[Row]) -> Iterator[archive.MemoryRecord]:
     seqs = [row.seq for row in rows]
-    statements, mentions, links = defaultdict(list), defaultdict(list), defaultdict(list)
+    statements, links = defaultdict(list), defaultdict(list)
     for statement in tables.statements.of(seqs):
         statements[statement.memory].append(statement)
-    for memory, name in tables.edges.mentions(seqs):
+    for link in tables.links.onto(seqs):
+        links[link.target].append(link)
+    mentions, edges = defaultdict(list), defaultdict(list)
+    for memory, name in sorted(tables.edges.mentions(seqs)):
         mentions[memory].append(name)
-    edges = sorted(tables.edges.around(seqs, 0))
-    ids = {row.seq: row.id for row in tables.memories.with_seqs({edge.target for edge in edges})}
-    for source, target, kind, weight in edges:
-        links[source].append(archive.Linked(to=ids[target], kind=kind, weight=weight))
-    for row in rows:
-        yield to_record(row, statements[row.seq], sorted(mentions[row.seq]), links[row.seq])
+    leaving = sorted(tables.edges.around(seqs, 0))
+    ids = {row.seq: row.id for row in tables.memories.with_seqs({edge.target for edge in leaving})}
+    for source, target, kind, weight in leaving:
+        edges[source].append(archive.EdgeRecord(to=ids[target], kind=kind, weight=weight))
+    for seq, row in zip(seqs, rows, strict=True):
+        yield to_record(row, statements[seq], links[seq], edges[seq], mentions[seq])

@@ -1,6 +1,7 @@
 """Working out what an export adds to a scope, which may hold some of it already.
 
-An import only adds. Where the store has a memory of its own, or has forgotten a turn, that stands.
+An import only adds. Where the store has a memory of its own, that stands, and so does what it has
+withheld or forgotten of it.
 """
 
 import json
@@ -9,12 +10,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fadewell.records import State
+from fadewell.history.links import ABANDONED
+from fadewell.records import MemoryType, State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Row
 from fadewell.storage.tables.reservations import is_reserved, reserved
 from fadewell.storage.tables.threads import TurnRow
 from fadewell.text.digest import digest
+from fadewell.text.spans import Span, overlap
 from fadewell.transfer.archive import UserRecord
 
 _PAGE = 500
@@ -26,24 +29,28 @@ class Entry(NamedTuple):
     text: int
     fingerprint: int | None  # Only of a current note.
     identity: int  # Equal for two notes that may stand for each other.
-    owner: str | None  # The memory of which it is a profile entry or an earlier wording.
-    is_turn: bool
+    owner: str | None  # The memory that it was taken from, or of which it is an earlier wording.
+    source_span: Span | None
+    type: MemoryType
     outdated: bool
-    counts: bool  # A profile entry is not counted as a memory.
 
     @classmethod
     def of(cls, row: Row) -> "Entry":
-        current = row.state != State.SUPERSEDED and not row.is_turn
+        is_current_note = row.state != State.SUPERSEDED and not row.is_turn
         return cls(
-            text=digest(row.text),
-            fingerprint=row.fingerprint if current else None,
+            text=digest(row.full_text),
+            fingerprint=row.fingerprint if is_current_note else None,
             identity=digest(row.source_id) if row.source_id else _fact_identity(row),
-            owner=row.derived_from
-            or (row.standing.successor if row.standing.reason == EDITED else None),
-            is_turn=row.is_turn,
-            outdated=row.standing.successor is not None,
-            counts=not row.is_entry,
+            owner=row.standing.successor if row.standing.reason == EDITED else row.derived_from,
+            source_span=row.source_span,
+            type=row.type,
+            outdated=not row.standing.holds,
         )
+
+    @property
+    def counts(self) -> bool:
+        """A profile entry is not counted as a memory."""
+        return self.type is not MemoryType.PROFILE
 
 
 @dataclass
@@ -58,6 +65,7 @@ class Outline:
 
 @dataclass
 class Plan:
+    is_merge: bool  # Whether the scope has memories already.
     aliases: dict[str, str] = field(default_factory=dict)  # The store's id for what it has.
     turn_numbers: dict[str, int] = field(default_factory=dict)  # The place held for each new turn.
     differing: list[str] = field(default_factory=list)  # What the store has in other words.
@@ -65,25 +73,68 @@ class Plan:
 
 def plan_merge(tables: Tables, outline: Outline) -> Plan:
     """Match the export with the store, and reserve the places of its turns."""
-    plan = Plan()
+    plan = Plan(is_merge=bool(tables.memories.page(0, 1)))
     for name, turns in outline.threads.items():
         _merge_thread(tables, name, turns, outline, plan)
-    if tables.scope.passages:
+    if plan.is_merge:
         for memory_id, own in _counterparts(tables, outline):
             plan.aliases[memory_id] = own.id
-            if digest(own.text) != outline.entries[memory_id].text:
+            if digest(own.full_text) != outline.entries[memory_id].text:
                 plan.differing.append(own.id)
-    for memory_id, entry in outline.entries.items():
-        if entry.owner in plan.aliases:
-            plan.aliases.setdefault(memory_id, plan.aliases[entry.owner])
+    _follow_owners(tables, outline, plan)
     for receipt, memory_id in outline.receipts.items():
         tables.receipts.add(receipt, plan.aliases.get(memory_id, memory_id))
     return plan
 
 
+def _follow_owners(tables: Tables, outline: Outline, plan: Plan) -> None:
+    """Where the store's own memory stands, so do its wordings, entries and extracted facts."""
+    owned = defaultdict(list)
+    for memory_id, entry in outline.entries.items():
+        owned[entry.owner].append(memory_id)
+    forgotten = set(_noted_as_gone(tables, outline)) if plan.is_merge else set()
+    owners = list(plan.aliases)
+    while owners:
+        owner = owners.pop()
+        for each in owned[owner]:
+            if each in plan.aliases:
+                continue
+            if each in forgotten or not _is_missing(tables, outline, outline.entries[each]):
+                plan.aliases[each] = plan.aliases[owner]
+                owners.append(each)
+
+
+def _noted_as_gone(tables: Tables, outline: Outline) -> Iterator[str]:
+    """The ids for which the store has a receipt that the export lacks."""
+    after = -1
+    while receipts := tables.receipts.page(after, _PAGE):
+        yield from (memory_id for each, memory_id in receipts if each not in outline.receipts)
+        after = receipts[-1][0]
+
+
+def _is_missing(tables: Tables, outline: Outline, claim: Entry) -> bool:
+    """Whether the store has a claim's words, and has done nothing else with them.
+
+    An import that was interrupted between a memory and its entries leaves it so.
+    """
+    span, sources = claim.source_span, tables.memories.with_ids([claim.owner or ""])
+    if not (span and sources and (exported := outline.entries.get(sources[0].id))):
+        return False
+    [source] = sources
+    if digest(source.full_text) != exported.text or source.standing.withholds(span):
+        return False
+    if source.standing.reason == ABANDONED and not exported.outdated:
+        return False
+    return not any(
+        each.type is claim.type and overlap(each.source_span or (0, 0), span)
+        for each in tables.memories.derived_from([source.id])
+        if each.id not in outline.entries
+    )
+
+
 def _fact_identity(row: Row) -> int:
     return digest(
-        row.text,
+        row.full_text,
         row.trace.kind,
         json.dumps([row.tags, row.metadata, row.findings.dates, row.trace.pinned]),
     )
@@ -101,10 +152,14 @@ def _counterparts(tables: Tables, outline: Outline) -> Iterator[tuple[str, Row]]
 
 
 def _same_note(tables: Tables, outline: Outline, memory_id: str) -> Row | None:
+    """Words that the store has withheld are withheld whatever tags or id they come with."""
     entry = outline.entries[memory_id]
-    rows = [] if entry.fingerprint is None else tables.memories.with_fingerprint(entry.fingerprint)
-    others = (row for row in rows if row.id not in outline.entries)
-    return next((row for row in others if Entry.of(row).identity == entry.identity), None)
+    if entry.fingerprint is None:
+        return None
+    rows = tables.memories.with_fingerprint(entry.fingerprint)
+    same = [row for row in rows if Entry.of(row).identity == entry.identity]
+    same += tables.memories.withheld_with_fingerprint(entry.fingerprint)
+    return next((row for row in same if row.id not in outline.entries), None)
 
 
 def _merge_thread(
@@ -117,7 +172,7 @@ def _merge_thread(
     length = thread.length
     for turn, own in zip(turns, _twins(turns, stored), strict=True):
         entry = outline.entries.get(turn.memory)
-        alive = entry is not None and entry.is_turn  # Else a tombstone.
+        alive = entry is not None and entry.type is MemoryType.TURN  # Else a tombstone.
         if own is None:
             # Two stores may each have an "m1". The id stays with the turn that had it first.
             own = turn._replace(

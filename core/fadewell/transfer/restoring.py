@@ -1,6 +1,6 @@
 """Importing an export. It is read twice: to check all of it, and then to store it in pages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from datetime import date
 from itertools import islice
@@ -8,15 +8,19 @@ from itertools import islice
 from fadewell.calls.operation import Operation
 from fadewell.errors import InvalidInputError
 from fadewell.history.changes import Stated, weigh
+from fadewell.history.standing import settle
 from fadewell.reading.grammar import Statement
 from fadewell.reading.passages import read_passages
+from fadewell.records import State
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import ScopeName, Tables
 from fadewell.storage.row import UNREAD, Row
 from fadewell.storage.tables.edges import Edge
+from fadewell.storage.tables.passages import Passage
 from fadewell.storage.tables.reservations import take_reserved
 from fadewell.storage.tables.threads import TurnRow
 from fadewell.storage.task_names import ANALYSE, REVIEW
+from fadewell.text.speakers import calling_words
 from fadewell.transfer.archive import (
     MemoryRecord,
     ReceiptsRecord,
@@ -27,10 +31,10 @@ from fadewell.transfer.archive import (
 from fadewell.transfer.decoding import Fault, TextFile
 from fadewell.transfer.job import Job
 from fadewell.transfer.merging import Entry, Outline, Plan, plan_merge
-from fadewell.transfer.rows import to_row, to_statement
+from fadewell.transfer.rows import to_links, to_row, to_statement
 from fadewell.writing.commit import index_passages
 from fadewell.writing.extraction.turns import queue_turn
-from fadewell.writing.preparing import Prepared, embedding
+from fadewell.writing.preparing import embedding
 from fadewell.writing.speakers import note_speaker
 
 _PAGE_ROWS = 256
@@ -53,7 +57,7 @@ def outline_export(file: TextFile) -> list[Outline]:
         elif record.id in outlines[-1].entries:
             raise Fault(line, f"the id {record.id} is used twice.")
         else:
-            outlines[-1].entries[record.id] = Entry.of(to_row(record, {}))
+            outlines[-1].entries[record.id] = Entry.of(to_row(record, {}, None))
     return outlines
 
 
@@ -86,22 +90,19 @@ def _restore_scope(
     with _writing(op, outline) as tables:
         _restore_counters(tables, outline.user)
         plan = plan_merge(tables, outline)
-        merging = tables.scope.passages > 0
     for page in _pages(records):
         new = [record for record in page if record.id not in plan.aliases]
-        batch = _embedded(op, [to_row(record, plan.aliases) for record in new])
+        rows = [to_row(each, plan.aliases, plan.turn_numbers.get(each.id)) for each in new]
+        passages = _embedded(op, rows)
         added = 0
         with _writing(op, outline) as tables:
-            for record, item in zip(new, batch, strict=True):
-                if row := _insert(op, tables, plan, record, item):
-                    claims = _insert_statements(tables, plan, record, row)
+            for record, row in zip(new, rows, strict=True):
+                if _take_place(tables, row):
+                    stated = _insert(op, tables, plan, record, row, passages.get(row.id))
                     added += not row.is_entry
-                    if merging and op.config.writing.reconcile:
-                        weigh(
-                            tables,
-                            [c.stored for c in claims if _meets_own(tables, outline, c)],
-                            op.now,
-                        )
+                    if plan.is_merge and op.config.writing.reconcile:
+                        meeting = [s.stored for s in stated if _meets_own(tables, outline, s)]
+                        weigh(tables, meeting, op.now)
         job.count(added, sum(not record.is_entry for record in page) - added)
     with op.maintain() as tables:
         if tables.memories.count_read_before(op.parts.reader.version):
@@ -140,46 +141,62 @@ def _pages(records: Iterable[MemoryRecord]) -> Iterator[list[MemoryRecord]]:
         yield page
 
 
-def _embedded(op: Operation, rows: list[Row]) -> list[Prepared]:
-    """Only passages are made anew. All that a parser once found is in the export."""
-    return list(map(Prepared, rows, read_passages(rows, embedding(op, {})))) if rows else []
+def _embedded(op: Operation, rows: list[Row]) -> dict[str, Sequence[Passage]]:
+    """The passages of each row that had any. All that a parser once found is in the export."""
+    rows = [r for r in rows if r.findings.reader_version != UNREAD and r.state != State.WITHHELD]
+    readings = read_passages(rows, embedding(op, {})) if rows else []
+    return {row.id: reading.passages for row, reading in zip(rows, readings, strict=True)}
+
+
+def _take_place(tables: Tables, row: Row) -> bool:
+    """False if another import got there first."""
+    if tables.memories.existing([row.id]):
+        return False
+    return not row.turn_number or take_reserved(tables.threads, row.turn_number)
 
 
 def _insert(
-    op: Operation, tables: Tables, plan: Plan, record: MemoryRecord, item: Prepared
-) -> Row | None:
-    """None if another import got there first."""
-    turn_number = plan.turn_numbers.get(record.id)
-    if tables.memories.existing([record.id]) or (
-        turn_number and not take_reserved(tables.threads, turn_number)
-    ):
-        return None
-    row = item.row._replace(turn_number=turn_number)
+    op: Operation,
+    tables: Tables,
+    plan: Plan,
+    record: MemoryRecord,
+    row: Row,
+    passages: Sequence[Passage] | None,
+) -> list[Stated]:
+    """Store a memory with all that hangs on it. Returns its statements."""
+    row = tables.memories.insert(row)
+    tables.links.insert(to_links(record, row.seq, plan.aliases))
+    if row.is_entry or record.links:  # An entry stands as its source does, whichever comes first.
+        settle(tables, [row.seq])
+    if passages:
+        index_passages(op, tables, row, passages)
+    elif row.state != State.WITHHELD:  # It was exported while it waited in the queue.
+        tables.jobs.add(ANALYSE, row.id)
     if record.awaits_extraction:
-        queue_turn(tables, record.id, op.config.llm)
-    if record.reader_version == UNREAD:  # It was exported while it waited in the queue.
-        tables.jobs.add(ANALYSE, record.id)
-        return tables.memories.insert(row)
-    index_passages(op, tables, row := tables.memories.insert(row), item.reading.passages)
-    note_speaker(tables, row)
-    targets = [plan.aliases.get(link.to, link.to) for link in record.links]
+        queue_turn(tables, row.id, op.config.llm)
+    if plan.is_merge:
+        note_speaker(tables, row)
+    elif row.speaker.name:  # The export says who the user is.
+        tables.threads.add_speaker(calling_words(row.speaker.name), row.speaker.id)
+    _insert_edges(tables, plan, record, row)
+    statements = (to_statement(each, row.seq) for each in record.statements)
+    return [
+        Stated(
+            tables.statements.insert(each, row.speaker.id, Statement.from_json(each.body).keys), row
+        )
+        for each in statements
+    ]
+
+
+def _insert_edges(tables: Tables, plan: Plan, record: MemoryRecord, row: Row) -> None:
+    targets = [plan.aliases.get(edge.to, edge.to) for edge in record.edges]
     seqs = {other.id: other.seq for other in tables.memories.with_ids(targets)}
     tables.edges.insert(
-        Edge(row.seq, seqs[target], link.kind, link.weight)
-        for link, target in zip(record.links, targets, strict=True)
+        Edge(row.seq, seqs[target], edge.kind, edge.weight)
+        for edge, target in zip(record.edges, targets, strict=True)
         if target in seqs
     )
     tables.edges.mention(row.seq, record.mentions)
-    return row
-
-
-def _insert_statements(tables: Tables, plan: Plan, record: MemoryRecord, row: Row) -> list[Stated]:
-    claims = []
-    for stated in record.statements:
-        stored = to_statement(stated, row.seq, plan.aliases)
-        keys = Statement.from_json(stored.body).keys
-        claims.append(Stated(tables.statements.insert(stored, row.speaker.id, keys), row))
-    return claims
 
 
 def _meets_own(tables: Tables, outline: Outline, claim: Stated) -> bool:

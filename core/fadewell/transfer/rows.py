@@ -1,66 +1,87 @@
 """Between the ledger's rows and the export's records."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
+from fadewell.history.standing import with_links
+from fadewell.records import State
 from fadewell.runtime.clock import from_seconds
-from fadewell.storage.columns import COLUMNS, columns_of, row_of, with_columns
-from fadewell.storage.row import Row
+from fadewell.storage.columns import columns_of, row_of
+from fadewell.storage.row import Row, Standing
+from fadewell.storage.tables.links import LinkRow
 from fadewell.storage.tables.statements import StatementRow
-from fadewell.transfer.archive import Linked, MemoryRecord, Stated
+from fadewell.transfer.archive import EdgeRecord, LinkRecord, MemoryRecord, StatementRecord
 
-# These mean nothing elsewhere, or travel inside `at`.
-_LOCAL = ("seq", "turn_number", "utc_offset")
-_TIMES = (
-    *("created_at", "valid_from", "valid_to", "reinforced_at", "ghosted_at", "expires_at"),
-    *("stated_at", "ended_at"),
-)
+_TIMES = ("created_at", "valid_from", "reinforced_at", "ghosted_at", "expires_at")
+_FLAGS = ("pinned", "fades", "edited", "is_user")
 
 
 def to_record(
-    row: Row, statements: list[StatementRow], mentions: list[str], links: list[Linked]
+    row: Row,
+    statements: list[StatementRow],
+    links: list[LinkRow],
+    edges: list[EdgeRecord],
+    mentions: list[str],
 ) -> MemoryRecord:
-    fields = {name: value for name, value in columns_of(row).items() if name not in _LOCAL}
-    fields |= {"at": row.moment, "memory_type": fields.pop("type")}
+    fields = {n: value for n, value in columns_of(row).items() if n in MemoryRecord.model_fields}
+    fields |= {name: from_seconds(fields[name]) for name in _TIMES if fields[name] is not None}
+    fields |= {"type": "memory", "memory_type": row.type, "text": row.full_text, "at": row.moment}
     return MemoryRecord(
-        **_with_moments(fields),
-        statements=[_to_stated(statement) for statement in statements],
+        **fields,
+        statements=list(map(_statement_record, statements)),
+        links=list(map(_link_record, links)),
+        edges=edges,
         mentions=mentions,
-        links=links,
     )
 
 
-def to_row(record: MemoryRecord, aliases: Mapping[str, str]) -> Row:
-    fields = _with_seconds({name: value for name, value in record if name in COLUMNS})
-    return with_columns(
-        row_of(fields | {"utc_offset": 0, "turn_number": None, "seq": 0}),
-        type=record.memory_type,
-        kind=record.kind.value,
-        state=record.state.value,
-        pinned=int(record.pinned),
-        fades=int(record.fades),
-        utc_offset=int((record.at.utcoffset() or timedelta()).total_seconds()),
-        successor=aliases.get(record.successor or "", record.successor),
+def to_row(record: MemoryRecord, aliases: Mapping[str, str], turn_number: int | None) -> Row:
+    """The row as its own links leave it, so that its withheld words are blank from the start."""
+    fields = _with_seconds(record) | Standing()._asdict()
+    fields |= {name: int(fields[name]) for name in _FLAGS}
+    fields |= {
+        "type": record.memory_type,
+        "kind": record.kind.value,
+        "state": (State.DORMANT if record.state is State.DORMANT else State.ACTIVE).value,
+        "utc_offset": int((record.at.utcoffset() or timedelta()).total_seconds()),
+        "turn_number": turn_number,
+        "seq": 0,
+    }
+    return with_links(row_of(fields), to_links(record, 0, aliases))
+
+
+def to_links(record: MemoryRecord, target: int, aliases: Mapping[str, str]) -> list[LinkRow]:
+    """`aliases` has the store's own id for each memory that it knows under another."""
+    links = (LinkRow(**_with_seconds(each), target=target) for each in record.links)
+    return [
+        link._replace(
+            source=aliases.get(link.source or "", link.source),
+            claim=aliases.get(link.claim or "", link.claim),
+        )
+        for link in links
+    ]
+
+
+def to_statement(record: StatementRecord, memory: int) -> StatementRow:
+    body = json.dumps(record.body, ensure_ascii=False)
+    return StatementRow(memory, body, record.stated_at.timestamp(), record.start, record.stop)
+
+
+def _statement_record(row: StatementRow) -> StatementRecord:
+    return StatementRecord(
+        body=json.loads(row.body),
+        stated_at=from_seconds(row.stated_at),
+        start=row.start,
+        stop=row.stop,
     )
 
 
-def to_statement(stated: Stated, memory: int, aliases: Mapping[str, str]) -> StatementRow:
-    return StatementRow(memory, **_with_seconds(dict(stated)))._replace(
-        body=json.dumps(stated.body, ensure_ascii=False),
-    )
+def _link_record(link: LinkRow) -> LinkRecord:
+    fields = {name: getattr(link, name) for name in LinkRecord.model_fields}
+    return LinkRecord.model_validate(fields | {"at": from_seconds(link.at)})
 
 
-def _to_stated(row: StatementRow) -> Stated:
-    fields = {name: getattr(row, name) for name in Stated.model_fields}
-    fields["body"] = json.loads(row.body)
-    return Stated(**_with_moments(fields))
-
-
-def _with_moments(fields: dict[str, Any]) -> dict[str, Any]:
-    return fields | {n: from_seconds(fields[n]) for n in _TIMES if fields.get(n) is not None}
-
-
-def _with_seconds(fields: dict[str, Any]) -> dict[str, Any]:
-    return fields | {n: v.timestamp() for n, v in fields.items() if isinstance(v, datetime)}
+def _with_seconds(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    return {n: value.timestamp() if isinstance(value, datetime) else value for n, value in fields}

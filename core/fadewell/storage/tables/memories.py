@@ -96,6 +96,10 @@ class Memories(Table):
         rows = self._select("scope = ? AND fingerprint = ? AND " + _IN_USE, fingerprint)
         return sorted(rows, key=lambda row: row.seq)
 
+    def withheld_with_fingerprint(self, fingerprint: int) -> list[Row]:
+        """Those of which any words are withheld or erased."""
+        return self._select("scope = ? AND fingerprint = ? AND withheld != '[]'", fingerprint)
+
     def in_thread(self, thread: str) -> list[Row]:
         sql, values = condition(Filter(thread=thread), self._scope)
         return self._select(f"+scope = ? AND {sql}", *values)
