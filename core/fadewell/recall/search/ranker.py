@@ -63,7 +63,7 @@ class LinearRanker:
 
 def _as_notes(pool: Pool) -> Pool:
     passages = pool.passages.copy()
-    passages["turn_number"], passages["speaker_id"] = -1, USER
+    passages["turn_number"], passages["speaker_id"], passages["is_user"] = -1, USER, True
     return replace(pool, passages=passages, query=replace(pool.query, names=[], speaker_ids=[]))
 
 

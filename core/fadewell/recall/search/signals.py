@@ -102,7 +102,7 @@ def _keywords(pool: Pool) -> Floats:
 def _leans_on_neighbours(pool: Pool) -> Floats:
     """People lean on each other's turns. In a chat with an assistant, only short turns do."""
     before = pool.earlier(1)
-    is_users = pool.features["speaker_id"] == USER
+    is_users = pool.features["is_user"]
     with_assistant = pool.is_assistant | np.where(before >= 0, pool.is_assistant[before], is_users)
     shortness = np.interp(pool.features["stop"], tuning.SHORT_TURN_RANGE, (1, 0))
     return np.where(with_assistant, shortness, 1)
@@ -138,7 +138,7 @@ def _speaker(pool: Pool) -> Floats:
         said = np.where(speaker_ids == first, 1.0, np.isin(speaker_ids, others) * tuning.LATER_NAME)
         about = pool.highest(pool.passage_names_speaker) + (USER in query.speaker_ids) > 0
         return np.where(pool.is_turn, said, about)
-    people = (speaker_ids == USER) | (not query.is_personal)
+    people = pool.features["is_user"] | (not query.is_personal)
     wants_reply = _wants_reply(pool)
     said = np.where(pool.is_assistant, wants_reply, people * (1 - wants_reply))
     return np.where(pool.is_turn, said, 1.0)
@@ -152,7 +152,7 @@ def _substance(pool: Pool) -> Floats:
     """For other people's turns: high if they use new words, state, and give a time or a name."""
     features = pool.features
     parts = _novelty(features), 1 - features["asks"], features["tells_time"], features["has_names"]
-    is_others = (features["speaker_id"] != USER) & ~pool.is_assistant
+    is_others = ~features["is_user"] & ~pool.is_assistant
     return np.where(is_others, mix(tuning.SUBSTANCE_MIX, *parts), 0)
 
 
@@ -160,7 +160,7 @@ def _news(pool: Pool) -> Floats:
     """For notes and the user's turns: high where a matter first comes up, not where it goes on."""
     features = pool.features
     tells = 1 - pool.passages["asks"][pool.best_sentence]
-    told = mix(tuning.NEWS_MIX, _novelty(features), tells) * (features["speaker_id"] == USER)
+    told = mix(tuning.NEWS_MIX, _novelty(features), tells) * features["is_user"]
     return np.where(pool.is_turn, told * (1 - _wants_reply(pool)), tuning.NOTE_NEWS)
 
 

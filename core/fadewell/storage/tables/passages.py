@@ -60,6 +60,7 @@ _FEATURES = np.dtype(
         ("about_to", "f8"),
         ("is_sentence", "i8"),
         ("is_personal", "i8"),
+        ("is_user", "?"),
         ("start", "i8"),
         ("stop", "i8"),
         ("wording", "i8"),  # Equal where one speaker uses the same words, of the same time.
@@ -279,7 +280,7 @@ class Passages(Table):
         rows = self._db.run(
             "SELECT p.seq, m.seq, coalesce(m.turn_number, -1), m.speaker_id, m.at, p.asks, "
             "p.tells_time, p.has_names, p.new_terms, p.about_from, p.about_to, p.is_sentence, "
-            f"p.is_personal, p.start, p.stop, p.terms, p.vector FROM {tables} "
+            f"p.is_personal, m.is_user, p.start, p.stop, p.terms, p.vector FROM {tables} "
             f"WHERE p.memory = m.seq AND {where} AND +m.scope = ? AND {sql}",
             *(*lists, self._scope, *values),
         )
