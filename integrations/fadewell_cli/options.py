@@ -17,10 +17,10 @@ from fadewell_cli.terminal import say, say_json, warn
 
 if TYPE_CHECKING:
     from fadewell import MemoryBank, UserMemory
-    from fadewell.calls.checks import Filters
 
 DEFAULT_USER = "default"
 KINDS = "fact, strategy, assumption, failure or episode"
+_TYPES = "turn, fact, document, profile or extracted"
 
 Id = Annotated[str, Argument(help="An id or a recall key.")]
 
@@ -118,23 +118,21 @@ class Session(Scope):
 
 
 @dataclass
-class Narrowing:
+class Filters:
+    """Each field is the API's filter of the same name."""
+
     kind: Annotated[list[str] | None, Option(help=f"Only {KINDS}.")] = None
-    tag: Annotated[list[str] | None, Option(help="Only with this tag. May be repeated.")] = None
+    type: Annotated[list[str] | None, Option(help=f"Only {_TYPES}.")] = None
+    role: Annotated[str | None, Option(help="Only in this role, such as user.")] = None
+    speaker: Annotated[str | None, Option(help="Only from this speaker.")] = None
+    topic: Annotated[str | None, Option(help="Only on this profile topic, such as health.")] = None
+    tags: Annotated[
+        list[str] | None, Option("--tag", help="Only with this tag. May be repeated.")
+    ] = None
     thread: Annotated[str | None, Option(help="Only from this conversation.")] = None
     since: Annotated[date | None, day_option("The first day.")] = None
     until: Annotated[date | None, day_option("The last day.")] = None
     as_of: Annotated[date | None, day_option("What held on that day.")] = None
-
-    def filters(self) -> "Filters":
-        return {
-            "kind": self.kind,
-            "tags": self.tag,
-            "thread": self.thread,
-            "since": self.since,
-            "until": self.until,
-            "as_of": self.as_of,
-        }
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -12,13 +12,13 @@ _PREVIEW_CHARS = 200
 _INDENT = "    "
 
 
-def row(memory: "Memory") -> str:
+def row(memory: "Memory", marks: str = "") -> str:
     """One line, for lists."""
     text = one_line(_said(memory)[: 4 * _PREVIEW_CHARS])
     if len(text) > _PREVIEW_CHARS:
         text = text[:_PREVIEW_CHARS] + "..."
-    status = _status(memory)
-    return f"{memory.id}  {memory.at:%Y-%m-%d}  {memory.strength:.2f}  {status:<10}  {text}"
+    facts = f"{memory.id}  {memory.at:%Y-%m-%d}  {memory.strength:.2f}  {_status(memory):<10}"
+    return f"{facts}  {one_line(marks + text)}"
 
 
 def card(memory: "Memory") -> Iterator[str]:
@@ -30,14 +30,18 @@ def card(memory: "Memory") -> Iterator[str]:
         "tags": ", ".join(memory.tags),
         "thread": memory.thread,
         "outdated": "; ".join(memory.outdated),
-        "superseded by": memory.superseded_by and f"{memory.superseded_by} ({memory.reason})",
+        "reason": memory.reason,
+        "superseded by": memory.superseded_by,
+        "withheld": "; ".join(memory.withheld),
     }
     yield from (f"  {name}: {one_line(note)}" for name, note in notes.items() if note)
 
 
 def ranking(hits: "list[Hit]", explain: bool) -> Iterator[str]:
     for hit in hits:
-        yield f"{hit.score:.2f}  {row(hit.memory)}"
+        marks = hit.text.partition(hit.memory.text)[0]  # What a model is told before the words.
+        yield f"{hit.score:.2f}  {row(hit.memory, marks)}"
+        yield from (f"      later: {row(newer)}" for newer in hit.newer)
         if explain:
             signals = sorted(hit.why.items(), key=lambda signal: -abs(signal[1]))
             yield "      why: " + ", ".join(f"{name} {share:+.2f}" for name, share in signals)
@@ -53,6 +57,8 @@ def table(counts: Mapping[str, object]) -> Iterator[str]:
 def _status(memory: "Memory") -> str:
     if memory.state != "active":
         return memory.state
+    if memory.reason or memory.expired:
+        return "outdated" if memory.reason else "expired"
     return "pinned" if memory.pinned else memory.level
 
 

@@ -23,6 +23,7 @@ def brief(memory: Memory, query: str = "") -> Json:
         "outdated": memory.reason is not None,
         "in_part": memory.reason is not None and memory.valid_to is None,
         "reason": memory.reason,
+        "withholds": bool(memory.withheld),
         "type": memory.type,
         "expired": memory.expired,
         "successor": memory.superseded_by,
@@ -38,11 +39,12 @@ def whole(memory: Memory) -> Json:
         "key": memory.recall_key,
         "revision": memory.revision,
         "outdated_parts": memory.outdated,
+        "withheld_parts": memory.withheld,
     }
 
 
 def history(versions: Sequence[Memory]) -> list[Json]:
-    """Each version with when it ended. One that holds in part ends when its successor is said."""
+    """Each version with when it ended, if that is known. A part ends when its successor is said."""
     said = {version.id: version.at for version in versions}
 
     def ended(version: Memory) -> str | None:

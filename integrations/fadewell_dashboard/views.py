@@ -19,7 +19,8 @@ _LEAST_SCORE = 0.33  # A search always finds something. Below this, it is not a 
 
 def overview(memory: UserMemory, values: Values) -> object:
     weakest = [shapes.brief(each) for each in memory.weakest(_WEAKEST)]
-    return {"stats": asdict(memory.stats()), "weakest": weakest}
+    withheld = len(memory.memories(state="withheld"))
+    return {"stats": asdict(memory.stats()) | {"withheld": withheld}, "weakest": weakest}
 
 
 def memories(memory: UserMemory, values: Values) -> object:
@@ -28,6 +29,8 @@ def memories(memory: UserMemory, values: Values) -> object:
     query, stop = values.get("q", "").strip(), start + _PAGE + 1
     if state == "profile":
         found = _entries(memory, query)[start:stop]
+    elif query and state == "withheld":  # No search finds these.
+        found = _with_words(memory.memories(state=state, newest_first=True), query)[start:stop]
     elif query:
         found = _matches(memory, query, stop, state)[start:]
     else:
@@ -80,10 +83,15 @@ def _matches(memory: UserMemory, query: str, count: int, state: str | None = Non
     return [hit.memory for hit in hits]
 
 
+def _with_words(memories: list[Memory], query: str) -> list[Memory]:
+    words = query.casefold().split()
+    return [each for each in memories if all(word in each.text.casefold() for word in words)]
+
+
 def _entries(memory: UserMemory, query: str) -> list[Memory]:
     """The entries that hold the query's words or, failing that, whose source matches it."""
-    entries, words = memory.profile(), query.casefold().split()
-    literal = [entry for entry in entries if all(w in entry.text.casefold() for w in words)]
+    entries = memory.profile()
+    literal = _with_words(entries, query)
     if literal or not entries:
         return literal
     sources = {match.id for match in _matches(memory, query, _PAGE)}

@@ -92,6 +92,36 @@ def test_profile_and_forgetting(cli, home_bank):
     assert cli.json("profile") == []
 
 
+def test_a_hit_shows_its_marks_and_what_was_said_later(cli):
+    old = cli.json("remember", "I live in Hanoi and have a dog.")["id"]
+    cli("remember", "I moved to Berlin.")
+    hit, later = cli("search", "dog", "-k", 1).splitlines()
+    assert hit.endswith("(outdated in part: I live in Hanoi) I live in Hanoi and have a dog.")
+    assert later.split()[0] == "later:" and "I moved to Berlin" in later
+    assert "  outdated  " in cli("list").splitlines()[0]
+    assert "reason: " in cli("recall", old)
+
+
+def test_withheld_words_are_listed_and_restored_but_never_found(cli, home_bank):
+    memory = home_bank.user("default")
+    [turn] = memory.add_turns([Turn("user", "I am allergic to peanuts.")])
+    memory.forget(memory.profile()[0].id, keep_earlier=True)
+    assert "peanuts" not in cli("search", "peanuts") + cli("recall", turn.id) + cli("list")
+    assert cli.texts("--state", "withheld") == ["I am allergic to peanuts."]
+    assert "withheld: I am allergic to peanuts." in cli("history", turn.id)
+    cli("restore", turn.id)
+    assert "peanuts" in cli("search", "peanuts")
+
+
+def test_a_list_narrows_by_type_role_speaker_and_topic(cli, home_bank):
+    said = [Turn("Ana", "I am allergic to peanuts.", role="user"), Turn("assistant", "Noted.")]
+    home_bank.user("default").add_turns(said)
+    cli("remember", "The van is blue.")
+    assert cli.texts("--type", "fact") == ["The van is blue."]
+    assert cli.texts("--role", "assistant") == ["Noted."]
+    assert cli.texts("--speaker", "Ana") == cli.texts("--topic", "health") == [said[0].text]
+
+
 class Keyboard(io.StringIO):
     def isatty(self):
         return True

@@ -3,7 +3,7 @@ import re
 import pytest
 from mcp import Client
 
-from fadewell import Note
+from fadewell import Note, Turn
 
 
 def key_in(text):
@@ -33,6 +33,17 @@ async def test_the_life_of_a_memory(tools, ana):
     assert "Memories: 1 " in await tools("stats")
     await tools("forget", id=key)
     assert ana.memories() == []
+
+
+@pytest.mark.parametrize("name", ["recall", "context"])
+async def test_a_result_tells_what_holds(tools, ana, name):
+    ana.add_turns([Turn("user", "I am allergic to peanuts. whats a good snack for the train")])
+    ana.forget(ana.profile()[0].id, keep_earlier=True)
+    ana.remember("I live in Hanoi and have a dog.")
+    ana.remember("I moved to Berlin.")
+    text = await tools(name, query="my dog in Hanoi, and a snack without peanuts")
+    assert "(outdated in part" in text and "Berlin" in text
+    assert "peanuts" not in text
 
 
 async def test_another_user_is_out_of_reach(tools, bank):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from fadewell_cli import views
-from fadewell_cli.options import Id, Narrowing, Session
+from fadewell_cli.options import Filters, Id, Session
 from fadewell_cli.terminal import warn
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ _Reinforce = Annotated[bool, Option(help="Strengthen the direct hits.")]
 
 def search(
     session: Session,
-    only: Narrowing,
+    only: Filters,
     query: Annotated[str, Argument(help="A question, or a few words.")],
     limit: Annotated[int, Option("--limit", "-k", min=1, help="The most hits.")] = 5,
     min_score: Annotated[float, Option(help="The least relevance, from 0 to 1.")] = 0.0,
@@ -24,7 +24,7 @@ def search(
     reinforce: _Reinforce = True,
 ) -> None:
     """Find the most relevant memories, faded or not."""
-    hits = session.memory.search(query, limit, reinforce, min_score=min_score, **only.filters())
+    hits = session.memory.search(query, limit, reinforce, min_score=min_score, **vars(only))
     session.show(hits, views.ranking(hits, explain))
     if not hits:
         _say_empty(session)
@@ -32,13 +32,13 @@ def search(
 
 def context(
     session: Session,
-    only: Narrowing,
+    only: Filters,
     query: Annotated[str | None, Argument(help="Without one, what matters most now.")] = None,
     budget: Annotated[int, Option(help="The most tokens.")] = 1000,
     reinforce: _Reinforce = True,
 ) -> None:
     """Print the block of memories that a prompt would get."""
-    block = session.memory.context(query, budget, reinforce, **only.filters())
+    block = session.memory.context(query, budget, reinforce, **vars(only))
     session.show(block, block.text.splitlines())
     if not block.items:
         _say_empty(session, f" within {budget} tokens")
@@ -52,15 +52,17 @@ def recall(session: Session, key: Id) -> None:
 
 def list_memories(
     session: Session,
-    only: Narrowing,
-    state: Annotated[str | None, Option(help="Only active, dormant or superseded.")] = None,
+    only: Filters,
+    state: Annotated[
+        str | None, Option(help="Only active, dormant, superseded or withheld.")
+    ] = None,
     limit: Annotated[int | None, Option(help="The most memories.")] = None,
     offset: Annotated[int, Option(help="How many to skip.")] = 0,
     newest_first: Annotated[bool, Option("--newest-first", help="Reverse the order.")] = False,
 ) -> None:
     """List memories with their date, strength and level."""
     memories = session.memory.memories(
-        state=state, limit=limit, offset=offset, newest_first=newest_first, **only.filters()
+        state=state, limit=limit, offset=offset, newest_first=newest_first, **vars(only)
     )
     _show_rows(session, memories)
 

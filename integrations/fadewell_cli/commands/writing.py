@@ -61,7 +61,7 @@ def pin(
 
 
 def restore(session: Session, id: Id) -> None:
-    """Undo a supersession or an edit, or wake a dormant memory."""
+    """Undo a supersession, an edit or a rejection, or wake a dormant memory."""
     memory = session.memory.restore(id)
     session.show(memory, views.card(memory))
 

@@ -6,7 +6,7 @@ import { byId, element, fill, joined, rememberFocus } from "./dom.js";
 import { clearEditor, showInEditor } from "./editor.js";
 import { SCOPE, go, place, watch } from "./place.js";
 import { dismiss } from "./problems.js";
-import { describe, row, whenAndWho } from "./widgets.js";
+import { describe, marks, row, whenAndWho } from "./widgets.js";
 
 const RELATIONS = {
   conversation: "next to it in the conversation",
@@ -26,6 +26,8 @@ function show({ memory, source, curve, days_ahead, history, links }) {
   byId("facts").textContent = joined(describe(memory), fidelity, memory.thread, ...memory.tags, memory.key);
   byId("dormant").hidden = memory.state !== "dormant";
   showOutdated(memory, history.find(({ id }) => id === memory.id));
+  byId("withheld").hidden = !memory.withholds;
+  strikeOut(byId("withheld-parts"), memory.withheld_parts);
   showInEditor(memory);
   byId("taken-from").hidden = !source;
   fill(byId("source"), source ? [row(source)] : [], "");
@@ -36,18 +38,22 @@ function show({ memory, source, curve, days_ahead, history, links }) {
 }
 
 function showOutdated(memory, version) {
-  byId("outdated").hidden = !version.ended;
-  if (!version.ended) return;
+  byId("outdated").hidden = !version.outdated;
+  if (!version.outdated) return;
   const parts = version.in_part ? memory.outdated_parts : [];
   byId("ending").textContent = `${ending(version)}.${parts.length ? " What no longer holds:" : ""}`;
-  byId("outdated-parts").replaceChildren(...parts.map((part) => element("li", "", element("s", "", part))));
+  strikeOut(byId("outdated-parts"), parts);
+}
+
+function strikeOut(list, parts) {
+  list.replaceChildren(...parts.map((part) => element("li", "", element("s", "", part))));
 }
 
 const ending = ({ ended, in_part, reason }) =>
-  `${in_part ? "Outdated in part" : "Ended"} on ${ended}: ${reason}`;
+  `${in_part ? "Outdated in part" : "Ended"}${ended ? ` on ${ended}` : ""}: ${reason}`;
 
 function versionRow(version, shown) {
-  const item = row(version, version.ended ? ending(version) : "Holds now");
+  const item = row(version, version.outdated ? ending(version) : marks(version) || "Holds now");
   item.firstChild.ariaCurrent = String(version.id === shown.id);
   return item;
 }

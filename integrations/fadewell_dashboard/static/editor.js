@@ -3,7 +3,7 @@
 import { post, press } from "./api.js";
 import { byId, joined } from "./dom.js";
 import { adjust, beforeLeavingMemory, go } from "./place.js";
-import { askAndRemove, removalOf } from "./removal.js";
+import * as removal from "./removal.js";
 import { describe } from "./widgets.js";
 
 const FIELDS = ["text", "priority"];
@@ -32,8 +32,8 @@ export function showInEditor(memory) {
   byId("text").readOnly = byId("priority").readOnly = superseded;
   byId("save").hidden = byId("pin").hidden = byId("overwrite").hidden = superseded;
   byId("pin").textContent = memory.pinned ? "Unpin" : "Pin";
-  byId("restore").hidden = memory.state === "active" && !memory.outdated;
-  byId("forget").textContent = removalOf(memory).label;
+  byId("restore").hidden = memory.state === "active" && !memory.outdated && !memory.withholds;
+  byId("reject").hidden = memory.type !== "profile";
   showConflict(memory);
 }
 
@@ -118,14 +118,17 @@ async function restore() {
   say("Restored.");
 }
 
-async function forget() {
+async function remove(askAndRemove) {
   const mine = edit;
   if (!(await askAndRemove(mine.base)) || edit !== mine) return;
   clearEditor();
   adjust({ memory: "" });
 }
 
-for (const [id, task] of Object.entries({ pin, overwrite, restore, forget })) {
+const reject = () => remove(removal.reject);
+const forget = () => remove(removal.forget);
+
+for (const [id, task] of Object.entries({ pin, overwrite, restore, reject, forget })) {
   byId(id).addEventListener("click", () => press(byId(id), task));
 }
 byId("take-theirs").addEventListener("click", takeTheirs);

@@ -10,12 +10,13 @@ loader(document.querySelector("aside"), () => get("overview"), show);
 function show({ stats, weakest }) {
   byId("counts").textContent = joined(
     counted(stats.total, "memory", "memories"),
-    ...["pinned", "dormant", "superseded"].map((name) => counted(stats[name], name, name)),
+    ...["pinned", "dormant", "superseded", "withheld"].map((name) => counted(stats[name], name, name)),
   );
   showShares(byId("levels"), stats.levels, stats.total);
   showLegend(byId("levels-legend"), stats.levels);
   fill(byId("weakest"), weakest.map((memory) => row(memory)), "Nothing is fading.");
-  document.body.classList.toggle("no-memories", stats.total + stats.superseded + stats.profile === 0);
+  const stored = stats.total + stats.superseded + stats.withheld + stats.profile;
+  document.body.classList.toggle("no-memories", stored === 0);
 }
 
 watch(SCOPE, () => {

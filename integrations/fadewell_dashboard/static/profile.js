@@ -3,7 +3,7 @@
 import { get, loader, post, press } from "./api.js";
 import { button, byId, element, fill } from "./dom.js";
 import { SCOPE, go, watch } from "./place.js";
-import { askAndRemove } from "./removal.js";
+import { reject } from "./removal.js";
 import { marks, opener, whenAndWho } from "./widgets.js";
 
 const AT_FIRST = 4;
@@ -48,10 +48,9 @@ function entry({ memory, source }) {
     return made;
   };
   const pin = (pressed) => press(pressed, () => post("update", { id, pinned: !pinned }));
-  const reject = (pressed) => press(pressed, () => askAndRemove(memory));
   const actions = [
     action("correct", "Correct", () => go({ memory: id })),
-    action("reject", "Reject", reject),
+    action("reject", "Reject", (pressed) => press(pressed, () => reject(memory))),
     action("pin", pinned ? "Unpin" : "Pin", pin),
   ];
   return element(

@@ -1,24 +1,17 @@
-// Deleting for good. An entry is rejected as wrong, so that what it outdated holds again.
+// Deleting for good. To reject an entry is to call it wrong, so that what it outdated holds again.
 
 import { post } from "./api.js";
 
-const REJECT = {
-  label: "Reject",
-  route: "reject",
-  question: "Reject this entry for good? The words that it came from stay, until you forget them too.",
-};
-const FORGET = {
-  label: "Forget",
-  route: "forget",
-  question: "Forget this memory, its earlier versions and the profile entries taken from it? This cannot be undone.",
-};
+const REJECT = "Reject this entry? Its words are withheld in the memory that it came from, where Restore brings them back.";
+const FORGET_ENTRY = "Forget this entry? Its words are erased from the memory that it came from. This cannot be undone.";
+const FORGET = "Forget this memory, its earlier versions and the profile entries taken from it? This cannot be undone.";
 
-export const removalOf = (memory) => (memory.type === "profile" ? REJECT : FORGET);
+// Both return whether the user went through with it.
+export const reject = (entry) => askAndPost("reject", entry, REJECT);
+export const forget = (memory) => askAndPost("forget", memory, memory.type === "profile" ? FORGET_ENTRY : FORGET);
 
-// Returns whether the user went through with it.
-export async function askAndRemove(memory) {
-  const { route, question } = removalOf(memory);
+async function askAndPost(route, { id }, question) {
   if (!confirm(question)) return false;
-  await post(route, { id: memory.id });
+  await post(route, { id });
   return true;
 }

@@ -16,9 +16,10 @@ export function opener(memory, className, ...children) {
 
 export const whenAndWho = (memory) => joined(memory.day, memory.speaker ?? memory.kind);
 
-export function marks({ pinned, expired, state, outdated, in_part }) {
+export function marks({ pinned, expired, state, outdated, in_part, withholds }) {
   const validity = outdated && (in_part ? "outdated in part" : "outdated");
-  return joined(pinned && "pinned", expired && "expired", state === "active" ? validity : state);
+  const partlyWithheld = withholds && state !== "withheld" && "withheld in part";
+  return joined(pinned && "pinned", expired && "expired", state === "active" ? validity : state, partlyWithheld);
 }
 
 export const describe = (memory) => joined(whenAndWho(memory), marks(memory));
