@@ -55,7 +55,15 @@ def open_bank(tmp_path, clock):
     """Opens the test's store: `open_bank(fidelity={"floor": 0.1}, embedder=...)`."""
     banks = []
 
-    def open_bank(location=None, *, embedder=None, token_counter=None, ranker=None, **config):
+    def open_bank(
+        location=None,
+        *,
+        embedder=None,
+        token_counter=None,
+        ranker=None,
+        vector_store=None,
+        **config,
+    ):
         location = location or tmp_path / "memory"
         banks.append(
             MemoryBank(
@@ -65,6 +73,7 @@ def open_bank(tmp_path, clock):
                 embedder=embedder,
                 token_counter=token_counter,
                 ranker=ranker,
+                vector_store=vector_store,
             )
         )
         return banks[-1]

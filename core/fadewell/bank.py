@@ -26,6 +26,7 @@ from fadewell.runtime.location import is_address, is_postgres
 from fadewell.runtime.paths import file_path
 from fadewell.runtime.threaded import threaded
 from fadewell.runtime.zones import Calendar, time_zone
+from fadewell.storage.embedder import StoreEmbedder
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.opening import open_storage
 from fadewell.storage.vectors.store import VectorStore
@@ -71,7 +72,6 @@ class MemoryBank:
         reranker = settings.search.reranker
         self._graph = GraphFeed(settings.graph)
         ledger, index = open_storage(place, settings.storage, vector_store)
-        encoder.suit_store(ledger.store().embedder)
         classifiers = Classifiers(encoder, ledger)
         self._clock = clock or system_clock
         self._parts = BankParts(
@@ -79,6 +79,7 @@ class MemoryBank:
             ledger=ledger,
             index=index,
             encoder=encoder,
+            embedder=StoreEmbedder(ledger, encoder),
             classifiers=classifiers,
             reader=reader or RuleReader(settings.writing, encoder, classifiers),
             ranker=ranker or LinearRanker().without(*settings.search.without),

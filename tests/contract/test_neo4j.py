@@ -16,7 +16,8 @@ from fadewell.storage.neo4j.copy import GraphCopy
 from fadewell.upkeep import graph_feed as feed
 from fadewell_cli import main
 from tests.relay import Relay
-from tests.servers import HOST, run_cypher
+from tests.servers import HOST, run_cypher, run_sql
+from tests.trust.support import in_ledger, queued
 
 LABELS = ("FadewellMemory", "FadewellStatement", "FadewellEntity")
 CHAT = [
@@ -29,8 +30,13 @@ CHAT = [
 class Copy:
     """What Neo4j holds of one store. Each look first waits for the queue."""
 
-    def __init__(self, bolt, bank):
-        self.bank, self.store = bank, bank._parts.ledger.store().name
+    def __init__(self, bolt, bank, url=None):
+        self.bank = bank
+        [(self.store,)] = (
+            run_sql(url, "SELECT name FROM fadewell.store")
+            if url
+            else in_ledger(bank.folder, "SELECT name FROM store")
+        )
         self.run = partial(run_cypher, bolt, store=self.store)
 
     def nodes(self, *labels):
@@ -82,7 +88,8 @@ def open_copy(open_bank, bolt):
     copies = []
 
     def open_copy(location=None, **settings):
-        copies.append(Copy(bolt, open_bank(location, graph=bolt | settings)))
+        bank = open_bank(location, graph=bolt | settings)
+        copies.append(Copy(bolt, bank, url=None if bank.folder else location))
         return copies[-1]
 
     yield open_copy
@@ -257,7 +264,7 @@ def test_detaching_deletes_our_nodes_and_ends_the_queueing(
     assert copy.bank.detach_graph()
     copy.bank.user("ana").remember("I live in Hanoi.")
     assert copy.nodes() == copy.bank.check() == []
-    assert not [job for job in copy.bank._parts.ledger.jobs() if "graph" in job.task]
+    assert not [task for task in queued(copy.bank.folder) if "graph" in task]
     assert (neighbour.nodes(), customer("RETURN c.name")) == (theirs, [("Marta",)])
 
 

@@ -8,9 +8,8 @@ import pytest
 from benchmarks.stress.workers import FORKS, WordEmbedder
 from fadewell import MemoryBank, Turn
 from fadewell.agents.port import AgentPort
-from fadewell.storage.database import Mode
 from tests.extraction.support import LEEDS, YORK, facts, say
-from tests.trust.support import files_holding
+from tests.trust.support import files_holding, in_ledger
 
 EXTRACTING = {"llm": {"extract": True, "batch_wait": 3600}}
 
@@ -50,8 +49,7 @@ def test_a_kill_during_the_call_loses_nothing(bank, ana, model):
     (writer := FORKS.Process(target=die_during_the_call, args=(bank.folder,))).start()
     writer.join()
     assert writer.exitcode == -signal.SIGKILL
-    with bank._parts.ledger.database.transaction(Mode.WRITE) as db:
-        db.run("UPDATE jobs SET leased_until = 0")  # As it is a minute later.
+    in_ledger(bank.folder, "UPDATE jobs SET leased_until = 0")  # As it is a minute later.
     bank.flush()
     assert (facts(ana), len(model.asked), ana.stats().queued) == ([YORK[1]], 1, 0)
 

@@ -6,11 +6,12 @@ from contextlib import closing
 
 import numpy as np
 
-from fadewell import Note
-from fadewell.storage.database import Mode
-from fadewell.storage.ledger import ScopeName
-from fadewell.storage.vectors.exact import ExactScan
+from benchmarks.stress.workers import EAGER_CHROMA, WordEmbedder
+from fadewell import MemoryBank, Note
+from fadewell.storage.vectors.chroma_folder import ChromaFolder
 
+VECTORS_ALONE = {"without": ["keywords", "graph"]}
+_RELEVANT = 0.3  # A search need not return what has a lower cosine.
 _SCAN = """
 import contextlib, pathlib, sys
 needles = [bytes.fromhex(needle) for needle in sys.argv[2:]]
@@ -36,10 +37,14 @@ def eventually(condition):
         time.sleep(0.05)
 
 
+def in_ledger(folder, sql, *values):
+    with closing(sqlite3.connect(folder / "ledger.sqlite3")) as raw, raw:
+        return raw.execute(sql, values).fetchall()
+
+
 def queued(folder):
     """The task of each job in a store."""
-    with closing(sqlite3.connect(folder / "ledger.sqlite3")) as raw:
-        return [task for (task,) in raw.execute("SELECT task FROM jobs ORDER BY seq")]
+    return [task for (task,) in in_ledger(folder, "SELECT task FROM jobs ORDER BY seq")]
 
 
 def crates(count, start=0):
@@ -54,23 +59,39 @@ def best(memory, query):
     return memory.search(query, reinforce=False)[0].memory.text
 
 
-def agreement(bank, user="ana"):
-    """The share of the exact scan's ten nearest passages that the bank's index finds too."""
-    parts = bank._parts
-    queries = np.array([parts.encoder.query(f"c{n} g{n % 7} h{n % 5}") for n in range(20)])
-    with parts.ledger.open(ScopeName(user, "default"), Mode.READ) as tables:
-        found = parts.index.nearest(tables, queries, 10)
-        exact = ExactScan().nearest(tables, queries, 10)
-    pairs = zip(found, exact, strict=True)
-    return np.mean([np.isin(truth, seqs).mean() for (seqs, _), (truth, _) in pairs])
+def agreement(bank, model="words"):
+    """The share of Ana's nearest texts, by plain cosine, that a search by vectors finds."""
+    ana, embedder, agreed = bank.user("ana"), WordEmbedder(model), []
+    stored = texts(ana)
+    vectors = np.array(embedder.embed_documents(stored))
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    for query in (f"c{n} g{n % 7} h{n % 5}" for n in range(20)):
+        vector = embedder.embed_query(query)
+        cosines = vectors @ vector / np.linalg.norm(vector)
+        nearest = [stored[n] for n in np.argsort(-cosines)[:10] if cosines[n] > _RELEVANT]
+        found = [hit.memory.text for hit in ana.search(query, k=20, reinforce=False)]
+        agreed += [text in found for text in nearest]
+    return np.mean(agreed)
+
+
+def watching_chroma(open_bank, folder, **arguments):
+    """Open a bank that `in_chroma` can be asked about."""
+    chroma = ChromaFolder(folder / "chroma")
+    bank = open_bank(folder, vector_store=chroma, **arguments)
+    bank.chroma = chroma
+    return bank
+
+
+def open_watched(folder, embedder=None):
+    """The same for another process, which has no fixtures."""
+    return watching_chroma(MemoryBank, folder, config={"storage": EAGER_CHROMA}, embedder=embedder)
 
 
 def in_chroma(bank, user="ana"):
     """How many vectors Chroma itself counts for a user, or None if this bank may not use it."""
     bank.flush()
-    index = bank._parts.index
-    if not (chroma := index._available()):
+    if not bank.chroma.is_available():
         return None
-    with bank._parts.ledger.open(ScopeName(user, "default"), Mode.READ) as tables:
-        store, scope = tables.scope.store, tables.scope.seq
-    return chroma.count(f"{store.name}-{store.generation}-{scope}")
+    sql = "SELECT name || '-' || generation || '-' || seq FROM store, scopes WHERE user_id = ?"
+    [(collection,)] = in_ledger(bank.folder, sql, user)
+    return bank.chroma.count(collection)

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from benchmarks.stress.workers import open_eagerly
-from tests.trust.support import agreement, best, crates, in_chroma
+from tests.trust.support import VECTORS_ALONE, agreement, best, crates, in_chroma
 
 STORED = 1_100  # Chroma first writes its graph to disk at 1,000.
 
@@ -57,7 +57,7 @@ def template(tmp_path_factory):
 @pytest.fixture
 def indexed(template, folder, open_quick):
     shutil.copytree(template, folder)
-    return open_quick()
+    return open_quick(search=VECTORS_ALONE)
 
 
 def test_chroma_agrees_with_the_exact_scan_through_changes(indexed, caplog):
@@ -109,7 +109,7 @@ def test_a_backup_put_in_the_ledgers_place_ignores_the_newer_index(open_quick, f
         bank.user("ana").add_notes(crates(90, start=30))
         bank.user("ana").search("crate")
     shutil.copy(tmp_path / "backup" / "ledger.sqlite3", folder)
-    bank = open_quick()
+    bank = open_quick(search=VECTORS_ALONE)
     bank.user("ana").search("crate")
     assert (in_chroma(bank), agreement(bank)) == (30, 1)
 

@@ -1,16 +1,11 @@
 """An embedder that fails, and a change of embedder."""
 
-import sqlite3
-from contextlib import closing
-
 import numpy as np
 import pytest
 
 from benchmarks.stress.workers import WordEmbedder
 from fadewell import ModelError, Note
-from tests.trust.support import agreement, crates, in_chroma, texts
-
-VECTORS_ALONE = {"without": ["keywords", "graph"]}
+from tests.trust.support import VECTORS_ALONE, agreement, crates, in_chroma, in_ledger, texts
 
 
 class Choking(WordEmbedder):
@@ -60,7 +55,7 @@ def test_an_interrupted_reindex_resumes(open_quick):
     bank = open_quick(embedder=(resumed := WordEmbedder("other")), search=VECTORS_ALONE)
     assert 0 < bank.reindex() == len(resumed.embedded) < 300
     assert (in_chroma(bank), bank.check()) == (300, [])
-    assert agreement(bank) >= 0.95
+    assert agreement(bank, "other") >= 0.95
     for note in crates(300)[::37]:
         assert bank.user("ana").search(note.text)[0].memory.text == note.text
 
@@ -116,8 +111,7 @@ def test_an_embedder_that_varies_is_no_swap(open_quick, noise):
 def test_a_store_with_only_a_name_is_checked_by_a_passage(open_quick):
     with open_quick(embedder=Nameless("one")) as bank:
         bank.user("ana").add_notes(crates(3))
-    with closing(sqlite3.connect(bank.folder / "ledger.sqlite3")) as raw, raw:
-        raw.execute("UPDATE store SET fingerprint = NULL")
+    in_ledger(bank.folder, "UPDATE store SET fingerprint = NULL")
     swapped = open_quick(embedder=Nameless("two")).user("ana")
     with pytest.raises(ModelError, match="another model"):
         swapped.remember("Not with this one.")

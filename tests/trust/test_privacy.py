@@ -1,10 +1,8 @@
 """What is deleted is in no file, and what is stored is for its owner alone."""
 
 import os
-import sqlite3
-import time
-from contextlib import closing
 
+import numpy as np
 import pytest
 
 from benchmarks.stress.workers import FORKS, open_eagerly
@@ -14,7 +12,16 @@ from fadewell.storage import sqlite
 from fadewell.text.digest import digest
 from fadewell.text.terms import terms
 from fadewell_langchain import FadewellStore
-from tests.trust.support import best, crates, eventually, files_holding, in_chroma, queued, texts
+from tests.trust.support import (
+    best,
+    crates,
+    eventually,
+    files_holding,
+    in_chroma,
+    in_ledger,
+    queued,
+    texts,
+)
 
 WORD = "plumquartz77"
 PLACE = "Zorblaxia"
@@ -102,8 +109,8 @@ def traces(folder):
     return files_holding(folder, WORD, PLACE, KEYWORD)
 
 
-def make_older(path, days):
-    os.utime(path, (time.time() - days * DAY,) * 2)
+def let_jobs_wait(folder, days):
+    in_ledger(folder, "UPDATE jobs SET due_at = due_at - ?", days * DAY)
 
 
 @pytest.mark.parametrize("store", SECRETS)
@@ -177,8 +184,7 @@ def test_text_deleted_in_passing_goes_too(open_quick, folder, clock, delete, the
     if then == "closing":
         bank.close()
     else:
-        with closing(sqlite3.connect(folder / "ledger.sqlite3")) as raw, raw:
-            raw.execute("UPDATE jobs SET due_at = due_at - ?", [DAY])
+        let_jobs_wait(folder, days=1)
         bank.user("bo").add_turns([Turn("Bo", "The kayak is in the shed.")], wait=False)
         eventually(lambda: "scrub" not in queued(folder))
     assert not traces(folder)
@@ -194,18 +200,21 @@ def test_consolidate_leaves_no_trace_of_what_it_prunes(open_quick, folder, clock
 
 @pytest.mark.parametrize("then", ["consolidate", "reindex", "a week"])
 @pytest.mark.parametrize("erase", [False, True])
-def test_a_forgotten_vector_leaves_chroma(open_quick, folder, erase, then):
+def test_a_forgotten_vector_leaves_chroma(open_quick, folder, embedder, erase, then):
     bank = open_quick()
     ana, bo = bank.user("ana"), bank.user("bo")
     bo.add_notes(crates(10))
     *_, saved = ana.add_notes([*crates(10), Note(WORD, key="secret")])
     bank.consolidate()
-    vector = bank._parts.encoder.query(WORD).tobytes()
+    vector = embedder.embed_query(WORD).astype(np.float32)[None]
+    vector = (vector / np.linalg.norm(vector, axis=1, keepdims=True)).tobytes()
     assert files_holding(folder / "chroma", vector)
     with open_quick() as other:
         other.user("ana").erase() if erase else other.user("ana").forget(saved.id)
     if then == "a week":
-        make_older(folder / "chroma" / "fadewell.leftovers", days=8)
+        bank.flush()
+        assert "tidy index" in queued(folder)
+        let_jobs_wait(folder, days=7)
         bank.flush()
     else:
         getattr(bank, then)()

@@ -7,9 +7,16 @@ from itertools import count
 
 import pytest
 
-from benchmarks.stress.workers import EAGER_CHROMA, FORKS, in_worker, open_eagerly
-from fadewell import MemoryBank
-from tests.trust.support import agreement, best, crates, in_chroma, texts
+from benchmarks.stress.workers import FORKS, WordEmbedder, in_worker, open_eagerly
+from tests.trust.support import (
+    VECTORS_ALONE,
+    agreement,
+    best,
+    crates,
+    in_chroma,
+    open_watched,
+    texts,
+)
 
 PATIENCE = 120
 
@@ -41,7 +48,7 @@ def test_chroma_is_taken_over_when_its_owner_ends(open_quick, folder, killed):
     owner = FORKS.Process(target=own_chroma, args=(folder, owning, leave), daemon=True)
     owner.start()
     assert owning.wait(PATIENCE)
-    bank = open_quick()
+    bank = open_quick(search=VECTORS_ALONE)
     bank.user("ana").add_notes(crates(23, start=20))  # Too few for the owner to send.
     assert in_chroma(bank) is None
     assert agreement(bank) == 1
@@ -78,7 +85,7 @@ def fork_workers(bank, how_many):
 
 
 def master(folder, before):
-    with MemoryBank(folder, config={"storage": EAGER_CHROMA}) as bank:
+    with open_watched(folder) as bank:
         ana = bank.user("ana")
         if before != "nothing":
             ana.remember("The master has started.")
@@ -97,7 +104,7 @@ def test_a_bank_opened_before_a_fork_works_on_both_sides(folder, before, owners)
 
 def busy_master(folder):
     stop = threading.Event()
-    with open_eagerly(folder) as bank:
+    with open_watched(folder, WordEmbedder()) as bank:
 
         def work(user):
             for number in count():
@@ -127,7 +134,7 @@ def fork_an_idle_child(folder):
         with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
             pool.submit(int).result()
             bank.close()
-            with open_eagerly(folder) as successor:
+            with open_watched(folder, WordEmbedder()) as successor:
                 return in_chroma(successor)
 
 

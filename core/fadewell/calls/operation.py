@@ -7,9 +7,8 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from fadewell.config import Config
-from fadewell.errors import InvalidInputError, ModelError, StorageError
+from fadewell.errors import InvalidInputError, StorageError
 from fadewell.fading.traces import Fading
-from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.encoder import Encoder
 from fadewell.models.embedding.transformers import CrossEncoder
 from fadewell.models.llm.client import Llm
@@ -19,9 +18,10 @@ from fadewell.runtime.clock import DAY
 from fadewell.runtime.lazy import Lazy
 from fadewell.runtime.zones import Calendar, offset_of, wall_seconds
 from fadewell.storage.database import Mode
+from fadewell.storage.embedder import StoreEmbedder
 from fadewell.storage.ledger import Ledger, ScopeName, Tables
 from fadewell.storage.row import Row
-from fadewell.storage.tables.scopes import Scope, Store
+from fadewell.storage.tables.scopes import Scope
 from fadewell.storage.vectors.index import VectorIndex
 from fadewell.text.tokens import TokenCounter
 
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from fadewell.recall.search.ranker import Ranker
 
 AS_STORED = Calendar(UTC)  # Leaves each time in the zone that it was stored with.
-_REINDEX = "To convert it, run `fadewell reindex` or bank.reindex()."
 
 
 @dataclass(frozen=True)
@@ -38,55 +37,13 @@ class BankParts:
     ledger: Ledger
     index: VectorIndex
     encoder: Encoder
+    embedder: StoreEmbedder
     classifiers: Classifiers
     reader: Reader
     ranker: "Ranker"
     counter: Lazy[TokenCounter]
     reranker: Lazy[CrossEncoder] | None
     llm: Llm | None
-
-    def check_embedder(self, store: Store, vectors: Vectors | None = None) -> None:
-        """Vectors from two models cannot be compared, even when they are equally wide."""
-        if store.reembedded is not None:
-            raise ModelError(f"A reindex of this store is running or was interrupted. {_REINDEX}")
-        fits = vectors is None or vectors.shape[-1] == store.width
-        if store.embedder is not None and not (fits and self._is_recorded(store)):
-            raise self._other_embedder(store)
-
-    def settle_embedder(self) -> None:
-        """Before a write: check the embedder, and record it if the store has yet to."""
-        self.check_embedder(store := self.ledger.store())
-        encoder = self.encoder
-        if store.embedder is None:
-            self.ledger.adopt_embedder(encoder.name, encoder.fingerprint(), *encoder.measure())
-        elif store.fingerprint is None:
-            if not self.has_embedder_of(store):
-                raise self._other_embedder(store)
-            self.ledger.adopt_fingerprint(encoder.fingerprint())
-
-    def has_embedder_of(self, store: Store) -> bool:
-        """A store with no fingerprint is judged by a passage. Ask outside any transaction."""
-        if not self._is_recorded(store):
-            return False
-        if store.fingerprint is not None:
-            return True
-        if (first := self.ledger.first_passage()) is None:
-            return len(self.encoder.query("width")) == store.width
-        return self.encoder.made(first[1], first[0], store.baseline)
-
-    def _is_recorded(self, store: Store) -> bool:
-        return store.embedder == self.encoder.name and (
-            store.fingerprint is None
-            or self.encoder.has_fingerprint(store.fingerprint, store.baseline)
-        )
-
-    def _other_embedder(self, store: Store) -> ModelError:
-        same_name = store.embedder == self.encoder.name
-        other = "another model of that name" if same_name else self.encoder.name
-        return ModelError(
-            f"This store was written with the embedding model {store.embedder} "
-            f"({store.width} wide), but is opened with {other}. {_REINDEX}"
-        )
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from fadewell.errors import ModelError
-from fadewell.models.embedding.base import Vectors
 from fadewell.runtime.clock import DAY
 from fadewell.storage.database import Connection, Database, Mode
 from fadewell.storage.migrations import migrate
@@ -30,7 +28,7 @@ from fadewell.storage.tables.scopes import (
 )
 from fadewell.storage.tables.statements import Statements
 from fadewell.storage.tables.threads import Threads
-from fadewell.storage.task_names import GRAPH, REBUILD_GRAPH, SCRUB
+from fadewell.storage.task_names import GRAPH, SCRUB
 from fadewell.text.digest import digest
 
 _PAGE = 1_000
@@ -44,16 +42,10 @@ class ScopeName(NamedTuple):
 NOBODY = ScopeName("", "")  # No user has this name. Work on the whole store runs under it.
 
 
-class PassageText(NamedTuple):
-    seq: int
-    text: str
-
-
 class Tables:
     """One scope's tables, inside one transaction."""
 
     def __init__(self, db: Connection, scope: Scope, view: View | None = None) -> None:
-        self._db = db
         self.scope = scope
         self.counters = Counters(db, scope)
         self.memories = Memories(db, scope, view)
@@ -91,18 +83,21 @@ class Ledger:
                 db.lock(digest(name.user_id))
             scope = read_scope(db, *name)
             if create_at is not None and not scope.seq:
-                db.run(
-                    "INSERT INTO scopes (user_id, namespace, pruned_at) VALUES (?, ?, ?)",
-                    name.user_id,
-                    name.namespace,
-                    create_at,
-                )
+                sql = "INSERT INTO scopes (user_id, namespace, pruned_at) VALUES (?, ?, ?)"
+                db.run(sql, *name, create_at)
                 scope = read_scope(db, *name)
             yield (tables := Tables(db, scope, view))
             if mode is not Mode.READ:
                 self._finish(tables)
         if tables.jobs.added_to:
             self.on_queued(tables.jobs.added_to)
+
+    @contextmanager
+    def whole_store(self) -> Iterator[Connection]:
+        """A write that holds off the writers of every scope."""
+        with self.database.transaction(Mode.WRITE) as db:
+            db.lock_store()
+            yield db
 
     def scope(self, name: ScopeName) -> Scope:
         with self.database.transaction(Mode.READ) as db:
@@ -159,98 +154,6 @@ class Ledger:
         self.on_queued(queued)
         return count, was_indexed
 
-    def adopt_embedder(self, name: str, fingerprint: str, width: int, baseline: float) -> None:
-        """Record the model of a store that has none yet."""
-        with self.database.transaction(Mode.WRITE) as db:
-            db.run(
-                "UPDATE store SET embedder = ?, fingerprint = ?, width = ?, baseline = ? "
-                "WHERE embedder IS NULL",
-                name,
-                fingerprint,
-                width,
-                baseline,
-            )
-
-    def adopt_graph(self, graph: int) -> None:
-        """Record where a store that has no graph yet copies it to, and queue the filling."""
-        with self.database.transaction(Mode.WRITE) as db:
-            db.lock_store()
-            db.run("UPDATE store SET graph = ? WHERE graph IS NULL", graph)
-            Jobs(db, read_scope(db, *NOBODY)).add_for_store(REBUILD_GRAPH)
-
-    def drop_graph(self) -> None:
-        """Stop noting changes for Neo4j, and drop those that wait."""
-        with self.database.transaction(Mode.WRITE) as db:
-            db.lock_store()
-            db.run("UPDATE store SET graph = NULL")
-            db.run("DELETE FROM graph_changes")
-            db.run("DELETE FROM jobs WHERE task = ? OR task = ?", GRAPH, REBUILD_GRAPH)
-
-    def adopt_fingerprint(self, fingerprint: str) -> None:
-        """For a store from format 1, which knows its model by name alone."""
-        with self.database.transaction(Mode.WRITE) as db:
-            db.run("UPDATE store SET fingerprint = ? WHERE fingerprint IS NULL", fingerprint)
-
-    def first_passage(self) -> tuple[str, Vectors] | None:
-        """The oldest passage's text and vector."""
-        with self.database.transaction(Mode.READ) as db:
-            for text, start, stop, vector in db.run(
-                "SELECT m.text, p.start, p.stop, p.vector FROM passages p "
-                "JOIN memories m ON m.seq = p.memory ORDER BY p.seq LIMIT 1"
-            ):
-                return text[start:stop], db.vectors([vector])[0]
-        return None
-
-    def begin_reembedding(self, name: str, fingerprint: str, width: int, baseline: float) -> None:
-        with self.database.transaction(Mode.WRITE) as db:
-            db.lock_store()
-            db.run(
-                "UPDATE store SET embedder = ?, fingerprint = ?, width = ?, baseline = ?, "
-                "reembedded = 0",
-                name,
-                fingerprint,
-                width,
-                baseline,
-            )
-
-    def passages_to_reembed(self, limit: int) -> tuple[list[PassageText], int]:
-        """The next passages of an unfinished reindex, and how many are left in all."""
-        pending = "p.seq > (SELECT reembedded FROM store)"
-        with self.database.transaction(Mode.READ) as db:
-            spans = db.run(
-                f"SELECT seq, memory, start, stop FROM passages p WHERE {pending} "
-                "ORDER BY seq LIMIT ?",
-                limit,
-            )
-            owners = [memory for _, memory, _, _ in spans]
-            texts = dict(db.run("SELECT seq, text FROM memories WHERE seq IN ?", owners))
-            [(left,)] = db.run(f"SELECT count(*) FROM passages p WHERE {pending}")
-        return [
-            PassageText(seq, texts[memory][start:stop]) for seq, memory, start, stop in spans
-        ], left
-
-    def replace_vectors(self, embedder: str, seqs: list[int], vectors: Vectors) -> None:
-        with self.database.transaction(Mode.WRITE) as db:
-            db.lock_store()
-            _check_still(db, embedder)
-            for seq, vector in zip(seqs, vectors, strict=True):
-                db.run("UPDATE passages SET vector = ? WHERE seq = ?", vector, seq)
-            db.run("UPDATE store SET reembedded = ? WHERE reembedded < ?", seqs[-1], seqs[-1])
-
-    def start_new_index(self, embedder: str) -> None:
-        """End any reindex, and make every process drop its copy of the vectors."""
-        with self.database.transaction(Mode.WRITE) as db:
-            db.lock_store()
-            _check_still(db, embedder)
-            db.run("UPDATE store SET reembedded = NULL, generation = generation + 1")
-            _mark_unindexed(db)
-
-    def mark_unindexed(self) -> None:
-        """Record that Chroma holds nothing."""
-        with self.database.transaction(Mode.WRITE) as db:
-            db.lock_store()
-            _mark_unindexed(db)
-
     def _finish(self, tables: Tables) -> None:
         for hook in self.before_commit:
             hook(tables)
@@ -265,16 +168,3 @@ def _queue_graph(tables: Tables) -> None:
     if changed and tables.scope.store.graph is not None:
         tables.graph_changes.add(changed)
         tables.jobs.add_for_store(GRAPH, str(tables.scope.seq))
-
-
-def _mark_unindexed(db: Connection) -> None:
-    db.run("UPDATE scopes SET indexed = 0, backlog = passages")
-    db.run("DELETE FROM removals")
-
-
-def _check_still(db: Connection, embedder: str) -> None:
-    """Two reindexes to different models must not mix their vectors."""
-    if (current := read_store(db).embedder) not in (None, embedder):
-        raise ModelError(
-            f"Another process has begun to reindex this store with {current}. Let it finish."
-        )

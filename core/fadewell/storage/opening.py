@@ -8,9 +8,9 @@ from fadewell.errors import require
 from fadewell.storage.database import Database
 from fadewell.storage.ledger import Ledger
 from fadewell.storage.sqlite import SqliteDatabase
-from fadewell.storage.vectors.chroma import Chroma
-from fadewell.storage.vectors.hosts import Folder, Server
-from fadewell.storage.vectors.index import VectorIndex, scan_in_database
+from fadewell.storage.vectors.chroma_folder import ChromaFolder
+from fadewell.storage.vectors.chroma_server import ChromaServer
+from fadewell.storage.vectors.index import VectorIndex
 from fadewell.storage.vectors.store import VectorStore
 
 
@@ -24,8 +24,7 @@ def open_storage(
         on_failure.callback(database.close)
         ledger = Ledger(database)
         on_failure.pop_all()
-    scan = None if isinstance(location, Path) else scan_in_database
-    return ledger, VectorIndex(ledger, config, store, scan)
+    return ledger, VectorIndex(ledger, config, store, has_pgvector=not isinstance(location, Path))
 
 
 def _database(location: Path | str, config: StorageConfig) -> Database:
@@ -38,9 +37,9 @@ def _database(location: Path | str, config: StorageConfig) -> Database:
     return PostgresDatabase(location, config.pool_size, config.timeout)
 
 
-def _chroma(location: Path | str, config: StorageConfig) -> Chroma | None:
+def _chroma(location: Path | str, config: StorageConfig) -> VectorStore | None:
     if config.index != "chroma":
         return None
     if config.chroma_url:
-        return Chroma(Server(config.chroma_url, config.timeout))
-    return Chroma(Folder(location / "chroma")) if isinstance(location, Path) else None
+        return ChromaServer(config.chroma_url, config.timeout)
+    return ChromaFolder(location / "chroma") if isinstance(location, Path) else None

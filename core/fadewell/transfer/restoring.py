@@ -86,7 +86,7 @@ def _restore_scope(
     job: Job, op: Operation, outline: Outline, records: Iterable[MemoryRecord]
 ) -> None:
     with op.read() as tables:
-        op.parts.check_embedder(tables.scope.store)
+        op.parts.embedder.check(tables.scope.store)
     with _writing(op, outline) as tables:
         _restore_counters(tables, outline.user)
         plan = plan_merge(tables, outline)

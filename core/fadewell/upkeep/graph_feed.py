@@ -19,6 +19,7 @@ from fadewell.storage.database import Mode
 from fadewell.storage.ledger import NOBODY, Ledger
 from fadewell.storage.neo4j.copy import GraphCopy
 from fadewell.storage.neo4j.server import Server
+from fadewell.storage.tables.graph_changes import attach_graph, detach_graph
 from fadewell.storage.tables.jobs import Job
 from fadewell.storage.task_names import GRAPH, REBUILD_GRAPH
 from fadewell.text.digest import digest
@@ -56,7 +57,8 @@ class GraphFeed:
         store = ledger.store()
         self._target = digest(store.name, self._config.url, self._config.database or "")
         if store.graph is None:
-            ledger.adopt_graph(self._target)
+            with ledger.whole_store() as db:
+                attach_graph(db, self._target)
         elif store.graph != self._target:
             _log.warning(_ELSEWHERE)
         self._copy = GraphCopy(self._server, store.name)
@@ -71,13 +73,15 @@ class GraphFeed:
     def detach(self, ledger: Ledger) -> bool:
         """Says whether the nodes were deleted. If that fails, the graph stays attached."""
         graph = ledger.store().graph
-        ledger.drop_graph()  # First, so that no worker sends more.
+        with ledger.whole_store() as db:
+            detach_graph(db)  # First, so that no worker sends more.
         if graph is None or graph != self._target:
             return False
         try:
             self._copy.erase_all()
         except BaseException:
-            ledger.adopt_graph(graph)
+            with ledger.whole_store() as db:
+                attach_graph(db, graph)
             raise
         return True
 

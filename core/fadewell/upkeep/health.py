@@ -48,7 +48,7 @@ def back_up(parts: BankParts, source: Path | None, folder: Path) -> None:
 
 
 def _embedder(parts: BankParts) -> list[str]:
-    parts.check_embedder(parts.ledger.store(), parts.encoder.query("check"))
+    parts.embedder.check(parts.ledger.store(), parts.encoder.query("check"))
     if parts.encoder.lacks_prefixes:
         return [
             f"This store was written without the prefixes that {parts.encoder.name} expects. "

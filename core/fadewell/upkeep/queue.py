@@ -14,6 +14,7 @@ either gives the same result when it runs twice, or commits only if `Jobs.finish
 import logging
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -47,6 +48,7 @@ class Task:
     remote: bool = False  # It waits on a server, so it has its own thread, and one runner at most.
     lease: float = 60.0  # Seconds after which others take a job over from a worker that has died.
     on_close: bool = True  # Whether `close` finishes it.
+    only_when_due: bool = False  # Whether `flush` and `close` respect its delay.
     is_possible: Callable[[], bool] = lambda: True  # If not, it is left to another process.
 
 
@@ -79,7 +81,7 @@ class Queue:
     def flush(self, *, remote: bool = True) -> None:
         """Run every job, and those that they queue. One that fails is tried once, and stays."""
         self._parts.index.tend()
-        self._drain(lambda job: remote or not self._tasks[job.task].remote, patient=True)
+        self._drain(lambda _, task: remote or not task.remote, patient=True)
 
     def close(self) -> None:
         """Stop the threads, and finish the work that this bank has caused."""
@@ -88,9 +90,7 @@ class Queue:
         own = self._own_scopes
         try:
             if own:
-                self._drain(
-                    lambda j: j.scope in own and self._tasks[j.task].on_close, patient=False
-                )
+                self._drain(lambda job, task: job.scope in own and task.on_close, patient=False)
         except StorageError as error:
             _log.warning("Queued work is left for the next opening. %s", error)
         own.clear()
@@ -116,16 +116,22 @@ class Queue:
                 return True
         return False
 
-    def _drain(self, is_wanted: Callable[[Job], bool], *, patient: bool) -> None:
+    def _drain(self, is_wanted: Callable[[Job, Task], bool], *, patient: bool) -> None:
         failed: set[int] = set()
         for _ in range(_MOST_ROUNDS):
-            jobs = [j for j in self._ledger.jobs() if j.task in self._tasks and is_wanted(j)]
-            jobs = [job for job in jobs if job.seq not in failed]
-            ready = [n for n in self._tasks if any(job.task == n for job in jobs)]
-            if not (ready := [name for name in ready if self._tasks[name].is_possible()]):
+            waiting = defaultdict(list)
+            for job in self._ledger.jobs():
+                if (task := self._tasks.get(job.task)) and job.seq not in failed:
+                    is_early = task.only_when_due and job.due_at > time.time()
+                    if is_wanted(job, task) and not is_early:
+                        waiting[job.task].append(job)
+            ready = [
+                name for name, task in self._tasks.items() if waiting[name] and task.is_possible()
+            ]
+            if not ready:
                 return
             for name in ready:
-                failed |= self._finish([job for job in jobs if job.task == name], patient=patient)
+                failed |= self._finish(waiting[name], patient=patient)
 
     def _finish(self, jobs: Sequence[Job], *, patient: bool = False) -> set[int]:
         """Run jobs of one task to their end, and return the numbers of those that failed.

@@ -29,7 +29,9 @@ def tasks_for(parts: BankParts) -> dict[str, Task]:
         task_names.ANALYSE: Task(rereading.read_stored, batch=32),
         task_names.PRUNE: Task(_prune),
         task_names.PRUNE_REST: Task(_prune_rest),
-        task_names.TIDY_INDEX: Task(lambda op, _: index.tidy(), is_possible=index.may_write),
+        task_names.TIDY_INDEX: Task(
+            lambda op, _: index.tidy(), only_when_due=True, is_possible=index.may_write
+        ),
         task_names.INDEX: Task(lambda op, _: index.feed(op.name), is_possible=index.may_write),
         task_names.SCRUB: Task(_scrub),
         task_names.REVIEW: Task(lambda op, _: queue_rereads(op), on_close=False),

@@ -14,7 +14,7 @@ SAMPLE = "I moved to Lisbon last week. Where should I eat tomorrow?"
 
 def warm(parts: BankParts) -> None:
     """Each model also runs once, since its first run is the slowest. No memory is written."""
-    parts.check_embedder(parts.ledger.store(), parts.encoder.query(SAMPLE))
+    parts.embedder.check(parts.ledger.store(), parts.encoder.query(SAMPLE))
     parts.classifiers.prepare()
     row = draft_note(Operation(parts, NOBODY, datetime.now(UTC)), Note(mask_secrets(SAMPLE)))
     parts.reader.read(Batch([row], [], "", parts.encoder.passages))

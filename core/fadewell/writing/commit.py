@@ -58,7 +58,7 @@ def commit(op: Operation, tables: Tables, item: Prepared) -> Saved:
 
 
 def index_passages(op: Operation, tables: Tables, row: Row, passages: Sequence[Passage]) -> None:
-    op.parts.check_embedder(tables.scope.store, passages[0].vector)
+    op.parts.embedder.check(tables.scope.store, passages[0].vector)
     if tables.passages.are_stored(row.seq, passages):
         return
     tables.passages.delete([row.seq])

@@ -48,7 +48,7 @@ def find_neighbours(op: Operation, texts: Sequence[Text]) -> dict[str, list[Neig
     ]
     found: dict[str, list[Neighbour]] = {row.id: [] for row, _ in texts}
     with op.read() as tables:
-        op.parts.check_embedder(store := tables.scope.store, vectors)
+        op.parts.embedder.check(store := tables.scope.store, vectors)
         for count in (_NEAR, _NEAR_ENTRY):
             group = [(row, v) for row, v in probes if row.is_entry == (count == _NEAR_ENTRY)]
             stored = _stored_near(op, tables, [vector for _, vector in group], count)

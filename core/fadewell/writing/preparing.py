@@ -58,7 +58,7 @@ def prepare(op: Operation, rows: Sequence[Row]) -> list[Prepared]:
 
 def embedding(op: Operation, known: dict[str, Vectors]) -> Embed:
     """The store's embedder, for a write. It adds to the `known` vectors, and reuses them."""
-    op.parts.settle_embedder()
+    op.parts.embedder.settle()
     op.parts.classifiers.prepare()
 
     def embed(texts: list[str]) -> Vectors:

@@ -100,7 +100,7 @@ def _append(tables: Tables, thread: Thread, draft: Draft) -> Row:
 def _store(op: Operation, tables: Tables, row: Row, item: Prepared | None) -> Saved:
     if item:
         return commit(op, tables, item._replace(row=item.row._replace(turn_number=row.turn_number)))
-    op.parts.check_embedder(tables.scope.store)
+    op.parts.embedder.check(tables.scope.store)
     tables.memories.insert(row)
     tables.jobs.add(ANALYSE, row.id, at=op.now)
     queue_extraction(op, tables, row)  # The process that analyses it may have no LLM.

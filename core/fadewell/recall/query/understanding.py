@@ -61,7 +61,7 @@ def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query |
     with op.read() as tables:
         if not tables.scope.passages:
             return None
-        op.parts.check_embedder(tables.scope.store)
+        op.parts.embedder.check(tables.scope.store)
         named = _named_speakers(tables, text)
         topic = _without_names(text, set(named))
         mentions = find_periods(topic, op.moment)

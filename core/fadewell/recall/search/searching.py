@@ -29,7 +29,7 @@ _SPARE_SOURCES = 3
 def search(
     op: Operation, tables: Tables, fading: Fading, query: Query, wanted: Filter, count: int
 ) -> list[Ranked]:
-    op.parts.check_embedder(tables.scope.store, query.vectors[0])
+    op.parts.embedder.check(tables.scope.store, query.vectors[0])
     ranker, considered = op.parts.ranker, max(count + _SPARE, RERANKED if op.parts.reranker else 0)
     pool, batch = gather(op, tables, query, wanted, considered)
     if not len(pool):

@@ -2,9 +2,25 @@
 
 from collections.abc import Iterable
 
-from fadewell.storage.tables.scopes import Table
+from fadewell.storage.database import Connection
+from fadewell.storage.tables.jobs import Jobs
+from fadewell.storage.tables.scopes import Table, read_scope
+from fadewell.storage.task_names import GRAPH, REBUILD_GRAPH
 
 _AGAIN = "ON CONFLICT (scope, memory) DO UPDATE SET revision = graph_changes.revision + 1"
+
+
+def attach_graph(db: Connection, graph: int) -> None:
+    """Record where a store that has no graph yet copies it to, and queue the filling."""
+    db.run("UPDATE store SET graph = ? WHERE graph IS NULL", graph)
+    Jobs(db, read_scope(db, "", "")).add_for_store(REBUILD_GRAPH)
+
+
+def detach_graph(db: Connection) -> None:
+    """Stop noting changes, and drop those that wait."""
+    db.run("UPDATE store SET graph = NULL")
+    db.run("DELETE FROM graph_changes")
+    db.run("DELETE FROM jobs WHERE task = ? OR task = ?", GRAPH, REBUILD_GRAPH)
 
 
 class GraphChanges(Table):

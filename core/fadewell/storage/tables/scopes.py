@@ -84,6 +84,12 @@ def count_erasure(db: Connection, user_id: str) -> None:
     )
 
 
+def mark_unindexed(db: Connection) -> None:
+    """Record that the vector store holds nothing."""
+    db.run("UPDATE scopes SET indexed = 0, backlog = passages")
+    db.run("DELETE FROM removals")
+
+
 class Table:
     def __init__(self, db: Connection, scope: Scope) -> None:
         self._db = db

@@ -4,9 +4,10 @@ import ctypes
 import sys
 import threading
 import weakref
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,17 +15,18 @@ from fadewell.models.embedding.base import Vectors
 from fadewell.runtime.forking import let_go_before_fork, no_fork
 from fadewell.storage.database import Seqs
 from fadewell.storage.vectors.exact import Nearest
-from fadewell.storage.vectors.hosts import Host
 from fadewell.storage.vectors.store import VectorStoreError
+
+Result = TypeVar("Result")
 
 _MOST_OPEN = 32  # Each open collection costs 2.5 MB and four file handles.
 _GRAPH = {"hnsw": {"space": "cosine", "ef_search": 100}}
 
 
-class Chroma:
-    def __init__(self, host: Host) -> None:
-        self.leftovers = host.leftovers
-        self._host = host
+class Chroma(ABC):
+    """What is the same whether it is embedded or a server."""
+
+    def __init__(self) -> None:
         self._client: Any = None
         self._close_client: Callable[[], object] = lambda: None
         self._collections: dict[str, Any] = {}
@@ -32,12 +34,11 @@ class Chroma:
         let_go_before_fork(self)
 
     def is_available(self) -> bool:
-        with no_fork(), self._lock:
-            return self._host.claim()
+        return True
 
     def count(self, name: str) -> int:
         with self._connected():
-            return int(self._host.write(self._collection(name).count))
+            return int(self._write(self._collection(name).count))
 
     def nearest(self, name: str, queries: Vectors, count: int) -> list[Nearest] | None:
         if name not in self._collections:  # Before the lock, which is held during Chroma's import.
@@ -45,7 +46,7 @@ class Chroma:
         with self._connected():
             if not (collection := self._collections.get(name)):
                 return None
-            found = self._host.read(
+            found = self._read(
                 lambda: collection.query(queries, n_results=count, include=["distances"])
             )
         return [
@@ -57,37 +58,41 @@ class Chroma:
         with self._connected():
             collection = self._collection(name)
             if len(seqs):
-                self._host.write(lambda: collection.upsert(list(map(str, seqs)), vectors))
+                self._write(lambda: collection.upsert(list(map(str, seqs)), vectors))
             if removed:
-                self._host.write(lambda: collection.delete(list(map(str, removed))))
+                self._write(lambda: collection.delete(list(map(str, removed))))
 
     def names(self) -> list[str]:
         with self._connected():
-            return [
-                collection.name for collection in self._host.read(self._client.list_collections)
-            ]
+            return [collection.name for collection in self._read(self._client.list_collections)]
 
     def drop(self, name: str) -> None:
         with self._connected():
             self._collections.pop(name, None)
-            self._host.write(lambda: self._client.delete_collection(name))
-
-    def discard(self) -> None:
-        with no_fork(), self._lock:
-            self._disconnect()
-            if self._host.claim():
-                with suppress(OSError):
-                    self._host.discard()
+            self._write(lambda: self._client.delete_collection(name))
 
     def close(self) -> None:
         with no_fork():
             self.let_go()
 
     def let_go(self) -> None:
-        """Leave Chroma to whichever process needs it next."""
         with self._lock:
             self._disconnect()
-            self._host.release()
+
+    @abstractmethod
+    def _new_client(self) -> Any: ...
+
+    def _read(self, call: Callable[[], Result]) -> Result:
+        """Make a call that leaves Chroma's files as they are."""
+        return call()
+
+    def _write(self, call: Callable[[], Result]) -> Result:
+        """Make a call that may have Chroma load or change its files."""
+        return self._read(call)
+
+    def _recover(self) -> None:
+        """After a failure, so that the next call starts anew."""
+        self._disconnect()
 
     def _collection(self, name: str) -> Any:
         if name not in self._collections:
@@ -95,20 +100,18 @@ class Chroma:
                 self._disconnect()
                 _return_freed_memory()
                 self._connect()
-            self._collections[name] = self._host.write(lambda: self._open(name))
+            self._collections[name] = self._write(lambda: self._open(name))
         return self._collections[name]
 
     def _open(self, name: str) -> Any:
-        collection = self._client.get_or_create_collection(
+        return self._client.get_or_create_collection(
             name, configuration=_GRAPH, embedding_function=None
         )
-        self._host.load(collection)
-        return collection
 
     @contextmanager
     def _connected(self) -> Iterator[None]:
         with no_fork(), self._lock:
-            if not self._host.claim():
+            if not self.is_available():
                 raise VectorStoreError("Another process has taken Chroma over.")
             try:
                 if self._client is None:
@@ -117,12 +120,12 @@ class Chroma:
             except (KeyboardInterrupt, SystemExit):
                 raise
             except BaseException as error:  # A panic in Chroma's Rust core is no Exception.
-                self.discard()
+                self._recover()
                 raise VectorStoreError(f"Chroma failed: {error}.") from error
 
     def _connect(self) -> None:
         """Chroma shares a client until it is closed, so even a dropped bank must close its own."""
-        self._client = self._host.connect()
+        self._client = self._new_client()
         self._close_client = weakref.finalize(self, self._client.close)
 
     def _disconnect(self) -> None:

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -14,13 +14,11 @@ from fadewell.runtime.clock import DAY
 from fadewell.runtime.forking import no_fork
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import NOBODY, Ledger, ScopeName, Tables
-from fadewell.storage.tables.scopes import Scope, Store
+from fadewell.storage.tables.scopes import Scope, Store, mark_unindexed
 from fadewell.storage.task_names import INDEX, TIDY_INDEX
-from fadewell.storage.vectors.chroma import Chroma
+from fadewell.storage.vectors.chroma_folder import ChromaFolder
 from fadewell.storage.vectors.exact import ExactScan, Nearest, best
 from fadewell.storage.vectors.store import VectorStore, VectorStoreError
-
-Scan = Callable[[Tables, Vectors, int], list[Nearest]]
 
 _STEP = 512  # Under the 1,000 changes at which Chroma first saves a graph: see `seal`.
 _EVERY = 2**62
@@ -31,32 +29,22 @@ _KEEP_LEFTOVERS = 7 * DAY
 _log = logging.getLogger("fadewell")
 
 
-def scan_in_database(tables: Tables, queries: Vectors, count: int) -> list[Nearest]:
-    return [tables.passages.nearest(query, count) for query in queries]
-
-
 class VectorIndex:
     """The vector store serves large scopes. A scan serves small ones, and what the store lacks."""
 
     def __init__(
-        self,
-        ledger: Ledger,
-        config: StorageConfig,
-        store: VectorStore | None,
-        scan: Scan | None = None,
+        self, ledger: Ledger, config: StorageConfig, store: VectorStore | None, has_pgvector: bool
     ) -> None:
         self._ledger = ledger
         self._config = config
         self._store = store
         self._exact = ExactScan()
-        self._scan: Scan = scan or self._exact.nearest
+        self._has_pgvector = has_pgvector
         self._whole: set[str] = set()  # Collections that this process has found complete.
         self._wanted: set[ScopeName] = set()  # Large scopes that a search had to scan.
         self._rests_until = 0.0
-        self._scans_here = scan is None
         self._loading: set[int] = set()  # The threads that are in a bulk load.
         self._sending = threading.Lock()
-        self._leftovers = store.leftovers if isinstance(store, Chroma) else None
         if store:
             ledger.before_commit.append(self._note_changes)
 
@@ -65,7 +53,7 @@ class VectorIndex:
         scope = tables.scope
         if not scope.passages:
             return [(np.empty(0, np.int64), np.empty(0, np.float32))] * len(queries)
-        if threading.get_ident() in self._loading and self._scans_here:
+        if threading.get_ident() in self._loading and not self._has_pgvector:
             after = max(0, scope.head // _BULK_WINDOW - 1) * _BULK_WINDOW
             room = 2 * _BULK_WINDOW if after else 0  # A small scope needs none set aside.
             return self._exact.nearest(tables, queries, count, after, room)
@@ -74,7 +62,9 @@ class VectorIndex:
                 if found := self._from_store(self._store, tables, queries, count):
                     return found
             self._wanted.add(ScopeName(scope.user_id, scope.namespace))
-        return self._scan(tables, queries, count)
+        if self._has_pgvector:
+            return [tables.passages.nearest(query, count) for query in queries]
+        return self._exact.nearest(tables, queries, count)
 
     @contextmanager
     def bulk_load(self) -> Iterator[None]:
@@ -102,10 +92,6 @@ class VectorIndex:
 
     def tend(self) -> None:
         """Open the collections that searches have missed, and queue what is found wanting."""
-        if self._leftovers and self._leftovers.is_older_than(_KEEP_LEFTOVERS) and self.may_write():
-            self._leftovers.postpone()
-            with self._ledger.open(NOBODY, Mode.TOUCH) as tables:
-                tables.jobs.add_for_store(TIDY_INDEX)
         for name in list(self._wanted) if time.monotonic() >= self._rests_until else ():
             self._wanted.discard(name)
             with self._ledger.open(name, Mode.READ) as tables:
@@ -128,19 +114,23 @@ class VectorIndex:
 
     def tidy(self) -> None:
         """Leave no vector of a deleted memory in the vector store."""
-        if self._leftovers and self._leftovers.is_set() and self._start_afresh():
+        if not isinstance(self._store, ChromaFolder):
+            self.drop_orphans()
+            return
+        with self._ledger.open(NOBODY, Mode.READ) as tables:
+            owed = tables.jobs.of(TIDY_INDEX)
+        if owed and self._store.is_available():
+            self._start_afresh(self._store)
+            with self._ledger.open(NOBODY, Mode.TOUCH) as tables:
+                tables.jobs.finish(owed[0])
             for name in self._ledger.scopes().values():
                 self.catch_up(name)
-        elif not self._leftovers:
-            self.drop_orphans()
 
     def rebuild(self) -> None:
         """Fill a new generation of collections. Where another process owns the store, it will."""
-        if self._leftovers:
-            self._leftovers.set()
-            self._start_afresh()
-        else:
-            self.drop_orphans()
+        with self._ledger.open(NOBODY, Mode.WRITE) as tables:
+            self._note_leftovers(tables)
+        self.tidy()
         for name in self._ledger.scopes().values():
             self._send_all(name)
 
@@ -178,11 +168,12 @@ class VectorIndex:
         if is_due and threading.get_ident() not in self._loading:
             tables.jobs.add(INDEX)
         if tables.passages.removed and tables.scope.indexed:
-            self._note_leftovers()
+            self._note_leftovers(tables)
 
-    def _note_leftovers(self) -> None:
-        if self._leftovers:
-            self._leftovers.set()
+    def _note_leftovers(self, tables: Tables) -> None:
+        """Embedded Chroma only marks a vector as deleted. To be rid of it, the folder has to go."""
+        if isinstance(self._store, ChromaFolder):
+            tables.jobs.add_for_store(TIDY_INDEX, delay=_KEEP_LEFTOVERS)
 
     def _holds(self, store: VectorStore, tables: Tables) -> bool:
         scope = tables.scope
@@ -210,16 +201,11 @@ class VectorIndex:
             found.append(best(seqs, cosines, max(count, len(new[0]))))
         return found
 
-    def _start_afresh(self) -> bool:
-        """Embedded Chroma only marks a vector as deleted. To be rid of it, the folder has to go."""
-        if not isinstance(chroma := self._available(), Chroma):
-            return False
+    def _start_afresh(self, chroma: ChromaFolder) -> None:
         with no_fork(), self._sending:
-            if self._leftovers:
-                self._leftovers.postpone()  # In case the folder cannot be removed.
-            self._ledger.mark_unindexed()
+            with self._ledger.whole_store() as db:
+                mark_unindexed(db)
             chroma.discard()
-        return True
 
     def _send_all(self, name: ScopeName) -> None:
         while self.feed(name):
@@ -245,7 +231,7 @@ class VectorIndex:
         with self._ledger.open(ScopeName(scope.user_id, scope.namespace), Mode.TOUCH) as tables:
             overtaken = (tables.scope.seq, tables.scope.removals) != (scope.seq, scope.removals)
             if overtaken or any(seq <= start for seq in removed):
-                self._note_leftovers()  # Whoever deleted them may not have known.
+                self._note_leftovers(tables)  # Whoever deleted them may not have known.
             if (tables.scope.seq, tables.scope.store) == (scope.seq, scope.store):
                 tables.passages.clear_removals(removed)
                 _record_progress(tables, reached)
@@ -263,10 +249,8 @@ class VectorIndex:
 
 
 def _record_progress(tables: Tables, indexed: int) -> None:
-    waiting = tables.passages.count(indexed, tables.scope.head) + len(
-        tables.passages.removals(_STEP)
-    )
-    tables.counters.set(indexed=indexed, backlog=waiting)
+    unsent = tables.passages.count(indexed, tables.scope.head)
+    tables.counters.set(indexed=indexed, backlog=unsent + len(tables.passages.removals(_STEP)))
 
 
 def _collection(store: Store, scope: int) -> str:

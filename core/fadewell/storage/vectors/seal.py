@@ -12,7 +12,7 @@ from pathlib import Path
 
 from fadewell.storage.files import PRIVATE, make_private
 
-OUR_PREFIX = "fadewell."  # Files of ours in the folder, which the seal does not cover.
+_SEAL = "fadewell.seal"
 
 Listing = dict[str, list[int]]  # Each file's size and time of change.
 
@@ -20,7 +20,7 @@ Listing = dict[str, list[int]]  # Each file's size and time of change.
 class Seal:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._file = folder / f"{OUR_PREFIX}seal"
+        self._file = folder / _SEAL
 
     def is_whole(self) -> bool:
         return self._covers(self._listing())
@@ -76,5 +76,5 @@ def _files(folder: str, prefix: str) -> Iterator[tuple[str, list[int]]]:
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
                 yield from _files(entry.path, f"{prefix}{entry.name}/")
-            elif not entry.name.startswith((OUR_PREFIX, ".")):
+            elif not entry.name.startswith((_SEAL, ".")):
                 yield prefix + entry.name, _stamp(entry.stat())

@@ -36,7 +36,7 @@ def extract(llm: Llm, op: Operation, jobs: list[Job]) -> bool:
             if not batch.unwanted and tables.jobs.of(EXTRACT_TURN):
                 _put_off(tables, jobs[0], _PAUSE_FOR_ANALYSIS)
         return bool(batch.unwanted)
-    op.parts.settle_embedder()  # Else a request would be paid for, and its facts not stored.
+    op.parts.embedder.settle()  # Else a request would be paid for, and its facts not stored.
     with op.maintain() as tables:
         if not _is_unchanged(tables, batch):  # Loading the embedder may have taken a while.
             return True

@@ -12,3 +12,6 @@ CREATE INDEX memories_in_profile ON memories (scope, is_user, topic, at)
 
 -- Reading each text again finds its doubtful links.
 INSERT INTO jobs (scope, task) SELECT seq, 'review' FROM scopes WHERE TRUE ON CONFLICT DO NOTHING;
+
+-- A file in Chroma's folder used to say that it may hold deleted vectors. Now this job does.
+INSERT INTO jobs (scope, task) SELECT 0, 'tidy index' FROM store WHERE TRUE ON CONFLICT DO NOTHING;
