@@ -15,7 +15,7 @@ from fadewell.reading.grammar import Statement
 from fadewell.storage.columns import COLUMNS, decode_row
 from fadewell.storage.filters import TURNS_PER_THREAD, labels_of
 from fadewell.text.digest import digest
-from fadewell.text.terms import fold
+from fadewell.text.folding import fold
 
 _STRIDE = 1_000_000  # Between a row's number and its first clone's.
 

@@ -19,6 +19,7 @@ from fadewell.recall.context.building import build
 from fadewell.recall.context.offers import Request, offer
 from fadewell.recall.hits import find_hits
 from fadewell.recall.keys import hits_by_key, id_of
+from fadewell.recall.query.inflections import in_languages_of
 from fadewell.recall.use import record_use
 from fadewell.records import (
     Context,
@@ -168,8 +169,9 @@ class UserMemory:
             query, budget, wanted, earlier, checks.known(known), min_score, pressure, include_ghosts
         )
         op = self._for_searching(wanted, in_use=reinforce)
-        own, *shared = [offer(scope, request) for scope in (op, *sharing.scopes(op))]
-        built = build(op, request, own, shared)
+        with in_languages_of(scopes := [op, *sharing.scopes(op)]):
+            own, *shared = [offer(scope, request) for scope in scopes]
+            built = build(op, request, own, shared)
         if reinforce:
             record_use(op, own.scope, built.recalled, built.ghosted)
         return built.context

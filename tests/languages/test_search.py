@@ -1,10 +1,14 @@
 """Searching in other languages, and for identifiers and days, with the default model."""
 
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
 
 from fadewell import MemoryBank, Note, Turn
+from fadewell.reading.passages import read_passages
+from fadewell.text.digest import digest
 from fadewell.text.terms import plain_terms
 
 NOTES = {
@@ -92,16 +96,62 @@ def test_a_note_too_short_to_tell_its_language_is_still_found(ana):
     assert found == {NOTES["es"][3], "Veterinario gatos: Ramos"}
 
 
-def test_an_older_store_is_searchable_and_then_gets_its_stems(open_bank, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr("fadewell.writing.analysis.index_terms", plain_terms)
-        patch.setattr("fadewell.reading.parser.RULES_VERSION", 0)
-        open_bank().user("ana").add_notes(map(Note, NOTES["ru"]))
-    ana = (bank := open_bank()).user("ana")
-    assert recalled(ana, "с собакой") == [NOTES["ru"][0]]
-    assert recalled(ana, "собаки") == []
+@pytest.mark.parametrize(
+    ("query", "note", "other"),
+    [
+        ("¿Cómo voy al trabajo?", "El trabajo queda lejos, uso el tren.", "Tengo dos gatos."),
+        ("Wie heißt mein Mann?", "Mein Mann fährt gern Rad.", "Ich esse gern Nudeln."),
+        ("Des exercices pour le dos ?", "J'ai mal au dos.", "Je suis allergique aux noix."),
+    ],
+)
+def test_a_common_noun_is_no_stop_word(ana, query, note, other):
+    ana.add_notes(map(Note, [note, other]))
+    assert recalled(ana, query) == [note]
+
+
+class StemlessReader:
+    """An older reader, which gives each word only its plain term."""
+
+    version = 1
+
+    def read(self, batch):
+        return [
+            reading._replace(passages=tuple(self.stemless(row, p) for p in reading.passages))
+            for row, reading in zip(batch.rows, read_passages(batch.rows, batch.embed), strict=True)
+        ]
+
+    def stemless(self, row, passage):
+        text = row.text[passage.start : passage.stop]
+        return passage._replace(terms=tuple(map(digest, plain_terms(text))))
+
+    def problems(self):
+        return []
+
+
+def test_an_older_store_is_searchable_and_then_gets_its_stems(tmp_path, clock):
+    with MemoryBank(tmp_path, clock, reader=StemlessReader()) as bank:
+        (ana := bank.user("ana")).add_notes(map(Note, NOTES["ru"]))
+        assert recalled(ana, "с собакой") == [NOTES["ru"][0]]
+        assert recalled(ana, "собаки") == []
+    with MemoryBank(tmp_path, clock) as bank:
+        bank.consolidate()
+        assert recalled(bank.user("ana"), "собаки") == [NOTES["ru"][0]]
+
+
+def test_searching_english_memories_identifies_no_language(ana, bank):
+    reply = "Sounds great! Olive oil works too. Roast potatoes slowly. Serve hot. " * 12
+    ana.add_turns([Turn("user", "cant do dairy"), Turn("assistant", reply)], thread="dinner")
+    ana.remember("dentist moved to thurs")
+    program = """
+import sys
+from fadewell import MemoryBank
+ana = MemoryBank(sys.argv[1]).user("ana")
+assert ana.search("dentist appt last Friday")
+assert "potatoes" in ana.context("roast potatoes", budget=120, recent=["dinner ideas pls"]).text
+assert not {"py3langid", "spacy", "dateparser"} & set(sys.modules)
+"""
     bank.consolidate()
-    assert recalled(ana, "собаки") == [NOTES["ru"][0]]
+    subprocess.run([sys.executable, "-c", program, bank.folder], check=True)
 
 
 def test_a_foreign_day_is_anchored_in_memories_and_in_questions(ana, clock):

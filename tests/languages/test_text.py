@@ -32,7 +32,7 @@ WEDNESDAY = datetime(2025, 1, 8, 12, tzinfo=UTC)
         ("pl", "Kupiłem nowy rower"),
         ("tr", "Kızım fıstığa alerjik"),
         ("id", "Saya tinggal di Jakarta"),
-        ("vi", "toi khong an thit"),
+        ("vi", "tôi không ăn thịt"),
         ("ru", "Я живу в Москве"),
         ("zh", "周五在Kyoto开预算会议"),
     ],
@@ -59,14 +59,18 @@ def test_english_with_a_foreign_look_is_english(text):
     assert is_english(text)
 
 
-def test_the_documented_figures_for_short_messages():
-    lines = (Path(__file__).parents[1] / "data/short-messages.txt").read_text("utf-8").splitlines()
+@pytest.mark.parametrize(
+    ("name", "most_mistaken", "least_named"), [("tuned", 1, 99), ("untuned", 1, 76)]
+)
+def test_the_documented_figures_for_short_messages(name, most_mistaken, least_named):
+    path = Path(__file__).parents[1] / f"data/short-messages-{name}.txt"
+    lines = path.read_text("utf-8").splitlines()
     mistaken = named = 0
     for code, text in (line.split(" ", 1) for line in lines):
         mistaken += code == "en" and not is_english(text)
         named += code in [language.code for language in languages_of(text)]
-    assert mistaken <= 7
-    assert named >= 80
+    assert mistaken <= most_mistaken
+    assert named >= least_named
 
 
 @pytest.mark.parametrize(
@@ -123,7 +127,7 @@ def test_sentences_end_as_their_script_ends_them():
 
 def test_the_libraries_hold_every_language():
     for language in LANGUAGES:
-        assert len(stop_words(language)) > 40 or language.code in ("ne", "ta")
+        assert len(stop_words(language)) > 40
         assert "1 day ago" in date_words(language)["relative-type"]
         assert language.stemmer is None or stem_with(language.stemmer, "x") == "x"
 
@@ -138,14 +142,12 @@ def test_any_text_can_be_read(pieces):
     assert all(mention.phrase in text for mention in find_periods(text, WEDNESDAY))
 
 
-def test_plain_english_loads_no_lists_and_no_text_imports_spacy():
+def test_plain_english_loads_no_library():
     program = """
 import sys, datetime
 from fadewell.text import dates, terms
 def read(text): terms.terms(text), dates.find_periods(text, datetime.datetime.now())
 read("Where did I leave the keys yesterday?")
-assert not {"stopwordsiso", "dateparser"} & set(sys.modules)
-read("¿Dónde dejé las llaves ayer?")
-assert "spacy" not in sys.modules
+assert not {"py3langid", "spacy", "dateparser"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)

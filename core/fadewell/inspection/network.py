@@ -10,7 +10,7 @@ from fadewell.records import Link
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.statements import StatementRow
-from fadewell.text.terms import fold
+from fadewell.text.folding import fold
 
 if TYPE_CHECKING:
     import networkx as nx

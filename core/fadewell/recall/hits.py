@@ -7,6 +7,7 @@ from fadewell.calls.operation import Operation
 from fadewell.fading.condense.clipping import clip
 from fadewell.recall import marks, sharing
 from fadewell.recall.beside import beside
+from fadewell.recall.query.inflections import in_languages_of
 from fadewell.recall.query.understanding import understand
 from fadewell.recall.search.searching import search
 from fadewell.recall.use import record_use
@@ -25,8 +26,10 @@ def find_hits(
     op: Operation, query: str, wanted: Filter, count: int, min_score: float, *, reinforce: bool
 ) -> list[Hit]:
     """The user's own win ties, and only those are reinforced."""
-    own, direct, scope = _of_scope(op, query, wanted, count)
-    shared = [_of_scope(each, query, wanted, count)[0] for each in sharing.scopes(op)]
+    others = sharing.scopes(op)
+    with in_languages_of([op, *others]):
+        own, direct, scope = _of_scope(op, query, wanted, count)
+        shared = [_of_scope(each, query, wanted, count)[0] for each in others]
     best = list(merge(own, *shared, key=lambda hit: -hit.score))[:count]
     shown = {hit.memory.id: hit for hit in best if hit.score >= min_score}
     if reinforce:

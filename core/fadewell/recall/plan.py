@@ -12,8 +12,9 @@ from fadewell.models.embedding.base import Vectors
 from fadewell.reading.classify import examples
 from fadewell.reading.classify.model import Classifier
 from fadewell.recall import tuning
+from fadewell.text.folding import fold
 from fadewell.text.sentences import says_i_or_my
-from fadewell.text.terms import fold, words
+from fadewell.text.terms import words
 
 
 class Intent(StrEnum):

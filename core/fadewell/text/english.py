@@ -29,19 +29,7 @@ tell told; think thought; throw threw thrown; tooth teeth; understand understood
 wake woke woken; wear wore worn; wife wives; win won; woman women; write wrote written
 """
 
-# Short stop words of other languages that are also English words, names or abbreviations.
-_LOOKALIKES = """
-ad ah ai ali alt au aura bah bald bas bat beau ben bent bin car cara cent chi co col com come con
-cos dan dice die dies dir dit doe dont door dove doze due eh elf elk ella era eras etc even ex fare
-fi fin fine flac font gens gut ha haha hal hat hay hem hen hi ho hop hue hum im inc ins kim lama
-lei lima logo male man mas meme men met mia mil mila min mine miss mon mot mr mrs nah net nova nv
-oh ok ore pan pas per plus pour pun pure sa sal sara sea sean sent sept sim sin six sob solo son
-soy stop suit sur tac tag tale tan ten tend tens th tic toc toe ton tot tue um usa van via vita vol
-want war wart weer wel wong word ya yang yo zero
-"""
-
 STOP_WORDS = frozenset(_STOP_WORDS.split())
-LOOKALIKES = frozenset(_LOOKALIKES.split())
 IRREGULAR_FORMS = {
     form: base for base, *forms in map(str.split, _IRREGULAR_FORMS.split(";")) for form in forms
 }

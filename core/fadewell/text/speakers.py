@@ -4,7 +4,7 @@ A speaker id is `USER`, `ASSISTANT`, or a digest of anyone else's name.
 """
 
 from fadewell.text.digest import digest
-from fadewell.text.terms import fold
+from fadewell.text.folding import fold
 
 USER = 0  # The scope's own user, who also counts as the speaker of every note.
 ASSISTANT = 1

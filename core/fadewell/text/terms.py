@@ -11,8 +11,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from fadewell.text.english import IRREGULAR_FORMS, STOP_WORDS
-from fadewell.text.folding import LETTER, UNSPACED, without_vowel_marks
-from fadewell.text.folding import fold as fold
+from fadewell.text.folding import LETTER, UNSPACED, fold, without_vowel_marks
 from fadewell.text.identifiers import identifiers
 from fadewell.text.language.catalogue import Language, script_of, stop_words
 from fadewell.text.language.guessing import languages_of

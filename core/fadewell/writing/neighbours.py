@@ -16,7 +16,7 @@ from fadewell.storage.tables.edges import Edge
 from fadewell.storage.tables.passages import Owned, Passage
 from fadewell.storage.vectors.exact import best
 from fadewell.text.digest import digest
-from fadewell.text.terms import fold
+from fadewell.text.folding import fold
 
 _NEAR = 12  # Passages. A memory's sentences and entries lie as near as it does.
 _NEAR_ENTRY = 100  # What an entry changes may be far behind the assistant's words on its topic.

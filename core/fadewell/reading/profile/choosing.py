@@ -19,8 +19,8 @@ from fadewell.records import Kind
 from fadewell.storage.columns import with_columns
 from fadewell.storage.row import Row
 from fadewell.text.chunks import chunk_spans
+from fadewell.text.folding import fold
 from fadewell.text.speakers import ASSISTANT
-from fadewell.text.terms import fold
 
 LOOK_BACK = 4  # Turns.
 

@@ -3,12 +3,20 @@
 A query is often too short to tell its language, so it is stemmed in those of the scope.
 """
 
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
+from fadewell.calls.operation import Operation
 from fadewell.storage.ledger import Tables
 from fadewell.text.digest import digest
 from fadewell.text.language.catalogue import LANGUAGES, Language
-from fadewell.text.language.guessing import is_english, is_plainly_english, languages_of
+from fadewell.text.language.guessing import (
+    is_english,
+    is_plainly_english,
+    languages_of,
+    taking_ascii_for_english,
+)
 from fadewell.text.terms import FOREIGN, foreign_words, marker, plain_terms
 
 _MOST_WORDS = 64  # From each end of a long message.
@@ -20,12 +28,19 @@ class QueryTerms(NamedTuple):
     is_english: bool
 
 
+def in_languages_of(scopes: Iterable[Operation]) -> AbstractContextManager[None]:
+    """Wraps a search. Where no scope has foreign text, ASCII needs no identifying."""
+    for op in scopes:
+        with op.read() as tables:
+            if _has_foreign_text(tables):
+                return nullcontext()
+    return taking_ascii_for_english()
+
+
 def query_terms(tables: Tables, text: str) -> QueryTerms:
     if text.isascii() and is_plainly_english(text):
         return QueryTerms(plain_terms(text), is_english=True)
     held = _languages_in(tables)
-    if text.isascii() and not held:
-        return QueryTerms(plain_terms(text), is_english=True)
     guessed = languages_of(text, expected=held)
     every = foreign_words(text, guessed, also_stemmed_as=held)
     words = [word.terms for word in every if not word.is_stop_word] or [w.terms for w in every]
@@ -36,8 +51,12 @@ def query_terms(tables: Tables, text: str) -> QueryTerms:
     return QueryTerms(terms, is_english(text, expected=held))
 
 
+def _has_foreign_text(tables: Tables) -> bool:
+    return bool(tables.scope.passages and _holders(tables, [FOREIGN], 1)[FOREIGN])
+
+
 def _languages_in(tables: Tables) -> list[Language]:
-    if not _holders(tables, [FOREIGN], 1)[FOREIGN]:
+    if not _has_foreign_text(tables):
         return []
     holders = _holders(tables, [marker(language) for language in LANGUAGES], 1)
     return [language for language in LANGUAGES if holders[marker(language)]]

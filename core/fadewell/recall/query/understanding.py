@@ -18,8 +18,9 @@ from fadewell.runtime.forking import no_fork
 from fadewell.storage.ledger import Tables
 from fadewell.text.dates import Mention, find_periods
 from fadewell.text.digest import digest
+from fadewell.text.folding import fold
 from fadewell.text.sentences import says_i_or_my
-from fadewell.text.terms import fold, terms, words
+from fadewell.text.terms import terms, words
 
 _WORD = re.compile(r"([^\W_]+)(?:['’]s\b)?")
 _ASKS_TIME = re.compile(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fadewell.storage.tables.scopes import Table
 from fadewell.text.digest import digest
-from fadewell.text.terms import fold
+from fadewell.text.folding import fold
 
 
 class Edge(NamedTuple):

@@ -12,7 +12,7 @@ from fadewell.text.dates.day_ranges import DayRange
 from fadewell.text.english import STOP_WORDS
 from fadewell.text.folding import LETTER, fold, without_vowel_marks
 from fadewell.text.language.catalogue import LANGUAGES, LATIN, Language, date_words
-from fadewell.text.language.guessing import languages_of
+from fadewell.text.language.guessing import is_plainly_english, languages_of
 
 _MEANING = re.compile(r"(?P<ahead>in )?(?P<count>\d+|\\1) (?P<unit>day|week|month|year)(?(1)| ago)")
 _NUMBER_GROUP = re.compile(r"\(\\d[^)]*\)")
@@ -52,7 +52,8 @@ def relative_days(text: str, today: date) -> list[Day]:
     One with two meanings, as Hindi "कल" is both yesterday and tomorrow, is passed over.
     """
     meanings = defaultdict(set)
-    for language in languages_of(text) or _languages_of_a_fragment(text):
+    # A day's name bears a guess out, so a weak one will do.
+    for language in languages_of(text, expected=LANGUAGES) or _languages_of_a_fragment(text):
         for day in _find(language, text, today):
             meanings[day.start, day.end].add(day.span)
     found, done = [], 0
@@ -83,7 +84,7 @@ def _find(language: Language, text: str, today: date) -> Iterator[Day]:
 def _languages_of_a_fragment(text: str) -> list[Language]:
     """In "gestern Zahnarzt", the day is itself the only sign of the language."""
     words = text.lower().split(maxsplit=_FEW_WORDS)
-    if len(words) > _FEW_WORDS or not STOP_WORDS.isdisjoint(words):
+    if len(words) > _FEW_WORDS or not STOP_WORDS.isdisjoint(words) or is_plainly_english(text):
         return []
     # A capital after the first word marks a name, as in "Kim Morgen".
     plain = [word for place, word in enumerate(text.split()) if not place or word.islower()]

@@ -12,7 +12,11 @@ class Language(NamedTuple):
     code: str  # ISO 639-1.
     script: str
     stemmer: str | None  # One of Snowball's, which a close relative may borrow.
-    accents: str = ""  # Its Latin letters beyond ASCII.
+
+    @property
+    def model_code(self) -> str:
+        """Its name in py3langid."""
+        return "no" if self.code == "nb" else self.code
 
 
 LATIN = "latin"
@@ -30,31 +34,29 @@ _SCRIPTS = {
     "han": re.compile("[\u3040-\u30ff\u3400-\u9fff]"),
 }
 
-_VIETNAMESE = "àáảãạăằắẳẵặâầấẩẫậđèéẻẽẹêềếểễệìíỉĩịòóỏõọôồốổỗộơờớởỡợùúủũụưừứửữựỳýỷỹỵ"
-
 # Within a script, the more widely written come first.
 LANGUAGES = [
-    Language("es", LATIN, "spanish", "áéíñóúü"),
-    Language("de", LATIN, "german", "äöüß"),
-    Language("fr", LATIN, "french", "àâçéèêëîïôùûœ"),
-    Language("pt", LATIN, "portuguese", "áàâãçéêíóôõú"),
-    Language("it", LATIN, "italian", "àèéìòù"),
-    Language("vi", LATIN, None, _VIETNAMESE),
+    Language("es", LATIN, "spanish"),
+    Language("de", LATIN, "german"),
+    Language("fr", LATIN, "french"),
+    Language("pt", LATIN, "portuguese"),
+    Language("it", LATIN, "italian"),
+    Language("vi", LATIN, None),
     Language("id", LATIN, "indonesian"),
-    Language("tr", LATIN, "turkish", "çğıöşü"),
-    Language("pl", LATIN, "polish", "ąćęłńóśźż"),
-    Language("nl", LATIN, "dutch", "éëï"),
-    Language("ro", LATIN, "romanian", "ăâîșțşţ"),
-    Language("sv", LATIN, "swedish", "åäö"),
-    Language("cs", LATIN, "czech", "áčďéěíňóřšťúůýž"),
-    Language("hu", LATIN, "hungarian", "áéíóöőúüű"),
-    Language("da", LATIN, "danish", "åæø"),
-    Language("nb", LATIN, "norwegian", "åæø"),
-    Language("fi", LATIN, "finnish", "äö"),
-    Language("ca", LATIN, "catalan", "àçéèíïóòúü"),
-    Language("hr", LATIN, "serbian", "čćđšž"),
-    Language("sk", LATIN, "czech", "áäčďéíĺľňóôŕšťúýž"),
-    Language("lt", LATIN, "lithuanian", "ąčęėįšųūž"),
+    Language("tr", LATIN, "turkish"),
+    Language("pl", LATIN, "polish"),
+    Language("nl", LATIN, "dutch"),
+    Language("ro", LATIN, "romanian"),
+    Language("sv", LATIN, "swedish"),
+    Language("cs", LATIN, "czech"),
+    Language("hu", LATIN, "hungarian"),
+    Language("da", LATIN, "danish"),
+    Language("nb", LATIN, "norwegian"),
+    Language("fi", LATIN, "finnish"),
+    Language("ca", LATIN, "catalan"),
+    Language("hr", LATIN, "serbian"),
+    Language("sk", LATIN, "czech"),
+    Language("lt", LATIN, "lithuanian"),
     Language("ru", "cyrillic", "russian"),
     Language("uk", "cyrillic", "russian"),
     Language("bg", "cyrillic", "russian"),
@@ -83,14 +85,12 @@ def script_of(word: str) -> str:
 
 @cache
 def stop_words(language: Language) -> frozenset[str]:
-    """An elided word, such as "l'", is given without its apostrophe."""
-    with no_fork():
-        from stop_words import get_stop_words
-        from stopwordsiso import stopwords
+    """From spaCy, since the lists of lighter libraries hold words such as "work" and "husband".
 
-    # Stopwords ISO has more languages, but its Russian list holds nouns such as "wife" and "house".
-    code = "no" if language.code == "nb" else language.code
-    listed = get_stop_words(code) if language.script == "cyrillic" else stopwords(code)
+    An elided word, such as "l'", is given without its apostrophe.
+    """
+    with no_fork():
+        listed = import_module(f"spacy.lang.{language.code}.stop_words").STOP_WORDS
     return frozenset(word.lower().rstrip("'’") for word in listed)
 
 

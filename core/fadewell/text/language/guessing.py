@@ -1,21 +1,21 @@
-"""Which languages a text is in, told by its scripts, stop words and accents.
+"""Which languages a text is in, by py3langid. Its model is slow to load, so English avoids it.
 
-A short text often fits several related languages, so all the likeliest are named.
+Foreign text gets no statements or profile entries, so a text in doubt is English.
 """
 
 import re
-import unicodedata
-from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from functools import cache
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
 
-from fadewell.text.english import LOOKALIKES, STOP_WORDS
+from fadewell.runtime.lazy import Lazy
+from fadewell.text.english import STOP_WORDS
 from fadewell.text.folding import LETTER, fold, without_vowel_marks
-from fadewell.text.language.catalogue import LANGUAGES, LATIN, Language, script_of, stop_words
+from fadewell.text.language.catalogue import LANGUAGES, LATIN, Language, script_of
 
 _SAMPLE = 2_000
-_WORD = re.compile(rf"(?<![\w.])(?:(?!\d){LETTER})++(?!\.?\w)")  # Not part of a name in code.
-_CONTRACTION = re.compile(r"['’](?:s|t|m|d|re|ve|ll)\b", re.IGNORECASE)
+_WORD = re.compile(rf"(?<![\w.])(?:(?!\d){LETTER}|['’]\b)++(?!\.?\w)")  # Not a name in code.
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u03ff\u1e00-\u1eff]+|[\u0370-\u03ff]{2,}")
 # Frequent in English, and no common word of another language.
 _ONLY_ENGLISH = re.compile(
@@ -24,11 +24,22 @@ _ONLY_ENGLISH = re.compile(
     re.IGNORECASE,
 )
 _CHARS_PER_ENGLISH_WORD = 60
-_ENOUGH = 2  # Signs of a language: its stop words, and its accents.
-_SHORT = 4  # Letters. Articles and pronouns, such as "el" and "ich", are the surest signs.
-_SURE_IN = ("es", "de", "fr", "pt", "it", "id", "nl")  # `LOOKALIKES` covers these languages.
-_LEAST_SHARE = 0.2  # Of the words, for those signs.
+_FEWEST_WORDS = 2
+_ENGLISH_WEIGHT = 30  # Another language must be this many times as likely.
+_EXPECTED_WEIGHT = 10  # For a language that the user's memories hold.
 _MOST_GUESSES = 3
+
+_ascii_is_english = ContextVar("ascii_is_english", default=False)
+
+
+@contextmanager
+def taking_ascii_for_english() -> Iterator[None]:
+    """Within this block, all ASCII text is plainly English."""
+    token = _ascii_is_english.set(True)
+    try:
+        yield
+    finally:
+        _ascii_is_english.reset(token)
 
 
 def is_english(text: str, expected: Collection[Language] = ()) -> bool:
@@ -37,91 +48,61 @@ def is_english(text: str, expected: Collection[Language] = ()) -> bool:
     foreign = 0 if sample.isascii() else len(_OTHER_SCRIPT.findall(sample))
     if foreign and foreign >= sum(word in STOP_WORDS for word in _WORD.findall(sample.lower())):
         return False
-    return all(language.script != LATIN for language in languages_of(text, expected))
+    return not _in_latin_script(sample, expected)
 
 
 def is_plainly_english(text: str) -> bool:
-    """A quick test that most English passes, with no library loaded."""
+    """A quick test that most English passes, with no model loaded."""
     sample = text[:_SAMPLE]
+    if _ascii_is_english.get() and sample.isascii():
+        return True
     found = len(_ONLY_ENGLISH.findall(sample))
     return found > 0 and found * _CHARS_PER_ENGLISH_WORD >= len(sample)
 
 
 def languages_of(text: str, expected: Collection[Language] = ()) -> list[Language]:
-    """The text's languages besides English. One sign is enough for an `expected` language."""
+    """The text's languages besides English. A short text may fit a few related ones."""
     sample = text[:_SAMPLE]
-    found: list[Language] = []
-    if not sample.isascii():
-        sample = unicodedata.normalize("NFC", without_vowel_marks(sample))
-        found += _in_other_scripts(_OTHER_SCRIPT.findall(sample), sample.lower())
-    if not is_plainly_english(sample):
-        found += _in_latin_script(sample, expected)
+    found = _in_latin_script(sample, expected)
+    words = [] if sample.isascii() else without_vowel_marks(sample).split()
+    for script in sorted({script_of(word) for word in words} - {LATIN}):
+        found += _likeliest([w for w in words if script_of(w) == script], script, expected)
     return found
 
 
-def _in_other_scripts(runs: list[str], lowered: str) -> Iterator[Language]:
-    scripts = {script_of(run) for run in runs} - {LATIN}
-    words = set(_WORD.findall(lowered)) if scripts else set()
-    for script in sorted(scripts):
-        known = [language for language in LANGUAGES if language.script == script]
-        yield from _likeliest({each: len(words & stop_words(each)) for each in known})
-
-
 def _in_latin_script(sample: str, expected: Collection[Language]) -> list[Language]:
-    written = [w for w in _WORD.findall(_CONTRACTION.sub("", sample)) if script_of(w) == LATIN]
-    if len(written) < _ENOUGH and sample.isascii():
+    if is_plainly_english(sample):
         return []
-    english = {word.lower() for word in written} & STOP_WORDS
+    words = [word for word in _WORD.findall(sample) if script_of(word) == LATIN]
+    if len(words) < _FEWEST_WORDS:
+        return []
+    # Accents may be on borrowed words, as in "I love crème brûlée", so it is tried without them.
+    has_english = any(word.lower() in STOP_WORDS for word in words)
+    if has_english and not _likeliest([fold(word) for word in words], LATIN, expected):
+        return []
     # A capital after the first word marks a name, as in "Dan" or "Los Angeles".
-    plain = (
-        w
-        for i, w in enumerate(written)
-        if w.islower() or (w.istitle() and not i) or sample.isupper()
-    )
-    others = {word.lower() for word in plain} - english
-    signs = _signs(others, english)
-    least = max(_ENOUGH, _LEAST_SHARE * len(set(written)))
+    unnamed = [w for place, w in enumerate(words) if w.islower() or (w.istitle() and not place)]
+    return _likeliest(unnamed or words, LATIN, expected)
+
+
+def _likeliest(words: list[str], script: str, expected: Collection[Language]) -> list[Language]:
+    """Those that beat English, and are at least half as likely as the best."""
+    # The spaces let the model see how the first word starts and the last one ends.
+    chances = dict(_identifier().rank(f" {' '.join(words).lower()} "))
     scores = {
-        language: score
-        for language, count in signs.items()
-        if count >= (1 if language in expected else least)
-        and (score := count + len(english & stop_words(language))) > len(english)
+        language: chances[language.model_code] * (_EXPECTED_WEIGHT if language in expected else 1)
+        for language in LANGUAGES
+        if language.script == script
     }
-    return _likeliest(scores)
+    ranked = sorted(scores, key=lambda language: -scores[language])[:_MOST_GUESSES]
+    english = _ENGLISH_WEIGHT * chances["en"] if script == LATIN else 0
+    return [each for each in ranked if scores[each] >= max(english, scores[ranked[0]] / 2)]
 
 
-def _signs(words: set[str], english: set[str]) -> dict[Language, float]:
-    """For each language, its stop words among these, and whether the accents are its own."""
-    signs: dict[Language, float] = defaultdict(float)
-    for word in words:
-        for language in _languages_by_stop_word().get(word, ()):
-            signs[language] += _weight(word, language, english)
-    accents = {letter for word in words for letter in word if not letter.isascii()}
-    fitting = Counter(language for a in accents for language in LANGUAGES if a in language.accents)
-    for language, count in fitting.items():
-        signs[language] += (1 if english else _ENOUGH) * count / max(fitting.values())
-    return signs
+@Lazy
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-
-def _weight(word: str, language: Language, english: set[str]) -> float:
-    """A sure sign is enough by itself, unless the text also has a word that only English has."""
-    if len(word) == 1 or word in LOOKALIKES:
-        return 0.5
-    is_sure = language.code in _SURE_IN and len(word) <= _SHORT and word in stop_words(language)
-    return _ENOUGH if is_sure and english <= stop_words(language) else 1
-
-
-def _likeliest(scores: dict[Language, float] | dict[Language, int]) -> list[Language]:
-    best = max(scores.values(), default=0)
-    return [language for language in LANGUAGES if scores.get(language) == best][:_MOST_GUESSES]
-
-
-@cache
-def _languages_by_stop_word() -> dict[str, set[Language]]:
-    """With accents and without, as people type both."""
-    found = defaultdict(set)
-    for language in LANGUAGES:
-        for word in stop_words(language) if language.script == LATIN else ():
-            found[word].add(language)
-            found[fold(word)].add(language)
-    return dict(found)
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages(["en", *(language.model_code for language in LANGUAGES)])
+    return identifier

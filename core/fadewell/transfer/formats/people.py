@@ -1,7 +1,7 @@
 """The people in a chat: one name for each, and which of them is the user."""
 
+from fadewell.text.folding import fold
 from fadewell.text.speakers import ME, OTHER
-from fadewell.text.terms import fold
 
 _LONGEST_NAME = 200
 
