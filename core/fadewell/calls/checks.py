@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from enum import StrEnum
@@ -165,47 +165,42 @@ def metadata(value: object, most_values: int = MAX_METADATA_VALUES) -> dict[str,
     """A copy in JSON's own types. Whatever would not come back as it went in is refused."""
     if value is not None and not isinstance(value, Mapping):
         raise InvalidInputError(f"metadata must be a dict, not {type(value).__name__}.")
-    return dict(json.loads(json.dumps(_PlainCopy(most_values).of(value or {}, 0))))
+    chars = 0
+    for count, each in enumerate(_values_in(value or {}, depth=0), start=1):
+        chars += _own_chars(each)
+        if count > most_values:
+            raise InvalidInputError(f"metadata holds over {most_values:,} values. Make it smaller.")
+        if chars > MAX_METADATA_CHARS:
+            raise InvalidInputError(
+                f"metadata holds over {MAX_METADATA_CHARS:,} characters. Make it smaller."
+            )
+    return dict(json.loads(json.dumps(value or {}, default=dict)))
 
 
-class _PlainCopy:
-    """Copies metadata into JSON's types, and stops as soon as it proves too large."""
-
-    def __init__(self, most_values: int) -> None:
-        self._most_values = most_values
-        self._values = self._chars = 0
-
-    def of(self, value: object, depth: int) -> Any:
-        self._count(value, depth)
-        if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
-            return {self._key(key): self.of(inner, depth + 1) for key, inner in value.items()}
-        if isinstance(value, list | tuple):
-            return [self.of(inner, depth + 1) for inner in value]
-        if isinstance(value, str | None) or _is_finite(value):
-            return value
+def _values_in(value: object, depth: int) -> Iterator[object]:
+    """A value and all within it, one at a time, so that a huge one is refused early."""
+    if depth > MAX_METADATA_DEPTH:
         raise InvalidInputError(
-            "metadata takes strings, finite numbers, booleans, None, lists and dicts with string "
-            f"keys. Convert this {type(value).__name__} first."
+            f"metadata is nested deeper than {MAX_METADATA_DEPTH} levels. Make it smaller."
         )
+    yield value
+    if isinstance(value, Mapping | list | tuple):
+        for inner in value.values() if isinstance(value, Mapping) else value:
+            yield from _values_in(inner, depth + 1)
 
-    def _key(self, key: str) -> str:
-        if len(key) > MAX_KEY_CHARS:
+
+def _own_chars(value: object) -> int:
+    """The length of a string, or of a dict's keys. What JSON cannot hold is refused."""
+    if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+        if any(len(key) > MAX_KEY_CHARS for key in value):
             raise InvalidInputError(f"A metadata key is over {MAX_KEY_CHARS:,} characters.")
-        self._chars += len(key)
-        return key
-
-    def _count(self, value: object, depth: int) -> None:
-        self._values += 1
-        self._chars += len(value) if isinstance(value, str) else 0
-        if depth > MAX_METADATA_DEPTH:
-            problem = f"is nested deeper than {MAX_METADATA_DEPTH} levels"
-        elif self._values > self._most_values:
-            problem = f"holds over {self._most_values:,} values"
-        elif self._chars > MAX_METADATA_CHARS:
-            problem = f"holds over {MAX_METADATA_CHARS:,} characters"
-        else:
-            return
-        raise InvalidInputError(f"metadata {problem}. Make it smaller.")
+        return sum(map(len, value))
+    if isinstance(value, str | list | tuple | None) or _is_finite(value):
+        return len(value) if isinstance(value, str) else 0
+    raise InvalidInputError(
+        "metadata takes strings, finite numbers, booleans, None, lists and dicts with string "
+        f"keys. Convert this {type(value).__name__} first."
+    )
 
 
 def _is_finite(value: object) -> bool:

@@ -50,11 +50,11 @@ class Filter:
 
 def condition(wanted: Filter, scope: int) -> Sql:
     """A condition on `memories m`."""
-    parts = [*_of_sort(wanted), *_conditions(wanted, scope)]
+    parts = [*_by_type_speaker_and_topic(wanted), *_conditions(wanted, scope)]
     return " AND ".join(sql for sql, _ in parts), [v for _, values in parts for v in values]
 
 
-def _of_sort(wanted: Filter) -> Iterator[Sql]:
+def _by_type_speaker_and_topic(wanted: Filter) -> Iterator[Sql]:
     if wanted.types:
         yield "m.type IN ?", [list(wanted.types)]
     else:  # An entry's source stands for it, unless it has words of its own.

@@ -5,7 +5,7 @@ import re
 from fadewell.fading.condense.clipping import clip
 from fadewell.fading.condense.extractive import ESSENCE_CHARS, SUMMARY_CHARS, Condensed, condense
 from fadewell.fading.condense.faithfulness import find_fault
-from fadewell.fading.condense.passages import passages
+from fadewell.fading.condense.sentence_groups import sentence_groups
 from fadewell.models.llm.replies import Messages, Reply, Unusable, as_data
 
 _INSTRUCTIONS = """\
@@ -44,7 +44,7 @@ def condensed_from(reply: Reply, original: str) -> Condensed:
     """The summary and its opening sentence, which is the essence, if both are faithful."""
     summary = " ".join(_LABEL.sub("", reply.text).split())
     if not (fault := _fault_of_form(summary, original, is_cut_off=reply.is_cut_off)):
-        essence = condense(" ".join(passages(summary)[0]), ()).essence
+        essence = condense(" ".join(sentence_groups(summary)[0]), ()).essence
         if not (fault := find_fault(summary, original) or find_fault(essence, original)):
             return Condensed(summary, essence)
     raise Unusable(f"the model's reply {fault}")

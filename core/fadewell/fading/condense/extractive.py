@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from fadewell.fading.condense.clipping import CUT, clip
-from fadewell.fading.condense.passages import Passage, passages
+from fadewell.fading.condense.sentence_groups import SentenceGroup, sentence_groups
 from fadewell.text.terms import plain_terms, terms
 
 ESSENCE_CHARS = 150
@@ -35,7 +35,7 @@ class Condensed(NamedTuple):
 
 def condense(text: str, entities: Sequence[str]) -> Condensed:
     """Keep the sentences that are richest in entities and nearest the start."""
-    found = passages(text)
+    found = sentence_groups(text)
     entity_terms = frozenset(terms(" ".join(set(entities))))
     scores = {
         index: _score(" ".join(passage), index, entity_terms) for index, passage in enumerate(found)
@@ -52,7 +52,7 @@ def shorten(text: str, query_terms: Sequence[str]) -> Condensed:
 def focus(text: str, query_terms: Collection[str]) -> Condensed | None:
     """Keep the sentences that bear on a query, or give None if none does."""
     wanted = frozenset(query_terms)
-    found = passages(text) if wanted else []
+    found = sentence_groups(text) if wanted else []
     matches = [wanted.intersection(terms(" ".join(passage))) for passage in found]
     spread = Counter(term for matched in matches for term in matched)
     if not spread:
@@ -90,7 +90,7 @@ def _score(passage: str, position: int, entity_terms: frozenset[str]) -> float:
 
 
 def _assemble(
-    text: str, found: list[Passage], scores: dict[int, float], cut: Callable[[str, int], str]
+    text: str, found: list[SentenceGroup], scores: dict[int, float], cut: Callable[[str, int], str]
 ) -> Condensed:
     """Build both forms from the scored passages, shortening a long one with `cut`."""
     if len(text) <= ESSENCE_CHARS and sum(map(len, found)) <= 1:
@@ -115,7 +115,7 @@ def in_order(kept: dict[int, str]) -> str:
     return kept[first] + "".join((" " if i - 1 in kept else _GAP) + kept[i] for i in rest)
 
 
-def _as_one_sentence(passage: Passage) -> str:
+def _as_one_sentence(passage: SentenceGroup) -> str:
     *opening, last = passage
     return "; ".join([*map(_without_stop, opening), last])
 

@@ -6,7 +6,7 @@ They compare words, so they refuse some fair paraphrases. That only costs a fall
 import re
 
 from fadewell.fading.condense.negation import negates
-from fadewell.fading.condense.passages import passages
+from fadewell.fading.condense.sentence_groups import sentence_groups
 from fadewell.text.sentences import split_sentences
 from fadewell.text.terms import plain_terms, stem, terms, words
 
@@ -80,4 +80,4 @@ def _flips_negation(rewording: str, original: str) -> bool:
 
 
 def _claims(text: str) -> list[tuple[set[str], bool]]:
-    return [(set(terms(claim)), negates(claim)) for claim in map(" ".join, passages(text))]
+    return [(set(terms(claim)), negates(claim)) for claim in map(" ".join, sentence_groups(text))]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from fadewell.fading.condense.extractive import telling_terms
 from fadewell.fading.traces import Fading
 from fadewell.recall.query.understanding import Query
-from fadewell.records import Level
+from fadewell.records import Level, MemoryType
 from fadewell.runtime.clock import DAY
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
@@ -29,7 +29,7 @@ _MOST_COUNTED_TERMS = 10
 def recap(tables: Tables, fading: Fading, query: Query, wanted: Filter) -> list[Row]:
     """The turns for "where were we?" or "what did we do on Monday?", the most telling first."""
     if not query.periods:
-        rows = tables.memories.latest_turns(wanted, _LATEST_TURNS)
+        rows = tables.memories.latest(MemoryType.TURN, wanted, _LATEST_TURNS)
         in_prompt = {query.text, *(turn.text for turn in query.recent)}
         earlier = conversations([row for row in rows if row.text not in in_prompt])
         digests = (digest(turns, fading, end_first=True) for turns in earlier)
@@ -37,7 +37,8 @@ def recap(tables: Tables, fading: Fading, query: Query, wanted: Filter) -> list[
     starts, ends = zip(*query.periods, strict=True)
     since = max(min(starts), wanted.since or 0)
     until = min(max(ends) - 1, wanted.until or max(ends))
-    rows = tables.memories.latest_turns(replace(wanted, since=since, until=until), _TURNS_OF_PERIOD)
+    wanted = replace(wanted, since=since, until=until)
+    rows = tables.memories.latest(MemoryType.TURN, wanted, _TURNS_OF_PERIOD)
     found = [digest(turns, fading) for turns in conversations(rows)]
     # Each conversation gets its topic in before any gets more.
     return [turns[n] for n in range(max(TURNS_AT.values())) for turns in found if n < len(turns)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from fadewell.fading.condense.extractive import SUMMARY_CHARS, clip_around, in_order
-from fadewell.fading.condense.passages import passages
+from fadewell.fading.condense.sentence_groups import sentence_groups
 from fadewell.recall import tuning
 from fadewell.recall.search.ranked import Ranked
 from fadewell.text.speakers import ASSISTANT
@@ -69,10 +69,10 @@ class Excerpts:
 def _sentences_near_match(hit: Ranked) -> list[str]:
     text = hit.row.text
     if len(text) <= _READ_WHOLE_CHARS and hit.row.speaker.id != ASSISTANT:
-        return [" ".join(group) for group in passages(text)]
+        return [" ".join(group) for group in sentence_groups(text)]
     best = max(hit.pieces, key=lambda piece: piece.merit)
     start, stop = hit.span if hit.span[0] <= best.start < hit.span[1] else (best.start, best.stop)
-    groups = passages(text[start : stop + _LOOK_AHEAD_CHARS])
+    groups = sentence_groups(text[start : stop + _LOOK_AHEAD_CHARS])
     length = len("".join(text[start:stop].split()))
     found = []
     for group in groups:

@@ -17,7 +17,7 @@ from fadewell.recall.context.relevance import relevant_hits
 from fadewell.recall.plan import NO_MESSAGE, Plan
 from fadewell.recall.query.understanding import Query, understand
 from fadewell.recall.search.ranked import Ranked
-from fadewell.records import Level, Turn
+from fadewell.records import Level, MemoryType, Turn
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
@@ -91,7 +91,7 @@ def _recalled(
     if op.shared_from and query.plan.recall in ("latest_facts", "digest"):
         return []  # These ask about the user, and the user's own conversations.
     if query.plan.recall == "latest_facts":
-        facts = tables.memories.latest_facts(request.wanted, count)
+        facts = tables.memories.latest(MemoryType.FACT, request.wanted, count)
         return [_candidate(row, fading, 1.0) for row in facts]
     hits = relevant_hits(op, tables, fading, query, request.wanted, count)
     found = [_from_hit(hit, fading, query) for hit in hits if hit.score >= request.min_score]

@@ -16,27 +16,20 @@ def expand(tables: Tables, matches: dict[int, float]) -> Reach:
 
     Only the edges near the matches are read, so the graph's size does not matter.
     """
-    import networkx as nx
-
-    if not (starts := [memory for memory, flow in matches.items() if flow > LEAST_FLOW]):
-        return {}
-    weakest = LEAST_FLOW / max(matches.values())
-    edges = tables.edges.within_two_steps(starts, weakest, 2 * _FRONTIER, _MOST_ARRIVING_EDGES)
-    graph = nx.Graph()
-    graph.add_nodes_from(starts)
-    graph.add_weighted_edges_from(
-        (edge.source, edge.target, edge.weight) for edge in sorted(edges, key=lambda e: e.weight)
-    )
     reach: Reach = {}
     frontier = matches
     visited: set[int] = set()
     for _ in range(_DEPTH):
         frontier = {memory: flow for memory, flow in frontier.items() if flow > LEAST_FLOW}
+        if not frontier:
+            break
         visited |= frontier.keys()
-        for start, flow in frontier.items():
-            for _, end, weight in graph.edges(start, "weight"):
-                if flow * weight > max(LEAST_FLOW, reach.get(end, 0), matches.get(end, 0)):
-                    reach[end] = flow * weight
+        weakest = LEAST_FLOW / max(frontier.values())
+        for edge in tables.edges.around(list(frontier), _MOST_ARRIVING_EDGES, weakest):
+            for start, end in ((edge.source, edge.target), (edge.target, edge.source)):
+                flow = frontier.get(start, 0) * edge.weight
+                if flow > max(LEAST_FLOW, reach.get(end, 0), matches.get(end, 0)):
+                    reach[end] = flow
         fresh = _strongest({m: flow for m, flow in reach.items() if m not in visited}, _FRONTIER)
         frontier = {memory: flow * SECOND_STEP for memory, flow in fresh.items()}
     return _strongest(reach, _MOST_REACHED)

@@ -9,8 +9,5 @@ def find_fit(db: Connection, name: str, signature: int) -> bytes | None:
 
 
 def keep_fit(db: Connection, name: str, signature: int, fit: bytes) -> None:
-    db.run(
-        "INSERT INTO classifiers VALUES (?, ?, ?) ON CONFLICT (name) "
-        "DO UPDATE SET signature = excluded.signature, fit = excluded.fit",
-        *(name, signature, fit),
-    )
+    replace = "ON CONFLICT (name) DO UPDATE SET signature = excluded.signature, fit = excluded.fit"
+    db.run(f"INSERT INTO classifiers VALUES (?, ?, ?) {replace}", name, signature, fit)

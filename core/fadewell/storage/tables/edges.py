@@ -32,38 +32,13 @@ class Edges(Table):
         self._db.run("DELETE FROM edges WHERE source = ? AND kind = ?", old, kind)
         self.changed.update((old, new))
 
-    def around(self, memories: list[int], limit: int) -> list[Edge]:
+    def around(self, memories: list[int], limit: int, heavier_than: float = -1.0) -> list[Edge]:
         """Edges that leave these memories, and up to `limit` that arrive at them."""
-        columns = "SELECT source, target, kind, weight FROM edges"
-        rows = self._db.run(
-            f"{columns} WHERE source IN ? UNION ALL "
-            f"SELECT * FROM ({columns} WHERE target IN ? LIMIT ?) AS arriving",
-            *(memories, memories, limit),
+        edges = "SELECT source, target, kind, weight FROM edges WHERE weight > ? AND"
+        sql = (
+            f"{edges} source IN ? UNION ALL SELECT * FROM ({edges} target IN ? LIMIT ?) AS arriving"
         )
-        return list(map(Edge._make, rows))
-
-    def within_two_steps(
-        self, memories: list[int], least_weight: float, followed: int, limit: int
-    ) -> list[Edge]:
-        """The edges around these memories, and around their `followed` closest neighbours.
-
-        At each step, up to `limit` arriving edges are read. Edges that weigh too little are not.
-        """
-        columns = "SELECT source, target, kind, weight"
-        around = (
-            f"{columns}, target AS other FROM edges WHERE source {{0}} AND weight > ? UNION ALL "
-            f"SELECT * FROM ({columns}, source FROM edges WHERE target {{0}} AND weight > ? "
-            "LIMIT ?) AS arriving"
-        )
-        rows = self._db.run(
-            f"{columns} FROM (WITH near AS ({around.format('IN ?')}), "
-            "closest AS (SELECT other FROM near WHERE NOT other IN ? "
-            "GROUP BY other ORDER BY max(weight) DESC, other LIMIT ?) "
-            f"SELECT * FROM near UNION ALL {around.format('IN (SELECT other FROM closest)')}"
-            ") AS found",
-            *(memories, least_weight, memories, least_weight, limit),
-            *(memories, followed, least_weight, least_weight, limit),
-        )
+        rows = self._db.run(sql, heavier_than, memories, heavier_than, memories, limit)
         return list(map(Edge._make, rows))
 
     def mention(self, memory: int, names: Iterable[str]) -> None:
@@ -79,11 +54,8 @@ class Edges(Table):
 
     def mentioning(self, name: str, limit: int) -> list[int]:
         """The newest memories that mention an entity."""
-        rows = self._db.run(
-            "SELECT memory FROM mentions WHERE entity = ? ORDER BY memory DESC LIMIT ?",
-            *(self._entity(name), limit),
-        )
-        return [memory for (memory,) in rows]
+        sql = "SELECT memory FROM mentions WHERE entity = ? ORDER BY memory DESC LIMIT ?"
+        return [memory for (memory,) in self._db.run(sql, self._entity(name), limit)]
 
     def mentions(self, memories: list[int]) -> list[tuple[int, str]]:
         return self._db.run(

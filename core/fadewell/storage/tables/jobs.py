@@ -1,4 +1,4 @@
-"""The queue's rows. `fadewell/queue.py` works them off."""
+"""The queue's rows. `upkeep/queue.py` works them off."""
 
 import time
 from collections.abc import Sequence
@@ -27,7 +27,8 @@ class Job(NamedTuple):
 
 
 _COLUMNS = ", ".join(Job._fields)
-_ASK_AGAIN = (
+_ADD = (
+    "INSERT INTO jobs (scope, task, subject, asked_at, due_at) VALUES (?, ?, ?, ?, ?) "
     "ON CONFLICT (scope, task, subject) "
     "DO UPDATE SET revision = jobs.revision + 1, asked_at = excluded.asked_at"
 )
@@ -55,12 +56,11 @@ class Jobs(Table):
 
     def add_rereads(self, reader_version: int) -> None:
         """A job for each memory that an older reader read, the earliest first."""
-        self._db.run(
+        sql = (
             "INSERT INTO jobs (scope, task, subject) SELECT scope, ?, id FROM memories "
-            "WHERE scope = ? AND reader_version BETWEEN 1 AND ? ORDER BY seq "
-            "ON CONFLICT DO NOTHING",
-            *(REREAD, self._scope, reader_version - 1),
+            "WHERE scope = ? AND reader_version BETWEEN 1 AND ? ORDER BY seq ON CONFLICT DO NOTHING"
         )
+        self._db.run(sql, REREAD, self._scope, reader_version - 1)
         self.added_to.add(self._scope)
 
     def of(self, task: str) -> list[Job]:
@@ -68,19 +68,16 @@ class Jobs(Table):
 
     def count(self) -> tuple[int, int]:
         """How many jobs there are, and how many of them failed when last tried."""
-        [(queued, failing)] = self._db.run(
-            "SELECT count(*), count(error) FROM jobs WHERE scope = ? AND scope != ?",
-            *(self._scope, WHOLE_STORE),
-        )
+        sql = "SELECT count(*), count(error) FROM jobs WHERE scope = ? AND scope != ?"
+        [(queued, failing)] = self._db.run(sql, self._scope, WHOLE_STORE)
         return queued, failing
 
     def lease(self, jobs: Sequence[Job], seconds: float, *, even_if_leased: bool) -> list[Job]:
         """Keep other workers off those of these jobs that are still there, and return them."""
-        now = time.time()
+        now, seqs = time.time(), [job.seq for job in jobs]
+        sql = "UPDATE jobs SET leased_until = ? WHERE seq IN ? AND (leased_until <= ? OR 1 = ?)"
         rows = self._db.run(
-            "UPDATE jobs SET leased_until = ? WHERE seq IN ? AND (leased_until <= ? OR 1 = ?) "
-            f"RETURNING {_COLUMNS}",
-            *(now + seconds, [job.seq for job in jobs], now, int(even_if_leased)),
+            f"{sql} RETURNING {_COLUMNS}", now + seconds, seqs, now, int(even_if_leased)
         )
         return sorted(map(Job._make, rows))
 
@@ -95,17 +92,12 @@ class Jobs(Table):
 
     def release(self, jobs: Sequence[Job]) -> None:
         """After a try that went well, hand back whichever of these jobs are still there."""
-        self._db.run(
-            "UPDATE jobs SET leased_until = 0, failures = 0, error = NULL WHERE seq IN ?",
-            [job.seq for job in jobs],
-        )
+        sql = "UPDATE jobs SET leased_until = 0, failures = 0, error = NULL WHERE seq IN ?"
+        self._db.run(sql, [job.seq for job in jobs])
 
     def fail(self, job: Job, error: str, pause: float, *, counts: bool = True) -> None:
-        self._db.run(
-            "UPDATE jobs SET leased_until = 0, failures = failures + ?, error = ?, due_at = ? "
-            "WHERE seq = ?",
-            *(int(counts), error, time.time() + pause, job.seq),
-        )
+        sql = "UPDATE jobs SET leased_until = 0, failures = failures + ?, error = ?, due_at = ?"
+        self._db.run(f"{sql} WHERE seq = ?", int(counts), error, time.time() + pause, job.seq)
 
     def drop(self, memory_ids: list[str]) -> None:
         """Cancel all work on these memories."""
@@ -113,11 +105,7 @@ class Jobs(Table):
 
     def _add(self, scope: int, task: str, subject: str, at: float, delay: float) -> None:
         due_at = time.time() + delay if delay else 0
-        self._db.run(
-            "INSERT INTO jobs (scope, task, subject, asked_at, due_at) VALUES (?, ?, ?, ?, ?) "
-            + _ASK_AGAIN,
-            *(scope, task, subject, float(at), float(due_at)),
-        )
+        self._db.run(_ADD, scope, task, subject, float(at), float(due_at))
         self.added_to.add(scope)
 
 

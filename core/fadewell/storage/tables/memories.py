@@ -47,10 +47,8 @@ class Memories(Table):
         old = columns_of(row)
         columns = ", ".join(f"{name} = ?" for name in values)
         where = " AND ".join(f"{name} = ?" for name in ("seq", *if_same))
-        self._db.run(
-            f"UPDATE memories SET {columns} WHERE {where}",
-            *(*encode_cells(values), row.seq, *(old[name] for name in if_same)),
-        )
+        cells = [*encode_cells(values), row.seq, *(old[name] for name in if_same)]
+        self._db.run(f"UPDATE memories SET {columns} WHERE {where}", *cells)
         changed = with_columns(row, **values)
         if any(old[name] != values[name] for name in values.keys() - _NOT_IN_GRAPH):
             self.changed.add(row.seq)
@@ -133,44 +131,23 @@ class Memories(Table):
         )
 
     def pinned(self, wanted: Filter, limit: int) -> list[Row]:
-        sql, values = condition(wanted, self._scope)
-        return self._select(
-            f"scope = ? AND pinned = 1 AND state = 'active' AND {sql} ORDER BY seq DESC LIMIT ?",
-            *(*values, limit),
-        )
+        return self._first(wanted, "pinned = 1 AND state = 'active'", "seq DESC", limit)
 
     def current_facts(self, min_priority: int, limit: int) -> list[Row]:
         """The newest first."""
-        return self._select(
-            f"scope = ? AND type IN ('fact', 'extracted') AND {_IN_USE} AND reason IS NULL "
-            "AND priority >= ? ORDER BY seq DESC LIMIT ?",
-            *(min_priority, limit),
-        )
+        facts = f"scope = ? AND type IN ('fact', 'extracted') AND {_IN_USE} AND reason IS NULL"
+        where = f"{facts} AND priority >= ? ORDER BY seq DESC LIMIT ?"
+        return self._select(where, min_priority, limit)
 
     def likely_strongest(self, wanted: Filter, limit: int) -> list[Row]:
         """The last used and the longest lasting: the strongest are among these."""
-        sql, values = condition(wanted, self._scope)
-        active = f"scope = ? AND state = 'active' AND {sql}"
-        recent = self._select(f"{active} ORDER BY reinforced_at DESC LIMIT ?", *values, limit)
-        lasting = self._select(
-            f"{active} AND (fades = 0 OR priority > 5) "
-            "ORDER BY priority DESC, reinforced_at DESC LIMIT ?",
-            *(*values, limit),
-        )
+        recent = self._first(wanted, "state = 'active'", "reinforced_at DESC", limit)
+        lasts = "state = 'active' AND (fades = 0 OR priority > 5)"
+        lasting = self._first(wanted, lasts, "priority DESC, reinforced_at DESC", limit)
         return list({row.seq: row for row in recent + lasting}.values())
 
-    def latest_turns(self, wanted: Filter, limit: int) -> list[Row]:
-        return self._latest(MemoryType.TURN, wanted, limit)
-
-    def latest_facts(self, wanted: Filter, limit: int) -> list[Row]:
-        return self._latest(MemoryType.FACT, wanted, limit)
-
-    def _latest(self, type: MemoryType, wanted: Filter, limit: int) -> list[Row]:
-        sql, values = condition(wanted, self._scope)
-        return self._select(
-            f"scope = ? AND type = ? AND {_IN_USE} AND {sql} ORDER BY at DESC, seq DESC LIMIT ?",
-            *(str(type), *values, limit),
-        )
+    def latest(self, type: MemoryType, wanted: Filter, limit: int) -> list[Row]:
+        return self._first(wanted, f"type = '{type}' AND {_IN_USE}", "at DESC, seq DESC", limit)
 
     def listed(
         self, wanted: Filter, state: str | None, newest_first: bool, limit: int | None, offset: int
@@ -180,11 +157,10 @@ class Memories(Table):
         states = [state] if state else ["active", "dormant"]
         if wanted.as_of is not None and not state:
             states.append("superseded")
-        return self._select(
-            f"scope = ? AND {sql} AND state || '' IN ? "
-            f"ORDER BY seq {'DESC' if newest_first else 'ASC'} LIMIT ? OFFSET ?",
-            *(*values, states, _ALL if limit is None else limit, offset),
-        )
+        where = f"scope = ? AND {sql} AND state || '' IN ?"
+        order = f"ORDER BY seq {'DESC' if newest_first else 'ASC'} LIMIT ? OFFSET ?"
+        limit = _ALL if limit is None else limit
+        return self._select(f"{where} {order}", *values, states, limit, offset)
 
     def page(self, after: int, limit: int) -> list[Row]:
         """Rows of every state and sort, in the order that they were stored."""
@@ -200,16 +176,10 @@ class Memories(Table):
         self.changed.update(seqs)
 
     def count(self, state: str) -> int:
-        sql = "SELECT count(*) FROM memories WHERE scope = ? AND state = ? AND type != 'profile'"
-        count: int = self._db.run(sql, self._scope, state)[0][0]
-        return count
+        return self._count("memories", "state = ? AND type != 'profile'", state)
 
     def count_read_before(self, reader_version: int) -> int:
-        count: int = self._db.run(
-            "SELECT count(*) FROM memories WHERE scope = ? AND reader_version BETWEEN 1 AND ?",
-            *(self._scope, reader_version - 1),
-        )[0][0]
-        return count
+        return self._count("memories", "reader_version BETWEEN 1 AND ?", reader_version - 1)
 
     def traces(self, state: str) -> dict[int, Trace]:
         return self._traces("state = ? AND type != 'profile'", state)
@@ -218,11 +188,14 @@ class Memories(Table):
         sql = f"SELECT seq, {_ON_CURVE} FROM memories WHERE scope = ? AND {where}"
         return {seq: Trace(*cells) for seq, *cells in self._db.run(sql, self._scope, *values)}
 
+    def _first(self, wanted: Filter, where: str, order: str, limit: int) -> list[Row]:
+        sql, values = condition(wanted, self._scope)
+        where = f"scope = ? AND {where} AND {sql} ORDER BY {order} LIMIT ?"
+        return self._select(where, *values, limit)
+
     def _select(self, where: str, *values: Any) -> list[Row]:
-        rows = self._db.run(
-            f"SELECT {_COLUMNS} FROM memories m WHERE {where}", self._scope, *values
-        )
-        return self._decoded(rows)
+        sql = f"SELECT {_COLUMNS} FROM memories m WHERE {where}"
+        return self._decoded(self._db.run(sql, self._scope, *values))
 
     def _decoded(self, rows: Iterable[Sequence[Any]]) -> list[Row]:
         decoded = map(decode_row, rows)

@@ -45,6 +45,10 @@ class Owned(NamedTuple):
     stop: int
 
 
+_INSERT = (
+    f"INSERT INTO passages (scope, memory, {', '.join(Passage._fields)}) "
+    f"VALUES (?, ?, {', '.join('?' * len(Passage._fields))}) RETURNING seq"
+)
 _FEATURES = np.dtype(
     [
         ("seq", "i8"),
@@ -99,12 +103,9 @@ class Passages(Table):
 
     def insert(self, memory: int, passages: Sequence[Passage]) -> None:
         for passage in passages:
-            [(seq,)] = self._db.run(
-                f"INSERT INTO passages (scope, memory, {', '.join(Passage._fields)}) "
-                f"VALUES (?, ?, {', '.join('?' * len(passage))}) RETURNING seq",
-                *(self._scope, memory, *passage[:-2]),
-                *(np.array(passage.terms, "<i8").tobytes(), passage.vector),
-            )
+            packed = np.array(passage.terms, "<i8").tobytes()
+            cells = (self._scope, memory, *passage[:-2], packed, passage.vector)
+            [(seq,)] = self._db.run(_INSERT, *cells)
             self._db.add_keywords(seq, self._tokens(passage.terms))
         terms = sum(len(passage.terms) for passage in passages)
         self._counters.add(passages=len(passages), backlog=len(passages), terms=terms)
@@ -161,30 +162,28 @@ class Passages(Table):
 
     def said_between(self, start: float, end: float, limit: int) -> tuple[Seqs, Vectors]:
         """The vectors of the first chunks that people said or noted in a period."""
-        return self._vectors(
+        sql = (
             "SELECT p.seq, p.vector FROM memories m CROSS JOIN passages p WHERE p.memory = m.seq "
             f"AND m.scope = ? AND m.at >= ? AND m.at <= ? AND m.speaker_id != {ASSISTANT} "
-            "AND p.is_sentence = 0 ORDER BY m.at LIMIT ?",
-            *(self._scope, start, end, limit),
+            "AND p.is_sentence = 0 ORDER BY m.at LIMIT ?"
         )
+        return self._vectors(sql, self._scope, start, end, limit)
 
     def matching(self, wanted: Filter, limit: int) -> list[int]:
         sql, values = condition(wanted, self._scope)
         led_by_filter = wanted.thread is not None or wanted.tags or wanted.metadata
-        rows = self._db.run(
+        sql = (
             "SELECT p.seq FROM memories m CROSS JOIN passages p WHERE p.memory = m.seq "
-            f"AND {'+' if led_by_filter else ''}m.scope = ? AND {sql} LIMIT ?",
-            *(self._scope, *values, limit),
+            f"AND {'+' if led_by_filter else ''}m.scope = ? AND {sql} LIMIT ?"
         )
-        return [seq for (seq,) in rows]
+        return [seq for (seq,) in self._db.run(sql, self._scope, *values, limit)]
 
     def terms_between(self, first_number: int, last_number: int) -> set[int]:
-        rows = self._db.run(
-            "SELECT p.terms FROM memories m CROSS JOIN passages p "
-            f"WHERE p.memory = m.seq AND p.start < {_OPENING_CHARS} "
-            "AND m.turn_number BETWEEN ? AND ?",
-            *(first_number, last_number),
+        sql = (
+            "SELECT p.terms FROM memories m CROSS JOIN passages p WHERE p.memory = m.seq "
+            f"AND p.start < {_OPENING_CHARS} AND m.turn_number BETWEEN ? AND ?"
         )
+        rows = self._db.run(sql, first_number, last_number)
         return set(_unpack(b"".join(terms for (terms,) in rows)).tolist())
 
     def vectors(self, seqs: list[int]) -> tuple[Seqs, Vectors]:
@@ -219,18 +218,13 @@ class Passages(Table):
         }
 
     def vectors_after(self, seq: int, limit: int) -> tuple[Seqs, Vectors]:
-        return self._vectors(
-            "SELECT seq, vector FROM passages WHERE scope = ? AND seq > ? ORDER BY seq LIMIT ?",
-            *(self._scope, seq, limit),
-        )
+        sql = "SELECT seq, vector FROM passages WHERE scope = ? AND seq > ? ORDER BY seq LIMIT ?"
+        return self._vectors(sql, self._scope, seq, limit)
 
     def nearest(self, vector: Vectors, count: int) -> tuple[Seqs, Vectors]:
         """pgvector's exact search, within the scope. Only PostgreSQL understands it."""
-        rows = self._db.run(
-            "SELECT seq, vector <#> ? AS distance FROM passages WHERE scope = ? "
-            "ORDER BY distance LIMIT ?",
-            *(vector, self._scope, count),
-        )
+        sql = "SELECT seq, vector <#> ? AS distance FROM passages WHERE scope = ?"
+        rows = self._db.run(f"{sql} ORDER BY distance LIMIT ?", vector, self._scope, count)
         return np.array([r[0] for r in rows], np.int64), np.array([-r[1] for r in rows], np.float32)
 
     def owners(self, seqs: list[int]) -> dict[int, Owned]:
@@ -244,17 +238,11 @@ class Passages(Table):
         return {seq: Owned(*cells) for seq, *cells in rows}
 
     def count(self, after: int, through: int) -> int:
-        count: int = self._db.run(
-            "SELECT count(*) FROM passages WHERE scope = ? AND seq > ? AND seq <= ?",
-            *(self._scope, after, through),
-        )[0][0]
-        return count
+        return self._count("passages", "seq > ? AND seq <= ?", after, through)
 
     def removals(self, limit: int) -> list[int]:
-        rows = self._db.run(
-            "SELECT passage FROM removals WHERE scope = ? LIMIT ?", self._scope, limit
-        )
-        return [seq for (seq,) in rows]
+        sql = "SELECT passage FROM removals WHERE scope = ? LIMIT ?"
+        return [seq for (seq,) in self._db.run(sql, self._scope, limit)]
 
     def clear_removals(self, seqs: list[int]) -> None:
         self._db.run("DELETE FROM removals WHERE scope = ? AND passage IN ?", self._scope, seqs)
@@ -277,13 +265,13 @@ class Passages(Table):
         sql, values = condition(wanted, self._scope)
         if wanted.as_of is None and wanted.state is None:
             sql += " AND (m.state != 'superseded' OR m.reason != 'edited')"
-        rows = self._db.run(
+        sql = (
             "SELECT p.seq, m.seq, coalesce(m.turn_number, -1), m.speaker_id, m.at, p.asks, "
             "p.tells_time, p.has_names, p.new_terms, p.about_from, p.about_to, p.is_sentence, "
             f"p.is_personal, m.is_user, p.start, p.stop, p.terms, p.vector FROM {tables} "
-            f"WHERE p.memory = m.seq AND {where} AND +m.scope = ? AND {sql}",
-            *(*lists, self._scope, *values),
+            f"WHERE p.memory = m.seq AND {where} AND +m.scope = ? AND {sql}"
         )
+        rows = self._db.run(sql, *lists, self._scope, *values)
         return PassageBatch(
             features=np.array([(*r[:-2], _wording(r)) for r in rows], _FEATURES),
             vectors=self._matrix([row[-1] for row in rows]),

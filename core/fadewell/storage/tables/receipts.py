@@ -5,10 +5,8 @@ from fadewell.storage.tables.scopes import Table
 
 class Receipts(Table):
     def add(self, receipt: int, memory_id: str) -> None:
-        self._db.run(
-            "INSERT INTO receipts VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-            *(self._scope, receipt, memory_id),
-        )
+        sql = "INSERT INTO receipts VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+        self._db.run(sql, self._scope, receipt, memory_id)
 
     def find(self, receipt: int) -> str | None:
         """The id under which the note was stored."""
@@ -16,8 +14,5 @@ class Receipts(Table):
         return next((memory for (memory,) in self._db.run(sql, self._scope, receipt)), None)
 
     def page(self, after: int, limit: int) -> list[tuple[int, str]]:
-        return self._db.run(
-            "SELECT digest, memory FROM receipts WHERE scope = ? AND digest > ? "
-            "ORDER BY digest LIMIT ?",
-            *(self._scope, after, limit),
-        )
+        sql = "SELECT digest, memory FROM receipts WHERE scope = ? AND digest > ?"
+        return self._db.run(f"{sql} ORDER BY digest LIMIT ?", self._scope, after, limit)

@@ -67,13 +67,14 @@ def read_store(db: Connection) -> Store:
 
 
 def read_scope(db: Connection, user_id: str, namespace: str) -> Scope:
-    [(*row, erasures)] = db.run(
+    sql = (
         f"SELECT {_STORE}, {_SCOPE}, {_AWAITED}, {_ERASURES} "
-        "FROM store LEFT JOIN scopes ON user_id = ? AND namespace = ?",
-        *(digest(user_id) % _USER_GROUPS, user_id, namespace),
+        "FROM store LEFT JOIN scopes ON user_id = ? AND namespace = ?"
     )
-    store, rest = Store(*row[: len(Store._fields)]), row[len(Store._fields) :]
-    return Scope(store, user_id, namespace, *(rest if rest[0] else ()))._replace(erasures=erasures)
+    [(*cells, erasures)] = db.run(sql, digest(user_id) % _USER_GROUPS, user_id, namespace)
+    store, own = Store(*cells[: len(Store._fields)]), cells[len(Store._fields) :]
+    scope = Scope(store, user_id, namespace, *own) if own[0] else Scope(store, user_id, namespace)
+    return scope._replace(erasures=erasures)
 
 
 def count_erasure(db: Connection, user_id: str) -> None:
@@ -95,6 +96,10 @@ class Table:
         self._db = db
         self._scope = scope.seq
         self.changed: set[int] = set()  # The memories whose part of the graph it has written to.
+
+    def _count(self, table: str, where: str, *values: object) -> int:
+        sql = f"SELECT count(*) FROM {table} WHERE scope = ? AND {where}"
+        return int(self._db.run(sql, self._scope, *values)[0][0])
 
 
 class Counters(Table):

@@ -8,7 +8,7 @@ from fadewell.fading.condense.negation import DENIAL, negates
 from fadewell.text.sentences import sentence_spans
 from fadewell.text.terms import terms
 
-Passage = list[str]
+SentenceGroup = list[str]
 
 _STOPS = tuple(".!?…。！？")
 _BULLET = re.compile(r"[-*•]\s|\d{1,3}[.)]\s")
@@ -24,7 +24,7 @@ _POINTS_BACK = re.compile(
 _FEW_TERMS = 2
 
 
-def passages(text: str) -> list[Passage]:
+def sentence_groups(text: str) -> list[SentenceGroup]:
     """The text's sentences in order, in runs that do not change each other's meaning."""
     sentences = list(_unwrapped_sentences(text))
     found = [[first] for first in sentences[:1]]
@@ -61,9 +61,9 @@ def _retracts(sentence: str, before: str) -> bool:
     return not set(terms(sentence)).isdisjoint(terms(before))
 
 
-def _governs(before: str, sentence: str, passage: Passage) -> bool:
+def _governs(before: str, sentence: str, group: SentenceGroup) -> bool:
     """Whether a negation reaches ahead, as "Never do these:" does over its list."""
-    if len(passage) > 1 and _BULLET.match(before) and _BULLET.match(sentence):
+    if len(group) > 1 and _BULLET.match(before) and _BULLET.match(sentence):
         return True
     runs_on = not before.endswith(_STOPS) and not _BULLET.match(before)
     return bool(runs_on or _POINTS_AHEAD.search(before)) and negates(before)
