@@ -2,7 +2,7 @@
 
 import pytest
 
-from fadewell import Turn
+from fadewell import Chat, Turn
 from fadewell.agents.port import AgentPort
 from fadewell.agents.tools import Toolkit
 from tests.trust.support import files_holding
@@ -125,10 +125,17 @@ def test_mending_an_entrys_spelling_does_not_make_it_news(ana, say, entry):
     assert "notice" in hit.text
 
 
-def test_an_edited_message_does_not_return_when_the_edit_is_forgotten(ana, told):
-    gout, asthma = ana.add_turns([Turn("user", "I have gout."), Turn("user", "I have asthma.")])
-    AgentPort(ana).abandon([gout.id], asthma.id)
-    ana.forget(asthma.id)
+@pytest.mark.parametrize("keep_earlier", [True, False])
+@pytest.mark.parametrize("what", ["turn", "entry"])
+def test_an_edited_message_does_not_return_when_the_edit_is_forgotten(
+    ana, told, entry, what, keep_earlier
+):
+    gout, lupus, asthma = ana.add_turns(
+        [Turn("user", f"I have {each}.") for each in ("gout", "lupus", "asthma")]
+    )
+    AgentPort(ana).abandon([gout.id], lupus.id)
+    AgentPort(ana).abandon([lupus.id], asthma.id)
+    ana.forget(asthma.id if what == "turn" else entry("asthma").id, keep_earlier=keep_earlier)
 
     assert ana.profile() == []
     assert not any("gout" in text for text in told("do I have gout?").values())
@@ -144,3 +151,85 @@ def test_what_an_abandoned_message_had_ended_holds_again(ana, say):
 
     AgentPort(ana).take_up([moved])
     assert "I live in York" not in texts(ana.profile())
+
+
+def test_forgetting_all_of_an_edited_message_leaves_no_earlier_wording(ana, say):
+    ana.update(say("I have gout. I live in Leeds."), "I have asthma. I live in Leeds.")
+    ana.forget(*(each.id for each in ana.profile()))
+    assert ana.memories() == ana.memories(state="superseded") == ana.profile() == []
+
+
+def test_a_correction_can_be_undone(ana, say, entry):
+    turn = say("I live in Bath.")
+    home = ana.update(entry("Bath").id, "I live in Derby")
+    ana.restore(ana.history(home.id)[0].id)
+
+    assert (texts(ana.profile()), ana.get(turn).outdated) == (["I live in Bath"], ())
+    assert ana.context("where do I live?").text.count("Bath") == 1
+
+
+def test_a_correction_ends_every_saying_of_the_old_words(ana, say, entry):
+    turns = [say("i live in bath"), say("i live in bath")]
+    ana.update(entry("bath").id, "home is derby these days")
+    assert texts(ana.profile()) == ["home is derby these days"]
+    assert all(ana.get(turn).valid_to for turn in turns)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("i earn 48k year", "i earn 48k a year", True),
+        ("i earn earn 48k", "i earn 48k", True),
+        ("im alergic to nuts", "I'm allergic to nuts", True),
+        ("i can eat nuts", "i cant eat nuts", False),
+        ("i live in austria", "i live in australia", False),
+        ("i have hypothyroidism", "i have hyperthyroidism", False),
+        ("i earn 48k", "i earn 49k", False),
+    ],
+)
+def test_a_rejection_outlasts_a_mended_slip_but_not_a_change_of_meaning(
+    ana, say, entry, old, new, is_same
+):
+    turn = say(f"My cat is called Mochi. {old}")
+    ana.forget(entry(old).id, keep_earlier=True)
+    ana.update(turn, f"My cat is called Mochi. {new}")
+    assert ana.get(turn).withheld == ((new,) if is_same else ())
+
+
+def test_mending_a_typo_does_not_undo_a_restore(ana):
+    first = ana.remember("My desk is on floor 2.")
+    second = ana.remember("My desk is on floor 5. I have a dgo.")
+    ana.restore(first.id)
+    ana.update(second.id, "My desk is on floor 5. I have a dog.")
+    assert ana.get(first.id).state == "active"
+
+
+def test_a_clause_takes_its_joint_along(ana, say, entry):
+    turn = say("i live in leeds and i work as a florist")
+    ana.forget(entry("florist").id)
+    assert ana.get(turn).text == "i live in leeds"
+
+
+def test_those_who_share_a_scope_do_not_see_its_withheld_words(bank, ana, say, entry):
+    turn = say(PAY)
+    ana.forget(entry("48k").id, keep_earlier=True)
+    assert bank.user("ben", shared=[ana]).get(turn).text == "My cat is called Mochi."
+
+
+@pytest.mark.parametrize("keep_earlier", [True, False])
+def test_an_open_thread_goes_on_without_the_clause(ana, entry, keep_earlier):
+    chat, said = Chat(ana, "t"), []
+
+    def exchange(text, reply):
+        sent = chat.prepare(history := [*said, {"role": "user", "content": text}])
+        said[:] = [*history, {"role": "assistant", "content": reply}]
+        chat.record(said)
+        return sent
+
+    exchange(PAY, "Got it, you earn 48k as a nurse. Cats like boxes.")
+    ana.forget(entry("48k").id, keep_earlier=keep_earlier)
+
+    sent = exchange("what do I earn?", "I do not know.")
+    assert [each["content"] for each in sent[:2]] == ["My cat is called Mochi.", "Cats like boxes."]
+    assert "48k" not in str(sent)
+    assert exchange("ok", "Bye.")[: len(sent)] == sent

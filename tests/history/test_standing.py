@@ -67,6 +67,11 @@ def test_a_date_from_a_wrong_clock_does_not_beat_what_is_said_later(ana, say, cl
     assert texts(ana.profile()) == ["I moved to Nantes"]
     assert (ana.get(old).superseded_by, ana.get(new).superseded_by) == (new, None)
 
+    clock.advance(400)
+    ana.update(new, "I moved to Nantes. I have asthma.")
+    ana.forget(ana.memories(type="profile", topic="health")[0].id)
+    assert texts(ana.profile()) == ["I moved to Nantes"]
+
 
 def test_a_value_that_is_planned_for_later_outlives_a_plain_statement(ana, clock):
     planned = ana.remember("My desk is on floor 5.", at=clock() + timedelta(30))

@@ -128,7 +128,7 @@ class Conversation:
         everything = list(range(len(history)))
         with guarded(self.settings.on_error, "reading the history"):
             found = redacting.redact(self._transcript, history, everything, len(history))
-            texts = redacting.texts(history, list(found.blanked), list(found.unquoted))
+            texts = redacting.texts(self._transcript.port, history, found)
             return Prompt([i for i in everything if i not in found.dropped], texts)
         return Prompt(everything)
 

@@ -20,6 +20,7 @@ class Layout:
     dropped: list[int] = field(default_factory=list)  # Cut for the limit, or forgotten.
     blanked: list[int] = field(default_factory=list)  # Forgotten, but their place is needed.
     unquoted: list[int] = field(default_factory=list)  # Sent without a forgotten tool result.
+    shortened: dict[str, int] = field(default_factory=dict)  # By memory: sent without some words.
     thoughtless: list[int] = field(default_factory=list)  # Sent without their thinking.
     apart: list[int] = field(default_factory=list)  # Their block is a message of its own.
 
@@ -49,6 +50,7 @@ class Layout:
         """The messages after this one are no longer those that the layout was made for."""
         for name in ("dropped", "blanked", "unquoted", "thoughtless", "apart"):
             setattr(self, name, [i for i in getattr(self, name) if i <= position])
+        self.shortened = {id: i for id, i in self.shortened.items() if i <= position}
         self.prompted = min(self.prompted, position)
         if self.counted > position:
             self.recount()

@@ -94,6 +94,8 @@ class Prompter:
         found = redacting.redact(self._transcript, self._history, self._kept(), answering)
         changes = found.dropped | (found.blanked - set(layout.blanked))
         changes |= found.unquoted - set(layout.unquoted)
+        changes |= {*found.shortened.values(), *layout.shortened.values()}
+        layout.shortened = found.shortened
         layout.deleted_in_turn = self._deleted != layout.deleted
         layout.deleted = self._deleted
         layout.dropped = sorted({*layout.dropped, *found.dropped})
@@ -134,6 +136,7 @@ class Prompter:
             layout.dropped = sorted(i for i in {*layout.dropped, *cut} if i >= layout.start)
             for name in ("blanked", "unquoted", "thoughtless", "apart"):
                 setattr(layout, name, sorted(set(getattr(layout, name)) & set(left)))
+            layout.shortened = {id: i for id, i in layout.shortened.items() if i in left}
             self._edit(min(cut))
 
     def _tokens(self) -> int:
@@ -248,7 +251,7 @@ class Prompter:
         layout, length = self._layout, len(self._history)
         prompt = Prompt(
             self._kept(),
-            redacting.texts(self._history, layout.blanked, layout.unquoted),
+            redacting.texts(self._port, self._history, layout),
             [i for i in layout.thoughtless if i < length],
         )
         if layout.system_block:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fadewell.agents import corrections, window
+from fadewell.agents.layout import Layout
 from fadewell.agents.messages import FORGOTTEN, Message
 from fadewell.agents.port import AgentPort
 from fadewell.agents.transcript import HistoryTurn, Transcript
+from fadewell.records import State
 from fadewell.storage.tables.prompts import How, Shown
 from fadewell.text.envelope import CLOSING
 from fadewell.writing.replays import RECALL_KEY
@@ -18,6 +20,7 @@ class Redaction(NamedTuple):
     dropped: set[int]
     blanked: set[int]
     unquoted: set[int]
+    shortened: dict[str, int]
 
 
 def redact(
@@ -28,22 +31,25 @@ def redact(
     Those from `answering` on all keep their place, and one that was only just said is sent even
     if the same words were forgotten before.
     """
-    gone = _forgotten(transcript, history, kept)
+    gone, shortened = _forgotten(transcript, history, kept)
     forgotten = {i for i in gone if i < answering or history[i].stored}
     quotes = {i: _quoted_ids(history[i]) for i in kept if i < answering}
-    alive = transcript.port.rows(each for ids in quotes.values() for each in ids)
-    stale = {i for i, ids in quotes.items() if ids - alive.keys()}
+    rows = transcript.port.rows(each for ids in quotes.values() for each in ids)
+    intact = {row.id for row in rows.values() if not row.standing.withheld}
+    stale = {i for i, ids in quotes.items() if ids - intact}
     spoiled = {i for i in forgotten if i < answering}
     spoiled |= {i for i in stale if history[i].role == "tool"}
     left = set(window.without(history, kept, spoiled))
-    return Redaction(set(kept) - left, forgotten & left, (stale & left) - forgotten)
+    shortened = {id: i for id, i in shortened.items() if i in left and i < answering}
+    return Redaction(set(kept) - left, forgotten & left, (stale & left) - forgotten, shortened)
 
 
-def texts(
-    history: Sequence[Message], blanked: Sequence[int], unquoted: Sequence[int]
-) -> dict[int, str]:
+def texts(port: AgentPort, history: Sequence[Message], edits: Redaction | Layout) -> dict[int, str]:
     """What stands in for the messages that are changed."""
-    return {i: history[i].speech or FORGOTTEN for i in unquoted} | dict.fromkeys(blanked, FORGOTTEN)
+    found = {i: history[i].speech or FORGOTTEN for i in edits.unquoted}
+    rows = port.rows(edits.shortened).values()
+    found |= {edits.shortened[row.id]: row.readable(row.text) or FORGOTTEN for row in rows}
+    return found | dict.fromkeys(edits.blanked, FORGOTTEN)
 
 
 def quotes(port: AgentPort, history: Sequence[Message], positions: Sequence[int]) -> list[Shown]:
@@ -68,15 +74,21 @@ def _quoted_ids(message: Message) -> set[str]:
     return set(RECALL_KEY.findall(message.text)) if CLOSING in message.text else set()
 
 
-def _forgotten(transcript: Transcript, history: Sequence[Message], kept: list[int]) -> set[int]:
+def _forgotten(
+    transcript: Transcript, history: Sequence[Message], kept: list[int]
+) -> tuple[set[int], dict[str, int]]:
+    """The messages that are gone, and by memory id those of which some words are withheld."""
     turns = transcript.turns(history, kept) + _structured_answers(transcript, history, kept)
     candidates = transcript.candidates(turns)
-    alive = transcript.port.rows(each for ids in candidates for each in ids)
+    rows = transcript.port.rows(each for ids in candidates for each in ids)
+    alive = {row.id for row in rows.values() if row.state != State.WITHHELD}
+    shortened: dict[str, int] = {}
     traced: dict[int, bool] = {}  # For each message that left a trace: whether it is still there.
     for turn, ids in zip(turns, candidates, strict=True):
         if ids:
             is_there = any(each in alive for each in ids)
             traced[turn.position] = traced.get(turn.position, True) and is_there
+            shortened |= {i: turn.position for i in ids if i in alive and rows[i].standing.withheld}
     gone = {i for i, is_there in traced.items() if not is_there}
     was_stored = {turn.position for turn in turns if history[turn.position].stored}
     for exchange in window.exchanges(history, kept):
@@ -84,7 +96,7 @@ def _forgotten(transcript: Transcript, history: Sequence[Message], kept: list[in
         if not any(states) and (states or was_stored.intersection(exchange)):
             # All that was stored of it is forgotten or erased. What was not stored goes with it.
             gone.update(i for i in exchange if history[i].role != "tool" and not history[i].calls)
-    return gone
+    return gone, shortened
 
 
 def _structured_answers(

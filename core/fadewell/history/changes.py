@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fadewell.history.links import REPLACED, SAID_AGAIN, link, link_from, unlink
-from fadewell.history.order import is_earlier
+from fadewell.history.order import said_at
 from fadewell.history.standing import settle
 from fadewell.reading.grammar import Aspect, Relation, Statement, relate
 from fadewell.records import Kind
@@ -116,7 +116,10 @@ def _pairs(tables: Tables, own: Stated, now: float) -> Iterator[tuple[Stated, St
     has_ended = False
     for rival in with_rows(tables, sorted(related, key=lambda each: (each.stated_at, each.seq))):
         is_news = said.aspect is Aspect.CHANGE
-        if is_earlier(rival.row, rival.stored.stated_at, own.row, at, now, is_news):
+        then = said_at(rival.row, rival.stored.stated_at, own.row, now, is_news=is_news)
+        if then != rival.stored.stated_at:  # Once its date has come, nothing would show it wrong.
+            tables.statements.redate(rival.stored, then)
+        if (then, rival.row.seq) < (at, own.row.seq):
             if (rival.ended_at is None or rival.ended_at > at) and _may_end(own, rival):
                 yield rival, own
         elif not has_ended and _may_end(rival, own):

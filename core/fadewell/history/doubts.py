@@ -80,7 +80,7 @@ def _by_likeness(
     for other in {each.id: each for each in others}.values():
         if other.standing.valid_to is None and kin.isdisjoint([other.id, other.derived_from]):
             is_news = bool(row.findings.tells_change)
-            came_first = is_earlier(other, other.at, row, row.at, now, is_news)
+            came_first = is_earlier(other, row, now, is_news=is_news)
             older, newer = (other, row) if came_first else (row, other)
             if newer.is_entry and older.id not in has_entries:
                 yield from _judged(older, newer, closest.get(other.id))
@@ -112,7 +112,7 @@ def _judged(older: Row, newer: Row, neighbour: Neighbour | None) -> Iterator[Fou
         least = _NEWS if is_news else _SAME_MATTER
     else:
         least = _NEWS_OF_PLAIN_TURN if is_news else float("inf")
-    if alike >= least or (in_topic and newer.findings.topic in NARROW):
+    if alike >= least or (in_topic and newer.findings.topic in NARROW and (is_news or neighbour)):
         reason = "it may be news of that" if is_news else "it is on the same matter"
         doubt = link_from(newer, Effect.MAY_CHANGE, MadeBy.READER, reason, newer.at)
         yield (
@@ -156,7 +156,7 @@ def _earlier_sentences(
         other = others.get(passage.id)
         if not (other and other.is_turn and other.speaker.id in (row.speaker.id, ASSISTANT)):
             continue
-        if is_earlier(other, other.at, row, row.at, now, is_news=True):
+        if is_earlier(other, row, now, is_news=True):
             for start, stop in sentence_spans(other.text[passage.start : passage.stop]):
                 span = passage.start + start, passage.start + stop
                 yield other, span, numbered(other.text[slice(*span)])

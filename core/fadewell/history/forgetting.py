@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 
 from fadewell.history.echoes import echoes_of
-from fadewell.history.links import ABANDONED
+from fadewell.history.links import ABANDONED, FORGOTTEN, REJECTED
 from fadewell.history.removal import remove, with_versions, with_wordings
 from fadewell.history.withholding import withhold
+from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.text.digest import digest
-from fadewell.text.spans import Span, blank, has_words, overlap
+from fadewell.text.spans import Span, blank, overlap
 from fadewell.text.terms import terms
 from fadewell.text.wording import wording
-
-FORGOTTEN, REJECTED = "forgotten", "rejected"
 
 
 def forget(tables: Tables, rows: Sequence[Row], now: float) -> None:
@@ -22,9 +21,10 @@ def forget(tables: Tables, rows: Sequence[Row], now: float) -> None:
     An entry's clause is erased from its source, and so are the assistant's sentences that only
     repeated any of this. What they had ended, without being a version of it, holds again.
     """
-    doomed = with_versions(tables, [*rows, *_sources_that_say_no_more(tables, rows)])
-    _withhold_abandoned(tables, doomed, now)
-    _take_away(tables, doomed, FORGOTTEN, now)
+    facts = [row.id for row in rows if row.is_extracted]
+    stood_for = with_wordings(tables, tables.memories.derived_from(facts)) if facts else []
+    _take_away(tables, with_versions(tables, rows), FORGOTTEN, now)
+    _take_away(tables, tables.memories.with_seqs(row.seq for row in stood_for), REJECTED, now)
 
 
 def reject(tables: Tables, rows: Sequence[Row], now: float) -> None:
@@ -53,19 +53,15 @@ def _take_away(tables: Tables, doomed: list[Row], reason: str, now: float) -> No
     for claim, source, span in clauses:
         if is_for_good:
             _note_forgotten(tables, claim, source.text[slice(*span)])
+    replaced = _abandoned_for(tables, [*doomed, *(source for _, source, _ in clauses)])
     remove(tables, doomed)
+    for row in replaced:  # Nothing would be left to tell a model what was meant in their place.
+        withhold(tables, row.seq, [row.span], ABANDONED, now)
     for claim, source, span in clauses:
         # Which words a model's fact rests on is a guess, so those are never erased.
-        _withhold(tables, source, [span], reason, now, erase=is_for_good and claim.is_entry)
+        withhold(tables, source.seq, [span], reason, now, erase=is_for_good and claim.is_entry)
     for reply, spans in echoes:
-        _withhold(tables, reply, spans, reason, now, erase=is_for_good)
-
-
-def _withhold(
-    tables: Tables, row: Row, spans: list[Span], reason: str, now: float, *, erase: bool
-) -> None:
-    for current in tables.memories.with_seqs([row.seq]):  # It may have changed, or gone, just now.
-        withhold(tables, current, spans, reason, now, erase=erase)
+        withhold(tables, reply.seq, spans, reason, now, erase=is_for_good)
 
 
 def _clauses(tables: Tables, doomed: list[Row]) -> list[tuple[Row, Row, Span]]:
@@ -97,22 +93,15 @@ def _shares_its_words(tables: Tables, claim: Row, source: Row, doomed: set[str])
     )
 
 
-def _sources_that_say_no_more(tables: Tables, rows: Sequence[Row]) -> list[Row]:
-    spans = {row.derived_from or "": row.source_span for row in rows if row.is_entry}
-    return [
-        source
-        for source in tables.memories.with_ids(spans)
-        if (span := spans[source.id]) and not has_words(blank(source.full_text, [span]))
-    ]
-
-
-def _withhold_abandoned(tables: Tables, doomed: list[Row], now: float) -> None:
-    """With the edit gone, nothing would tell a model what was meant in their place."""
-    ids = {row.id for row in doomed}
-    links = [each for each in tables.links.made_from(ids) if each.reason == ABANDONED]
-    for row in tables.memories.with_seqs({each.target for each in links}):
-        if row.id not in ids:
-            withhold(tables, row, [row.span], ABANDONED, now)
+def _abandoned_for(tables: Tables, rows: list[Row]) -> list[Row]:
+    """The turns that the user edited into these, over any number of edits."""
+    found: dict[str, Row] = {}
+    while rows:
+        links = [e for e in tables.links.made_from(row.id for row in rows) if e.reason == ABANDONED]
+        earlier = tables.memories.with_seqs({each.target for each in links}) if links else []
+        rows = [row for row in earlier if row.id not in found]
+        found |= {row.id: row for row in rows}
+    return [row for row in found.values() if row.state != State.WITHHELD]
 
 
 def _note_forgotten(tables: Tables, claim: Row, words: str | None) -> None:

@@ -14,6 +14,8 @@ from fadewell.text.spans import Span, overlap
 # Reasons. They are stored, and users see them, so they never change.
 ABANDONED = "the user edited the conversation"
 CORRECTED = "corrected"
+FORGOTTEN = "forgotten"
+REJECTED = "rejected"
 REPLACED = "replaced by the caller"
 SAID_AGAIN = "said again"
 

@@ -32,7 +32,7 @@ def newer_than(tables: Tables, rows: Sequence[Row]) -> dict[str, list[Newer]]:
     known = {row.id: row for row in rows}
     frontier = [(row, 0) for row in rows]  # With how many that hold were passed on the way.
     for _ in range(_LONGEST_CHAIN):
-        ahead = {later: passed for row, passed in frontier for *_, later, _ in row.standing.newer}
+        ahead = {each.by: passed for row, passed in frontier for each in row.standing.newer}
         if not (missing := ahead.keys() - known.keys()):
             break
         found = tables.memories.with_ids(missing)
@@ -65,7 +65,7 @@ def _beside(row: Row, known: Mapping[str, Row]) -> list[Newer]:
         words = row.text[start:stop]
         for first in _holding(later, known):
             found.setdefault((first.id, words), Newer(first, words, sureness))
-            for second in (each for n in first.standing.newer for each in _holding(n[2], known)):
+            for second in (each for n in first.standing.newer for each in _holding(n.by, known)):
                 found.setdefault((second.id, words), Newer(second, words, sureness=0.0))
     others = (each for each in found.values() if each.row.memory_id != row.memory_id)
     in_order = sorted(others, key=lambda each: (each.row.at, each.row.seq))
@@ -82,6 +82,6 @@ def _holding(memory_id: str, known: Mapping[str, Row]) -> Iterator[Row]:
         if (row := known.get(waiting.pop())) and row.id not in seen:
             seen.add(row.id)
             if row.standing.valid_to is not None:
-                waiting += [later for *_, later, _ in row.standing.newer]
+                waiting += [each.by for each in row.standing.newer]
             elif row.state != State.WITHHELD:
                 yield row

@@ -11,7 +11,7 @@ from typing import Any
 from fadewell.records import State
 from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import SURE, Row, Standing
+from fadewell.storage.row import SURE, Ended, Followed, Row, Standing, Withheld
 from fadewell.storage.tables.links import Effect, LinkRow
 from fadewell.text.spans import Span, blank, covers, has_words, overlap
 from fadewell.text.terms import terms
@@ -22,26 +22,20 @@ def standing_of(row: Row, links: Sequence[LinkRow]) -> Standing:
     text = row.full_text
     withheld = sorted({link.span for link in links if link.effect == Effect.WITHHOLDS})
     endings, is_over = _endings(blank(text, withheld), links)
-    ended = [link for link in endings if link.effect == Effect.ENDS]
     gone = [*withheld, *(link.span for link in endings)]
     doubts = [] if is_over else _doubts(links, gone)
-    last = endings[-1] if endings else None
-    return Standing(
-        valid_to=max(last.at, row.valid_from) if last and is_over else None,
-        successor=last and ((row.is_entry and last.claim) or last.source),
-        reason=last and last.reason,
-        ended=tuple((link.start, link.stop, link.at) for link in ended),
-        newer=tuple(
-            (
-                link.start,
-                link.stop,
-                later,
-                link.weight if link.effect == Effect.MAY_CHANGE else SURE,
-            )
-            for link in (*endings, *doubts)
-            if (later := link.claim or link.source)
-        ),
-        withheld=tuple((start, text[start:stop]) for start, stop in withheld),
+    standing = Standing(
+        ended=tuple(Ended(*each.span, each.at) for each in endings if each.effect == Effect.ENDS),
+        newer=tuple(_followed([_latest_saying(each, links) for each in endings] + doubts)),
+        withheld=tuple(Withheld(start, text[start:stop]) for start, stop in withheld),
+    )
+    if not endings:
+        return standing
+    last = endings[-1]
+    return standing._replace(
+        valid_to=max(last.at, row.valid_from) if is_over else None,
+        successor=last.claim if row.is_entry and last.claim else last.source,
+        reason=last.reason,
     )
 
 
@@ -75,7 +69,7 @@ def as_it_stood(row: Row, moment: float | None) -> Row:
     """The row without the marks of what ended after a moment."""
     if moment is None:
         return row
-    ended = tuple(each for each in row.standing.ended if each[2] <= moment)
+    ended = tuple(each for each in row.standing.ended if each.at <= moment)
     standing = row.standing._replace(ended=ended, newer=())
     return row._replace(
         standing=standing if ended else standing._replace(successor=None, reason=None)
@@ -94,6 +88,20 @@ def _endings(text: str, links: Sequence[LinkRow]) -> tuple[list[LinkRow], bool]:
     return [
         link for link in counted if link.effect == Effect.ENDS
     ], False  # A part said again holds.
+
+
+def _latest_saying(ending: LinkRow, links: Sequence[LinkRow]) -> LinkRow:
+    """What was said many times leads to its latest saying, and not through all of them."""
+    same = (each for each in links if each.effect == Effect.REPEATS and each.span == ending.span)
+    return max(same, key=lambda each: each.at) if ending.effect == Effect.REPEATS else ending
+
+
+def _followed(links: Sequence[LinkRow]) -> Iterator[Followed]:
+    for link in links:
+        if later := link.claim or link.source:
+            yield Followed(
+                *link.span, later, link.weight if link.effect == Effect.MAY_CHANGE else SURE
+            )
 
 
 def _doubts(links: Sequence[LinkRow], gone: Sequence[Span]) -> list[LinkRow]:
@@ -122,8 +130,7 @@ def _columns(row: Row, standing: Standing) -> dict[str, Any]:
     columns = standing._asdict()
     text = row.text
     if standing.withheld != row.standing.withheld:
-        spans = ((start, start + len(words)) for start, words in standing.withheld)
-        text = columns["text"] = blank(row.full_text, spans)
+        text = columns["text"] = blank(row.full_text, (each.span for each in standing.withheld))
     if standing.withheld and not has_words(text):
         state = State.WITHHELD
     elif standing.valid_to is not None and row.turn_number is None:

@@ -37,7 +37,7 @@ class Reading(NamedTuple):
     quantities: tuple[str, ...] = ()
 
 
-class Batch(NamedTuple):
+class Texts(NamedTuple):
     """Texts of one user's memory, to be read together."""
 
     rows: Sequence[Row]
@@ -51,7 +51,7 @@ class Reader(Protocol):
     def version(self) -> int:
         """Each memory records it, and upkeep reads again what a lower one read. At least 1."""
 
-    def read(self, batch: Batch) -> list[Reading]:
+    def read(self, given: Texts) -> list[Reading]:
         """One reading for each of its rows."""
 
     def problems(self) -> list[str]:

@@ -14,7 +14,7 @@ from fadewell.reading.parser import Parsed, Parser
 from fadewell.reading.passages import read_passages
 from fadewell.reading.profile.choosing import Chooser
 from fadewell.reading.profile.selection import Choice
-from fadewell.reading.reader import Batch, Claim, Embed, Reading
+from fadewell.reading.reader import Claim, Embed, Reading, Texts
 from fadewell.records import MemoryType
 from fadewell.storage.row import Findings, Row
 from fadewell.text.entities import names_by_rule
@@ -35,12 +35,12 @@ class RuleReader:
     def problems(self) -> list[str]:
         return self._parser.problems()
 
-    def read(self, batch: Batch) -> list[Reading]:
-        embed = batch.embed
+    def read(self, given: Texts) -> list[Reading]:
+        embed = given.embed
         chooser = Chooser(
-            self._classifiers, self._encoder, embed, batch.user_id, self._config.profile
+            self._classifiers, self._encoder, embed, given.user_id, self._config.profile
         )
-        chosen = chooser.choose(batch.rows, batch.before)
+        chosen = chooser.choose(given.rows, given.before)
         rows = [row for row, _ in chosen]
         return [
             reading._replace(

@@ -1,6 +1,7 @@
 """What a line tells of a memory besides its words: whether it still holds, and whose they are."""
 
 from fadewell.reading.authorship import Origin, lead_in
+from fadewell.runtime.clock import DAY
 from fadewell.storage.row import Row
 from fadewell.text.envelope import escape
 
@@ -21,6 +22,11 @@ def validity(row: Row, now: float) -> str:
     if not row.standing.holds:
         return f"(outdated in part: {escape('; '.join(row.outdated), ' ')})"
     return ""
+
+
+def wrong_date(row: Row, now: float) -> str:
+    """What was said cannot lie ahead. Unmarked, it would read as the latest word."""
+    return "(misdated)" if row.speaker.name and row.at > now + DAY else ""
 
 
 def authorship(row: Row, shown: str) -> str:

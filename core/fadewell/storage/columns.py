@@ -6,7 +6,7 @@ from typing import Any
 
 from fadewell.fading.traces import Trace
 from fadewell.records import MemoryType
-from fadewell.storage.row import Findings, Gist, Row, Speaker, Standing
+from fadewell.storage.row import Ended, Findings, Followed, Gist, Row, Speaker, Standing, Withheld
 
 _PARTS: dict[str, tuple[Any, tuple[str, ...]]] = {
     "trace": (Trace, Trace._fields),
@@ -19,6 +19,7 @@ _PLAIN = [name for name in Row._fields if name not in (*_PARTS, "shared_from")]
 _JSON = frozenset(
     {"tags", "recalls", "ended", "newer", "withheld", "borrowed", "metadata", "dates"}
 )
+_SPANS: dict[str, Any] = {"ended": Ended, "newer": Followed, "withheld": Withheld}
 
 COLUMNS = (*(name for _, names in _PARTS.values() for name in names), *_PLAIN)  # `seq` is last.
 
@@ -47,6 +48,8 @@ def decode_row(cells: Sequence[Any]) -> Row:
     for name in _JSON:
         cell = columns[name]
         columns[name] = () if cell == "[]" else {} if cell == "{}" else _decoded(cell)
+    for name, kind in _SPANS.items():
+        columns[name] = tuple(kind(*each) for each in columns[name])
     if columns["source_span"] is not None:
         columns["source_span"] = _decoded(columns["source_span"])
     return row_of(columns)

@@ -14,7 +14,7 @@ from fadewell.text.spans import Span, close_gaps, overlap
 from fadewell.text.speakers import ASSISTANT, USER, is_tool
 
 EDITED = "edited"  # The `reason` of an earlier wording.
-SURE = 1.0  # In `Standing.newer`, for what has ended a span. A doubt has its link's weight.
+SURE = 1.0
 UNREAD = 0  # The `reader_version` of a stored text whose analysis waits in the queue.
 
 
@@ -31,19 +31,43 @@ class Speaker(NamedTuple):
         return self.id != ASSISTANT and not is_tool(self.name, self.role)
 
 
+class Ended(NamedTuple):
+    """A span that no longer holds, and since when."""
+
+    start: int
+    stop: int
+    at: float
+
+
+class Followed(NamedTuple):
+    """A span that must not show without a later memory."""
+
+    start: int
+    stop: int
+    by: str
+    sureness: float  # `SURE` if that has ended it, or else the weight of a doubt.
+
+
+class Withheld(NamedTuple):
+    """Where the text is blank, and the words that belong there. Erased words are spaces."""
+
+    start: int
+    words: str
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.start + len(self.words)
+
+
 class Standing(NamedTuple):
     """How a text stands. `history/standing.py` alone works it out, from its links."""
 
     valid_to: float | None = None  # When the last of it ended.
     successor: str | None = None  # What last ended a part of it,
     reason: str | None = None  # and why.
-    ended: Sequence[tuple[int, int, float]] = ()  # Each span that no longer holds, and since when.
-    # Each span that must not show alone, the later memory that goes with it, and how sure it is
-    # that this ends it.
-    newer: Sequence[tuple[int, int, str, float]] = ()
-    withheld: Sequence[
-        tuple[int, str]
-    ] = ()  # Where the text is blank, and the words that it hides.
+    ended: Sequence[Ended] = ()
+    newer: Sequence[Followed] = ()
+    withheld: Sequence[Withheld] = ()
 
     @property
     def holds(self) -> bool:
@@ -55,7 +79,7 @@ class Standing(NamedTuple):
         return min(moments, default=self.valid_to)
 
     def withholds(self, span: Span) -> bool:
-        return any(overlap((start, start + len(words)), span) for start, words in self.withheld)
+        return any(overlap(each.span, span) for each in self.withheld)
 
 
 class Findings(NamedTuple):
@@ -172,6 +196,7 @@ class Row(NamedTuple):
         return self.expires_at is not None and self.expires_at <= now
 
     def to_memory(self, fading: Fading, *, for_owner: bool = False) -> Memory:
+        for_owner = for_owner and self.shared_from is None
         withheld = (words.strip() for _, words in self.standing.withheld if for_owner)
         return Memory(
             id=self.id,

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from fadewell.calls.operation import BankParts, Operation
-from fadewell.reading.reader import Batch
+from fadewell.reading.reader import Texts
 from fadewell.records import Note
 from fadewell.storage.ledger import NOBODY
 from fadewell.text.secrets import mask_secrets
@@ -17,7 +17,7 @@ def warm(parts: BankParts) -> None:
     parts.embedder.check(parts.ledger.store(), parts.encoder.query(SAMPLE))
     parts.classifiers.prepare()
     row = draft_note(Operation(parts, NOBODY, datetime.now(UTC)), Note(mask_secrets(SAMPLE)))
-    parts.reader.read(Batch([row], [], "", parts.encoder.passages))
+    parts.reader.read(Texts([row], [], "", parts.encoder.passages))
     parts.counter()(SAMPLE)
     if parts.reranker:
         parts.reranker()

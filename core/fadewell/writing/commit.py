@@ -1,9 +1,8 @@
-"""Putting one prepared memory into the ledger, and taking many through in pages."""
+"""Putting one prepared memory into the ledger."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from fadewell.calls.operation import Operation
-from fadewell.errors import ModelError, StorageError
 from fadewell.history.changes import found_from, record, weigh, withdraw
 from fadewell.history.doubts import find_doubts
 from fadewell.history.removal import remove
@@ -20,8 +19,6 @@ from fadewell.writing.neighbours import add_edges
 from fadewell.writing.preparing import Prepared
 from fadewell.writing.speakers import note_speaker
 
-_PAGE_ROWS = 256
-_PAGE_CHARS = 500_000
 _RECENT_TURNS = 24
 
 
@@ -74,34 +71,6 @@ def inherit(tables: Tables, row: Row, replaced: Iterable[Row]) -> None:
     pinned, fades = max(each.pinned for each in traces), min(each.fades for each in traces)
     if (pinned, fades) != (row.trace.pinned, row.trace.fades):
         tables.memories.update(row, pinned=pinned, fades=fades)
-
-
-def in_pages(
-    rows: dict[int, Row], saved: dict[int, Saved], store: Callable[[dict[int, Row]], None]
-) -> None:
-    """Call `store` on one page after another. It adds its results to `saved`.
-
-    Each page is a transaction. If one fails, the error says what is stored.
-    """
-    page: dict[int, Row] = {}
-    chars = 0
-    total = len(saved) + len(rows)
-    try:
-        for left, (index, row) in enumerate(rows.items(), start=1 - len(rows)):
-            page[index] = row
-            chars += len(row.text)
-            if not left or len(page) == _PAGE_ROWS or chars >= _PAGE_CHARS:
-                store(page)
-                page, chars = {}, 0
-    except (ModelError, StorageError) as error:
-        error.saved = in_order(saved)
-        if total > 1:
-            error.args = (f"{error} {len(saved)} of {total} are stored; see this error's `saved`.",)
-        raise
-
-
-def in_order(saved: dict[int, Saved]) -> list[Saved]:
-    return [saved[index] for index in sorted(saved)]
 
 
 def _with_entry_stored(op: Operation, tables: Tables, entry: Prepared) -> Prepared:

@@ -52,15 +52,16 @@ def restore(op: Operation, memory_id: str) -> str:
     """Returns the id of what holds again. An earlier wording goes back into its memory."""
     with op.read() as tables:
         asked = tables.memories.get(memory_id)
-    is_wording = asked.standing.reason == EDITED and asked.standing.successor
-    memory_id = (is_wording and asked.standing.successor) or asked.id
-    if is_wording:
+    wording_of = asked.standing.successor if asked.standing.reason == EDITED else None
+    memory_id = wording_of or asked.id
+    if wording_of:
         _change(op, lambda tables: tables.memories.get(memory_id), asked.full_text, {})
     with op.write() as tables:
         row = tables.memories.get(memory_id)
         if endings := endings_of(tables, row):
             unlink(tables, endings)
-        if row.state == State.WITHHELD or not (endings or is_wording or row.state == State.DORMANT):
+        has_undone = endings or wording_of or row.state == State.DORMANT
+        if row.state == State.WITHHELD or not has_undone:
             _tell_again(tables, row)
         reinforce(tables, tables.memories.get(memory_id), op.fading(tables))
     return memory_id

@@ -49,8 +49,8 @@ def find_neighbours(op: Operation, texts: Sequence[Text]) -> dict[str, list[Neig
     found: dict[str, list[Neighbour]] = {row.id: [] for row, _ in texts}
     with op.read() as tables:
         op.parts.embedder.check(store := tables.scope.store, vectors)
-        for count in (_NEAR, _NEAR_ENTRY):
-            group = [(row, v) for row, v in probes if row.is_entry == (count == _NEAR_ENTRY)]
+        for of_entries, count in ((False, _NEAR), (True, _NEAR_ENTRY)):
+            group = [(row, vector) for row, vector in probes if row.is_entry == of_entries]
             stored = _stored_near(op, tables, [vector for _, vector in group], count)
             for (row, vector), (owners, cosines) in zip(group, stored, strict=True):
                 earlier = firsts[row.id]

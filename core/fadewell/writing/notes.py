@@ -14,8 +14,9 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
 from fadewell.text.digest import digest
-from fadewell.writing.commit import commit, in_order, in_pages, inherit
+from fadewell.writing.commit import commit, inherit
 from fadewell.writing.drafts import draft_note
+from fadewell.writing.paging import in_order, in_pages
 from fadewell.writing.preparing import Prepared, prepare
 from fadewell.writing.reinforcing import absorb, reinforce
 

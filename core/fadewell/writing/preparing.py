@@ -10,7 +10,7 @@ from fadewell.fading.condense.extractive import condense
 from fadewell.history.doubts import Neighbour
 from fadewell.models.embedding.base import Vectors
 from fadewell.reading.profile.choosing import LOOK_BACK
-from fadewell.reading.reader import Batch, Claim, Embed, Reading
+from fadewell.reading.reader import Claim, Embed, Reading, Texts
 from fadewell.records import Kind, MemoryType
 from fadewell.runtime.forking import no_fork
 from fadewell.storage.row import UNREAD, Findings, Gist, Row
@@ -44,7 +44,7 @@ def prepare(op: Operation, rows: Sequence[Row]) -> list[Prepared]:
         stored = [row for row in (*rows, *before) if row.seq and row.speaker.is_person]
         known = tables.passages.vectors_by_text(stored + [row for row in rows if row.seq])
     rows = among_others(rows, before)
-    readings = op.parts.reader.read(Batch(rows, before, op.name.user_id, embedding(op, known)))
+    readings = op.parts.reader.read(Texts(rows, before, op.name.user_id, embedding(op, known)))
     items = [_prepared(op, row, reading) for row, reading in zip(rows, readings, strict=True)]
     texts = [(each.row, each.reading.passages) for item in items for each in (item, *item.entries)]
     near = find_neighbours(op, texts)

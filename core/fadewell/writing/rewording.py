@@ -5,9 +5,10 @@ from typing import Any
 
 from fadewell.calls.operation import Operation
 from fadewell.history.changes import Stated, found_from, record, with_rows, withdraw
-from fadewell.history.forgetting import FORGOTTEN, was_forgotten
-from fadewell.history.links import CORRECTED, link, link_from
-from fadewell.history.removal import remove
+from fadewell.history.following import carried, is_respelling
+from fadewell.history.forgetting import was_forgotten
+from fadewell.history.links import CORRECTED, FORGOTTEN, link, link_from, unlink
+from fadewell.history.removal import delete, with_derived, with_wordings
 from fadewell.history.standing import settle
 from fadewell.history.withholding import withhold
 from fadewell.reading.expiry import told_end
@@ -16,9 +17,9 @@ from fadewell.records import State
 from fadewell.runtime.zones import offset_of
 from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import EDITED, Findings, Gist, Row, Standing
+from fadewell.storage.row import EDITED, Findings, Gist, Row, Standing, Withheld
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
-from fadewell.text.spans import blank, carried, is_respelling, overlap
+from fadewell.text.spans import Span, blank, overlap
 from fadewell.text.wording import wording
 from fadewell.writing.commit import commit, inherit
 from fadewell.writing.drafts import masked, new_id
@@ -34,12 +35,14 @@ def redraft(op: Operation, row: Row, text: str) -> Row:
     text = masked(op, text) if row.is_turn else text
     is_new_claim = row.derived_from is not None and not is_respelling(row.text, text)
     holds_from_now = is_new_claim or not (row.is_turn or row.derived_from)
-    hidden = (carried(row.full_text, text, (at, at + len(w))) for at, w in row.standing.withheld)
+    hidden = (carried(row.full_text, text, each.span) for each in row.standing.withheld)
     spans = sorted(set(filter(None, hidden)))
     was_given = row.expires_at != told_end(row)
     row = row._replace(
         text=blank(text, spans),
-        standing=Standing(withheld=tuple((start, text[start:stop]) for start, stop in spans)),
+        standing=Standing(
+            withheld=tuple(Withheld(start, text[start:stop]) for start, stop in spans)
+        ),
         findings=Findings(),
         gist=Gist(),
         state=State.ACTIVE.value,
@@ -58,20 +61,38 @@ def reword(
     """The old row steps into history under a new id, and a new row takes over the old id."""
     links = tables.links.onto([old.seq])
     stated = with_rows(tables, tables.statements.of([old.seq]))
+    found = [each for each in found_from(tables, [old.id]) if each.effect != Effect.REPEATS]
     earlier = _retire(tables, old, item.row.valid_from)
-    trace = old.trace._replace(fades=item.row.trace.fades) if old.is_entry else old.trace
-    new = item.row._replace(trace=trace, tags=old.tags, metadata=old.metadata)
-    new = tables.memories.insert(with_columns(new, **columns))
-    item = _keep_claims(op, tables, old, item._replace(row=new))
-    _keep_links(tables, old, item, links, stated)
-    if old.is_turn or old.is_entry:  # What the old words ended holds, unless the new ones end it.
-        withdraw(tables, found_from(tables, [old.id]))
+    item = _insert(tables, old, item, columns)
+    item, gone = _keep_claims(op, tables, old, item)
+    _keep_links(tables, old, item.row, links, _keep_statements(tables, item, stated))
     if old.is_entry:
-        _correct_source(tables, new)
-    commit(op, tables, item._replace(row=tables.memories.get(new.id)))
-    _withhold_forgotten(op, tables, new, [each.row for each in item.entries])
+        _correct_sources(tables, item.row)
+    # What a note's old words ended stays so, since they did hold for a time.
+    stale = found if old.is_turn or old.is_entry else []
+    stale += tables.links.made_from(each.id for each in gone)
+    tables.links.delete(stale)
+    commit(op, tables, item._replace(row=tables.memories.get(old.id)))
+    withdraw(tables, stale)
+    # The new text may come from a copy that still has words which were forgotten here.
+    forgotten = [
+        e.row.source_span for e in item.entries if was_forgotten(tables, e.row, e.row.text)
+    ]
+    withhold(tables, item.row.seq, [*filter(None, forgotten)], FORGOTTEN, op.now)
     if old.is_turn:
-        tables.edges.hand_over(earlier.seq, new.seq, "conversation")
+        tables.edges.hand_over(earlier.seq, item.row.seq, "conversation")
+
+
+def _insert(tables: Tables, old: Row, item: Prepared, columns: dict[str, Any]) -> Prepared:
+    """All that does not come from the text is taken from the row as it is now."""
+    trace = old.trace._replace(fades=item.row.trace.fades) if old.is_entry else old.trace
+    new = item.row._replace(
+        trace=trace, tags=old.tags, metadata=old.metadata, source_span=old.source_span
+    )
+    if old.is_entry and new.text in [words for _, _, words in _sayings(tables, [new])]:
+        new = new._replace(edited=0)  # It is in its source's words again.
+        item = item._replace(reading=item.reading._replace(statements=()))
+    return item._replace(row=tables.memories.insert(with_columns(new, **columns)))
 
 
 def _retire(tables: Tables, old: Row, at: float) -> Row:
@@ -82,11 +103,13 @@ def _retire(tables: Tables, old: Row, at: float) -> Row:
     return earlier
 
 
-def _keep_claims(op: Operation, tables: Tables, old: Row, item: Prepared) -> Prepared:
+def _keep_claims(
+    op: Operation, tables: Tables, old: Row, item: Prepared
+) -> tuple[Prepared, list[Row]]:
     """An entry stays if a person reworded it, or if the new text makes it too.
 
     One whose words have changed hands its pin to the entry that takes its place. Extracted facts
-    are asked for anew.
+    are asked for anew. Returns the claims that it has deleted, too.
     """
     entries, gone = {each.row.id: each for each in item.entries}, []
     for claim in tables.memories.derived_from([old.id]):
@@ -102,9 +125,9 @@ def _keep_claims(op: Operation, tables: Tables, old: Row, item: Prepared) -> Pre
             gone.append(claim)
             for each in rivals[:1] if claim.is_entry else ():
                 entries[each.row.id] = each._replace(row=_with_pin_of(claim, each.row))
-    remove(tables, gone)
+    delete(tables, gone := with_derived(tables, gone))
     queue_extraction(op, tables, item.row, had_facts=any(each.is_extracted for each in gone))
-    return item._replace(entries=list(entries.values()))
+    return item._replace(entries=list(entries.values())), gone
 
 
 def _with_pin_of(old: Row, new: Row) -> Row:
@@ -112,46 +135,54 @@ def _with_pin_of(old: Row, new: Row) -> Row:
     return new._replace(trace=trace, tags=old.tags, metadata=old.metadata)
 
 
-def _keep_links(
-    tables: Tables, old: Row, item: Prepared, links: list[LinkRow], stated: list[Stated]
-) -> None:
-    """To edit one part of a text does not say the rest anew.
-
-    A person's link follows its words. One that the grammar found follows its statement.
-    """
-    new, moved = item.row, {}
-    before = {_meaning(each.statement): each for each in stated if not each.statement.opaque}
+def _keep_statements(tables: Tables, item: Prepared, stated: list[Stated]) -> dict[Span, Span]:
+    """To edit one part of a text does not say the rest anew. Returns where each has moved to."""
+    before = {_meaning(each.statement): each.stored for each in stated if not each.statement.opaque}
+    moved = {}
     for span, statement in item.reading.statements:
-        if (same := before.get(_meaning(statement))) and same.ended_at is not None:
-            moved[same.stored.span] = span
-            record(tables, new, span, statement, same.stored.stated_at)
-    kept = []
+        if same := before.get(_meaning(statement)):
+            moved[same.span] = span
+            record(tables, item.row, span, statement, same.stated_at)
+    return moved
+
+
+def _keep_links(
+    tables: Tables, old: Row, new: Row, links: list[LinkRow], moved: dict[Span, Span]
+) -> None:
+    """A link that the grammar found follows its statement, and any other follows its words."""
     for each in links:
-        by_grammar = each.made_by == MadeBy.READER and each.effect == Effect.ENDS
-        place = (
-            moved.get(each.span) if by_grammar else carried(old.full_text, new.full_text, each.span)
-        )
-        if place and each.reason != EDITED:
-            kept.append(each.on(new.seq, place))
-    tables.links.insert(kept)
+        if each.made_by == MadeBy.READER and each.effect == Effect.ENDS:
+            span = moved.get(each.span)
+        else:
+            span = carried(old.full_text, new.full_text, each.span)
+        if span:
+            tables.links.insert([each.on(new.seq, span)])
     settle(tables, [new.seq])
 
 
-def _withhold_forgotten(op: Operation, tables: Tables, row: Row, entries: list[Row]) -> None:
-    """The new text may come from a copy that still has words which were forgotten here."""
-    spans = [e.source_span for e in entries if e.source_span and was_forgotten(tables, e, e.text)]
-    if spans:
-        withhold(tables, tables.memories.get(row.id), spans, FORGOTTEN, op.now)
+def _correct_sources(tables: Tables, entry: Row) -> None:
+    """Wherever its old words were said, they end. Words that were only respelt show with it."""
+    unlink(tables, [e for e in tables.links.made_from([entry.id]) if e.reason == CORRECTED])
+    ending = link_from(entry, Effect.ENDS, MadeBy.PERSON, CORRECTED, entry.valid_from)
+    for source, span, words in _sayings(tables, with_wordings(tables, [entry])):
+        if not is_respelling(words, entry.text):
+            link(tables, [(ending, source, span)])
+            inherit(tables, entry, [source])
+        elif entry.edited:
+            link(tables, [(ending._replace(effect=Effect.MAY_CHANGE), source, span)])
+
+
+def _sayings(tables: Tables, entries: list[Row]) -> list[tuple[Row, Span, str]]:
+    """Each entry's source, with the span and the words that the entry was taken from."""
+    sources = {
+        row.id: row for row in tables.memories.with_ids(e.derived_from or "" for e in entries)
+    }
+    return [
+        (source, span, source.text[slice(*span)])
+        for entry in entries
+        if (source := sources.get(entry.derived_from or "")) and (span := entry.source_span)
+    ]
 
 
 def _meaning(statement: Statement) -> Statement:
     return replace(statement, text="")
-
-
-def _correct_source(tables: Tables, entry: Row) -> None:
-    """The words that an entry was taken from have ended, and it shows in their place."""
-    if entry.source_span:
-        sources = tables.memories.with_ids([entry.derived_from or ""])
-        ending = link_from(entry, Effect.ENDS, MadeBy.PERSON, CORRECTED, entry.valid_from)
-        link(tables, [(ending, source, entry.source_span) for source in sources])
-        inherit(tables, entry, sources)

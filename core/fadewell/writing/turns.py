@@ -10,8 +10,9 @@ from fadewell.storage.tables.threads import Thread, TurnRow
 from fadewell.storage.task_names import ANALYSE
 from fadewell.text.digest import digest
 from fadewell.writing import replays
-from fadewell.writing.commit import commit, in_order, in_pages
+from fadewell.writing.commit import commit
 from fadewell.writing.extraction.turns import queue_extraction
+from fadewell.writing.paging import in_order, in_pages
 from fadewell.writing.preparing import Prepared, prepare
 from fadewell.writing.replays import Draft, Heard
 

@@ -72,7 +72,7 @@ def _line(row: Row, text: str, now: float, *, dated: bool, key: str, note: str =
     parts = [
         marks.bullet(row),
         day_of(row) if dated else "",
-        marks.validity(row, now),
+        marks.validity(row, now) or marks.wrong_date(row, now),
         note,
         _shared_mark(row),
         f"{escape(row.speaker.name, ' ')}:" if row.speaker.name else "",

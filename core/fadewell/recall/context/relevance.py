@@ -6,13 +6,15 @@ from fadewell.fading.traces import Fading
 from fadewell.recall import tuning
 from fadewell.recall.plan import Message, make_plan
 from fadewell.recall.query.understanding import Query
-from fadewell.recall.search.newest_first import without_dormant_short_lived
 from fadewell.recall.search.ranked import Ranked
 from fadewell.recall.search.searching import search
+from fadewell.records import Kind, State
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.text.sentences import question_share
 from fadewell.text.speakers import ASSISTANT
+
+_SHORT_LIVED = (Kind.FAILURE, Kind.ASSUMPTION)
 
 
 def relevant_hits(
@@ -34,7 +36,7 @@ def relevant_hits(
             h for h in replies[: tuning.UNASKED_REPLIES] if h.match >= tuning.UNASKED_REPLY_MATCH
         ]
         hits = [hit for hit in hits if hit in kept or hit not in replies]
-    return without_dormant_short_lived(hits)
+    return _without_dormant_short_lived(hits)
 
 
 def _is_relevant(hit: Ranked, best: Ranked, query: Query) -> bool:
@@ -87,3 +89,18 @@ def _bears_on_general_question(hit: Ranked, query: Query) -> bool:
         return True
     has_all_terms = len(query.terms) > 1 and hit.held_terms >= {*query.terms}
     return hit.match >= tuning.ANSWERING_MATCH or has_all_terms
+
+
+def _without_dormant_short_lived(ranked: list[Ranked]) -> list[Ranked]:
+    """A dormant failure or assumption stays only if it matches clearly better than all else."""
+    spent = [
+        hit.row.state == State.DORMANT and hit.row.trace.kind in _SHORT_LIVED for hit in ranked
+    ]
+    rival = next(
+        (hit.total for hit, is_spent in zip(ranked, spent, strict=True) if not is_spent), 0
+    )
+    return [
+        hit
+        for hit, is_spent in zip(ranked, spent, strict=True)
+        if not is_spent or hit.total > rival + tuning.NEAR_EQUAL
+    ]

@@ -6,14 +6,12 @@ from fadewell.history.newer import Newer, newer_than
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.ranked import Ranked
 from fadewell.recall.tuning import ALIKE_FACTS, NEAR_EQUAL, ORDERED_BY_AGE
-from fadewell.records import Kind, State
+from fadewell.records import State
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, SURE, Row
 from fadewell.storage.tables.links import CONFLICT
 from fadewell.text.terms import terms
-
-_SHORT_LIVED = (Kind.FAILURE, Kind.ASSUMPTION)
 
 
 def newest_first(
@@ -32,21 +30,6 @@ def newest_first(
                 hits.setdefault(row.id, stand_in).lift("current", above=hit)
         hits = {id: hit for id, hit in hits.items() if hit.row.state != State.SUPERSEDED}
     return sorted(hits.values(), key=lambda hit: -hit.total)
-
-
-def without_dormant_short_lived(ranked: list[Ranked]) -> list[Ranked]:
-    """A dormant failure or assumption stays only if it matches clearly better than all else."""
-    spent = [
-        hit.row.state == State.DORMANT and hit.row.trace.kind in _SHORT_LIVED for hit in ranked
-    ]
-    rival = next(
-        (hit.total for hit, is_spent in zip(ranked, spent, strict=True) if not is_spent), 0
-    )
-    return [
-        hit
-        for hit, is_spent in zip(ranked, spent, strict=True)
-        if not is_spent or hit.total > rival + NEAR_EQUAL
-    ]
 
 
 def _newer_answers_first(hits: list[Ranked], newer: dict[str, list[Newer]]) -> None:

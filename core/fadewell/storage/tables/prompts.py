@@ -1,5 +1,6 @@
 """The conversations of a thread, their blocks, and the memories that their prompts hold."""
 
+import uuid
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -22,6 +23,7 @@ class How(StrEnum):
     BLOCK = "block"
     CORRECTION = "correction"  # The block tells that it has changed.
     QUOTED = "quoted"  # A result of our tools has it.
+    REWORDED = "reworded"  # No memory, but the mark of one that must not be sent as it was.
     ABANDONED = "abandoned"  # An edit or another reply took its place. It must not come back.
 
 
@@ -249,8 +251,14 @@ class Prompts(Table):
         """For a block that was just added: one of its memories may have gone since the recall."""
         wipe_blocks(self._db)
 
-    def wipe_blocks_with(self, memory: int) -> None:
-        """For a memory that stays, but of which some words must not be sent again."""
+    def note_reworded(self, memory: int) -> None:
+        """Some words of a memory were withheld or released. Its prompts count that as a delete."""
+        self._db.run(
+            "INSERT INTO shown SELECT DISTINCT conversation, position, 'reworded', ?, "
+            "CAST(NULL AS BIGINT), 0, 0 FROM shown WHERE memory = ? AND how IN ('said', 'quoted')",
+            uuid.uuid4().hex,
+            memory,
+        )
         self._db.run(f"UPDATE shown SET memory = NULL WHERE memory = ? AND {_IN_BLOCK}", memory)
         wipe_blocks(self._db)
 

@@ -44,6 +44,9 @@ class Statements(Table):
         sql = "UPDATE statements SET stated_at = ? WHERE seq IN ? AND stated_at < ?"
         self._db.run(sql, at, [each.seq for each in statements], at)
 
+    def redate(self, statement: StatementRow, at: float) -> None:
+        self._db.run("UPDATE statements SET stated_at = ? WHERE seq = ?", at, statement.seq)
+
     def delete(self, statements: list[StatementRow]) -> None:
         if statements:
             self._db.run("DELETE FROM statements WHERE seq IN ?", [each.seq for each in statements])
