@@ -17,7 +17,7 @@ from fadewell.upkeep import graph_feed as feed
 from fadewell_cli import main
 from tests.relay import Relay
 from tests.servers import HOST, run_cypher, run_sql
-from tests.trust.support import in_ledger, queued
+from tests.trust.support import in_ledger
 
 LABELS = ("FadewellMemory", "FadewellStatement", "FadewellEntity")
 CHAT = [
@@ -27,16 +27,19 @@ CHAT = [
 ]
 
 
+def on_postgres(url, sql):
+    return run_sql(url, sql.replace("FROM ", "FROM fadewell."))
+
+
 class Copy:
     """What Neo4j holds of one store. Each look first waits for the queue."""
 
-    def __init__(self, bolt, bank, url=None):
+    def __init__(self, bolt, bank, location):
         self.bank = bank
-        [(self.store,)] = (
-            run_sql(url, "SELECT name FROM fadewell.store")
-            if url
-            else in_ledger(bank.folder, "SELECT name FROM store")
+        self.sql = (
+            partial(in_ledger, bank.folder) if bank.folder else partial(on_postgres, location)
         )
+        [(self.store,)] = self.sql("SELECT name FROM store")
         self.run = partial(run_cypher, bolt, store=self.store)
 
     def nodes(self, *labels):
@@ -89,7 +92,7 @@ def open_copy(open_bank, bolt):
 
     def open_copy(location=None, **settings):
         bank = open_bank(location, graph=bolt | settings)
-        copies.append(Copy(bolt, bank, url=None if bank.folder else location))
+        copies.append(Copy(bolt, bank, location))
         return copies[-1]
 
     yield open_copy
@@ -264,7 +267,7 @@ def test_detaching_deletes_our_nodes_and_ends_the_queueing(
     assert copy.bank.detach_graph()
     copy.bank.user("ana").remember("I live in Hanoi.")
     assert copy.nodes() == copy.bank.check() == []
-    assert not [task for task in queued(copy.bank.folder) if "graph" in task]
+    assert not [task for (task,) in copy.sql("SELECT task FROM jobs") if "graph" in task]
     assert (neighbour.nodes(), customer("RETURN c.name")) == (theirs, [("Marta",)])
 
 
