@@ -30,6 +30,7 @@ def fill_the_disk(folder):
     unlimited = resource.getrlimit(resource.RLIMIT_FSIZE)
     with open_eagerly(folder) as bank:
         ana, stored = bank.user("ana"), []
+        bank.warm()
         bank.user("bo").remember("The first write also stores the classifiers.")
         used = max(path.stat().st_size for path in folder.glob("ledger.*"))
         resource.setrlimit(resource.RLIMIT_FSIZE, (used + 600_000, unlimited[1]))

@@ -6,6 +6,7 @@ from fadewell.calls.operation import BankParts, Operation
 from fadewell.reading.reader import Texts
 from fadewell.records import Note
 from fadewell.storage.ledger import NOBODY
+from fadewell.text.language import is_english
 from fadewell.text.secrets import mask_secrets
 from fadewell.writing.drafts import draft_note
 
@@ -19,5 +20,6 @@ def warm(parts: BankParts) -> None:
     row = draft_note(Operation(parts, NOBODY, datetime.now(UTC)), Note(mask_secrets(SAMPLE)))
     parts.reader.read(Texts([row], [], "", parts.encoder.passages))
     parts.counter()(SAMPLE)
+    is_english("im vegan")  # So terse a text needs the model that identifies languages.
     if parts.reranker:
         parts.reranker()

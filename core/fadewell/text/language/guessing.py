@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from fadewell.errors import StorageError
 from fadewell.runtime.lazy import Lazy
 from fadewell.text.english import STOP_WORDS
 from fadewell.text.folding import LETTER, fold, without_vowel_marks
@@ -103,6 +104,12 @@ def _likeliest(words: list[str], script: str, expected: Collection[Language]) ->
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    try:
+        identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    except OSError as error:
+        raise StorageError(
+            f"Cannot unpack the model that identifies languages ({error.strerror}). It needs a "
+            "writable folder for temporary files, with free space. Make room, or set TMPDIR."
+        ) from error
     identifier.set_languages(["en", *(language.model_code for language in LANGUAGES)])
     return identifier
