@@ -30,7 +30,7 @@ def main() -> None:
             user.add_turns(turns, thread.name)
         bank.flush()
         ids = [memory.id for memory in user.memories(limit=_SAMPLES)]
-        dashboard = Dashboard(bank, user, port=0)
+        dashboard = Dashboard(user, port=0)
         server = threading.Thread(target=dashboard.run)
         server.start()
         try:

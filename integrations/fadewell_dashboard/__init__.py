@@ -12,6 +12,6 @@ def serve(bank: MemoryBank, *, user_id: str, namespace: str = "default", port: i
         require(module, "dashboard")
     from fadewell_dashboard.server import Dashboard
 
-    dashboard = Dashboard(bank, bank.user(user_id, namespace), port)
+    dashboard = Dashboard(bank.user(user_id, namespace), port)
     print(f"The dashboard is at {dashboard.url} (Ctrl+C stops it)", flush=True)
     dashboard.run()

@@ -1,84 +1,47 @@
-"""The routes under /api/. Only a POST changes anything: looking reinforces nothing."""
+"""The routes under /api/. Only a POST changes anything: looking reinforces nothing.
 
-import json
+Each route is a function of `views` or `changes`, called with the request's values as arguments.
+"""
+
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
+from pydantic import TypeAdapter, ValidationError, validate_call
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from fadewell import (
-    ConflictError,
-    FadewellError,
-    InvalidInputError,
-    MemoryBank,
-    NotFoundError,
-    UserMemory,
-)
-from fadewell_dashboard import changes, shapes, views
-from fadewell_dashboard.views import Values, whole_number
+from fadewell import ConflictError, FadewellError, InvalidInputError, NotFoundError, UserMemory
+from fadewell_dashboard import changes, views
 
-Handler = Callable[[UserMemory, Values], object]
+_READS = (views.scopes, views.preview, views.overview, views.memories, views.profile, views.detail)
+_WRITES = (changes.remember, changes.update, changes.restore, changes.reject, changes.forget)
+_STATUS = {InvalidInputError: 400, NotFoundError: 404, ConflictError: 409}
+_BODY = TypeAdapter(dict[str, Any])
 
 
-class Api:
-    def __init__(self, bank: MemoryBank, first_shown: UserMemory) -> None:
-        self._bank = bank
-        self._first = first_shown
-
-    def routes(self) -> list[Route]:
-        reads: list[Handler] = [self.scopes, self.preview]
-        reads += [views.overview, views.memories, views.profile, views.detail]
-        writes = [changes.remember, changes.update, changes.restore, changes.reject, changes.forget]
-        return [
-            *(self._route("GET", handler) for handler in reads),
-            *(self._route("POST", handler) for handler in writes),
-        ]
-
-    def scopes(self, memory: UserMemory, values: Values) -> object:
-        names = ((each.user_id, each.namespace) for each in (memory, *self._bank.users()))
-        return [{"user": user, "namespace": namespace} for user, namespace in dict.fromkeys(names)]
-
-    def preview(self, memory: UserMemory, values: Values) -> object:
-        ahead = memory.later(whole_number(values, "days", 0))
-        budget = whole_number(values, "budget", 1000)
-        context = ahead.context(values.get("q"), budget, reinforce=False)
-        items = [shapes.item(item, self._bank.count_tokens(item.text)) for item in context.items]
-        return {"text": context.text, "tokens": context.tokens, "items": items}
-
-    def _route(self, method: str, handler: Handler) -> Route:
-        async def endpoint(request: Request) -> Response:
-            try:
-                values = _object(await request.body()) if method == "POST" else request.query_params
-                return _json(await run_in_threadpool(handler, self._scope(values), values))
-            except FadewellError as error:
-                return _json({"error": str(error)}, _status(error))
-
-        return Route(f"/api/{handler.__name__}", endpoint, methods=[method])
-
-    def _scope(self, values: Values) -> UserMemory:
-        user = values.get("user", self._first.user_id)
-        return self._bank.user(user, values.get("namespace", self._first.namespace))
+def routes(first_shown: UserMemory) -> list[Route]:
+    reads = [_route("GET", handler, first_shown) for handler in _READS]
+    return reads + [_route("POST", handler, first_shown) for handler in _WRITES]
 
 
-def _object(body: bytes) -> Values:
-    try:
-        values = json.loads(body)
-    except ValueError as error:
-        raise InvalidInputError(f"The request is not JSON: {error}.") from error
-    if not isinstance(values, dict):
-        raise InvalidInputError("The request must be a JSON object.")
-    return values
+def _route(method: str, handler: Callable[..., object], first_shown: UserMemory) -> Route:
+    checked = validate_call(config={"arbitrary_types_allowed": True})(handler)
 
+    async def endpoint(request: Request) -> JSONResponse:
+        try:
+            body = await request.body()
+            values = _BODY.validate_json(body) if method == "POST" else dict(request.query_params)
+            user = values.pop("user", first_shown.user_id)
+            memory = first_shown.bank.user(user, values.pop("namespace", first_shown.namespace))
+            return JSONResponse(await run_in_threadpool(partial(checked, memory, **values)))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = fault["loc"][0] if fault["loc"] else "The request"
+            return JSONResponse({"error": f"{name}: {fault['msg']}."}, 400)
+        except FadewellError as error:
+            return JSONResponse({"error": str(error)}, _STATUS.get(type(error), 503))
 
-def _status(error: FadewellError) -> int:
-    if isinstance(error, NotFoundError):
-        return 404
-    if isinstance(error, ConflictError):
-        return 409
-    return 400 if isinstance(error, InvalidInputError) else 503
-
-
-def _json(content: object, status: int = 200) -> Response:
-    return Response(json.dumps(content), status, media_type="application/json")
+    return Route(f"/{handler.__name__}", endpoint, methods=[method])

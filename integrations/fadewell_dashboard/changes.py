@@ -2,29 +2,31 @@
 
 from fadewell import UserMemory
 from fadewell_dashboard import shapes
-from fadewell_dashboard.views import Values
-
-_EDITABLE = ("text", "priority", "pinned")
 
 
-def remember(memory: UserMemory, values: Values) -> object:
-    saved = memory.remember(values.get("text", ""))
-    return {"id": saved.id, "action": saved.action}
+def remember(memory: UserMemory, text: str) -> object:
+    return vars(memory.remember(text))
 
 
-def update(memory: UserMemory, values: Values) -> object:
-    changes = {name: values[name] for name in _EDITABLE if name in values}
-    revision = values.get("revision")
-    return shapes.whole(memory.update(values.get("id", ""), if_revision=revision, **changes))
+def update(
+    memory: UserMemory,
+    id: str,
+    revision: str | None = None,
+    text: str | None = None,
+    priority: int | None = None,
+    pinned: bool | None = None,
+) -> object:
+    changed = memory.update(id, text, if_revision=revision, priority=priority, pinned=pinned)
+    return shapes.whole(changed)
 
 
-def restore(memory: UserMemory, values: Values) -> object:
-    return shapes.whole(memory.restore(values.get("id", "")))
+def restore(memory: UserMemory, id: str) -> object:
+    return shapes.whole(memory.restore(id))
 
 
-def reject(memory: UserMemory, values: Values) -> object:
-    return {"forgotten": memory.forget(values.get("id", ""), keep_earlier=True)}
+def reject(memory: UserMemory, id: str) -> object:
+    return {"forgotten": memory.forget(id, keep_earlier=True)}
 
 
-def forget(memory: UserMemory, values: Values) -> object:
-    return {"forgotten": memory.forget(values.get("id", ""))}
+def forget(memory: UserMemory, id: str) -> object:
+    return {"forgotten": memory.forget(id)}

@@ -2,10 +2,9 @@
 
 import re
 
-from starlette.datastructures import MutableHeaders
+from starlette.middleware.base import RequestResponseEndpoint
 from starlette.requests import Request
-from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.responses import JSONResponse, Response
 
 _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")  # Any port, for an SSH tunnel.
 _POLICY = (
@@ -21,19 +20,11 @@ _HEADERS = {
 }
 
 
-class Guard:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
-
-        refusal = _refusal(Request(scope))
-        app = JSONResponse({"error": refusal}, 403) if refusal else self._app
-        await app(scope, receive, send_with_headers)
+async def guard(request: Request, answer: RequestResponseEndpoint) -> Response:
+    refusal = _refusal(request)
+    response = JSONResponse({"error": refusal}, 403) if refusal else await answer(request)
+    response.headers.update(_HEADERS)
+    return response
 
 
 def _refusal(request: Request) -> str | None:

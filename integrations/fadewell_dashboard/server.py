@@ -1,36 +1,35 @@
 """The socket, the page's files and the API, put together."""
 
+import mimetypes
 import socket
 from contextlib import suppress
-from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.middleware import Middleware
-from starlette.responses import Response
-from starlette.routing import Route
+from starlette.middleware.base import BaseHTTPMiddleware
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
 
-from fadewell import InvalidInputError, MemoryBank, UserMemory
-from fadewell_dashboard.api import Api
-from fadewell_dashboard.guard import Guard
+from fadewell import InvalidInputError, UserMemory
+from fadewell.calls import checks
+from fadewell_dashboard import api
+from fadewell_dashboard.guard import guard
 
 _LOOPBACK = "127.0.0.1"
-_STATIC = Path(__file__).parent / "static"
-# Windows' own table often calls scripts plain text, which a browser then refuses to run.
-_TYPES = {
-    ".html": "text/html",
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".svg": "image/svg+xml",
-}
+
+# Windows' own table often calls these plain text, which a browser then refuses to use.
+mimetypes.add_type("text/javascript", ".js")
+mimetypes.add_type("text/css", ".css")
+mimetypes.add_type("image/svg+xml", ".svg")
 
 
 class Dashboard:
     """Listens from the moment that it is made, so its `url` can be opened at once."""
 
-    def __init__(self, bank: MemoryBank, first_shown: UserMemory, port: int) -> None:
-        routes = [*_files(), *Api(bank, first_shown).routes()]
-        app = Starlette(routes=routes, middleware=[Middleware(Guard)])
+    def __init__(self, first_shown: UserMemory, port: int) -> None:
+        files = StaticFiles(packages=[("fadewell_dashboard", "static")], html=True)
+        app = Starlette(routes=[Mount("/api", routes=api.routes(first_shown)), Mount("/", files)])
+        app.add_middleware(BaseHTTPMiddleware, dispatch=guard)
         self._server = uvicorn.Server(
             uvicorn.Config(app, log_config=None, access_log=False, ws="none", lifespan="off")
         )
@@ -46,8 +45,7 @@ class Dashboard:
 
 
 def _listen(port: int) -> socket.socket:
-    if not isinstance(port, int) or not 0 <= port <= 65_535:
-        raise InvalidInputError(f"The port must be a whole number from 0 to 65535, not {port!r}.")
+    checks.whole(port, "The port", 0, 65_535)
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
@@ -56,15 +54,3 @@ def _listen(port: int) -> socket.socket:
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-def _files() -> list[Route]:
-    return [
-        Route(
-            "/" + path.name.removeprefix("index.html"),
-            Response(path.read_bytes(), media_type=_TYPES[path.suffix]),
-            methods=["GET"],
-        )
-        for path in _STATIC.iterdir()
-        if path.suffix in _TYPES
-    ]

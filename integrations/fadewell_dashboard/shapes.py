@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from fadewell import Level, Memory
-from fadewell.records import ContextItem, CurvePoint
+from fadewell import ContextItem, CurvePoint, Level, Memory
 from fadewell_dashboard import excerpts
 
 Json = dict[str, object]
@@ -54,11 +53,6 @@ def history(versions: Sequence[Memory]) -> list[Json]:
     return [brief(version) | {"ended": ended(version)} for version in versions]
 
 
-def source(memory: Memory, entry: Memory) -> Json:
-    """The memory that an entry was taken from, cut to the words around the entry."""
-    return brief(memory) | {"text": excerpts.around(memory.text, entry.text)}
-
-
 def item(shown: ContextItem, tokens: int) -> Json:
     """`pieces` is None for a ghost, and for a text that is shown as it is."""
     is_excerpt = shown.level is not Level.GHOST and shown.text != shown.memory.text
@@ -74,10 +68,5 @@ def item(shown: ContextItem, tokens: int) -> Json:
 
 
 def point(on_curve: CurvePoint, memory: Memory) -> Json:
-    return {
-        "at": on_curve.at.timestamp(),
-        "day": on_curve.at.astimezone(memory.at.tzinfo).date().isoformat(),
-        "strength": on_curve.strength,
-        "level": on_curve.level,
-        "recalled": on_curve.recalled,
-    }
+    day = on_curve.at.astimezone(memory.at.tzinfo).date()
+    return vars(on_curve) | {"at": on_curve.at.timestamp(), "day": day.isoformat()}

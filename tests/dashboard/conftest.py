@@ -5,5 +5,5 @@ from tests.dashboard.serving import serving
 
 @pytest.fixture
 def url(bank, ana):
-    with serving(bank, ana) as dashboard:
+    with serving(ana) as dashboard:
         yield dashboard.url

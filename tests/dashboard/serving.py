@@ -5,8 +5,8 @@ from fadewell_dashboard.server import Dashboard
 
 
 @contextmanager
-def serving(bank, first_shown, port=0):
-    dashboard = Dashboard(bank, first_shown, port)
+def serving(first_shown, port=0):
+    dashboard = Dashboard(first_shown, port)
     thread = threading.Thread(target=dashboard.run)
     thread.start()
     try:

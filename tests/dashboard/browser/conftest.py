@@ -31,7 +31,7 @@ class Site(NamedTuple):
 @contextmanager
 def site_on(location):
     clock = SimulatedClock(START)
-    with MemoryBank(location, clock) as bank, serving(bank, bank.user("nobody")) as dashboard:
+    with MemoryBank(location, clock) as bank, serving(bank.user("nobody")) as dashboard:
         yield Site(bank, clock, dashboard.url)
 
 

@@ -37,7 +37,7 @@ def test_an_empty_namespace_says_what_to_do_next(page, visit, bank, ana):
 
 def test_an_empty_store_welcomes_the_user_that_it_was_started_for(page, open_bank):
     bank = open_bank()
-    with serving(bank, bank.user("ana", "work")) as dashboard:
+    with serving(bank.user("ana", "work")) as dashboard:
         page.goto(dashboard.url)
         expect(page.locator("#welcome h2")).to_have_text("No memories for ana / work yet")
         expect(page.locator("#elsewhere")).to_be_hidden()
@@ -104,7 +104,7 @@ def test_a_stopped_server_is_seen_and_no_user_wears_anothers_data(page, bank, an
     ben = bank.user(ana.user_id, "ben")
     ben.remember("Ben plays the tuba.")
     page.set_viewport_size({"width": 390, "height": 500})
-    with serving(bank, ana) as dashboard:
+    with serving(ana) as dashboard:
         page.goto(dashboard.url)
         settle(page)
 
@@ -117,7 +117,7 @@ def test_a_stopped_server_is_seen_and_no_user_wears_anothers_data(page, bank, an
     expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1)
     assert not re.search("oboe|1 memory", page.locator("body").inner_text())
 
-    with serving(bank, ana, urlsplit(dashboard.url).port):
+    with serving(ana, urlsplit(dashboard.url).port):
         button(page, "Try again").click()
         expect(rows(page)).to_contain_text(["tuba"])
         expect(page.get_by_role("alert")).to_have_count(0)
