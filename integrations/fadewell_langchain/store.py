@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import chain, islice
+from itertools import islice
 from threading import Lock
 from typing import Any
 
@@ -23,6 +23,7 @@ from langgraph.store.base import (
     TTLConfig,
     validate_op_namespace,
 )
+from langgraph.store.memory import InMemoryStore
 
 from fadewell import InvalidInputError, MemoryBank, Note, NotFoundError, UserMemory
 from fadewell_langchain.store_entries import (
@@ -35,7 +36,7 @@ from fadewell_langchain.store_entries import (
     note_key,
     to_note,
 )
-from fadewell_langchain.store_filters import WILDCARD, namespace_meets, value_test
+from fadewell_langchain.store_filters import value_test
 
 _SHARED_USER = "langgraph.shared"
 _FIRST_HITS = 64
@@ -89,12 +90,11 @@ class FadewellStore(BaseStore):
 
     def sweep_ttl(self) -> int:
         """Delete the expired items, which reads already pass over, and count them."""
-        now, mortal = self._bank.now().astimezone(UTC), {"ttl": {"$gte": 0}}
-        swept = 0
+        now, swept = self._bank.now(), 0
         for owner in self._owners({}):
             with self._lock(owner.user_id):
-                expired = [e.memory.id for e in _entries(owner, mortal) if e.is_expired(now)]
-                swept += _forget(owner, expired)
+                with_ttl = _oldest_first([owner], {"ttl": {"$gte": 0}})
+                swept += _forget(owner, [e.memory.id for e in with_ttl if e.is_expired(now)])
         return swept
 
     def _read(self, op: Op, now: datetime) -> Result:
@@ -114,54 +114,49 @@ class FadewellStore(BaseStore):
         if entry is None or entry.is_expired(now):
             return None
         if op.refresh_ttl:
-            _refresh([entry], now)
-        return entry.to_item()
+            entry.refresh(now)
+        return Item(**entry.item_fields())
 
     def _search(self, op: SearchOp, now: datetime) -> list[SearchItem]:
         passes, labels = value_test(op.filter), dict(enumerate(op.namespace_prefix))
-        owners, narrowed = self._owners(labels), lookup(labels, op.filter or {})
+        owners, where = self._owners(labels), lookup(labels, op.filter or {})
         if op.query and op.query.strip():
-            entries = _best_first(owners, narrowed, op.query)
+            entries = _best_first(owners, where, op.query)
         else:
-            entries = _oldest_first(owners, narrowed)
+            entries = _oldest_first(owners, where)
         live = (e for e in entries if not e.is_expired(now) and passes(e.value))
         page = sorted(islice(live, *_bounds(op)), key=_rank)
         if op.refresh_ttl:
-            _refresh(page, now)
-        return [entry.to_search_item() for entry in page]
+            for entry in page:
+                entry.refresh(now)
+        return [SearchItem(**entry.item_fields(), score=entry.score) for entry in page]
 
-    def _list_namespaces(self, op: ListNamespacesOp, now: datetime) -> list[tuple[str, ...]]:
-        conditions = op.match_conditions or ()
-        labels = {
-            position: label
-            for condition in conditions
-            for position, label in enumerate(condition.path)
-            if condition.match_type == "prefix" and label != WILDCARD
-        }
-        found = {
-            entry.namespace[: op.max_depth]
-            for owner in self._owners(labels)
-            for entry in _entries(owner, lookup(labels, {}))
-            if not entry.is_expired(now)
-            and all(namespace_meets(entry.namespace, condition) for condition in conditions)
-        }
-        return sorted(found)[slice(*_bounds(op))]
+    def _list_namespaces(self, op: ListNamespacesOp, now: datetime) -> Result:
+        """LangGraph's own store is given the live namespaces, and applies the conditions."""
+        _bounds(op)  # Refuses a negative limit or offset.
+        prefixes = (each.path for each in op.match_conditions or () if each.match_type == "prefix")
+        labels = {at: label for at, label in enumerate(next(prefixes, ())) if label != "*"}
+        live = InMemoryStore()
+        for owner in self._owners(labels):
+            entries = _oldest_first([owner], lookup(labels, {}))
+            live.batch([PutOp(e.namespace, "", {}) for e in entries if not e.is_expired(now)])
+        return live.batch([op])[0]
 
     def _write(self, puts: list[PutOp], now: datetime) -> None:
         """Every value is encoded before any is stored, so a refused one changes nothing."""
         notes: defaultdict[str, list[Note]] = defaultdict(list)
-        doomed: defaultdict[str, list[str]] = defaultdict(list)
+        deleted: defaultdict[str, list[str]] = defaultdict(list)
         for op in puts:
             user_id, old = self._owner(op.namespace).user_id, self._find(op.namespace, op.key)
             if op.value is not None:
                 live = old if old and not old.is_expired(now) else None
                 notes[user_id].append(to_note(op, self._fields, live, now))
             elif old:
-                doomed[user_id].append(old.memory.id)
+                deleted[user_id].append(old.memory.id)
         for user_id, added in notes.items():
             with self._lock(user_id):
                 self._bank.user(user_id, self._scope).add_notes(added)
-        for user_id, ids in doomed.items():
+        for user_id, ids in deleted.items():
             _forget(self._bank.user(user_id, self._scope), ids)
 
     def _sweep_if_due(self, now: datetime) -> None:
@@ -193,28 +188,24 @@ class FadewellStore(BaseStore):
         return [user for user in self._bank.users() if user.namespace == self._scope]
 
 
-def _entries(owner: UserMemory, narrowed: dict[str, Any]) -> list[Entry]:
-    return [Entry(owner, m) for m in owner.memories(metadata=narrowed) if is_item(m)]
+def _oldest_first(owners: list[UserMemory], where: dict[str, Any]) -> Iterator[Entry]:
+    found = [Entry(o, m) for o in owners for m in o.memories(metadata=where) if is_item(m)]
+    yield from sorted(found, key=lambda entry: entry.first_put)
 
 
-def _oldest_first(owners: list[UserMemory], narrowed: dict[str, Any]) -> Iterator[Entry]:
-    entries = chain.from_iterable(_entries(owner, narrowed) for owner in owners)
-    yield from sorted(entries, key=lambda entry: entry.birth)
-
-
-def _best_first(owners: list[UserMemory], narrowed: dict[str, Any], query: str) -> Iterator[Entry]:
+def _best_first(owners: list[UserMemory], where: dict[str, Any], query: str) -> Iterator[Entry]:
     """The hits, and after them, with no score, the items that search does not read."""
-    hits = (_hits(owner, narrowed | {"indexed": True}, query) for owner in owners)
+    hits = (_hits(owner, where | {"indexed": True}, query) for owner in owners)
     yield from heapq.merge(*hits, key=_rank)
-    yield from _oldest_first(owners, narrowed | {"indexed": False})
+    yield from _oldest_first(owners, where | {"indexed": False})
 
 
-def _hits(owner: UserMemory, narrowed: dict[str, Any], query: str) -> Iterator[Entry]:
+def _hits(owner: UserMemory, where: dict[str, Any], query: str) -> Iterator[Entry]:
     """Search ever wider, in the same steps for every page, so that pages never overlap."""
     seen: set[str] = set()
     k, is_last = _FIRST_HITS, False
     while not is_last:
-        hits = owner.search(query, k, reinforce=False, metadata=narrowed)
+        hits = owner.search(query, k, reinforce=False, metadata=where)
         is_last = len(hits) < k
         for hit in hits:
             if hit.memory.id not in seen and is_item(hit.memory):
@@ -225,13 +216,6 @@ def _hits(owner: UserMemory, narrowed: dict[str, Any], query: str) -> Iterator[E
 
 def _rank(entry: Entry) -> float:
     return 1 if entry.score is None else -entry.score
-
-
-def _refresh(entries: list[Entry], now: datetime) -> None:
-    for entry in entries:
-        if entry.ttl is not None:
-            with suppress(NotFoundError):  # Deleted since it was read.
-                entry.refresh(now)
 
 
 def _forget(owner: UserMemory, ids: list[str]) -> int:

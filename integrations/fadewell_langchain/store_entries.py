@@ -4,14 +4,15 @@ import hashlib
 import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from langgraph.store.base import Item, PutOp, SearchItem, get_text_at_path
+from langgraph.store.base import PutOp, get_text_at_path
 
-from fadewell import InvalidInputError, Memory, Note, UserMemory
+from fadewell import InvalidInputError, Memory, Note, NotFoundError, UserMemory
 from fadewell_langchain.store_values import dumps, loads
 
 WHOLE_VALUE = "$"
@@ -41,7 +42,7 @@ class Entry:
         return value
 
     @property
-    def birth(self) -> tuple[datetime, int]:
+    def first_put(self) -> tuple[datetime, int]:
         """When it was first put, and a tie-breaker for a clock that stands still."""
         metadata = self.memory.metadata
         return datetime.fromisoformat(metadata["created_at"]), metadata["serial"]
@@ -50,34 +51,27 @@ class Entry:
     def updated_at(self) -> datetime:
         return datetime.fromisoformat(self.memory.metadata["updated_at"])
 
-    @property
-    def ttl(self) -> float | None:
-        minutes: float | None = self.memory.metadata["ttl"]
-        return minutes
-
     def is_expired(self, now: datetime) -> bool:
-        if self.ttl is None:
+        minutes: float | None = self.memory.metadata["ttl"]
+        if minutes is None:
             return False
         stamps = (t.removeprefix(_REFRESHED) for t in self.memory.tags if t.startswith(_REFRESHED))
         last_used = max([self.updated_at, *map(datetime.fromisoformat, stamps)])
-        return (now - last_used).total_seconds() >= self.ttl * 60
+        return (now - last_used).total_seconds() >= minutes * 60
 
     def refresh(self, now: datetime) -> None:
         """Only a tag changes, so a reader can never write an old value over a new one."""
-        self.owner.update(self.memory.id, tags=[_REFRESHED + now.isoformat()])
+        if self.memory.metadata["ttl"] is not None:
+            with suppress(NotFoundError):  # Deleted since it was read.
+                self.owner.update(self.memory.id, tags=[_REFRESHED + now.isoformat()])
 
-    def to_item(self) -> Item:
-        return Item(**self._fields())
-
-    def to_search_item(self) -> SearchItem:
-        return SearchItem(**self._fields(), score=self.score)
-
-    def _fields(self) -> dict[str, Any]:
+    def item_fields(self) -> dict[str, Any]:
+        """The arguments of LangGraph's `Item`."""
         return {
             "namespace": self.namespace,
             "key": loads(self.memory.metadata["key"]),
             "value": self.value,
-            "created_at": self.birth[0],
+            "created_at": self.first_put[0],
             "updated_at": self.updated_at,
         }
 
@@ -98,7 +92,7 @@ def to_note(op: PutOp, fields: Sequence[str], old: Entry | None, now: datetime) 
     value = dict(op.value)
     encoded = dumps(value)
     text = _search_text(value, fields if op.index is None else checked_paths(op.index or []))
-    created_at, serial = old.birth if old else (now, time.time_ns())
+    created_at, serial = old.first_put if old else (now, time.time_ns())
     metadata = {
         **lookup(dict(enumerate(op.namespace)), value),
         "key": dumps(op.key),

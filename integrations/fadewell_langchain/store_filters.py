@@ -1,17 +1,13 @@
-"""LangGraph's conditions on values and on namespaces."""
+"""LangGraph's search filters, which here pass over what cannot be compared."""
 
 import operator
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from langgraph.store.base import MatchCondition
-
 from fadewell import InvalidInputError
 
 Test = Callable[[Any], bool]
-
-WILDCARD = "*"
 
 
 def value_test(wanted: Mapping[str, Any] | None) -> Test:
@@ -22,15 +18,6 @@ def value_test(wanted: Mapping[str, Any] | None) -> Test:
     return lambda value: (
         isinstance(value, dict) and all(test(value.get(field)) for field, test in tests.items())
     )
-
-
-def namespace_meets(namespace: tuple[str, ...], condition: MatchCondition) -> bool:
-    size = len(condition.path)
-    if size > len(namespace):
-        return False
-    start = 0 if condition.match_type == "prefix" else len(namespace) - size
-    pairs = zip(condition.path, namespace[start:], strict=False)
-    return all(wanted in (WILDCARD, label) for wanted, label in pairs)
 
 
 def _test(wanted: Any) -> Test:

@@ -4,9 +4,8 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
-from fadewell import ConfigError, InvalidInputError, MemoryBank, NotFoundError, UserMemory
+from fadewell import ConfigError, InvalidInputError, NotFoundError, UserMemory
 
 _MATCH = 0.5  # Among thousands of notes on code, some always match a little.
 _CLOSE_SECOND = 0.75
@@ -14,11 +13,6 @@ _HOW_TO_ALLOW = (
     'The user can allow a folder with index_roots = ["/path/to/projects"] under [mcp] in the '
     "store's config.toml and a restart of this server, or run `fadewell index PATH`."
 )
-
-
-class Match(NamedTuple):
-    project: UserMemory
-    memory_matches_too: bool
 
 
 def confined(path: str, roots: Sequence[str]) -> Path:
@@ -35,36 +29,37 @@ def confined(path: str, roots: Sequence[str]) -> Path:
     return folder
 
 
-def indexed(bank: MemoryBank, own: UserMemory) -> list[UserMemory]:
+def indexed(own: UserMemory) -> list[UserMemory]:
     """The user's projects. Their other namespaces stay out of reach."""
     return [
         scope
-        for scope in bank.users()
+        for scope in own.bank.users()
         if scope.user_id == own.user_id
         and scope.namespace != own.namespace
         and any(note.metadata.get("project") == scope.namespace for note in scope.memories(limit=1))
     ]
 
 
-def holder_of(bank: MemoryBank, own: UserMemory, query: str) -> UserMemory | None:
+def holder_of(own: UserMemory, query: str) -> UserMemory | None:
     """The scope that has the memory behind a key, or None if the query is no key of theirs."""
-    for scope in [own, *indexed(bank, own)]:
+    for scope in [own, *indexed(own)]:
         with suppress(NotFoundError, InvalidInputError):
-            scope.get(query.strip("`'\" "))
+            scope.get(query)
             return scope
     return None
 
 
-def best_match(bank: MemoryBank, own: UserMemory, query: str) -> Match | None:
+def best_match(own: UserMemory, query: str) -> UserMemory | None:
     """The project that answers best, unless the user's own memories answer clearly better."""
-    scores = {project: _best_score(project, query) for project in indexed(bank, own)}
+    scores = {project: best_score(project, query) for project in indexed(own)}
     if not any(scores.values()):
         return None
-    project, own_score = max(scores, key=scores.__getitem__), _best_score(own, query)
-    return Match(project, own_score > 0) if scores[project] >= own_score * _CLOSE_SECOND else None
+    project = max(scores, key=lambda each: scores[each])
+    return project if scores[project] >= best_score(own, query) * _CLOSE_SECOND else None
 
 
-def _best_score(memory: UserMemory, query: str) -> float:
+def best_score(memory: UserMemory, query: str) -> float:
+    """Zero, if nothing in it matches well."""
     hits = memory.search(query, k=1, reinforce=False, min_score=_MATCH)
     return hits[0].score if hits else 0.0
 

@@ -35,7 +35,7 @@ def create_server(
     bank: MemoryBank, *, user_id: str, namespace: str = "default", shared: Iterable[UserMemory] = ()
 ) -> MCPServer:
     """A server for one user, who may also read `shared`. No model loads until a tool is called."""
-    toolkit = ServerToolkit(bank, bank.user(user_id, namespace, shared=shared))
+    toolkit = ServerToolkit(bank.user(user_id, namespace, shared=shared))
     server = MCPServer(
         "fadewell", instructions=_INSTRUCTIONS, version=version("fadewell"), log_level="WARNING"
     )

@@ -6,7 +6,7 @@ from anyio import from_thread
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from fadewell import MemoryBank, UserMemory
+from fadewell import UserMemory
 from fadewell.agents.tools import MIN_BUDGET, Toolkit
 from fadewell.codebase import project_namespace
 from fadewell.text.envelope import escape
@@ -19,10 +19,6 @@ _Budget = Annotated[
 
 
 class ServerToolkit(Toolkit):
-    def __init__(self, bank: MemoryBank, memory: UserMemory) -> None:
-        super().__init__(memory)
-        self._bank = bank
-
     def recall(
         self,
         query: Annotated[str, Field(description="A question, or a key (recall:fiber:...).")],
@@ -34,13 +30,12 @@ class ServerToolkit(Toolkit):
         Pass the key of a shortened memory, or of a faded one marked [~], to get all of it.
         """
         budget = self._writer(budget).budget
-        if holder := projects.holder_of(self._bank, self._memory, query):
+        if holder := projects.holder_of(self._memory, query):
             return Toolkit(holder).recall(query, offset, budget)
-        if match := projects.best_match(self._bank, self._memory, query):
-            share = _own_share(budget) if match.memory_matches_too else 0
+        if project := projects.best_match(self._memory, query):
+            share = _own_share(budget) if projects.best_score(self._memory, query) else 0
             own = super().recall(query, offset, share) if share else ""
-            code = Toolkit(match.project).recall(query, offset, self._left(budget, own))
-            return _joined(own, code)
+            return self._with_code(own, project, query, budget)
         return super().recall(query, offset, budget)
 
     def context(
@@ -53,32 +48,23 @@ class ServerToolkit(Toolkit):
         With no query, it holds what matters most now.
         """
         budget = self._writer(budget).budget
-        asked = (query or "").strip()
-        if asked and (match := projects.best_match(self._bank, self._memory, asked)):
+        if query and query.strip() and (project := projects.best_match(self._memory, query)):
             own = self._memory.context(query, _own_share(budget)).text
-            return _joined(
-                own, Toolkit(match.project).search(asked, budget=self._left(budget, own))
-            )
+            return self._with_code(own, project, query, budget)
         return super().context(query, budget)
 
     def stats(self) -> str:
         """Count this user's memories by state, level of detail and kind, and list indexed code."""
         counts = self._memory.stats()
+        details = [f"Levels: {_listed(counts.levels)}", f"Kinds: {_listed(counts.kinds)}"]
+        if counts.queued:
+            details.append(f"Queued jobs: {counts.queued}, {counts.failing} failing")
+        for project in projects.indexed(self._memory):
+            details.append(f"Code: {escape(project.namespace, ' ')}, {project.stats().total} notes")
         return self._writer().report(
             f"Memories: {counts.total} ({counts.active} active, {counts.dormant} dormant, "
             f"{counts.pinned} pinned). Superseded: {counts.superseded}.",
-            [
-                f"Levels: {_listed(counts.levels)}",
-                f"Kinds: {_listed(counts.kinds)}",
-                *(
-                    [f"Queued jobs: {counts.queued}, {counts.failing} failing"]
-                    * bool(counts.queued)
-                ),
-                *(
-                    f"Code: {escape(project.namespace, ' ')}, {project.stats().total} notes"
-                    for project in projects.indexed(self._bank, self._memory)
-                ),
-            ],
+            details,
         )
 
     def index(
@@ -90,8 +76,9 @@ class ServerToolkit(Toolkit):
 
         Run it again after changes. Only folders that the user has allowed can be indexed.
         """
-        folder = projects.confined(path, self._bank.config.mcp.index_roots)
-        project = self._bank.user(self._memory.user_id, project_namespace(folder))
+        bank = self._memory.bank
+        folder = projects.confined(path, bank.config.mcp.index_roots)
+        project = bank.user(self._memory.user_id, project_namespace(folder))
         report = project.index_code(
             folder, progress=lambda *step: from_thread.run(request.report_progress, *step)
         )
@@ -101,17 +88,16 @@ class ServerToolkit(Toolkit):
             f"unchanged: {report.unchanged}."
         )
 
-    def _left(self, budget: int, used: str) -> int:
-        return budget - self._bank.count_tokens(f"{used}\n") if used else budget
+    def _with_code(self, own: str, project: UserMemory, query: str, budget: int) -> str:
+        """The user's own memories, and the project's best notes in the rest of the budget."""
+        own = own and f"{own}\n"
+        left = budget - project.bank.count_tokens(own)
+        return own + Toolkit(project).search(query, budget=left)
 
 
 def _own_share(budget: int) -> int:
     """Half goes to the user's memories, unless that leaves the code too little."""
     return half if (half := budget // 2) > MIN_BUDGET else 0
-
-
-def _joined(*blocks: str) -> str:
-    return "\n".join(block for block in blocks if block)
 
 
 def _listed(counts: dict[str, int]) -> str:
