@@ -55,7 +55,8 @@ def _command_first(words: list[str]) -> list[str]:
     """The shared options may stand before the command too, as in `fadewell --user ana list`."""
     at = 0
     while at < len(words) and (option := words[at].partition("=")[0]) in _SHARED:
-        at += 2 if words[at] == option != "--json" else 1
+        value_follows = option != "--json" and "=" not in words[at]
+        at += 2 if value_follows else 1
     return [*words[at : at + 1], *words[:at], *words[at + 1 :]]
 
 

@@ -1,16 +1,13 @@
 """Read conversations in the format of the LoCoMo data set."""
 
-import json
 import re
-from collections.abc import Container, Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from fadewell.errors import InvalidInputError
-
-_T = TypeVar("_T")
 
 _SESSION_KEY = re.compile(r"session_(\d+)")
 _TURN_ID = re.compile(r"D:?(\d+):(\d+)")
@@ -21,17 +18,18 @@ _EXPECTED = (
 )
 
 
-@dataclass(frozen=True)
-class Utterance:
-    """One turn. The caption of a shared photo is part of its text."""
-
-    id: str
+class Utterance(BaseModel, frozen=True):
+    id: str = Field(alias="dia_id")
     speaker: str
-    text: str
+    words: str = Field(alias="text")
+    caption: str | None = Field(None, alias="blip_caption")  # Of a shared photo.
+
+    @property
+    def text(self) -> str:
+        return f"{self.words} [photo: {self.caption}]" if self.caption else self.words
 
 
-@dataclass(frozen=True)
-class Session:
+class Session(BaseModel, frozen=True):
     """One sitting, whose turns share a time in UTC. The summary is empty where there is none."""
 
     name: str
@@ -40,87 +38,69 @@ class Session:
     summary: str
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(BaseModel, frozen=True):
     """A question with the ids of the turns that answer it. Unanswerable ones have no answer."""
 
-    text: str
-    answer: str | int | None
+    text: str = Field(alias="question")
+    answer: str | int | None = None
     category: int
-    evidence: tuple[str, ...]
+    evidence: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Conversation:
+class Conversation(NamedTuple):
     """All that two people said to each other, oldest session first."""
 
     name: str
     sessions: tuple[Session, ...]
+    turns: tuple[Utterance, ...]
     questions: tuple[Question, ...]
 
-    @property
-    def turns(self) -> tuple[Utterance, ...]:
-        return tuple(turn for session in self.sessions for turn in session.turns)
+
+class _Sample(BaseModel):
+    """A conversation as the file has it."""
+
+    sample_id: str = ""
+    conversation: dict[str, Any]
+    session_summary: dict[str, str] = {}
+    qa: list[Question] = []
 
 
 def read_conversations(path: str | Path) -> list[Conversation]:
     """Read every conversation of a file, or say why it is not in LoCoMo's format."""
     try:
-        samples = _of_type(list, json.loads(Path(path).read_bytes()))
-        if not samples:
-            raise ValueError("it holds no conversation")
-        return [_conversation(_of_type(dict, sample), n) for n, sample in enumerate(samples, 1)]
+        if samples := TypeAdapter(list[_Sample]).validate_json(Path(path).read_bytes()):
+            return [_conversation(sample, number) for number, sample in enumerate(samples, 1)]
+        cause = "it holds no conversation"
     except OSError as error:
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}. {_EXPECTED}") from error
-    except (KeyError, ValueError, RecursionError) as error:
-        cause = f"the field {error} is missing" if isinstance(error, KeyError) else error
-        raise InvalidInputError(f"{path} is not a LoCoMo file: {cause}. {_EXPECTED}") from error
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = f"{'.'.join(map(str, fault['loc'])) or 'the top level'}: {fault['msg']}"
+    except ValueError as error:
+        cause = str(error)
+    raise InvalidInputError(f"{path} is not a LoCoMo file: {cause}. {_EXPECTED}")
 
 
-def _conversation(sample: Mapping[str, Any], position: int) -> Conversation:
-    name = _of_type(str, sample.get("sample_id", f"conv-{position}"))
-    entries = _of_type(dict, sample["conversation"])
-    summaries = _of_type(dict, sample.get("session_summary", {}))
-    numbered = sorted((int(m[1]), key) for key in entries if (m := _SESSION_KEY.fullmatch(key)))
-    sessions = tuple(_session(key, entries, summaries) for _, key in numbered)
-    known = {turn.id for session in sessions for turn in session.turns}
-    if not known:
+def _conversation(sample: _Sample, number: int) -> Conversation:
+    name = sample.sample_id or f"conv-{number}"
+    keys = sorted((int(m[1]), m[0]) for m in map(_SESSION_KEY.fullmatch, sample.conversation) if m)
+    sessions = tuple(_session(sample, key) for _, key in keys)
+    if not (turns := tuple(turn for session in sessions for turn in session.turns)):
         raise ValueError(f"the conversation {name!r} has no turns")
-    asked = _of_type(list, sample.get("qa", []))
-    return Conversation(name, sessions, tuple(_question(_of_type(dict, q), known) for q in asked))
+    known = {turn.id for turn in turns}
+    return Conversation(name, sessions, turns, tuple(_tidied(each, known) for each in sample.qa))
 
 
-def _session(name: str, entries: Mapping[str, Any], summaries: Mapping[str, Any]) -> Session:
-    time = _of_type(str, entries[f"{name}_date_time"])
-    return Session(
-        name=name,
-        at=datetime.strptime(time, _TIME_FORMAT).replace(tzinfo=UTC),
-        turns=tuple(_utterance(_of_type(dict, turn)) for turn in _of_type(list, entries[name])),
-        summary=_of_type(str, summaries.get(f"{name}_summary", "")),
-    )
+def _session(sample: _Sample, name: str) -> Session:
+    if not (time := sample.conversation.get(f"{name}_date_time")):
+        raise ValueError(f"{name}_date_time is missing")
+    at = datetime.strptime(str(time), _TIME_FORMAT).replace(tzinfo=UTC)
+    summary = sample.session_summary.get(f"{name}_summary", "")
+    return Session(name=name, at=at, turns=sample.conversation[name], summary=summary)
 
 
-def _utterance(turn: Mapping[str, Any]) -> Utterance:
-    text = _of_type(str, turn["text"])
-    if caption := turn.get("blip_caption"):
-        text += f" [photo: {caption}]"
-    return Utterance(_of_type(str, turn["dia_id"]), _of_type(str, turn["speaker"]), text)
-
-
-def _question(entry: Mapping[str, Any], known: Container[str]) -> Question:
+def _tidied(question: Question, known: set[str]) -> Question:
     """Evidence is untidy in the data set: several ids in a string, stray colons, leading zeros."""
-    cited = " ".join(_of_type(str, item) for item in _of_type(list, entry.get("evidence", [])))
-    ids = (f"D{int(session)}:{int(turn)}" for session, turn in _TURN_ID.findall(cited))
-    answer = entry.get("answer")
-    return Question(
-        text=_of_type(str, entry["question"]),
-        answer=answer if isinstance(answer, int | None) else _of_type(str, answer),
-        category=_of_type(int, entry["category"]),
-        evidence=tuple(id_ for id_ in dict.fromkeys(ids) if id_ in known),
-    )
-
-
-def _of_type(kind: type[_T], value: object) -> _T:
-    if not isinstance(value, kind):
-        raise ValueError(f"expected {kind.__name__} but found {type(value).__name__}")
-    return value
+    cited = _TURN_ID.findall(" ".join(question.evidence))
+    ids = dict.fromkeys(f"D{int(session)}:{int(turn)}" for session, turn in cited)
+    return question.model_copy(update={"evidence": tuple(id for id in ids if id in known)})

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import is_dataclass
 from datetime import date
 
@@ -48,22 +48,27 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A `(done, total)` callback. The bar appears once there is something to count."""
+    """A `(done, total)` callback. A terminal shows a bar at once, and a log once it has a total."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    bar = Progress(
-        *Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)
-    )
-    task = bar.add_task(label)
-    with ExitStack() as shown:
+    console = Console(stderr=True)
+    columns = [*Progress.get_default_columns(), MofNCompleteColumn()]
+    bar = Progress(*columns, console=console, transient=console.is_terminal)
+    task = bar.add_task(label, total=None)
 
-        def advance(done: int, total: int) -> None:
-            bar.update(task, completed=done, total=total)
-            if total and not bar.live.is_started:
-                shown.enter_context(bar)
+    def advance(done: int, total: int) -> None:
+        bar.update(task, completed=done, total=total)
+        if total:
+            bar.start()
 
+    try:
+        if console.is_terminal:
+            bar.start()
         yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()
 
 
 def _harmless(text: str) -> str:

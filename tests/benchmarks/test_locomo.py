@@ -25,11 +25,11 @@ def test_untidy_evidence_becomes_ids_that_exist(locomo_file):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"Ana: hello", "Expecting value"),
-        (b"\x89PNG\xff", "decode"),
+        (b"Ana: hello", "Invalid JSON"),
+        (b"\x89PNG\xff", "Invalid JSON"),
         (b"[]", "no conversation"),
-        (b'{"messages": []}', "expected list but found dict"),
-        (b'[{"role": "user"}]', "'conversation' is missing"),
+        (b'{"messages": []}', "valid array"),
+        (b'[{"role": "user"}]', "conversation: Field required"),
         (b'[{"conversation": {}}]', "no turns"),
         (b'[{"conversation": {"session_1": [], "session_1_date_time": "noon"}}]', "noon"),
     ],
@@ -43,7 +43,7 @@ def test_another_format_is_refused_with_its_cause(tmp_path, content, cause):
 def test_a_turn_without_text_is_refused(locomo_file, sample):
     sample["conversation"]["session_2"][0]["text"] = None
     locomo_file.write_text(json.dumps([sample]))
-    with pytest.raises(InvalidInputError, match="expected str"):
+    with pytest.raises(InvalidInputError, match=r"text: .*valid string"):
         read_conversations(locomo_file)
 
 

@@ -12,7 +12,6 @@ import spacy
 from fadewell import Config
 from fadewell_cli.options import Scope
 from fadewell_cli.setup.clients import known_clients, server_entry
-from fadewell_cli.setup.merging import merge_entry
 
 OTHERS = {"theme": "Đêm \ud83d", "mcpServers": {"other": {"command": "npx"}}, "ratio": 1.0}
 
@@ -29,7 +28,7 @@ def user_home(monkeypatch, tmp_path):
 @pytest.fixture(autouse=True)
 def download(monkeypatch):
     """Stands in for spaCy's download, and fails unless a test says otherwise."""
-    run = Mock(return_value=subprocess.CompletedProcess([], 1))
+    run = Mock(side_effect=subprocess.CalledProcessError(1, "spacy"))
     stand_in = SimpleNamespace(**vars(subprocess) | {"run": run})
     monkeypatch.setattr("fadewell_cli.setup.models.subprocess", stand_in)
     return run
@@ -72,7 +71,9 @@ def test_init_installs_a_missing_spacy_model_once(cli, download, monkeypatch, tm
     assert call.kwargs["env"]["UV_PYTHON"] == sys.executable
 
 
-@pytest.mark.parametrize("failure", [None, subprocess.TimeoutExpired("spacy", 1)])
+@pytest.mark.parametrize(
+    "failure", [subprocess.CalledProcessError(1, "spacy"), subprocess.TimeoutExpired("spacy", 1)]
+)
 def test_init_names_a_spacy_model_that_it_cannot_fetch(cli, download, monkeypatch, failure):
     monkeypatch.setenv("FADEWELL_WRITING__SPACY_MODEL", "no_such_model")
     download.side_effect = failure
@@ -101,16 +102,16 @@ def test_merging_keeps_the_rest_and_a_backup(cli, cursor, home):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_merging_follows_a_link_and_keeps_the_layout(cursor, tmp_path, encoding):
+def test_merging_follows_a_link_and_keeps_the_layout(cli, cursor, tmp_path, encoding):
     real = tmp_path / "dotfiles.json"
     text = '{\r\n\t"mcpServers": {"fadewell": {"command": "old", "env": {"A": "é"}}}\r\n}'
     real.write_bytes(text.encode(encoding))
     cursor.symlink_to(real)
-    merge_entry(cursor, {"command": "new"})
+    cli("init", "--client", "cursor", "--merge")
     assert cursor.is_symlink()
     assert real.read_bytes().startswith(b'{\r\n\t"mcpServers"')
     entry = json.loads(real.read_bytes())["mcpServers"]["fadewell"]
-    assert entry == {"command": "new", "env": {"A": "é"}}
+    assert (entry["command"], entry["env"]) == (sys.executable, {"A": "é"})
 
 
 def test_a_missing_config_is_created(cli, tmp_path):
@@ -159,3 +160,9 @@ def test_where_clients_keep_their_servers(user_home):
 )
 def test_the_entry_holds_no_database_password(url):
     assert "postgresql://ana@db/x?sslmode=require" in server_entry(Scope(store=url))["args"]
+
+
+def test_a_named_config_that_is_absent_gets_the_defaults(cli, home, tmp_path):
+    cli("init", "--config", named := tmp_path / "own.toml")
+    assert Config(**tomllib.loads(named.read_text())) == Config()
+    assert not (home / "config.toml").exists()

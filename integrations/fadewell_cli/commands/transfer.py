@@ -2,10 +2,9 @@
 
 import shlex
 from collections.abc import Iterator
-from enum import StrEnum
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Option
 
@@ -14,17 +13,10 @@ from fadewell_cli.options import DEFAULT_USER, Session
 from fadewell_cli.terminal import counted, one_line, progress_bar, warn
 
 if TYPE_CHECKING:
-    from rich.status import Status
-
     from fadewell import ImportReport
 
 _MOST_NAMES = 10
 _MOST_SKIPPED = 10  # --json lists them all.
-
-
-class GraphFormat(StrEnum):
-    GRAPHML = "graphml"
-    NEO4J = "neo4j"
 
 
 def index(session: Session, path: Annotated[Path, Argument(help="The project's folder.")]) -> None:
@@ -73,13 +65,8 @@ def import_file(
 def _import(session: Session, path: Path, options: dict[str, Any]) -> "ImportReport":
     try:
         bank = session.bank
-        with _checking() as spinner, progress_bar("Importing") as advance:
-
-            def progress(done: int, total: int) -> None:
-                spinner.stop()
-                advance(done, total)
-
-            return bank.import_file(path, default_user=DEFAULT_USER, progress=progress, **options)
+        with progress_bar("Importing") as advance:
+            return bank.import_file(path, default_user=DEFAULT_USER, progress=advance, **options)
     except KeyboardInterrupt:
         warn("Interrupted. What was stored stays: run the same command again to go on.")
         raise
@@ -95,28 +82,21 @@ def _preview(session: Session, path: Path, options: dict[str, Any]) -> "ImportRe
 
     request = ImportRequest(file_path(path), default_user=DEFAULT_USER, **options)
     config = load_config(session.config, session.folder)
-    with _checking():
+    with progress_bar("Checking"):
         return importing.dry_run(config, system_clock(), request)
 
 
-def _checking() -> "Status":
-    """A spinner for the first pass, which has no total yet. Only a terminal shows it."""
-    from rich.console import Console
-
-    return Console(stderr=True).status("Checking")
-
-
 def _report_lines(report: "ImportReport", dry_run: bool) -> Iterator[str]:
+    days = dict.fromkeys(f"{at:%Y-%m-%d}" for at in (report.first, report.last) if at)
     stored = {"added": report.added, "unchanged": report.unchanged}
-    days = [f"{at:%Y-%m-%d}" for at in (report.first, report.last) if at]
     yield from views.table(
         {
             "format": report.format,
             "encoding": report.encoding,
-            "users": _most(report.users),
-            "speakers": _most(report.speakers),
+            "users": _first_few(report.users),
+            "speakers": _first_few(report.speakers),
             "threads": report.threads,
-            "dates": " to ".join(dict.fromkeys(days)) or "none",
+            "dates": " to ".join(days) or "none",
             **({"found": report.found} if dry_run else stored),
             "skipped": report.skipped,
             **({"left_out": counted(len(report.left_out), "file")} if report.left_out else {}),
@@ -128,10 +108,11 @@ def _report_lines(report: "ImportReport", dry_run: bool) -> Iterator[str]:
         yield "This was a dry run. Nothing was stored."
 
 
-def _most(counts: dict[str, int]) -> str:
+def _first_few(counts: dict[str, int]) -> str:
     shown = [f"{one_line(name)} ({count:,})" for name, count in islice(counts.items(), _MOST_NAMES)]
-    more = len(counts) - len(shown)
-    return ", ".join(shown + [f"and {more:,} more"] * bool(more)) or "none"
+    if more := len(counts) - len(shown):
+        shown.append(f"and {more:,} more")
+    return ", ".join(shown) or "none"
 
 
 def export(session: Session, file: Annotated[Path, Argument(help="The file to write.")]) -> None:
@@ -147,8 +128,8 @@ def export(session: Session, file: Annotated[Path, Argument(help="The file to wr
 def graph(
     session: Session,
     path: Annotated[Path, Argument(help="A file for GraphML, or a folder for Neo4j.")],
-    format: Annotated[GraphFormat, Option(help="What to write.")] = GraphFormat.GRAPHML,
+    format: Annotated[Literal["graphml", "neo4j"], Option(help="What to write.")] = "graphml",
 ) -> None:
     """Export the graph of memories and entities."""
-    written = session.memory.export_graph(path, format.value)
+    written = session.memory.export_graph(path, format)
     session.show({"files": written}, (f"Wrote {file}" for file in written))

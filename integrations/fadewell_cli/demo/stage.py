@@ -15,7 +15,6 @@ _WIDTH = 96
 
 @dataclass
 class Stage:
-    bank: MemoryBank
     clock: SimulatedClock
     memory: UserMemory
     history: list[str] = field(default_factory=list)  # What a prompt with no memory would carry.
@@ -28,7 +27,7 @@ class Stage:
     def ask(self, question: str, budget: int) -> Context:
         """Asking reinforces nothing here, so that one question does not help the next."""
         context = self.memory.context(question, budget, reinforce=False)
-        whole = self.bank.count_tokens("\n".join(self.history))
+        whole = self.memory.bank.count_tokens("\n".join(self.history))
         say("", f"Question: {question}")
         quote(context.text or "(nothing relevant fits)")
         say(f"Context: {context.tokens:,} tokens (budget {budget:,}). Full history: {whole:,}.")
@@ -42,7 +41,7 @@ def temporary_stage() -> Iterator[Stage]:
         tempfile.TemporaryDirectory(prefix="fadewell-demo-", ignore_cleanup_errors=True) as folder,
         MemoryBank(folder, clock) as bank,
     ):
-        yield Stage(bank, clock, bank.user("demo"))
+        yield Stage(clock, bank.user("demo"))
 
 
 def heading(title: str) -> None:

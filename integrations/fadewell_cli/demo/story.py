@@ -58,7 +58,7 @@ def _show_unasked(stage: Stage, followed: Memory) -> None:
     for item in context.items:
         if item.memory.id == followed.id:
             line = next(line for line in context.text.split("\n") if item.text in line)
-            tokens = stage.bank.count_tokens(line)
+            tokens = stage.memory.bank.count_tokens(line)
             say("", f"{_status(stage, item.memory)}, shown as {item.level}, {tokens} tokens")
             quote(line)
 
@@ -74,7 +74,7 @@ def _show_recall(stage: Stage, followed: Memory) -> None:
 
 def _show_profile(stage: Stage, chat: Chat, budget: int) -> None:
     """Tomas has an assistant of his own, with a memory of its own."""
-    own = Stage(stage.bank, stage.clock, stage.bank.user("tomas"))
+    own = Stage(stage.clock, stage.memory.bank.user("tomas"))
     say("", "Tomas chats with an assistant, every few weeks:")
     for number, (message, reply) in enumerate(chat["exchanges"]):
         at = stage.clock() + timedelta(_DAYS_BETWEEN_CHATS)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fadewell import FadewellError
-from fadewell.config import CONFIG_FILE
 from fadewell_cli.options import Scope
 from fadewell_cli.setup import multilingual, settings
 from fadewell_cli.terminal import progress_bar
@@ -27,15 +26,11 @@ class Checkup:
             yield "The models, config, ledger and index are in order."
 
 
-def config_file(scope: Scope) -> Path | None:
-    return scope.config or (scope.folder / CONFIG_FILE if scope.folder else None)
-
-
 def examine(scope: Scope, fix: bool) -> Checkup:
     checkup = Checkup()
     try:
         _examine_store(scope, checkup, fix)
-        if path := config_file(scope):
+        if path := settings.config_file(scope):
             _examine_config(path, checkup, fix)
     except FadewellError as error:
         checkup.problems.append(str(error))

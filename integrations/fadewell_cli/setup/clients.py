@@ -1,13 +1,17 @@
 """MCP clients: where each keeps its servers and rules, and what Fadewell puts there."""
 
+import json
 import os
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
+from fadewell.runtime.location import without_password
 from fadewell_cli.options import Scope
 
 RULES = """\
@@ -56,8 +60,6 @@ def server_entry(scope: Scope) -> dict[str, Any]:
 
     `-P` keeps that folder's modules from shadowing ours.
     """
-    from fadewell.runtime.location import without_password
-
     options = {
         "--store": scope.folder or without_password(scope.location),
         "--user": scope.user_id,
@@ -66,6 +68,32 @@ def server_entry(scope: Scope) -> dict[str, Any]:
     }
     words = [str(word) for option in options.items() if option[1] for word in option]
     return {"command": sys.executable, "args": ["-P", "-m", "fadewell_cli", "mcp", *words]}
+
+
+def instructions(result: dict[str, Any], merged: bool) -> Iterator[str]:
+    """The result of `init`, as what is left for the user to do."""
+    clients: dict[str, Client] = result["clients"]
+    first = next(iter(clients.values()))
+    for name in ("store", "config", "backup"):
+        if result[name]:
+            yield f"{name.title()}: {result[name]}"
+    if merged:
+        yield f"\nThis entry is now in {first.config}. Restart the client to load it.\n"
+    else:
+        yield "\nPut this entry in your client's config, or run again with --client NAME --merge.\n"
+        yield from (f"  {name:<16}{client.config}" for name, client in clients.items())
+        yield ""
+    yield json.dumps(result["entry"], indent=2)
+    yield "\nPut these rules where your client reads them.\n"
+    yield from (f"  {name:<16}{client.rules_place}" for name, client in clients.items())
+    yield f"\n{first.rules.rstrip()}"
+
+
+def caveats(scope: Scope, entry: dict[str, Any]) -> Iterator[str]:
+    if not find_spec("mcp"):
+        yield 'The MCP server needs an extra: pip install "fadewell[mcp]"'
+    if not scope.folder and scope.location not in entry["args"]:
+        yield "The entry leaves out the database password. Put it in ~/.pgpass or PGPASSWORD."
 
 
 def _app_settings() -> Path:

@@ -17,19 +17,13 @@ def fetch_spacy_model(name: str) -> None:
     if not name.isidentifier() or Path(name).exists() or find_spec(name):
         return
     warn(f"Installing the spaCy model {name}.")
-    if not _download(name):
-        warn("The download failed, and everything else works without it.")
-    importlib.invalidate_caches()
-
-
-def _download(name: str) -> bool:
-    """In a process of its own, since spaCy's command prints to stdout and exits on failure."""
+    # In a process of its own, since spaCy's command prints to stdout and exits on failure.
     command = [sys.executable, "-P", "-m", "spacy", "download", name]
     env = os.environ | {"UV_PYTHON": sys.executable}  # Without pip, spaCy leaves the choice to uv.
     try:
-        done = subprocess.run(
-            command, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS
+        subprocess.run(
+            command, env=env, input=b"", capture_output=True, timeout=_SECONDS, check=True
         )
-    except subprocess.TimeoutExpired:
-        return False
-    return done.returncode == 0
+    except subprocess.SubprocessError:
+        warn("The download failed, and everything else works without it.")
+    importlib.invalidate_caches()

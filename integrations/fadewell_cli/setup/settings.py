@@ -9,18 +9,33 @@ from tomlkit.exceptions import ParseError
 from tomlkit.items import InlineTable
 
 from fadewell import Config, ConfigError
+from fadewell.config import CONFIG_FILE
+from fadewell_cli.options import Scope
 from fadewell_cli.setup import files
 
 Sections = dict[str, dict[str, Any]]  # Default values, under a name such as "forgetting.rates".
 
 
+def config_file(scope: Scope) -> Path | None:
+    return scope.config or (scope.folder / CONFIG_FILE if scope.folder else None)
+
+
+def create_store(scope: Scope) -> Path | None:
+    """Returns the config file. One that is there already is the user's, and is left alone."""
+    if not scope.config:  # The bank makes its folder, but refuses a named file that is absent.
+        scope.memory.stats()
+    if (path := config_file(scope)) and not path.exists():
+        add_sections(path, missing_sections(path))
+    scope.memory.stats()
+    return path
+
+
 def missing_sections(path: Path) -> Sections:
     try:
-        return dict(
-            _missing(Config().model_dump(mode="json"), tomlkit.parse(files.read(path).text))
-        )
+        present = tomlkit.parse(files.read(path).text)
     except ParseError as error:
         raise ConfigError(f"Cannot read {path} as TOML: {error}.") from error
+    return dict(_missing(Config().model_dump(mode="json"), present))
 
 
 def add_sections(path: Path, sections: Sections) -> None:
