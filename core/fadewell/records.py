@@ -251,6 +251,7 @@ class Stats(Tabular):
     llm_tokens: int
     queued: int = 0  # Jobs that wait to be done, the failing ones included.
     failing: int = 0  # Jobs whose last try failed.
+    withheld: int = 0
 
 
 @dataclass(frozen=True)

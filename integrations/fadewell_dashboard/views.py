@@ -27,7 +27,7 @@ def preview(memory: UserMemory, q: str = "", budget: int = 1000, days: int = 0) 
 
 
 def overview(memory: UserMemory) -> object:
-    stats = vars(memory.stats()) | {"withheld": len(memory.memories(state="withheld"))}
+    stats = vars(memory.stats())
     return {"stats": stats, "weakest": [shapes.brief(each) for each in memory.weakest(_WEAKEST)]}
 
 

@@ -19,6 +19,7 @@ def stats(tables: Tables, fading: Fading) -> Stats:
         active=len(active),
         dormant=len(dormant),
         superseded=tables.memories.count("superseded"),
+        withheld=tables.memories.count("withheld"),
         pinned=sum(trace.pinned for trace in traces),
         profile=len(tables.entries.own().rows),
         threads=tables.threads.count_in_use(),
