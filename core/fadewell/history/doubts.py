@@ -43,9 +43,8 @@ class Neighbour(NamedTuple):
     similarity: float
 
 
-def find_doubts(tables: Tables, seq: int, near: Sequence[Neighbour], now: float) -> None:
+def find_doubts(tables: Tables, row: Row, near: Sequence[Neighbour], now: float) -> None:
     """Link a text with those near it that it may change, or that may change it."""
-    [row] = tables.memories.with_seqs([seq])
     if row.standing.valid_to is None:
         link(tables, [*_by_likeness(tables, row, near, now), *_by_numbers(tables, row, near, now)])
 
@@ -67,7 +66,7 @@ def _by_likeness(
     for each in near if row.speaker.is_user and not row.is_document else ():
         if len(closest) < _MOST_NEIGHBOURS and _is_worth_a_look(row, each):
             closest.setdefault(each.passage.id, each)
-    others = tables.memories.with_ids(closest) if closest else []
+    others = tables.memories.with_ids(closest)
     if row.speaker.is_user and (topic := row.findings.topic) in NARROW:
         count = _OF_TOPIC_FOR_NEWS if row.findings.tells_change else _OF_TOPIC
         others += tables.entries.on_topic(topic, row.at, count + 1)
@@ -98,11 +97,8 @@ def _is_worth_a_look(row: Row, neighbour: Neighbour) -> bool:
 
 def _judged(older: Row, newer: Row, neighbour: Neighbour | None) -> Iterator[Found]:
     if older.is_entry and wording(older.text) == wording(newer.text):
-        yield (
-            link_from(newer, Effect.REPEATS, MadeBy.READER, SAID_AGAIN, newer.at),
-            older,
-            older.span,
-        )
+        repeat = link_from(newer, Effect.REPEATS, MadeBy.READER, SAID_AGAIN, newer.at)
+        yield repeat, older, older.span
         return
     alike = neighbour.similarity if neighbour else 0.0
     is_news, in_topic = newer.findings.tells_change, older.findings.topic == newer.findings.topic
@@ -115,11 +111,8 @@ def _judged(older: Row, newer: Row, neighbour: Neighbour | None) -> Iterator[Fou
     if alike >= least or (in_topic and newer.findings.topic in NARROW and (is_news or neighbour)):
         reason = "it may be news of that" if is_news else "it is on the same matter"
         doubt = link_from(newer, Effect.MAY_CHANGE, MadeBy.READER, reason, newer.at)
-        yield (
-            doubt._replace(weight=(alike + is_news) * CONFLICT / 3),
-            older,
-            _span_in(older, neighbour),
-        )
+        weight = (alike + is_news) * CONFLICT / 3  # News weighs more, but less than a conflict.
+        yield doubt._replace(weight=weight), older, _span_in(older, neighbour)
 
 
 def _span_in(row: Row, neighbour: Neighbour | None) -> Span:

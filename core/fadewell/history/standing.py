@@ -46,14 +46,12 @@ def with_links(row: Row, links: Sequence[LinkRow]) -> Row:
 
 def settle(tables: Tables, seqs: Iterable[int]) -> list[Row]:
     """Store how these memories and their entries stand now. Returns those that have changed."""
-    if not (rows := tables.memories.with_seqs(seqs := set(seqs)) if seqs else []):
+    if not (rows := tables.memories.with_seqs(seqs)):
         return []
     rows += tables.memories.derived_from(row.id for row in rows if not row.is_entry)
     by_id = {row.id: row for row in rows}
     sources = {row.derived_from or "" for row in rows if row.is_copy} - by_id.keys()
-    seq_of = {
-        row.id: row.seq for row in rows + (tables.memories.with_ids(sources) if sources else [])
-    }
+    seq_of = {row.id: row.seq for row in rows + tables.memories.with_ids(sources)}
     links = defaultdict(list)
     for link in tables.links.onto(seq_of.values()):
         links[link.target].append(link)

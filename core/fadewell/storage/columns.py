@@ -49,7 +49,7 @@ def decode_row(cells: Sequence[Any]) -> Row:
         cell = columns[name]
         columns[name] = () if cell == "[]" else {} if cell == "{}" else _decoded(cell)
     for name, kind in _SPANS.items():
-        columns[name] = tuple(kind(*each) for each in columns[name])
+        columns[name] = tuple(map(kind._make, columns[name]))
     if columns["source_span"] is not None:
         columns["source_span"] = _decoded(columns["source_span"])
     return row_of(columns)

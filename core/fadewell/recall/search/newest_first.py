@@ -1,5 +1,6 @@
 """What holds now comes before what it replaced."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from fadewell.history.newer import Newer, newer_than
@@ -21,7 +22,9 @@ def newest_first(
 
     "Where do I live?" may find only "I live in Hanoi", when the answer is "I moved to Berlin".
     """
-    hits, newer = {h.row.id: h for h in ranked}, newer_than(tables, [h.row for h in ranked])
+    hits = {hit.row.id: hit for hit in ranked}
+    changed = [h.row for h in ranked if any(n.sureness >= CONFLICT for n in h.row.standing.newer)]
+    newer = defaultdict(list, newer_than(tables, changed))
     _newer_answers_first(ranked[:ORDERED_BY_AGE], newer)
     if wanted.as_of is None and wanted.state != State.SUPERSEDED:
         for hit in ranked:

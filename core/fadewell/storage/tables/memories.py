@@ -81,14 +81,14 @@ class Memories(Table):
         )
 
     def with_ids(self, ids: Iterable[str]) -> list[Row]:
-        return self._select("scope = ? AND id IN ?", list(ids))
+        return self._select("scope = ? AND id IN ?", listed) if (listed := list(ids)) else []
 
     def existing(self, ids: Iterable[str]) -> set[str]:
         sql = "SELECT id FROM memories WHERE scope = ? AND id IN ?"
         return {memory_id for (memory_id,) in self._db.run(sql, self._scope, list(ids))}
 
     def with_seqs(self, seqs: Iterable[int]) -> list[Row]:
-        return self._select("+scope = ? AND seq IN ?", list(seqs))
+        return self._select("+scope = ? AND seq IN ?", listed) if (listed := list(seqs)) else []
 
     def with_fingerprint(self, fingerprint: int) -> list[Row]:
         rows = self._select("scope = ? AND fingerprint = ? AND " + _IN_USE, fingerprint)
@@ -122,7 +122,8 @@ class Memories(Table):
         return self._select("+scope = ? AND successor IN ?", list(ids))
 
     def derived_from(self, ids: Iterable[str]) -> list[Row]:
-        return self._select("+scope = ? AND derived_from IN ?", list(ids))
+        where = "+scope = ? AND derived_from IN ?"
+        return self._select(where, listed) if (listed := list(ids)) else []
 
     def passes(self, row: Row, wanted: Filter) -> bool:
         sql, values = condition(wanted, self._scope)
