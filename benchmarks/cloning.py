@@ -9,10 +9,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import psycopg
-from fadewell.history.weighing import keys_of
 
 from fadewell.reading.grammar import Statement
-from fadewell.storage.columns import COLUMNS, decode_row
 from fadewell.storage.filters import TURNS_PER_THREAD, labels_of
 from fadewell.text.digest import digest
 from fadewell.text.folding import fold
@@ -36,6 +34,7 @@ _CHANGES = {
     "active_days": _shifted("scope"),
     "memories": _shifted("seq", "scope")
     | _renamed("id", "derived_from", "successor")
+    | {"newer": """regexp_replace(newer, '("[^"]+)"', '\\1-' || shift || '"', 'g')"""}
     | {"turn_number": f"turn_number + shift * {TURNS_PER_THREAD}"},
     "passages": _shifted("seq", "scope", "memory"),
     "keywords": _shifted("passage")
@@ -44,7 +43,8 @@ _CHANGES = {
     "turns": _shifted("thread") | _renamed("memory"),
     "receipts": _shifted("scope") | _renamed("memory"),
     "speakers": _shifted("scope"),
-    "statements": _shifted("seq", "memory") | _renamed("ended_by"),
+    "statements": _shifted("seq", "memory"),
+    "links": _shifted("seq", "scope", "target") | _renamed("source", "claim"),
     "edges": _shifted("source", "target"),
 }
 
@@ -91,16 +91,14 @@ def _mentions(db: Connection, shifts: list[int]) -> Iterator[tuple[int, int, str
 
 
 def _topics(db: Connection, shifts: list[int]) -> Iterator[tuple[int, float, int]]:
-    columns = ", ".join(f"m.{name}" for name in COLUMNS)
     sql = (
-        f"SELECT scope, body, stated_at, s.seq, {columns} "
+        "SELECT scope, speaker_id, body, stated_at, s.seq "
         "FROM statements s JOIN memories m ON m.seq = memory"
     )
-    for scope, body, at, seq, *values in db.execute(sql).fetchall():
-        row = decode_row(values)
-        for key in set(keys_of(row, Statement.from_json(body))):
+    for scope, speaker_id, body, at, seq in db.execute(sql).fetchall():
+        for key in Statement.from_json(body).keys:
             for shift in shifts:
-                yield digest(str(scope + shift), str(row.speaker.id), key), at, seq + shift
+                yield digest(str(scope + shift), str(speaker_id), key), at, seq + shift
 
 
 def _labels(db: Connection, shifts: list[int]) -> Iterator[tuple[Any, ...]]:

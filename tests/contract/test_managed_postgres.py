@@ -1,13 +1,12 @@
 """PostgreSQL as it is rented: behind a pooler, and shared with other roles and applications."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from fadewell import StorageError, Turn
-from tests.fixtures import make_store
+from tests.fixtures import make_store, samples
 from tests.servers import run_sql
 
 FORMAT_1 = Path(make_store.__file__).parent / "format-1"
@@ -34,7 +33,7 @@ def restore_format_1(url):
 
 
 def assert_whole(bank):
-    expected = json.loads((FORMAT_1 / "contents.json").read_bytes())
+    expected = samples.shown("format-1")
     assert expected.items() <= make_store.contents(bank).items()
     assert bank.user("ana").remember("My desk is on floor 9.").action == "superseded"
 

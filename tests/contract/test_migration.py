@@ -1,26 +1,29 @@
-"""A format 1 store migrates on opening, on both databases, whatever interrupts it."""
+"""An older store migrates on opening, on both databases, whatever interrupts it."""
 
-import json
 import os
 import resource
 import shutil
 import signal
-import threading
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import psycopg
 import pytest
 
 from benchmarks.stress.workers import FORKS, in_worker
 from fadewell import MemoryBank, Note, StorageError
-from fadewell.reading.parser import SpacyReader
+from fadewell.reading.rules import RuleReader
 from fadewell.storage import migrations
-from tests.fixtures import make_store
+from fadewell.storage.migrations.format_3 import ledger, memories
+from fadewell.transfer.exporting import export
+from tests.fixtures import make_store, samples
 from tests.trust.support import best
 
 FORMAT_1 = Path(make_store.__file__).parent / "format-1"
-CONTENTS = json.loads((FORMAT_1 / "contents.json").read_bytes())
+CONTENTS = samples.shown("format-1")
 
 
 @pytest.fixture
@@ -53,26 +56,21 @@ def assert_whole(bank):
     assert (entry.type, ana.get(entry.derived_from).source_id) == ("profile", "1")
 
 
-class HeldReader(SpacyReader):
-    """Keeps the backfill from getting anywhere until it is let through."""
-
-    def __init__(self):
-        super().__init__("en_core_web_sm")
-        self.reached, self.let_through = threading.Event(), threading.Event()
-
-    def read(self, texts, **options):
-        self.reached.set()
-        self.let_through.wait()
-        return super().read(texts, **options)
-
-
 @contextmanager
 def before_the_backfill(location, clock):
-    with MemoryBank(location, clock, reader=(reader := HeldReader())) as bank:
+    """Keeps the reader from getting anywhere until it is let through."""
+    gate, read = SimpleNamespace(reached=Event(), let_through=Event()), RuleReader.read
+
+    def held(reader, batch):
+        gate.reached.set()
+        gate.let_through.wait()
+        return read(reader, batch)
+
+    with patch.object(RuleReader, "read", held), MemoryBank(location, clock) as bank:
         try:
-            yield bank, reader
+            yield bank, gate
         finally:
-            reader.let_through.set()
+            gate.let_through.set()
 
 
 def test_it_is_whole_and_searchable_during_the_backfill(old, clock):
@@ -103,6 +101,42 @@ def test_a_kill_leaves_the_old_format_to_migrate_again(old, clock):
         assert_whole(bank)
 
 
+def die_between_two_pages(location):
+    """By then some rows have their links and blank words, and others do not."""
+    pages = ledger.converted_pages
+
+    def first_page_only(store):
+        yield next(pages(store))
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    memories.PAGE, ledger.converted_pages = 30, first_page_only
+    MemoryBank(location)
+
+
+@pytest.mark.parametrize("format", samples.RELEASED)
+@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+def test_a_kill_amid_the_links_loses_nothing(request, tmp_path, format, database):
+    sample, locations = f"format-{format}/history", [tmp_path / "killed", tmp_path / "untouched"]
+    if database == "sqlite":
+        for folder in locations:
+            samples.unpack(sample, "ledger.sqlite3", folder)
+    else:
+        locations = [request.getfixturevalue("postgres").new_database() for _ in locations]
+        for url in locations:
+            samples.restore_dump(sample, url)
+    (opener := FORKS.Process(target=die_between_two_pages, args=locations[:1])).start()
+    opener.join()
+    assert opener.exitcode == -signal.SIGKILL
+
+    exports = []
+    for location in locations:
+        with samples.migrated(location) as migrated:
+            export(migrated, file := tmp_path / "export.jsonl", None, None, None)
+        exports.append(file.read_text())
+    assert exports[0] == exports[1]
+    assert '"withholds"' in exports[0]
+
+
 def open_on_a_full_disk(folder):
     resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, resource.RLIM_INFINITY))
     with pytest.raises(StorageError, match="space"):
@@ -122,9 +156,9 @@ def test_a_full_disk_leaves_the_old_format_to_migrate_again(old, clock, monkeypa
                 "CREATE FUNCTION fill_the_disk() RETURNS int LANGUAGE plpgsql AS "
                 "$$ BEGIN RAISE disk_full; END $$"
             )
-        with monkeypatch.context() as patch, pytest.raises(StorageError, match="disk is full"):
-            first, second = migrations.FORMATS
-            patch.setattr(migrations, "FORMATS", [first, [*second, fail_as_a_full_server_does]])
+        with monkeypatch.context() as context, pytest.raises(StorageError, match="disk is full"):
+            *earlier, last = migrations.FORMATS
+            context.setattr(migrations, "FORMATS", [*earlier, [*last, fail_as_a_full_server_does]])
             MemoryBank(old)
     with before_the_backfill(old, clock) as (bank, _):
         assert_whole(bank)
@@ -140,7 +174,7 @@ def test_a_forgotten_import_stays_forgotten(old_url, open_bank):
     assert_receipt_holds(open_bank(old_url))
 
 
-def test_a_format_1_export_opens_whole_and_goes_on_in_format_2(open_bank, clock, tmp_path):
+def test_a_format_1_export_opens_whole_and_can_be_exported_again(open_bank, clock, tmp_path):
     clock.set(make_store.END)
     with before_the_backfill(tmp_path / "first", clock) as (bank, _):
         bank.import_file(FORMAT_1 / "export.jsonl")

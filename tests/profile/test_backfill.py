@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from fadewell.reading import parser as spacy_reader
+from fadewell.reading import rules
 
 OLD_EXPORT = Path(__file__).parents[1] / "fixtures" / "format-1-profile.jsonl"
 EXPECTED = {
@@ -22,7 +22,10 @@ def test_old_turns_gain_entries_and_lose_false_ones_and_the_users_changes_stay(b
 
     assert profile_of(bank) == EXPECTED
     assert all(entry.topic and not entry.outdated for entry in ana.profile())
-    assert not any(memory.outdated for memory in ana.memories())
+    assert [memory.outdated for memory in ana.memories() if memory.outdated] == [
+        ("I work at Norvik",)  # It was corrected.
+    ]
+    assert "Hanoi" not in ana.context("Do I live in Hanoi?").text
 
 
 def test_a_forgotten_entry_stays_so_after_an_export_and_a_newer_reader(
@@ -35,7 +38,7 @@ def test_a_forgotten_entry_stays_so_after_an_export_and_a_newer_reader(
     )
     bank.export(tmp_path / "export.jsonl")
 
-    monkeypatch.setattr(spacy_reader, "RULES_VERSION", spacy_reader.RULES_VERSION + 1)
+    monkeypatch.setattr(rules, "RULES_VERSION", rules.RULES_VERSION + 1)
     newer = open_bank(tmp_path / "newer")
     newer.import_file(tmp_path / "export.jsonl")
     assert profile_of(newer) == EXPECTED - {"cant do dairy", "I work at Norvik Marine"}

@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import pytest
@@ -17,7 +17,7 @@ from fadewell.reading.grammar import (
     relate,
 )
 from fadewell.reading.grammar.attributes import CHANGE
-from fadewell.storage.migrations.format_1.entries import entry_texts
+from fadewell.storage.migrations.format_1.entries import Clause, entry_texts
 
 PAIR_FILES = sorted((Path(__file__).parents[1] / "data").glob("fact-pairs*.jsonl"))
 
@@ -246,7 +246,7 @@ def test_keys_tell_one_speakers_facts_apart(read):
     ],
 )
 def test_the_entries_of_format_1_are_still_recognised(read, text, expected):
-    assert entry_texts(read(text)) == expected
+    assert entry_texts(Clause(**asdict(each)) for each in read(text)) == expected
     assert [read(found) for found in expected] == [[s] for s in read(text) if s.text in expected]
 
 
@@ -272,7 +272,7 @@ def test_the_entries_of_format_1_are_still_recognised(read, text, expected):
     ],
 )
 def test_format_1_had_no_entry_for_a_passing_remark(read, text):
-    assert entry_texts(read(text)) == []
+    assert entry_texts(Clause(**asdict(each)) for each in read(text)) == []
 
 
 SENTENCES = [

@@ -1,29 +1,26 @@
-"""A store of every format there has been opens whole, and can still be searched and written."""
-
-import json
-import shutil
-from pathlib import Path
+"""A store of each released format opens whole, and can still be searched and written."""
 
 import pytest
 
-from fadewell.storage.migrations import FORMAT_VERSION
-from tests.fixtures import make_store
+from tests.fixtures import make_store, samples
 from tests.trust.support import best
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=samples.RELEASED)
 def old(request, open_bank, folder, clock, monkeypatch):
     monkeypatch.setattr(
         "fadewell.runtime.background.POLL_SECONDS", 3_600
     )  # No backfill comes between.
-    shutil.copytree(Path(make_store.__file__).parent / f"format-{request.param}", folder)
+    samples.unpack(f"format-{request.param}", "ledger.sqlite3", folder)
     clock.set(make_store.END)
     return open_bank
 
 
-def test_it_opens_whole(old, folder):
+def test_it_opens_whole(old, request):
     bank = old()
-    assert make_store.contents(bank) == json.loads((folder / "contents.json").read_bytes())
+    assert make_store.contents(bank) == samples.shown(
+        f"format-{request.node.callspec.params['old']}"
+    )
     assert bank.check() == []
 
 

@@ -32,6 +32,14 @@ def test_a_dry_run_reports_what_the_real_one_does(open_bank, clock):
     assert (again.pruned, again.folded, again.backfilled) == (0, 0, 0)
 
 
+def test_folding_a_duplicate_leaves_its_entry_in_the_profile(bank, ana):
+    ana.remember("I am allergic to soy.", metadata={"form": 1})
+    again = ana.remember("I am allergic to soy.", metadata={"form": 2})
+    ana.update(again.id, metadata={"form": 1})
+    assert bank.consolidate().folded == 1
+    assert [entry.text for entry in ana.profile()] == ["I am allergic to soy"]
+
+
 def test_a_duplicate_made_by_an_edit_is_folded_and_keeps_its_pin(bank, ana):
     kept = ana.remember("The kettle is broken.")
     ana.update(ana.remember("Buy milk.", pinned=True).id, text="The kettle is broken.")

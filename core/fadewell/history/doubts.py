@@ -43,10 +43,16 @@ class Neighbour(NamedTuple):
     similarity: float
 
 
-def find_doubts(tables: Tables, row: Row, near: Sequence[Neighbour], now: float) -> None:
-    """Link a text with those near it that it may change, or that may change it."""
+def find_doubts(
+    tables: Tables, row: Row, near: Sequence[Neighbour], now: float, *, is_new: bool
+) -> None:
+    """Link a text with those near it that it may change, or that may change it.
+
+    Only a new entry is taken for a repeat, since a person may have restored an old one.
+    """
     if row.standing.valid_to is None:
-        link(tables, [*_by_likeness(tables, row, near, now), *_by_numbers(tables, row, near, now)])
+        found = [*_by_likeness(tables, row, near, now), *_by_numbers(tables, row, near, now)]
+        link(tables, [each for each in found if is_new or each[0].effect != Effect.REPEATS])
 
 
 def numbered(text: str) -> dict[str, set[str]]:

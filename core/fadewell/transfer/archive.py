@@ -28,7 +28,7 @@ from fadewell.errors import InvalidInputError
 from fadewell.reading.authorship import Origin
 from fadewell.reading.grammar import Statement
 from fadewell.records import Kind, MemoryType, State
-from fadewell.storage.migrations.exports import from_version_1
+from fadewell.storage.migrations.exports import upgraded
 from fadewell.storage.tables.links import Effect, MadeBy
 from fadewell.transfer.decoding import Fault, TextFile
 
@@ -238,12 +238,12 @@ def is_export(file: TextFile) -> bool:
 
 def read_records(file: TextFile) -> Iterator[tuple[int, Record]]:
     """Each record with its line. Only a reader who gets to the end knows that the file is whole."""
-    lines = file.lines()
-    number, line = next(lines, (1, "{}"))
-    version = _version(number, _json(number, line))
-    for count, (number, line) in enumerate(lines):
-        fields = _json(number, line)
-        record = _validated(number, from_version_1(fields) if version == 1 else fields)
+    lines: Iterator[tuple[int, Any]] = ((n, _json(n, line)) for n, line in file.lines())
+    number, header = next(lines, (1, None))
+    if (version := _version(number, header)) < VERSION:
+        lines = upgraded(lines, version)
+    for count, (number, fields) in enumerate(lines):
+        record = _validated(number, fields)
         if not isinstance(record, End):
             yield number, record
         elif record.records != count:

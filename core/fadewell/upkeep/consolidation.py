@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fadewell.calls.operation import Operation
-from fadewell.history.links import link, link_from
+from fadewell.history.links import SAID_AGAIN, link, link_from, unlink
 from fadewell.history.repeats import find_repeat
 from fadewell.reading.grammar import Statement
 from fadewell.records import State, UpkeepReport
@@ -77,6 +77,8 @@ def _fold(tables: Tables, row: Row, *, dry_run: bool) -> bool:
             reinforced_at=max(kept.trace.reinforced_at, row.trace.reinforced_at),
             state=State.ACTIVE.value if State.ACTIVE in (kept.state, row.state) else kept.state,
         )
+        # Its entries go with it, so those that they said again must hold.
+        unlink(tables, [e for e in tables.links.made_from([row.id]) if e.reason == SAID_AGAIN])
         repeat = link_from(kept, Effect.REPEATS, MadeBy.READER, _DUPLICATE, row.valid_from)
         link(tables, [(repeat, row, row.span)])
     return True

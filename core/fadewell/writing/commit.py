@@ -41,7 +41,7 @@ def commit(op: Operation, tables: Tables, item: Prepared) -> Saved:
     statements = _record_statements(tables, item)
     changed = weigh(tables, statements, op.now) if op.config.writing.reconcile else []
     for each in (item, *entries):
-        find_doubts(tables, each.row, each.near, op.now)
+        find_doubts(tables, each.row, each.near, op.now, is_new=each.is_first_reading)
     ended = [old for old in changed if old.standing.successor == row.id and not old.is_entry]
     inherit(tables, row, ended)
     _pass_on_pins(tables, [each.row for each in entries])

@@ -1,7 +1,10 @@
-"""The steps from one format of the ledger to the next. Never edit those of a released format.
+"""The steps from one format of the ledger to the next.
+
+Formats 1 and 2 are released: never edit their steps. Format 3 is not, and may still gain some.
 
 A step is an SQL file or a Python function. Steps only reshape tables: whatever needs a model, or
-takes long, they leave as a job in the queue, and the store is searchable meanwhile.
+takes long, they leave as a job in the queue, and the store is searchable meanwhile. They must do
+the same in every later release, so this package imports nothing that may change.
 """
 
 import re
@@ -12,6 +15,7 @@ from importlib.resources import files
 from fadewell.errors import StorageError
 from fadewell.storage.database import Connection, Database, Mode
 from fadewell.storage.migrations.format_2.receipts import move_receipts
+from fadewell.storage.migrations.format_3.ledger import add_links
 
 Step = Callable[[Connection], None]
 
@@ -39,7 +43,7 @@ FORMATS: list[list[Step]] = [
         _script("format_2/extraction.sql"),
         _script("format_2/prompts.sql"),
     ],
-    [_script("format_3/links.sql"), _script("format_3/finish.sql")],
+    [_script("format_3/links.sql"), add_links, _script("format_3/finish.sql")],
 ]
 FORMAT_VERSION = len(FORMATS)
 

@@ -10,7 +10,9 @@ from fadewell.storage.columns import COLUMNS
 from fadewell.storage.row import Row
 from fadewell.storage.tables.memories import Memories
 
-_CURRENT = "m.scope = ? AND m.type = 'profile' AND m.state != 'superseded'"
+_CURRENT = (
+    "m.scope = ? AND m.type = 'profile' AND m.state != 'superseded' AND m.state != 'withheld'"
+)
 
 
 class Profile(NamedTuple):

@@ -180,7 +180,8 @@ class Memories(Table):
         return self._count("memories", "state = ? AND type != 'profile'", state)
 
     def count_read_before(self, reader_version: int) -> int:
-        return self._count("memories", "reader_version BETWEEN 1 AND ?", reader_version - 1)
+        where = "reader_version BETWEEN 1 AND ? AND state != 'withheld'"  # That is never read.
+        return self._count("memories", where, reader_version - 1)
 
     def traces(self, state: str) -> dict[int, Trace]:
         return self._traces("state = ? AND type != 'profile'", state)

@@ -15,3 +15,7 @@ INSERT INTO jobs (scope, task) SELECT seq, 'review' FROM scopes WHERE TRUE ON CO
 
 -- A file in Chroma's folder used to say that it may hold deleted vectors. Now this job does.
 INSERT INTO jobs (scope, task) SELECT 0, 'tidy index' FROM store WHERE TRUE ON CONFLICT DO NOTHING;
+
+-- Neo4j has a copy of how each text stands.
+INSERT INTO jobs (scope, task) SELECT 0, 'rebuild graph' FROM store WHERE graph IS NOT NULL
+    ON CONFLICT DO NOTHING;
