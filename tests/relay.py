@@ -2,7 +2,7 @@
 
 import socket
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from tests.servers import HOST
 
@@ -17,6 +17,7 @@ class Relay:
         self._server = (server_host, server_port)
         self._is_down = False
         self._sockets = []
+        self._hold = None
 
     def __enter__(self):
         self._listener = socket.create_server((HOST, 0))
@@ -36,6 +37,16 @@ class Relay:
     def come_back(self):
         self._is_down = False
 
+    @contextmanager
+    def holding(self, marker):
+        """Data with these bytes waits until the block ends. Gives an event for its arrival."""
+        arrived, released = threading.Event(), threading.Event()
+        self._hold = (marker, arrived, released)
+        try:
+            yield arrived
+        finally:
+            released.set()
+
     def _accept(self):
         with suppress(OSError):
             while True:
@@ -47,14 +58,21 @@ class Relay:
                 self._sockets += [client, server]
                 for source, target in ((client, server), (server, client)):
                     target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    _in_background(_forward, source, target)
+                    _in_background(self._forward, source, target)
 
+    def _forward(self, source, target):
+        with suppress(OSError):
+            while data := source.recv(1 << 20):
+                self._wait_if_held(data)
+                target.sendall(data)
+        _hang_up(target)
 
-def _forward(source, target):
-    with suppress(OSError):
-        while data := source.recv(1 << 20):
-            target.sendall(data)
-    _hang_up(target)
+    def _wait_if_held(self, data):
+        if self._hold:
+            marker, arrived, released = self._hold
+            if marker in data:
+                arrived.set()
+                released.wait()
 
 
 def _hang_up(end):

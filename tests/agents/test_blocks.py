@@ -13,8 +13,9 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
-from fadewell import Chat, InvalidInputError, ModelError, Turn, UserMemory
+from fadewell import Chat, InvalidInputError, ModelError, Turn
 from fadewell.agents.tools import Toolkit
+from fadewell.text.envelope import CLOSING
 from fadewell_llamaindex import FadewellMemory
 from tests.agents import support
 from tests.agents.scripted import Script
@@ -90,15 +91,14 @@ def test_a_deleted_memory_is_in_no_block_and_no_file(open_bank, embedder, clock,
     assert "plumquartz77" not in thread.say("And now?")
 
 
-def test_what_is_forgotten_during_a_recall_is_not_sent(bank, ana, monkeypatch):
-    doomed, context = [ana.remember(SECRET).id], UserMemory.context
+def test_what_is_forgotten_during_a_recall_is_not_sent(open_bank, embedder):
+    def count_and_forget(text):
+        if doomed and SECRET in text and text.endswith(CLOSING):  # The context is finished.
+            ana.forget(doomed.pop())
+        return len(text.split())
 
-    def and_forget(*arguments, **options):
-        recalled = context(*arguments, **options)
-        _ = doomed and ana.forget(doomed.pop())
-        return recalled
-
-    monkeypatch.setattr(UserMemory, "context", and_forget)
+    bank, doomed = open_bank(embedder=embedder, token_counter=count_and_forget), []
+    doomed.append((ana := bank.user("ana")).remember(SECRET).id)
     assert Thread(ana).say(QUESTION) == QUESTION and not files_holding(bank.folder, "plumquartz77")
 
 

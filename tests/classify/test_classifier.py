@@ -1,8 +1,10 @@
+from uuid import uuid4
+
 import numpy as np
 import pytest
 
 from fadewell import Note
-from fadewell.reading.classify import examples, fits
+from fadewell.reading.classify import examples
 from fadewell.reading.classify.model import Classifier
 from fadewell.text.digest import digest
 
@@ -35,20 +37,23 @@ class Bag:
 
 
 @pytest.fixture
-def toy(monkeypatch, tmp_path):
-    """One small file of examples, and an empty cache."""
+def toy(monkeypatch):
+    """One small file of examples, since the real ones take seconds to fit."""
     files = {"toy": examples.parse(SOURCE)}
     monkeypatch.setattr(examples, "names", lambda: list(files))
     monkeypatch.setattr(examples, "load", files.get)
-    monkeypatch.setattr(fits, "_cached", {})
-    monkeypatch.setattr(fits, "user_cache_path", lambda name: tmp_path / "cache")
     return files
+
+
+@pytest.fixture
+def use_cache(monkeypatch):
+    """Names the user's cache folder. Under a new name, it is read from the disk again."""
+    return lambda folder: monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
 
 
 def is_fitted(open_bank, location, embedder):
     bank = open_bank(location, embedder=embedder, writing={"profile": False})
-    bank.user("ana").add_notes([Note("A note.", key="a")])
-    bank._parts.classifiers["toy"]
+    bank.user("ana").add_notes([Note("A note.", key=uuid4().hex)])
     return "the tax went up" in embedder.embedded
 
 
@@ -62,21 +67,23 @@ def test_it_learns_its_examples_and_survives_storing():
     assert chances.sum(axis=1) == pytest.approx(1)
 
 
-def test_a_fit_is_kept_in_the_cache_and_in_the_store(toy, open_bank, tmp_path):
+def test_a_fit_is_kept_in_the_cache_and_in_the_store(toy, use_cache, open_bank, tmp_path):
+    use_cache(cache := tmp_path / "cache")
     assert is_fitted(open_bank, tmp_path / "first", Bag())
-    fits._cached.clear()
+    use_cache(cache := cache.rename(tmp_path / "moved"))
     assert not is_fitted(open_bank, tmp_path / "second", Bag())
 
-    fits._cached.clear()
-    [cached] = (tmp_path / "cache" / "classifiers").iterdir()
+    use_cache(cache := cache.rename(tmp_path / "damaged"))
+    [cached] = (cache / "fadewell" / "classifiers").iterdir()
     cached.write_bytes(cached.read_bytes()[:-100])
     assert not is_fitted(open_bank, tmp_path / "first", Bag())
     assert is_fitted(open_bank, tmp_path / "third", Bag())
 
 
 def test_other_examples_or_another_embedder_of_the_same_name_are_fitted_anew(
-    toy, open_bank, tmp_path
+    toy, use_cache, open_bank, tmp_path
 ):
+    use_cache(tmp_path / "cache")
     assert is_fitted(open_bank, tmp_path / "first", Bag())
     assert is_fitted(open_bank, tmp_path / "second", Bag("other"))
     toy["toy"] = examples.parse(SOURCE + "no more tax")

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from benchmarks.stress.workers import WordEmbedder
 from fadewell import InvalidInputError, Note
 from fadewell.codebase import project_namespace
 from fadewell.codebase.declarations import declarations
@@ -58,13 +59,13 @@ def test_code_and_documentation_are_found_with_their_places(ana, root, clock):
     assert ana.search("how do we pay money back?")[0].memory.metadata["symbol"] == "refund"
 
 
-def test_a_rerun_touches_only_what_changed(ana, root, monkeypatch):
+def test_a_rerun_touches_only_what_changed(open_bank, root):
+    ana = open_bank(embedder=(embedder := WordEmbedder())).user("ana")
     write(root, {"billing.py": BILLING, "old.py": "def zanzibar(): ..."})
     ana.index_code(root)
     refund = ana.memories(metadata={"symbol": "refund"})[0]
     ana.update(refund.id, pinned=True)
-    embedded, embed = [], ana._parts.encoder.passages
-    monkeypatch.setattr(ana._parts.encoder, "passages", lambda t: embedded.extend(t) or embed(t))
+    (embedded := embedder.embedded).clear()
     assert counts(ana.index_code(root)) == (0, 0, 6, 0)
     write(root, {"billing.py": "\n\n" + BILLING.replace("money", "deposit")})
     (root / "old.py").unlink()

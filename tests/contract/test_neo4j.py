@@ -11,9 +11,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from fadewell import ConfigError, MissingExtraError, StorageError, Turn
-from fadewell.storage.neo4j.copy import GraphCopy
-from fadewell.upkeep import graph_feed as feed
+from fadewell import ConfigError, MissingExtraError, Note, StorageError, Turn
 from fadewell_cli import main
 from tests.relay import Relay
 from tests.servers import HOST, run_cypher, run_sql
@@ -145,11 +143,11 @@ def test_every_kind_of_change_reaches_the_graph(open_copy, clock, backend, reque
     assert copy.bank.check() == []
 
 
-def test_what_was_stored_before_is_copied_page_by_page(open_copy, ana, monkeypatch):
-    monkeypatch.setattr(feed, "_PAGE", 2)
+def test_what_was_stored_before_is_copied_page_by_page(open_copy, ana):
     ana.add_turns(CHAT)
-    for city in ("Hanoi", "Paris"):
-        ana.remember(f"I live in {city}.")
+    ana.remember("I live in Hanoi.")
+    ana.add_notes(Note("filler", key=str(number)) for number in range(200))  # A page of them.
+    ana.remember("I live in Paris.")
     copy = open_copy()
     copy.assert_matches_the_ledger()
     assert copy.run(
@@ -204,16 +202,12 @@ def test_a_process_without_the_settings_can_erase_and_forget(open_copy, open_ban
     assert not re.search("Marta|Lima|peanuts", str(later.nodes()))
 
 
-def test_an_erase_during_a_send_leaves_nothing(open_copy, monkeypatch):
-    copy, replace = open_copy(), GraphCopy.replace
-    ana = copy.bank.user("ana")
-
-    def erase_first(*arguments):
-        ana.erase()
-        replace(*arguments)
-
-    monkeypatch.setattr(GraphCopy, "replace", erase_first)
-    ana.remember("I live in Hanoi.")
+def test_an_erase_during_a_send_leaves_nothing(open_copy, relay):
+    copy = open_copy(url=relay.url)
+    with relay.holding(b"Hanoi") as sending:
+        copy.bank.user("ana").remember("I live in Hanoi.")
+        assert sending.wait(120)
+        copy.bank.user("ana").erase()
     assert copy.nodes() == []
     assert copy.bank.users() == []
 
@@ -271,15 +265,12 @@ def test_detaching_deletes_our_nodes_and_ends_the_queueing(
     assert (neighbour.nodes(), customer("RETURN c.name")) == (theirs, [("Marta",)])
 
 
-def test_a_detach_during_a_send_leaves_nothing(open_copy, monkeypatch):
-    copy, replace = open_copy(), GraphCopy.replace
-
-    def detach_first(*arguments):
-        copy.bank.detach_graph()
-        replace(*arguments)
-
-    monkeypatch.setattr(GraphCopy, "replace", detach_first)
-    copy.bank.user("ana").remember("I live in Hanoi.")
+def test_a_detach_during_a_send_leaves_nothing(open_copy, relay):
+    copy = open_copy(url=relay.url)
+    with relay.holding(b"Hanoi") as sending:
+        copy.bank.user("ana").remember("I live in Hanoi.")
+        assert sending.wait(120)
+        assert copy.bank.detach_graph()
     copy.bank.flush()
     copy.bank.close()
     assert copy.run("MATCH (n {store: $store}) RETURN n.text") == []

@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from benchmarks.stress.workers import WordEmbedder
 from fadewell import InvalidInputError
 from tests.transfer import exports
 from tests.transfer.exports import save
@@ -15,14 +16,15 @@ def look(bank):
     return lambda path, **options: bank.import_file(path, "ana", dry_run=True, **options)
 
 
-def test_a_dry_run_tells_what_is_there_and_stores_nothing(bank, look, tmp_path, monkeypatch):
-    monkeypatch.setattr(bank._parts.encoder, "passages", None)
-    report = look(save(exports.SLACK, tmp_path / "slack.zip"), me="Ben")
+def test_a_dry_run_tells_what_is_there_and_stores_nothing(open_bank, tmp_path):
+    bank = open_bank(embedder=(embedder := WordEmbedder()))
+    path = save(exports.SLACK, tmp_path / "slack.zip")
+    report = bank.import_file(path, "ana", me="Ben", dry_run=True)
     assert (report.format, report.found, report.skipped, report.added) == ("slack", 3, 2, 0)
     assert (report.users, report.speakers, report.threads) == ({"ana": 3}, {"Ben": 2, "Mara": 1}, 1)
     assert (report.last - report.first).seconds == 3
     assert report.samples[0] == "2024-02-13 12:00 Mara: I live in Oslo."
-    assert bank.users() == []
+    assert bank.users() == embedder.embedded == []
 
 
 def test_a_dry_run_of_an_export(bank, ana, tmp_path):
@@ -144,7 +146,7 @@ def test_the_days_of_a_channel_are_one_thread_and_one_page(bank, tmp_path):
 
 def test_a_large_import_leaves_the_index_for_later(open_bank, tmp_path, monkeypatch):
     monkeypatch.setattr("fadewell.transfer.importing.BULK_FROM", 3)
-    monkeypatch.setattr("fadewell.storage.vectors.index._BULK_WINDOW", 1)
+    monkeypatch.setattr("fadewell.storage.vectors.index.BULK_WINDOW", 1)
     bank = open_bank(storage={"exact_up_to": 1, "index_batch": 1})
     report = bank.import_file(save(exports.CHATGPT, tmp_path / "export.zip"), "ana")
     bank.flush()

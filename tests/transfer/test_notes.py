@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from benchmarks.stress.workers import WordEmbedder
 from fadewell import InvalidInputError
 from fadewell.transfer.detecting import MAX_FILE_BYTES
 from fadewell.transfer.formats.moments import to_moment
@@ -73,15 +74,17 @@ def test_importing_twice_changes_nothing(load, ana, clock):
     assert ana.memories() == before
 
 
-def test_a_change_back_survives_paging(load, ana, monkeypatch):
-    monkeypatch.setattr("fadewell.transfer.storing._PAGE", 1)
-    table = "Notes\ntext\n" + "".join(f"My desk is on floor {n}.\n" for n in (2, 5, 2))
+def test_a_change_back_survives_paging(open_bank, tmp_path):
+    bank = open_bank(embedder=WordEmbedder(), writing={"profile": False})
+    first, second = "My desk is on floor 2.", "My desk is on floor 5."
+    full_page = [first, *["Thanks."] * 254, second]
+    (path := tmp_path / "notes.csv").write_text("\n".join(["Notes", "text", *full_page, first]))
     steps = []
-    report = load(table, progress=lambda *step: steps.append(step))
-    assert [m.text for m in ana.memories()] == ["My desk is on floor 2."]
-    assert steps == [(1, 3), (2, 3), (3, 3)]
+    report = bank.import_file(path, "ana", progress=lambda *step: steps.append(step))
+    assert [m.text for m in bank.user("ana").memories()] == ["Thanks.", first]
+    assert steps == [(256, 257), (257, 257)]
     assert report.warnings == ["The header is on line 2. All above it was left out."]
-    assert load(table).added == 0
+    assert bank.import_file(path, "ana").added == 0
 
 
 def test_an_ambiguous_date_needs_an_order(load, ana):

@@ -1,9 +1,9 @@
 import sqlite3
+from functools import partial
 
 import pytest
 
 from fadewell import StorageError
-from fadewell.storage import sqlite_dialect
 
 
 def test_an_old_sqlite_is_told_the_version_needed(open_bank, monkeypatch, tmp_path):
@@ -15,6 +15,10 @@ def test_an_old_sqlite_is_told_the_version_needed(open_bank, monkeypatch, tmp_pa
 
 
 def test_a_missing_extension_is_named(open_bank, monkeypatch):
-    monkeypatch.setitem(sqlite_dialect._EXTENSIONS, "FTS5", "CREATE VIRTUAL TABLE t USING absent")
+    class WithoutFts5(sqlite3.Connection):
+        def execute(self, sql, *values):
+            return super().execute(sql.replace("USING fts5", "USING absent"), *values)
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=WithoutFts5))
     with pytest.raises(StorageError, match="without FTS5"):
         open_bank()

@@ -58,13 +58,14 @@ def an_edited_fact(ana):
 
 def an_outdated_fact(ana):
     old = ana.remember(f"I live in {PLACE}.", **LABELS)
-    assert ana.remember("I live in Porto.").replaced == (old.id,)
+    assert ana.remember("I moved to Porto.").replaced == (old.id,)
     return lambda: ana.forget(old.id)
 
 
 def a_fact_that_outdated_a_turn(ana):
-    ana.add_turns([Turn("Ana", "I live in Porto and I have a dog.", role="user")])
-    saved = ana.remember(f"I live in {PLACE}.", **LABELS)
+    [turn] = ana.add_turns([Turn("Ana", "I live in Porto and I have a dog.", role="user")])
+    saved = ana.remember(f"I live in Paris, near {PLACE}.", **LABELS)
+    assert ana.get(turn.id).outdated
     return lambda: ana.forget(saved.id)
 
 
@@ -155,7 +156,7 @@ def test_an_erased_users_name_is_in_no_file(open_quick, folder):
 
 
 def test_a_large_ledger_is_rewritten_on_closing(open_quick, folder, monkeypatch):
-    monkeypatch.setattr(sqlite, "_QUICK_REWRITE_BYTES", 0)
+    monkeypatch.setattr(sqlite, "QUICK_REWRITE_BYTES", 0)
     with open_quick() as bank:
         a_fact(bank.user("ana"))()
         assert not files_holding(folder, WORD)
@@ -320,20 +321,20 @@ def test_erasing_a_user_spares_the_next(open_quick):
     assert best(bank.user("bo"), "kayak") == "The kayak is in the shed."
 
 
-def test_deletes_that_do_not_wait_share_one_rewrite(open_quick, folder, monkeypatch):
-    rewrites, scrub = [], sqlite.SqliteDatabase.scrub
+def schema_version(folder):
+    """SQLite adds one each time that it rewrites the file."""
+    [(version,)] = in_ledger(folder, "PRAGMA schema_version")
+    return version
 
-    def counting(database, effort):
-        rewrites.append(scrub(database, effort))
-        return rewrites[-1]
 
-    monkeypatch.setattr(sqlite.SqliteDatabase, "scrub", counting)
+def test_deletes_that_do_not_wait_share_one_rewrite(open_quick, folder):
     store = FadewellStore(bank := open_quick())
+    before = schema_version(folder)
     for number in range(10):
         store.put(("ana", "notes"), str(number), {"text": f"{WORD} in {PLACE}"})
     for number in range(10):
         store.delete(("ana", "notes"), str(number))
-    assert sum(rewrites) == 0
+    assert schema_version(folder) == before
     bank.flush()
-    assert sum(rewrites) == 1
+    assert schema_version(folder) == before + 1
     assert not traces(folder)

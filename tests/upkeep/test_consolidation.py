@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from fadewell import Note
-from fadewell.upkeep import consolidation
+from fadewell import Note, StorageError
+from tests.trust.support import in_ledger
 
 LONG = (
     "The invoice export was slow all through March. Farid found a missing index on the orders "
@@ -48,22 +48,20 @@ def test_a_duplicate_made_by_an_edit_is_folded_and_keeps_its_pin(bank, ana):
     assert [(memory.id, memory.pinned) for memory in ana.memories()] == [(kept.id, True)]
 
 
-def test_an_interrupted_pass_resumes(bank, ana, clock, monkeypatch):
-    ana.add_notes(Note(f"Locker {number} holds ropes.") for number in range(5))
+def test_an_interrupted_pass_resumes(quick_bank, clock):
+    bank, ana = quick_bank, quick_bank.user("ana")
+    ana.add_notes(Note(f"Locker {number} holds ropes.") for number in range(203))
     clock.advance(30)
-    monkeypatch.setattr(consolidation, "_PAGE", 2)
-    prune, pages = consolidation.prune, []
-
-    def prune_until_interrupted(*arguments):
-        pages.append(prune(*arguments))
-        if len(pages) == 2:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(consolidation, "prune", prune_until_interrupted)
-    with pytest.raises(KeyboardInterrupt):
+    in_ledger(
+        bank.folder,
+        "CREATE TRIGGER second_page BEFORE UPDATE OF consolidate_cursor ON scopes "
+        "WHEN OLD.consolidate_cursor > 0 BEGIN SELECT RAISE(ABORT, 'Interrupted'); END",
+    )
+    with pytest.raises(StorageError, match="Interrupted"):
         bank.consolidate()
-    assert ana.stats().dormant == 2
+    assert ana.stats().dormant == 200
 
+    in_ledger(bank.folder, "DROP TRIGGER second_page")
     assert bank.consolidate().scanned == 3
-    assert ana.stats().dormant == 5
-    assert bank.consolidate().scanned == 5
+    assert ana.stats().dormant == 203
+    assert bank.consolidate().scanned == 203

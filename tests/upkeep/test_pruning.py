@@ -57,14 +57,14 @@ def test_delete_mode_erases_all_but_what_lasts(open_bank, clock):
     assert ana.memories(state="superseded") == []
 
 
-def test_a_call_waits_for_one_slice_and_the_queue_does_the_rest(bank, ana, clock, monkeypatch):
-    monkeypatch.setattr("fadewell.upkeep.pruning._SLICE", 2)
-    ana.add_notes(Note(f"Locker {number} holds ropes.") for number in range(5))
+def test_a_call_waits_for_one_slice_and_the_queue_does_the_rest(quick_bank, clock):
+    ana = quick_bank.user("ana")
+    ana.add_notes(Note(f"Locker {number} holds ropes.") for number in range(503))
     clock.advance(30)
     use(ana)
-    assert ana.stats().dormant >= 2
-    bank.flush()
-    assert ana.stats().dormant == 5
+    assert ana.stats().dormant >= 500
+    quick_bank.flush()
+    assert ana.stats().dormant == 503
 
 
 def test_looking_writes_nothing(bank, ana, clock):

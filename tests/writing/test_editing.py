@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
+from benchmarks.stress.workers import WordEmbedder
 from fadewell import ConflictError, InvalidInputError, Turn
-from fadewell.writing import editing
 
 CHAT = [
     Turn("user", "whats a good day trip from Porto"),
@@ -81,16 +81,15 @@ def test_distinct_links_name_each_neighbour_once(ana):
         lambda user, memory_id: user.remember("My desk is on floor 5."),
     ],
 )
-def test_a_change_that_comes_during_a_save_is_not_overwritten(ana, monkeypatch, meanwhile):
+def test_a_change_that_comes_during_a_save_is_not_overwritten(open_bank, meanwhile):
+    class Overtaken(WordEmbedder):
+        def embed_documents(self, texts):
+            if "Mine." in texts:
+                meanwhile(ana, read.id)
+            return super().embed_documents(texts)
+
+    ana = open_bank(embedder=Overtaken()).user("ana")
     read = ana.get(ana.remember("My desk is on floor 2.").id)
-    prepare = editing.prepare
-
-    def prepare_and_be_overtaken(*arguments):
-        monkeypatch.setattr(editing, "prepare", prepare)
-        meanwhile(ana, read.id)
-        return prepare(*arguments)
-
-    monkeypatch.setattr(editing, "prepare", prepare_and_be_overtaken)
     with pytest.raises(ConflictError, match="has changed"):
         ana.update(read.id, "Mine.", if_revision=read.revision)
     assert "Mine." not in texts(ana.history(read.id))

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 
 _PARSED_CHARS = 10_000  # A longer text is a document: its start is read for names alone.
-_MOST_NEW_STRINGS = 50_000  # spaCy keeps every word that it meets. After this many, it is reloaded.
 # spaCy peels symbols off a word one at a time, in quadratic time, and then tags each of them.
 # So a long run of symbols, or of anything without a space, is made one token beforehand.
 _SYMBOL = r"(?:[^\w\s]|_)"
@@ -37,8 +36,11 @@ class Parsed(NamedTuple):
 
 
 class Parser:
-    def __init__(self, model: str) -> None:
+    """spaCy keeps every word that it meets, so it is reloaded after `most_new_strings` of them."""
+
+    def __init__(self, model: str, most_new_strings: int = 50_000) -> None:
         self._model = model
+        self._most_new_strings = most_new_strings
         self._pipeline = Lazy(self._load)
         self._lock = threading.Lock()
         self._strings_at_load = 0
@@ -69,7 +71,7 @@ class Parser:
     def _drop_if_grown(self) -> None:
         """A `memory_zone` would free the words, but not the lemmatizer's cache of them."""
         nlp = self._pipeline()
-        if nlp and len(nlp.vocab.strings) > self._strings_at_load + _MOST_NEW_STRINGS:
+        if nlp and len(nlp.vocab.strings) > self._strings_at_load + self._most_new_strings:
             self._pipeline = Lazy(self._load)
             del nlp
             gc.collect()  # A pipeline refers to itself, and would linger beside the next one.

@@ -18,8 +18,8 @@ from fadewell.storage.files import PRIVATE, make_private, size_of
 from fadewell.storage.sqlite_dialect import SqliteConnection, check_sqlite
 
 LEDGER_FILE = "ledger.sqlite3"
+QUICK_REWRITE_BYTES = 32 << 20
 
-_QUICK_REWRITE_BYTES = 32 << 20
 _SMALLEST_PAGE = 512
 _MOST_IDLE = 8
 _RETRY_PAUSE = 0.01
@@ -70,7 +70,7 @@ class SqliteDatabase:
 
         Only a rewrite of the file clears the latter.
         """
-        is_quick = effort is Effort.IF_QUICK and size_of(self.path) <= _QUICK_REWRITE_BYTES
+        is_quick = effort is Effort.IF_QUICK and size_of(self.path) <= QUICK_REWRITE_BYTES
         rewrite = is_quick or effort is Effort.THOROUGH
         try:
             with self._writing() as raw:
@@ -180,7 +180,7 @@ class SqliteDatabase:
         )
         raw.executescript(
             "PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA cache_size = -32000; "
-            f"PRAGMA journal_size_limit = {_QUICK_REWRITE_BYTES};"
+            f"PRAGMA journal_size_limit = {QUICK_REWRITE_BYTES};"
         )
         return raw
 

@@ -20,9 +20,10 @@ from fadewell.storage.vectors.chroma_folder import ChromaFolder
 from fadewell.storage.vectors.exact import ExactScan, Nearest, best
 from fadewell.storage.vectors.store import VectorStore, VectorStoreError
 
+BULK_WINDOW = 10_000  # A bulk load is compared with the last one to two times this many passages.
+
 _STEP = 512  # Under the 1,000 changes at which Chroma first saves a graph: see `seal`.
 _EVERY = 2**62
-_BULK_WINDOW = 10_000  # A bulk load is compared with the last one to two times this many passages.
 _REST = 30.0  # Seconds for which a vector store that keeps failing is not opened again.
 _KEEP_LEFTOVERS = 7 * DAY
 
@@ -54,8 +55,8 @@ class VectorIndex:
         if not scope.passages:
             return [(np.empty(0, np.int64), np.empty(0, np.float32))] * len(queries)
         if threading.get_ident() in self._loading and not self._has_pgvector:
-            after = max(0, scope.head // _BULK_WINDOW - 1) * _BULK_WINDOW
-            room = 2 * _BULK_WINDOW if after else 0  # A small scope needs none set aside.
+            after = max(0, scope.head // BULK_WINDOW - 1) * BULK_WINDOW
+            room = 2 * BULK_WINDOW if after else 0  # A small scope needs none set aside.
             return self._exact.nearest(tables, queries, count, after, room)
         if self._store and scope.passages > self._config.exact_up_to:
             with self._giving_way():
