@@ -26,8 +26,8 @@ _ONLY_ENGLISH = re.compile(
 )
 _CHARS_PER_ENGLISH_WORD = 60
 _FEWEST_WORDS = 2
-_ENGLISH_WEIGHT = 30  # Another language must be this many times as likely.
-_EXPECTED_WEIGHT = 10  # For a language that the user's memories hold.
+_ENGLISH_WEIGHT = 12  # Another language must be this many times as likely.
+_EXPECTED_WEIGHT = 4  # For a language that the user's memories hold.
 _MOST_GUESSES = 3
 
 _ascii_is_english = ContextVar("ascii_is_english", default=False)

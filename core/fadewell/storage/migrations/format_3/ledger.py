@@ -71,7 +71,12 @@ def _drop_passages(db: Connection, memory: Memory) -> None:
 
 
 def _drop_from_prompts(db: Connection, memory: Memory) -> None:
-    """An agent's stored block would send the words again."""
+    """An agent's stored block, or the thread's own history, would send the words again."""
+    db.run(
+        "INSERT INTO shown SELECT DISTINCT conversation, position, 'reworded', id, "
+        "CAST(NULL AS BIGINT), 0, 0 FROM shown WHERE memory = ? AND how IN ('said', 'quoted')",
+        memory.seq,
+    )
     spoiled = (
         "(conversation, position) IN "
         f"(SELECT conversation, position FROM shown WHERE memory = ? AND {_IN_BLOCK})"
