@@ -7,8 +7,6 @@ import pytest
 
 from fadewell import InvalidInputError, ModelError, Note, NotFoundError, StorageError, Turn
 from fadewell.storage.columns import COLUMNS
-from fadewell.storage.database import Mode
-from fadewell.storage.ledger import ScopeName
 from fadewell.storage.row import Standing
 from fadewell.transfer.archive import MemoryRecord
 
@@ -76,9 +74,6 @@ def lived_in(bank, ana, clock):
     cy.forget(entry_with(cy, "vegan").id)
     bank.flush()
     bank.user("ben", "work").remember("Đường số 5 is closed.")
-    with bank._parts.ledger.open(ScopeName("ana", "default"), Mode.WRITE) as tables:
-        tables.memories.update(tables.memories.get(desk.id), condenser="llm", essence="Floor 5.")
-        tables.counters.add(llm_calls=2, llm_tokens=300)
     return bank
 
 
@@ -189,8 +184,9 @@ def test_another_embedding_model_can_import(lived_in, open_bank, file, tmp_path)
     assert "ZX-4417" in other.user("ana").search("ZX-4417")[0].memory.text
 
 
-def test_an_interrupted_import_is_finished_by_the_next(lived_in, open_bank, file, monkeypatch):
-    monkeypatch.setattr("fadewell.transfer.restoring._PAGE_ROWS", 2)
+def test_an_interrupted_import_is_finished_by_the_next(lived_in, open_bank, file):
+    more_than_a_page = [Note(f"Shelf {number}", key=str(number)) for number in range(257)]
+    lived_in.user("ana", "stock").add_notes(more_than_a_page)
     lived_in.export(file)
     other = open_bank(file.parent / "other", embedder=(embedder := Letters()))
 
@@ -201,6 +197,8 @@ def test_an_interrupted_import_is_finished_by_the_next(lived_in, open_bank, file
         other.import_file(file, progress=break_the_model)
     embedder.calls_left = 10**6
     assert other.import_file(file).unchanged > 0
+    lived_in.flush()
+    other.flush()
     assert everything(other) == everything(lived_in)
 
 

@@ -60,6 +60,18 @@ def test_who_gets_a_request(with_llm, clock, generator, text, priority, requests
     assert len(server.requests) == requests
 
 
+def test_an_export_keeps_the_result_and_its_cost(with_llm, open_bank, clock, tmp_path):
+    _, bank = with_llm(REPLY)
+    store(bank, Note(TEXT))
+    clock.advance(4)
+    bank.consolidate()
+    bank.export(tmp_path / "memory.jsonl")
+    (other := open_bank(tmp_path / "other")).import_file(tmp_path / "memory.jsonl")
+    ana = other.user("ana")
+    assert shown(ana.later(9)) == ("essence", ESSENCE)
+    assert (ana.stats().llm_calls, ana.stats().llm_tokens) == (1, TOKENS_PER_REPLY)
+
+
 def test_the_result_is_stored_shown_and_counted(with_llm, clock):
     server, bank = with_llm(REPLY)
     ana = store(bank, Note(TEXT))

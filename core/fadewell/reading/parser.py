@@ -85,9 +85,9 @@ class Parser:
             nlp = spacy.load(self._model, exclude=("parser",))  # Statements are read from tags.
         except OSError:
             _log.warning(
-                "The spaCy model %s is not installed, so changed facts are kept side by side. "
-                "Install it with: python -m spacy download %s",
-                *(self._model, self._model),
+                "The spaCy model %(name)s is not installed, so changed facts are kept side by "
+                "side. Install it with: python -m spacy download %(name)s",
+                {"name": self._model},
             )
             return None
         self._strings_at_load = len(nlp.vocab.strings)

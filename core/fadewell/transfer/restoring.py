@@ -1,6 +1,6 @@
 """Importing an export. It is read twice: to check all of it, and then to store it in pages."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from datetime import date
 from itertools import islice
@@ -34,11 +34,10 @@ from fadewell.transfer.merging import Entry, Outline, Plan, plan_merge
 from fadewell.transfer.rows import to_links, to_row, to_statement
 from fadewell.writing.commit import index_passages
 from fadewell.writing.extraction.turns import queue_turn
+from fadewell.writing.paging import pages
 from fadewell.writing.preparing import embedding
 from fadewell.writing.speakers import note_speaker
 
-_PAGE_ROWS = 256
-_PAGE_CHARS = 500_000
 _FIRST_DAY = date(1970, 1, 1)
 
 
@@ -90,7 +89,7 @@ def _restore_scope(
     with _writing(op, outline) as tables:
         _restore_counters(tables, outline.user)
         plan = plan_merge(tables, outline)
-    for page in _pages(records):
+    for page in pages(records, lambda record: record.text):
         new = [record for record in page if record.id not in plan.aliases]
         rows = [to_row(each, plan.aliases, plan.turn_numbers.get(each.id)) for each in new]
         passages = _embedded(op, rows)
@@ -126,19 +125,6 @@ def _restore_counters(tables: Tables, user: UserRecord) -> None:
         llm_calls=max(user.llm_calls, tables.scope.llm_calls),
         llm_tokens=max(user.llm_tokens, tables.scope.llm_tokens),
     )
-
-
-def _pages(records: Iterable[MemoryRecord]) -> Iterator[list[MemoryRecord]]:
-    page: list[MemoryRecord] = []
-    chars = 0
-    for record in records:
-        page.append(record)
-        chars += len(record.text)
-        if len(page) == _PAGE_ROWS or chars >= _PAGE_CHARS:
-            yield page
-            page, chars = [], 0
-    if page:
-        yield page
 
 
 def _embedded(op: Operation, rows: list[Row]) -> dict[str, Sequence[Passage]]:

@@ -1,6 +1,7 @@
 """Taking many rows through a write, a page at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from fadewell.errors import ModelError, StorageError
 from fadewell.records import Saved
@@ -8,6 +9,22 @@ from fadewell.storage.row import Row
 
 _PAGE_ROWS = 256
 _PAGE_CHARS = 500_000
+
+T = TypeVar("T")
+
+
+def pages(items: Iterable[T], text_of: Callable[[T], str]) -> Iterator[list[T]]:
+    """Groups small enough to embed at once, and to store without keeping other writers waiting."""
+    page: list[T] = []
+    chars = 0
+    for item in items:
+        page.append(item)
+        chars += len(text_of(item))
+        if len(page) == _PAGE_ROWS or chars >= _PAGE_CHARS:
+            yield page
+            page, chars = [], 0
+    if page:
+        yield page
 
 
 def in_pages(
@@ -17,16 +34,10 @@ def in_pages(
 
     Each page is a transaction. If one fails, the error says what is stored.
     """
-    page: dict[int, Row] = {}
-    chars = 0
     total = len(saved) + len(rows)
     try:
-        for left, (index, row) in enumerate(rows.items(), start=1 - len(rows)):
-            page[index] = row
-            chars += len(row.text)
-            if not left or len(page) == _PAGE_ROWS or chars >= _PAGE_CHARS:
-                store(page)
-                page, chars = {}, 0
+        for page in pages(rows, lambda index: rows[index].text):
+            store({index: rows[index] for index in page})
     except (ModelError, StorageError) as error:
         error.saved = in_order(saved)
         if total > 1:
