@@ -12,6 +12,7 @@ import spacy
 from fadewell import Config
 from fadewell_cli.options import Scope
 from fadewell_cli.setup.clients import known_clients, server_entry
+from tests.hub_server import HubServer
 
 OTHERS = {"theme": "Đêm \ud83d", "mcpServers": {"other": {"command": "npx"}}, "ratio": 1.0}
 
@@ -25,12 +26,19 @@ def user_home(monkeypatch, tmp_path):
     return tmp_path / "ana"
 
 
+@pytest.fixture(scope="module")
+def server():
+    with HubServer() as server:
+        yield server
+
+
 @pytest.fixture(autouse=True)
-def download(monkeypatch):
+def download(monkeypatch, server):
     """Stands in for spaCy's download, and fails unless a test says otherwise."""
     run = Mock(side_effect=subprocess.CalledProcessError(1, "spacy"))
     stand_in = SimpleNamespace(**vars(subprocess) | {"run": run})
     monkeypatch.setattr("fadewell_cli.setup.models.subprocess", stand_in)
+    monkeypatch.setattr("spacy.about.__compatibility__", server.url)
     return run
 
 
