@@ -139,3 +139,12 @@ def test_what_a_wrong_entry_outdated_holds_again(ana, clock):
     [entry] = ana.profile()
     assert "Hanoi" in entry.text
     assert entry.superseded_by is ana.get(entry.derived_from).superseded_by is None
+
+
+def test_what_a_note_ended_stays_ended_when_it_is_rewritten(ana):
+    old = ana.remember("My desk is on floor 2.")
+    new = ana.remember("My desk is on floor 1.")
+    ana.update(new.id, "Hot-desking from now on")
+    assert [memory.id for memory in ana.memories()] == [new.id]
+    assert not [entry for entry in ana.profile() if "floor" in entry.text]
+    assert old.id in [version.id for version in ana.history(new.id)]

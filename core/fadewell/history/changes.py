@@ -152,9 +152,8 @@ def _links(tables: Tables, older: Stated, newer: Stated) -> Iterator[tuple[LinkR
     if effect is not Effect.REPEATS:
         made = link_from(claim or newer.row, effect, MadeBy.READER, verdict.reason, at)
         yield made, older.row, older.stored.span
-    elif claim and (
-        entry := _entry_with(tables, older)
-    ):  # Only the profile drops what is said twice.
+    elif claim and (entry := _entry_with(tables, older)):
+        # Only the profile drops what is said twice.
         shift = entry.source_span[0] if entry.is_copy and entry.source_span else 0
         span = max(0, older.stored.start - shift), min(len(entry.text), older.stored.stop - shift)
         yield link_from(claim, effect, MadeBy.READER, SAID_AGAIN, at), entry, span

@@ -12,7 +12,7 @@ from fadewell.records import State
 from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import SURE, Ended, Followed, Row, Standing, Withheld
-from fadewell.storage.tables.links import Effect, LinkRow
+from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
 from fadewell.text.spans import Span, blank, covers, has_words, overlap
 from fadewell.text.terms import terms
 
@@ -75,17 +75,19 @@ def as_it_stood(row: Row, moment: float | None) -> Row:
 
 
 def _endings(text: str, links: Sequence[LinkRow]) -> tuple[list[LinkRow], bool]:
-    """The first link to end each span, in order of time, and whether they leave nothing."""
+    """The first link to end each span, in order of time, and whether they leave nothing.
+
+    Of those at one moment, a person's comes first.
+    """
     counted: list[LinkRow] = []
-    for link in sorted(links, key=lambda link: (link.at, link.seq)):
+    for link in sorted(links, key=lambda link: (link.at, link.made_by != MadeBy.PERSON, link.seq)):
         is_ending = link.effect in (Effect.ENDS, Effect.REPEATS)
         if is_ending and not any(covers(each.span, link.span) for each in counted):
             counted.append(link)
             if not terms(blank(text, (each.span for each in counted))):
                 return counted, True
-    return [
-        link for link in counted if link.effect == Effect.ENDS
-    ], False  # A part said again holds.
+    # A part that was only said again still holds.
+    return [link for link in counted if link.effect == Effect.ENDS], False
 
 
 def _latest_saying(ending: LinkRow, links: Sequence[LinkRow]) -> LinkRow:

@@ -68,10 +68,7 @@ def reword(
     _keep_links(tables, old, item.row, links, _keep_statements(tables, item, stated))
     if old.is_entry:
         _correct_sources(tables, item.row)
-    # What a note's old words ended stays so, since they did hold for a time.
-    stale = found if old.is_turn or old.is_entry else []
-    stale += tables.links.made_from(each.id for each in gone)
-    tables.links.delete(stale)
+    stale = _drop_stale_links(tables, old, found, gone)
     commit(op, tables, item._replace(row=tables.memories.get(old.id)))
     withdraw(tables, stale)
     # The new text may come from a copy that still has words which were forgotten here.
@@ -133,6 +130,24 @@ def _keep_claims(
 def _with_pin_of(old: Row, new: Row) -> Row:
     trace = old.trace._replace(fades=min(old.trace.fades, new.trace.fades))
     return new._replace(trace=trace, tags=old.tags, metadata=old.metadata)
+
+
+def _drop_stale_links(
+    tables: Tables, old: Row, found: list[LinkRow], gone: list[Row]
+) -> list[LinkRow]:
+    """Delete the links that the old words and their lost claims made, and return them.
+
+    What a note's old words ended stays so, since they did hold for a time.
+    """
+    lost = tables.links.made_from(each.id for each in gone)
+    if old.is_turn or old.is_entry:
+        tables.links.delete(found + lost)
+        return found + lost
+    tables.links.delete(lost)
+    kept = [each for each in lost if each.effect == Effect.ENDS and each.source == old.id]
+    tables.links.insert(each._replace(claim=None) for each in kept)
+    settle(tables, {each.target for each in kept})
+    return [each for each in lost if each not in kept]
 
 
 def _keep_statements(tables: Tables, item: Prepared, stated: list[Stated]) -> dict[Span, Span]:

@@ -51,7 +51,7 @@ def _inherited(entry: Memory) -> Iterator[Link]:
 def _endings(text: str, links: list[Link]) -> tuple[list[Link], bool]:
     """The first link to end each span, and whether they leave nothing."""
     counted: list[Link] = []
-    for link in sorted(links, key=lambda link: link.at):
+    for link in sorted(links, key=lambda link: (link.at, link.made_by != "person")):
         if link.effect in ("ends", "repeats") and not any(
             covers(each.span, link.span) for each in counted
         ):
