@@ -60,7 +60,7 @@ def test_english_with_a_foreign_look_is_english(text):
 
 
 @pytest.mark.parametrize(
-    ("name", "most_mistaken", "least_named"), [("tuned", 2, 102), ("untuned", 1, 78)]
+    ("name", "most_mistaken", "least_named"), [("tuned", 2, 102), ("untuned", 1, 77)]
 )
 def test_the_documented_figures_for_short_messages(name, most_mistaken, least_named):
     path = Path(__file__).parents[1] / f"data/short-messages-{name}.txt"

@@ -26,8 +26,8 @@ _ONLY_ENGLISH = re.compile(
 )
 _CHARS_PER_ENGLISH_WORD = 60
 _FEWEST_WORDS = 2
-_ENGLISH_WEIGHT = 12  # Another language must be this many times as likely.
-_EXPECTED_WEIGHT = 4  # For a language that the user's memories hold.
+_ENGLISH_WEIGHT = 14  # Another language must be this many times as likely.
+_EXPECTED_WEIGHT = 5  # For a language that the user's memories hold.
 _MOST_GUESSES = 3
 
 _ascii_is_english = ContextVar("ascii_is_english", default=False)
@@ -75,7 +75,7 @@ def _in_latin_script(sample: str, expected: Collection[Language]) -> list[Langua
     if is_plainly_english(sample):
         return []
     words = [word for word in _WORD.findall(sample) if script_of(word) == LATIN]
-    if len(words) < _FEWEST_WORDS:
+    if sum(len(word) > 1 for word in words) < _FEWEST_WORDS:  # Lone letters are often symbols.
         return []
     # Accents may be on borrowed words, as in "I love crème brûlée", so it is tried without them.
     has_english = any(word.lower() in STOP_WORDS for word in words)
