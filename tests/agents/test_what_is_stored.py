@@ -81,7 +81,7 @@ def test_the_question_and_its_context_outlast_a_summary_in_a_tool_loop(bank, ana
     chat = Chat(bank, "Hi.", search(), search(), search(), others=[other], first=first, saver=True)
     for text in ("Hello.", "What is the boiler code?"):
         chat.say(text, "t")
-    assert [str(prompt).count("4471") for prompt in chat.script.prompts[1:]] == [1] * 4
+    assert [str(prompt).count("code is 4471") for prompt in chat.script.prompts[1:]] == [1] * 4
     assert "Quarterly" not in str(chat.script.prompts[1:])
     chat.say("Thanks.", "t")
     assert holding(ana)[2:] == [
