@@ -163,4 +163,4 @@ def _entry_with(tables: Tables, stated: Stated) -> Row | None:
     if stated.row.is_entry:
         return stated.row
     entries = (row for row in tables.memories.derived_from([stated.row.id]) if row.is_copy)
-    return next((e for e in entries if overlap(e.source_span or (0, 0), stated.stored.span)), None)
+    return next((entry for entry in entries if entry.rests_on(stated.stored.span)), None)

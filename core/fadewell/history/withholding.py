@@ -16,7 +16,7 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, UNREAD, Gist, Row
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
 from fadewell.storage.task_names import ANALYSE
-from fadewell.text.spans import Span, blank, has_words, overlap
+from fadewell.text.spans import Span, blank, has_words
 
 # What joins a clause to its neighbour would be left dangling.
 _JOINT_BEFORE = re.compile(r"(?:,|,? \b(?:and|but)) +$", re.IGNORECASE)
@@ -64,7 +64,7 @@ def _drop_what_tells(tables: Tables, row: Row, spans: list[Span], *, erase: bool
     statements = tables.statements.of([row.seq])
     tables.statements.delete([each for each in statements if row.standing.withholds(each.span)])
     claims = [each for each in tables.memories.derived_from([row.id]) if not each.edited]
-    remove(tables, [c for c in claims if any(overlap(c.source_span or (0, 0), s) for s in spans)])
+    remove(tables, [claim for claim in claims if any(map(claim.rests_on, spans))])
     tables.passages.delete([row.seq])
     tables.edges.drop_mentions(row.seq)
     tables.memories.update(row, dates={}, **Gist()._asdict())

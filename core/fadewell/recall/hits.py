@@ -5,6 +5,7 @@ from heapq import merge
 
 from fadewell.calls.operation import Operation
 from fadewell.fading.condense.clipping import clip
+from fadewell.fading.traces import Fading
 from fadewell.recall import marks, sharing
 from fadewell.recall.beside import beside
 from fadewell.recall.query.inflections import in_languages_of
@@ -37,8 +38,10 @@ def find_hits(
     return list(shown.values())
 
 
-def to_hits(op: Operation, tables: Tables, scored: Sequence[Scored], wanted: Filter) -> list[Hit]:
-    fading, newer = op.fading(tables), beside(op, tables, [row for row, *_ in scored], wanted)
+def to_hits(
+    op: Operation, tables: Tables, fading: Fading, scored: Sequence[Scored], wanted: Filter
+) -> list[Hit]:
+    newer = beside(op, tables, [row for row, *_ in scored], wanted)
     hits = []
     for row, score, parts in scored:
         later = list({each.row.id: each.row for each in newer[row.id]}.values())
@@ -54,8 +57,10 @@ def _of_scope(
     """The hits, the rows of the direct ones, and the scope as it was read."""
     query = understand(op, text)
     with op.read() as tables:
-        ranked = search(op, tables, op.fading(tables), query, wanted, count) if query else []
-        hits = to_hits(op, tables, [(each.row, each.score, each.why) for each in ranked], wanted)
+        fading = op.fading(tables)
+        ranked = search(op, tables, fading, query, wanted, count) if query else []
+        scored = [(each.row, each.score, each.why) for each in ranked]
+        hits = to_hits(op, tables, fading, scored, wanted)
     return hits, [each.row for each in ranked if each.is_direct], tables.scope
 
 

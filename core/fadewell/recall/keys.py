@@ -37,7 +37,7 @@ def hits_by_key(op: Operation, query: str, wanted: Filter, *, reinforce: bool) -
         is_out = row.id in wanted.exclude or row.state == State.WITHHELD
         if is_out or (wanted.narrows and not tables.memories.passes(row, wanted)):
             return []
-        hits = to_hits(holder, tables, [(row, 1.0, {"key": 1.0})], wanted)
+        hits = to_hits(holder, tables, holder.fading(tables), [(row, 1.0, {"key": 1.0})], wanted)
     if reinforce and holder.shared_from is None:
         record_use(op, tables.scope, [row], ())
     return hits

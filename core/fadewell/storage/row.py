@@ -188,6 +188,10 @@ class Row(NamedTuple):
         parts = (self.readable(self.text[start:stop]) for start, stop, _ in self.standing.ended)
         return tuple(dict.fromkeys(filter(None, parts)))
 
+    def rests_on(self, span: Span) -> bool:
+        """Whether it was taken from any of these words of its source."""
+        return self.source_span is not None and overlap(self.source_span, span)
+
     def readable(self, text: str) -> str:
         """All or part of its text, without the gaps that withheld words have left."""
         return close_gaps(text) if self.standing.withheld else text

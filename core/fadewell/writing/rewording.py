@@ -19,7 +19,7 @@ from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Findings, Gist, Row, Standing, Withheld
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
-from fadewell.text.spans import Span, blank, overlap
+from fadewell.text.spans import Span, blank
 from fadewell.text.wording import wording
 from fadewell.writing.commit import commit, inherit
 from fadewell.writing.drafts import masked, new_id
@@ -61,14 +61,13 @@ def reword(
     """The old row steps into history under a new id, and a new row takes over the old id."""
     links = tables.links.onto([old.seq])
     stated = with_rows(tables, tables.statements.of([old.seq]))
-    found = [each for each in found_from(tables, [old.id]) if each.effect != Effect.REPEATS]
     earlier = _retire(tables, old, item.row.valid_from)
     item = _insert(tables, old, item, columns)
     item, gone = _keep_claims(op, tables, old, item)
     _keep_links(tables, old, item.row, links, _keep_statements(tables, item, stated))
     if old.is_entry:
         _correct_sources(tables, item.row)
-    stale = _drop_stale_links(tables, old, found, gone)
+    stale = _drop_stale_links(tables, old, gone)
     commit(op, tables, item._replace(row=tables.memories.get(old.id)))
     withdraw(tables, stale)
     # The new text may come from a copy that still has words which were forgotten here.
@@ -111,9 +110,7 @@ def _keep_claims(
     entries, gone = {each.row.id: each for each in item.entries}, []
     for claim in tables.memories.derived_from([old.id]):
         span = claim.source_span and carried(old.full_text, item.row.full_text, claim.source_span)
-        rivals = [
-            e for e in entries.values() if span and overlap(span, e.row.source_span or (0, 0))
-        ]
+        rivals = [each for each in entries.values() if span and each.row.rests_on(span)]
         same = [e.row for e in rivals if claim.is_entry and e.row.text == claim.text]
         is_pinned = claim.trace.pinned and span and not rivals
         if claim.edited or same or is_pinned:
@@ -132,15 +129,14 @@ def _with_pin_of(old: Row, new: Row) -> Row:
     return new._replace(trace=trace, tags=old.tags, metadata=old.metadata)
 
 
-def _drop_stale_links(
-    tables: Tables, old: Row, found: list[LinkRow], gone: list[Row]
-) -> list[LinkRow]:
+def _drop_stale_links(tables: Tables, old: Row, gone: list[Row]) -> list[LinkRow]:
     """Delete the links that the old words and their lost claims made, and return them.
 
     What a note's old words ended stays so, since they did hold for a time.
     """
     lost = tables.links.made_from(each.id for each in gone)
     if old.is_turn or old.is_entry:
+        found = [each for each in found_from(tables, [old.id]) if each.effect != Effect.REPEATS]
         tables.links.delete(found + lost)
         return found + lost
     tables.links.delete(lost)

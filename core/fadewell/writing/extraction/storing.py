@@ -11,7 +11,7 @@ from fadewell.records import MemoryType, Note
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.links import Effect, MadeBy
-from fadewell.text.spans import locate, overlap
+from fadewell.text.spans import locate
 from fadewell.text.terms import terms
 from fadewell.text.wording import wording
 from fadewell.writing.commit import commit, inherit
@@ -70,7 +70,7 @@ def _was_taken_back(tables: Tables, fact: Row, found: Grounded) -> bool:
     """Whether the user has forgotten this fact before, or corrected the words that it rests on."""
     claims = tables.memories.derived_from([found.source.turn.id])
     corrected = [each.source_span for each in claims if each.edited and each.source_span]
-    is_corrected = any(overlap(span, fact.source_span or (0, 0)) for span in corrected)
+    is_corrected = any(map(fact.rests_on, corrected))
     return is_corrected or was_forgotten(tables, fact, found.quote)
 
 
