@@ -1,0 +1,1 @@
+"""Training the reader's adapters: `python -m training`. See docs/reader.md."""

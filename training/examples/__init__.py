@@ -1,0 +1,101 @@
+"""The marked examples, as values. README.md in this folder gives their form."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ACTS = "tell answer instruct stop withdraw remember open close correct retract forget private worked failed decide pasted played supposed".split()
+TOPICS = "health diet identity home work household partner pet vehicle means money tools belonging taste pastime plan instruction other".split()
+FLAGS = "days weeks months serious news back".split()
+INTENTS = "chat go_on follow_up statement knowledge task fact tally your_words shared_work recap about_me open_items reminders".split()
+RELATIONS = "ends may_change repeats apart".split()
+
+FOLDER = Path(__file__).parent
+
+_MESSAGE = re.compile(r"(\?|[a-z_ ]+)> ?(.+)")
+_TURN = re.compile(r"(user|user \(played\)|assistant): (.+)")
+_RELATION = re.compile(r"\s+(\w+): (.+)")
+_MARK = re.compile(r"\{\{(?!\{)(.+?)\|([a-z ]+)\}\}", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Mark:
+    start: int
+    stop: int
+    act: str
+    topic: str | None
+    flags: frozenset[str]
+
+
+@dataclass
+class Example:
+    text: str
+    marks: list[Mark]
+    intent: str | None = None  # Without one, the needs are unknown too.
+    needs: frozenset[str] = frozenset()
+    before: dict[str, str] = field(default_factory=dict)  # The turns, by their speaker.
+    relations: list[tuple[str, str]] = field(default_factory=list)  # Each with the earlier words.
+
+
+def files() -> list[Path]:
+    return sorted(FOLDER.glob("*.txt"))
+
+
+def read(path: Path) -> list[Example]:
+    examples: list[Example] = []
+    before: dict[str, str] = {}
+    for number, line in _lines(path):
+        try:
+            if turn := _TURN.fullmatch(line):
+                before[turn[1]] = _unmarked(turn[2])[0]
+            elif (relation := _RELATION.fullmatch(line)) and examples and examples[-1].marks:
+                _check([relation[1]], RELATIONS)
+                examples[-1].relations.append((relation[1], relation[2]))
+            elif message := _MESSAGE.fullmatch(line):
+                examples.append(_example(message[1].split(), message[2], before))
+                before = {}
+            else:
+                raise ValueError("it is no message, turn or relation of a span")
+        except ValueError as error:
+            raise ValueError(f"{path.name}, line {number}: {error}") from None
+    return examples
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(path.read_text("utf-8").split("\n"), start=1):
+        if line.strip() and not line.startswith("#"):
+            yield number, line.rstrip()
+
+
+def _example(head: list[str], marked: str, before: dict[str, str]) -> Example:
+    intent, *needs = head
+    _check([intent], [*INTENTS, "?"])
+    _check(needs, TOPICS)
+    return Example(*_unmarked(marked), None if intent == "?" else intent, frozenset(needs), before)
+
+
+def _unmarked(marked: str) -> tuple[str, list[Mark]]:
+    first, *rest = _MARK.split(marked.replace("\\n", "\n"))
+    text, marks = first, []
+    for words, labels, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        marks.append(_mark(len(text), len(text) + len(words), labels.split()))
+        text += words + after
+    if re.search(r"\|[a-z_ ,]+\}", text):
+        raise ValueError("a mark is broken")
+    return text, marks
+
+
+def _mark(start: int, stop: int, labels: list[str]) -> Mark:
+    act, *rest = labels
+    _check([act], ACTS)
+    _check(rest, [*TOPICS, *FLAGS])
+    topics = [label for label in rest if label in TOPICS]
+    if len(topics) > 1 or (act in ("tell", "answer") and not topics):
+        raise ValueError(f"`{act}` needs one topic")
+    return Mark(start, stop, act, next(iter(topics), None), frozenset(rest) - {*topics})
+
+
+def _check(labels: list[str], known: list[str]) -> None:
+    if unknown := [label for label in labels if label not in known]:
+        raise ValueError(f"`{unknown[0]}` is not one of {', '.join(known)}")
