@@ -1,16 +1,18 @@
 """How well the profile knows a user from casual chat.
 
 The messages in `cases/profile/` are model-written and model-labelled, without sight of the
-classifier's examples. Work on the `tune` half. The `held` half is only ever scored.
+reader's examples. Work on the `tune` half. The `held` half is only ever scored.
 """
 
 import argparse
 import json
+import re
 import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
+from statistics import mean
 from typing import Any, NamedTuple
 
 from langchain.agents import create_agent
@@ -25,6 +27,8 @@ Case = dict[str, Any]
 
 _START = datetime(2025, 1, 6, 9, tzinfo=UTC)
 _TRUTHS = "My name is Kim. I live in Tartu. I work at Norvik. I'm allergic to bees. I eat meat."
+_ENDED = re.compile(r"\((?:outdated|expired|withdrawn|done)")
+_SMALL_BLOCK = 250  # Tokens.
 
 
 class Result(NamedTuple):
@@ -34,10 +38,17 @@ class Result(NamedTuple):
     case: object
 
 
+def reads_as_current(words: str, prompt: str) -> bool:
+    """Whether any line has the words without a mark that they have ended."""
+    lines = prompt.lower().splitlines()
+    return any(words.lower() in line and not _ENDED.search(line) for line in lines)
+
+
 class Trial:
     def __init__(self, bank: MemoryBank, clock: SimulatedClock, budget: int) -> None:
         self._bank, self._clock, self._budget = bank, clock, budget
         self._numbers = count()
+        self.trivia_tokens: list[int] = []
 
     def self_statement(self, case: Case) -> Iterator[Result]:
         entries = self._entries_from(self._new_user(), case)
@@ -71,6 +82,42 @@ class Trial:
         for name in (figure, f"{figure}, {case['language']}"):
             yield Result(name, counts, bool(key), (case["text"], entries))
 
+    def withdrawal(self, case: Case) -> Iterator[Result]:
+        user = self._new_user()
+        for thread, text in enumerate([*case["others"], case["order"]]):
+            self._clock.advance(3)
+            user.add_turns([Turn("user", text), Turn("assistant", "Will do.")], str(thread))
+        kept = {entry.id: entry.text for entry in user.profile()}
+        self._clock.advance(0 if case["at_once"] else 30)
+        user.add_turns([Turn("user", case["withdrawal"])], "2" if case["at_once"] else "later")
+        self._clock.advance(30)
+        shown = user.context("help me write a note to my neighbour", self._budget).text
+        stays = reads_as_current(case["key"], shown)
+        yield Result("withdrawn instructions that read as current", stays, False, (case, shown))
+        for key in case["other_keys"]:
+            ended = any(key in text and user.get(id).outdated for id, text in kept.items())
+            yield Result("true facts or instructions ended", ended, False, (key, case))
+            ordered = any(line.startswith("!") and key in line for line in shown.splitlines())
+            yield Result("instructions that hold, shown as such", ordered, True, (key, shown))
+
+    def answer(self, case: Case) -> Iterator[Result]:
+        user = self._new_user()
+        roles = {"opening": "user", "question": "assistant", "answer": "user"}
+        user.add_turns([Turn(role, case[part]) for part, role in roles.items()])
+        self._clock.advance(40)
+        shown = user.context(case["ask"], self._budget).text
+        given = case["key"] in shown and case["question_key"] in shown
+        yield Result("short answers that reach a later task", given, True, (case, shown))
+
+    def pair(self, case: Case) -> Iterator[Result]:
+        user = self._new_user()
+        first = user.remember(case["first"])
+        self._clock.advance(60)
+        user.remember(case["second"])
+        is_change, ended = case["expect"] == "replace", bool(user.get(first.id).outdated)
+        figure = "changed notes superseded" if is_change else "true notes superseded"
+        yield Result(figure, ended, is_change, case)
+
     def chat(self, case: Case) -> Iterator[Result]:
         """Months of chat through a LangChain agent, and then each follow-up in a new thread."""
         user, model = self._new_user(), RecordingModel()
@@ -86,12 +133,27 @@ class Trial:
 
         for session in case["sessions"]:
             play(session["day"], session["turns"])
+        yield from self._after_months(user, case)
         for asked in case["followups"]:
             play(asked["day"], [*asked.get("before", []), asked])
+            prompt = model.prompt.replace(asked["text"], "")
             given = all(need.lower() in model.prompt.lower() for need in asked["needs"])
-            yield Result("follow-ups with the needed fact", given, True, (asked, model.prompt))
-            if asked["unspoken"]:
-                yield Result("those where the need is unspoken", given, True, asked["text"])
+            stale = [each for each in asked.get("stale", []) if reads_as_current(each, prompt)]
+            yield Result("follow-ups with the needed fact", given, True, None)
+            if "stale" in asked:
+                is_right = given and not stale
+                yield Result("follow-ups with a right prompt", is_right, True, (asked, prompt))
+
+    def _after_months(self, user: UserMemory, case: Case) -> Iterator[Result]:
+        ended = [words for memory in user.memories(limit=10_000) for words in memory.outdated]
+        for words in case.get("holds", []):
+            is_ended = any(words in each for each in ended)
+            yield Result("true facts or instructions ended", is_ended, False, words)
+        for question in case.get("trivia", []):
+            context = user.context(question, self._budget, reinforce=False)
+            self.trivia_tokens.append(context.tokens)
+            is_small = context.tokens <= _SMALL_BLOCK
+            yield Result("trivia with a small block", is_small, True, (question, context.text))
 
     def _new_user(self) -> UserMemory:
         self._clock.set(_START)
@@ -107,7 +169,11 @@ TRIALS = {
     "self": Trial.self_statement,
     "other": Trial.other_text,
     "changes": Trial.change,
+    "withdrawals": Trial.withdrawal,
+    "answers": Trial.answer,
+    "pairs": Trial.pair,
     "chats": Trial.chat,
+    "months": Trial.chat,
     "languages": Trial.foreign,
 }
 
@@ -120,6 +186,8 @@ def measure(half: str, sets: list[str], budget: int, model: str | None) -> Itera
             path = Path(__file__).parent / "cases" / "profile" / f"{name}.{half}.jsonl"
             for line in path.read_text("utf-8").splitlines():
                 yield from TRIALS[name](trial, json.loads(line))
+        if trial.trivia_tokens:
+            print(f"Tokens for a question that needs no memory: {mean(trial.trivia_tokens):.0f}")
 
 
 def main() -> None:
@@ -135,7 +203,7 @@ def main() -> None:
     figures: dict[str, list[bool]] = {}
     for result in measure(args.half, args.sets, args.budget, args.model):
         figures.setdefault(result.figure, []).append(result.counts)
-        if args.misses and result.counts != result.is_wanted:
+        if args.misses and result.case and result.counts != result.is_wanted:
             print(f"{result.figure}: {result.case}")
     columns = {
         "count": {name: sum(found) for name, found in figures.items()},

@@ -15,9 +15,8 @@ from fadewell.models.embedding.base import Embedder, LlamaIndexEmbedder
 from fadewell.models.embedding.encoder import Encoder
 from fadewell.models.embedding.transformers import CrossEncoder
 from fadewell.models.llm.client import open_llm
-from fadewell.reading.classify.fits import Classifiers
 from fadewell.reading.reader import Reader
-from fadewell.reading.rules import RuleReader
+from fadewell.reading.trained import TrainedReader
 from fadewell.recall.search.ranker import LinearRanker, Ranker
 from fadewell.records import UpkeepReport
 from fadewell.runtime.clock import Clock, aware, system_clock
@@ -72,7 +71,6 @@ class MemoryBank:
         reranker = settings.search.reranker
         self._graph = GraphFeed(settings.graph)
         ledger, index = open_storage(place, settings.storage, vector_store)
-        classifiers = Classifiers(encoder, ledger)
         self._clock = clock or system_clock
         self._parts = BankParts(
             config=settings,
@@ -80,8 +78,7 @@ class MemoryBank:
             index=index,
             encoder=encoder,
             embedder=StoreEmbedder(ledger, encoder),
-            classifiers=classifiers,
-            reader=reader or RuleReader(settings.writing, encoder, classifiers),
+            reader=reader or TrainedReader(settings, encoder),
             ranker=ranker or LinearRanker().without(*settings.search.without),
             counter=Lazy(lambda: token_counter or load_counter(settings.context.tokenizer)),
             reranker=Lazy(lambda: CrossEncoder(reranker)) if reranker else None,

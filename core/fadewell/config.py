@@ -113,6 +113,7 @@ class SearchConfig(Section):
 
 class WritingConfig(Section):
     spacy_model: str = "en_core_web_sm"
+    reader_model: str | None = None  # The base of the reader, if not the one that suits the store.
     reconcile: bool = True
     profile: bool = True
     mask_secrets: bool = True

@@ -160,6 +160,8 @@ class Memory(Tabular):
     expires: datetime | None = None
     expired: bool = False
     withheld: tuple[str, ...] = ()  # The parts of the text that no search or context tells.
+    question: str | None = None  # What the assistant had asked, if the text is a short answer.
+    serious: bool = False  # Whether an entry tells of an allergy, a medicine or the like.
 
     @property
     def recall_key(self) -> str:

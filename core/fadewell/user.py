@@ -224,12 +224,13 @@ class UserMemory:
             return MemoryList(to_memories(rows, op.fading(tables), for_owner=True))
 
     def profile(self, speaker: str | None = None) -> MemoryList:
-        """What the user, or another speaker, has told of themselves, newest first."""
+        """What the user, or another speaker, has told that still holds, newest first."""
         speaker = None if speaker is None else checks.name(speaker, "speaker")
         op = self._for_reading()
         with op.read() as tables:
             rows = tables.entries.of_speaker(speaker) if speaker else tables.entries.own().rows
-            return MemoryList(to_memories(reversed(rows), op.fading(tables)))
+            holding = (row for row in reversed(rows) if not row.has_expired(op.now))
+            return MemoryList(to_memories(holding, op.fading(tables)))
 
     def update(
         self,

@@ -12,10 +12,10 @@ from unittest.mock import patch
 
 import psycopg
 import pytest
+from fadewell.reading.rules import RuleReader
 
 from benchmarks.stress.workers import FORKS, in_worker
 from fadewell import MemoryBank, Note, StorageError
-from fadewell.reading.rules import RuleReader
 from fadewell.storage import migrations
 from fadewell.storage.migrations.format_3 import ledger, memories
 from fadewell.transfer.exporting import export

@@ -1,15 +1,13 @@
 """The marked examples, as values. README.md in this folder gives their form."""
 
+import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-ACTS = "tell answer instruct stop withdraw remember open close correct retract forget private worked failed decide pasted played supposed".split()
-TOPICS = "health diet identity home work household partner pet vehicle means money tools belonging taste pastime plan instruction other".split()
-FLAGS = "days weeks months serious news back".split()
-INTENTS = "chat go_on follow_up statement knowledge task fact tally your_words shared_work recap about_me open_items reminders".split()
-RELATIONS = "ends may_change repeats apart".split()
+from fadewell.reading.labels import Act, Bearing, Flag, Intent, Lasts, Topic
+from fadewell.reading.model.inputs import Lead
 
 FOLDER = Path(__file__).parent
 
@@ -34,12 +32,18 @@ class Example:
     marks: list[Mark]
     intent: str | None = None  # Without one, the needs are unknown too.
     needs: frozenset[str] = frozenset()
-    before: dict[str, str] = field(default_factory=dict)  # The turns, by their speaker.
+    lead: Lead = field(default_factory=Lead)
     relations: list[tuple[str, str]] = field(default_factory=list)  # Each with the earlier words.
 
 
 def files() -> list[Path]:
     return sorted(FOLDER.glob("*.txt"))
+
+
+def digest() -> str:
+    """Of all the examples. An adapter records that of the ones it was trained on."""
+    lines = (line for path in files() for _, line in _lines(path))
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
 def read(path: Path) -> list[Example]:
@@ -50,7 +54,7 @@ def read(path: Path) -> list[Example]:
             if turn := _TURN.fullmatch(line):
                 before[turn[1]] = _unmarked(turn[2])[0]
             elif (relation := _RELATION.fullmatch(line)) and examples and examples[-1].marks:
-                _check([relation[1]], RELATIONS)
+                _check([relation[1]], [*Bearing])
                 examples[-1].relations.append((relation[1], relation[2]))
             elif message := _MESSAGE.fullmatch(line):
                 examples.append(_example(message[1].split(), message[2], before))
@@ -70,9 +74,11 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 
 def _example(head: list[str], marked: str, before: dict[str, str]) -> Example:
     intent, *needs = head
-    _check([intent], [*INTENTS, "?"])
-    _check(needs, TOPICS)
-    return Example(*_unmarked(marked), None if intent == "?" else intent, frozenset(needs), before)
+    _check([intent], [*Intent, "?"])
+    _check(needs, [*Topic])
+    played = before.get("user (played)")
+    lead = Lead(before.get("assistant", ""), played or before.get("user", ""), bool(played))
+    return Example(*_unmarked(marked), None if intent == "?" else intent, frozenset(needs), lead)
 
 
 def _unmarked(marked: str) -> tuple[str, list[Mark]]:
@@ -88,14 +94,14 @@ def _unmarked(marked: str) -> tuple[str, list[Mark]]:
 
 def _mark(start: int, stop: int, labels: list[str]) -> Mark:
     act, *rest = labels
-    _check([act], ACTS)
-    _check(rest, [*TOPICS, *FLAGS])
-    topics = [label for label in rest if label in TOPICS]
+    _check([act], [*Act])
+    _check(rest, [*Topic, *Flag, *Lasts])
+    topics = [label for label in rest if label in [*Topic]]
     if len(topics) > 1 or (act in ("tell", "answer") and not topics):
         raise ValueError(f"`{act}` needs one topic")
     return Mark(start, stop, act, next(iter(topics), None), frozenset(rest) - {*topics})
 
 
-def _check(labels: list[str], known: list[str]) -> None:
+def _check(labels: list[str], known: Sequence[str]) -> None:
     if unknown := [label for label in labels if label not in known]:
         raise ValueError(f"`{unknown[0]}` is not one of {', '.join(known)}")

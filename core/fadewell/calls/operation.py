@@ -12,7 +12,6 @@ from fadewell.fading.traces import Fading
 from fadewell.models.embedding.encoder import Encoder
 from fadewell.models.embedding.transformers import CrossEncoder
 from fadewell.models.llm.client import Llm
-from fadewell.reading.classify.fits import Classifiers
 from fadewell.reading.reader import Reader
 from fadewell.runtime.clock import DAY
 from fadewell.runtime.lazy import Lazy
@@ -38,7 +37,6 @@ class BankParts:
     index: VectorIndex
     encoder: Encoder
     embedder: StoreEmbedder
-    classifiers: Classifiers
     reader: Reader
     ranker: "Ranker"
     counter: Lazy[TokenCounter]

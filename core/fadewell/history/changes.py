@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from fadewell.history.links import REPLACED, SAID_AGAIN, link, link_from, unlink
+from fadewell.history.links import REPLACED, SAID_AGAIN, entry_on, link, link_from, unlink
 from fadewell.history.order import said_at
 from fadewell.history.standing import settle
 from fadewell.reading.grammar import Aspect, Relation, Statement, relate
@@ -68,8 +68,22 @@ def withdraw(tables: Tables, links: list[LinkRow]) -> None:
 
 
 def found_from(tables: Tables, ids: Iterable[str]) -> list[LinkRow]:
-    """The links that the reader made from these memories."""
-    return [each for each in tables.links.made_from(ids) if each.made_by == MadeBy.READER]
+    """The links that reading these memories has found."""
+    return [e for e in tables.links.made_from(ids) if e.made_by in (MadeBy.READER, MadeBy.GRAMMAR)]
+
+
+def grammar_relates(tables: Tables, older: Row, old: Span, newer: Row, new: Span) -> bool:
+    """Whether the statements in two spans repeat, end or cast doubt on each other."""
+    stored = tables.statements.of([older.seq, newer.seq])
+    olds, news = (
+        [
+            _parsed(each.body)
+            for each in stored
+            if each.memory == row.seq and overlap(each.span, span)
+        ]
+        for row, span in ((older, old), (newer, new))
+    )
+    return any(relate(one, other).relation in _EFFECTS for one in olds for other in news)
 
 
 def ended_by(tables: Tables, row: Row) -> list[StatementRow]:
@@ -148,19 +162,12 @@ def _links(tables: Tables, older: Stated, newer: Stated) -> Iterator[tuple[LinkR
         return
     first, last = newer.row.valid_from, newer.stored.stated_at
     at = first if first >= older.stored.stated_at else last
-    claim = _entry_with(tables, newer)
+    claim = entry_on(tables, newer.row, newer.stored.span)
     if effect is not Effect.REPEATS:
-        made = link_from(claim or newer.row, effect, MadeBy.READER, verdict.reason, at)
+        made = link_from(claim or newer.row, effect, MadeBy.GRAMMAR, verdict.reason, at)
         yield made, older.row, older.stored.span
-    elif claim and (entry := _entry_with(tables, older)):
+    elif claim and (entry := entry_on(tables, older.row, older.stored.span)):
         # Only the profile drops what is said twice.
         shift = entry.source_span[0] if entry.is_copy and entry.source_span else 0
         span = max(0, older.stored.start - shift), min(len(entry.text), older.stored.stop - shift)
-        yield link_from(claim, effect, MadeBy.READER, SAID_AGAIN, at), entry, span
-
-
-def _entry_with(tables: Tables, stated: Stated) -> Row | None:
-    if stated.row.is_entry:
-        return stated.row
-    entries = (row for row in tables.memories.derived_from([stated.row.id]) if row.is_copy)
-    return next((entry for entry in entries if entry.rests_on(stated.stored.span)), None)
+        yield link_from(claim, effect, MadeBy.GRAMMAR, SAID_AGAIN, at), entry, span

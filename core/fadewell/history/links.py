@@ -14,10 +14,13 @@ from fadewell.text.spans import Span, overlap
 # Reasons. They are stored, and users see them, so they never change.
 ABANDONED = "the user edited the conversation"
 CORRECTED = "corrected"
+DONE = "done"
 FORGOTTEN = "forgotten"
 REJECTED = "rejected"
 REPLACED = "replaced by the caller"
 SAID_AGAIN = "said again"
+TAKEN_BACK = "taken back"
+WITHDRAWN = "withdrawn"
 
 
 def link_from(row: Row, effect: Effect, made_by: MadeBy, reason: str, at: float) -> LinkRow:
@@ -47,6 +50,14 @@ def link(tables: Tables, links: Iterable[tuple[LinkRow, Row, Span]]) -> list[Row
 def unlink(tables: Tables, links: list[LinkRow]) -> None:
     tables.links.delete(links)
     settle(tables, {each.target for each in links})
+
+
+def entry_on(tables: Tables, row: Row, span: Span) -> Row | None:
+    """The entry that has these words of a memory. An entry is its own."""
+    if row.is_entry:
+        return row
+    entries = (each for each in tables.memories.derived_from([row.id]) if each.is_copy)
+    return next((entry for entry in entries if entry.rests_on(span)), None)
 
 
 def endings_of(tables: Tables, row: Row) -> list[LinkRow]:

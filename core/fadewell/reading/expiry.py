@@ -1,13 +1,16 @@
-"""The end date that a statement gives itself: "The permit runs until 30 June"."""
+"""When words stop holding: "The permit runs until 30 June", or a cold that passes by itself."""
 
 import re
 from datetime import datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
+from fadewell.reading.labels import Lasts, Topic
+from fadewell.reading.reader import Claim
 from fadewell.storage.row import Row
 from fadewell.text.dates import find_periods
 from fadewell.text.sentences import split_sentences
+from fadewell.text.spans import Span
 
 _ENDS = re.compile(
     r"\b(?:until|untill|till?|through|thru|(?:valid|good) (?:up )?to|expir(?:es|ing|y)"
@@ -28,6 +31,7 @@ _PAST_OR_HABIT = re.compile(
 _YEAR = re.compile(r"\d{4}")
 _LONGEST = 400
 _WEEK = timedelta(days=7)
+_LENGTHS = {Lasts.DAYS: timedelta(10), Lasts.WEEKS: timedelta(45), Lasts.MONTHS: timedelta(270)}
 
 
 def told_end(row: Row) -> float | None:
@@ -35,6 +39,20 @@ def told_end(row: Row) -> float | None:
     may_end = row.speaker.is_person and not (row.is_document or row.findings.borrowed)
     end = end_date(row.text, row.moment) if may_end else None
     return end.timestamp() if end else None
+
+
+def end_of_claim(row: Row, span: Span, claim: Claim) -> float | None:
+    """The end that it names. Or else, if it passes, its usual length, or until a date ahead."""
+    words, said_at = row.text[slice(*span)], row.moment
+    if end := end_date(words, said_at):
+        return end.timestamp()
+    if claim.lasts is Lasts.ALWAYS or claim.topic is Topic.TODO:
+        return None
+    ends = [said_at + _LENGTHS[claim.lasts]]
+    for phrase, (_, end), is_relative in find_periods(words, said_at):
+        is_ahead = claim.topic is Topic.PLAN and not (is_relative or _YEAR.search(phrase))
+        ends.append(end + relativedelta(years=int(is_ahead and end < said_at)))
+    return max(ends).timestamp()
 
 
 def end_date(text: str, said_at: datetime) -> datetime | None:

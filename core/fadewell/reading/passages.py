@@ -27,10 +27,21 @@ _SENTENCES_OF_TURN = 12
 _SENTENCES_OF_FACT = 40
 
 
+def read_entries(entries: Sequence[tuple[Row, Row]], embed: Embed) -> list[Reading]:
+    """Each comes with its source, whose vector it shares if it is a sentence but for the stop."""
+    sentences = {
+        entry.text: f"{entry.text}."
+        for source, entry in entries
+        if entry.source_span and source.text.startswith(".", entry.source_span[1])
+    }
+    rows = [entry for _, entry in entries]
+    return read_passages(rows, lambda texts: embed([sentences.get(each, each) for each in texts]))
+
+
 def read_passages(rows: Sequence[Row], embed: Embed) -> list[Reading]:
     cuts = [(row, chunk_spans(row.text), _sentences(row)) for row in rows]
-    texts = [row.text[a:b] for row, chunks, sentences in cuts for a, b in chunks + sentences]
-    vectors = iter(embed(texts))
+    texts = [_meant(row, span) for row, chunks, sentences in cuts for span in chunks + sentences]
+    vectors = iter(embed(texts) if texts else ())
     readings = []
     for row, chunks, sentences in cuts:
         of_chunks = [_passage(row, span, next(vectors), is_sentence=False) for span in chunks]
@@ -39,6 +50,11 @@ def read_passages(rows: Sequence[Row], embed: Embed) -> list[Reading]:
         dates = {m.phrase.lower(): describe(m.period) for m in islice(relative, _MOST_DATES)}
         readings.append(Reading(tuple(passage for passage, _ in of_chunks + of_sentences), dates))
     return readings
+
+
+def _meant(row: Row, span: Span) -> str:
+    """An answer's entry is found by its question too."""
+    return row.telling if row.is_entry and span == row.span else row.text[slice(*span)]
 
 
 def _sentences(row: Row) -> list[Span]:

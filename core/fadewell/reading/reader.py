@@ -1,4 +1,4 @@
-"""What reading a text gives, and the one interface of a reader. The default is in `rules`."""
+"""What reading a text gives, and the one interface of a reader. The default is in `trained`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
@@ -7,21 +7,40 @@ from typing import NamedTuple, Protocol
 from fadewell.models.embedding.base import Vectors
 from fadewell.reading.authorship import Borrowed
 from fadewell.reading.grammar import Statement
+from fadewell.reading.labels import ESSENTIAL, Act, Bearing, Flag, Intent, Lasts, Topic
+from fadewell.reading.model.inputs import Lead
 from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import Passage
 from fadewell.text.spans import Span
 
+LOOK_BACK = 4  # So many earlier turns come with a text.
+
 Embed = Callable[[list[str]], Vectors]  # It embeds no text twice, so asking again is free.
+
+_MAKE_ENTRIES = {Act.TELL, Act.ANSWER, Act.INSTRUCT, Act.STOP, Act.REMEMBER, Act.OPEN}
 
 
 class Claim(NamedTuple):
-    """A span in which speakers tell of themselves. It becomes a profile entry."""
+    """A span of a speaker's own words, and what it does."""
 
     span: Span
-    topic: str
-    tells_change: bool
-    is_essential: bool  # It never fades.
-    words: "Reading"  # Of the span's own text.
+    act: Act
+    topic: Topic
+    lasts: Lasts = Lasts.ALWAYS
+    flags: frozenset[Flag] = frozenset()
+    question: str | None = None  # What an answer answers.
+
+    @property
+    def makes_entry(self) -> bool:
+        """The others only bear on earlier claims. A correction may be a fact in its own right."""
+        is_whole = Flag.BACK not in self.flags and self.topic is not Topic.OTHER
+        return self.act in _MAKE_ENTRIES or (self.act is Act.CORRECT and is_whole)
+
+    @property
+    def is_essential(self) -> bool:
+        """Whether its entry never fades."""
+        matters = self.topic in ESSENTIAL or self.act is Act.REMEMBER or Flag.SERIOUS in self.flags
+        return matters and self.lasts is Lasts.ALWAYS
 
 
 class Reading(NamedTuple):
@@ -31,7 +50,8 @@ class Reading(NamedTuple):
     dates: Mapping[str, str] = MappingProxyType({})  # {"yesterday": "2022-03-09"}
     expires_at: float | None = None  # The end that it gives itself.
     borrowed: tuple[Borrowed, ...] = ()  # The spans that are not the speaker's own words.
-    claims: tuple[Claim, ...] = ()
+    claims: tuple[Claim, ...] | None = None  # None if they were not looked for.
+    intent: Intent | None = None
     statements: tuple[tuple[Span, Statement], ...] = ()  # With none, its grammar ends nothing.
     names: tuple[str, ...] = ()
     quantities: tuple[str, ...] = ()
@@ -46,6 +66,14 @@ class Texts(NamedTuple):
     embed: Embed
 
 
+class Sense(NamedTuple):
+    """What a message wants of memory. The numbers are chances."""
+
+    intents: Mapping[Intent, float]
+    needs: Mapping[Topic, float]  # What a good answer must know of the user.
+    borrowed: Sequence[Borrowed] = ()
+
+
 class Reader(Protocol):
     @property
     def version(self) -> int:
@@ -53,6 +81,12 @@ class Reader(Protocol):
 
     def read(self, given: Texts) -> list[Reading]:
         """One reading for each of its rows."""
+
+    def sense(self, message: str, lead: Lead) -> Sense | None:
+        """None for a message in a language that it cannot read."""
+
+    def bearing(self, later: str, earlier: str) -> Mapping[Bearing, float]:
+        """The chance of each thing that one claim may do to another."""
 
     def problems(self) -> list[str]:
         """What keeps it from reading at its best, each with its remedy."""

@@ -75,4 +75,5 @@ def _with_newer(row: Row, newer: Sequence[Row], now: float) -> str:
 
 def _marked(row: Row, text: str, now: float) -> str:
     text = row.readable(text)
-    return " ".join(filter(None, [marks.validity(row, now), marks.authorship(row, text), text]))
+    notes = [marks.validity(row, text, now), marks.authorship(row, text), marks.purpose(row)]
+    return " ".join(filter(None, [*notes, text]))

@@ -6,9 +6,9 @@ scaled from 0 to 1 between the ends of a `_RANGE`. A `_MIX` has the weights of a
 
 from fadewell.runtime.clock import DAY
 
-# The plan: how sure the classifier must be, or how far a message must want something.
-SURE_INTENT = 0.55  # Needed for an intent that keeps memories from the model.
-SURE_GREETING = 0.75  # Above this, small talk may hold one unknown word.
+# The plan: how sure the reader must be, or how far a message must want something.
+SURE_INTENT = 0.55  # Needed for an intent that keeps most memories from the model,
+SURE_TOPICLESS = 0.75  # and for one with which nothing is searched for.
 SURE_KNOWLEDGE = 0.8  # Below this, a question may only sound general.
 LIKELY = 0.5  # From here a message counts as small talk or as a task.
 WANTS_REPLIES = 0.4
@@ -88,16 +88,19 @@ ANSWERING_MATCH = 0.6  # What a hit needs for a general question, unless it has 
 MOST_ASKING, MOST_ASKING_IN_DOUBT = 0.5, 0.9  # How much of such a hit may be questions.
 UNASKED_REPLIES, UNASKED_REPLY_MATCH = 3, 0.35  # How many such replies show, and from what match.
 SMALL_TALK_CHARS = 40
+ABOUT_IT_MATCH = 0.6  # From here any message is about a hit, so that its ended words show too.
 NEAR_EQUAL = 1.5  # Totals this close are a tie.
 ORDERED_BY_AGE, ALIKE_FACTS = 10, 0.7  # Among so many hits, the newer wins a tie of such a cosine.
 
-# The profile. These are similarities to the message.
-NEAR, NEAR_WHEN_FADED = 0.12, 0.16  # What an entry needs, unless it is essential.
+# The profile. An entry shows if the message needs its topic, or is near it in meaning.
+NEEDED, NEEDED_IF_SERIOUS = 0.15, 0.03  # The chance that the message needs the topic.
+OF_ESSENTIAL_TOPIC, OF_OTHER_TOPIC = 8, 3  # How many then show, beside the serious ones.
+NEAR, NEAR_WHEN_FADED, PLAINLY_NEAR = 0.22, 0.25, 0.5
 FADED_RETENTION = 0.5
-ESSENTIAL_LEAD, NEWEST_LEAD = 0.3, 0.05
-SAME_TOPIC_STEP = 0.08  # What an entry loses for each that leads it on its topic.
-SAFETY_FIRST = 8  # So many entries on health and diet come before all else.
-ENTRIES_OF_OTHERS = 3  # How many of those show for the other people that a message names.
+NEED_LEAD, NEWEST_LEAD = 0.3, 0.05  # What these add to an entry's similarity, for its place.
+SAME_TOPIC_STEP = 0.05  # What an entry loses for each that leads it on its topic.
+WISHES_FIRST = 8  # So many instructions come before all but the serious entries.
+ENTRIES_OF_OTHERS = 3  # How many on health and diet show for the other people that a message names.
 
 # The budget
 ROOMY_BUDGET = 500  # Under this, hits come first whatever the plan says.

@@ -7,11 +7,13 @@ from fadewell.errors import ModelError
 PATIENCE = 5.0  # Seconds that a server or proxy may stay silent before a download is given up.
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FALLBACK_TOKENIZER = "openai-community/gpt2"
 
 # The models that Fadewell chooses by itself cannot change under their users.
 _REVISIONS = {
     DEFAULT_EMBEDDER: "751bff37182d3f1213fa05d7196b954e230abad9",
+    MULTILINGUAL_EMBEDDER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     FALLBACK_TOKENIZER: "607a30d783dfa663caf39e06633721c8d4cfcd7e",
 }
 

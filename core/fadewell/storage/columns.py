@@ -17,7 +17,7 @@ _PARTS: dict[str, tuple[Any, tuple[str, ...]]] = {
 }
 _PLAIN = [name for name in Row._fields if name not in (*_PARTS, "shared_from")]
 _JSON = frozenset(
-    {"tags", "recalls", "ended", "newer", "withheld", "borrowed", "metadata", "dates"}
+    {"tags", "recalls", "ended", "newer", "withheld", "borrowed", "passing", "metadata", "dates"}
 )
 _SPANS: dict[str, Any] = {"ended": Ended, "newer": Followed, "withheld": Withheld}
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from fadewell.fading.traces import Fading, Trace
 from fadewell.records import Kind, Memory, MemoryType, State
 from fadewell.runtime.clock import from_seconds
+from fadewell.text.questions import with_question
 from fadewell.text.spans import Span, close_gaps, overlap
 from fadewell.text.speakers import ASSISTANT, USER, is_tool
 
@@ -88,8 +89,14 @@ class Findings(NamedTuple):
     reader_version: int = UNREAD
     dates: Mapping[str, str] = {}  # {"yesterday": "2022-03-09"}
     borrowed: Sequence[tuple[int, int, str]] = ()  # Spans that are not the speaker's own words.
-    topic: str | None = None  # A profile entry's.
-    tells_change: int = 0  # Whether an entry is news, like "sold the car".
+    passing: Sequence[tuple[int, int, float]] = ()  # Spans that hold only until a moment.
+    question: str | None = None  # The assistant's, if the text needs it to make sense.
+    intent: str | None = None  # A turn's. This and the next two are in `reading/labels.py`.
+    # The rest are an entry's.
+    act: str | None = None
+    topic: str | None = None
+    tells_change: int = 0  # Whether it is news, like "sold the car".
+    is_serious: int = 0
 
 
 class Gist(NamedTuple):
@@ -175,6 +182,11 @@ class Row(NamedTuple):
         return 0, len(self.text)
 
     @property
+    def telling(self) -> str:
+        """Its words as they make sense alone: an answer comes with its question."""
+        return with_question(self.text, self.findings.question)
+
+    @property
     def full_text(self) -> str:
         """With the withheld words. Only its owner may see this, and never a model."""
         text = self.text
@@ -198,6 +210,11 @@ class Row(NamedTuple):
 
     def has_expired(self, now: float) -> bool:
         return self.expires_at is not None and self.expires_at <= now
+
+    def lapsed(self, now: float) -> list[str]:
+        """The words that told of a state which has passed."""
+        spans = (slice(start, stop) for start, stop, end in self.findings.passing if end <= now)
+        return [words for span in spans if (words := self.readable(self.text[span]))]
 
     def to_memory(self, fading: Fading, *, for_owner: bool = False) -> Memory:
         for_owner = for_owner and self.shared_from is None
@@ -236,6 +253,8 @@ class Row(NamedTuple):
             derived_from=self.derived_from,
             shared_from=self.shared_from,
             topic=self.findings.topic,
+            question=self.findings.question,
+            serious=bool(self.findings.is_serious),
             expires=None if self.expires_at is None else from_seconds(self.expires_at),
             expired=self.has_expired(fading.now),
         )

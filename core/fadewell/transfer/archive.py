@@ -27,6 +27,7 @@ from fadewell.calls import checks
 from fadewell.errors import InvalidInputError
 from fadewell.reading.authorship import Origin
 from fadewell.reading.grammar import Statement
+from fadewell.reading.labels import Act, Intent
 from fadewell.records import Kind, MemoryType, State
 from fadewell.storage.migrations.exports import upgraded
 from fadewell.storage.tables.links import Effect, MadeBy
@@ -193,8 +194,13 @@ class MemoryRecord(_Record):
     essence: Words | None = None
     expires_at: Moment | None = None
     borrowed: list[tuple[Count, Count, Origin]] = []
+    passing: list[tuple[Count, Count, float]] = []
+    question: Words | None = None
+    intent: Intent | None = None
+    act: Act | None = None
     topic: Name | None = None
     tells_change: Annotated[int, Field(ge=0, le=1)] = 0
+    is_serious: Annotated[int, Field(ge=0, le=1)] = 0
     speaker_id: Digest
     is_user: bool
     reader_version: Count

@@ -44,6 +44,8 @@ def to_row(record: MemoryRecord, aliases: Mapping[str, str], turn_number: int | 
     fields |= {
         "type": record.memory_type,
         "kind": record.kind.value,
+        "intent": record.intent and record.intent.value,
+        "act": record.act and record.act.value,
         "state": (State.DORMANT if record.state is State.DORMANT else State.ACTIVE).value,
         "utc_offset": int((record.at.utcoffset() or timedelta()).total_seconds()),
         "turn_number": turn_number,

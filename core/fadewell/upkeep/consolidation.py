@@ -79,7 +79,7 @@ def _fold(tables: Tables, row: Row, *, dry_run: bool) -> bool:
         )
         # Its entries go with it, so those that they said again must hold.
         unlink(tables, [e for e in tables.links.made_from([row.id]) if e.reason == SAID_AGAIN])
-        repeat = link_from(kept, Effect.REPEATS, MadeBy.READER, _DUPLICATE, row.valid_from)
+        repeat = link_from(kept, Effect.REPEATS, MadeBy.GRAMMAR, _DUPLICATE, row.valid_from)
         link(tables, [(repeat, row, row.span)])
     return True
 

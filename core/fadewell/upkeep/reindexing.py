@@ -17,6 +17,5 @@ def reindex(parts: BankParts, progress: Progress | None) -> int:
         count = embedder.embed_a_page()
         done, is_pending = done + count, count > 0
     embedder.end_reindex()
-    parts.classifiers.unload()
     parts.index.rebuild()
     return done

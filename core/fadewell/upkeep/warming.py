@@ -16,7 +16,6 @@ SAMPLE = "I moved to Lisbon last week. Where should I eat tomorrow?"
 def warm(parts: BankParts) -> None:
     """Each model also runs once, since its first run is the slowest. No memory is written."""
     parts.embedder.check(parts.ledger.store(), parts.encoder.query(SAMPLE))
-    parts.classifiers.prepare()
     row = draft_note(Operation(parts, NOBODY, datetime.now(UTC)), Note(mask_secrets(SAMPLE)))
     parts.reader.read(Texts([row], [], "", parts.encoder.passages))
     parts.counter()(SAMPLE)

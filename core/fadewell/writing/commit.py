@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from fadewell.calls.operation import Operation
+from fadewell.history import bearings
 from fadewell.history.changes import record, weigh
-from fadewell.history.doubts import find_doubts
+from fadewell.history.numbers import find_other_numbers
 from fadewell.history.standing import settle
 from fadewell.reading.grammar import Statement
 from fadewell.records import Action, Saved, State
@@ -40,8 +41,10 @@ def commit(op: Operation, tables: Tables, item: Prepared) -> Saved:
         settle(tables, [row.seq])  # Its links hold for its new entries too.
     statements = _record_statements(tables, item)
     changed = weigh(tables, statements, op.now) if op.config.writing.reconcile else []
-    for each in (item, *entries):
-        find_doubts(tables, each.row, each.near, op.now, is_new=each.is_first_reading)
+    changed += bearings.store(tables, item.links, may_end=op.config.writing.reconcile)
+    if row.standing.valid_to is None:
+        find_other_numbers(tables, row, item.near, op.now)
+    changed = list({each.id: each for each in changed}.values())
     ended = [old for old in changed if old.standing.successor == row.id and not old.is_entry]
     inherit(tables, row, ended)
     _pass_on_pins(tables, [each.row for each in entries])

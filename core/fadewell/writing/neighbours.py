@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fadewell.calls.operation import Operation
-from fadewell.history.doubts import Neighbour, numbered
+from fadewell.history.numbers import Neighbour, numbered
 from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.encoder import similarity
 from fadewell.records import MemoryType
@@ -19,7 +19,7 @@ from fadewell.text.digest import digest
 from fadewell.text.folding import fold
 
 _NEAR = 12  # Passages. A memory's sentences and entries lie as near as it does.
-_NEAR_ENTRY = 100  # What an entry changes may be far behind the assistant's words on its topic.
+_NEAR_NEWS = 100  # What news changes may be far behind the assistant's words on its topic.
 _NUMBERED_SENTENCES = 3
 _MOST_SIMILAR = 3
 _LEAST_SIMILARITY = 0.35
@@ -43,13 +43,13 @@ def find_neighbours(op: Operation, texts: Sequence[Text]) -> dict[str, list[Neig
     probes = [
         (row, v)
         for row, own in texts
-        if op.parts.encoder.can_read(row.text)
+        if (row.findings.tells_change or not row.is_entry) and op.parts.encoder.can_read(row.text)
         for v in _probes(row, own)
     ]
     found: dict[str, list[Neighbour]] = {row.id: [] for row, _ in texts}
     with op.read() as tables:
         op.parts.embedder.check(store := tables.scope.store, vectors)
-        for of_entries, count in ((False, _NEAR), (True, _NEAR_ENTRY)):
+        for of_entries, count in ((False, _NEAR), (True, _NEAR_NEWS)):
             group = [(row, vector) for row, vector in probes if row.is_entry == of_entries]
             stored = _stored_near(op, tables, [vector for _, vector in group], count)
             for (row, vector), (owners, cosines) in zip(group, stored, strict=True):

@@ -1,5 +1,6 @@
-"""All the slow work of a write: reading, embedding and finding what lies near. It holds no lock."""
+"""All the slow work of a write: reading, embedding and finding links. It holds no lock."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,14 +8,20 @@ import numpy as np
 
 from fadewell.calls.operation import Operation
 from fadewell.fading.condense.extractive import condense
-from fadewell.history.doubts import Neighbour
+from fadewell.history.bearings import Found, Spot
+from fadewell.history.numbers import Neighbour
 from fadewell.models.embedding.base import Vectors
-from fadewell.reading.profile.choosing import LOOK_BACK
-from fadewell.reading.reader import Claim, Embed, Reading, Texts
+from fadewell.reading.expiry import end_of_claim
+from fadewell.reading.labels import Act, Flag
+from fadewell.reading.passages import read_entries
+from fadewell.reading.reader import LOOK_BACK, Claim, Embed, Reading, Texts
 from fadewell.records import Kind, MemoryType
 from fadewell.runtime.forking import no_fork
+from fadewell.storage.columns import with_columns
 from fadewell.storage.row import UNREAD, Findings, Gist, Row
+from fadewell.storage.tables.links import Effect
 from fadewell.writing.drafts import new_id
+from fadewell.writing.linking import Linker, Said, is_linked
 from fadewell.writing.neighbours import find_neighbours
 from fadewell.writing.speakers import among_others
 
@@ -27,7 +34,8 @@ class Prepared(NamedTuple):
     row: Row
     reading: Reading
     near: Sequence[Neighbour] = ()
-    entries: Sequence["Prepared"] = ()  # One for each of its claims.
+    entries: Sequence["Prepared"] = ()  # For its claims.
+    links: Sequence[Found] = ()
     is_first_reading: bool = True
 
 
@@ -41,25 +49,24 @@ def prepare(op: Operation, rows: Sequence[Row]) -> list[Prepared]:
         before = [
             e for row in firsts.values() for e in tables.memories.turns_before(row, LOOK_BACK)
         ]
-        stored = [row for row in (*rows, *before) if row.seq and row.speaker.is_person]
-        known = tables.passages.vectors_by_text(stored + [row for row in rows if row.seq])
-    rows = among_others(rows, before)
-    readings = op.parts.reader.read(Texts(rows, before, op.name.user_id, embedding(op, known)))
-    items = [_prepared(op, row, reading) for row, reading in zip(rows, readings, strict=True)]
+        known = tables.passages.vectors_by_text([row for row in rows if row.seq])
+    rows, embed = among_others(rows, before), embedding(op, known)
+    readings = op.parts.reader.read(Texts(rows, before, op.name.user_id, embed))
+    items = as_prepared(op, rows, readings, embed)
     texts = [(each.row, each.reading.passages) for item in items for each in (item, *item.entries)]
     near = find_neighbours(op, texts)
-    return [
+    items = [
         item._replace(
             near=near[item.row.id], entries=[e._replace(near=near[e.row.id]) for e in item.entries]
         )
         for item in items
     ]
+    return [only_entries(item) for item in _linked(op, items, before)]
 
 
 def embedding(op: Operation, known: dict[str, Vectors]) -> Embed:
     """The store's embedder, for a write. It adds to the `known` vectors, and reuses them."""
     op.parts.embedder.settle()
-    op.parts.classifiers.prepare()
 
     def embed(texts: list[str]) -> Vectors:
         if new := [text for text in dict.fromkeys(texts) if text not in known]:
@@ -69,17 +76,78 @@ def embedding(op: Operation, known: dict[str, Vectors]) -> Embed:
     return embed
 
 
-def _prepared(op: Operation, row: Row, reading: Reading) -> Prepared:
-    is_first_reading = row.findings.reader_version == UNREAD
-    claims = [] if row.is_entry else reading.claims
-    entries = [_entry(op, row, reading, claim) for claim in claims]
-    own_claim = reading.claims[0] if row.is_entry and reading.claims else None
-    return Prepared(_as_read(op, row, reading, own_claim), reading, (), entries, is_first_reading)
+def as_prepared(
+    op: Operation, rows: Sequence[Row], readings: Sequence[Reading], embed: Embed
+) -> list[Prepared]:
+    """Each row with its reading, and a draft entry for every claim that may make or end one."""
+    claims = [
+        (row, reading, claim)
+        for row, reading in zip(rows, readings, strict=True)
+        for claim in reading.claims or ()
+        if op.config.writing.profile and not row.is_entry and is_linked(claim)
+    ]
+    drafts = [(row, _draft_entry(row, reading, claim)) for row, reading, claim in claims]
+    entries = defaultdict(list)
+    for (row, entry), (*_, claim), words in zip(
+        drafts, claims, read_entries(drafts, embed), strict=True
+    ):
+        entries[row.id].append(_as_read(op, entry, words._replace(claims=(claim,))))
+    return [
+        _as_read(op, row, reading)._replace(entries=entries[row.id])
+        for row, reading in zip(rows, readings, strict=True)
+    ]
 
 
-def _entry(op: Operation, source: Row, reading: Reading, claim: Claim) -> Prepared:
+def only_entries(item: Prepared) -> Prepared:
+    """Without the drafts of claims that only end others. A `stop` that lifts an order is one."""
+    ending = {each.later for each in item.links if each.verdict.effect == Effect.ENDS}
+
+    def is_entry(draft: Prepared) -> bool:
+        claim = _claim_of(draft)
+        return claim.makes_entry and not (claim.act is Act.STOP and Spot.of(draft.row) in ending)
+
+    return item._replace(entries=list(filter(is_entry, item.entries)))
+
+
+def _linked(op: Operation, items: list[Prepared], before: Sequence[Row]) -> list[Prepared]:
+    if not any(map(_claims_of_user, items)):
+        return items
+    with op.read() as tables:
+        linker = Linker(op, tables)
+    linked, turns = [], list(before)
+    for item in items:
+        lead = [turn for turn in turns if turn.thread == item.row.thread][-LOOK_BACK:]
+        links = [
+            found
+            for each in _claims_of_user(item)
+            for found in linker.links_of(item.row, _said(each), lead)
+        ]
+        linked.append(item := item._replace(links=links))
+        for each in _claims_of_user(only_entries(item)):
+            linker.add(each.row, each.reading.passages[0].vector)
+        turns += [item.row] if item.row.is_turn else []
+    return linked
+
+
+def _claims_of_user(item: Prepared) -> Sequence[Prepared]:
+    """An entry that a person has reworded is a claim of its own."""
+    if not item.row.speaker.is_user or item.row.standing.valid_to is not None:
+        return ()
+    return [item] if item.row.is_entry and item.row.edited and item.reading.claims else item.entries
+
+
+def _claim_of(entry: Prepared) -> Claim:
+    [claim] = entry.reading.claims or ()
+    return claim
+
+
+def _said(entry: Prepared) -> Said:
+    return Said(_claim_of(entry), entry.row, entry.reading.passages[0].vector, entry.near)
+
+
+def _draft_entry(source: Row, reading: Reading, claim: Claim) -> Row:
     was_given = source.expires_at not in (None, reading.expires_at)
-    row = Row(
+    return Row(
         id=new_id(),
         type=MemoryType.PROFILE,
         text=source.text[slice(*claim.span)],
@@ -89,23 +157,46 @@ def _entry(op: Operation, source: Row, reading: Reading, claim: Claim) -> Prepar
         valid_from=source.valid_from,
         trace=source.trace._replace(kind=Kind.FACT.value, pinned=0),
         speaker=source.speaker,
+        findings=Findings(question=claim.question),
         expires_at=source.expires_at if was_given else None,
         tags=("profile",),
         derived_from=source.id,
         source_span=claim.span,
     )
-    return Prepared(_as_read(op, row, claim.words, claim), claim.words)
 
 
-def _as_read(op: Operation, row: Row, reading: Reading, claim: Claim | None) -> Row:
-    """`claim` is an entry's own. It may make the entry essential, but never makes it fade."""
-    findings = Findings(op.parts.reader.version, dict(reading.dates), reading.borrowed)
-    trace, gist = row.trace, row.gist
-    if claim:
-        findings = findings._replace(topic=claim.topic, tells_change=int(claim.tells_change))
-        trace = trace._replace(fades=int(trace.fades and not claim.is_essential))
+def _as_read(op: Operation, row: Row, reading: Reading) -> Prepared:
+    is_first_reading = row.findings.reader_version == UNREAD
+    claims = [claim for claim in reading.claims or () if claim.makes_entry or row.is_entry]
+    spans = [row.span if row.is_entry else claim.span for claim in claims]
+    ends = (end_of_claim(row, span, claim) for span, claim in zip(spans, claims, strict=True))
+    findings = Findings(
+        op.parts.reader.version,
+        dict(reading.dates),
+        reading.borrowed,
+        passing=tuple((*span, end) for span, end in zip(spans, ends, strict=True) if end),
+        question=next((claim.question for claim in claims if claim.question), None),
+        intent=reading.intent and str(reading.intent),
+    )
+    gist = row.gist
     if op.config.fidelity.enabled and gist.condenser in (None, EXTRACTIVE):  # An LLM's stays.
         shorter = condense(row.readable(row.text), [*reading.names, *reading.quantities])
         gist = Gist(EXTRACTIVE, *(None if each == row.text else each for each in shorter))
+    row = row._replace(findings=findings, gist=gist)
+    row = _as_entry(row, claims[0]) if row.is_entry and claims else row
     expires_at = reading.expires_at if row.expires_at is None else row.expires_at
-    return row._replace(findings=findings, trace=trace, gist=gist, expires_at=expires_at)
+    return Prepared(row._replace(expires_at=expires_at), reading, is_first_reading=is_first_reading)
+
+
+def _as_entry(row: Row, claim: Claim) -> Row:
+    """Its claim may make an entry essential, but never makes it fade."""
+    own_end = next((end for *_, end in row.findings.passing), None)
+    return with_columns(
+        row,
+        act=str(claim.act),
+        topic=str(claim.topic),
+        tells_change=int(Flag.NEWS in claim.flags),
+        is_serious=int(Flag.SERIOUS in claim.flags),
+        fades=int(row.trace.fades and not (claim.is_essential and own_end is None)),
+        expires_at=row.expires_at or own_end,
+    )

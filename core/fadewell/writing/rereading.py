@@ -44,5 +44,6 @@ def _onto(tables: Tables, row: Row, item: Prepared) -> Prepared:
     if row.gist.condenser in (None, EXTRACTIVE):  # What an LLM wrote, or failed to write, stays.
         columns |= item.row.gist._asdict()
     # Which of an extracted fact's claims join the profile was settled when it was stored.
-    entries = () if row.is_extracted and not item.is_first_reading else item.entries
-    return item._replace(row=tables.memories.update(row, **columns), entries=entries)
+    if row.is_extracted and not item.is_first_reading:
+        item = item._replace(reading=item.reading._replace(claims=None), entries=())
+    return item._replace(row=tables.memories.update(row, **columns))

@@ -37,13 +37,13 @@ def redraft(op: Operation, row: Row, text: str) -> Row:
     holds_from_now = is_new_claim or not (row.is_turn or row.derived_from)
     hidden = (carried(row.full_text, text, each.span) for each in row.standing.withheld)
     spans = sorted(set(filter(None, hidden)))
-    was_given = row.expires_at != told_end(row)
+    was_given = row.expires_at not in (told_end(row), *(end for *_, end in row.findings.passing))
     row = row._replace(
         text=blank(text, spans),
         standing=Standing(
             withheld=tuple(Withheld(start, text[start:stop]) for start, stop in spans)
         ),
-        findings=Findings(),
+        findings=Findings(question=row.findings.question),
         gist=Gist(),
         state=State.ACTIVE.value,
         edited=1,
@@ -162,7 +162,7 @@ def _keep_links(
 ) -> None:
     """A link that the grammar found follows its statement, and any other follows its words."""
     for each in links:
-        if each.made_by == MadeBy.READER and each.effect == Effect.ENDS:
+        if each.made_by == MadeBy.GRAMMAR and each.effect == Effect.ENDS:
             span = moved.get(each.span)
         else:
             span = carried(old.full_text, new.full_text, each.span)

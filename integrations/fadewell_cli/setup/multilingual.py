@@ -8,14 +8,13 @@ from pathlib import Path
 import typer
 
 from fadewell import ConfigError, MemoryBank, ModelError
-from fadewell.runtime.downloads import DEFAULT_EMBEDDER
+from fadewell.runtime.downloads import DEFAULT_EMBEDDER, MULTILINGUAL_EMBEDDER
 from fadewell.text.language import is_english
 from fadewell_cli.failures import PROBLEMS
 from fadewell_cli.options import Session
 from fadewell_cli.setup import settings
 from fadewell_cli.terminal import progress_bar, warn
 
-MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _QUESTION = "Will you write in languages other than English? That needs a 500 MB model."
 _OFFER = (
     "The default embedding model reads English, so other languages are searched mostly by their "
@@ -54,10 +53,10 @@ def choose_embedder(
         wanted = bool(can_ask and sys.stdin.isatty() and typer.confirm(_QUESTION, err=True))
         if not wanted:
             warn(_OFFER)
-    if wanted and before != MODEL:
+    if wanted and before != MULTILINGUAL_EMBEDDER:
         _switch(config)
         session.close()
-        if session.bank.config.embedding.model != MODEL:
+        if session.bank.config.embedding.model != MULTILINGUAL_EMBEDDER:
             warn("FADEWELL_EMBEDDING__MODEL overrides the config. Unset it, and run this again.")
             raise typer.Exit(PROBLEMS)
     if wanted and any(_OTHER_EMBEDDER in problem for problem in session.bank.check()):
@@ -70,11 +69,11 @@ def _switch(config: Path | None) -> None:
     if config is None:
         raise ConfigError(
             "A database has no config file of its own. Name one with --config, or set "
-            f"FADEWELL_EMBEDDING__MODEL={MODEL} and run `fadewell reindex`."
+            f"FADEWELL_EMBEDDING__MODEL={MULTILINGUAL_EMBEDDER} and run `fadewell reindex`."
         )
     warn("Loading the multilingual model. The first time, this downloads it.")
-    trial = {"embedding": {"model": MODEL}, "writing": {"spacy_model": ""}}
+    trial = {"embedding": {"model": MULTILINGUAL_EMBEDDER}, "writing": {"spacy_model": ""}}
     with tempfile.TemporaryDirectory() as folder, MemoryBank(folder, config=trial) as bank:
         if problems := bank.check():
             raise ModelError(f"{problems[0]} The config is unchanged.")
-    settings.set_value(config, "embedding", "model", MODEL)
+    settings.set_value(config, "embedding", "model", MULTILINGUAL_EMBEDDER)

@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from fadewell.models.embedding.spreading import spread, usable_cores
 from fadewell.runtime.downloads import model_file
 from fadewell.runtime.forking import no_fork
 
-_WEIGHTS = "onnx/model_quantized.onnx"
+WEIGHTS_FILE = "onnx/model_quantized.onnx"
 _WEIGHTS_SHA256 = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
 _MAX_TOKENS = 256
 _MOST_WORKERS = 8
@@ -23,28 +24,31 @@ _REMEMBERED = 512
 
 def is_copy_of_default(folder: str) -> bool:
     try:
-        with Path(folder, _WEIGHTS).open("rb") as file:
+        with Path(folder, WEIGHTS_FILE).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest() == _WEIGHTS_SHA256
     except OSError:
         return False
+
+
+def open_session(model: Path | bytes, threads: int) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # Windows' own tracing ignores the variable.
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 class OnnxEmbedder:
     """Runs the model on one text at a time: it scales by batch, which would change each vector."""
 
     def __init__(self, config: EmbeddingConfig) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
         self._tokenizer = Tokenizer.from_file(str(model_file(config.model, "tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
-        onnxruntime.disable_telemetry_events()  # Windows' own tracing ignores the variable.
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = config.threads
-        self._session = onnxruntime.InferenceSession(
-            model_file(config.model, _WEIGHTS), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = open_session(model_file(config.model, WEIGHTS_FILE), config.threads)
         self._workers = config.workers or min(usable_cores() // config.threads, _MOST_WORKERS)
         # A message is embedded as a query and then as a passage, so the latest vectors are kept.
         self._recent: dict[bytes, Vectors] = {}

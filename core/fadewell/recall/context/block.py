@@ -6,17 +6,21 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+from fadewell.reading.labels import Act
 from fadewell.recall.context.extracted import are_kin, is_told_by, tell_all_of
 from fadewell.recall.context.forms import PINNED, Candidate, Detail
-from fadewell.recall.context.lines import context_line, day_of, ghost_line, stands_under_day
+from fadewell.recall.context.lines import context_line, day_of, ghost_line
+from fadewell.recall.marks import has_part_of
 from fadewell.records import Level
 from fadewell.storage.row import Row
 from fadewell.text.sentences import split_sentences
+from fadewell.text.terms import terms
 from fadewell.text.tokens import TokenCounter
 
 _MOST_CHARS_PER_TOKEN = 16  # Beyond this many for each token of room, counting is futile.
 _KEY_CHARS = 100  # A text that is not this much longer than its excerpt may cost no more.
 _TELLING_CHARS = 24  # A shorter sentence, such as "Thanks!", may stand in many turns.
+_FILLER_TERMS = 2  # "ok", "pls", "put these on my list"
 _NO_STOPS = str.maketrans(".,;!。！", " " * 6)
 
 
@@ -67,7 +71,8 @@ class BlockDraft:
         level, text = candidate.wording(detail, partial(self._is_needless, candidate))
         if not text:
             return None
-        line = context_line(row, level, text, rules.now, rules.key_digits)
+        dated = not candidate.stands_under_day(level)
+        line = context_line(row, level, text, rules.now, rules.key_digits, dated=dated)
         form = Form(detail, level, text, line, rules.count(f"{line}\n"))
         if detail is not Detail.FULL and len(row.text) < len(text) + _KEY_CHARS:
             whole = self.form(candidate, Detail.FULL)
@@ -144,7 +149,7 @@ class BlockDraft:
         elif row.derived_from is not None:
             self._derived[candidate] = None
         self._ghost_tokens += sign * form.cost * (form.level is Level.GHOST)
-        if stands_under_day(row, form.level):
+        if candidate.stands_under_day(form.level):
             had_heading = self._days[day := day_of(row)] > 0
             self._days[day] += sign
             self.room -= self._day_cost * ((self._days[day] > 0) - had_heading)
@@ -164,13 +169,23 @@ class BlockDraft:
         facts = [c.row for c in self._derived if are_kin(c.row, row) and self.holds(c)]
         if facts and not row.is_instruction and tell_all_of(facts, sentence):
             return True
-        if hit and hit.repeats(sentence):
+        if (hit and hit.repeats(sentence)) or self._has_as_entries(row, sentence):
+            return True
+        if any(has_part_of(sentence, words) for words in candidate.unasked):
             return True
         # A note's sentences lean on each other, so a note is needless only as a whole.
         if not (row.is_turn and len(sentence) >= _TELLING_CHARS) and sentence != row.text:
             return False
         owner = self._owners.get(_key(row, sentence), candidate)
         return owner is not candidate and not _may_be_replaced_by(owner, candidate)
+
+    def _has_as_entries(self, row: Row, sentence: str) -> bool:
+        """Whether entries that keep their place leave next to nothing of a sentence."""
+        entries = (each for each in self._derived if each.row.derived_from == row.id)
+        rest = sentence
+        for entry in filter(_keeps_its_place, entries):
+            rest = rest.replace(entry.row.text, " ")
+        return rest != sentence and len(terms(rest)) <= _FILLER_TERMS
 
     def _known_of(self, row: Row) -> str:
         known = self._rules.known
@@ -193,12 +208,18 @@ def _key(row: Row, sentence: str) -> tuple[object, ...]:
     return row.speaker.id, row.shared_from, row.standing.valid_to is None, plain, *dates
 
 
+def _keeps_its_place(entry: Candidate) -> bool:
+    """Its line says more than its source's would: that it is an order, or is still to do."""
+    is_marked = entry.row.is_instruction or entry.row.findings.act in (Act.OPEN, Act.REMEMBER)
+    return is_marked or entry.section == PINNED
+
+
 def _may_be_replaced_by(entry: Candidate, other: Candidate) -> bool:
     """An entry or extracted fact may give its place to its source. An entry also to a repeat."""
     row, rival = entry.row, other.row
     if are_kin(row, rival):
-        return not row.is_instruction and entry.section != PINNED
-    if not row.is_entry or rival.is_entry or row.is_instruction or entry.section == PINNED:
+        return not _keeps_its_place(entry)
+    if not row.is_entry or rival.is_entry or _keeps_its_place(entry):
         return False
     is_repeat = (
         rival.speaker.id == row.speaker.id and rival.at >= row.at and not rival.findings.borrowed

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from fadewell.calls.operation import Operation
 from fadewell.recall import tuning
-from fadewell.recall.context.block import BlockDraft, BlockRules, Form
+from fadewell.recall.context.block import BlockDraft, BlockRules
 from fadewell.recall.context.forms import Candidate
-from fadewell.recall.context.lines import day_of, key_digits, stands_under_day
+from fadewell.recall.context.lines import key_digits
 from fadewell.recall.context.offers import Offer, Request
+from fadewell.recall.context.order import Shown, in_reading_order, lines_of
 from fadewell.recall.context.packing import Packer
 from fadewell.recall.context.profile import WISHES, date_line
 from fadewell.records import Context, ContextItem, Level
@@ -20,8 +21,6 @@ from fadewell.text.envelope import wrap
 _LEAST_BUDGET_FOR_HEADER = 100
 
 _log = logging.getLogger("fadewell")
-
-Shown = dict[Candidate, Form]
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ def _fit(
         int(budget * shares.ghost_share) if request.include_ghosts else None,
         request.known,
     )
-    profile_share = 1 if plan.profile == "whole" else shares.profile_share
+    profile_share = 1 if plan.lists_entries else shares.profile_share
     hits_first = plan.hits_first or (budget < tuning.ROOMY_BUDGET and profile_share < 1)
     before_hits = tuning.PROFILE_BEFORE_HITS if hits_first else 1
     room = budget - count(wrap([*header]))
@@ -113,32 +112,10 @@ def _fit(
             packer.bring_newer(pinned, even_if_some_wait=True)
         if recalled and not block.forms:
             packer.last_resort(recalled[0])
-        if not (shown := _in_reading_order(block.forms, [*pinned, *profile, *recalled])):
+        if not (shown := in_reading_order(block.forms, [*pinned, *profile, *recalled])):
             break
-        text = wrap([*header, *_lines(shown)])
+        text = wrap([*header, *lines_of(shown)])
         if (excess := count(text) - budget) <= 0:
             return shown, text, packer.pressure(recalled)
         room -= excess + block.room
     return {}, "", request.pressure
-
-
-def _in_reading_order(forms: Shown, by_importance: list[Candidate]) -> Shown:
-    """Notes by importance, then turns in order, then what is outdated, then ghosts."""
-
-    def place(candidate: Candidate) -> tuple[int, str, float, int]:
-        row, level = candidate.row, forms[candidate].level
-        if stands_under_day(row, level):
-            return 1, day_of(row), row.at, row.turn_number or 0
-        return 3 if level is Level.GHOST else 0 if row.standing.holds else 2, "", 0, 0
-
-    shown = [each for each in dict.fromkeys([*by_importance, *forms]) if each in forms]
-    return {each: forms[each] for each in sorted(shown, key=place)}
-
-
-def _lines(shown: Shown) -> list[str]:
-    lines, day = [], None
-    for candidate, form in shown.items():
-        if stands_under_day(candidate.row, form.level) and day != day_of(candidate.row):
-            lines.append(day := day_of(candidate.row))
-        lines.append(form.line)
-    return lines

@@ -15,12 +15,12 @@ from fadewell.fading.condense.extractive import (
 )
 from fadewell.recall.context.excerpts import Excerpts
 from fadewell.recall.context.lines import metadata_of, split_title
+from fadewell.recall.marks import has_part_of
 from fadewell.recall.search.ranked import Ranked
 from fadewell.records import Level
 from fadewell.storage.row import Row
 from fadewell.text.sentences import split_sentences
 from fadewell.text.speakers import ASSISTANT
-from fadewell.text.terms import terms
 
 PINNED, PROFILE, RECALLED = "pinned", "profile", "recalled"
 
@@ -58,6 +58,13 @@ class Candidate:
     wanted_whole: bool = True  # False for a chat turn, of which one sentence is mostly enough.
     links: int = 0  # Counted only if it may show as a ghost.
     newer: list[tuple["Candidate", str]] = field(default_factory=list)  # As in `Newer`.
+    is_tied: bool = False  # It has a newer statement or is one, and the two stand together.
+    unasked: Sequence[str] = ()  # Its words that have ended, if the message is not about them.
+
+    def stands_under_day(self, level: Level) -> bool:
+        """Whether its line stands among the turns of its day. Any other carries its own date."""
+        is_plain_turn = self.row.is_turn and self.row.standing.holds and not self.is_tied
+        return is_plain_turn and level is not Level.GHOST
 
     @property
     def is_excerpted(self) -> bool:
@@ -74,9 +81,7 @@ class Candidate:
         """The newer statements without which these words of it are never shown."""
         if form_text is self.row.text or not self.newer:
             return [each for each, _ in self.newer]
-        shown = set(terms(form_text))
-        bearing = ((each, set(terms(than))) for each, than in self.newer)
-        return [each for each, old in bearing if 2 * len(old & shown) >= len(old)]
+        return [each for each, than in self.newer if has_part_of(form_text, than)]
 
     def wording(self, detail: Detail, is_needless: Callable[[str], bool]) -> Wording:
         """Without the sentences that are needless, because they repeat others."""

@@ -27,10 +27,6 @@ def day_of(row: Row) -> str:
     return row.moment.date().isoformat()
 
 
-def stands_under_day(row: Row, level: Level) -> bool:
-    return row.is_turn and row.standing.holds and level is not Level.GHOST
-
-
 def metadata_of(row: Row) -> Mapping[str, Any]:
     return row.metadata if row.is_document else {}
 
@@ -54,10 +50,9 @@ def key_digits(passages: int) -> int:
     return 6 if passages <= _SMALL_SCOPE else 9
 
 
-def context_line(row: Row, level: Level, text: str, now: float, digits: int) -> str:
+def context_line(row: Row, level: Level, text: str, now: float, digits: int, *, dated: bool) -> str:
     """Only a shortened memory needs its key. A turn's is short, since there are many of those."""
     key = row.id[: 1 + digits] if row.is_turn else RECALL_PREFIX + row.id
-    dated = not stands_under_day(row, level)
     return _line(row, text, now, dated=dated, key="" if level is Level.FULL else key)
 
 
@@ -70,13 +65,14 @@ def result_line(row: Row, text: str, now: float, *, shortened: bool = False) -> 
 def _line(row: Row, text: str, now: float, *, dated: bool, key: str, note: str = "") -> str:
     line, text = code_line(metadata_of(row)), row.readable(text)
     parts = [
-        marks.bullet(row),
+        marks.bullet(row, now),
         day_of(row) if dated else "",
-        marks.validity(row, now) or marks.wrong_date(row, now),
+        marks.validity(row, text, now) or marks.wrong_date(row, now),
         note,
         _shared_mark(row),
         f"{escape(row.speaker.name, ' ')}:" if row.speaker.name else "",
         marks.authorship(row, text),
+        marks.purpose(row),
         escape(text),
         *_resolved_days(row, text),
         f"(line {line})" if line else "",

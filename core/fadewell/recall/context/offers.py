@@ -22,6 +22,7 @@ from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.scopes import Scope
+from fadewell.text.sentences import split_sentences
 from fadewell.text.speakers import ASSISTANT
 from fadewell.upkeep import pruning
 
@@ -77,6 +78,7 @@ def offer(op: Operation, request: Request) -> Offer:
         newer = beside(op, tables, [each.row for each in offered], request.wanted)
         for each in offered:
             each.newer = [(candidate(row), than) for row, than, _ in newer[each.row.id]]
+        _mark_ties(found)
         _count_links(op, tables, recalled, request)
     plan = query.plan if query else NO_MESSAGE
     return Offer(tables.scope, fading, plan, pinned, profile, recalled)
@@ -117,6 +119,8 @@ def _from_hit(hit: Ranked, fading: Fading, query: Query) -> Candidate:
     if is_reply and not query.plan.wants_replies:
         candidate.most_detail = Detail.SUMMARY
     is_asked_for = is_reply and query.plan.wants.quote > tuning.WANTS_WHOLE_REPLY
+    if not (query.plan.looks_back or hit.match >= tuning.ABOUT_IT_MATCH):
+        candidate.unasked = _ended_words(hit.row, fading.now)
     candidate.wanted_whole = not candidate.is_excerpted or is_asked_for
     return candidate
 
@@ -142,6 +146,20 @@ def _with_digests(rows: list[Row], fading: Fading) -> list[Row]:
             plain = [row for row in turns if row.trace.priority == usual and not row.trace.recalls]
             left_out |= {row.id for row in plain} - {row.id for row in kept}
     return [row for row in rows if row.id not in left_out]
+
+
+def _ended_words(row: Row, now: float) -> list[str]:
+    """A note's sentences lean on each other, so one that has ended in part is only marked."""
+    if row.has_expired(now):
+        return split_sentences(row.text)
+    return [*row.outdated, *row.lapsed(now)] if row.is_turn else []
+
+
+def _mark_ties(found: Mapping[str, Candidate]) -> None:
+    """A newer entry's source counts too, since it may take the entry's place."""
+    for older in found.values():
+        for newer, _ in older.newer:
+            older.is_tied = newer.is_tied = found.get(newer.row.memory_id, newer).is_tied = True
 
 
 def _count_links(

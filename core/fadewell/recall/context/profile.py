@@ -5,15 +5,15 @@ from collections import Counter
 import numpy as np
 
 from fadewell.calls.operation import Operation
+from fadewell.fading.traces import Fading
 from fadewell.models.embedding.encoder import similarity
 from fadewell.models.embedding.products import dots
-from fadewell.reading.profile.topics import ESSENTIAL, SAFETY
+from fadewell.reading.labels import ESSENTIAL, SAFETY, Act
 from fadewell.recall import tuning
 from fadewell.recall.beside import is_among
 from fadewell.recall.marks import INSTRUCTION
-from fadewell.recall.plan import NO_MESSAGE
+from fadewell.recall.plan import NO_MESSAGE, Plan
 from fadewell.recall.query.understanding import Query
-from fadewell.storage.columns import with_columns
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
@@ -46,24 +46,50 @@ def date_line(op: Operation) -> str:
 
 
 def _in_order(op: Operation, tables: Tables, query: Query | None) -> list[Row]:
-    """Health and diet first. Then the other essentials and what is near, taking turns by topic."""
-    profile, fading = tables.entries.own(), op.fading(tables)
-    shows = (query.plan if query else NO_MESSAGE).profile
+    """What is asked for or serious, the instructions, and then the rest, taking turns by topic."""
+    plan, fading = query.plan if query else NO_MESSAGE, op.fading(tables)
     ranks: Counter[str | None] = Counter()
-    worth = {}
-    for row, near in _closest_first(tables, profile, query):
-        trace, topic = row.trace, row.findings.topic
-        is_essential = (trace.pinned or not trace.fades) and not row.has_expired(op.now)
-        is_fresh = fading.retention(trace) > tuning.FADED_RETENTION
-        is_near = near >= (tuning.NEAR if is_fresh else tuning.NEAR_WHEN_FADED)
-        if is_essential or shows == "whole" or (shows == "near" and is_near):
-            is_first = is_essential and topic in SAFETY and ranks["safety"] < tuning.SAFETY_FIRST
-            order = ESSENTIAL.index(topic) if topic in ESSENTIAL else len(ESSENTIAL)
-            lead = is_essential * (tuning.ESSENTIAL_LEAD - order / 100)
-            worth[row.seq] = (is_first, near + lead - tuning.SAME_TOPIC_STEP * ranks[topic])
-            ranks.update([topic, "safety"] if is_first else [topic])
-    chosen = [row for row in profile.rows if row.seq in worth]
-    return sorted(chosen, key=lambda row: worth[row.seq], reverse=True)
+    places = {}
+    for row, near in _closest_first(tables, tables.entries.own(), query):
+        topic = row.findings.topic
+        if row.has_expired(op.now) and not row.trace.pinned:
+            continue
+        need, rank = _need_of(row, plan), ranks[topic]
+        is_urgent = row.findings.is_serious and need >= tuning.NEEDED_IF_SERIOUS
+        is_first = is_urgent or (plan.lists_entries and _is_listed(row, plan))
+        is_wanted = _is_needed(row, need, rank) or _is_near(row, near, plan, fading)
+        if is_first or is_wanted or row.trace.pinned or row.is_instruction or _is_listed(row, plan):
+            is_next = row.is_instruction and rank < tuning.WISHES_FIRST
+            worth = near + tuning.NEED_LEAD * need - tuning.SAME_TOPIC_STEP * rank
+            places[row.seq] = (bool(is_first), is_next, worth), row
+            ranks[topic] += not is_urgent
+    return [row for _, row in sorted(places.values(), key=lambda pair: pair[0], reverse=True)]
+
+
+def _need_of(entry: Row, plan: Plan) -> float:
+    """An allergy may be filed under health or diet, so a need for either counts for it."""
+    topics = {entry.findings.topic, *(SAFETY if entry.findings.is_serious else ())}
+    return max((need for topic, need in plan.needs.items() if topic in topics), default=0.0)
+
+
+def _is_listed(entry: Row, plan: Plan) -> bool:
+    """Whether the message asks for all entries of its sort."""
+    sorts = {"open": Act.OPEN, "reminders": Act.REMEMBER}
+    return plan.profile == "whole" or entry.findings.act == sorts.get(plan.profile, "")
+
+
+def _is_needed(entry: Row, need: float, rank: int) -> bool:
+    is_essential = entry.findings.topic in ESSENTIAL or not entry.trace.fades
+    most = tuning.OF_ESSENTIAL_TOPIC if is_essential else tuning.OF_OTHER_TOPIC
+    return need >= tuning.NEEDED and rank < most
+
+
+def _is_near(entry: Row, near: float, plan: Plan, fading: Fading) -> bool:
+    if plan.profile != "needed":
+        return near >= tuning.PLAINLY_NEAR
+    if near >= tuning.NEAR_WHEN_FADED:
+        return True
+    return near >= tuning.NEAR and fading.retention(entry.trace) > tuning.FADED_RETENTION
 
 
 def _closest_first(
@@ -96,7 +122,7 @@ def _as_facts(tables: Tables, entries: list[Row]) -> list[Row]:
     }
     facts = {row.id: row for row in tables.memories.with_ids(ids)} if ids else {}
     return [
-        with_columns(fact, topic=entry.findings.topic)
+        fact._replace(findings=entry.findings, expires_at=entry.expires_at)
         if (fact := facts.get(entry.memory_id)) and fact.text.rstrip(".!。") == entry.text
         else entry
         for entry in entries

@@ -4,7 +4,7 @@ from fadewell.calls.operation import Operation
 from fadewell.fading.condense.extractive import telling_terms
 from fadewell.fading.traces import Fading
 from fadewell.recall import tuning
-from fadewell.recall.plan import Message, make_plan
+from fadewell.recall.plan import SMALL_TALK
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.ranked import Ranked
 from fadewell.recall.search.searching import search
@@ -25,7 +25,7 @@ def relevant_hits(
         return []
     found = search(op, tables, fading, query, wanted, count)
     hits = [hit for hit in _at_latest(found) if _is_relevant(hit, found[0], query)]
-    hits = [hit for hit in hits if not _is_small_talk(op, hit, query)]
+    hits = [hit for hit in hits if not _is_small_talk(hit, query)]
     if plan.recall == "answers":
         hits = [hit for hit in hits if _bears_on_general_question(hit, query)]
     elif plan.recall == "digest":  # It covers the turns, so only the period's notes are added.
@@ -51,17 +51,15 @@ def _is_relevant(hit: Ranked, best: Ranked, query: Query) -> bool:
     return hit.score >= tuning.RELEVANT_SCORE and (matches or is_close)
 
 
-def _is_small_talk(op: Operation, hit: Ranked, query: Query) -> bool:
+def _is_small_talk(hit: Ranked, query: Query) -> bool:
     """An old "yes please" is of no use to a new one, or to a task."""
     row, wants = hit.row, query.plan.wants
     may_be_chat = wants.small_talk > tuning.LIKELY
     if row.is_turn and may_be_chat and telling_terms(hit.passage) <= telling_terms(query.text):
         return True
-    is_brief = row.is_turn and row.speaker.is_user and len(row.text) <= tuning.SMALL_TALK_CHARS
-    if not is_brief or wants.task < tuning.LIKELY:
-        return False
-    said = Message(row.text, topic=row.text, asked=row.text, vector=hit.vector)
-    return make_plan(op.parts.classifiers["intent"], said).recall == "nothing"
+    is_brief = row.speaker.is_user and len(row.text) <= tuning.SMALL_TALK_CHARS
+    is_idle = row.findings.intent in SMALL_TALK and not row.findings.question
+    return bool(is_brief and is_idle) and wants.task >= tuning.LIKELY
 
 
 def _at_latest(hits: list[Ranked]) -> list[Ranked]:

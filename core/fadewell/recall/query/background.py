@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from fadewell.reading.authorship import borrowed_spans, own_text
+from fadewell.reading.authorship import fenced_code, own_text
+from fadewell.reading.model.inputs import Lead
 from fadewell.recall import tuning
 from fadewell.recall.plan import Plan
 from fadewell.records import Turn
@@ -16,15 +17,17 @@ _EARLIER_CHARS = 300
 _REPLY_CHARS = 120
 
 
-def asked_part(message: str) -> tuple[str, float]:
-    """What a long message asks, and how much of the search goes by all of it, from 0 to 1."""
+def asked_part(message: str, own: str) -> tuple[str, float]:
+    """What a long message asks, and how much of the search goes by all of it, from 0 to 1.
+
+    `own` is the message with line breaks in place of what is borrowed.
+    """
     if len(message) <= tuning.LONG_CHARS:
         return message, 0.0
-    borrowed = borrowed_spans(message)
-    sentences = split_sentences(own_text(message, borrowed)) or split_sentences(message)
+    sentences = split_sentences(own) or split_sentences(message)
     ends = list(dict.fromkeys(sentences[:1] + sentences[-_EDGE_SENTENCES:]))
     asked = [each for each in ends if question_share(each)] or ends[:1] + ends[1:][-1:]
-    pasted_chars = sum(stop - start for start, stop, _ in borrowed)
+    pasted_chars = own.count("\n") - message.count("\n")
     is_pasted = len(message) > tuning.PASTED_CHARS or 2 * pasted_chars > len(message)
     text = " ".join(asked)
     if len(text) > _READ_CHARS:
@@ -37,13 +40,18 @@ def topic_of(recent: Sequence[Turn]) -> str:
 
     More of the reply would drown them.
     """
-    by_assistant = [speaker_id_of(turn.speaker, turn.role, "") == ASSISTANT for turn in recent]
-    said = [turn.text for turn, is_reply in zip(recent, by_assistant, strict=True) if not is_reply]
-    pieces = [asked_part(text)[0][-_EARLIER_CHARS:] for text in said[-_EARLIER_TURNS:]]
-    if recent and by_assistant[-1]:
+    said = [turn.text for turn in recent if not _is_reply(turn)][-_EARLIER_TURNS:]
+    asked = (asked_part(text, own_text(text, fenced_code(text)))[0] for text in said)
+    pieces = [each[-_EARLIER_CHARS:] for each in asked]
+    if recent and _is_reply(recent[-1]):
         first, *rest = split_sentences(recent[-1].text)
         pieces += [sentence[:_REPLY_CHARS] for sentence in (first, *rest[-1:])]
     return " ".join(pieces)
+
+
+def lead_of(recent: Sequence[Turn]) -> Lead:
+    said = next((turn.text for turn in reversed(recent) if not _is_reply(turn)), "")
+    return Lead(recent[-1].text if recent and _is_reply(recent[-1]) else "", said)
 
 
 def recent_share(plan: Plan, term_count: int) -> float:
@@ -53,3 +61,7 @@ def recent_share(plan: Plan, term_count: int) -> float:
     is_brief = plan.recent == "if_brief" and term_count <= tuning.BRIEF_TERMS
     share = min(tuning.MOST_SHARE, plan.wants.recent_topic + tuning.BRIEF_SHARE * is_brief)
     return share if share >= tuning.LEAST_RECENT_SHARE else 0.0
+
+
+def _is_reply(turn: Turn) -> bool:
+    return speaker_id_of(turn.speaker, turn.role, "") == ASSISTANT

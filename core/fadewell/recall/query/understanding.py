@@ -9,9 +9,10 @@ import numpy as np
 from fadewell.calls.operation import Operation
 from fadewell.fading.condense.extractive import telling_terms
 from fadewell.models.embedding.base import Vectors
+from fadewell.reading.authorship import own_text
 from fadewell.recall import tuning
 from fadewell.recall.plan import Message, Plan, make_plan
-from fadewell.recall.query.background import asked_part, recent_share, topic_of
+from fadewell.recall.query.background import asked_part, lead_of, recent_share, topic_of
 from fadewell.recall.query.inflections import QueryTerms, query_terms
 from fadewell.records import Turn
 from fadewell.runtime.forking import no_fork
@@ -62,35 +63,30 @@ def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query |
     with op.read() as tables:
         if not tables.scope.passages:
             return None
+        sense = op.parts.reader.sense(text, lead_of(recent))
         op.parts.embedder.check(tables.scope.store)
         named = _named_speakers(tables, text)
         topic = _without_names(text, set(named))
         mentions = find_periods(topic, op.moment)
-        (asked, share), earlier = asked_part(topic), topic_of(recent)
+        own = _without_names(own_text(text, sense.borrowed if sense else ()), set(named))
+        (asked, share), earlier = asked_part(topic, own), topic_of(recent)
         found = {"": QueryTerms([], is_english=True)} | {
             part: query_terms(tables, _undated(part, mentions))
             for part in {topic, asked, earlier} - {""}
         }
     keywords = {part: _first_and_last(each.terms) for part, each in found.items()}
     encoder = op.parts.encoder
-    message = Message(
-        text=text,
-        topic=_undated(topic, mentions),
-        asked=asked,
-        vector=encoder.query(asked),
-        names_speaker=bool(named),
-        is_foreign=encoder.is_english_only and not found[topic].is_english,
-        has_background=bool(share or telling_terms(earlier)),
-    )
-    plan = make_plan(op.parts.classifiers["intent"], message)
+    is_foreign = encoder.is_english_only and not found[topic].is_english
+    has_background = bool(share or telling_terms(earlier))
+    plan = make_plan(Message(text, None if is_foreign else sense, bool(named), has_background))
     if share:
         background, background_terms = topic, keywords[topic]
         share = max(share, tuning.MOST_SHARE * plan.wants.recent_topic)
     else:
         background, background_terms = f"{earlier} {asked}", keywords[earlier]
-        share = recent_share(plan, len(keywords[asked])) * message.has_background
+        share = recent_share(plan, len(keywords[asked])) * has_background
     asked_terms = keywords[asked] if share < 1 else []  # "go on" must not find an older "go on".
-    weighted = [(message.vector, min(1, 2 * (1 - share)))]
+    weighted = [(encoder.query(asked), min(1, 2 * (1 - share)))]
     if share:
         weighted.append((encoder.query(background), min(1, tuning.BACKGROUND_VECTOR * (1 + share))))
     weighted = sorted((pair for pair in weighted if pair[1]), key=lambda pair: -pair[1])
@@ -98,7 +94,7 @@ def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query |
         text=text,
         vectors=np.array([vector for vector, _ in weighted]),
         vector_weights=[weight for _, weight in weighted],
-        is_foreign=message.is_foreign,
+        is_foreign=is_foreign,
         terms=asked_terms,
         background_terms=[term for term in background_terms if share and term not in asked_terms],
         background_share=share,

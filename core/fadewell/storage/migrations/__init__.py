@@ -43,7 +43,12 @@ FORMATS: list[list[Step]] = [
         _script("format_2/extraction.sql"),
         _script("format_2/prompts.sql"),
     ],
-    [_script("format_3/links.sql"), add_links, _script("format_3/finish.sql")],
+    [
+        _script("format_3/links.sql"),
+        add_links,
+        _script("format_3/claims.sql"),
+        _script("format_3/finish.sql"),
+    ],
 ]
 FORMAT_VERSION = len(FORMATS)
 

@@ -39,12 +39,6 @@ class Entries(Memories):
     def of_speaker(self, name: str) -> list[Row]:
         return self._select(f"{_CURRENT} AND speaker = ? ORDER BY at, seq", name)
 
-    def on_topic(self, topic: str, at: float, count: int) -> list[Row]:
-        """The user's entries on a topic: so many up to a moment, and so many after it."""
-        where = f"{_CURRENT} AND is_user = 1 AND topic = ? AND at"
-        earlier = self._select(f"{where} <= ? ORDER BY at DESC, seq DESC LIMIT ?", topic, at, count)
-        return earlier + self._select(f"{where} > ? ORDER BY at LIMIT ?", topic, at, count)
-
     def _profile(self, where: str, *values: Any) -> Profile:
         found = self._db.run(
             f"SELECT {', '.join(f'm.{name}' for name in COLUMNS)}, p.vector "

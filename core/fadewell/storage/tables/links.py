@@ -17,11 +17,12 @@ class Effect(StrEnum):
 
 class MadeBy(StrEnum):
     READER = "reader"
+    GRAMMAR = "grammar"
     LLM = "llm"
     PERSON = "person"  # The user, or the application's own call.
 
 
-CONFLICT = 0.75  # The weight of a doubt that gives another value. Mere likeness weighs less.
+CONFLICT = 0.75  # The weight of a doubt that gives another value. Others weigh less.
 
 
 class LinkRow(NamedTuple):

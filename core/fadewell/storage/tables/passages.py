@@ -199,7 +199,7 @@ class Passages(Table):
 
     def vectors_by_text(self, rows: Sequence[Row]) -> dict[str, Vectors]:
         """The stored vector of each passage of these memories, under the passage's text."""
-        texts = {row.seq: row.text for row in rows}
+        texts = {row.seq: row.text for row in rows if not (row.is_entry and row.findings.question)}
         found = self._db.run(
             "SELECT memory, start, stop, vector FROM passages WHERE memory IN ?", list(texts)
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fadewell.reading.profile.topics import INSTRUCTION
+from fadewell.reading.labels import Topic
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.text.speakers import USER
@@ -44,7 +44,7 @@ def _can_stand_for(drafts: Sequence[Row], entry: Row) -> bool:
     if (
         entry.edited
         or entry.trace.pinned
-        or any(row.findings.topic == INSTRUCTION for row in (entry, *drafts))
+        or any(row.findings.topic in (Topic.INSTRUCTION, Topic.TODO) for row in (entry, *drafts))
     ):
         return False
     if entry.speaker.id != USER:  # A fact has no speaker, so the name would be lost.

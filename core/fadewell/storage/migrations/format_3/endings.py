@@ -21,8 +21,8 @@ _REASONS = {
     _ABANDONED: ("ends", "person"),
     "replaced by the caller": ("ends", "person"),
     "changed, as the LLM judged": ("ends", "llm"),
-    _DUPLICATE: ("repeats", "reader"),
-    _SAID_AGAIN: ("repeats", "reader"),
+    _DUPLICATE: ("repeats", "grammar"),
+    _SAID_AGAIN: ("repeats", "grammar"),
 }
 
 
@@ -86,11 +86,11 @@ def _is_said_again_by_duplicate(store: OldStore, entry: Memory) -> bool:
 def _link(
     store: OldStore, memory: Memory, ender_id: str | None, reason: str | None, at: float
 ) -> Link:
-    effect, made_by = _REASONS.get(reason or "", ("ends", "reader"))
+    effect, made_by = _REASONS.get(reason or "", ("ends", "grammar"))
     if reason == _ABANDONED:  # It counts as never having held.
         at = memory.valid_from
     link = Link(effect, made_by, reason or "", at, ender_id)
-    ender = store.find(memory.scope, ender_id) if made_by == "reader" else None
+    ender = store.find(memory.scope, ender_id) if made_by == "grammar" else None
     if not (ender and ender.is_entry):
         return link
     source = store.find(memory.scope, ender.derived_from) if reason == _SAID_AGAIN else None

@@ -1,0 +1,101 @@
+"""All that the reader can say of a message. `training/examples/README.md` explains each label."""
+
+from enum import StrEnum, auto
+
+
+class Act(StrEnum):
+    """What a span of a message does."""
+
+    TELL = auto()
+    ANSWER = auto()
+    INSTRUCT = auto()
+    STOP = auto()  # "no more jokes": it lifts an order if there was one, and is an order if not.
+    WITHDRAW = auto()
+    REMEMBER = auto()
+    OPEN = auto()
+    CLOSE = auto()
+    CORRECT = auto()
+    RETRACT = auto()
+    FORGET = auto()
+    PRIVATE = auto()
+    WORKED = auto()
+    FAILED = auto()
+    DECIDE = auto()
+    # These are borrowed words, whose "I" is not the speaker.
+    PASTED = auto()
+    PLAYED = auto()
+    SUPPOSED = auto()
+
+
+class Topic(StrEnum):
+    """In the order in which a block tells who the user is."""
+
+    IDENTITY = auto()
+    HOME = auto()
+    WORK = auto()
+    PARTNER = auto()
+    HOUSEHOLD = auto()
+    PET = auto()
+    HEALTH = auto()
+    DIET = auto()
+    MEANS = auto()  # What the user does without: a car, an oven, time.
+    MONEY = auto()
+    VEHICLE = auto()
+    TOOLS = auto()
+    BELONGING = auto()
+    TASTE = auto()
+    PASTIME = auto()
+    PLAN = auto()
+    OTHER = auto()
+    INSTRUCTION = auto()
+    TODO = auto()
+
+
+class Lasts(StrEnum):
+    ALWAYS = auto()
+    MONTHS = auto()
+    WEEKS = auto()
+    DAYS = auto()
+
+
+class Flag(StrEnum):
+    SERIOUS = auto()  # An allergy, a medicine, a disability.
+    NEWS = auto()  # It tells of a change.
+    BACK = auto()  # It means what was just said: "scrap that".
+
+
+class Intent(StrEnum):
+    """What a whole message wants."""
+
+    CHAT = auto()  # "hi", "thanks"
+    GO_ON = auto()  # "yes please", "which would you choose?"
+    FOLLOW_UP = auto()  # "something cheaper", "and for the kids?"
+    STATEMENT = auto()  # "got the flu"
+    KNOWLEDGE = auto()  # "why is the sky blue?"
+    TASK = auto()  # "suggest a dessert"
+    FACT = auto()  # "where is the spare key?"
+    TALLY = auto()  # A question that counts, lists or orders.
+    YOUR_WORDS = auto()  # "which book did you recommend?"
+    SHARED_WORK = auto()  # "what is next in our plan?"
+    RECAP = auto()  # "where were we?"
+    ABOUT_ME = auto()  # "what do you know about me?"
+    OPEN_ITEMS = auto()  # "what's left?"
+    REMINDERS = auto()  # "what did I ask you to remember?"
+
+
+class Bearing(StrEnum):
+    """What a later claim does to an earlier one."""
+
+    ENDS = auto()
+    MAY_CHANGE = auto()
+    REPEATS = auto()
+    APART = auto()
+
+
+BORROWED = frozenset({Act.PASTED, Act.PLAYED, Act.SUPPOSED})
+SAFETY = (Topic.HEALTH, Topic.DIET)
+# A lasting claim on one of these never fades.
+ESSENTIAL = frozenset(
+    {*SAFETY, Topic.INSTRUCTION, Topic.IDENTITY, Topic.HOME, Topic.WORK, Topic.MEANS}
+    | {Topic.PARTNER, Topic.HOUSEHOLD, Topic.PET}
+)

@@ -1,0 +1,129 @@
+"""Reading a message of any length with the model: its claims, whose words it holds, its intent."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from fadewell.reading.authorship import Borrowed, fenced_code, merged
+from fadewell.reading.labels import BORROWED, Act, Flag, Intent, Topic
+from fadewell.reading.model.inputs import Lead
+from fadewell.reading.model.network import Network, Scores, any_of, one_of
+from fadewell.reading.reader import Claim, Sense
+from fadewell.reading.tagging import Tag, tag_of, tags_in
+from fadewell.text.sentences import sentence_spans
+from fadewell.text.spans import Span, blank, overlap
+
+_WINDOW_CHARS = 600
+_OPENING_CHARS = 120  # A later window is read behind this much, which says what the text is.
+_MOST_CLAIMS = 12
+_LONGEST_CLAIM = 300
+_LEAST_TELLING_ANSWER = 3  # Words, for one whose question is not at hand.
+# How sure the model must be that words do something. A false order would be obeyed.
+_SURE_OF_CLAIM, _SURE_OF_ORDER, _SURE_OF_BORROWED = 0.55, 0.6, 0.6
+_ORDERS = (Act.INSTRUCT, Act.STOP, Act.WITHDRAW)
+_CLOSING = re.compile(r"[^\w\s]*")
+
+
+class Message(NamedTuple):
+    claims: tuple[Claim, ...]
+    sense: Sense
+
+
+def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> Message:
+    """Of a text with more windows than `most_windows`, the first and the last are read."""
+    code = fenced_code(text)
+    prose = blank(text, (each[:2] for each in code))
+    windows = _windows(prose, most_windows)
+    scores = [_scores(network, prose, window, lead) for window in windows]
+    found = [tags_in(prose, each) for each in scores]
+    tags = [tag for of_window in found for tag in of_window]
+    borrowed = merged(text, [*code, *_borrowed(text, tags), *_unread(windows, found)])
+    wholes = np.array([each.whole for each in scores])
+    sense = Sense(
+        dict(zip(Intent, one_of(wholes, "intent").mean(axis=0).tolist(), strict=True)),
+        dict(zip(Topic, any_of(wholes, "needs").max(axis=0).tolist(), strict=True)),
+        borrowed,
+    )
+    own = (tag for tag in tags if not any(overlap(tag.span, each[:2]) for each in borrowed))
+    claims = [_claim(tag, lead) for tag in own if _is_claim(tag, text, lead)]
+    private = [claim for claim in claims if claim.act is Act.PRIVATE]
+    return Message(tuple(private or claims[:_MOST_CLAIMS]), sense)
+
+
+def read_entry(network: Network, text: str, question: str | None) -> Claim:
+    """A text that is known to be one claim, such as an entry that a person has reworded."""
+    lead = Lead(question or "")
+    scores = network(text, lead.text)
+    tag = tag_of((0, len(text)), scores.tokens if scores.spans else scores.whole[None], 1.0)
+    act = max((Act.TELL, Act.INSTRUCT, Act.OPEN), key=tag.acts.__getitem__)
+    is_answer = question and tag.acts[Act.ANSWER] > tag.acts[act]
+    return _claim(tag._replace(act=Act.ANSWER if is_answer else act), lead)
+
+
+def _windows(text: str, most: int) -> list[Span]:
+    """Whole sentences, as many at a time as fit."""
+    windows: list[Span] = []
+    for start, stop in sentence_spans(text):
+        if windows and stop - windows[-1][0] <= _WINDOW_CHARS:
+            windows[-1] = windows[-1][0], stop
+        else:
+            windows += pairwise([*range(start, stop, _WINDOW_CHARS), stop])
+    if len(windows) > most:
+        del windows[most // 2 : -most // 2]
+    return windows or [(0, 0)]
+
+
+def _scores(network: Network, text: str, window: Span, lead: Lead) -> Scores:
+    """With the spans of the window's own tokens, as they lie in the whole text."""
+    start, stop = window
+    opening = text[: min(start, _OPENING_CHARS)].strip()
+    opening += " ... " if opening else ""
+    scores = network(opening + text[start:stop], lead.text)
+    own = [n for n, (_, end) in enumerate(scores.spans) if end > len(opening)]
+    shift = start - len(opening)
+    spans = [(max(start, scores.spans[n][0] + shift), scores.spans[n][1] + shift) for n in own]
+    return Scores(spans, scores.tokens[own], scores.whole)
+
+
+def _borrowed(text: str, tags: list[Tag]) -> Iterator[Borrowed]:
+    for tag in tags:
+        if tag.act in BORROWED and tag.chance_of(*BORROWED) >= _SURE_OF_BORROWED:
+            closing = _CLOSING.match(text, tag.span[1])
+            yield tag.span[0], closing.end() if closing else tag.span[1], str(tag.act)
+
+
+def _unread(windows: list[Span], found: list[list[Tag]]) -> Iterator[Borrowed]:
+    """What was skipped between two windows is borrowed, if the words up to it were."""
+    for (window, following), tags in zip(pairwise(windows), found, strict=False):
+        if tags and tags[-1].act in BORROWED and window[1] - tags[-1].span[1] <= 2:
+            yield tags[-1].span[1], following[0], str(tags[-1].act)
+
+
+def _is_claim(tag: Tag, text: str, lead: Lead) -> bool:
+    words = text[slice(*tag.span)]
+    if tag.act in BORROWED or len(words) > _LONGEST_CLAIM:
+        return False
+    if tag.act is Act.ANSWER and not lead.reply and len(words.split()) < _LEAST_TELLING_ANSWER:
+        return False
+    if tag.act in _ORDERS:
+        return tag.chance_of(*_ORDERS) >= _SURE_OF_ORDER
+    return tag.chance_of(*set(Act) - BORROWED) >= _SURE_OF_CLAIM
+
+
+def _claim(tag: Tag, lead: Lead) -> Claim:
+    """Only an order or the answer to a question is on the topic of instructions."""
+    act = Act.TELL if tag.act is Act.ANSWER and not lead.reply else tag.act
+    topic = tag.topic
+    if act in _ORDERS:
+        topic = Topic.INSTRUCTION
+    elif act in (Act.OPEN, Act.CLOSE):
+        topic = Topic.TODO
+    elif topic is Topic.TODO or (topic is Topic.INSTRUCTION and act is not Act.ANSWER):
+        topic = Topic.OTHER
+    flags = tag.flags - {Flag.SERIOUS} if topic in (Topic.INSTRUCTION, Topic.TODO) else tag.flags
+    return Claim(
+        tag.span, act, topic, tag.lasts, flags, lead.question if act is Act.ANSWER else None
+    )

@@ -1,0 +1,96 @@
+"""From the model's scores for each token to spans, each with its act and all that goes with it."""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from fadewell.models.embedding.base import Vectors
+from fadewell.reading.labels import Act, Flag, Lasts, Topic
+from fadewell.reading.model.inputs import BEGINS, GOES_ON, OUTSIDE
+from fadewell.reading.model.network import Scores, any_of, one_of
+from fadewell.text.spans import Span, has_words
+
+_COST_OF_SPAN = 0.3  # In log odds. It keeps a doubtful word from cutting a span in two.
+_FLAGGED = {Flag.SERIOUS: 0.35, Flag.NEWS: 0.4, Flag.BACK: 0.5}
+# A lasting fact that expires costs more than a passing one that stays.
+_PASSING, _PASSING_THOUGH_SERIOUS = 0.65, 0.85
+_LETTER = r"[^\W\u0e00-\u1dff\u2e80-\uffff]"  # Scripts without spaces may be cut anywhere.
+_IN_WORD = re.compile(rf"(?<={_LETTER})[-'’.:@]?{_LETTER}|(?<={_LETTER}[-'’.:@]){_LETTER}")
+_LOOSE_ENDS = re.compile(r"[\s,;:.!?…\-–—，。；！？、]*")
+
+
+class Tag(NamedTuple):
+    span: Span
+    act: Act
+    topic: Topic
+    lasts: Lasts
+    flags: frozenset[Flag]
+    sureness: float  # That these words are a span at all,
+    acts: dict[Act, float]  # and of each act, if they are.
+
+    def chance_of(self, *acts: Act) -> float:
+        return self.sureness * sum(self.acts[act] for act in acts)
+
+
+def tags_in(text: str, scores: Scores) -> list[Tag]:
+    if not (words := _words(text, scores.spans)):
+        return []
+    edges = one_of(scores.tokens[[first for first, _ in words]], "edge")
+    tags = []
+    for start, stop in _runs(np.log(edges.clip(1e-9)).tolist()):
+        first, last = words[start][0], words[stop - 1][1]
+        span = _trimmed(text, scores.spans[first][0], scores.spans[last - 1][1])
+        if has_words(text[slice(*span)]):
+            sureness = 1 - float(edges[start:stop, OUTSIDE].mean())
+            tags.append(tag_of(span, scores.tokens[first:last], sureness))
+    return tags
+
+
+def _words(text: str, spans: list[Span]) -> list[Span]:
+    """The tokens of each word, since a span never ends inside one."""
+    firsts = [n for n, (start, _) in enumerate(spans) if not n or not _IN_WORD.match(text, start)]
+    return list(pairwise([*firsts, len(spans)]))
+
+
+def _runs(edges: list[list[float]]) -> Iterator[Span]:
+    """The likeliest way to cut the words into spans, by the Viterbi algorithm."""
+    outside, inside = 0.0, -math.inf
+    steps = []
+    for edge in edges:
+        best, was_inside = max(outside, inside), inside > outside
+        begun, gone_on = best + edge[BEGINS] - _COST_OF_SPAN, inside + edge[GOES_ON]
+        steps.append((was_inside, begun > gone_on))
+        outside, inside = best + edge[OUTSIDE], max(begun, gone_on)
+    runs, is_inside, stop = [], inside > outside, len(edges)
+    for place, (was_inside, begins) in reversed(list(enumerate(steps))):
+        if is_inside and begins:
+            runs.append((place, stop))
+        if begins or not is_inside:
+            is_inside, stop = was_inside, place
+    return reversed(runs)
+
+
+def _trimmed(text: str, start: int, stop: int) -> Span:
+    words = text[start:stop]
+    lead, tail = (_LOOSE_ENDS.match(each) for each in (words, words[::-1]))
+    return start + (lead.end() if lead else 0), stop - (tail.end() if tail else 0)
+
+
+def tag_of(span: Span, scores: Vectors, sureness: float) -> Tag:
+    acts, topics, lasts = (one_of(scores, head).mean(axis=0) for head in ("act", "topic", "lasts"))
+    chances = zip(Flag, any_of(scores, "flags").mean(axis=0).tolist(), strict=True)
+    flags = frozenset(flag for flag, chance in chances if chance >= _FLAGGED[flag])
+    is_passing = 1 - lasts[0] >= (_PASSING_THOUGH_SERIOUS if Flag.SERIOUS in flags else _PASSING)
+    return Tag(
+        span,
+        [*Act][acts.argmax()],
+        [*Topic][topics.argmax()],
+        [*Lasts][1 + lasts[1:].argmax()] if is_passing else Lasts.ALWAYS,
+        flags,
+        sureness,
+        dict(zip(Act, acts.tolist(), strict=True)),
+    )

@@ -1,0 +1,84 @@
+"""Examples as the tensors that the model is trained on."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from fadewell.reading.labels import Act, Bearing, Flag, Intent, Lasts, Topic
+from fadewell.reading.model.inputs import BEGINS, GOES_ON, OUTSIDE, Tokenizer, Tokens, earlier_text
+from fadewell.text.spans import overlap
+from training.examples import Example
+from training.variants import Pair
+
+UNKNOWN = -100  # A label that teaches nothing.
+
+_TOKENS_PER_BATCH = 900
+
+
+class Item(NamedTuple):
+    tokens: Tokens
+    labels: dict[str, np.ndarray]  # By head: for each token, or for the whole.
+
+
+def message_item(example: Example, tokenize: Tokenizer) -> Item:
+    tokens = tokenize(example.text, example.lead.text)
+    labels = _unknown(len(tokens.ids))
+    labels["edge"][1 : 1 + len(tokens.spans)] = OUTSIDE
+    for mark in example.marks:
+        inside = [n for n, s in enumerate(tokens.spans, 1) if overlap(s, (mark.start, mark.stop))]
+        labels["edge"][inside], labels["edge"][inside[:1]] = GOES_ON, BEGINS
+        labels["share"][inside] = 1 / max(len(inside), 1)
+        labels["act"][inside] = [*Act].index(mark.act)
+        if mark.topic or mark.act in (Act.REMEMBER, Act.CORRECT):
+            labels["topic"][inside] = [*Topic].index(mark.topic or Topic.OTHER)
+        labels["lasts"][inside] = max(n for n, e in enumerate(Lasts) if not n or e in mark.flags)
+        labels["flags"][inside] = [flag in mark.flags for flag in Flag]
+    if example.intent:
+        labels["intent"][:] = [*Intent].index(example.intent)
+        labels["needs"][:] = [topic in example.needs for topic in Topic]
+    return Item(tokens, labels)
+
+
+def pair_item(pair: Pair, tokenize: Tokenizer) -> Item:
+    tokens = tokenize(pair.later, earlier_text(pair.earlier))
+    labels = _unknown(len(tokens.ids))
+    labels["bearing"][:] = [*Bearing].index(pair.bearing)
+    return Item(tokens, labels)
+
+
+def batches(items: Sequence[Item], random: Random) -> list[list[Item]]:
+    """Items of like length go together, which spares padding."""
+    by_length = sorted(items, key=lambda item: (len(item.tokens.ids), random.random()))
+    found = list(_filled(by_length))
+    random.shuffle(found)
+    return found
+
+
+def stacked(arrays: Sequence[Sequence[float] | np.ndarray], padding: int = 0) -> torch.Tensor:
+    tensors = [torch.as_tensor(each) for each in arrays]
+    return pad_sequence(tensors, batch_first=True, padding_value=padding)
+
+
+def _filled(items: Sequence[Item]) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    for item in items:
+        batch.append(item)
+        if len(batch) * len(item.tokens.ids) >= _TOKENS_PER_BATCH or len(batch) == 64:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _unknown(length: int) -> dict[str, np.ndarray]:
+    return {
+        **{head: np.full(length, UNKNOWN) for head in ("edge", "act", "topic", "lasts")},
+        **{head: np.full(1, UNKNOWN) for head in ("intent", "bearing")},
+        "flags": np.full((length, len(Flag)), UNKNOWN, np.float32),
+        "needs": np.full((1, len(Topic)), UNKNOWN, np.float32),
+        "share": np.zeros(length, np.float32),  # Of its span, so that a long one counts no more.
+    }

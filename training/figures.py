@@ -1,0 +1,64 @@
+"""How an adapter does on the examples that were held back, run as it is in the product."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from fadewell.reading.labels import Act, Bearing, Flag, Intent, Lasts, Topic
+from fadewell.reading.model.bases import Base
+from fadewell.reading.model.inputs import earlier_text
+from fadewell.reading.model.network import Network, any_of, one_of
+from fadewell.reading.tagging import Tag, tags_in
+from fadewell.text.spans import Span
+from training import variants
+from training.examples import Example, Mark
+
+Outcome = tuple[str, bool]
+
+
+def print_figures(base: Base, held: Sequence[Example]) -> None:
+    network = Network(base, base.repository, threads=1)
+    outcomes = [each for example in held for each in _of_message(network, example)]
+    outcomes += _of_pairs(network, held)
+    counts, rights = Counter(name for name, _ in outcomes), Counter(n for n, ok in outcomes if ok)
+    print(f"The {base.name} adapter, on {len(held)} messages that were held back:")
+    for name, count in sorted(counts.items()):
+        print(f"  {name:<44}{rights[name]:>5} of {count:<5}{rights[name] / count:>5.0%}")
+
+
+def _of_message(network: Network, example: Example) -> Iterator[Outcome]:
+    scores = network(example.text, example.lead.text)
+    tags = tags_in(example.text, scores)
+    if not example.marks:
+        yield "messages with no span left alone", not tags
+    for mark in example.marks:
+        tag = next((each for each in tags if _are_alike(each.span, (mark.start, mark.stop))), None)
+        yield "spans found", tag is not None
+        yield f"spans found with their act: {mark.act}", tag is not None and tag.act == mark.act
+        if tag and mark.act in (Act.TELL, Act.ANSWER):
+            yield from _of_span(tag, mark)
+    if example.intent:
+        yield "intent", [*Intent][one_of(scores.whole, "intent").argmax()] == example.intent
+        needs = dict(zip(Topic, any_of(scores.whole, "needs").tolist(), strict=True))
+        yield from (("needed topics named", needs[Topic(each)] > 0.2) for each in example.needs)
+
+
+def _of_span(tag: Tag, mark: Mark) -> Iterator[Outcome]:
+    yield "topic", tag.topic == mark.topic
+    is_passing = not mark.flags.isdisjoint(Lasts)
+    name = "passing states seen to pass" if is_passing else "lasting facts seen to last"
+    yield name, (tag.lasts is not Lasts.ALWAYS) == is_passing
+    if Flag.SERIOUS in mark.flags:
+        yield "serious ones marked", Flag.SERIOUS in tag.flags
+
+
+def _of_pairs(network: Network, held: Sequence[Example]) -> Iterator[Outcome]:
+    for later, earlier, bearing in variants.pairs(held, Random(0)):
+        chances = one_of(network(later, earlier_text(earlier)).whole, "bearing")
+        yield f"pairs: {bearing}", [*Bearing][chances.argmax()] == bearing
+
+
+def _are_alike(one: Span, other: Span) -> bool:
+    """Whether they share most of what either covers."""
+    shared = min(one[1], other[1]) - max(one[0], other[0])
+    return 2 * shared > max(one[1], other[1]) - min(one[0], other[0])
