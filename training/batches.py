@@ -8,15 +8,14 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from fadewell.reading.labels import Act, Bearing, Flag, Intent, Lasts, Topic
-from fadewell.reading.model.inputs import BEGINS, GOES_ON, OUTSIDE, Tokenizer, Tokens, earlier_text
+from fadewell.reading.labels import Act, Flag, Intent, Lasts, Topic
+from fadewell.reading.model.inputs import BEGINS, GOES_ON, OUTSIDE, Tokenizer, Tokens
 from fadewell.text.spans import overlap
 from training.examples import Example
-from training.variants import Pair
 
 UNKNOWN = -100  # A label that teaches nothing.
 
-_TOKENS_PER_BATCH = 900
+_TOKENS_PER_BATCH = 700
 
 
 class Item(NamedTuple):
@@ -43,19 +42,10 @@ def message_item(example: Example, tokenize: Tokenizer) -> Item:
     return Item(tokens, labels)
 
 
-def pair_item(pair: Pair, tokenize: Tokenizer) -> Item:
-    tokens = tokenize(pair.later, earlier_text(pair.earlier))
-    labels = _unknown(len(tokens.ids))
-    labels["bearing"][:] = [*Bearing].index(pair.bearing)
-    return Item(tokens, labels)
-
-
 def batches(items: Sequence[Item], random: Random) -> list[list[Item]]:
     """Items of like length go together, which spares padding."""
     by_length = sorted(items, key=lambda item: (len(item.tokens.ids), random.random()))
-    found = list(_filled(by_length))
-    random.shuffle(found)
-    return found
+    return list(_filled(by_length))
 
 
 def stacked(arrays: Sequence[Sequence[float] | np.ndarray], padding: int = 0) -> torch.Tensor:
@@ -67,7 +57,7 @@ def _filled(items: Sequence[Item]) -> Iterator[list[Item]]:
     batch: list[Item] = []
     for item in items:
         batch.append(item)
-        if len(batch) * len(item.tokens.ids) >= _TOKENS_PER_BATCH or len(batch) == 64:
+        if len(batch) * len(item.tokens.ids) >= _TOKENS_PER_BATCH or len(batch) == 48:
             yield batch
             batch = []
     if batch:
@@ -77,7 +67,7 @@ def _filled(items: Sequence[Item]) -> Iterator[list[Item]]:
 def _unknown(length: int) -> dict[str, np.ndarray]:
     return {
         **{head: np.full(length, UNKNOWN) for head in ("edge", "act", "topic", "lasts")},
-        **{head: np.full(1, UNKNOWN) for head in ("intent", "bearing")},
+        "intent": np.full(1, UNKNOWN),
         "flags": np.full((length, len(Flag)), UNKNOWN, np.float32),
         "needs": np.full((1, len(Topic)), UNKNOWN, np.float32),
         "share": np.zeros(length, np.float32),  # Of its span, so that a long one counts no more.

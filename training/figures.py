@@ -2,11 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from random import Random
 
 from fadewell.reading.labels import Act, Bearing, Flag, Intent, Lasts, Topic
 from fadewell.reading.model.bases import Base
-from fadewell.reading.model.inputs import earlier_text
 from fadewell.reading.model.network import Network, any_of, one_of
 from fadewell.reading.tagging import Tag, tags_in
 from fadewell.text.spans import Span
@@ -53,9 +51,13 @@ def _of_span(tag: Tag, mark: Mark) -> Iterator[Outcome]:
 
 
 def _of_pairs(network: Network, held: Sequence[Example]) -> Iterator[Outcome]:
-    for later, earlier, bearing in variants.pairs(held, Random(0)):
-        chances = one_of(network(later, earlier_text(earlier)).whole, "bearing")
-        yield f"pairs: {bearing}", [*Bearing][chances.argmax()] == bearing
+    for case in variants.cases(held):
+        ends = [network.bearing(case.later, words)[Bearing.ENDS] for _, words in case.earlier]
+        for (bearing, _), chance in zip(case.earlier, ends, strict=True):
+            yield f"claims labelled `{bearing}` likely ended", chance > 0.5
+            yield f"claims labelled `{bearing}` surely ended", chance > 0.9
+        if any(bearing == Bearing.ENDS for bearing, _ in case.earlier):
+            yield "targets ranked first", case.earlier[ends.index(max(ends))][0] == Bearing.ENDS
 
 
 def _are_alike(one: Span, other: Span) -> bool:

@@ -1,76 +1,33 @@
 """Fitting a low-rank adapter and its heads to the examples. The base model's weights stay fixed."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from random import Random
 
 import numpy as np
 import torch
-from peft import LoraConfig, inject_adapter_in_model
-from torch.nn import functional
-from transformers import BertConfig, BertModel, get_linear_schedule_with_warmup
+from transformers import get_linear_schedule_with_warmup
 
 from fadewell.reading.model.bases import Base
-from fadewell.reading.model.inputs import HEADS, SCORES, Tokenizer
-from training import variants
-from training.batches import UNKNOWN, Item, batches, message_item, pair_item, stacked
+from fadewell.reading.model.inputs import Tokenizer
+from training import losses, variants
+from training.batches import batches, message_item
 from training.examples import Example
+from training.model import Model
 
-SEED = 7
+_SEED = 7
+_RATES = {"lora_A": 1e-3, "lora_B": 2e-3, "heads": 8e-3, "pairs": 1.5e-3}
+_WARM_UP = 0.05  # Of the steps.
+_CASES_PER_BATCH = 24
 
-_WIDTH = 384
-_RANK = 32
-_RATES = {"lora_A": 1e-3, "lora_B": 3e-3, "heads": 8e-3}
-_WARM_UP = 0.06  # Of the steps.
-_HEAD_WEIGHTS = {"edge": 2.0, "lasts": 0.5, "needs": 0.5, "intent": 0.7, "bearing": 1.2}
-
-
-class Model(torch.nn.Module):
-    def __init__(self, base: Base) -> None:
-        super().__init__()
-        layers, self._words = base.load(base.repository)
-        config = BertConfig(
-            vocab_size=1,
-            hidden_size=_WIDTH,
-            intermediate_size=4 * _WIDTH,
-            num_hidden_layers=base.depth,
-            hidden_dropout_prob=0.05,
-            attention_probs_dropout_prob=0.0,
-        )
-        bert = BertModel(config, add_pooling_layer=False)
-        own = bert.state_dict()
-        bert.load_state_dict(own | {n: torch.tensor(w) for n, w in layers.items() if n in own})
-        lora = LoraConfig(r=_RANK, lora_alpha=_RANK, target_modules="all-linear")
-        self.bert = inject_adapter_in_model(lora, bert)
-        self.heads = torch.nn.Linear(_WIDTH, SCORES)
-        for head in ("flags", "needs"):  # Each of their labels is rare.
-            torch.nn.init.constant_(self.heads.bias[HEADS[head]], -2.5)
-
-    def forward(self, batch: Sequence[Item]) -> tuple[torch.Tensor, torch.Tensor]:
-        """The scores of each token, and of each whole text."""
-        hidden = self.bert(
-            inputs_embeds=stacked([self._words(item.tokens.ids) for item in batch]),
-            token_type_ids=(types := stacked([item.tokens.types for item in batch])),
-            attention_mask=(mask := stacked([[1] * len(item.tokens.ids) for item in batch])),
-        ).last_hidden_state
-        scores, own = self.heads(hidden), (mask - types)[..., None]
-        return scores, (scores * own).sum(1, keepdim=True) / own.sum(1, keepdim=True)
-
-    def adapter(self) -> dict[str, np.ndarray]:
-        names = {"lora_A.default.weight": "down", "lora_B.default.weight": "up", "bert.": ""}
-        tensors = {}
-        for name, values in self.named_parameters():
-            if values.requires_grad:
-                for old, new in names.items():
-                    name = name.replace(old, new)
-                tensors[name] = values.detach().half().numpy()
-        return tensors
+Step = Callable[[], torch.Tensor]  # Gives one batch's loss.
 
 
 def fit(base: Base, examples: Sequence[Example], epochs: int) -> dict[str, np.ndarray]:
-    torch.manual_seed(SEED)
-    random, model, tokenize = Random(SEED), Model(base), Tokenizer(base.repository)
-    plan = [batches(_epoch(examples, tokenize, random), random) for _ in range(epochs)]
+    torch.manual_seed(_SEED)
+    random, model, tokenize = Random(_SEED), Model(base), Tokenizer(base.repository)
+    plan = [_epoch(model, examples, tokenize, random) for _ in range(epochs)]
     steps = sum(map(len, plan))
     trained = {name: each for name, each in model.named_parameters() if each.requires_grad}
     groups = [
@@ -82,40 +39,27 @@ def fit(base: Base, examples: Sequence[Example], epochs: int) -> dict[str, np.nd
     model.train()
     for number, epoch in enumerate(plan, start=1):
         began, total = time.monotonic(), 0.0
-        for batch in epoch:
-            (loss := _loss(*model(batch), batch)).backward()
+        for step in epoch:
+            (loss := step()).backward()
             torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
             optimiser.step()
             schedule.step()
             optimiser.zero_grad()
             total += loss.item()
         took = time.monotonic() - began
-        print(
-            f"Epoch {number} of {epochs}: loss {total / len(epoch):.3f}, {took:.0f} s", flush=True
-        )
+        print(f"Epoch {number}: loss {total / len(epoch):.3f}, {took:.0f} s", flush=True)
     return model.adapter()
 
 
-def _epoch(examples: Sequence[Example], tokenize: Tokenizer, random: Random) -> list[Item]:
+def _epoch(
+    model: Model, examples: Sequence[Example], tokenize: Tokenizer, random: Random
+) -> list[Step]:
     items = [message_item(each, tokenize) for each in variants.messages(examples, random)]
-    return items + [pair_item(each, tokenize) for each in variants.pairs(examples, random)]
-
-
-def _loss(of_tokens: torch.Tensor, of_whole: torch.Tensor, batch: Sequence[Item]) -> torch.Tensor:
-    shares = stacked([item.labels["share"] for item in batch])
-    total = torch.zeros(())
-    for head, part in HEADS.items():
-        labels = stacked([item.labels[head] for item in batch], UNKNOWN)
-        is_of_whole, is_known = head in ("intent", "needs", "bearing"), labels != UNKNOWN
-        scores = (of_whole if is_of_whole else of_tokens)[..., part]
-        if labels.is_floating_point():
-            each = functional.binary_cross_entropy_with_logits(scores, labels, reduction="none")
-            losses = (each * is_known).sum(-1)
-        else:
-            losses = functional.cross_entropy(scores.transpose(1, 2), labels, reduction="none")
-        if head == "edge":  # A long text counts for more than a short one, but not in proportion.
-            losses = losses / is_known.sum(1, keepdim=True).clamp(min=1).sqrt()
-        elif not is_of_whole:
-            losses = losses * shares
-        total = total + _HEAD_WEIGHTS.get(head, 1.0) * losses.sum()
-    return total / len(batch)
+    steps = [partial(losses.of_messages, model, batch) for batch in batches(items, random)]
+    cases = list(variants.cases(examples))
+    random.shuffle(cases)
+    for start in range(0, len(cases), _CASES_PER_BATCH):
+        batch = cases[start : start + _CASES_PER_BATCH]
+        steps.append(partial(losses.of_cases, model, batch, tokenize))
+    random.shuffle(steps)
+    return steps

@@ -6,22 +6,23 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
-from fadewell.reading.labels import BORROWED, Act, Bearing, Flag, Intent
+from fadewell.reading.labels import BORROWED, Act, Flag, Intent
 from fadewell.reading.model.inputs import Lead
 from fadewell.text.questions import with_question
-from fadewell.text.terms import terms
 from training.examples import Example, Mark
 
 _JOINTS = (" ", ", ", ". ", ". ", "\n", " - ", "... ", " btw ", ". also ", " oh and ", " anyway ")
 _STANDS_ALONE = 4  # Words. A shorter message would mean something else after another turn.
 _NOT_COMPOSED = {*BORROWED, Act.PRIVATE, Act.ANSWER, Act.WORKED, Act.FAILED}
-_ENDINGS = {Act.STOP, Act.WITHDRAW, Act.CLOSE, Act.FORGET, Act.RETRACT}
+_MATTERS = {Act.STOP: Act.INSTRUCT, Act.WITHDRAW: Act.INSTRUCT, Act.CLOSE: Act.OPEN}
 
 
-class Pair(NamedTuple):
+class Case(NamedTuple):
+    """A later claim, and its bearing on each of a few earlier ones."""
+
     later: str
-    earlier: str
-    bearing: str
+    matter: str  # Its topic, or else its act.
+    earlier: list[tuple[str, str]]
 
 
 def messages(examples: Sequence[Example], random: Random) -> Iterator[Example]:
@@ -33,37 +34,24 @@ def messages(examples: Sequence[Example], random: Random) -> Iterator[Example]:
             example = _joined(example, random.choice(parts), random)
         elif example.intent == Intent.TASK and _may_be_part(example) and random.random() < 0.15:
             example = _joined(random.choice(tellings), example, random)
-        if example.lead == Lead() and _stands_alone(example) and random.random() < 0.2:
+        if example.lead == Lead() and _stands_alone(example) and random.random() < 0.15:
             example = replace(example, lead=random.choice(leads))
-        elif example.lead.reply and not example.lead.said and random.random() < 0.4:
+        elif example.lead.reply and not example.lead.said and random.random() < 0.25:
             lead = example.lead._replace(said=random.choice(parts).text)
             example = replace(example, lead=lead)
+        elif example.lead.is_playing and random.random() < 0.3:  # The opening may have been missed.
+            example = replace(example, lead=example.lead._replace(is_playing=False))
         yield _retyped(example, random)
         if _is_bare_answer(example) and random.random() < 0.15:
             yield Example(example.text, [])  # Without its question, it tells nothing.
 
 
-def pairs(examples: Sequence[Example], random: Random) -> Iterator[Pair]:
-    """Those that are labelled. An ending also gets the target of another, with which it shares no
-    word, so that the model cannot go by the sort of the two claims alone."""
-    related = [each for each in examples if each.relations]
-    targets = {
-        act: [w for e in related if e.marks[-1].act == act for b, w in e.relations if b == "ends"]
-        for act in _ENDINGS
-    }
-    for example in related:
+def cases(examples: Sequence[Example]) -> Iterator[Case]:
+    for example in filter(lambda each: each.relations, examples):
         mark = example.marks[-1]
-        later = example.text[mark.start : mark.stop]
-        if mark.act == Act.ANSWER:
-            later = with_question(later, example.lead.question)
-        for bearing, earlier in example.relations:
-            if bearing != Bearing.APART or random.random() < 0.75:
-                yield Pair(later, earlier, bearing)
-        if mark.act in _ENDINGS:
-            other = random.choice(targets[Act(mark.act)])
-            own = " ".join([later, *(words for b, words in example.relations if b == "ends")])
-            if set(terms(other)).isdisjoint(terms(own)):
-                yield Pair(later, other, Bearing.APART)
+        question = example.lead.question if mark.act == Act.ANSWER else None
+        later = with_question(example.text[mark.start : mark.stop], question)
+        yield Case(later, mark.topic or _MATTERS.get(mark.act, mark.act), example.relations)
 
 
 def _stands_alone(example: Example) -> bool:

@@ -12,10 +12,10 @@ from unittest.mock import patch
 
 import psycopg
 import pytest
-from fadewell.reading.rules import RuleReader
 
 from benchmarks.stress.workers import FORKS, in_worker
 from fadewell import MemoryBank, Note, StorageError
+from fadewell.reading.trained import TrainedReader
 from fadewell.storage import migrations
 from fadewell.storage.migrations.format_3 import ledger, memories
 from fadewell.transfer.exporting import export
@@ -59,14 +59,14 @@ def assert_whole(bank):
 @contextmanager
 def before_the_backfill(location, clock):
     """Keeps the reader from getting anywhere until it is let through."""
-    gate, read = SimpleNamespace(reached=Event(), let_through=Event()), RuleReader.read
+    gate, read = SimpleNamespace(reached=Event(), let_through=Event()), TrainedReader.read
 
     def held(reader, batch):
         gate.reached.set()
         gate.let_through.wait()
         return read(reader, batch)
 
-    with patch.object(RuleReader, "read", held), MemoryBank(location, clock) as bank:
+    with patch.object(TrainedReader, "read", held), MemoryBank(location, clock) as bank:
         try:
             yield bank, gate
         finally:

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from fadewell.reading import rules
+from fadewell.reading import trained
 
 OLD_EXPORT = Path(__file__).parents[1] / "fixtures" / "format-1-profile.jsonl"
 EXPECTED = {
@@ -38,7 +38,7 @@ def test_a_forgotten_entry_stays_so_after_an_export_and_a_newer_reader(
     )
     bank.export(tmp_path / "export.jsonl")
 
-    monkeypatch.setattr(rules, "RULES_VERSION", rules.RULES_VERSION + 1)
+    monkeypatch.setattr(trained, "READER_VERSION", trained.READER_VERSION + 1)
     newer = open_bank(tmp_path / "newer")
     newer.import_file(tmp_path / "export.jsonl")
     assert profile_of(newer) == EXPECTED - {"cant do dairy", "I work at Norvik Marine"}

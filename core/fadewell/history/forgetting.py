@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fadewell.history.echoes import echoes_of
 from fadewell.history.links import ABANDONED, FORGOTTEN, REJECTED
 from fadewell.history.removal import remove, with_versions, with_wordings
-from fadewell.history.withholding import withhold
+from fadewell.history.withholding import drop_questions, withhold
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
@@ -55,6 +55,7 @@ def _take_away(tables: Tables, doomed: list[Row], reason: str, now: float) -> No
             _note_forgotten(tables, claim, source.text[slice(*span)])
     replaced = _abandoned_for(tables, [*doomed, *(source for _, source, _ in clauses)])
     remove(tables, doomed)
+    drop_questions(tables, doomed)
     for row in replaced:  # Nothing would be left to tell a model what was meant in their place.
         withhold(tables, row.seq, [row.span], ABANDONED, now)
     for claim, source, span in clauses:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from fadewell.history.changes import found_from, withdraw
 from fadewell.history.following import carried
 from fadewell.history.links import ABANDONED, unlink
-from fadewell.history.removal import remove, with_wordings
+from fadewell.history.removal import remove, with_derived, with_wordings
 from fadewell.history.standing import settle
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
@@ -17,6 +17,7 @@ from fadewell.storage.row import EDITED, UNREAD, Gist, Row
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
 from fadewell.storage.task_names import ANALYSE
 from fadewell.text.spans import Span, blank, has_words
+from fadewell.text.speakers import ASSISTANT
 
 # What joins a clause to its neighbour would be left dangling.
 _JOINT_BEFORE = re.compile(r"(?:,|,? \b(?:and|but)) +$", re.IGNORECASE)
@@ -32,6 +33,7 @@ def withhold(
         versions = with_wordings(tables, [row])
         if erase and not has_words(blank(row.full_text, _with_joints(row, spans))):
             remove(tables, versions)
+            drop_questions(tables, [row])
             return
         for version in versions:
             same = (carried(row.full_text, version.full_text, span) for span in spans)
@@ -55,6 +57,17 @@ def read_again(tables: Tables, row: Row) -> None:
     tables.jobs.add(ANALYSE, row.id)
 
 
+def drop_questions(tables: Tables, replies: Sequence[Row]) -> None:
+    """A short answer quotes the reply before it, so it is read again when that loses words."""
+    after = [e.turn_number + 1 for e in replies if e.turn_number and e.speaker.id == ASSISTANT]
+    answers = tables.memories.with_seqs(tables.threads.memories_in(after)) if after else []
+    for row in with_wordings(tables, with_derived(tables, answers)):
+        if row.findings.question:
+            tables.passages.delete([row.seq])
+            tables.prompts.note_reworded(row.seq)
+            read_again(tables, tables.memories.update(row, question=None))
+
+
 def _drop_what_tells(tables: Tables, row: Row, spans: list[Span], *, erase: bool) -> None:
     """All that was made from the words goes. An entry that a person reworded is their own."""
     if erase:
@@ -67,6 +80,7 @@ def _drop_what_tells(tables: Tables, row: Row, spans: list[Span], *, erase: bool
     remove(tables, [claim for claim in claims if any(map(claim.rests_on, spans))])
     tables.passages.delete([row.seq])
     tables.edges.drop_mentions(row.seq)
+    drop_questions(tables, [row])
     tables.memories.update(row, dates={}, **Gist()._asdict())
     tables.prompts.note_reworded(row.seq)
     tables.memories.deleted += 1  # Its old words may linger in the ledger's files.

@@ -12,8 +12,8 @@ from fadewell.reading.expiry import told_end
 from fadewell.reading.labels import Act, Bearing, Intent, Topic
 from fadewell.reading.messages import read_entry, read_message
 from fadewell.reading.model.bases import ENGLISH, MULTILINGUAL, Base
-from fadewell.reading.model.inputs import Lead, earlier_text
-from fadewell.reading.model.network import Network, one_of, shared_network
+from fadewell.reading.model.inputs import Lead
+from fadewell.reading.model.network import Network, shared_network
 from fadewell.reading.parser import Parser
 from fadewell.reading.passages import read_passages
 from fadewell.reading.reader import LOOK_BACK, Claim, Reading, Sense, Texts
@@ -43,8 +43,10 @@ class TrainedReader:
             lambda: shared_network(self._base, place, config.embedding.threads)
         )
         self._parser = Parser(config.writing.spacy_model)
-        # The same reader does more with spaCy's model, so installing it has old texts read again.
-        self.version = 2 * READER_VERSION + self._parser.is_installed
+        # It finds more with spaCy's model or the multilingual base, so texts are then read again.
+        self.version = (
+            4 * READER_VERSION + self._parser.is_installed + 2 * (self._base is MULTILINGUAL)
+        )
 
     def problems(self) -> list[str]:
         self._network()
@@ -72,8 +74,7 @@ class TrainedReader:
         return read_message(self._network(), message, lead, _WINDOWS_OF_QUERY).sense
 
     def bearing(self, later: str, earlier: str) -> Mapping[Bearing, float]:
-        scores = self._network()(later, earlier_text(earlier))
-        return dict(zip(Bearing, one_of(scores.whole, "bearing").tolist(), strict=True))
+        return self._network().bearing(later, earlier)
 
     def _can_read(self, text: str) -> bool:
         return self._base is MULTILINGUAL or is_english(text)

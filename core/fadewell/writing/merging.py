@@ -80,7 +80,8 @@ def _read_anew(tables: Tables, entry: Row, draft: Prepared, *, keep_trace: bool)
     if not keep_trace:
         columns |= {"fades": new.trace.fades, "expires_at": new.expires_at}
     tables.memories.update(entry, **columns)
-    if new.findings.question != entry.findings.question:  # That is part of its vector.
+    is_same = new.findings.question == entry.findings.question  # That is part of its vector.
+    if not (is_same and tables.passages.are_stored(entry.seq, draft.reading.passages)):
         tables.passages.delete([entry.seq])
         tables.passages.insert(entry.seq, draft.reading.passages)
 

@@ -10,7 +10,7 @@ from fadewell.history.forgetting import was_forgotten
 from fadewell.history.links import CORRECTED, FORGOTTEN, link, link_from, unlink
 from fadewell.history.removal import delete, with_derived, with_wordings
 from fadewell.history.standing import settle
-from fadewell.history.withholding import withhold
+from fadewell.history.withholding import drop_questions, withhold
 from fadewell.reading.expiry import told_end
 from fadewell.reading.grammar import Statement
 from fadewell.records import State
@@ -77,6 +77,7 @@ def reword(
     withhold(tables, item.row.seq, [*filter(None, forgotten)], FORGOTTEN, op.now)
     if old.is_turn:
         tables.edges.hand_over(earlier.seq, item.row.seq, "conversation")
+        drop_questions(tables, [old])
 
 
 def _insert(tables: Tables, old: Row, item: Prepared, columns: dict[str, Any]) -> Prepared:

@@ -4,6 +4,7 @@ import tomllib
 from collections import deque
 from datetime import datetime, timedelta
 from importlib.resources import files
+from itertools import cycle
 from typing import Any
 
 from fadewell import Memory, Turn
@@ -41,7 +42,7 @@ def play_story(stage: Stage, budget: int) -> None:
     heading("3. The ghost's key brings the whole memory back")
     _show_recall(stage, followed)
 
-    heading("4. What was told in passing reaches an unrelated task")
+    heading("4. What was told in passing reaches a later task, and what was taken back does not")
     _show_profile(stage, story["assistant"], budget)
 
 
@@ -76,10 +77,12 @@ def _show_profile(stage: Stage, chat: Chat, budget: int) -> None:
     """Tomas has an assistant of his own, with a memory of its own."""
     own = Stage(stage.clock, stage.memory.bank.user("tomas"))
     say("", "Tomas chats with an assistant, every few weeks:")
-    for number, (message, reply) in enumerate(chat["exchanges"]):
+    for number, lines in enumerate(chat["chats"]):
         at = stage.clock() + timedelta(_DAYS_BETWEEN_CHATS)
-        own.play(str(number), at, [Turn("user", message), Turn("assistant", reply)])
-        say(f"{at:%Y-%m-%d}  {' '.join(message.split())}")
+        turns = list(map(Turn, cycle(["user", "assistant"]), lines))
+        own.play(str(number), at, turns)
+        for turn in turns[:-1]:
+            say(f"{at:%Y-%m-%d}  {turn.speaker}: {' '.join(turn.text.split())}")
     stage.clock.advance(_DAYS_BETWEEN_CHATS)
     own.ask(chat["task"], budget)
 

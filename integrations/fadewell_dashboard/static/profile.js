@@ -9,7 +9,12 @@ import { marks, opener, whenAndWho } from "./widgets.js";
 const AT_FIRST = 4;
 const AT_A_TIME = 20;
 // For the topics whose name does not explain itself.
-const TITLES = { instruction: "standing instructions", means: "limits", belonging: "belongings" };
+const TITLES = {
+  instruction: "standing instructions",
+  means: "limits",
+  belonging: "belongings",
+  todo: "to do",
+};
 
 let perTopic = AT_FIRST;
 
@@ -56,6 +61,7 @@ function entry({ memory, source }) {
   return element(
     "li",
     "entry",
+    ...(memory.question ? [element("small", "quiet", element("bdi", "", memory.question))] : []),
     element("bdi", "", memory.text),
     source ? quotation(source, memory) : element("small", "quiet", memory.day),
     element("div", "actions", ...actions, element("small", "quiet", marks(memory))),

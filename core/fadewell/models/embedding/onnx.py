@@ -1,7 +1,6 @@
 """The default embedder: MiniLM through onnxruntime, with no torch."""
 
 import hashlib
-import threading
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from fadewell.config import EmbeddingConfig
 from fadewell.models.embedding.base import Vectors
+from fadewell.models.embedding.recent import RecentVectors
 from fadewell.models.embedding.spreading import spread, usable_cores
 from fadewell.runtime.downloads import model_file
 from fadewell.runtime.forking import no_fork
@@ -51,11 +51,10 @@ class OnnxEmbedder:
         self._session = open_session(model_file(config.model, WEIGHTS_FILE), config.threads)
         self._workers = config.workers or min(usable_cores() // config.threads, _MOST_WORKERS)
         # A message is embedded as a query and then as a passage, so the latest vectors are kept.
-        self._recent: dict[bytes, Vectors] = {}
-        self._recent_lock = threading.Lock()
+        self._recent = RecentVectors(_REMEMBERED)
 
     def embed_documents(self, texts: list[str]) -> Vectors:
-        vectors = {text: self._recent.get(_key(text)) for text in texts}
+        vectors = {text: self._recent.get(text) for text in texts}
         new = [text for text, vector in vectors.items() if vector is None]
         for start in range(0, len(new), _BATCH):
             batch = new[start : start + _BATCH]
@@ -76,13 +75,5 @@ class OnnxEmbedder:
             "token_type_ids": np.zeros_like(ids),
         }
         vector: Vectors = self._session.run(None, inputs)[0][0].mean(axis=0)
-        with self._recent_lock:
-            self._recent[_key(text)] = vector
-            if len(self._recent) > _REMEMBERED:
-                del self._recent[next(iter(self._recent))]
+        self._recent.add(text, vector)
         return vector
-
-
-def _key(text: str) -> bytes:
-    """A hash, so that no forgotten text stays in the process."""
-    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()

@@ -1,7 +1,7 @@
 """A base model with its adapter merged in, as a quantised graph for onnxruntime.
 
 Merged, the adapter costs nothing when the model runs. The graph takes one text's word vectors, and
-gives all the heads' scores for each token.
+gives each token's scores from all the heads, and its last vector.
 """
 
 from collections.abc import Iterator, Mapping
@@ -24,7 +24,9 @@ _NORMS = {"first": "attention.output.LayerNorm", "second": "output.LayerNorm"}
 
 _MODEL = """
 <ir_version: 8, opset_import: ["" : 17, "com.microsoft" : 1]>
-reader (float[1, T, 384] words, int64[T] places, int64[T] types) => (float[1, T, S] scores) {{
+reader (float[1, T, 384] words, int64[T] places, int64[T] types)
+    => (float[1, T, S] scores, float[1, T, 384] x{depth})
+{{
     at = Gather(position_table, places)
     kinds = Gather(token_type_table, types)
     marks = Add(at, kinds)

@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import NamedTuple
 
-from fadewell.reading.labels import Act, Bearing, Flag, Intent, Lasts, Topic
+from fadewell.reading.labels import Act, Flag, Intent, Lasts, Topic
 from fadewell.runtime.downloads import model_file
 from fadewell.text.questions import last_question
 from fadewell.text.spans import Span
@@ -18,7 +18,6 @@ _HEADS = {
     "flags": len(Flag),
     "intent": len(Intent),
     "needs": len(Topic),
-    "bearing": len(Bearing),
 }
 SCORES = sum(_HEADS.values())
 # Each head's part of a token's scores.
@@ -28,7 +27,7 @@ HEADS = {
 }
 
 _MOST_TOKENS = 256
-_REPLY_CHARS, _SAID_CHARS, _EARLIER_CHARS = 150, 90, 240
+_REPLY_CHARS, _SAID_CHARS = 150, 100
 
 
 class Lead(NamedTuple):
@@ -52,11 +51,6 @@ class Lead(NamedTuple):
             "playing" if self.is_playing else "user": self.said[:_SAID_CHARS],
         }
         return " ".join(f"{speaker}: {words}" for speaker, words in parts.items() if words)
-
-
-def earlier_text(claim: str) -> str:
-    """What stands beside a later claim, to ask for its bearing on this one."""
-    return f"earlier: {claim[:_EARLIER_CHARS]}"
 
 
 class Tokens(NamedTuple):

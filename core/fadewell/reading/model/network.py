@@ -7,11 +7,16 @@ import numpy as np
 
 from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.onnx import open_session
+from fadewell.models.embedding.recent import RecentVectors
+from fadewell.reading.labels import Bearing
 from fadewell.reading.model.bases import Base
 from fadewell.reading.model.graph import build_graph
 from fadewell.reading.model.inputs import HEADS, Tokenizer
+from fadewell.reading.model.pairs import PairHead
 from fadewell.runtime.forking import no_fork
 from fadewell.text.spans import Span
+
+_REMEMBERED = 2_048
 
 
 class Scores(NamedTuple):
@@ -32,8 +37,26 @@ class Network:
         adapter = {name: each.astype(np.float32) for name, each in load_file(base.adapter).items()}
         self._session = open_session(build_graph(layers, adapter, base.depth), threads)
         self._tokenize = Tokenizer(place)
+        self._pairs = PairHead(adapter)
+        self._vectors = RecentVectors(_REMEMBERED)  # An entry is weighed against many claims.
 
     def __call__(self, text: str, beside: str = "") -> Scores:
+        spans, scores, _ = self._run(text, beside)
+        return Scores(spans, scores[1:-1], scores.mean(axis=0))
+
+    def bearing(self, later: str, earlier: str) -> dict[Bearing, float]:
+        chances = _softmax(self._pairs(self._vector(later), self._vector(earlier)))
+        return dict(zip(Bearing, chances.tolist(), strict=True))
+
+    def _vector(self, text: str) -> Vectors:
+        with no_fork():
+            if (vector := self._vectors.get(text)) is None:
+                vector = self._run(text)[2].mean(axis=0)
+                self._vectors.add(text, vector := vector / np.linalg.norm(vector))
+        return vector
+
+    def _run(self, text: str, beside: str = "") -> tuple[list[Span], Vectors, Vectors]:
+        """The text's own tokens, with the opening and the closing one: their scores and vectors."""
         with no_fork():
             ids, types, spans = self._tokenize(text, beside)
             inputs = {
@@ -41,24 +64,28 @@ class Network:
                 "places": np.arange(len(ids), dtype=np.int64),
                 "types": np.array(types, np.int64),
             }
-            own = self._session.run(None, inputs)[0][0, : len(spans) + 2]
-        return Scores(spans, own[1:-1], own.mean(axis=0))
+            scores, vectors = (e[0, : len(spans) + 2] for e in self._session.run(None, inputs))
+        return spans, scores, vectors
 
 
 @lru_cache(maxsize=2)
 def shared_network(base: Base, place: str, threads: int) -> Network:
-    """Building one takes a moment and it holds nothing of a user's, so banks share it."""
+    """Building one takes a moment and it keeps no text, so banks share it."""
     return Network(base, place, threads)
 
 
 def one_of(scores: Vectors, head: str) -> Vectors:
     """The chances of a head's labels, where just one is true."""
-    odds = np.exp(scores[..., HEADS[head]] - scores[..., HEADS[head]].max(axis=-1, keepdims=True))
-    chances: Vectors = odds / odds.sum(axis=-1, keepdims=True)
-    return chances
+    return _softmax(scores[..., HEADS[head]])
 
 
 def any_of(scores: Vectors, head: str) -> Vectors:
     """The same, where any number may be."""
     chances: Vectors = (1 + np.tanh(scores[..., HEADS[head]] / 2)) / 2
+    return chances
+
+
+def _softmax(scores: Vectors) -> Vectors:
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    chances: Vectors = odds / odds.sum(axis=-1, keepdims=True)
     return chances
