@@ -86,7 +86,8 @@ def _old_readings(parts: BankParts) -> list[str]:
                 count += tables.memories.count_read_before(parts.reader.version)
     problem = (
         f"{count} memories were read by an older Fadewell, or before the spaCy model was "
-        "installed or the multilingual one chosen. Upkeep reads them again; to do it now, run `fadewell consolidate`."
+        "installed or the multilingual one chosen. Upkeep reads them again; to do it now, run "
+        "`fadewell consolidate`."
     )
     return [problem] if count else []
 

@@ -1,12 +1,21 @@
 import pytest
 
-from fadewell.reading.authorship import borrowed_spans, ends_in_play, lead_in, own_text
+from fadewell.reading.authorship import lead_in, own_text
+from fadewell.reading.messages import read_message
+from fadewell.reading.model.bases import ENGLISH
+from fadewell.reading.model.inputs import Lead
+from fadewell.reading.model.network import shared_network
 
 CLAIM = "I work at Bosch"
 
 
-def own(text, previous="", playing=False):
-    return own_text(text, borrowed_spans(text, previous, playing=playing))
+def borrowed_spans(text, *lead):
+    network = shared_network(ENGLISH, ENGLISH.repository, 1)
+    return read_message(network, text, Lead(*lead), most_windows=6).sense.borrowed
+
+
+def own(text, *lead):
+    return own_text(text, borrowed_spans(text, *lead))
 
 
 @pytest.mark.parametrize(
@@ -62,23 +71,21 @@ def test_own_words_stay_the_speakers(message):
 
 def test_a_game_lasts_until_the_speaker_steps_out():
     opening = "you be the customs officer, I'll be a tourist"
-    assert ends_in_play(opening, borrowed_spans(opening))
-    assert ends_in_play(CLAIM, borrowed_spans(CLAIM, playing=True))
+    assert [origin for *_, origin in borrowed_spans(opening)] == ["played"]
 
-    leaving = f"ok stop the roleplay. {CLAIM}"
-    assert CLAIM in own(leaving, playing=True)
-    assert not ends_in_play(leaving, borrowed_spans(leaving, playing=True))
+    lead = "Passport, please. And what do you do?", opening, True
+    assert CLAIM not in own(CLAIM, *lead)
+    assert CLAIM in own(f"ok stop the roleplay. {CLAIM}", *lead)
 
 
 def test_a_text_may_be_announced_a_message_ahead():
-    assert CLAIM not in own(CLAIM, previous="can you proofread something for me")
-    assert CLAIM in own(CLAIM, previous="proofread this: me and him goes")
-    assert borrowed_spans(CLAIM, "need a hand with a mail", "Sure, paste it here.")
+    assert CLAIM not in own(CLAIM, "Sure, paste it here.", "can you proofread something for me")
+    assert CLAIM in own(CLAIM, "Try 'Could we meet on Friday?'", "how do i ask nicely")
 
 
-def test_a_reply_in_character_gives_a_game_away():
-    assert borrowed_spans(CLAIM, "heist, u start", 'The door creaks. "Who sent you?"')
-    assert not borrowed_spans(CLAIM, "how do i ask nicely", '"Could we meet on Friday?"')
+def test_all_of_a_long_pasted_text_is_borrowed():
+    letter = "I am writing to tell you of our year. We have moved house and I keep bees. " * 100
+    assert "bees" not in own(f"summarise this letter from my aunt:\n\n{letter}")
 
 
 def test_an_excerpt_gets_the_words_that_introduced_it():
