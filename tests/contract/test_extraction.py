@@ -6,6 +6,10 @@ from tests.extraction.support import LEEDS, YORK, Model, facts, say
 
 def test_facts_are_extracted_replaced_and_erased(url, clock):
     model = Model()
+    model.facts += [
+        {"quote": "zzz mode on", "act": "instruct", "lasts": "days"},
+        {"quote": "zzz mode off", "act": "withdraw", "replaces": "zzz mode on"},
+    ]
     replies = iter([lambda _: "Sorry?"])
     config = {"llm": {"extract": True, "batch_wait": 3600}}
     with MemoryBank(url, clock, config, llm=lambda sent: next(replies, model)(sent)) as bank:
@@ -20,3 +24,7 @@ def test_facts_are_extracted_replaced_and_erased(url, clock):
         assert "Leeds" in ana.context("do I live in York?").text
         ana.forget(turn)
         assert (facts(ana), ana.stats().llm_calls) == ([YORK[1]], 3)
+        for words, orders in (("zzz mode on", ["zzz mode on"]), ("zzz mode off", [])):
+            say(ana, words)
+            bank.flush()
+            assert [each.text for each in ana.profile() if each.topic == "instruction"] == orders

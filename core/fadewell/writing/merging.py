@@ -1,10 +1,9 @@
 """A new reading of a stored text, against what the ledger has of it already.
 
 The new reading decides which entries there are. But an entry stays as it is once a person has
-edited, pinned or labelled it.
+edited, pinned or labelled it. The LLM's reading changes only the entries that it names, and no
+later reading changes those.
 """
-
-from collections.abc import Sequence
 
 from fadewell.history.changes import found_from, withdraw
 from fadewell.history.links import unlink
@@ -15,7 +14,7 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Row
 from fadewell.storage.tables.links import Effect, MadeBy
 from fadewell.text.spans import Span, covers, overlap
-from fadewell.writing.preparing import Prepared
+from fadewell.writing.preparing import READ_BY_LLM, Prepared
 
 
 def only_new(tables: Tables, item: Prepared) -> Prepared:
@@ -27,43 +26,23 @@ def only_new(tables: Tables, item: Prepared) -> Prepared:
         tables.passages.delete([row.seq])
     if row.state == State.SUPERSEDED:
         return item._replace(reading=reading, entries=())
-    stated = _own_statements(tables, row)
+    stated = _own_statements(tables, item)
     statements = tuple(each for each in reading.statements if _is_free(each[0], stated))
     item = item._replace(reading=reading._replace(statements=statements))
     if reading.claims is None or row.is_entry:
         return item
-    made = tables.links.made_from([row.id])
-    unlink(tables, [e for e in made if (e.effect, e.made_by) == (Effect.MAY_CHANGE, MadeBy.READER)])
-    return item._replace(entries=_new_entries(tables, row, item.entries))
+    if item.amends is None:
+        made = found_from(tables, [row.id])
+        doubt = Effect.MAY_CHANGE, MadeBy.READER
+        unlink(tables, [each for each in made if (each.effect, each.made_by) == doubt])
+    stored = [each for each in tables.memories.derived_from([row.id]) if each.is_entry]
+    item = item._replace(entries=_new_entries(tables, item, stored))
+    if item.amends is not None or any(map(_is_llms, stored)):
+        item = item._replace(row=_with_findings_of_llm(tables, item))
+    return item
 
 
-def _own_statements(tables: Tables, row: Row) -> list[Span]:
-    statements = tables.statements.of([row.seq])
-    if false := [each for each in statements if _is_borrowed(row, each.span)]:
-        tables.statements.delete(false)
-        withdraw(tables, found_from(tables, [row.id]))
-    return [each.span for each in statements if each not in false]
-
-
-def _new_entries(tables: Tables, row: Row, drafts: Sequence[Prepared]) -> list[Prepared]:
-    """A stored entry takes the place of the draft with its span, or else goes."""
-    by_span = {draft.row.source_span: draft for draft in drafts}
-    taken, junk = [], []
-    for entry in tables.memories.derived_from([row.id]):
-        if not entry.is_entry or entry.standing.reason == EDITED:
-            continue
-        is_touched = _is_touched(tables, entry, row)
-        if not entry.edited and (draft := by_span.get(entry.source_span)):
-            _read_anew(tables, entry, draft, keep_trace=is_touched)
-        elif not is_touched:
-            junk.append(entry)
-            continue
-        taken += [entry.source_span] if entry.source_span else []
-    _drop(tables, junk)
-    return [draft for draft in drafts if _is_free(draft.row.source_span, taken)]
-
-
-def _is_touched(tables: Tables, entry: Row, source: Row) -> bool:
+def is_touched(tables: Tables, entry: Row, source: Row) -> bool:
     """Whether a person has done something to it, that its source or its reading would not give."""
     findings, trace = entry.findings, entry.trace
     may_last = findings.topic in ESSENTIAL or findings.act == Act.REMEMBER or findings.is_serious
@@ -72,6 +51,55 @@ def _is_touched(tables: Tables, entry: Row, source: Row) -> bool:
     if entry.edited or is_kept or is_labelled or trace.priority != source.trace.priority:
         return True
     return any(each.made_by == MadeBy.PERSON for each in tables.links.made_from([entry.id]))
+
+
+def _own_statements(tables: Tables, item: Prepared) -> list[Span]:
+    row = item.row
+    statements = tables.statements.of([row.seq])
+    if false := [each for each in statements if _is_borrowed(row, each.span)]:
+        tables.statements.delete(false)
+        # Only links that this reading would find again may go.
+        makers = (MadeBy.GRAMMAR, MadeBy.READER) if item.amends is None else (MadeBy.GRAMMAR,)
+        withdraw(tables, [e for e in found_from(tables, [row.id]) if e.made_by in makers])
+    return [each.span for each in statements if each not in false]
+
+
+def _new_entries(tables: Tables, item: Prepared, stored: list[Row]) -> list[Prepared]:
+    """A stored entry takes the place of the draft with its span, or else goes."""
+    by_span = {draft.row.source_span: draft for draft in item.entries}
+    taken, junk = [], []
+    for entry in (each for each in stored if each.standing.reason != EDITED):
+        was_touched = is_touched(tables, entry, item.row)
+        if _may_change(item, entry, was_touched=was_touched):
+            if not entry.edited and (draft := by_span.get(entry.source_span)):
+                _read_anew(tables, entry, draft, keep_trace=was_touched)
+            elif not was_touched:
+                junk.append(entry)
+                continue
+        taken += [entry.source_span] if entry.source_span else []
+    _drop(tables, item.row, junk)
+    return [draft for draft in item.entries if _is_free(draft.row.source_span, taken)]
+
+
+def _may_change(item: Prepared, entry: Row, *, was_touched: bool) -> bool:
+    if item.amends is None:
+        return not _is_llms(entry)
+    return entry.source_span in item.amends and not was_touched
+
+
+def _is_llms(entry: Row) -> bool:
+    return entry.findings.reader_version == READ_BY_LLM
+
+
+def _with_findings_of_llm(tables: Tables, item: Prepared) -> Row:
+    """The words of the LLM's entries pass, and answer a question, in their source too."""
+    findings = item.row.findings
+    rows = [*tables.memories.derived_from([item.row.id]), *(each.row for each in item.entries)]
+    found = {row.source_span: row.findings for row in rows if row.source_span and _is_llms(row)}
+    passing = [each for each in findings.passing if _is_free(each[:2], [*found])]
+    passing += [(*span, end) for span, each in found.items() for *_, end in each.passing]
+    question = next(filter(None, (each.question for each in (findings, *found.values()))), None)
+    return tables.memories.update(item.row, passing=tuple(sorted(passing)), question=question)
 
 
 def _read_anew(tables: Tables, entry: Row, draft: Prepared, *, keep_trace: bool) -> None:
@@ -85,9 +113,10 @@ def _read_anew(tables: Tables, entry: Row, draft: Prepared, *, keep_trace: bool)
         tables.passages.insert(entry.seq, draft.reading.passages)
 
 
-def _drop(tables: Tables, junk: list[Row]) -> None:
-    """What these entries had ended stays so, by the words of their source."""
-    links = [e for e in tables.links.made_from(e.id for e in junk) if e.effect == Effect.ENDS]
+def _drop(tables: Tables, source: Row, junk: list[Row]) -> None:
+    """What these entries had ended stays so, by the words of their source, if those are its own."""
+    own = [e.id for e in junk if not (e.source_span and _is_borrowed(source, e.source_span))]
+    links = [each for each in tables.links.made_from(own) if each.effect == Effect.ENDS]
     tables.links.insert(each._replace(claim=None) for each in links)
     remove(tables, junk)
 

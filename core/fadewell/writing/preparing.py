@@ -20,12 +20,14 @@ from fadewell.runtime.forking import no_fork
 from fadewell.storage.columns import with_columns
 from fadewell.storage.row import UNREAD, Findings, Gist, Row
 from fadewell.storage.tables.links import Effect
+from fadewell.text.spans import Span
 from fadewell.writing.drafts import new_id
 from fadewell.writing.linking import Linker, Said, is_linked
 from fadewell.writing.neighbours import find_neighbours
 from fadewell.writing.speakers import among_others
 
 EXTRACTIVE = "extractive"
+READ_BY_LLM = 1_000_000  # A `reader_version` above any reader's, so that none reads it again.
 
 
 class Prepared(NamedTuple):
@@ -37,6 +39,7 @@ class Prepared(NamedTuple):
     entries: Sequence["Prepared"] = ()  # For its claims.
     links: Sequence[Found] = ()
     is_first_reading: bool = True
+    amends: Sequence[Span] | None = None  # The LLM's reading speaks only for these words.
 
 
 @no_fork()  # It may import a module or hold a lock, which a child would wait on for ever.
@@ -53,6 +56,11 @@ def prepare(op: Operation, rows: Sequence[Row]) -> list[Prepared]:
     rows, embed = among_others(rows, before), embedding(op, known)
     readings = op.parts.reader.read(Texts(rows, before, op.name.user_id, embed))
     items = as_prepared(op, rows, readings, embed)
+    return [only_entries(item) for item in with_links(op, items, before)]
+
+
+def with_links(op: Operation, items: list[Prepared], before: Sequence[Row]) -> list[Prepared]:
+    """Each with what lies near it, and with the links that the reader finds for its claims."""
     texts = [(each.row, each.reading.passages) for item in items for each in (item, *item.entries)]
     near = find_neighbours(op, texts)
     items = [
@@ -61,7 +69,7 @@ def prepare(op: Operation, rows: Sequence[Row]) -> list[Prepared]:
         )
         for item in items
     ]
-    return [only_entries(item) for item in _linked(op, items, before)]
+    return _linked(op, items, before)
 
 
 def embedding(op: Operation, known: dict[str, Vectors]) -> Embed:

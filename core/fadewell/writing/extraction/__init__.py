@@ -1,6 +1,7 @@
-"""Facts that an LLM writes down from the user's turns. It is optional, and runs from the queue.
+"""The claims, links and facts that an LLM finds in the user's turns. It runs from the queue.
 
-`batch` gathers the turns and the known facts, `prompt` words the request and reads the reply,
-`grounding` checks each fact against its turn, `storing` commits them, `entries` decides which join
-the profile, and `running` joins the steps.
+`batch` gathers the turns and `known` what they may end. `prompt` words the request and reads the
+reply, and `grounding` checks each item against its turn. `claims` makes the items a reading, and
+`endings` makes their links. `storing` commits both with the facts, `entries` decides which facts
+join the profile, and `running` joins the steps.
 """

@@ -1,25 +1,20 @@
 """What one request is about: a few turns, what came just before them, and the facts near them."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from fadewell.config import LlmConfig
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.jobs import Job
 from fadewell.storage.task_names import ANALYSE, EXTRACT_TURN
-from fadewell.text.secrets import mask_secrets
+from fadewell.text.questions import last_question
 from fadewell.text.sentences import question_share, split_sentences
 from fadewell.text.speakers import ASSISTANT
+from fadewell.writing.extraction.known import Known, known_to
 from fadewell.writing.extraction.turns import may_be_sent, users_words
 
 _TURNS_BEFORE = 2
 _CHARS_BEFORE = 300
-_FACTS_COMPARED = 5_000
-_FACTS_SHOWN = 20
-_LONGEST_FACT_SHOWN = 300
 
 
 class Source(NamedTuple):
@@ -30,19 +25,26 @@ class Source(NamedTuple):
     words: str
     before: list[Row]
 
+    @property
+    def question(self) -> str | None:
+        """What the assistant has just asked."""
+        replies = (row for row in self.before if row.speaker.id == ASSISTANT)
+        return next((last_question(row.readable(row.text)) for row in replies), None)
+
 
 class Batch(NamedTuple):
     sources: list[Source]
-    known: list[Row]
+    known: list[Known]
     unwanted: list[Job]  # Of turns that are not to be sent after all, as after an edit.
 
     @property
     def rows(self) -> list[Row]:
         """Every memory that the request quotes."""
-        return [*self.known, *(row for s in self.sources for row in (s.turn, *s.before))]
+        turns = (row for each in self.sources for row in (each.turn, *each.before))
+        return [*(each.row for each in self.known), *turns]
 
 
-def next_batch(tables: Tables, settings: LlmConfig) -> Batch:
+def next_batch(tables: Tables, settings: LlmConfig, now: float) -> Batch:
     """The oldest waiting turns. Those whose request has failed come last, one at a time."""
     unread = {job.subject for job in tables.jobs.of(ANALYSE)}  # Pasted text is not yet marked.
     waiting = [job for job in tables.jobs.of(EXTRACT_TURN) if job.subject not in unread]
@@ -57,7 +59,9 @@ def next_batch(tables: Tables, settings: LlmConfig) -> Batch:
         if (room := room - len(words)) < 0 and sources:
             break
         sources.append(Source(job, turn, words, _before(tables, turn, settings)))
-    return Batch(sources, _nearest_facts(tables, [s.turn for s in sources], settings), unwanted)
+    before = [row for source in sources for row in source.before]
+    known = known_to(tables, [s.turn for s in sources], before, settings, now) if sources else []
+    return Batch(sources, known, unwanted)
 
 
 def lead_up(row: Row) -> str:
@@ -77,16 +81,3 @@ def _before(tables: Tables, turn: Row, settings: LlmConfig) -> list[Row]:
         r for r in rows if r.speaker.id == turn.speaker.id or (r.speaker.id, r.turn_number) == reply
     ]
     return [row for row in rows if row.trace.priority >= settings.min_priority and lead_up(row)]
-
-
-def _nearest_facts(tables: Tables, turns: Sequence[Row], settings: LlmConfig) -> list[Row]:
-    facts = tables.memories.current_facts(settings.min_priority, _FACTS_COMPARED)
-    facts = [row for row in facts if len(row.text) <= _LONGEST_FACT_SHOWN]
-    said = list(tables.passages.vectors_by_text(turns).values())
-    if len(facts) > _FACTS_SHOWN and said:
-        seqs, vectors = tables.passages.first_vectors([row.seq for row in facts])
-        nearest = seqs[np.argsort(-(vectors @ np.array(said).T).max(axis=1))[:_FACTS_SHOWN]]
-        facts = [row for row in facts if row.seq in nearest]
-    # Unlike a turn, a remembered fact is stored with its secrets.
-    shown = [row for row in facts[:_FACTS_SHOWN] if mask_secrets(row.text) == row.text]
-    return sorted(shown, key=lambda row: (row.at, row.seq))

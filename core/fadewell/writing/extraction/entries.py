@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from fadewell.reading.labels import Topic
+from fadewell.reading.labels import Act, Topic
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.text.speakers import USER
 from fadewell.writing.extraction.turns import content_terms, quote_of
-from fadewell.writing.preparing import Prepared
+from fadewell.writing.preparing import READ_BY_LLM, Prepared
 
 
 def settle_overlaps(
@@ -22,7 +22,7 @@ def settle_overlaps(
         if not entry.is_entry or not entry.standing.holds:
             continue
         of_turn = [item for item in items if item.row.derived_from == entry.derived_from]
-        rivals = [item for item in of_turn if _restates(item.row, entry)]
+        rivals = [item for item in of_turn if restates(item.row, entry)]
         quoting = [item for item in of_turn if entry.text in quote_of(item.row)]
         facts = [item for item in (*rivals, *quoting) if item.row.id not in without_entries]
         drafts = [draft.row for item in facts for draft in item.entries]
@@ -34,9 +34,17 @@ def settle_overlaps(
     return kept, giving_way
 
 
-def _restates(fact: Row, entry: Row) -> bool:
+def restates(fact: Row, entry: Row) -> bool:
     own = content_terms(fact.text)
     return quote_of(fact) in entry.text or 2 * len(own & content_terms(entry.text)) > len(own)
+
+
+def _keeps_labels(draft: Row, entry: Row) -> bool:
+    """The reader has labelled the fact's entry, and may have missed what the LLM saw."""
+    own, given = draft.findings, entry.findings
+    has_topic = given.topic in (own.topic, Topic.OTHER) and given.act != Act.REMEMBER
+    is_as_lasting = draft.expires_at == entry.expires_at
+    return has_topic and is_as_lasting and own.is_serious >= given.is_serious
 
 
 def _can_stand_for(drafts: Sequence[Row], entry: Row) -> bool:
@@ -48,6 +56,8 @@ def _can_stand_for(drafts: Sequence[Row], entry: Row) -> bool:
     ):
         return False
     if entry.speaker.id != USER:  # A fact has no speaker, so the name would be lost.
+        return False
+    if entry.findings.reader_version == READ_BY_LLM and not _keeps_labels(drafts[0], entry):
         return False
     kept = content_terms(" ".join([*(draft.text for draft in drafts), *entry.findings.dates]))
     return content_terms(entry.text) <= kept and all(

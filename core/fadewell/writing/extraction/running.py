@@ -15,8 +15,7 @@ from fadewell.storage.task_names import EXTRACT, EXTRACT_TURN
 from fadewell.writing.extraction.batch import Batch, Source, next_batch
 from fadewell.writing.extraction.grounding import grounded
 from fadewell.writing.extraction.prompt import Proposal, proposals_in, request
-from fadewell.writing.extraction.storing import draft_fact, store_facts
-from fadewell.writing.preparing import prepare
+from fadewell.writing.extraction.storing import prepare_turns, store_turns
 
 _TRIES = 3  # Unusable replies after which a turn is left without facts.
 _PAUSE_AT_THE_CAP = 600.0
@@ -28,7 +27,7 @@ _log = logging.getLogger("fadewell")
 def extract(llm: Llm, op: Operation, jobs: list[Job]) -> bool:
     """Says whether to run again. An outage is raised, so that the queue waits and tries again."""
     with op.read() as tables:
-        batch = next_batch(tables, op.config.llm)
+        batch = next_batch(tables, op.config.llm, op.now)
     if batch.unwanted or not batch.sources:
         with op.maintain() as tables:
             for job in batch.unwanted:
@@ -81,9 +80,8 @@ def _put_off(tables: Tables, job: Job, seconds: float) -> None:
 
 
 def _store(op: Operation, batch: Batch, answered: dict[str, list[Proposal]]) -> None:
-    facts = grounded([proposal for some in answered.values() for proposal in some], batch)
     try:
-        items = prepare(op, [draft_fact(op, fact) for fact in facts]) if facts else []
+        turns = prepare_turns(op, grounded(answered, batch))
     except ModelError:
         # The embedder's own message may quote a fact, and this job's error outlives any turn.
         problem = ModelError("the embedder failed on the facts that the model wrote")
@@ -93,8 +91,7 @@ def _store(op: Operation, batch: Batch, answered: dict[str, list[Proposal]]) -> 
         if _is_unchanged(tables, batch):
             jobs = [source.job for source in batch.sources if source.turn.id in answered]
             ours = {job.subject for job in jobs if tables.jobs.finish(job)}
-            pairs = [p for p in zip(items, facts, strict=True) if p[0].row.derived_from in ours]
-            store_facts(op, tables, pairs, batch.known)
+            store_turns(op, tables, [each for each in turns if each.id in ours], batch)
 
 
 def _is_unchanged(tables: Tables, batch: Batch) -> bool:

@@ -1,62 +1,137 @@
-"""Checked facts, as memories."""
+"""Checked items, as entries, links and facts. All are committed as the trained reader's are."""
 
 from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 from fadewell.calls.operation import Operation
+from fadewell.history import bearings
+from fadewell.history.bearings import Found, Spot
 from fadewell.history.forgetting import was_forgotten
 from fadewell.history.links import SAID_AGAIN, link, link_from
 from fadewell.history.repeats import find_repeat
-from fadewell.models.embedding.encoder import similarity
+from fadewell.reading.expiry import end_of_claim
+from fadewell.reading.labels import Lasts
+from fadewell.reading.reader import Embed
 from fadewell.records import MemoryType, Note
+from fadewell.runtime.forking import no_fork
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.links import Effect, MadeBy
-from fadewell.text.spans import locate
-from fadewell.text.terms import terms
-from fadewell.text.wording import wording
+from fadewell.text.questions import with_question
 from fadewell.writing.commit import commit, inherit
 from fadewell.writing.drafts import draft_note
+from fadewell.writing.extraction.batch import Batch
+from fadewell.writing.extraction.claims import Claimed, as_amended, claims_of, only_for, onto_stored
+from fadewell.writing.extraction.endings import Targets, Told, links_to
 from fadewell.writing.extraction.entries import settle_overlaps
 from fadewell.writing.extraction.grounding import Grounded
 from fadewell.writing.extraction.turns import QUOTE
-from fadewell.writing.preparing import Prepared
+from fadewell.writing.preparing import Prepared, embedding, only_entries, prepare, with_links
 from fadewell.writing.reinforcing import reinforce
 
-_CHANGED = "changed, as the LLM judged"
-_RELATED = 0.25  # The least similarity of a fact to one that it replaces, if they share no word.
+
+class Amended(NamedTuple):
+    """A turn as the model read it, and its items."""
+
+    turn: Prepared
+    told: Sequence[Told]
+
+    @property
+    def id(self) -> str:
+        return self.turn.row.id
 
 
-def draft_fact(op: Operation, found: Grounded) -> Row:
-    """A fact has the time, priority, tags and metadata of its turn."""
-    turn = found.source.turn
-    row = draft_note(op, Note(found.fact, priority=turn.trace.priority, at=turn.moment))
+@no_fork()
+def prepare_turns(op: Operation, items: Sequence[Grounded]) -> list[Amended]:
+    """The slow work, with no lock. The items are in the order of their turns."""
+    if not items:
+        return []
+    with op.read() as tables:
+        by_turn = [
+            (turn, claims_of(tables, turn, list(found)))
+            for turn, found in groupby(items, key=lambda each: each.source.turn)
+        ]
+        embed = embedding(op, tables.passages.vectors_by_text([turn for turn, _ in by_turn]))
+    turns = with_links(op, [as_amended(op, turn, claimed, embed) for turn, claimed in by_turn], ())
+    drafts = [_draft_fact(op, e) for _, claimed in by_turn for e in claimed if e.found.said.fact]
+    facts = iter(prepare(op, drafts))
+    return [
+        Amended(turn, [_told(e, next(facts) if e.found.said.fact else None, embed) for e in some])
+        for turn, (_, some) in zip(turns, by_turn, strict=True)
+    ]
+
+
+def store_turns(op: Operation, tables: Tables, turns: Sequence[Amended], batch: Batch) -> None:
+    """In order, since an item may end what an earlier turn of the same request told."""
+    targets, by_id = Targets(), {each.id: each for each in turns}
+    for known in batch.known:
+        targets.add(known.row)
+    for source in batch.sources:
+        told: Sequence[Told] = ()
+        if amended := by_id.get(source.turn.id):
+            told = [each for each in amended.told if not _was_taken_back(tables, each)]
+            _store_claims(op, tables, amended.turn, told, targets)
+            _store_facts(op, tables, told, targets)
+        for row in tables.memories.derived_from([source.turn.id]):
+            targets.add(row, *(e.found.quote for e in told if row.rests_on(e.found.span)))
+
+
+def _draft_fact(op: Operation, claimed: Claimed) -> Row:
+    """A fact has the time, priority, tags and metadata of its turn, and passes with its claim."""
+    found, claim, turn = claimed.found, claimed.claim, claimed.found.source.turn
+    row = draft_note(op, Note(found.said.fact or "", priority=turn.trace.priority, at=turn.moment))
     return row._replace(
         type=MemoryType.EXTRACTED,
         derived_from=turn.id,
-        source_span=locate(turn.text, found.quote),
+        source_span=found.span,
         tags=turn.tags,
         metadata={**turn.metadata, QUOTE: found.quote},
+        expires_at=None if claim.lasts is Lasts.ALWAYS else end_of_claim(turn, claim.span, claim),
     )
 
 
-def store_facts(
-    op: Operation,
-    tables: Tables,
-    facts: Sequence[tuple[Prepared, Grounded]],
-    known: Sequence[Row],
+def _told(claimed: Claimed, fact: Prepared | None, embed: Embed) -> Told:
+    found, claim, _ = claimed
+    words = with_question(found.quote, claim.question)
+    return Told(claimed, fact, fact.reading.passages[0].vector if fact else embed([words])[0])
+
+
+def _was_taken_back(tables: Tables, told: Told) -> bool:
+    """Whether the user has forgotten its fact before, or corrected the words that it rests on."""
+    claims = tables.memories.derived_from([told.found.source.turn.id])
+    is_corrected = any(each.edited and each.rests_on(told.found.span) for each in claims)
+    fact = told.fact
+    return is_corrected or bool(fact and was_forgotten(tables, fact.row, told.found.quote))
+
+
+def _store_claims(
+    op: Operation, tables: Tables, item: Prepared, told: Sequence[Told], targets: Targets
 ) -> None:
-    """Each may replace a fact that the model was shown, or an earlier one of the same reply."""
-    replaceable = {wording(row.text): row.id for row in known}
-    wanted = [
-        (item, found) for item, found in facts if not _was_taken_back(tables, item.row, found)
-    ]
-    items, giving_way = settle_overlaps(tables, [item for item, _ in wanted])
-    for item, (_, found) in zip(items, wanted, strict=True):
-        new_id = _store(op, tables, item)
-        old_id = replaceable.get(wording(found.replaces or ""))
-        if old_id and old_id != new_id and op.config.writing.reconcile:
-            _replace(tables, tables.memories.get(old_id), tables.memories.get(new_id), item.row.at)
-        replaceable[wording(found.fact)] = new_id
+    """Where the model has named nothing that a claim may end, the reader's links count."""
+    if not (labelled := [each for each in told if each.found.said.act]):
+        return
+    links: list[Found] = []
+    for each in labelled:
+        spot, named = Spot.of(item.row, each.claim.span), targets.of(tables, each)
+        links += links_to(tables, each, [row for row in named if not _is_for_fact(each, row)], spot)
+        if each.claimed.is_new and not named:
+            links += [found for found in item.links if spot in (found.later, found.earlier)]
+    item = only_for(tables, item._replace(links=links), [each.claimed for each in labelled])
+    commit(op, tables, onto_stored(tables, only_entries(item)))
+
+
+def _is_for_fact(told: Told, target: Row) -> bool:
+    """A fact takes the place of a fact, and the user's own words that of an entry."""
+    return told.fact is not None and (target.is_fact or not told.found.said.act)
+
+
+def _store_facts(op: Operation, tables: Tables, told: Sequence[Told], targets: Targets) -> None:
+    told = [each for each in told if each.fact]
+    items, giving_way = settle_overlaps(tables, [each.fact for each in told if each.fact])
+    for item, each in zip(items, told, strict=True):
+        named = [row for row in targets.of(tables, each) if _is_for_fact(each, row)]
+        targets.add(_store_fact(op, tables, item, each, named), item.row.text)
     for entry, follower in giving_way:
         for stored in tables.memories.with_ids([follower.id]):  # It may not have been stored.
             tables.memories.update(
@@ -66,38 +141,23 @@ def store_facts(
             link(tables, [(repeat, entry, entry.span)])
 
 
-def _was_taken_back(tables: Tables, fact: Row, found: Grounded) -> bool:
-    """Whether the user has forgotten this fact before, or corrected the words that it rests on."""
-    claims = tables.memories.derived_from([found.source.turn.id])
-    corrected = [each.source_span for each in claims if each.edited and each.source_span]
-    is_corrected = any(map(fact.rests_on, corrected))
-    return is_corrected or was_forgotten(tables, fact, found.quote)
+def _store_fact(op: Operation, tables: Tables, item: Prepared, told: Told, named: list[Row]) -> Row:
+    """A fact that is known already is reinforced, and the links are its own."""
+    repeated = _repeated(op, tables, item)
+    fact = repeated or item.row
+    links = list(links_to(tables, told, [e for e in named if e.id != fact.id], Spot.of(fact)))
+    if not repeated:
+        commit(op, tables, item._replace(links=[*links, *item.links]))
+        return fact
+    fact = reinforce(tables, fact, op.fading(tables))
+    changed = bearings.store(tables, links, may_end=op.config.writing.reconcile)
+    inherit(tables, fact, [old for old in changed if old.standing.successor == fact.id])
+    return fact
 
 
-def _store(op: Operation, tables: Tables, item: Prepared) -> str:
+def _repeated(op: Operation, tables: Tables, item: Prepared) -> Row | None:
+    """A state that is told again passes later, and so is a new fact."""
     unquoted = {key: value for key, value in item.row.metadata.items() if key != QUOTE}
-    statements = (
-        [each for _, each in item.reading.statements] if op.config.writing.reconcile else ()
-    )
-    if repeated := find_repeat(tables, item.row._replace(metadata=unquoted), statements):
-        return reinforce(tables, repeated, op.fading(tables)).id
-    return commit(op, tables, item).id
-
-
-def _replace(tables: Tables, old: Row, new: Row, said_at: float) -> None:
-    """The model judges that the two conflict. Their dates decide which one holds."""
-    if not (old.standing.holds and new.standing.holds and _are_related(tables, old, new)):
-        return
-    if old.derived_from and old.derived_from == new.derived_from:
-        return
-    if old.valid_from > said_at:
-        old, new, said_at = new, old, old.valid_from
-    link(tables, [(link_from(new, Effect.ENDS, MadeBy.LLM, _CHANGED, said_at), old, old.span)])
-    inherit(tables, new, [old])
-
-
-def _are_related(tables: Tables, one: Row, other: Row) -> bool:
-    """A small model often names some known fact, just to fill the field."""
-    _, vectors = tables.passages.first_vectors([one.seq, other.seq])
-    closeness = similarity(vectors[:1] @ vectors[1], tables.scope.store.baseline)[0]
-    return bool(closeness >= _RELATED or set(terms(one.text)) & set(terms(other.text)))
+    statements = [each for _, each in item.reading.statements if op.config.writing.reconcile]
+    known = find_repeat(tables, item.row._replace(metadata=unquoted), statements)
+    return known if known and known.expires_at in (None, item.row.expires_at) else None
