@@ -7,7 +7,7 @@ from fadewell.reading.labels import Act, Bearing, Flag, Intent, Lasts, Topic
 from fadewell.reading.model.bases import Base
 from fadewell.reading.model.network import Network, any_of, one_of
 from fadewell.reading.tagging import Tag, tags_in
-from fadewell.text.spans import Span
+from fadewell.text.spans import are_much_the_same
 from training import variants
 from training.examples import Example, Mark
 
@@ -30,7 +30,8 @@ def _of_message(network: Network, example: Example) -> Iterator[Outcome]:
     if not example.marks:
         yield "messages with no span left alone", not tags
     for mark in example.marks:
-        tag = next((each for each in tags if _are_alike(each.span, (mark.start, mark.stop))), None)
+        span = mark.start, mark.stop
+        tag = next((each for each in tags if are_much_the_same(each.span, span)), None)
         yield "spans found", tag is not None
         yield f"spans found with their act: {mark.act}", tag is not None and tag.act == mark.act
         if tag and mark.act in (Act.TELL, Act.ANSWER):
@@ -58,9 +59,3 @@ def _of_pairs(network: Network, held: Sequence[Example]) -> Iterator[Outcome]:
             yield f"claims labelled `{bearing}` surely ended", chance > 0.9
         if any(bearing == Bearing.ENDS for bearing, _ in case.earlier):
             yield "targets ranked first", case.earlier[ends.index(max(ends))][0] == Bearing.ENDS
-
-
-def _are_alike(one: Span, other: Span) -> bool:
-    """Whether they share most of what either covers."""
-    shared = min(one[1], other[1]) - max(one[0], other[0])
-    return 2 * shared > max(one[1], other[1]) - min(one[0], other[0])

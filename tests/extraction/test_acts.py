@@ -313,7 +313,6 @@ def test_the_models_entries_survive_an_export(bank, ana, hear, reader, clock, tm
         assert profile(copy.user("ana")) == ["keep it short"]
 
 
-@pytest.mark.xfail(strict=True, reason="`history.changes.found_from` leaves out the LLM's links")
 @pytest.mark.parametrize("way", ["edit", "abandon"])
 def test_what_a_turn_ended_holds_again_once_its_words_are_gone(bank, ana, hear, way):
     hear(RHYME)

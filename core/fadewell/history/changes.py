@@ -69,7 +69,7 @@ def withdraw(tables: Tables, links: list[LinkRow]) -> None:
 
 def found_from(tables: Tables, ids: Iterable[str]) -> list[LinkRow]:
     """The links that reading these memories has found."""
-    return [e for e in tables.links.made_from(ids) if e.made_by in (MadeBy.READER, MadeBy.GRAMMAR)]
+    return [e for e in tables.links.made_from(ids) if e.made_by != MadeBy.PERSON]
 
 
 def grammar_relates(tables: Tables, older: Row, old: Span, newer: Row, new: Span) -> bool:

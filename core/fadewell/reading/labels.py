@@ -93,6 +93,10 @@ class Bearing(StrEnum):
 
 
 BORROWED = frozenset({Act.PASTED, Act.PLAYED, Act.SUPPOSED})
+ORDERING = frozenset({Act.INSTRUCT, Act.STOP, Act.WITHDRAW})
+TOPIC_OF_ACT = dict.fromkeys(ORDERING, Topic.INSTRUCTION) | dict.fromkeys(
+    (Act.OPEN, Act.CLOSE), Topic.TODO
+)
 SAFETY = (Topic.HEALTH, Topic.DIET)
 # A lasting claim on one of these never fades.
 ESSENTIAL = frozenset(

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fadewell.reading.authorship import Borrowed, fenced_code, merged
-from fadewell.reading.labels import BORROWED, Act, Flag, Intent, Topic
+from fadewell.reading.labels import BORROWED, ORDERING, Act, Intent, Topic
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.model.network import Network, Scores, any_of, one_of
-from fadewell.reading.reader import Claim, Sense
+from fadewell.reading.reader import LEAST_TELLING_ANSWER, Claim, Sense
 from fadewell.reading.tagging import Tag, tag_of, tags_in
 from fadewell.text.sentences import sentence_spans
 from fadewell.text.spans import Span, blank, overlap
@@ -20,10 +20,8 @@ _WINDOW_CHARS = 600
 _OPENING_CHARS = 120  # A later window is read behind this much, which says what the text is.
 _MOST_CLAIMS = 12
 _LONGEST_CLAIM = 300
-_LEAST_TELLING_ANSWER = 3  # Words, for one whose question is not at hand.
 # How sure the model must be that words do something. A false order would be obeyed.
 _SURE_OF_CLAIM, _SURE_OF_ORDER, _SURE_OF_BORROWED = 0.55, 0.6, 0.6
-_ORDERS = (Act.INSTRUCT, Act.STOP, Act.WITHDRAW)
 _CLOSING = re.compile(r"[^\w\s]*")
 
 
@@ -106,24 +104,12 @@ def _is_claim(tag: Tag, text: str, lead: Lead) -> bool:
     words = text[slice(*tag.span)]
     if tag.act in BORROWED or len(words) > _LONGEST_CLAIM:
         return False
-    if tag.act is Act.ANSWER and not lead.reply and len(words.split()) < _LEAST_TELLING_ANSWER:
+    if tag.act is Act.ANSWER and not lead.reply and len(words.split()) < LEAST_TELLING_ANSWER:
         return False
-    if tag.act in _ORDERS:
-        return tag.chance_of(*_ORDERS) >= _SURE_OF_ORDER
+    if tag.act in ORDERING:
+        return tag.chance_of(*ORDERING) >= _SURE_OF_ORDER
     return tag.chance_of(*set(Act) - BORROWED) >= _SURE_OF_CLAIM
 
 
 def _claim(tag: Tag, lead: Lead) -> Claim:
-    """Only an order or the answer to a question is on the topic of instructions."""
-    act = Act.TELL if tag.act is Act.ANSWER and not lead.reply else tag.act
-    topic = tag.topic
-    if act in _ORDERS:
-        topic = Topic.INSTRUCTION
-    elif act in (Act.OPEN, Act.CLOSE):
-        topic = Topic.TODO
-    elif topic is Topic.TODO or (topic is Topic.INSTRUCTION and act is not Act.ANSWER):
-        topic = Topic.OTHER
-    flags = tag.flags - {Flag.SERIOUS} if topic in (Topic.INSTRUCTION, Topic.TODO) else tag.flags
-    return Claim(
-        tag.span, act, topic, tag.lasts, flags, lead.question if act is Act.ANSWER else None
-    )
+    return Claim(tag.span, tag.act, tag.topic, tag.lasts, tag.flags, lead.question).settled()

@@ -7,13 +7,23 @@ from typing import NamedTuple, Protocol
 from fadewell.models.embedding.base import Vectors
 from fadewell.reading.authorship import Borrowed
 from fadewell.reading.grammar import Statement
-from fadewell.reading.labels import ESSENTIAL, Act, Bearing, Flag, Intent, Lasts, Topic
+from fadewell.reading.labels import (
+    ESSENTIAL,
+    TOPIC_OF_ACT,
+    Act,
+    Bearing,
+    Flag,
+    Intent,
+    Lasts,
+    Topic,
+)
 from fadewell.reading.model.inputs import Lead
 from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import Passage
 from fadewell.text.spans import Span
 
 LOOK_BACK = 4  # So many earlier turns come with a text.
+LEAST_TELLING_ANSWER = 3  # Words, for one that follows no question.
 
 Embed = Callable[[list[str]], Vectors]  # It embeds no text twice, so asking again is free.
 
@@ -29,6 +39,15 @@ class Claim(NamedTuple):
     lasts: Lasts = Lasts.ALWAYS
     flags: frozenset[Flag] = frozenset()
     question: str | None = None  # What an answer answers.
+
+    def settled(self) -> "Claim":
+        """With labels that agree. Only an order or an answer is on the topic of instructions."""
+        act = Act.TELL if self.act is Act.ANSWER and not self.question else self.act
+        question = self.question if act is Act.ANSWER else None
+        barred = (Topic.TODO,) if question else (Topic.TODO, Topic.INSTRUCTION)
+        topic = TOPIC_OF_ACT.get(act) or (Topic.OTHER if self.topic in barred else self.topic)
+        flags = self.flags - {Flag.SERIOUS} if act in TOPIC_OF_ACT else self.flags
+        return self._replace(act=act, topic=topic, flags=flags, question=question)
 
     @property
     def makes_entry(self) -> bool:

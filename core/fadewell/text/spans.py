@@ -16,6 +16,12 @@ def covers(outer: Span, inner: Span) -> bool:
     return outer[0] <= inner[0] and inner[1] <= outer[1]
 
 
+def are_much_the_same(one: Span, other: Span) -> bool:
+    """Whether they share most of the longer one."""
+    shared = min(one[1], other[1]) - max(one[0], other[0])
+    return 2 * shared > max(one[1] - one[0], other[1] - other[0])
+
+
 def blank(text: str, spans: Iterable[Span], filler: str = " ") -> str:
     """The text at its full length, so that other spans keep their places."""
     pieces, done = [], 0

@@ -7,19 +7,16 @@ from fadewell.calls.operation import Operation
 from fadewell.history.forgetting import was_forgotten
 from fadewell.reading.authorship import merged
 from fadewell.reading.expiry import end_of_claim, told_end
-from fadewell.reading.labels import BORROWED, Act, Flag, Lasts, Topic
+from fadewell.reading.labels import BORROWED, TOPIC_OF_ACT, Act, Flag, Lasts, Topic
 from fadewell.reading.passages import read_passages
 from fadewell.reading.reader import Claim, Embed
 from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
-from fadewell.text.spans import Span, overlap
+from fadewell.text.spans import Span, are_much_the_same, overlap
 from fadewell.writing.extraction.grounding import Grounded
 from fadewell.writing.merging import is_touched
 from fadewell.writing.preparing import READ_BY_LLM, Prepared, as_prepared
-
-_TOPIC_OF_ACT = dict.fromkeys((Act.INSTRUCT, Act.STOP, Act.WITHDRAW), Topic.INSTRUCTION)
-_TOPIC_OF_ACT |= dict.fromkeys((Act.OPEN, Act.CLOSE), Topic.TODO)
 
 
 class Claimed(NamedTuple):
@@ -106,21 +103,16 @@ def _claimed(found: Grounded, entries: Sequence[Row]) -> Claimed:
     if claim.act in BORROWED:
         return Claimed(found, claim, [entry for entry in entries if entry.rests_on(claim.span)])
     for entry in entries:
-        if entry.source_span and _are_much_the_same(entry.source_span, claim.span):
+        if entry.source_span and are_much_the_same(entry.source_span, claim.span):
             return Claimed(found, _relabelled(found, entry, entry.source_span), [entry])
     return Claimed(found, claim, ())
 
 
 def _claim(found: Grounded) -> Claim:
     said, act = found.said, found.said.act or Act.TELL
-    question = found.source.question if act is Act.ANSWER else None
-    act = Act.TELL if act is Act.ANSWER and not question else act
-    barred = (Topic.TODO,) if question else (Topic.TODO, Topic.INSTRUCTION)
-    topic = _TOPIC_OF_ACT.get(act) or (Topic.OTHER if said.topic in barred else said.topic)
-    flags = said.flags - {Flag.SERIOUS} if act in _TOPIC_OF_ACT else said.flags
-    if said.replaces and act not in _TOPIC_OF_ACT:
-        flags |= {Flag.NEWS}
-    return Claim(found.span, act, topic or Topic.OTHER, said.lasts or Lasts.ALWAYS, flags, question)
+    flags = said.flags | {Flag.NEWS} if said.replaces and act not in TOPIC_OF_ACT else said.flags
+    topic, lasts = said.topic or Topic.OTHER, said.lasts or Lasts.ALWAYS
+    return Claim(found.span, act, topic, lasts, flags, found.source.question).settled()
 
 
 def _relabelled(found: Grounded, entry: Row, span: Span) -> Claim:
@@ -137,12 +129,6 @@ def _relabelled(found: Grounded, entry: Row, span: Span) -> Claim:
     options = (claim._replace(lasts=lasts) for lasts in Lasts)
     turn, end = found.source.turn, had.passing[0][2]
     return next((each for each in options if end_of_claim(turn, span, each) == end), claim)
-
-
-def _are_much_the_same(one: Span, other: Span) -> bool:
-    """A model seldom cuts its quote where the reader did."""
-    shared = min(one[1], other[1]) - max(one[0], other[0])
-    return 2 * shared > max(one[1] - one[0], other[1] - other[0])
 
 
 def _apart(claimed: Sequence[Claimed]) -> list[Claimed]:

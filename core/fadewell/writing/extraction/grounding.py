@@ -10,6 +10,7 @@ from fadewell.fading.condense.faithfulness import find_addition
 from fadewell.fading.condense.negation import negates
 from fadewell.reading.authorship import own_text
 from fadewell.reading.labels import BORROWED, Act
+from fadewell.reading.reader import LEAST_TELLING_ANSWER
 from fadewell.text.dates import Period, find_periods
 from fadewell.text.envelope import strip_blocks
 from fadewell.text.sentences import question_share, speaks_of_self
@@ -20,7 +21,6 @@ from fadewell.writing.extraction.prompt import Proposal
 
 _LONGEST = 300  # Of a fact, and of a claim in the user's own words.
 _MOST_ITEMS = 12  # Of one turn.
-_LEAST_TELLING_ANSWER = 3  # Words, for one that follows no question.
 # A fact for any other act would outlive an order or an open item, or tell what is not to be kept.
 _TELLING = (None, Act.TELL, Act.ANSWER, Act.REMEMBER, Act.CORRECT, Act.DECIDE)
 _NEAR = timedelta(days=31)
@@ -94,7 +94,7 @@ def _fault_of_claim(act: Act, found: Grounded) -> str | None:
         return "is too long"
     if act is Act.TELL and question_share(quote) == 1:
         return "only asks"
-    if act is Act.ANSWER and not source.question and len(quote.split()) < _LEAST_TELLING_ANSWER:
+    if act is Act.ANSWER and not source.question and len(quote.split()) < LEAST_TELLING_ANSWER:
         return "answers no question"
     if _flips_negation(quote, source.words, ends_a_fact=False):
         return "loses a negation"
