@@ -10,7 +10,7 @@ from training import examples
 from training.figures import print_figures
 from training.fitting import fit
 
-_EPOCHS = {ENGLISH: 5, MULTILINGUAL: 2}
+_EPOCHS = {ENGLISH: 5, MULTILINGUAL: 3}
 _ONE_IN = 20  # So many examples have one that is held back.
 
 

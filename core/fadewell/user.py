@@ -229,7 +229,9 @@ class UserMemory:
         op = self._for_reading()
         with op.read() as tables:
             rows = tables.entries.of_speaker(speaker) if speaker else tables.entries.own().rows
-            holding = (row for row in reversed(rows) if not row.has_expired(op.now))
+            holding = (
+                row for row in reversed(rows) if row.trace.pinned or not row.has_expired(op.now)
+            )
             return MemoryList(to_memories(holding, op.fading(tables)))
 
     def update(

@@ -16,6 +16,7 @@ from fadewell.history.links import (
     entry_on,
     link,
     link_from,
+    was_restored,
 )
 from fadewell.reading.labels import Act, Bearing, Flag, Lasts, Topic
 from fadewell.reading.reader import Claim
@@ -33,7 +34,7 @@ _REPEATS, _REPEATS_ALL_WORDS = 0.95, 0.5
 
 ENDING_ACTS = frozenset({Act.STOP, Act.WITHDRAW, Act.CLOSE, Act.RETRACT})
 
-_CHANGED, _IN_DOUBT = "it has changed", "it may have changed"
+_CHANGED = "it has changed"
 
 Chances = Mapping[Bearing, float]
 
@@ -60,6 +61,9 @@ class Verdict(NamedTuple):
     weight: float = CONFLICT
 
 
+IN_DOUBT = Verdict(Effect.MAY_CHANGE, "it may have changed")
+
+
 class Found(NamedTuple):
     """A link that is yet to be stored."""
 
@@ -75,7 +79,8 @@ def judge(claim: Claim, words: str, rivals: Sequence[tuple[Row, Chances]]) -> li
     if rivals and claim.act in ENDING_ACTS:
         best = max(range(len(rivals)), key=lambda n: rivals[n][1][Bearing.ENDS])
         row, chances = rivals[best]
-        if chances[Bearing.ENDS] >= _ENDS_WHAT_IT_MEANS and _is_its_sort(claim, row):
+        least = _ENDS if row.findings.is_serious else _ENDS_WHAT_IT_MEANS
+        if chances[Bearing.ENDS] >= least and _is_its_sort(claim, row):
             verdicts[best] = ending(claim, row)
         elif claim.act is Act.WITHDRAW and not any(verdicts):  # It must mean one of them.
             verdicts[best] = _doubt(chances)
@@ -83,9 +88,12 @@ def judge(claim: Claim, words: str, rivals: Sequence[tuple[Row, Chances]]) -> li
 
 
 def ending(claim: Claim, row: Row) -> Verdict:
-    """A correction leaves the rest of its target true, and so stands beside it."""
-    if claim.act is Act.CORRECT and not claim.makes_entry:
-        return Verdict(Effect.MAY_CHANGE, _IN_DOUBT)
+    """A correction leaves the rest of its target true, and so stands beside it.
+
+    So does what passes: a week in Porto is no move, and "no jokes today" lifts no order for good.
+    """
+    if (claim.act is Act.CORRECT and not claim.makes_entry) or _passes_sooner(claim, row):
+        return IN_DOUBT
     reasons: dict[str | None, str] = {Topic.INSTRUCTION: WITHDRAWN, Topic.TODO: DONE}
     reason = TAKEN_BACK if claim.act is Act.RETRACT else reasons.get(row.findings.topic, _CHANGED)
     return Verdict(Effect.ENDS, reason)
@@ -102,8 +110,10 @@ def store(tables: Tables, found: Sequence[Found], *, may_end: bool) -> list[Row]
         new, old = rows[later.id], rows[earlier.id]
         if made_by is MadeBy.READER and grammar_relates(tables, old, earlier.span, new, later.span):
             continue
+        if was_restored(tables, old, earlier.span, after=new):
+            continue
         if effect is Effect.ENDS and not may_end:
-            effect, reason = Effect.MAY_CHANGE, _IN_DOUBT
+            effect, reason, weight = IN_DOUBT
         source = entry_on(tables, new, later.span) or new
         made = link_from(source, effect, made_by, reason, source.at)._replace(weight=weight)
         if effect is not Effect.REPEATS:
@@ -132,7 +142,7 @@ def _verdict(claim: Claim, words: str, row: Row, chances: Chances) -> Verdict | 
 
 def _doubt(chances: Chances) -> Verdict:
     weight = CONFLICT * (chances[Bearing.ENDS] + chances[Bearing.MAY_CHANGE])
-    return Verdict(Effect.MAY_CHANGE, _IN_DOUBT, weight)
+    return IN_DOUBT._replace(weight=weight)
 
 
 def _is_its_sort(claim: Claim, row: Row) -> bool:
@@ -141,19 +151,23 @@ def _is_its_sort(claim: Claim, row: Row) -> bool:
 
 
 def _may_end(claim: Claim, row: Row) -> bool:
-    """A week in Porto is no move, and "shorter for today" lifts no order for good."""
-    if not row.is_entry or (claim.lasts is not Lasts.ALWAYS and row.expires_at is None):
-        return False
-    is_order = row.findings.topic == Topic.INSTRUCTION
-    return _is_its_sort(claim, row) or (Flag.NEWS in claim.flags and not is_order)
+    may_be_news_of = row.is_entry and row.findings.topic != Topic.INSTRUCTION
+    return _is_its_sort(claim, row) or (Flag.NEWS in claim.flags and may_be_news_of)
+
+
+def _passes_sooner(claim: Claim, row: Row) -> bool:
+    return claim.lasts is not Lasts.ALWAYS and row.expires_at is None
 
 
 def _repeats(claim: Claim, words: str, row: Row, chances: Chances) -> bool:
     """The newer takes the older's place, so it must lose nothing: no number, and no strength."""
     if not claim.makes_entry or row.edited or claim.topic != row.findings.topic:
         return False
-    is_weaker = (claim.lasts is not Lasts.ALWAYS and row.expires_at is None) or (
-        row.findings.is_serious and Flag.SERIOUS not in claim.flags
+    is_weaker = (
+        _passes_sooner(claim, row)
+        or (row.findings.is_serious and Flag.SERIOUS not in claim.flags)
+        or (row.findings.act == Act.REMEMBER and claim.act is not Act.REMEMBER)
+        or not (row.trace.fades or row.trace.pinned or claim.is_essential)
     )
     lost = set(terms(row.telling)) - set(terms(words))
     if is_weaker or any(char.isdigit() for term in lost for char in term):

@@ -52,6 +52,26 @@ def unlink(tables: Tables, links: list[LinkRow]) -> None:
     settle(tables, {each.target for each in links})
 
 
+def undo(tables: Tables, endings: list[LinkRow]) -> None:
+    """A person's word, which outlasts any new reading of the words that had made these links."""
+    found = (each for each in endings if each.made_by in (MadeBy.READER, MadeBy.LLM))
+    tables.links.insert(
+        each._replace(effect=Effect.RESTORES, made_by=MadeBy.PERSON, claim=None) for each in found
+    )
+    unlink(tables, endings)
+
+
+def was_restored(tables: Tables, row: Row, span: Span, after: Row | None = None) -> bool:
+    """Whether a person undid a link onto these words: any, or one that came from `after`."""
+    seqs = [row.seq, *(each.seq for each in [entry_on(tables, row, span)] if each)]
+    return any(
+        each.effect == Effect.RESTORES
+        and (each.target != row.seq or overlap(each.span, span))
+        and (after is None or each.source == after.id)
+        for each in tables.links.onto(seqs)
+    )
+
+
 def entry_on(tables: Tables, row: Row, span: Span) -> Row | None:
     """The entry that has these words of a memory. An entry is its own."""
     if row.is_entry:

@@ -58,11 +58,18 @@ def read_again(tables: Tables, row: Row) -> None:
 
 
 def drop_questions(tables: Tables, replies: Sequence[Row]) -> None:
-    """A short answer quotes the reply before it, so it is read again when that loses words."""
+    """For replies that have lost words, since a short answer quotes the one before it."""
     after = [e.turn_number + 1 for e in replies if e.turn_number and e.speaker.id == ASSISTANT]
-    answers = tables.memories.with_seqs(tables.threads.memories_in(after)) if after else []
-    for row in with_wordings(tables, with_derived(tables, answers)):
-        if row.findings.question:
+    for answer in tables.memories.with_seqs(tables.threads.memories_in(after)) if after else ():
+        check_question(tables, answer)
+
+
+def check_question(tables: Tables, answer: Row) -> None:
+    """A turn is read again without its question, if the reply before it has that no longer."""
+    rows = with_wordings(tables, with_derived(tables, [answer]))
+    reply = " ".join(e.readable(e.text) for e in tables.memories.turns_before(answer, 1))
+    for row in rows:
+        if row.findings.question and row.findings.question not in reply:
             tables.passages.delete([row.seq])
             tables.prompts.note_reworded(row.seq)
             read_again(tables, tables.memories.update(row, question=None))

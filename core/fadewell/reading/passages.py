@@ -13,6 +13,7 @@ from fadewell.text.chunks import chunk_spans, sentence_passages
 from fadewell.text.dates import Mention, describe, find_periods
 from fadewell.text.digest import digest
 from fadewell.text.entities import names_by_rule
+from fadewell.text.questions import with_question
 from fadewell.text.sentences import question_share, speaks_of_self
 from fadewell.text.spans import Span
 from fadewell.text.terms import index_terms
@@ -54,7 +55,7 @@ def read_passages(rows: Sequence[Row], embed: Embed) -> list[Reading]:
 
 def _meant(row: Row, span: Span) -> str:
     """An answer's entry is found by its question too."""
-    return row.telling if row.is_entry and span == row.span else row.text[slice(*span)]
+    return with_question(row.text[slice(*span)], row.findings.question if row.is_entry else None)
 
 
 def _sentences(row: Row) -> list[Span]:

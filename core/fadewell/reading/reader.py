@@ -1,5 +1,6 @@
 """What reading a text gives, and the one interface of a reader. The default is in `trained`."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, Protocol
@@ -80,7 +81,7 @@ class Texts(NamedTuple):
     """Texts of one user's memory, to be read together."""
 
     rows: Sequence[Row]
-    before: Sequence[Row]  # The stored turns that lead up to them, oldest first.
+    before: Sequence[Row]  # The stored turns that lead up to them.
     user_id: str
     embed: Embed
 
@@ -109,3 +110,15 @@ class Reader(Protocol):
 
     def problems(self) -> list[str]:
         """What keeps it from reading at its best, each with its remedy."""
+
+
+def lead_up(row: Row, turns: Sequence[Row]) -> list[Row]:
+    """The last of these turns before a row in its thread. One not yet stored comes after all."""
+
+    def place(turn: Row) -> float:
+        return turn.turn_number or math.inf
+
+    same = {turn.id: turn for turn in turns if row.is_turn and turn.thread == row.thread}.values()
+    return sorted((e for e in same if not row.turn_number or place(e) < place(row)), key=place)[
+        -LOOK_BACK:
+    ]

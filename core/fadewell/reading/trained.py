@@ -1,7 +1,6 @@
 """The default reader: the trained model for claims, and spaCy's tagger for statements."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from fadewell.config import Config
@@ -16,7 +15,7 @@ from fadewell.reading.model.inputs import Lead
 from fadewell.reading.model.network import Network, shared_network
 from fadewell.reading.parser import Parser
 from fadewell.reading.passages import read_passages
-from fadewell.reading.reader import LOOK_BACK, Claim, Reading, Sense, Texts
+from fadewell.reading.reader import Claim, Reading, Sense, Texts, lead_up
 from fadewell.reading.statements import with_statements
 from fadewell.records import Kind
 from fadewell.runtime.downloads import DEFAULT_EMBEDDER
@@ -53,15 +52,12 @@ class TrainedReader:
         return self._parser.problems()
 
     def read(self, given: Texts) -> list[Reading]:
-        threads: dict[str | None, list[Row]] = defaultdict(list)
-        for row in given.before:
-            threads[row.thread].append(row)
-        rows, readings = [], []
+        rows: list[Row] = []
+        readings = []
         for row in given.rows:
-            reading = self._read(row, threads[row.thread][-LOOK_BACK:], given.user_id)
-            rows.append(row := with_columns(row, borrowed=reading.borrowed))
-            readings.append(reading._replace(expires_at=told_end(row)))
-            threads[row.thread].append(row)
+            reading = self._read(row, lead_up(row, [*given.before, *rows]), given.user_id)
+            rows.append(with_columns(row, borrowed=reading.borrowed))
+            readings.append(reading._replace(expires_at=told_end(rows[-1])))
         readings = with_statements(rows, readings, self._parser, self._network)
         return [
             reading._replace(passages=found.passages, dates=found.dates)

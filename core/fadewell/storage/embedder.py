@@ -7,6 +7,7 @@ from fadewell.storage.database import Connection, Mode
 from fadewell.storage.ledger import Ledger
 from fadewell.storage.migrations.format_1.embedder import oldest_passage
 from fadewell.storage.tables.scopes import Store, mark_unindexed, read_store
+from fadewell.text.questions import with_question
 
 _PAGE = 256
 _RECORD = "UPDATE store SET embedder = ?, fingerprint = ?, width = ?, baseline = ?"
@@ -58,10 +59,14 @@ class StoreEmbedder:
         with self._ledger.database.transaction(Mode.READ) as db:
             page = db.run(f"SELECT seq, memory, start, stop {_PENDING} ORDER BY seq LIMIT {_PAGE}")
             owners = [memory for _, memory, _, _ in page]
-            texts = dict(db.run("SELECT seq, text FROM memories WHERE seq IN ?", owners))
+            sql = "SELECT seq, text, CASE WHEN type = 'profile' THEN question END FROM memories"
+            texts = {seq: rest for seq, *rest in db.run(f"{sql} WHERE seq IN ?", owners)}
         if not page:
             return 0
-        passages = {seq: texts[memory][start:stop] for seq, memory, start, stop in page}
+        passages = {
+            seq: with_question(texts[memory][0][start:stop], texts[memory][1])
+            for seq, memory, start, stop in page
+        }
         vectors, last = self._encoder.passages(list(passages.values())), max(passages)
         with self._ledger.whole_store() as db:
             self._check_no_rival(db)

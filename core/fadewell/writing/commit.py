@@ -7,6 +7,7 @@ from fadewell.history import bearings
 from fadewell.history.changes import record, weigh
 from fadewell.history.numbers import find_other_numbers
 from fadewell.history.standing import settle
+from fadewell.history.withholding import check_question
 from fadewell.reading.grammar import Statement
 from fadewell.records import Action, Saved, State
 from fadewell.storage.ledger import Tables
@@ -45,6 +46,8 @@ def commit(op: Operation, tables: Tables, item: Prepared) -> Saved:
     if row.standing.valid_to is None:
         find_other_numbers(tables, row, item.near, op.now)
     changed = list({each.id: each for each in changed}.values())
+    if row.is_turn and row.findings.question:  # Its reply may have gone while it was being read.
+        check_question(tables, row)
     ended = [old for old in changed if old.standing.successor == row.id and not old.is_entry]
     inherit(tables, row, ended)
     _pass_on_pins(tables, [each.row for each in entries])

@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 from fadewell.calls import checks
 from fadewell.calls.operation import Operation
 from fadewell.errors import ConflictError, InvalidInputError
-from fadewell.history.links import endings_of, unlink
+from fadewell.history.links import endings_of, undo
 from fadewell.history.withholding import release
 from fadewell.records import Kind, State
 from fadewell.storage.columns import with_columns
@@ -59,7 +59,7 @@ def restore(op: Operation, memory_id: str) -> str:
     with op.write() as tables:
         row = tables.memories.get(memory_id)
         if endings := endings_of(tables, row):
-            unlink(tables, endings)
+            undo(tables, endings)
         has_undone = endings or wording_of or row.state == State.DORMANT
         if row.state == State.WITHHELD or not has_undone:
             _tell_again(tables, row)

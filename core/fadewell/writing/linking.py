@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from fadewell.calls.operation import Operation
-from fadewell.history.bearings import ENDING_ACTS, Chances, Found, Spot, ending, judge
+from fadewell.history.bearings import ENDING_ACTS, IN_DOUBT, Chances, Found, Spot, ending, judge
 from fadewell.history.numbers import Neighbour
 from fadewell.history.order import is_earlier
 from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.encoder import similarity
 from fadewell.models.embedding.products import dots
-from fadewell.reading.labels import Act, Bearing, Flag, Lasts, Topic
+from fadewell.reading.labels import TOPIC_OF_ACT, Act, Bearing, Flag, Lasts, Topic
 from fadewell.reading.reader import Claim
 from fadewell.records import MemoryType
 from fadewell.runtime.clock import DAY
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import Row
+from fadewell.storage.row import EDITED, Row
 from fadewell.storage.tables.links import Effect
 from fadewell.text.spans import Span
 from fadewell.text.wording import wording
@@ -44,84 +44,105 @@ class Said(NamedTuple):
 class Linker:
     """For one batch of texts, in order. Each sees the entries that those before it have made."""
 
-    def __init__(self, op: Operation, tables: Tables) -> None:
+    def __init__(self, op: Operation, tables: Tables, since: float) -> None:
         self._op, self._baseline = op, tables.scope.store.baseline
-        profile = tables.entries.own()
-        self._rows, self._vectors = list(profile.rows), list(profile.vectors)
+        stored = zip(*tables.entries.own(), strict=True)
+        self._entries = {Spot.of(r): (r, v) for r, v in stored if not r.has_expired(since)}
 
     def links_of(self, row: Row, said: Said, before: Sequence[Row]) -> list[Found]:
         """`before` are the turns that lead up to the row."""
         claim, entry = said.claim, said.entry
-        if Flag.BACK in claim.flags and (meant := self._just_said(row, claim, before)):
-            found = [Found(Spot.of(entry), Spot.of(each), ending(claim, each)) for each in meant]
-        else:
-            rivals = self._rivals(row, said)
-            is_news = Flag.NEWS in claim.flags
-            earlier = [e for e in rivals if is_earlier(e, entry, self._op.now, is_news=is_news)]
-            targets = [(each, each.span) for each in earlier] + self._stored_targets(row, said)
+        if entry.expires_at and claim.lasts is Lasts.ALWAYS:
+            claim = claim._replace(lasts=Lasts.WEEKS)  # It names its own end.
+        ended = self._ended_by(row)
+        found = self._pointed_at(row, claim, entry, ended, before)
+        if not found:
+            earlier, later = self._by_time(row, claim, self._rivals(row, said))
+            targets = [(each, each.span) for each in earlier + ended] + self._plain(row, said)
             found = list(self._judged(claim, entry, targets))
-            for later in (each for each in rivals if each not in earlier and claim.makes_entry):
-                found += self._judged(_claim_of(later), later, [(entry, entry.span)])
-        self._drop([each.earlier for each in found if each.verdict.effect != Effect.MAY_CHANGE])
+            for each in later if claim.makes_entry else ():
+                found += self._judged(_claim_of(each), each, [(entry, entry.span)])
+        for link in found:
+            if link.verdict.effect != Effect.MAY_CHANGE:
+                self._entries.pop(link.earlier, None)
         return found
 
     def add(self, entry: Row, vector: Vectors) -> None:
-        self._rows.append(entry)
-        self._vectors.append(vector)
+        self._entries.setdefault(Spot.of(entry), (entry, vector))
 
-    def _drop(self, ended: list[Spot]) -> None:
-        if ended:
-            kept = [n for n, row in enumerate(self._rows) if Spot.of(row) not in ended]
-            self._rows, self._vectors = (
-                [self._rows[n] for n in kept],
-                [self._vectors[n] for n in kept],
-            )
+    def _ended_by(self, row: Row) -> list[Row]:
+        """The entries that an edited or stored text ended when it was last read."""
+        if not (row.seq or row.edited):
+            return []
+        with self._op.read() as tables:
+            enders = [row.id, *(each.id for each in tables.memories.derived_from([row.id]))]
+            ended = tables.memories.succeeded_by(enders)
+        return [e for e in ended if e.is_entry and e.standing.reason != EDITED and e.outdated]
+
+    def _pointed_at(
+        self, row: Row, claim: Claim, entry: Row, ended: list[Row], before: Sequence[Row]
+    ) -> list[Found]:
+        """What "scrap that" means: the entries of the user's last message that made any."""
+        if Flag.BACK not in claim.flags or claim.act not in (*ENDING_ACTS, Act.CORRECT):
+            return []
+        own = [turn.id for turn in before if turn.speaker.is_user]
+        recent = [e for e, _ in self._entries.values() if 0 <= row.at - e.at < _JUST_SAID] + ended
+        if claim.act in TOPIC_OF_ACT:
+            recent = [each for each in recent if each.findings.topic == claim.topic]
+        if own:
+            sources = [id for id in own if any(each.derived_from == id for each in recent)]
+        else:  # Only "that wasn't me" reaches into another thread.
+            recent = sorted(recent if claim.act is Act.RETRACT else (), key=lambda each: each.at)
+            sources = [each.memory_id for each in recent if each.memory_id != row.id]
+        meant = [each for each in recent if [each.derived_from] == sources[-1:]]
+        is_last_word = not own or sources[-1:] == own[-1:]
+        return [
+            Found(Spot.of(entry), Spot.of(each), ending(claim, each) if is_last_word else IN_DOUBT)
+            for each in meant
+        ]
 
     def _rivals(self, row: Row, said: Said) -> list[Row]:
-        if not self._rows:
-            return []
         claim, kin = said.claim, {row.id, row.derived_from} - {None}
-        closeness = similarity(dots(said.vector[None], np.array(self._vectors))[0], self._baseline)
-        closeness += [_SAME_TOPIC * (each.findings.topic == claim.topic) for each in self._rows]
+        others = [e for e in self._entries.values() if kin.isdisjoint([e[0].id, e[0].derived_from])]
+        if not others:
+            return []
+        rows, vectors = zip(*others, strict=True)
+        closeness = similarity(dots(said.vector[None], np.array(vectors))[0], self._baseline)
+        closeness += [_SAME_TOPIC * (each.findings.topic == claim.topic) for each in rows]
         most, least = (
             (_RIVALS_OF_NEWS, _LEAST_FOR_NEWS) if _is_news(claim) else (_RIVALS, _LEAST_CLOSENESS)
         )
-        close = (self._rows[n] for n in np.argsort(-closeness).tolist() if closeness[n] >= least)
-        others = (each for each in close if kin.isdisjoint([each.id, each.derived_from]))
-        return list({Spot.of(each): each for each in others}.values())[:most]
+        return [rows[n] for n in np.argsort(-closeness)[:most].tolist() if closeness[n] >= least]
 
-    def _just_said(self, row: Row, claim: Claim, before: Sequence[Row]) -> list[Row]:
-        """What "scrap that" means: the entries of the user's last message that made any."""
-        entries = [
-            e for e in self._rows if 0 <= row.at - e.at < _JUST_SAID and e.memory_id != row.id
+    def _by_time(self, row: Row, claim: Claim, rivals: list[Row]) -> tuple[list[Row], list[Row]]:
+        """Those said before the row, and after it. Of one moment, the one stored first leads."""
+        order: dict[str, int] = {}
+        if row.seq and (tied := [each.memory_id for each in rivals if each.at == row.at]):
+            with self._op.read() as tables:
+                order = {source.id: source.seq for source in tables.memories.with_ids(tied)}
+        new, is_news = row._replace(seq=row.seq or 1), Flag.NEWS in claim.flags
+        earlier = [
+            each
+            for each in rivals
+            if is_earlier(
+                each._replace(seq=order.get(each.memory_id, 0)), new, self._op.now, is_news=is_news
+            )
         ]
-        if own := [turn.id for turn in before if turn.speaker.is_user]:
-            entries = [each for each in entries if each.derived_from in own]
-        elif claim.act is not Act.RETRACT:  # Only "that wasn't me" reaches into another thread.
-            return []
-        if claim.act in (Act.STOP, Act.WITHDRAW, Act.CLOSE):
-            entries = [each for each in entries if each.findings.topic == claim.topic]
-        elif claim.act not in (Act.RETRACT, Act.CORRECT):
-            return []
-        latest = max(reversed(entries), key=lambda each: each.at, default=None)
-        return [each for each in entries if latest and each.derived_from == latest.derived_from]
+        return earlier, [each for each in rivals if each not in earlier]
 
-    def _stored_targets(self, row: Row, said: Said) -> list[tuple[Row, Span]]:
-        """What the text ended when it was last read, and earlier words that made no entry."""
+    def _plain(self, row: Row, said: Said) -> list[tuple[Row, Span]]:
+        """The user's nearest earlier words that made no entry."""
         passages = [each.passage for each in said.near if each.similarity >= _LEAST_FOR_PLAIN_TEXT]
         passages = [p for p in passages if p.is_user and p.id != row.id and p.at <= row.at]
         passages = [p for p in passages if p.type in (MemoryType.TURN, MemoryType.FACT)]
-        if not (passages or row.seq or row.edited):
+        if not passages:
             return []
         with self._op.read() as tables:
-            memories = tables.memories
-            enders = [row.id, *(each.id for each in memories.derived_from([row.id]))]
-            ended = [e for e in memories.succeeded_by(enders) if e.is_entry and e.standing.ended]
-            told = {each.derived_from for each in memories.derived_from(p.id for p in passages)}
+            told = {e.derived_from for e in tables.memories.derived_from(p.id for p in passages)}
             spans = {p.id: (p.start, p.stop) for p in reversed(passages) if p.id not in told}
-            plain = memories.with_ids([p.id for p in passages if p.id in spans][:_PLAIN_TEXTS])
-        own = (each for each in plain if each.standing.holds and not each.findings.borrowed)
-        return [(each, each.span) for each in ended] + [(each, spans[each.id]) for each in own]
+            nearest = [p.id for p in passages if p.id in spans][:_PLAIN_TEXTS]
+            plain = tables.memories.with_ids(nearest)
+        return [(e, spans[e.id]) for e in plain if e.standing.holds and not e.findings.borrowed]
 
     def _judged(self, claim: Claim, entry: Row, targets: list[tuple[Row, Span]]) -> Iterator[Found]:
         rivals = [(row, self._chances(entry, row, span)) for row, span in targets]

@@ -6,12 +6,12 @@ later reading changes those.
 """
 
 from fadewell.history.changes import found_from, withdraw
-from fadewell.history.links import unlink
+from fadewell.history.links import unlink, was_restored
 from fadewell.history.removal import remove
 from fadewell.reading.labels import ESSENTIAL, Act
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import EDITED, Row
+from fadewell.storage.row import EDITED, Findings, Row
 from fadewell.storage.tables.links import Effect, MadeBy
 from fadewell.text.spans import Span, covers, overlap
 from fadewell.writing.preparing import READ_BY_LLM, Prepared
@@ -50,7 +50,18 @@ def is_touched(tables: Tables, entry: Row, source: Row) -> bool:
     is_labelled = entry.metadata or {*entry.tags} - {"profile", *source.tags}
     if entry.edited or is_kept or is_labelled or trace.priority != source.trace.priority:
         return True
+    if entry.source_span and was_restored(tables, source, entry.source_span):
+        return True
     return any(each.made_by == MadeBy.PERSON for each in tables.links.made_from([entry.id]))
+
+
+def keeping_labels(entry: Row, new: Findings) -> Findings:
+    """A new reading of an entry that must stay on its topic, and last as long as it did."""
+    old = entry.findings
+    if old.topic is None:
+        return new._replace(passing=())
+    act = new.act if new.topic == old.topic and old.act is None else old.act
+    return new._replace(topic=old.topic, act=act, passing=old.passing)
 
 
 def _own_statements(tables: Tables, item: Prepared) -> list[Span]:
@@ -72,13 +83,14 @@ def _new_entries(tables: Tables, item: Prepared, stored: list[Row]) -> list[Prep
         was_touched = is_touched(tables, entry, item.row)
         if _may_change(item, entry, was_touched=was_touched):
             if not entry.edited and (draft := by_span.get(entry.source_span)):
-                _read_anew(tables, entry, draft, keep_trace=was_touched)
+                _read_anew(tables, entry, draft, was_touched=was_touched)
             elif not was_touched:
                 junk.append(entry)
                 continue
         taken += [entry.source_span] if entry.source_span else []
-    _drop(tables, item.row, junk)
-    return [draft for draft in item.entries if _is_free(draft.row.source_span, taken)]
+    new = [draft for draft in item.entries if _is_free(draft.row.source_span, taken)]
+    _drop(tables, item.row, junk, [draft.row for draft in new])
+    return new
 
 
 def _may_change(item: Prepared, entry: Row, *, was_touched: bool) -> bool:
@@ -102,11 +114,12 @@ def _with_findings_of_llm(tables: Tables, item: Prepared) -> Row:
     return tables.memories.update(item.row, passing=tuple(sorted(passing)), question=question)
 
 
-def _read_anew(tables: Tables, entry: Row, draft: Prepared, *, keep_trace: bool) -> None:
+def _read_anew(tables: Tables, entry: Row, draft: Prepared, *, was_touched: bool) -> None:
     new = draft.row
     columns = new.findings._asdict()
-    if not keep_trace:
-        columns |= {"fades": new.trace.fades, "expires_at": new.expires_at}
+    columns |= {"fades": new.trace.fades, "expires_at": new.expires_at}
+    if was_touched:
+        columns = keeping_labels(entry, new.findings)._asdict()
     tables.memories.update(entry, **columns)
     is_same = new.findings.question == entry.findings.question  # That is part of its vector.
     if not (is_same and tables.passages.are_stored(entry.seq, draft.reading.passages)):
@@ -114,11 +127,15 @@ def _read_anew(tables: Tables, entry: Row, draft: Prepared, *, keep_trace: bool)
         tables.passages.insert(entry.seq, draft.reading.passages)
 
 
-def _drop(tables: Tables, source: Row, junk: list[Row]) -> None:
-    """What these entries had ended stays so, by the words of their source, if those are its own."""
-    own = [e.id for e in junk if not (e.source_span and _is_borrowed(source, e.source_span))]
-    links = [each for each in tables.links.made_from(own) if each.effect == Effect.ENDS]
-    tables.links.insert(each._replace(claim=None) for each in links)
+def _drop(tables: Tables, source: Row, junk: list[Row], new: list[Row]) -> None:
+    """What an entry had ended stays so, unless its words are borrowed. So does what it repeated,
+    if a new entry takes its words over."""
+    for entry in junk:
+        if (span := entry.source_span) and not _is_borrowed(source, span):
+            heir = next((each.id for each in new if each.rests_on(span)), None)
+            kept = (Effect.ENDS, Effect.REPEATS) if heir else (Effect.ENDS,)
+            links = tables.links.made_from([entry.id])
+            tables.links.insert(each._replace(claim=heir) for each in links if each.effect in kept)
     remove(tables, junk)
 
 

@@ -14,7 +14,7 @@ from fadewell.models.embedding.base import Vectors
 from fadewell.reading.expiry import end_of_claim
 from fadewell.reading.labels import Act, Flag
 from fadewell.reading.passages import read_entries
-from fadewell.reading.reader import LOOK_BACK, Claim, Embed, Reading, Texts
+from fadewell.reading.reader import LOOK_BACK, Claim, Embed, Reading, Texts, lead_up
 from fadewell.records import Kind, MemoryType
 from fadewell.runtime.forking import no_fork
 from fadewell.storage.columns import with_columns
@@ -48,10 +48,8 @@ def prepare(op: Operation, rows: Sequence[Row]) -> list[Prepared]:
     if not rows:
         return []
     with op.read() as tables:
-        firsts = {row.thread: row for row in reversed(rows) if row.is_turn}
-        before = [
-            e for row in firsts.values() for e in tables.memories.turns_before(row, LOOK_BACK)
-        ]
+        leads = (tables.memories.turns_before(row, LOOK_BACK) for row in _openers(rows))
+        before = list({turn.id: turn for lead in leads for turn in lead}.values())
         known = tables.passages.vectors_by_text([row for row in rows if row.seq])
     rows, embed = among_others(rows, before), embedding(op, known)
     readings = op.parts.reader.read(Texts(rows, before, op.name.user_id, embed))
@@ -117,14 +115,22 @@ def only_entries(item: Prepared) -> Prepared:
     return item._replace(entries=list(filter(is_entry, item.entries)))
 
 
+def _openers(rows: Sequence[Row]) -> list[Row]:
+    """The turns that do not follow another of the batch."""
+    numbers = {row.turn_number for row in rows}
+    new = {row.thread: row for row in reversed(rows) if row.is_turn and row.turn_number is None}
+    stored = (row for row in rows if row.turn_number and row.turn_number - 1 not in numbers)
+    return [*new.values(), *stored]
+
+
 def _linked(op: Operation, items: list[Prepared], before: Sequence[Row]) -> list[Prepared]:
     if not any(map(_claims_of_user, items)):
         return items
     with op.read() as tables:
-        linker = Linker(op, tables)
+        linker = Linker(op, tables, min(item.row.at for item in items))
     linked, turns = [], list(before)
     for item in items:
-        lead = [turn for turn in turns if turn.thread == item.row.thread][-LOOK_BACK:]
+        lead = lead_up(item.row, turns)
         links = [
             found
             for each in _claims_of_user(item)

@@ -7,6 +7,7 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.jobs import Job
 from fadewell.writing.commit import commit
+from fadewell.writing.merging import keeping_labels
 from fadewell.writing.preparing import EXTRACTIVE, Prepared, prepare
 
 
@@ -39,7 +40,10 @@ def _still_unchanged(tables: Tables, read: Row) -> Row | None:
 def _onto(tables: Tables, row: Row, item: Prepared) -> Prepared:
     """Put a reading on the row as it is now."""
     columns = item.row.findings._asdict()
-    if row.expires_at is None:
+    if row.is_entry:  # Its source's reading decides on its labels.
+        columns = keeping_labels(row, item.row.findings)._asdict()
+        columns["fades"] = row.trace.fades if row.findings.topic else item.row.trace.fades
+    elif row.expires_at is None:
         columns["expires_at"] = item.row.expires_at
     if row.gist.condenser in (None, EXTRACTIVE):  # What an LLM wrote, or failed to write, stays.
         columns |= item.row.gist._asdict()

@@ -10,7 +10,6 @@ from fadewell.reading.labels import Act
 from fadewell.recall.context.extracted import are_kin, is_told_by, tell_all_of
 from fadewell.recall.context.forms import PINNED, Candidate, Detail
 from fadewell.recall.context.lines import context_line, day_of, ghost_line
-from fadewell.recall.marks import has_part_of
 from fadewell.records import Level
 from fadewell.storage.row import Row
 from fadewell.text.sentences import split_sentences
@@ -162,7 +161,7 @@ class BlockDraft:
 
     def _is_needless(self, candidate: Candidate, sentence: str) -> bool:
         row, hit = candidate.row, candidate.hit
-        if (known := self._known_of(row)) and f" {_plain(sentence)} " in f" {known} ":
+        if (known := self._known_of(row)) and _is_within(sentence, known):
             return True
         if known and row.is_extracted and not row.edited and is_told_by(row, known):
             return True
@@ -171,7 +170,9 @@ class BlockDraft:
             return True
         if (hit and hit.repeats(sentence)) or self._has_as_entries(row, sentence):
             return True
-        if any(has_part_of(sentence, words) for words in candidate.unasked):
+        if any(
+            _is_within(sentence, each) or _is_within(each, sentence) for each in candidate.unasked
+        ):
             return True
         # A note's sentences lean on each other, so a note is needless only as a whole.
         if not (row.is_turn and len(sentence) >= _TELLING_CHARS) and sentence != row.text:
@@ -195,6 +196,10 @@ class BlockDraft:
 
 def _plain(text: str) -> str:
     return " ".join(text.casefold().translate(_NO_STOPS).split())
+
+
+def _is_within(words: str, text: str) -> bool:
+    return f" {_plain(words)} " in f" {_plain(text)} "
 
 
 def _key(row: Row, sentence: str) -> tuple[object, ...]:
@@ -232,4 +237,4 @@ def _stands_for(other: Candidate, form: Form, entry: Candidate) -> bool:
         return False
     if entry.row.is_extracted:
         return is_told_by(entry.row, form.text)
-    return f" {_plain(entry.row.text)} " in f" {_plain(form.text)} "
+    return _is_within(entry.row.text, form.text)

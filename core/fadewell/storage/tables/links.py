@@ -13,6 +13,7 @@ class Effect(StrEnum):
     MAY_CHANGE = "may_change"  # In doubt: both hold, and show together.
     REPEATS = "repeats"  # It is said again, and the newer saying stands for both.
     WITHHOLDS = "withholds"  # The words are never told.
+    RESTORES = "restores"  # A person undid its source's link, which no reading may make again.
 
 
 class MadeBy(StrEnum):
