@@ -141,8 +141,10 @@ class Trial:
             stale = [each for each in asked.get("stale", []) if reads_as_current(each, prompt)]
             yield Result("follow-ups with the needed fact", given, True, None)
             if "stale" in asked:
-                is_right = given and not stale
+                alone = [w for w in stale if not any(e in prompt for e in case["endings"][w])]
+                is_right = given and not alone
                 yield Result("follow-ups with a right prompt", is_right, True, (asked, prompt))
+                yield Result("those with all that ended marked", given and not stale, True, None)
 
     def _after_months(self, user: UserMemory, case: Case) -> Iterator[Result]:
         ended = [words for memory in user.memories(limit=10_000) for words in memory.outdated]

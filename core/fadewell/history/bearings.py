@@ -4,6 +4,7 @@ The reader gives chances, and this decides on them. A sure link ends its target.
 shows both, and the model that reads them draws the conclusion.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -26,17 +27,44 @@ from fadewell.storage.tables.links import CONFLICT, Effect, MadeBy
 from fadewell.text.spans import Span
 from fadewell.text.terms import terms
 
-# The chance that a link needs.
-_ENDS, _ENDS_SERIOUS = 0.9, 0.97
-_ENDS_WHAT_IT_MEANS = 0.3  # For the likeliest target of words that are known to end something.
-_MAY_CHANGE = 0.3
+# The chance that the reader must give. It is surer than it is right, so these are high.
+_ENDS, _ENDS_IF_NEWS, _ENDS_SERIOUS = 0.99, 0.9, 0.99
+_MAY_CHANGE, _MAY_CHANGE_IF_NEWS = 0.5, 0.1
 _REPEATS, _REPEATS_ALL_WORDS = 0.95, 0.5
+_ALIKE_ACROSS_TOPICS = 0.25  # The similarity that a link between two topics needs as well.
 
-ENDING_ACTS = frozenset({Act.STOP, Act.WITHDRAW, Act.CLOSE, Act.RETRACT})
+# Words that are known to end something mean the entry most like them. These weigh its similarity
+# and the reader's log odds into a `pull`, and give the pull at which each act ends its target.
+_PULL_OF_LIKENESS, _PULL_OF_READER, _PULL_AT_REST = 14.0, 0.3, -3.3
+_ENDING_PULL = {
+    Act.WITHDRAW: -0.5,
+    Act.CLOSE: 0.5,
+    Act.STOP: 1.0,
+    Act.FORGET: 1.0,
+    Act.RETRACT: 2.0,
+}
+_PULL_OF_NEWS = 2.0  # On an order or an open item.
 
+ENDING_ACTS = frozenset(_ENDING_PULL)
+
+_WISHES = (Topic.INSTRUCTION, Topic.TODO)
 _CHANGED = "it has changed"
 
 Chances = Mapping[Bearing, float]
+
+
+class Rival(NamedTuple):
+    """An earlier entry or plain text, as weighed against a claim."""
+
+    row: Row
+    chances: Chances
+    likeness: float  # From 0 for unrelated texts to 1.
+
+    @property
+    def pull(self) -> float:
+        ends = min(max(self.chances[Bearing.ENDS], 1e-4), 1 - 1e-4)
+        odds = math.log(ends / (1 - ends))
+        return _PULL_AT_REST + _PULL_OF_LIKENESS * self.likeness + _PULL_OF_READER * odds
 
 
 class Spot(NamedTuple):
@@ -73,17 +101,16 @@ class Found(NamedTuple):
     made_by: MadeBy = MadeBy.READER
 
 
-def judge(claim: Claim, words: str, rivals: Sequence[tuple[Row, Chances]]) -> list[Verdict | None]:
-    """What a claim does to each of some earlier entries or plain texts."""
-    verdicts = [_verdict(claim, words, row, chances) for row, chances in rivals]
-    if rivals and claim.act in ENDING_ACTS:
-        best = max(range(len(rivals)), key=lambda n: rivals[n][1][Bearing.ENDS])
-        row, chances = rivals[best]
-        least = _ENDS if row.findings.is_serious else _ENDS_WHAT_IT_MEANS
-        if chances[Bearing.ENDS] >= least and _is_its_sort(claim, row):
-            verdicts[best] = ending(claim, row)
-        elif claim.act is Act.WITHDRAW and not any(verdicts):  # It must mean one of them.
-            verdicts[best] = _doubt(chances)
+def judge(claim: Claim, words: str, rivals: Sequence[Rival]) -> list[Verdict | None]:
+    """What a claim does to each of its rivals."""
+    verdicts = [_verdict(claim, words, rival) for rival in rivals]
+    if meant := [n for n, rival in enumerate(rivals) if _may_mean(claim, rival)]:
+        rival = rivals[best := max(meant, key=lambda n: rivals[n].pull)]
+        is_spared = rival.row.findings.is_serious and rival.chances[Bearing.ENDS] < _ENDS_IF_NEWS
+        if rival.pull >= _ENDING_PULL.get(claim.act, _PULL_OF_NEWS) and not is_spared:
+            verdicts[best] = ending(claim, rival.row)
+        elif claim.act is Act.WITHDRAW:  # It must mean one of them.
+            verdicts[best] = _doubt(rival.chances)
     return verdicts
 
 
@@ -130,29 +157,39 @@ def _still_there(found: Sequence[Found], rows: Mapping[str, Row]) -> Iterator[Fo
             yield each
 
 
-def _verdict(claim: Claim, words: str, row: Row, chances: Chances) -> Verdict | None:
+def _may_mean(claim: Claim, rival: Rival) -> bool:
+    """Only an order is withdrawn, and only an open item closed. Anything may be retracted."""
+    topic = rival.row.findings.topic
+    if not rival.row.is_entry or claim.act is Act.RETRACT:
+        return rival.row.is_entry
+    if claim.act in ENDING_ACTS:
+        return topic in _WISHES if claim.act is Act.FORGET else topic == claim.topic
+    return topic in _WISHES and Flag.NEWS in claim.flags and rival.chances[Bearing.ENDS] > 0.5
+
+
+def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
+    row, chances, likeness = rival
+    if claim.act is Act.FORGET:  # To end a fact would show the request beside it.
+        return None
     if row.is_entry and _repeats(claim, words, row, chances):
         return Verdict(Effect.REPEATS, SAID_AGAIN)
-    sure = _ENDS_SERIOUS if row.findings.is_serious else _ENDS
-    if chances[Bearing.ENDS] >= sure and _may_end(claim, row):
+    in_topic = row.is_entry and claim.topic == row.findings.topic
+    if likeness < _ALIKE_ACROSS_TOPICS and not (in_topic and claim.topic not in _WISHES):
+        return None
+    is_asked_again = claim.question is not None and claim.question == row.findings.question
+    is_news = Flag.NEWS in claim.flags or claim.act in (*ENDING_ACTS, Act.CORRECT) or is_asked_again
+    sure = _ENDS_IF_NEWS if is_news and in_topic else _ENDS
+    if row.findings.is_serious:
+        sure = _ENDS_SERIOUS if is_news else math.inf
+    if chances[Bearing.ENDS] >= sure and row.is_entry and (in_topic or is_news):
         return ending(claim, row)
-    is_in_doubt = chances[Bearing.ENDS] + chances[Bearing.MAY_CHANGE] >= _MAY_CHANGE
-    return _doubt(chances) if is_in_doubt else None
+    least = _MAY_CHANGE_IF_NEWS if is_news and in_topic else _MAY_CHANGE
+    return _doubt(chances) if chances[Bearing.ENDS] + chances[Bearing.MAY_CHANGE] >= least else None
 
 
 def _doubt(chances: Chances) -> Verdict:
     weight = CONFLICT * (chances[Bearing.ENDS] + chances[Bearing.MAY_CHANGE])
     return IN_DOUBT._replace(weight=weight)
-
-
-def _is_its_sort(claim: Claim, row: Row) -> bool:
-    """Only an order is withdrawn, and only an open item closed. Anything may be retracted."""
-    return row.is_entry and (claim.act is Act.RETRACT or claim.topic == row.findings.topic)
-
-
-def _may_end(claim: Claim, row: Row) -> bool:
-    may_be_news_of = row.is_entry and row.findings.topic != Topic.INSTRUCTION
-    return _is_its_sort(claim, row) or (Flag.NEWS in claim.flags and may_be_news_of)
 
 
 def _passes_sooner(claim: Claim, row: Row) -> bool:

@@ -22,6 +22,7 @@ _MOST_CLAIMS = 12
 _LONGEST_CLAIM = 300
 # How sure the model must be that words do something. A false order would be obeyed.
 _SURE_OF_CLAIM, _SURE_OF_ORDER, _SURE_OF_BORROWED = 0.55, 0.6, 0.6
+_SURE_OF_ENDING = 0.3  # It does nothing unless it has a clear target.
 _CLOSING = re.compile(r"[^\w\s]*")
 
 
@@ -106,6 +107,8 @@ def _is_claim(tag: Tag, text: str, lead: Lead) -> bool:
         return False
     if tag.act is Act.ANSWER and not lead.reply and len(words.split()) < LEAST_TELLING_ANSWER:
         return False
+    if tag.act in (Act.WITHDRAW, Act.CLOSE):
+        return tag.sureness >= _SURE_OF_ENDING
     if tag.act in ORDERING:
         return tag.chance_of(*ORDERING) >= _SURE_OF_ORDER
     return tag.chance_of(*set(Act) - BORROWED) >= _SURE_OF_CLAIM

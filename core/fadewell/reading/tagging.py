@@ -14,7 +14,9 @@ from fadewell.reading.model.inputs import BEGINS, GOES_ON, OUTSIDE
 from fadewell.reading.model.network import Scores, any_of, one_of
 from fadewell.text.spans import Span, has_words
 
-_COST_OF_SPAN = 0.3  # In log odds. It keeps a doubtful word from cutting a span in two.
+# In log odds. They keep a doubtful word from cutting a span short, or in two.
+_COST_WITHIN_CLAUSE = 3.0  # Of starting or stopping between two plain words.
+_LEAN = 0.5  # For each word, towards being in a span.
 _FLAGGED = {Flag.SERIOUS: 0.35, Flag.NEWS: 0.4, Flag.BACK: 0.5}
 # A lasting fact that expires costs more than a passing one that stays.
 _PASSING, _PASSING_THOUGH_SERIOUS = 0.65, 0.85
@@ -40,8 +42,9 @@ def tags_in(text: str, scores: Scores) -> list[Tag]:
     if not (words := _words(text, scores.spans)):
         return []
     edges = one_of(scores.tokens[[first for first, _ in words]], "edge")
+    costs = [_cost_of_cut(text, scores.spans[first][0]) for first, _ in words]
     tags = []
-    for start, stop in _runs(np.log(edges.clip(1e-9)).tolist()):
+    for start, stop in _runs(np.log(edges.clip(1e-9)).tolist(), costs):
         first, last = words[start][0], words[stop - 1][1]
         span = _trimmed(text, scores.spans[first][0], scores.spans[last - 1][1])
         if has_words(text[slice(*span)]):
@@ -56,21 +59,28 @@ def _words(text: str, spans: list[Span]) -> list[Span]:
     return list(pairwise([*firsts, len(spans)]))
 
 
-def _runs(edges: list[list[float]]) -> Iterator[Span]:
+def _cost_of_cut(text: str, position: int) -> float:
+    """A span may start or stop for free at a mark or a line break."""
+    around = text[max(0, position - 3) : position].rstrip(" ")[-1:] + text[position : position + 1]
+    return _COST_WITHIN_CLAUSE if len(around) == 2 and around.isalnum() else 0.0
+
+
+def _runs(edges: list[list[float]], costs: list[float]) -> Iterator[Span]:
     """The likeliest way to cut the words into spans, by the Viterbi algorithm."""
     outside, inside = 0.0, -math.inf
     steps = []
-    for edge in edges:
-        best, was_inside = max(outside, inside), inside > outside
-        begun, gone_on = best + edge[BEGINS] - _COST_OF_SPAN, inside + edge[GOES_ON]
-        steps.append((was_inside, begun > gone_on))
-        outside, inside = best + edge[OUTSIDE], max(begun, gone_on)
+    for edge, cost in zip(edges, costs, strict=True):
+        begun = max(outside, inside) + edge[BEGINS] - cost
+        gone_on = inside + edge[GOES_ON]
+        steps.append((begun > gone_on, inside > outside, inside - cost > outside))
+        outside, inside = max(outside, inside - cost) + edge[OUTSIDE], max(begun, gone_on) + _LEAN
     runs, is_inside, stop = [], inside > outside, len(edges)
-    for place, (was_inside, begins) in reversed(list(enumerate(steps))):
-        if is_inside and begins:
+    for place, (begins, begins_after_span, stops_span) in reversed(list(enumerate(steps))):
+        if not is_inside:
+            is_inside, stop = stops_span, place
+        elif begins:
             runs.append((place, stop))
-        if begins or not is_inside:
-            is_inside, stop = was_inside, place
+            is_inside, stop = begins_after_span, place
     return reversed(runs)
 
 

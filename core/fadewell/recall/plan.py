@@ -44,6 +44,11 @@ class Plan:
     needs: Mapping[Topic, float] = field(default_factory=dict)  # The chance that it needs each.
 
     @property
+    def is_new_task(self) -> bool:
+        """Whether it wants something done, and does not ask about or go on with the past."""
+        return self.wants.task >= tuning.LIKELY > self.wants.recent_topic and not self.looks_back
+
+    @property
     def wants_replies(self) -> bool:
         return self.wants.replies >= tuning.WANTS_REPLIES
 

@@ -88,16 +88,22 @@ ANSWERING_MATCH = 0.6  # What a hit needs for a general question, unless it has 
 MOST_ASKING, MOST_ASKING_IN_DOUBT = 0.5, 0.9  # How much of such a hit may be questions.
 UNASKED_REPLIES, UNASKED_REPLY_MATCH = 3, 0.35  # How many such replies show, and from what match.
 SMALL_TALK_CHARS = 40
+OLD_REQUEST_MATCH = 0.3  # What an earlier request that told nothing needs, to show for a task.
+SHORT_TURN_CHARS = 200  # For a task, so short a turn gives way to its entries.
 ABOUT_IT_MATCH = 0.6  # From here any message is about a hit, so that its ended words show too.
 NEAR_EQUAL = 1.5  # Totals this close are a tie.
 ORDERED_BY_AGE, ALIKE_FACTS = 10, 0.7  # Among so many hits, the newer wins a tie of such a cosine.
 
-# The profile. An entry shows if the message needs its topic, or is near it in meaning.
-NEEDED, NEEDED_IF_SERIOUS = 0.15, 0.03  # The chance that the message needs the topic.
-OF_ESSENTIAL_TOPIC, OF_OTHER_TOPIC = 8, 3  # How many then show, beside the serious ones.
-NEAR, NEAR_WHEN_FADED, PLAINLY_NEAR = 0.22, 0.25, 0.5
+# The profile. An entry's worth is its similarity to the message, less `NEED_WEIGHT` for each
+# tenfold drop in the chance that the message needs its topic.
+NEED_WEIGHT, LEAST_NEED = 0.1, 0.001
+WORTH_OF_ESSENTIAL, WORTH_WHEN_FRESH, WORTH_WHEN_FADED = -0.09, -0.07, -0.05  # What it needs.
+OF_ESSENTIAL_TOPIC, OF_OTHER_TOPIC = 8, 3  # How many show on one topic, beside the serious ones,
+WORTH_BEYOND_COUNT = 0.15  # unless more are worth this much.
+NEEDED_IF_SERIOUS = 0.05  # From this chance of a need, a serious entry shows first.
+PLAINLY_NEAR = 0.5  # The similarity that an entry needs for small talk or a general question.
 FADED_RETENTION = 0.5
-NEED_LEAD, NEWEST_LEAD = 0.3, 0.05  # What these add to an entry's similarity, for its place.
+NEWEST_LEAD = 0.05
 SAME_TOPIC_STEP = 0.05  # What an entry loses for each that leads it on its topic.
 WISHES_FIRST = 8  # So many instructions come before all but the serious entries.
 ENTRIES_OF_OTHERS = 3  # How many on health and diet show for the other people that a message names.

@@ -6,7 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from fadewell.calls.operation import Operation
-from fadewell.history.bearings import ENDING_ACTS, IN_DOUBT, Chances, Found, Spot, ending, judge
+from fadewell.history.bearings import (
+    ENDING_ACTS,
+    IN_DOUBT,
+    Chances,
+    Found,
+    Rival,
+    Spot,
+    ending,
+    judge,
+)
 from fadewell.history.numbers import Neighbour
 from fadewell.history.order import is_earlier
 from fadewell.models.embedding.base import Vectors
@@ -41,6 +50,12 @@ class Said(NamedTuple):
     near: Sequence[Neighbour]
 
 
+class Target(NamedTuple):
+    row: Row
+    span: Span
+    likeness: float
+
+
 class Linker:
     """For one batch of texts, in order. Each sees the entries that those before it have made."""
 
@@ -57,11 +72,13 @@ class Linker:
         ended = self._ended_by(row)
         found = self._pointed_at(row, claim, entry, ended, before)
         if not found:
-            earlier, later = self._by_time(row, claim, self._rivals(row, said))
-            targets = [(each, each.span) for each in earlier + ended] + self._plain(row, said)
-            found = list(self._judged(claim, entry, targets))
+            likeness = self._rivals(row, said) | self._likeness_of(ended, said)
+            earlier, later = self._by_time(row, claim, [each for each, _ in likeness.values()])
+            targets = [Target(each, each.span, likeness[each.id][1]) for each in earlier]
+            found = list(self._judged(claim, entry, targets + self._plain(row, said)))
             for each in later if claim.makes_entry else ():
-                found += self._judged(_claim_of(each), each, [(entry, entry.span)])
+                own = Target(entry, entry.span, likeness[each.id][1])
+                found += self._judged(_claim_of(each), each, [own])
         for link in found:
             if link.verdict.effect != Effect.MAY_CHANGE:
                 self._entries.pop(link.earlier, None)
@@ -87,8 +104,9 @@ class Linker:
             return []
         own = [turn.id for turn in before if turn.speaker.is_user]
         recent = [e for e, _ in self._entries.values() if 0 <= row.at - e.at < _JUST_SAID] + ended
-        if claim.act in TOPIC_OF_ACT:
-            recent = [each for each in recent if each.findings.topic == claim.topic]
+        if claim.act not in (Act.RETRACT, Act.CORRECT):
+            topic = TOPIC_OF_ACT.get(claim.act, Topic.INSTRUCTION)
+            recent = [each for each in recent if each.findings.topic == topic]
         if own:
             sources = [id for id in own if any(each.derived_from == id for each in recent)]
         else:  # Only "that wasn't me" reaches into another thread.
@@ -101,18 +119,28 @@ class Linker:
             for each in meant
         ]
 
-    def _rivals(self, row: Row, said: Said) -> list[Row]:
+    def _rivals(self, row: Row, said: Said) -> dict[str, tuple[Row, float]]:
+        """By id, the nearest entries and their similarity."""
         claim, kin = said.claim, {row.id, row.derived_from} - {None}
         others = [e for e in self._entries.values() if kin.isdisjoint([e[0].id, e[0].derived_from])]
         if not others:
-            return []
+            return {}
         rows, vectors = zip(*others, strict=True)
-        closeness = similarity(dots(said.vector[None], np.array(vectors))[0], self._baseline)
-        closeness += [_SAME_TOPIC * (each.findings.topic == claim.topic) for each in rows]
+        alike = similarity(dots(said.vector[None], np.array(vectors))[0], self._baseline)
+        closeness = alike + [_SAME_TOPIC * (each.findings.topic == claim.topic) for each in rows]
         most, least = (
             (_RIVALS_OF_NEWS, _LEAST_FOR_NEWS) if _is_news(claim) else (_RIVALS, _LEAST_CLOSENESS)
         )
-        return [rows[n] for n in np.argsort(-closeness)[:most].tolist() if closeness[n] >= least]
+        nearest = (n for n in np.argsort(-closeness)[:most].tolist() if closeness[n] >= least)
+        return {rows[n].id: (rows[n], float(alike[n])) for n in nearest}
+
+    def _likeness_of(self, entries: list[Row], said: Said) -> dict[str, tuple[Row, float]]:
+        if not entries:
+            return {}
+        with self._op.read() as tables:
+            seqs, vectors = tables.passages.first_vectors([each.seq for each in entries])
+        alike = dict(zip(seqs, similarity(vectors @ said.vector, self._baseline), strict=True))
+        return {each.id: (each, float(alike.get(each.seq, 0))) for each in entries}
 
     def _by_time(self, row: Row, claim: Claim, rivals: list[Row]) -> tuple[list[Row], list[Row]]:
         """Those said before the row, and after it. Of one moment, the one stored first leads."""
@@ -130,7 +158,7 @@ class Linker:
         ]
         return earlier, [each for each in rivals if each not in earlier]
 
-    def _plain(self, row: Row, said: Said) -> list[tuple[Row, Span]]:
+    def _plain(self, row: Row, said: Said) -> list[Target]:
         """The user's nearest earlier words that made no entry."""
         passages = [each.passage for each in said.near if each.similarity >= _LEAST_FOR_PLAIN_TEXT]
         passages = [p for p in passages if p.is_user and p.id != row.id and p.at <= row.at]
@@ -142,11 +170,16 @@ class Linker:
             spans = {p.id: (p.start, p.stop) for p in reversed(passages) if p.id not in told}
             nearest = [p.id for p in passages if p.id in spans][:_PLAIN_TEXTS]
             plain = tables.memories.with_ids(nearest)
-        return [(e, spans[e.id]) for e in plain if e.standing.holds and not e.findings.borrowed]
+        own = (each for each in plain if each.standing.holds and not each.findings.borrowed)
+        return [Target(each, spans[each.id], _LEAST_FOR_PLAIN_TEXT) for each in own]
 
-    def _judged(self, claim: Claim, entry: Row, targets: list[tuple[Row, Span]]) -> Iterator[Found]:
-        rivals = [(row, self._chances(entry, row, span)) for row, span in targets]
-        for (row, span), verdict in zip(targets, judge(claim, entry.telling, rivals), strict=True):
+    def _judged(self, claim: Claim, entry: Row, targets: list[Target]) -> Iterator[Found]:
+        rivals = [
+            Rival(row, self._chances(entry, row, span), alike) for row, span, alike in targets
+        ]
+        for (row, span, _), verdict in zip(
+            targets, judge(claim, entry.telling, rivals), strict=True
+        ):
             if verdict:
                 yield Found(Spot.of(entry), Spot.of(row, span), verdict)
 

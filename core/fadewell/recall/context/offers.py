@@ -8,6 +8,7 @@ from fadewell.calls.operation import Operation
 from fadewell.fading.fidelity import fidelity, level
 from fadewell.fading.traces import Fading
 from fadewell.history.standing import as_it_stood
+from fadewell.reading.labels import Intent
 from fadewell.recall import tuning
 from fadewell.recall.beside import beside, is_among
 from fadewell.recall.context import digests
@@ -63,6 +64,8 @@ def offer(op: Operation, request: Request) -> Offer:
         fading = op.fading(tables)
         pins, entries = select(op, tables, query, request.wanted, _MOST_ITEMS)
         recalled = _recalled(op, tables, fading, query, request, count)
+        if query and query.plan.is_new_task:
+            recalled = _telling(tables, recalled, entries)
         excluded = set(request.wanted.exclude)
         found = {c.row.id: c for c in recalled if not is_among(c.row, excluded)}
         recalled = list(found.values())
@@ -146,6 +149,25 @@ def _with_digests(rows: list[Row], fading: Fading) -> list[Row]:
             plain = [row for row in turns if row.trace.priority == usual and not row.trace.recalls]
             left_out |= {row.id for row in plain} - {row.id for row in kept}
     return [row for row in rows if row.id not in left_out]
+
+
+def _telling(tables: Tables, recalled: list[Candidate], entries: list[Row]) -> list[Candidate]:
+    """Without the user's short turns that a task does not need: those whose entries show, and old
+    requests that told nothing and are only faintly like it."""
+    short = {
+        each.row.id: each.hit.match
+        for each in recalled
+        if each.hit and each.row.findings.intent and each.row.speaker.is_user
+        if len(each.row.text) <= tuning.SHORT_TURN_CHARS and each.hit.match < tuning.ABOUT_IT_MATCH
+    }
+    told = {each.derived_from for each in tables.memories.derived_from(short)}
+    shown = {entry.derived_from for entry in entries}
+
+    def is_needless(row: Row) -> bool:
+        is_request = row.id not in told and row.findings.intent != Intent.STATEMENT
+        return row.id in shown or (is_request and short[row.id] < tuning.OLD_REQUEST_MATCH)
+
+    return [each for each in recalled if not (each.row.id in short and is_needless(each.row))]
 
 
 def _ended_words(row: Row, now: float) -> list[str]:

@@ -42,7 +42,7 @@ def in_reading_order(forms: Shown, by_importance: Sequence[Candidate]) -> Shown:
     return {
         each: forms[each]
         for group in groups
-        for each in sorted(group, key=lambda each: (each.row.at, each.row.seq))
+        for each in sorted(group, key=lambda each: (each.row.at, not each.newer, each.row.seq))
     }
 
 

@@ -1,5 +1,6 @@
 """What a context holds besides the hits: pinned memories and the profile."""
 
+import math
 from collections import Counter
 
 import numpy as np
@@ -49,21 +50,24 @@ def _in_order(op: Operation, tables: Tables, query: Query | None) -> list[Row]:
     """What is asked for or serious, the instructions, and then the rest, taking turns by topic."""
     plan, fading = query.plan if query else NO_MESSAGE, op.fading(tables)
     ranks: Counter[str | None] = Counter()
-    places = {}
+    places = []
     for row, near in _closest_first(tables, tables.entries.own(), query):
-        topic = row.findings.topic
         if row.has_expired(op.now) and not row.trace.pinned:
             continue
-        need, rank = _need_of(row, plan), ranks[topic]
-        is_urgent = row.findings.is_serious and need >= tuning.NEEDED_IF_SERIOUS
-        is_first = is_urgent or (plan.lists_entries and _is_listed(row, plan))
-        is_wanted = _is_needed(row, need, rank) or _is_near(row, near, plan, fading)
-        if is_first or is_wanted or row.trace.pinned or row.is_instruction or _is_listed(row, plan):
+        need, rank = _need_of(row, plan), ranks[row.findings.topic]
+        worth = near + tuning.NEED_WEIGHT * math.log10(max(need, tuning.LEAST_NEED))
+        is_urgent = bool(row.findings.is_serious) and need >= tuning.NEEDED_IF_SERIOUS
+        is_listed = _is_listed(row, plan)
+        is_due = is_urgent or is_listed or row.trace.pinned or row.is_instruction
+        is_weighed = (
+            plan.profile == "needed" or need >= tuning.LIKELY or near >= tuning.PLAINLY_NEAR
+        )
+        if is_due or (is_weighed and _is_wanted(row, worth, rank, fading)):
+            is_first = is_urgent or (is_listed and plan.lists_entries)
             is_next = row.is_instruction and rank < tuning.WISHES_FIRST
-            worth = near + tuning.NEED_LEAD * need - tuning.SAME_TOPIC_STEP * rank
-            places[row.seq] = (bool(is_first), is_next, worth), row
-            ranks[topic] += not is_urgent
-    return [row for _, row in sorted(places.values(), key=lambda pair: pair[0], reverse=True)]
+            places.append(((is_first, is_next, worth - tuning.SAME_TOPIC_STEP * rank), row))
+            ranks[row.findings.topic] += not is_urgent
+    return [row for _, row in sorted(places, key=lambda pair: pair[0], reverse=True)]
 
 
 def _need_of(entry: Row, plan: Plan) -> float:
@@ -78,18 +82,14 @@ def _is_listed(entry: Row, plan: Plan) -> bool:
     return plan.profile == "whole" or entry.findings.act == sorts.get(plan.profile, "")
 
 
-def _is_needed(entry: Row, need: float, rank: int) -> bool:
-    is_essential = entry.findings.topic in ESSENTIAL or not entry.trace.fades
-    most = tuning.OF_ESSENTIAL_TOPIC if is_essential else tuning.OF_OTHER_TOPIC
-    return need >= tuning.NEEDED and rank < most
-
-
-def _is_near(entry: Row, near: float, plan: Plan, fading: Fading) -> bool:
-    if plan.profile != "needed":
-        return near >= tuning.PLAINLY_NEAR
-    if near >= tuning.NEAR_WHEN_FADED:
-        return True
-    return near >= tuning.NEAR and fading.retention(entry.trace) > tuning.FADED_RETENTION
+def _is_wanted(entry: Row, worth: float, rank: int, fading: Fading) -> bool:
+    """`rank` is how many on its topic show already."""
+    if entry.findings.topic in ESSENTIAL or not entry.trace.fades:
+        return worth >= tuning.WORTH_OF_ESSENTIAL and rank < tuning.OF_ESSENTIAL_TOPIC
+    if rank >= tuning.OF_OTHER_TOPIC:
+        return worth >= tuning.WORTH_BEYOND_COUNT
+    is_fresh = fading.retention(entry.trace) > tuning.FADED_RETENTION
+    return worth >= (tuning.WORTH_WHEN_FRESH if is_fresh else tuning.WORTH_WHEN_FADED)
 
 
 def _closest_first(

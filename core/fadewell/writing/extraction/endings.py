@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from fadewell.history.bearings import ENDING_ACTS, Found, Spot, Verdict, judge
+from fadewell.history.bearings import ENDING_ACTS, Found, Rival, Spot, Verdict, judge
 from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.encoder import similarity
 from fadewell.reading.labels import BORROWED, Act, Bearing, Topic
@@ -77,7 +77,9 @@ def links_to(tables: Tables, told: Told, targets: Iterable[Row], own: Spot) -> I
 
 
 def _verdict(tables: Tables, told: Told, target: Row) -> Verdict | None:
-    return judge(told.claim, told.found.quote, [(_as_entry(tables, target), _SURELY_ENDS)])[0]
+    return judge(
+        told.claim, told.found.quote, [Rival(_as_entry(tables, target), _SURELY_ENDS, 1.0)]
+    )[0]
 
 
 def _as_entry(tables: Tables, row: Row) -> Row:
