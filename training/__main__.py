@@ -10,7 +10,7 @@ from training import examples
 from training.figures import print_figures
 from training.fitting import fit
 
-_EPOCHS = {ENGLISH: 5, MULTILINGUAL: 3}
+_EPOCHS = {ENGLISH: 5, MULTILINGUAL: 2}
 _ONE_IN = 20  # So many examples have one that is held back.
 
 
@@ -31,10 +31,10 @@ def main() -> None:
 
 
 def _split(base: Base) -> tuple[list[examples.Example], list[examples.Example]]:
-    """The English model cannot read the other languages. The other sees their few examples more."""
+    """Two small files count more than once. The English model cannot read the other languages."""
     taught, held = [], []
     for path in examples.files():
-        times = 1 if path.stem != "languages" else 3 if base is MULTILINGUAL else 0
+        times = {"languages": 3 * (base is MULTILINGUAL), "notes": 2}.get(path.stem, 1)
         for example in examples.read(path) if times else ():
             if zlib.crc32(example.text.encode()) % _ONE_IN:
                 taught += [example] * times

@@ -17,9 +17,10 @@ from training.examples import Example
 from training.model import Model
 
 _SEED = 7
-_RATES = {"lora_A": 1e-3, "lora_B": 2e-3, "heads": 8e-3, "pairs": 1.5e-3}
+_RATES = {"lora_A": 1e-3, "lora_B": 1.6e-3, "heads": 8e-3, "pairs": 1.5e-3}
 _WARM_UP = 0.05  # Of the steps.
 _CASES_PER_BATCH = 24
+_SHARE_OF_CASES = 0.6  # In one epoch. Seen more often, they are learned by heart.
 
 Step = Callable[[], torch.Tensor]  # Gives one batch's loss.
 
@@ -57,7 +58,7 @@ def _epoch(
     items = [message_item(each, tokenize) for each in variants.messages(examples, random)]
     steps = [partial(losses.of_messages, model, batch) for batch in batches(items, random)]
     cases = list(variants.cases(examples))
-    random.shuffle(cases)
+    cases = random.sample(cases, int(_SHARE_OF_CASES * len(cases)))
     for start in range(0, len(cases), _CASES_PER_BATCH):
         batch = cases[start : start + _CASES_PER_BATCH]
         steps.append(partial(losses.of_cases, model, batch, tokenize))

@@ -6,23 +6,33 @@ import torch
 from torch.nn import functional
 
 from fadewell.reading.labels import Bearing
-from fadewell.reading.model.inputs import HEADS, Tokenizer
+from fadewell.reading.model.inputs import HEADS, SCORES, SHARED, Tokenizer
 from training.batches import UNKNOWN, Item, stacked
 from training.model import Model
 from training.variants import Case
 
-_HEAD_WEIGHTS = {"edge": 2.0, "lasts": 0.7, "needs": 0.6, "intent": 0.7}
+_HEAD_WEIGHTS = {
+    "edge": 2.5,
+    "act": 1.5,
+    "topic": 0.8,
+    "lasts": 0.7,
+    "flags": 1.0,
+    "intent": 0.6,
+    "needs": 0.4,
+}
 _SHARPNESS = 15  # Of the choice of a target by its cosine.
 
 
 def of_messages(model: Model, batch: Sequence[Item]) -> torch.Tensor:
     of_tokens, of_whole = map(model.heads, model([item.tokens for item in batch]))
+    shared = of_whole[:, None, HEADS["shared"]]
+    of_tokens = of_tokens + functional.pad(shared, (0, SCORES - SHARED.stop))
     shares = stacked([item.labels["share"] for item in batch])
     total = torch.zeros(())
-    for head, part in HEADS.items():
+    for head, weight in _HEAD_WEIGHTS.items():
         labels = stacked([item.labels[head] for item in batch], UNKNOWN)
         is_of_whole, is_known = head in ("intent", "needs"), labels != UNKNOWN
-        scores = (of_whole[:, None] if is_of_whole else of_tokens)[..., part]
+        scores = (of_whole[:, None] if is_of_whole else of_tokens)[..., HEADS[head]]
         if labels.is_floating_point():
             each = functional.binary_cross_entropy_with_logits(scores, labels, reduction="none")
             losses = (each * is_known).sum(-1)
@@ -32,7 +42,7 @@ def of_messages(model: Model, batch: Sequence[Item]) -> torch.Tensor:
             losses = losses / is_known.sum(1, keepdim=True).clamp(min=1).sqrt()
         elif not is_of_whole:
             losses = losses * shares
-        total = total + _HEAD_WEIGHTS.get(head, 1.0) * losses.sum()
+        total = total + weight * losses.sum()
     return total / len(batch)
 
 

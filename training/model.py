@@ -46,7 +46,7 @@ class Model(nn.Module):
             hidden_size=_WIDTH,
             intermediate_size=4 * _WIDTH,
             num_hidden_layers=base.depth,
-            hidden_dropout_prob=0.05,
+            hidden_dropout_prob=0.0,
             attention_probs_dropout_prob=0.0,
         )
         bert = BertModel(config, add_pooling_layer=False)

@@ -6,13 +6,16 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
-from fadewell.reading.labels import BORROWED, Act, Flag, Intent
+from fadewell.reading.labels import BORROWED, Act, Flag, Intent, Topic
 from fadewell.reading.model.inputs import Lead
 from fadewell.text.questions import with_question
+from fadewell.text.sentences import speaks_of_self
 from training.examples import Example, Mark
 
 _JOINTS = (" ", ", ", ". ", ". ", "\n", " - ", "... ", " btw ", ". also ", " oh and ", " anyway ")
 _STANDS_ALONE = 4  # Words. A shorter message would mean something else after another turn.
+_LEAST_FRAME = 9  # Characters.
+_RARE = set(Act) - {Act.TELL, Act.ANSWER, *BORROWED}
 _NOT_COMPOSED = {*BORROWED, Act.PRIVATE, Act.ANSWER, Act.WORKED, Act.FAILED}
 _MATTERS = {Act.STOP: Act.INSTRUCT, Act.WITHDRAW: Act.INSTRUCT, Act.CLOSE: Act.OPEN}
 
@@ -26,24 +29,23 @@ class Case(NamedTuple):
 
 
 def messages(examples: Sequence[Example], random: Random) -> Iterator[Example]:
-    leads = [each.lead for each in examples if each.lead.reply and not each.lead.is_playing]
     parts = [each for each in examples if _may_be_part(each)]
     tellings = [each for each in parts if each.intent == Intent.STATEMENT and each.marks]
+    leads = [each.lead for each in examples if each.lead.reply and not each.lead.is_playing]
     for example in examples:
-        if example.intent == Intent.STATEMENT and _may_be_part(example) and random.random() < 0.3:
-            example = _joined(example, random.choice(parts), random)
-        elif example.intent == Intent.TASK and _may_be_part(example) and random.random() < 0.15:
-            example = _joined(random.choice(tellings), example, random)
-        if example.lead == Lead() and _stands_alone(example) and random.random() < 0.15:
-            example = replace(example, lead=random.choice(leads))
-        elif example.lead.reply and not example.lead.said and random.random() < 0.25:
-            lead = example.lead._replace(said=random.choice(parts).text)
-            example = replace(example, lead=lead)
-        elif example.lead.is_playing and random.random() < 0.3:  # The opening may have been missed.
-            example = replace(example, lead=example.lead._replace(is_playing=False))
-        yield _retyped(example, random)
+        varied = _with_other_lead(_with_other_part(example, parts, tellings, random), leads, random)
+        yield _retyped(varied, random)
         if _is_bare_answer(example) and random.random() < 0.15:
             yield Example(example.text, [])  # Without its question, it tells nothing.
+        for mark in example.marks:  # Nor does a fact about things, if nobody asks to remember it.
+            words = example.text[mark.start : mark.stop]
+            is_plain = mark.act == Act.REMEMBER and mark.topic in (None, Topic.OTHER)
+            if is_plain and not speaks_of_self(words):
+                yield _retyped(Example(words, [], Intent.STATEMENT), random)
+        if _is_framed(example) and random.random() < 0.7:
+            yield _retyped(_with_other_paste(example, tellings, random), random)
+        if _is_rare(example) and random.random() < 0.5:
+            yield _retyped(example, random)
 
 
 def cases(examples: Sequence[Example]) -> Iterator[Case]:
@@ -52,6 +54,49 @@ def cases(examples: Sequence[Example]) -> Iterator[Case]:
         question = example.lead.question if mark.act == Act.ANSWER else None
         later = with_question(example.text[mark.start : mark.stop], question)
         yield Case(later, mark.topic or _MATTERS.get(mark.act, mark.act), example.relations)
+
+
+def _with_other_part(
+    example: Example, parts: Sequence[Example], tellings: Sequence[Example], random: Random
+) -> Example:
+    if not _may_be_part(example):
+        return example
+    if example.intent == Intent.STATEMENT and random.random() < 0.2:
+        return _joined(example, random.choice(parts), random)
+    if example.intent == Intent.TASK and random.random() < 0.1:
+        return _joined(random.choice(tellings), example, random)
+    return example
+
+
+def _with_other_lead(example: Example, leads: Sequence[Lead], random: Random) -> Example:
+    if example.lead == Lead() and _stands_alone(example) and random.random() < 0.12:
+        return replace(example, lead=random.choice(leads))
+    if example.lead.is_playing and random.random() < 0.3:  # The opening may have been missed.
+        return replace(example, lead=example.lead._replace(is_playing=False))
+    if example.lead.reply and not example.lead.said and random.random() < 0.2:
+        return replace(example, lead=example.lead._replace(said=random.choice(leads).said))
+    return example
+
+
+def _with_other_paste(example: Example, tellings: Sequence[Example], random: Random) -> Example:
+    """The same words are the user's in one example and pasted in this, so the frame must decide."""
+    [mark] = example.marks
+    chosen = random.sample(tellings, random.choice([1, 1, 2]))
+    words = ". ".join(each.text.rstrip(".") for each in chosen)
+    text = example.text[: mark.start] + words + example.text[mark.stop :]
+    return replace(example, text=text, marks=[replace(mark, stop=mark.start + len(words))])
+
+
+def _is_framed(example: Example) -> bool:
+    """Whether it has one pasted text, and words of the user's that present it."""
+    if [mark.act for mark in example.marks] != [Act.PASTED]:
+        return False
+    [mark] = example.marks
+    return len(example.text) - (mark.stop - mark.start) >= _LEAST_FRAME
+
+
+def _is_rare(example: Example) -> bool:
+    return len(example.text) < 80 and any(mark.act in _RARE for mark in example.marks)
 
 
 def _stands_alone(example: Example) -> bool:

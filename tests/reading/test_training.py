@@ -55,7 +55,7 @@ def test_a_broken_example_is_named_with_its_line(tmp_path, line, cause):
 
 def test_retyping_and_joining_keep_each_mark_on_its_words(taught):
     def letters(example):
-        spans = (example.text[mark.start : mark.stop] for mark in example.marks)
+        spans = (example.text[m.start : m.stop] for m in example.marks if m.act != "pasted")
         return ["".join(filter(str.isalnum, words.lower())) for words in spans]
 
     known = {words for example in taught for words in letters(example)}

@@ -47,6 +47,8 @@ _PULL_OF_NEWS = 2.0  # On an order or an open item.
 
 ENDING_ACTS = frozenset(_ENDING_PULL)
 
+# A user has one job or one car, mostly, so any news on such a topic bears on all said before.
+_NARROW = (Topic.HOME, Topic.WORK, Topic.PARTNER, Topic.VEHICLE, Topic.DIET)
 _WISHES = (Topic.INSTRUCTION, Topic.TODO)
 _CHANGED = "it has changed"
 
@@ -179,11 +181,13 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     is_asked_again = claim.question is not None and claim.question == row.findings.question
     is_news = Flag.NEWS in claim.flags or claim.act in (*ENDING_ACTS, Act.CORRECT) or is_asked_again
     sure = _ENDS_IF_NEWS if is_news and in_topic else _ENDS
-    if row.findings.is_serious:
+    if row.findings.is_serious or row.findings.topic in _WISHES:
         sure = _ENDS_SERIOUS if is_news else math.inf
     if chances[Bearing.ENDS] >= sure and row.is_entry and (in_topic or is_news):
         return ending(claim, row)
-    least = _MAY_CHANGE_IF_NEWS if is_news and in_topic else _MAY_CHANGE
+    least = _MAY_CHANGE
+    if is_news and in_topic:
+        least = 0 if claim.topic in _NARROW else _MAY_CHANGE_IF_NEWS
     return _doubt(chances) if chances[Bearing.ENDS] + chances[Bearing.MAY_CHANGE] >= least else None
 
 

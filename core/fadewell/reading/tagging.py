@@ -14,9 +14,10 @@ from fadewell.reading.model.inputs import BEGINS, GOES_ON, OUTSIDE
 from fadewell.reading.model.network import Scores, any_of, one_of
 from fadewell.text.spans import Span, has_words
 
-# In log odds. They keep a doubtful word from cutting a span short, or in two.
+# These two are log odds. They keep a doubtful word from cutting a span short, or in two.
 _COST_WITHIN_CLAUSE = 3.0  # Of starting or stopping between two plain words.
 _LEAN = 0.5  # For each word, towards being in a span.
+_JOINT = 0.4  # The chance of being outside from which a word between two spans is in neither.
 _FLAGGED = {Flag.SERIOUS: 0.35, Flag.NEWS: 0.4, Flag.BACK: 0.5}
 # A lasting fact that expires costs more than a passing one that stays.
 _PASSING, _PASSING_THOUGH_SERIOUS = 0.65, 0.85
@@ -44,7 +45,8 @@ def tags_in(text: str, scores: Scores) -> list[Tag]:
     edges = one_of(scores.tokens[[first for first, _ in words]], "edge")
     costs = [_cost_of_cut(text, scores.spans[first][0]) for first, _ in words]
     tags = []
-    for start, stop in _runs(np.log(edges.clip(1e-9)).tolist(), costs):
+    runs = list(_runs(np.log(edges.clip(1e-9)).tolist(), costs))
+    for start, stop in (_without_joints(run, runs, edges[:, OUTSIDE]) for run in runs):
         first, last = words[start][0], words[stop - 1][1]
         span = _trimmed(text, scores.spans[first][0], scores.spans[last - 1][1])
         if has_words(text[slice(*span)]):
@@ -82,6 +84,16 @@ def _runs(edges: list[list[float]], costs: list[float]) -> Iterator[Span]:
             runs.append((place, stop))
             is_inside, stop = begins_after_span, place
     return reversed(runs)
+
+
+def _without_joints(run: Span, runs: list[Span], outside: Vectors) -> Span:
+    """Where two spans meet, the "and" between them has gone to one, since that spares a cut."""
+    start, stop = run
+    if stop - start > 1 and outside[stop - 1] > _JOINT and any(stop == s for s, _ in runs):
+        stop -= 1
+    if stop - start > 1 and outside[start] > _JOINT and any(start == s for _, s in runs):
+        start += 1
+    return start, stop
 
 
 def _trimmed(text: str, start: int, stop: int) -> Span:

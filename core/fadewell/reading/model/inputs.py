@@ -18,6 +18,7 @@ _HEADS = {
     "flags": len(Flag),
     "intent": len(Intent),
     "needs": len(Topic),
+    "shared": 3 + len(Act),  # The whole text's part in each token's `edge` and `act`.
 }
 SCORES = sum(_HEADS.values())
 # Each head's part of a token's scores.
@@ -25,6 +26,8 @@ HEADS = {
     name: slice(end - size, end)
     for (name, size), end in zip(_HEADS.items(), accumulate(_HEADS.values()), strict=True)
 }
+
+SHARED = slice(0, _HEADS["shared"])  # Where those two heads lie.
 
 _MOST_TOKENS = 256
 _REPLY_CHARS, _SAID_CHARS = 150, 100

@@ -11,7 +11,7 @@ from fadewell.models.embedding.recent import RecentVectors
 from fadewell.reading.labels import Bearing
 from fadewell.reading.model.bases import Base
 from fadewell.reading.model.graph import build_graph
-from fadewell.reading.model.inputs import HEADS, Tokenizer
+from fadewell.reading.model.inputs import HEADS, SHARED, Tokenizer
 from fadewell.reading.model.pairs import PairHead
 from fadewell.runtime.forking import no_fork
 from fadewell.text.spans import Span
@@ -42,7 +42,9 @@ class Network:
 
     def __call__(self, text: str, beside: str = "") -> Scores:
         spans, scores, _ = self._run(text, beside)
-        return Scores(spans, scores[1:-1], scores.mean(axis=0))
+        whole = scores.mean(axis=0)
+        scores[:, SHARED] += whole[HEADS["shared"]]  # So that the words of a clause tend to agree.
+        return Scores(spans, scores[1:-1], whole)
 
     def bearing(self, later: str, earlier: str) -> dict[Bearing, float]:
         chances = _softmax(self._pairs(self._vector(later), self._vector(earlier)))
