@@ -32,7 +32,7 @@ def test_a_yes_at_the_terminal_changes_nothing_if_the_model_will_not_load(
     cli, home, monkeypatch, tmp_path
 ):
     (broken := tmp_path / "broken").mkdir()
-    monkeypatch.setattr(multilingual, "MODEL", str(broken))
+    monkeypatch.setattr(multilingual, "MULTILINGUAL_EMBEDDER", str(broken))
     monkeypatch.setattr("sys.stdin.isatty", lambda: True)
     monkeypatch.setattr("typer.confirm", lambda *_, **__: True)
     result = cli.run("init")

@@ -188,7 +188,7 @@ def test_an_entry_that_only_went_as_an_earlier_version_is_not_withheld(old):
 def test_a_named_speaker_is_the_user_unless_others_speak(old):
     eve = old.user("named")
     assert texts(eve.profile()) == {"I am allergic to shellfish"}
-    assert "I am allergic to shellfish" in eve.context("hi", reinforce=False).text
+    assert "I am allergic to shellfish" in eve.context("what should I cook?", reinforce=False).text
 
 
 def test_a_restored_repeat_keeps_its_pin(old):

@@ -132,7 +132,7 @@ def test_a_passing_state_expires_with_its_fact(ana, hear, clock):
         (RHYME, "enough with the poems", "stop", "withdrawn", "instructions"),
         (MOT, "garage is sorted", "close", "done", "open"),
         (PILOT, "that was a joke", "retract", "taken back", "known"),
-        (PILOT, "forget that", "forget", "it has changed", "known"),
+        (RHYME, "forget that", "forget", "withdrawn", "instructions"),
     ],
 )
 def test_a_claim_ends_what_it_names(bank, ana, model, hear, earlier, words, act, reason, listed):

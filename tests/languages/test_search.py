@@ -124,6 +124,9 @@ class StemlessReader:
         text = row.text[passage.start : passage.stop]
         return passage._replace(terms=tuple(map(digest, plain_terms(text))))
 
+    def sense(self, message, lead):
+        return None
+
     def problems(self):
         return []
 

@@ -3,15 +3,16 @@ import pytest
 from fadewell import Note, Turn
 
 UNRELATED = "how do I rebase a branch?"
+WORKOUT = "plan me a workout"
 
 
-def test_essentials_open_every_context_and_the_rest_wait_for_their_topic(ana, say, clock):
+def test_entries_wait_for_a_message_that_needs_them_and_the_serious_ones_lead(ana, say, clock):
     for text in ("im a plumber", "never use emojis", "i cant stand horror films"):
         say(text)
     ana.remember("User has a pacemaker.")
     clock.advance(200)
 
-    context = ana.context("find me a spa")
+    context = ana.context("plan me a workout that fits round my job")
     assert [item.text for item in context.items if item.section == "profile"][:1] == [
         "User has a pacemaker."
     ]
@@ -67,7 +68,7 @@ def test_no_number_of_instructions_crowds_out_health(ana, say, clock):
     say("I have epilepsy")
     clock.advance(1)
     ana.add_turns([Turn("user", f"Always run check {n} before you deploy") for n in range(100)])
-    assert "epilepsy" in ana.context("deploy the service", 300).text
+    assert "epilepsy" in ana.context("are strobe lights ok at my party?", 300).text
 
 
 def test_the_agents_name_does_not_hide_the_profile(ana):
@@ -83,18 +84,19 @@ def test_an_edited_entry_comes_with_its_turn(ana, say):
 
 def test_what_the_prompt_holds_is_not_sent_again(ana, say):
     turn = say("I have asthma")
-    assert "asthma" not in ana.context(UNRELATED, exclude=[turn]).text
-    assert "asthma" not in ana.context(UNRELATED, exclude=[ana.profile()[0].id]).text
+    assert "asthma" in ana.context(WORKOUT).text
+    assert "asthma" not in ana.context(WORKOUT, exclude=[turn]).text
+    assert "asthma" not in ana.context(WORKOUT, exclude=[ana.profile()[0].id]).text
 
 
 def test_a_pinned_entry_always_shows_and_an_expired_one_does_not(ana, say, clock):
     say("i love olives")
     ana.update(ana.profile()[0].id, pinned=True)
     say("im on crutches until 20 February")
-    assert "crutches" in ana.context(UNRELATED).text
+    assert "crutches" in ana.context(WORKOUT).text
 
     clock.advance(90)
-    assert [item.text for item in ana.context(UNRELATED).items] == ["i love olives"]
+    assert [item.text for item in ana.context(WORKOUT).items] == ["i love olives"]
 
 
 def test_pins_take_the_room_that_hits_leave(ana, bank):

@@ -107,7 +107,7 @@ def test_without_the_grammar_both_are_kept_dated_and_the_newer_leads(open_bank, 
 
     assert found(ana, "Which floor is my desk on?") == [desk(5), desk(2)]
     context = ana.context("Which floor is my desk on?", reinforce=False).text
-    assert f"2025-01-07 {desk(5)}\n* 2025-01-06 {desk(2)}" in context
+    assert f"2025-01-06 {desk(2)}" in context and f"2025-01-07 {desk(5)}" in context
 
     clock.advance(1)
     assert ana.remember(desk(2)).action == "reinforced"

@@ -60,13 +60,13 @@ def test_our_own_block_and_system_prompts_are_not_stored(ana):
     assert ana.stats().total == 1
 
 
-def test_the_context_puts_the_current_turn_first_and_marks_the_other(ana, clock):
+def test_the_context_marks_the_older_turn_and_puts_the_current_one_below_it(ana, clock):
     say(ana, "My desk is on floor 2.")
     clock.advance(3)
     say(ana, "My desk is on floor 5.")
 
     lines = ana.context("Which floor is my desk on?").text.splitlines()
-    current, outdated = [line for line in lines if "desk" in line]
+    outdated, current = [line for line in lines if "desk" in line]
     assert "floor 5" in current
     assert "outdated" not in current
     assert "(outdated) user: My desk is on floor 2." in outdated
@@ -180,7 +180,7 @@ def test_the_profile_takes_the_room_that_hits_leave_unless_it_has_no_share(open_
     ana = open_bank(context={"profile_share": share}).user("ana")
     foods = ["peanuts", "soy", "eggs", "wheat", "sesame", "celery", "mustard", "kiwis", "figs"]
     ana.add_turns([Turn("user", f"I'm allergic to {food}.") for food in foods])
-    context = ana.context("How do I rebase a branch?", budget=400)
+    context = ana.context("What should I cook tonight?", budget=400)
 
     assert len(ana.profile()) == len(foods)
     assert sum(item.section == "profile" for item in context.items) == shown

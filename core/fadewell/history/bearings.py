@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from fadewell.history.changes import grammar_relates
+from fadewell.history.changes import grammar_effects
 from fadewell.history.links import (
     DONE,
     SAID_AGAIN,
@@ -19,7 +19,7 @@ from fadewell.history.links import (
     link_from,
     was_restored,
 )
-from fadewell.reading.labels import Act, Bearing, Flag, Lasts, Topic
+from fadewell.reading.labels import TOPIC_OF_ACT, Act, Bearing, Flag, Lasts, Topic
 from fadewell.reading.reader import Claim
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
@@ -30,7 +30,7 @@ from fadewell.text.terms import terms
 # The chance that the reader must give. It is surer than it is right, so these are high.
 _ENDS, _ENDS_IF_NEWS, _ENDS_SERIOUS = 0.99, 0.9, 0.99
 _MAY_CHANGE, _MAY_CHANGE_IF_NEWS = 0.5, 0.1
-_REPEATS, _REPEATS_ALL_WORDS = 0.95, 0.5
+_REPEATS, _REPEATS_ALL_WORDS = 0.98, 0.5
 _ALIKE_ACROSS_TOPICS = 0.25  # The similarity that a link between two topics needs as well.
 
 # Words that are known to end something mean the entry most like them. These weigh its similarity
@@ -128,28 +128,43 @@ def ending(claim: Claim, row: Row) -> Verdict:
     return Verdict(Effect.ENDS, reason)
 
 
-def store(tables: Tables, found: Sequence[Found], *, may_end: bool) -> list[Row]:
-    """Returns the rows that now stand differently. Where the grammar has a view, it decides."""
+def store(
+    tables: Tables, found: Sequence[Found], new_entries: Sequence[Row], *, may_end: bool
+) -> list[Row]:
+    """Returns the rows that now stand differently.
+
+    Only a new entry is taken for a repeat, since a person may have restored an old one.
+    """
     if not found:
         return []
     ids = {spot.id for each in found for spot in (each.later, each.earlier)}
     rows = {row.id: row for row in tables.memories.with_ids(ids)}
-    links = []
-    for later, earlier, (effect, reason, weight), made_by in _still_there(found, rows):
-        new, old = rows[later.id], rows[earlier.id]
-        if made_by is MadeBy.READER and grammar_relates(tables, old, earlier.span, new, later.span):
+    links, fresh = [], {Spot.of(entry) for entry in new_entries}
+    for each in _still_there(found, rows):
+        new, old = rows[each.later.id], rows[each.earlier.id]
+        if (verdict := _allowed(tables, each, new, old, may_end=may_end)) is None:
             continue
-        if was_restored(tables, old, earlier.span, after=new):
-            continue
-        if effect is Effect.ENDS and not may_end:
-            effect, reason, weight = IN_DOUBT
-        source = entry_on(tables, new, later.span) or new
-        made = link_from(source, effect, made_by, reason, source.at)._replace(weight=weight)
-        if effect is not Effect.REPEATS:
-            links.append((made, old, earlier.span))
-        elif source.is_entry and (entry := entry_on(tables, old, earlier.span)):
-            links.append((made, entry, entry.span))  # Only the profile drops what is said twice.
+        source = entry_on(tables, new, each.later.span) or new
+        made = link_from(source, verdict.effect, each.made_by, verdict.reason, source.at)
+        if verdict.effect is not Effect.REPEATS:
+            links.append((made._replace(weight=verdict.weight), old, each.earlier.span))
+        elif fresh & {each.later, each.earlier} and source.is_entry:
+            # Only the profile drops what is said twice.
+            entry = entry_on(tables, old, each.earlier.span)
+            links += [(made, entry, entry.span)] if entry else []
     return link(tables, links)
+
+
+def _allowed(tables: Tables, found: Found, new: Row, old: Row, *, may_end: bool) -> Verdict | None:
+    """A person's `restore` goes before any reading, and the grammar before the reader."""
+    later, earlier, verdict, made_by = found
+    if was_restored(tables, old, earlier.span, after=new):
+        return None
+    effects = grammar_effects(tables, old, earlier.span, new, later.span)
+    if made_by is MadeBy.READER and effects:
+        is_in_doubt = Effect.ENDS in effects and old.standing.ended_at(earlier.span) is None
+        return IN_DOUBT if is_in_doubt else None  # Its link was undone in an older store.
+    return verdict if may_end or verdict.effect is not Effect.ENDS else IN_DOUBT
 
 
 def _still_there(found: Sequence[Found], rows: Mapping[str, Row]) -> Iterator[Found]:
@@ -183,7 +198,8 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     sure = _ENDS_IF_NEWS if is_news and in_topic else _ENDS
     if row.findings.is_serious or row.findings.topic in _WISHES:
         sure = _ENDS_SERIOUS if is_news else math.inf
-    if chances[Bearing.ENDS] >= sure and row.is_entry and (in_topic or is_news):
+    may_end = in_topic or (is_news and row.is_entry and claim.act not in TOPIC_OF_ACT)
+    if may_end and chances[Bearing.ENDS] >= sure:
         return ending(claim, row)
     least = _MAY_CHANGE
     if is_news and in_topic:

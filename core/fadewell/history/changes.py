@@ -72,18 +72,15 @@ def found_from(tables: Tables, ids: Iterable[str]) -> list[LinkRow]:
     return [e for e in tables.links.made_from(ids) if e.made_by != MadeBy.PERSON]
 
 
-def grammar_relates(tables: Tables, older: Row, old: Span, newer: Row, new: Span) -> bool:
-    """Whether the statements in two spans repeat, end or cast doubt on each other."""
+def grammar_effects(tables: Tables, older: Row, old: Span, newer: Row, new: Span) -> set[Effect]:
+    """What the statements in one span do to those in an earlier one."""
     stored = tables.statements.of([older.seq, newer.seq])
     olds, news = (
-        [
-            _parsed(each.body)
-            for each in stored
-            if each.memory == row.seq and overlap(each.span, span)
-        ]
+        [_parsed(e.body) for e in stored if e.memory == row.seq and overlap(e.span, span)]
         for row, span in ((older, old), (newer, new))
     )
-    return any(relate(one, other).relation in _EFFECTS for one in olds for other in news)
+    relations = {relate(one, other).relation for one in olds for other in news}
+    return {effect for relation, effect in _EFFECTS.items() if relation in relations}
 
 
 def ended_by(tables: Tables, row: Row) -> list[StatementRow]:

@@ -18,12 +18,13 @@ Borrowed = tuple[int, int, str]  # A span's start, its stop and its `Origin`.
 
 _MOST_SPANS = 24
 _SHOWN_LEAD_IN = 80
-_FENCE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_MARKED = re.compile(r"(?P<code>```(?s:.*?)(?:```|\Z))|(?P<pasted>^> .*(?:\n>.*)*)", re.MULTILINE)
 _LABELS = {Origin.PLAYED: "role play or exercise", Origin.SUPPOSED: "hypothetical"}
 
 
-def fenced_code(text: str) -> list[Borrowed]:
-    return [(*fence.span(), str(Origin.CODE)) for fence in _FENCE.finditer(text)]
+def marked_spans(text: str) -> list[Borrowed]:
+    """What Markdown marks beyond doubt: fenced code, and quoted lines."""
+    return [(*mark.span(), str(mark.lastgroup)) for mark in _MARKED.finditer(text)]
 
 
 def own_text(text: str, spans: Iterable[Borrowed]) -> str:

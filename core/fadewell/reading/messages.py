@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fadewell.reading.authorship import Borrowed, fenced_code, merged
+from fadewell.reading.authorship import Borrowed, marked_spans, merged
 from fadewell.reading.labels import BORROWED, ORDERING, Act, Intent, Topic
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.model.network import Network, Scores, any_of, one_of
@@ -33,13 +33,13 @@ class Message(NamedTuple):
 
 def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> Message:
     """Of a text with more windows than `most_windows`, the first and the last are read."""
-    code = fenced_code(text)
-    prose = blank(text, (each[:2] for each in code))
+    marked = marked_spans(text)
+    prose = blank(text, (each[:2] for each in marked))
     windows = _windows(prose, most_windows)
     scores = [_scores(network, prose, window, lead) for window in windows]
     found = [tags_in(prose, each) for each in scores]
     tags = [tag for of_window in found for tag in of_window]
-    borrowed = merged(text, [*code, *_borrowed(text, tags), *_unread(windows, found)])
+    borrowed = merged(text, [*marked, *_borrowed(text, tags), *_unread(windows, found)])
     wholes = np.array([each.whole for each in scores])
     sense = Sense(
         dict(zip(Intent, one_of(wholes, "intent").mean(axis=0).tolist(), strict=True)),

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from fadewell.config import Config
 from fadewell.models.embedding.encoder import Encoder
 from fadewell.models.embedding.onnx import is_copy_of_default
-from fadewell.reading.authorship import Borrowed, Origin, fenced_code
+from fadewell.reading.authorship import Borrowed, Origin, marked_spans, merged
 from fadewell.reading.expiry import told_end
-from fadewell.reading.labels import Act, Bearing, Intent, Topic
+from fadewell.reading.labels import TOPIC_OF_ACT, Act, Bearing, Intent, Topic
 from fadewell.reading.messages import read_entry, read_message
 from fadewell.reading.model.bases import ENGLISH, MULTILINGUAL, Base
 from fadewell.reading.model.inputs import Lead
@@ -32,6 +32,8 @@ READER_VERSION = 3  # Raise it in any release that reads a text differently.
 _WINDOWS_OF_TEXT, _WINDOWS_OF_QUERY = 6, 2
 _PAUSE_THAT_ENDS_PLAY = 6 * 3_600
 _UNSURE_KINDS = (Kind.ASSUMPTION, Kind.FAILURE)
+# Every note is to be remembered, and one about things is found by search.
+_ACTS_OF_NOTES = frozenset({*TOPIC_OF_ACT, Act.TELL, Act.CORRECT, Act.RETRACT})
 _USER = "User"  # Notes about the user are read with this in place of their name.
 
 
@@ -86,7 +88,7 @@ class TrainedReader:
         if not (row.is_turn and row.speaker.is_person):
             return Reading(())
         if not self._can_read(row.text):
-            return Reading((), borrowed=tuple(fenced_code(row.text)))
+            return Reading((), borrowed=tuple(merged(row.text, marked_spans(row.text))))
         lead = _lead(row, before)
         claims, sense = read_message(self._network(), row.text, lead, _WINDOWS_OF_TEXT)
         return Reading(
@@ -104,7 +106,7 @@ class TrainedReader:
         return tuple(
             claim._replace(span=(claim.span[0] and claim.span[0] + shift, claim.span[1] + shift))
             for claim in claims
-            if claim.topic is not Topic.OTHER  # Such a note is found by search, as any other is.
+            if claim.topic is not Topic.OTHER and claim.act in _ACTS_OF_NOTES
         )
 
 

@@ -42,7 +42,8 @@ def commit(op: Operation, tables: Tables, item: Prepared) -> Saved:
         settle(tables, [row.seq])  # Its links hold for its new entries too.
     statements = _record_statements(tables, item)
     changed = weigh(tables, statements, op.now) if op.config.writing.reconcile else []
-    changed += bearings.store(tables, item.links, may_end=op.config.writing.reconcile)
+    new = [row] if row.is_entry and item.is_first_reading else [each.row for each in entries]
+    changed += bearings.store(tables, item.links, new, may_end=op.config.writing.reconcile)
     if row.standing.valid_to is None:
         find_other_numbers(tables, row, item.near, op.now)
     changed = list({each.id: each for each in changed}.values())

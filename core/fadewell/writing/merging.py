@@ -5,6 +5,8 @@ edited, pinned or labelled it. The LLM's reading changes only the entries that i
 later reading changes those.
 """
 
+from collections.abc import Sequence
+
 from fadewell.history.changes import found_from, withdraw
 from fadewell.history.links import unlink, was_restored
 from fadewell.history.removal import remove
@@ -14,6 +16,7 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Findings, Row
 from fadewell.storage.tables.links import Effect, MadeBy
 from fadewell.text.spans import Span, covers, overlap
+from fadewell.text.terms import terms
 from fadewell.writing.preparing import READ_BY_LLM, Prepared
 
 
@@ -76,13 +79,12 @@ def _own_statements(tables: Tables, item: Prepared) -> list[Span]:
 
 
 def _new_entries(tables: Tables, item: Prepared, stored: list[Row]) -> list[Prepared]:
-    """A stored entry takes the place of the draft with its span, or else goes."""
-    by_span = {draft.row.source_span: draft for draft in item.entries}
+    """A stored entry takes the place of the draft with its words, or else goes."""
     taken, junk = [], []
     for entry in (each for each in stored if each.standing.reason != EDITED):
         was_touched = is_touched(tables, entry, item.row)
         if _may_change(item, entry, was_touched=was_touched):
-            if not entry.edited and (draft := by_span.get(entry.source_span)):
+            if not entry.edited and (draft := _same_as(entry, item.entries)):
                 _read_anew(tables, entry, draft, was_touched=was_touched)
             elif not was_touched:
                 junk.append(entry)
@@ -91,6 +93,17 @@ def _new_entries(tables: Tables, item: Prepared, stored: list[Row]) -> list[Prep
     new = [draft for draft in item.entries if _is_free(draft.row.source_span, taken)]
     _drop(tables, item.row, junk, [draft.row for draft in new])
     return new
+
+
+def _same_as(entry: Row, drafts: Sequence[Prepared]) -> Prepared | None:
+    """An entry keeps its id though a new reading cuts it a little differently, or at all if it has
+    ended, since it is history then."""
+    words, has_ended = set(terms(entry.text)), entry.state == State.SUPERSEDED
+    for draft in drafts:
+        is_there = draft.row.source_span and entry.rests_on(draft.row.source_span)
+        if is_there and (has_ended or words == set(terms(draft.row.text))):
+            return draft
+    return None
 
 
 def _may_change(item: Prepared, entry: Row, *, was_touched: bool) -> bool:
@@ -116,15 +129,17 @@ def _with_findings_of_llm(tables: Tables, item: Prepared) -> Row:
 
 def _read_anew(tables: Tables, entry: Row, draft: Prepared, *, was_touched: bool) -> None:
     new = draft.row
-    columns = new.findings._asdict()
+    findings = new.findings._replace(passing=[(*entry.span, e) for *_, e in new.findings.passing])
+    columns = findings._asdict()
     columns |= {"fades": new.trace.fades, "expires_at": new.expires_at}
     if was_touched:
-        columns = keeping_labels(entry, new.findings)._asdict()
+        columns = keeping_labels(entry, findings)._asdict()
     tables.memories.update(entry, **columns)
-    is_same = new.findings.question == entry.findings.question  # That is part of its vector.
-    if not (is_same and tables.passages.are_stored(entry.seq, draft.reading.passages)):
+    passages = [each._replace(start=0, stop=len(entry.text)) for each in draft.reading.passages[:1]]
+    is_same = findings.question == entry.findings.question  # That is part of its vector.
+    if not (is_same and tables.passages.are_stored(entry.seq, passages)):
         tables.passages.delete([entry.seq])
-        tables.passages.insert(entry.seq, draft.reading.passages)
+        tables.passages.insert(entry.seq, passages)
 
 
 def _drop(tables: Tables, source: Row, junk: list[Row], new: list[Row]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fadewell.reading.authorship import fenced_code, own_text
+from fadewell.reading.authorship import marked_spans, own_text
 from fadewell.reading.model.inputs import Lead
 from fadewell.recall import tuning
 from fadewell.recall.plan import Plan
@@ -41,7 +41,7 @@ def topic_of(recent: Sequence[Turn]) -> str:
     More of the reply would drown them.
     """
     said = [turn.text for turn in recent if not _is_reply(turn)][-_EARLIER_TURNS:]
-    asked = (asked_part(text, own_text(text, fenced_code(text)))[0] for text in said)
+    asked = (asked_part(text, own_text(text, marked_spans(text)))[0] for text in said)
     pieces = [each[-_EARLIER_CHARS:] for each in asked]
     if recent and _is_reply(recent[-1]):
         first, *rest = split_sentences(recent[-1].text)
