@@ -139,7 +139,12 @@ class Trial:
             prompt = model.prompt.replace(asked["text"], "")
             given = all(need.lower() in model.prompt.lower() for need in asked["needs"])
             stale = [each for each in asked.get("stale", []) if reads_as_current(each, prompt)]
-            yield Result("follow-ups with the needed fact", given, True, None)
+            yield Result(
+                "follow-ups with the needed fact",
+                given,
+                True,
+                "stale" not in asked and (asked, prompt),
+            )
             if "stale" in asked:
                 alone = [w for w in stale if not any(e in prompt for e in case["endings"][w])]
                 is_right = given and not alone

@@ -24,7 +24,7 @@ def test_the_story_fades_answers_and_recalls(cli, home, monkeypatch, spacy_model
     assert re.search(r"ghost, dormant.*cellar floods.*full, active", recalled, re.DOTALL)
     _, given = profile.split("Question:")
     assert "prawns" in given and re.search("! .*keep it short", given) and "vegan" not in given
-    assert re.search(r'\(asked ".*cuisine.*"\) sushi', given) and "pun" not in given
+    assert re.search(r'\(asked ".*cuisine.*"\)\s+sushi', given) and "pun" not in given
     assert not home.exists()
 
 

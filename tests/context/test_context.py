@@ -114,7 +114,7 @@ def test_with_fidelity_off_memories_are_whole_or_absent(open_bank, clock):
 
 def test_irrelevant_memories_are_left_out_though_there_is_room(ana):
     ana.add_notes(map(Note, UNRELATED))
-    ana.remember("Lint before each commit.", fades=False)
+    ana.remember("The boiler is in the cellar.", fades=False)
     assert [item.text for item in ana.context("when is the ferry?").items] == UNRELATED[:1]
     assert (ana.context("quantum gravity").text, ana.context("quantum gravity").tokens) == ("", 0)
 

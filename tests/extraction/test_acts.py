@@ -158,7 +158,6 @@ def test_a_correction_stands_beside_what_it_mends(bank, ana, hear):
     [
         (PILOT, claim("anything goes now", "withdraw")),
         (RHYME, claim("the rhyme is sorted", "close")),
-        (RHYME, claim("i like a good rhyme", "tell", topic="taste")),
         (PILOT, claim("im off pilot duty", "tell", topic="work", lasts="days")),
         (PILOT, claim("say im no pilot", "supposed")),
     ],

@@ -59,13 +59,13 @@ def test_it_is_off_by_default(extracting, model, caplog):
 
 
 def test_a_change_supersedes_and_can_be_undone(bank, ana, model, clock):
-    model.facts = [("sold the van", "I no longer own a van.", "Our van is a blue Transit.")]
-    old = ana.remember("Our van is a blue Transit.", pinned=True)
+    model.facts = [("sold the van", "I no longer own a van.", "The van is a blue Transit.")]
+    old = ana.remember("The van is a blue Transit.", pinned=True)
     clock.advance(1)
     say(ana, "finally sold the van lol")
     bank.flush()
     [new] = extracted(ana)
-    assert model.asked[0]["known"] == ["Our van is a blue Transit."]
+    assert model.asked[0]["known"] == ["The van is a blue Transit."]
     assert (ana.get(old.id).superseded_by, new.pinned) == (new.id, True)
     assert ana.restore(old.id).state == "active"
     assert extracted(ana) == [new]

@@ -43,6 +43,7 @@ _ENDING_PULL = {
     Act.FORGET: 1.0,
     Act.RETRACT: 2.0,
 }
+_PULL_IN_DOUBT = -2.5  # Enough for a withdrawal to show beside an order.
 _PULL_OF_NEWS = 2.0  # On an order or an open item.
 
 ENDING_ACTS = frozenset(_ENDING_PULL)
@@ -111,7 +112,7 @@ def judge(claim: Claim, words: str, rivals: Sequence[Rival]) -> list[Verdict | N
         is_spared = rival.row.findings.is_serious and rival.chances[Bearing.ENDS] < _ENDS_IF_NEWS
         if rival.pull >= _ENDING_PULL.get(claim.act, _PULL_OF_NEWS) and not is_spared:
             verdicts[best] = ending(claim, rival.row)
-        elif claim.act is Act.WITHDRAW:  # It must mean one of them.
+        elif claim.act is Act.WITHDRAW and rival.pull >= _PULL_IN_DOUBT:
             verdicts[best] = _doubt(rival.chances)
     return verdicts
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fadewell.reading.authorship import Borrowed, marked_spans, merged
-from fadewell.reading.labels import BORROWED, ORDERING, Act, Intent, Topic
+from fadewell.reading.labels import BORROWED, ORDERING, Act, Flag, Intent, Topic
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.model.network import Network, Scores, any_of, one_of
 from fadewell.reading.reader import LEAST_TELLING_ANSWER, Claim, Sense
@@ -21,8 +21,13 @@ _OPENING_CHARS = 120  # A later window is read behind this much, which says what
 _MOST_CLAIMS = 12
 _LONGEST_CLAIM = 300
 # How sure the model must be that words do something. A false order would be obeyed.
-_SURE_OF_CLAIM, _SURE_OF_ORDER, _SURE_OF_BORROWED = 0.55, 0.6, 0.6
+_SURE_OF_CLAIM, _SURE_OF_ORDER, _SURE_OF_ITEM, _SURE_OF_BORROWED = 0.56, 0.6, 0.65, 0.5
 _SURE_OF_ENDING = 0.3  # It does nothing unless it has a clear target.
+_MAY_ORDER = 0.4  # From here, words that lift no order are one.
+_TELLING = {Act.TELL, Act.ANSWER, Act.REMEMBER, Act.OPEN}
+_KEEPING_OUT = {Act.FORGET, Act.PRIVATE, Act.RETRACT}
+_LONGEST_ITEM = 6  # Words.
+_ITEM = re.compile(r"\w(?:[^,;\n]|(?<=\d),(?=\d))*")
 _CLOSING = re.compile(r"[^\w\s]*")
 
 
@@ -38,7 +43,7 @@ def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> 
     windows = _windows(prose, most_windows)
     scores = [_scores(network, prose, window, lead) for window in windows]
     found = [tags_in(prose, each) for each in scores]
-    tags = [tag for of_window in found for tag in of_window]
+    tags = [item for of_window in found for tag in of_window for item in _items(text, tag)]
     borrowed = merged(text, [*marked, *_borrowed(text, tags), *_unread(windows, found)])
     wholes = np.array([each.whole for each in scores])
     sense = Sense(
@@ -87,6 +92,13 @@ def _scores(network: Network, text: str, window: Span, lead: Lead) -> Scores:
     return Scores(spans, scores.tokens[own], scores.whole)
 
 
+def _items(text: str, tag: Tag) -> list[Tag]:
+    """Each item of a list is closed by itself, so the list is cut at its commas and line breaks."""
+    items = list(_ITEM.finditer(text, *tag.span)) if tag.act is Act.OPEN else []
+    is_list = len(items) > 1 and all(len(item[0].split()) <= _LONGEST_ITEM for item in items)
+    return [tag._replace(span=item.span()) for item in items] if is_list else [tag]
+
+
 def _borrowed(text: str, tags: list[Tag]) -> Iterator[Borrowed]:
     for tag in tags:
         if tag.act in BORROWED and tag.chance_of(*BORROWED) >= _SURE_OF_BORROWED:
@@ -109,10 +121,19 @@ def _is_claim(tag: Tag, text: str, lead: Lead) -> bool:
         return False
     if tag.act in (Act.WITHDRAW, Act.CLOSE):
         return tag.sureness >= _SURE_OF_ENDING
+    if tag.act is Act.OPEN:
+        return tag.chance_of(Act.OPEN) >= _SURE_OF_ITEM
     if tag.act in ORDERING:
-        return tag.chance_of(*ORDERING) >= _SURE_OF_ORDER
-    return tag.chance_of(*set(Act) - BORROWED) >= _SURE_OF_CLAIM
+        return tag.chance_of(*ORDERING, Act.REMEMBER) >= _SURE_OF_ORDER
+    kindred = next((acts for acts in (_TELLING, _KEEPING_OUT) if tag.act in acts), {tag.act})
+    return tag.chance_of(*kindred) >= _SURE_OF_CLAIM
 
 
 def _claim(tag: Tag, lead: Lead) -> Claim:
-    return Claim(tag.span, tag.act, tag.topic, tag.lasts, tag.flags, lead.question).settled()
+    may_order = tag.acts[Act.INSTRUCT] + tag.acts[Act.STOP] >= _MAY_ORDER
+    act = (
+        Act.STOP
+        if tag.act is Act.WITHDRAW and may_order and Flag.BACK not in tag.flags
+        else tag.act
+    )
+    return Claim(tag.span, act, tag.topic, tag.lasts, tag.flags, lead.question).settled()

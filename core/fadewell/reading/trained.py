@@ -24,7 +24,8 @@ from fadewell.storage.columns import with_columns
 from fadewell.storage.row import Row
 from fadewell.text.folding import fold
 from fadewell.text.language import is_english
-from fadewell.text.sentences import says_i_or_my
+from fadewell.text.sentences import says_i_or_my, sentence_spans, speaks_of_self
+from fadewell.text.spans import blank, has_words
 from fadewell.text.speakers import ASSISTANT
 
 READER_VERSION = 3  # Raise it in any release that reads a text differently.
@@ -106,7 +107,7 @@ class TrainedReader:
         return tuple(
             claim._replace(span=(claim.span[0] and claim.span[0] + shift, claim.span[1] + shift))
             for claim in claims
-            if claim.topic is not Topic.OTHER and claim.act in _ACTS_OF_NOTES
+            if _counts_in_note(claim, as_read)
         )
 
 
@@ -129,6 +130,15 @@ def _may_tell(note: Row, user_id: str) -> bool:
         if has_subject and not says_i_or_my(note.text):
             return False
     return note.trace.kind not in _UNSURE_KINDS
+
+
+def _counts_in_note(claim: Claim, text: str) -> bool:
+    """Most notes are about things. So a claim's sentence must name the user, or be the claim."""
+    sentence = next(each for each in sentence_spans(text) if each[1] > claim.span[0])
+    words, rest = text[slice(*sentence)], blank(text, [claim.span])[slice(*sentence)]
+    is_whole = claim.act is not Act.OPEN and not has_words(rest)
+    is_personal = is_whole or speaks_of_self(words) or _USER.lower() in words.lower()
+    return is_personal and claim.topic is not Topic.OTHER and claim.act in _ACTS_OF_NOTES
 
 
 def _counts_for_others(claim: Claim) -> bool:

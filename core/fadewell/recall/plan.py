@@ -96,24 +96,28 @@ def make_plan(message: Message) -> Plan:
     if message.sense is None:
         return replace(_PLANS[Intent.FACT], needs=_ANY_ESSENTIAL)
     chances = message.sense.intents
-    intent = _likeliest(chances)
+    intent = _likeliest(chances, message.has_background)
     if message.names_speaker:  # That gives it a topic. "Where does Ben work?" asks for a fact.
         intent, tally = Intent.TASK, chances[Intent.TALLY]
         if _OPEN_QUESTION.match(message.text) and not says_i_or_my(message.text):
             intent, chances = Intent.FACT, {Intent.TALLY: tally, Intent.FACT: 1 - tally}
     if intent is Intent.GO_ON and not message.has_background:  # There is nothing to go on with.
         intent = Intent.CHAT
+    plan = _PLANS[intent]
+    if (
+        plan.profile == "needed"
+        and chances.get(Intent.OPEN_ITEMS, 0) >= tuning.MAY_ASK_WHAT_IS_LEFT
+    ):
+        plan = replace(plan, profile="open")
     wants = np.dot(list(chances.values()), [_PLANS[each].wants for each in chances])
-    return replace(_PLANS[intent], wants=Wants(*wants.tolist()), needs=message.sense.needs)
+    return replace(plan, wants=Wants(*wants.tolist()), needs=message.sense.needs)
 
 
-def _likeliest(chances: Mapping[Intent, float]) -> Intent:
+def _likeliest(chances: Mapping[Intent, float], has_background: bool) -> Intent:
     """An intent that would keep memories from the model has to be clear."""
     likeliest = max(chances, key=chances.__getitem__)
-    if (
-        likeliest in _TOPICLESS
-        and sum(chances[each] for each in _TOPICLESS) < tuning.SURE_TOPICLESS
-    ):
+    alike = {*_TOPICLESS} if has_background else {*_TOPICLESS} - {Intent.GO_ON} | {likeliest}
+    if likeliest in _TOPICLESS and sum(chances[each] for each in alike) < tuning.SURE_TOPICLESS:
         return Intent.SHARED_WORK if likeliest is Intent.RECAP else Intent.TASK
     if likeliest is Intent.KNOWLEDGE and chances[likeliest] < tuning.SURE_INTENT:
         return max((Intent.FACT, Intent.TASK), key=chances.__getitem__)

@@ -114,6 +114,8 @@ class Linker:
             sources = [each.memory_id for each in recent if each.memory_id != row.id]
         meant = [each for each in recent if [each.derived_from] == sources[-1:]]
         is_last_word = not own or sources[-1:] == own[-1:]
+        if claim.act is Act.CORRECT and not is_last_word:  # It may mend any message since.
+            return []
         return [
             Found(Spot.of(entry), Spot.of(each), ending(claim, each) if is_last_word else IN_DOUBT)
             for each in meant

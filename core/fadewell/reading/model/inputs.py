@@ -47,7 +47,12 @@ class Lead(NamedTuple):
 
     @property
     def text(self) -> str:
-        """A reply counts up to its last question, since the message may answer that."""
+        """A reply counts up to its last question, since the message may answer that.
+
+        A message that nobody answered sets nothing up, unless it was part of a game.
+        """
+        if not (self.reply or self.is_playing):
+            return ""
         asked = max(self.reply.rfind("?"), self.reply.rfind("？")) + 1
         parts = {
             "assistant": self.reply[: asked or None][-_REPLY_CHARS:],

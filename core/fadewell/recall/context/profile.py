@@ -59,9 +59,7 @@ def _in_order(op: Operation, tables: Tables, query: Query | None) -> list[Row]:
         is_urgent = bool(row.findings.is_serious) and need >= tuning.NEEDED_IF_SERIOUS
         is_listed = _is_listed(row, plan)
         is_due = is_urgent or is_listed or row.trace.pinned or row.is_instruction
-        is_weighed = (
-            plan.profile == "needed" or need >= tuning.LIKELY or near >= tuning.PLAINLY_NEAR
-        )
+        is_weighed = plan.profile != "plain" or need >= tuning.LIKELY or near >= tuning.PLAINLY_NEAR
         if is_due or (is_weighed and _is_wanted(row, worth, rank, fading)):
             is_first = is_urgent or (is_listed and plan.lists_entries)
             is_next = row.is_instruction and rank < tuning.WISHES_FIRST
