@@ -78,7 +78,7 @@ CHANGED = {
     "rejects": {"Berlin": {"state"}, "penicillin": ENDED, "aspirin": {"at", "pinned"}},
     "abandons": {"Berlin": {"valid_to"}, "vegan": ENDED},
     "tangles": {"Porto": {"state", "outdated", "valid_to"}, "Aker": {"state"}},
-    "extracts": {"asthma": {"state"}},
+    "extracts": {"asthma": {"state"}, "skoda": ENDED},
     "repeats": {"I am allergic": ENDED},
 }
 

@@ -61,7 +61,7 @@ def test_an_excerpt_brings_only_the_news_on_its_own_words(ana, say):
         for budget in range(40, 160, 4)
     ]
     assert any("4471" in text and "notice" not in text for text in texts)
-    assert all("notice" in text for text in texts if "Lidl" in text)
+    assert all("notice" in text for text in texts if "work at Lidl" in text)
 
 
 def test_no_number_of_instructions_crowds_out_health(ana, say, clock):

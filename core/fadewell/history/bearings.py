@@ -28,7 +28,7 @@ from fadewell.text.spans import Span
 from fadewell.text.terms import terms
 
 # The chance that the reader must give. It is surer than it is right, so these are high.
-_ENDS, _ENDS_IF_NEWS, _ENDS_SERIOUS = 0.99, 0.9, 0.99
+_ENDS, _ENDS_IF_NEWS, _ENDS_SERIOUS = 0.99, 0.95, 0.99
 _MAY_CHANGE, _MAY_CHANGE_IF_NEWS = 0.5, 0.1
 _REPEATS, _REPEATS_ALL_WORDS = 0.98, 0.5
 _ALIKE_ACROSS_TOPICS = 0.25  # The similarity that a link between two topics needs as well.
@@ -107,6 +107,9 @@ class Found(NamedTuple):
 def judge(claim: Claim, words: str, rivals: Sequence[Rival]) -> list[Verdict | None]:
     """What a claim does to each of its rivals."""
     verdicts = [_verdict(claim, words, rival) for rival in rivals]
+    ended = [n for n, each in enumerate(verdicts) if each and each.effect is Effect.ENDS]
+    for n in sorted(ended, key=lambda n: rivals[n].chances[Bearing.ENDS])[:-1]:
+        verdicts[n] = _doubt(rivals[n].chances)  # The reader is trusted with its likeliest alone.
     if meant := [n for n, rival in enumerate(rivals) if _may_mean(claim, rival)]:
         rival = rivals[best := max(meant, key=lambda n: rivals[n].pull)]
         is_spared = rival.row.findings.is_serious and rival.chances[Bearing.ENDS] < _ENDS_IF_NEWS
@@ -200,7 +203,7 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     if row.findings.is_serious or row.findings.topic in _WISHES:
         sure = _ENDS_SERIOUS if is_news else math.inf
     may_end = in_topic or (is_news and row.is_entry and claim.act not in TOPIC_OF_ACT)
-    if may_end and chances[Bearing.ENDS] >= sure:
+    if may_end and not row.trace.pinned and chances[Bearing.ENDS] >= sure:
         return ending(claim, row)
     least = _MAY_CHANGE
     if is_news and in_topic:

@@ -136,4 +136,6 @@ def _claim(tag: Tag, lead: Lead) -> Claim:
         if tag.act is Act.WITHDRAW and may_order and Flag.BACK not in tag.flags
         else tag.act
     )
-    return Claim(tag.span, act, tag.topic, tag.lasts, tag.flags, lead.question).settled()
+    return Claim(
+        tag.span, act, tag.topic, tag.lasts, tag.flags, lead.question, tag.chance_of(act)
+    ).settled()

@@ -40,6 +40,7 @@ class Claim(NamedTuple):
     lasts: Lasts = Lasts.ALWAYS
     flags: frozenset[Flag] = frozenset()
     question: str | None = None  # What an answer answers.
+    sureness: float = 1.0  # Of its span and its act.
 
     def settled(self) -> "Claim":
         """With labels that agree. Only an order or an answer is on the topic of instructions."""

@@ -35,6 +35,8 @@ _PAUSE_THAT_ENDS_PLAY = 6 * 3_600
 _UNSURE_KINDS = (Kind.ASSUMPTION, Kind.FAILURE)
 # Every note is to be remembered, and one about things is found by search.
 _ACTS_OF_NOTES = frozenset({*TOPIC_OF_ACT, Act.TELL, Act.CORRECT, Act.RETRACT})
+_SURE_WITH_NO_SUBJECT = 0.9
+_OPENS_WITH_THING = re.compile(r"(?:the|an?) ", re.IGNORECASE)
 _USER = "User"  # Notes about the user are read with this in place of their name.
 
 
@@ -133,11 +135,13 @@ def _may_tell(note: Row, user_id: str) -> bool:
 
 
 def _counts_in_note(claim: Claim, text: str) -> bool:
-    """Most notes are about things. So a claim's sentence must name the user, or be the claim."""
-    sentence = next(each for each in sentence_spans(text) if each[1] > claim.span[0])
-    words, rest = text[slice(*sentence)], blank(text, [claim.span])[slice(*sentence)]
-    is_whole = claim.act is not Act.OPEN and not has_words(rest)
-    is_personal = is_whole or speaks_of_self(words) or _USER.lower() in words.lower()
+    """Most notes are about things. So a claim's sentence must name the user, unless the claim is
+    an order or the whole note, like "Is vegetarian", and the model is very sure of it."""
+    sentence = text[slice(*next(each for each in sentence_spans(text) if each[1] > claim.span[0]))]
+    is_whole = not (has_words(blank(text, [claim.span])) or _OPENS_WITH_THING.match(text))
+    is_whole = is_whole and claim.act is not Act.OPEN
+    is_clear = (is_whole or claim.act is Act.INSTRUCT) and claim.sureness >= _SURE_WITH_NO_SUBJECT
+    is_personal = is_clear or speaks_of_self(sentence) or _USER.lower() in sentence.lower()
     return is_personal and claim.topic is not Topic.OTHER and claim.act in _ACTS_OF_NOTES
 
 
