@@ -70,6 +70,7 @@ def told(user, query):
 
 # What one account of a memory and its entries changes, by a word of the memory.
 ENDED = {"valid_to", "outdated", "superseded_by", "reason", "state"}
+JUNK = "I might visit Berlin"  # An entry that the trained reader drops. Its turn stays.
 CHANGED = {
     "changes": {"Actually": {"outdated"}},
     "edits": {"Lisbn.": ENDED, "Equinor": {"at"}},
@@ -88,7 +89,7 @@ def test_every_memory_shows_what_the_release_showed(opened, key):
     bank = opened(key)
     for scope, memories in samples.shown(f"format-{key[0]}/history").items():
         name = scope.partition("/")[0]
-        for then in memories:
+        for then in (each for each in memories if each["text"] != JUNK):
             now = bank.user(name).get(then["id"])
             changed = [f for word, f in CHANGED.get(name, {}).items() if word in then["text"]]
             same = then.keys() - {"history", "links"}.union(*changed)

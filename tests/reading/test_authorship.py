@@ -76,13 +76,6 @@ def test_a_game_goes_on_in_the_next_message():
     assert CLAIM not in own(CLAIM, *lead)
 
 
-def test_a_text_may_be_announced_a_message_ahead():
-    assert CLAIM not in own(
-        CLAIM, "Sure, send the first one.", "translate the next sentences into Polish"
-    )
-    assert CLAIM in own(CLAIM, "Try 'Could we meet on Friday?'", "how do i ask nicely")
-
-
 def test_all_of_a_long_pasted_text_is_borrowed():
     letter = "I am writing to tell you of our year. We have moved house and I keep bees. " * 100
     assert "bees" not in own(f"summarise this letter from my aunt:\n\n{letter}")

@@ -9,8 +9,8 @@ TEXT = (
     "We spent most of the week on the greenhouse, and it was slow going. The frame arrived bent, "
     "so Odile straightened it with a borrowed clamp. The glass went in on the last day, after "
     "the rain had stopped. The greenhouse is finished and stands behind the shed. There is still "
-    "a heap of packaging to take away, and the path needs gravel. Next spring we want to grow "
-    "tomatoes and peppers in it, and perhaps a lemon tree as well."
+    "a heap of packaging to take away, and the path needs gravel. Next spring it will hold "
+    "tomatoes and peppers, and perhaps a lemon tree as well."
 )
 ESSENCE = "The greenhouse behind the shed is finished."
 REPLY = f"{ESSENCE} Odile straightened the bent frame."

@@ -168,6 +168,8 @@ def _allowed(tables: Tables, found: Found, new: Row, old: Row, *, may_end: bool)
     if made_by is MadeBy.READER and effects:
         is_in_doubt = Effect.ENDS in effects and old.standing.ended_at(earlier.span) is None
         return IN_DOUBT if is_in_doubt else None  # Its link was undone in an older store.
+    if made_by is MadeBy.READER and verdict.reason == _CHANGED:  # A guess does not end a pin.
+        may_end = may_end and not (entry_on(tables, old, earlier.span) or old).trace.pinned
     return verdict if may_end or verdict.effect is not Effect.ENDS else IN_DOUBT
 
 
@@ -203,7 +205,7 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     if row.findings.is_serious or row.findings.topic in _WISHES:
         sure = _ENDS_SERIOUS if is_news else math.inf
     may_end = in_topic or (is_news and row.is_entry and claim.act not in TOPIC_OF_ACT)
-    if may_end and not row.trace.pinned and chances[Bearing.ENDS] >= sure:
+    if may_end and chances[Bearing.ENDS] >= sure:
         return ending(claim, row)
     least = _MAY_CHANGE
     if is_news and in_topic:

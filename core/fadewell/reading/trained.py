@@ -24,7 +24,7 @@ from fadewell.storage.columns import with_columns
 from fadewell.storage.row import Row
 from fadewell.text.folding import fold
 from fadewell.text.language import is_english
-from fadewell.text.sentences import says_i_or_my, sentence_spans, speaks_of_self
+from fadewell.text.sentences import says_i_or_my, speaks_of_self, split_sentences
 from fadewell.text.spans import blank, has_words
 from fadewell.text.speakers import ASSISTANT
 
@@ -135,14 +135,22 @@ def _may_tell(note: Row, user_id: str) -> bool:
 
 
 def _counts_in_note(claim: Claim, text: str) -> bool:
-    """Most notes are about things. So a claim's sentence must name the user, unless the claim is
-    an order or the whole note, like "Is vegetarian", and the model is very sure of it."""
-    sentence = text[slice(*next(each for each in sentence_spans(text) if each[1] > claim.span[0]))]
+    """Most notes are about things. So a claim must name the user, unless the model is very sure and
+    it is an order, the whole note ("Is vegetarian"), or goes on from a claim ("and have a dog")."""
+    words = text[slice(*claim.span)]
     is_whole = not (has_words(blank(text, [claim.span])) or _OPENS_WITH_THING.match(text))
-    is_whole = is_whole and claim.act is not Act.OPEN
-    is_clear = (is_whole or claim.act is Act.INSTRUCT) and claim.sureness >= _SURE_WITH_NO_SUBJECT
-    is_personal = is_clear or speaks_of_self(sentence) or _USER.lower() in sentence.lower()
+    goes_on = len(split_sentences(text)) == 1 and _names_user(text)
+    may_lack_subject = (
+        claim.act is Act.INSTRUCT or goes_on or (is_whole and claim.act is not Act.OPEN)
+    )
+    is_personal = _names_user(words) or (
+        may_lack_subject and claim.sureness >= _SURE_WITH_NO_SUBJECT
+    )
     return is_personal and claim.topic is not Topic.OTHER and claim.act in _ACTS_OF_NOTES
+
+
+def _names_user(words: str) -> bool:
+    return speaks_of_self(words) or _USER.lower() in words.lower()
 
 
 def _counts_for_others(claim: Claim) -> bool:
