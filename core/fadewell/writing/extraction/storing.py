@@ -150,7 +150,7 @@ def _store_fact(op: Operation, tables: Tables, item: Prepared, told: Told, named
         commit(op, tables, item._replace(links=[*links, *item.links]))
         return fact
     fact = reinforce(tables, fact, op.fading(tables))
-    changed = bearings.store(tables, links, may_end=op.config.writing.reconcile)
+    changed = bearings.store(tables, links, (), may_end=op.config.writing.reconcile)
     inherit(tables, fact, [old for old in changed if old.standing.successor == fact.id])
     return fact
 
