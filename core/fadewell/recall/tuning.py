@@ -98,7 +98,7 @@ ORDERED_BY_AGE, ALIKE_FACTS = 10, 0.7  # Among so many hits, the newer wins a ti
 # The profile. An entry's worth is its similarity to the message, less `NEED_WEIGHT` for each
 # tenfold drop in the chance that the message needs its topic.
 NEED_WEIGHT, LEAST_NEED = 0.1, 0.001
-WORTH_OF_ESSENTIAL, WORTH_WHEN_FRESH, WORTH_WHEN_FADED = -0.09, -0.07, -0.05  # What it needs.
+WORTH_OF_ESSENTIAL, WORTH_WHEN_FRESH, WORTH_WHEN_FADED = -0.18, -0.13, -0.11  # What it needs.
 OF_ESSENTIAL_TOPIC, OF_OTHER_TOPIC = 8, 3  # How many show on one topic, beside the serious ones,
 WORTH_BEYOND_COUNT = 0.15  # unless more are worth this much.
 NEEDED_IF_SERIOUS = 0.05  # From this chance of a need, a serious entry shows first.
