@@ -24,7 +24,7 @@ def test_init_offers_the_model_and_converts_a_store_to_it(cli, home):
     cli("remember", SPANISH)
     cli("remember", "The spare key is under the blue pot.")
     cli("init", "--multilingual")
-    assert model_in(home) == multilingual.MODEL
+    assert model_in(home) == multilingual.MULTILINGUAL_EMBEDDER
     assert SPANISH in cli("search", "who cannot eat shellfish?").splitlines()[0]
 
 
@@ -38,7 +38,7 @@ def test_a_yes_at_the_terminal_changes_nothing_if_the_model_will_not_load(
     result = cli.run("init")
     assert result.code != 0
     assert "The config is unchanged" in result.err
-    assert model_in(home) != multilingual.MODEL
+    assert model_in(home) != multilingual.MULTILINGUAL_EMBEDDER
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

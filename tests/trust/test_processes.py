@@ -8,6 +8,7 @@ from itertools import count
 import pytest
 
 from benchmarks.stress.workers import FORKS, WordEmbedder, in_worker, open_eagerly
+from fadewell.runtime import background
 from tests.trust.support import (
     VECTORS_ALONE,
     agreement,
@@ -85,6 +86,7 @@ def fork_workers(bank, how_many):
 
 
 def master(folder, before):
+    background.POLL_SECONDS = 3_600  # Or the master might take Chroma between its two workers.
     with open_watched(folder) as bank:
         ana = bank.user("ana")
         if before != "nothing":

@@ -1,9 +1,5 @@
 """First use, by a user whose home folder is empty."""
 
-import shutil
-
-from platformdirs import user_cache_path
-
 from fadewell.runtime.downloads import DEFAULT_EMBEDDER
 from tests.hub_server import HubServer
 from tests.llm_server import MODEL, LLMServer
@@ -30,15 +26,14 @@ assert {"onnxruntime", "chromadb", "litellm"} <= sys.modules.keys()
 
 
 def test_first_use_fetches_the_model_and_leaves_or_sends_nothing_else(tmp_path, ana):
-    home, fits = tmp_path / "user", tmp_path / "user/.cache/fadewell/classifiers"
-    ana.remember("The classifiers are fitted.")  # A copy spares the new user seconds of fitting.
-    shutil.copytree(user_cache_path("fadewell") / "classifiers", fits)
+    home = tmp_path / "user"
+    ana.remember("The model is here, for the hub to serve.")
     with HubServer() as hub, LLMServer("The gate sticks.") as llm:
         hub.run(FIRST_USE, home, tmp_path / "memory", MODEL, llm.url, OPENAI_API_KEY="unused")
     assert llm.requests
     assert {path.split("/resolve/")[0] for path in hub.paths} == {"/", f"/{DEFAULT_EMBEDDER}"}
     assert not any("torch" in (agent or "") for agent in hub.user_agents)
-    written = [path for path in home.rglob("*") if path.is_file() and path.parent != fits]
+    written = [path for path in home.rglob("*") if path.is_file()]
     assert [path for path in written if home / ".cache/huggingface/hub" not in path.parents] == []
 
 

@@ -67,13 +67,13 @@ class Recaller:
     ) -> Block:
         port, count = AgentPort(self.memory), AgentPort(self.memory).counter()
         lines = [each.line for each in held.corrections]
-        exclude = [*held.whole, *(each.new.id for each in held.corrections if each.new)]
+        given = [each.new for each in held.corrections if each.new]
+        exclude = [*held.whole, *(row.id for row in given)]
+        known = {row.memory_id: row.text for row in given} | {**held.parts}
         room = budget - sum(count(f"{line}\n") + 1 for line in lines)
 
         def recall() -> Context:
-            return self.memory.context(
-                query, room, exclude=exclude, recent=recent, known=held.parts
-            )
+            return self.memory.context(query, room, exclude=exclude, recent=recent, known=known)
 
         for _ in range(_TRIES):
             context = self.observe(query, recall)

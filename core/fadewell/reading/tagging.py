@@ -18,6 +18,8 @@ from fadewell.text.spans import Span, has_words
 _COST_WITHIN_CLAUSE = 3.0  # Of starting or stopping between two plain words.
 _LEAN = 0.5  # For each word, towards being in a span.
 _JOINT = 0.4  # The chance of being outside from which a word between two spans is in neither.
+_OTHER_ACT = 0.6  # How far two parts of a span must differ in their acts, from 0 to 1.
+_LEAST_PART = 3  # Words.
 _FLAGGED = {Flag.SERIOUS: 0.35, Flag.NEWS: 0.4, Flag.BACK: 0.5}
 # A lasting fact that expires costs more than a passing one that stays.
 _PASSING, _PASSING_THOUGH_SERIOUS = 0.65, 0.85
@@ -46,6 +48,8 @@ def tags_in(text: str, scores: Scores) -> list[Tag]:
     costs = [_cost_of_cut(text, scores.spans[first][0]) for first, _ in words]
     tags = []
     runs = list(_runs(np.log(edges.clip(1e-9)).tolist(), costs))
+    acts = one_of(scores.tokens[[first for first, _ in words]], "act")
+    runs = [part for run in runs for part in _by_act(run, acts, costs)]
     for start, stop in (_without_joints(run, runs, edges[:, OUTSIDE]) for run in runs):
         first, last = words[start][0], words[stop - 1][1]
         span = _trimmed(text, scores.spans[first][0], scores.spans[last - 1][1])
@@ -84,6 +88,18 @@ def _runs(edges: list[list[float]], costs: list[float]) -> Iterator[Span]:
             runs.append((place, stop))
             is_inside, stop = begins_after_span, place
     return reversed(runs)
+
+
+def _by_act(run: Span, acts: Vectors, costs: list[float]) -> Iterator[Span]:
+    """A fact and an order may run on with no clear start between them. Then a mark parts them."""
+    start, stop = run
+    for cut in range(start + _LEAST_PART, stop - _LEAST_PART + 1):
+        before, after = acts[start:cut].mean(axis=0), acts[cut:stop].mean(axis=0)
+        differ = np.abs(before - after).sum() / 2 >= _OTHER_ACT
+        if not costs[cut] and costs[cut + 1] and differ and cut - start >= _LEAST_PART:
+            yield start, cut
+            start = cut
+    yield start, stop
 
 
 def _without_joints(run: Span, runs: list[Span], outside: Vectors) -> Span:

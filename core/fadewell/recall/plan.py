@@ -88,6 +88,7 @@ class Message(NamedTuple):
     text: str
     sense: Sense | None  # None if the reader cannot read its language.
     names_speaker: bool = False
+    names_time: bool = False
     has_background: bool = False  # It is long, or the turns before it have a topic.
 
 
@@ -103,7 +104,11 @@ def make_plan(message: Message) -> Plan:
             intent, chances = Intent.FACT, {Intent.TALLY: tally, Intent.FACT: 1 - tally}
     if intent is Intent.GO_ON and not message.has_background:  # There is nothing to go on with.
         intent = Intent.CHAT
+    if intent is Intent.KNOWLEDGE and message.names_time:  # "what happened on 3 March?"
+        intent = Intent.FACT
     plan = _PLANS[intent]
+    if chances.get(Intent.FACT, 0) >= tuning.MAY_SEEK_FACT:
+        plan = replace(plan, seeks_fact=True)
     if (
         plan.profile == "needed"
         and chances.get(Intent.OPEN_ITEMS, 0) >= tuning.MAY_ASK_WHAT_IS_LEFT

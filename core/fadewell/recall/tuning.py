@@ -10,6 +10,7 @@ from fadewell.runtime.clock import DAY
 SURE_INTENT = 0.55  # Needed for an intent that keeps most memories from the model,
 SURE_TOPICLESS = 0.75  # and for one with which nothing is searched for.
 MAY_ASK_WHAT_IS_LEFT = 0.15  # Enough for the open items to show.
+MAY_SEEK_FACT = 0.3  # Enough for a doubtful best hit to show.
 SURE_KNOWLEDGE = 0.8  # Below this, a question may only sound general.
 LIKELY = 0.5  # From here a message counts as small talk or as a task.
 WANTS_REPLIES = 0.4

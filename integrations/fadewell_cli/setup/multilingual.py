@@ -62,6 +62,8 @@ def choose_embedder(
     if wanted and any(_OTHER_EMBEDDER in problem for problem in session.bank.check()):
         with progress_bar("Embedding") as advance:
             session.bank.reindex(progress=advance)
+        with progress_bar("Reading again") as advance:
+            session.bank.consolidate(progress=advance)
 
 
 def _switch(config: Path | None) -> None:

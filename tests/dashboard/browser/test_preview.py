@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from fadewell import Turn
 from tests.dashboard.browser.steps import CHAT, GREENHOUSE, hold, on_both_databases, settle
 
 
@@ -45,9 +46,10 @@ def test_the_best_hit_leads_and_each_card_names_its_section(page, visit, ana, cl
     clock.advance(1)
     ana.add_turns(CHAT[:1])
     ana.remember("Bins go out on Tuesday.", pinned=True)
+    ana.add_turns([Turn("user", "From now on, keep your answers short.")])
     visit(question="Who finished the greenhouse?")
 
     expect(page.locator("#cards .section")).to_have_text(["recalled", "pinned", "profile"])
     expect(page.locator(".card")).to_contain_text(
-        [re.compile("best hit.*Odile"), "Bins", "peanuts"]
+        [re.compile("best hit.*Odile"), "Bins", "answers short"]
     )

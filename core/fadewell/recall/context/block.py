@@ -163,6 +163,8 @@ class BlockDraft:
         row, hit = candidate.row, candidate.hit
         if (known := self._known_of(row)) and _is_within(sentence, known):
             return True
+        if known and _is_all_but_filler(_plain(sentence), [known], most=1):
+            return True
         if known and row.is_extracted and not row.edited and is_told_by(row, known):
             return True
         facts = [c.row for c in self._derived if are_kin(c.row, row) and self.holds(c)]
@@ -183,10 +185,7 @@ class BlockDraft:
     def _has_as_entries(self, row: Row, sentence: str) -> bool:
         """Whether entries that keep their place leave next to nothing of a sentence."""
         entries = (each for each in self._derived if each.row.derived_from == row.id)
-        rest = sentence
-        for entry in filter(_keeps_its_place, entries):
-            rest = rest.replace(entry.row.text, " ")
-        return rest != sentence and len(terms(rest)) <= _FILLER_TERMS
+        return _is_all_but_filler(sentence, [e.row.text for e in entries if _keeps_its_place(e)])
 
     def _known_of(self, row: Row) -> str:
         known = self._rules.known
@@ -196,6 +195,13 @@ class BlockDraft:
 
 def _plain(text: str) -> str:
     return " ".join(text.casefold().translate(_NO_STOPS).split())
+
+
+def _is_all_but_filler(sentence: str, parts: Sequence[str], most: int = _FILLER_TERMS) -> bool:
+    rest = sentence
+    for part in parts:
+        rest = rest.replace(part, " ")
+    return rest != sentence and len(terms(rest)) <= most
 
 
 def _is_within(words: str, text: str) -> bool:

@@ -78,7 +78,8 @@ def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query |
     encoder = op.parts.encoder
     is_foreign = encoder.is_english_only and not found[topic].is_english
     has_background = bool(share or telling_terms(earlier))
-    plan = make_plan(Message(text, None if is_foreign else sense, bool(named), has_background))
+    sense = None if is_foreign else sense
+    plan = make_plan(Message(text, sense, bool(named), bool(mentions), has_background))
     if share:
         background, background_terms = topic, keywords[topic]
         share = max(share, tuning.MOST_SHARE * plan.wants.recent_topic)
