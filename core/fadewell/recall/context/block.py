@@ -20,6 +20,7 @@ _MOST_CHARS_PER_TOKEN = 16  # Beyond this many for each token of room, counting 
 _KEY_CHARS = 100  # A text that is not this much longer than its excerpt may cost no more.
 _TELLING_CHARS = 24  # A shorter sentence, such as "Thanks!", may stand in many turns.
 _FILLER_TERMS = 2  # "ok", "pls", "put these on my list"
+_LEAST_REST_CHARS = 16
 _NO_STOPS = str.maketrans(".,;!。！", " " * 6)
 
 
@@ -163,7 +164,8 @@ class BlockDraft:
         row, hit = candidate.row, candidate.hit
         if (known := self._known_of(row)) and _is_within(sentence, known):
             return True
-        if known and _is_all_but_filler(_plain(sentence), [known], most=1):
+        rest = sentence.partition(" ")[2]  # Its entry may have left out a "btw".
+        if known and len(rest) >= _LEAST_REST_CHARS and _is_within(rest, known):
             return True
         if known and row.is_extracted and not row.edited and is_told_by(row, known):
             return True
@@ -197,11 +199,11 @@ def _plain(text: str) -> str:
     return " ".join(text.casefold().translate(_NO_STOPS).split())
 
 
-def _is_all_but_filler(sentence: str, parts: Sequence[str], most: int = _FILLER_TERMS) -> bool:
+def _is_all_but_filler(sentence: str, parts: Sequence[str]) -> bool:
     rest = sentence
     for part in parts:
         rest = rest.replace(part, " ")
-    return rest != sentence and len(terms(rest)) <= most
+    return rest != sentence and len(terms(rest)) <= _FILLER_TERMS
 
 
 def _is_within(words: str, text: str) -> bool:
