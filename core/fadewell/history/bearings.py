@@ -104,6 +104,10 @@ class Found(NamedTuple):
     made_by: MadeBy = MadeBy.READER
 
 
+def tells_of_change(claim: Claim) -> bool:
+    return Flag.NEWS in claim.flags or claim.act in (*ENDING_ACTS, Act.CORRECT)
+
+
 def judge(claim: Claim, words: str, rivals: Sequence[Rival]) -> list[Verdict | None]:
     """What a claim does to each of its rivals."""
     verdicts = [_verdict(claim, words, rival) for rival in rivals]
@@ -200,7 +204,7 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     if likeness < _ALIKE_ACROSS_TOPICS and not (in_topic and claim.topic not in _WISHES):
         return None
     is_asked_again = claim.question is not None and claim.question == row.findings.question
-    is_news = Flag.NEWS in claim.flags or claim.act in (*ENDING_ACTS, Act.CORRECT) or is_asked_again
+    is_news = tells_of_change(claim) or is_asked_again
     sure = _ENDS_IF_NEWS if is_news and in_topic else _ENDS
     if row.findings.is_serious or row.findings.topic in _WISHES:
         sure = _ENDS_SERIOUS if is_news else math.inf

@@ -44,12 +44,12 @@ class Tag(NamedTuple):
 def tags_in(text: str, scores: Scores) -> list[Tag]:
     if not (words := _words(text, scores.spans)):
         return []
-    edges = one_of(scores.tokens[[first for first, _ in words]], "edge")
-    costs = [_cost_of_cut(text, scores.spans[first][0]) for first, _ in words]
+    firsts = [first for first, _ in words]
+    edges, acts = (one_of(scores.tokens[firsts], head) for head in ("edge", "act"))
+    costs = [_cost_of_cut(text, scores.spans[first][0]) for first in firsts]
+    whole_runs = _runs(np.log(edges.clip(1e-9)).tolist(), costs)
+    runs = [part for run in whole_runs for part in _by_act(run, acts, costs)]
     tags = []
-    runs = list(_runs(np.log(edges.clip(1e-9)).tolist(), costs))
-    acts = one_of(scores.tokens[[first for first, _ in words]], "act")
-    runs = [part for run in runs for part in _by_act(run, acts, costs)]
     for start, stop in (_without_joints(run, runs, edges[:, OUTSIDE]) for run in runs):
         first, last = words[start][0], words[stop - 1][1]
         span = _trimmed(text, scores.spans[first][0], scores.spans[last - 1][1])
@@ -94,9 +94,10 @@ def _by_act(run: Span, acts: Vectors, costs: list[float]) -> Iterator[Span]:
     """A fact and an order may run on with no clear start between them. Then a mark parts them."""
     start, stop = run
     for cut in range(start + _LEAST_PART, stop - _LEAST_PART + 1):
+        if costs[cut] or not costs[cut + 1] or cut - start < _LEAST_PART:
+            continue
         before, after = acts[start:cut].mean(axis=0), acts[cut:stop].mean(axis=0)
-        differ = np.abs(before - after).sum() / 2 >= _OTHER_ACT
-        if not costs[cut] and costs[cut + 1] and differ and cut - start >= _LEAST_PART:
+        if np.abs(before - after).sum() / 2 >= _OTHER_ACT:
             yield start, cut
             start = cut
     yield start, stop

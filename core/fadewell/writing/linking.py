@@ -15,6 +15,7 @@ from fadewell.history.bearings import (
     Spot,
     ending,
     judge,
+    tells_of_change,
 )
 from fadewell.history.numbers import Neighbour
 from fadewell.history.order import is_earlier
@@ -131,7 +132,9 @@ class Linker:
         alike = similarity(dots(said.vector[None], np.array(vectors))[0], self._baseline)
         closeness = alike + [_SAME_TOPIC * (each.findings.topic == claim.topic) for each in rows]
         most, least = (
-            (_RIVALS_OF_NEWS, _LEAST_FOR_NEWS) if _is_news(claim) else (_RIVALS, _LEAST_CLOSENESS)
+            (_RIVALS_OF_NEWS, _LEAST_FOR_NEWS)
+            if tells_of_change(claim)
+            else (_RIVALS, _LEAST_CLOSENESS)
         )
         nearest = (n for n in np.argsort(-closeness)[:most].tolist() if closeness[n] >= least)
         return {rows[n].id: (rows[n], float(alike[n])) for n in nearest}
@@ -195,10 +198,6 @@ class Linker:
 def is_linked(claim: Claim) -> bool:
     """Whether a claim's act may bear on an entry."""
     return claim.makes_entry or claim.act in (*ENDING_ACTS, Act.CORRECT)
-
-
-def _is_news(claim: Claim) -> bool:
-    return Flag.NEWS in claim.flags or claim.act in (*ENDING_ACTS, Act.CORRECT)
 
 
 def _claim_of(entry: Row) -> Claim:
