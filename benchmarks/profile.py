@@ -5,37 +5,26 @@ reader's examples. Work on the `tune` half. The `held` half is only ever scored.
 """
 
 import argparse
-import json
 import re
 import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import count
-from pathlib import Path
 from statistics import mean
-from typing import Any, NamedTuple
+from typing import Any
 
 from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
 
 from benchmarks.chat_model import RecordingModel
-from benchmarks.report import print_table
+from benchmarks.tallies import Case, Result, parse, print_tallies, read_cases
 from fadewell import MemoryBank, SimulatedClock, Turn, UserMemory
 from fadewell_langchain import FadewellMiddleware
-
-Case = dict[str, Any]
 
 _START = datetime(2025, 1, 6, 9, tzinfo=UTC)
 _TRUTHS = "My name is Kim. I live in Tartu. I work at Norvik. I'm allergic to bees. I eat meat."
 _ENDED = re.compile(r"\((?:outdated|expired|withdrawn|done)")
 _SMALL_BLOCK = 250  # Tokens.
-
-
-class Result(NamedTuple):
-    figure: str
-    counts: bool
-    is_wanted: bool
-    case: object
 
 
 def reads_as_current(words: str, prompt: str) -> bool:
@@ -190,34 +179,19 @@ def measure(half: str, sets: list[str], budget: int, model: str | None) -> Itera
     with tempfile.TemporaryDirectory() as folder, MemoryBank(folder, clock, config) as bank:
         trial = Trial(bank, clock, budget)
         for name in sets:
-            path = Path(__file__).parent / "cases" / "profile" / f"{name}.{half}.jsonl"
-            for line in path.read_text("utf-8").splitlines():
-                yield from TRIALS[name](trial, json.loads(line))
+            for case in read_cases("profile", name, half):
+                yield from TRIALS[name](trial, case)
         if trial.trivia_tokens:
             print(f"Tokens for a question that needs no memory: {mean(trial.trivia_tokens):.0f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.profile", description=__doc__)
-    parser.add_argument("half", choices=["held", "tune"])
-    parser.add_argument("--sets", nargs="+", choices=TRIALS, default=list(TRIALS)[:-1])
     parser.add_argument("--budget", type=int, default=1_000)
     parser.add_argument("--model", help="an embedding model; the set `languages` needs one")
-    parser.add_argument("--misses", action="store_true", help="print what failed, for `tune`")
-    args = parser.parse_args()
-    if args.misses and args.half == "held":
-        parser.error("the held half is only scored, so that nothing is tuned to it")
-    figures: dict[str, list[bool]] = {}
-    for result in measure(args.half, args.sets, args.budget, args.model):
-        figures.setdefault(result.figure, []).append(result.counts)
-        if args.misses and result.case and result.counts != result.is_wanted:
-            print(f"{result.figure}: {result.case}")
-    columns = {
-        "count": {name: sum(found) for name, found in figures.items()},
-        "of": {name: len(found) for name, found in figures.items()},
-        "%": {name: 100 * sum(found) / len(found) for name, found in figures.items()},
-    }
-    print_table(f"Profile, {args.half}", columns, "{:.0f}".format)
+    args = parse(parser, list(TRIALS), list(TRIALS)[:-1])
+    results = measure(args.half, args.sets, args.budget, args.model)
+    print_tallies(f"Profile, {args.half}", results, with_misses=args.misses)
 
 
 if __name__ == "__main__":

@@ -5,39 +5,36 @@ import zlib
 
 from safetensors.numpy import save_file
 
-from fadewell.reading.model.bases import ENGLISH, MULTILINGUAL, Base
 from training import examples
 from training.figures import print_figures
 from training.fitting import fit
+from training.recipes import RECIPES, Recipe
 
-_EPOCHS = {ENGLISH: 5, MULTILINGUAL: 2}
 _ONE_IN = 20  # So many examples have one that is held back.
 
 
 def main() -> None:
-    bases = {base.name: base for base in _EPOCHS}
+    recipes = {recipe.base.name: recipe for recipe in RECIPES}
     parser = argparse.ArgumentParser("python -m training", description=__doc__)
-    parser.add_argument("--only", choices=bases, help="train one adapter, and not both")
+    parser.add_argument("--only", choices=recipes, help="train one adapter, and not both")
     parser.add_argument("--epochs", type=int, help="for a quick trial")
     parser.add_argument("--figures", action="store_true", help="only score the present adapters")
     args = parser.parse_args()
-    for base in [bases[args.only]] if args.only else bases.values():
-        digest, (taught, held) = examples.digest(), _split(base)
+    for recipe in [recipes[args.only]] if args.only else RECIPES:
+        base, digest, (taught, held) = recipe.base, examples.digest(recipe.files), _split(recipe)
         if not args.figures:
             print(f"Training the {base.name} adapter on {len(taught):,} messages.", flush=True)
-            adapter = fit(base, taught, args.epochs or _EPOCHS[base])
+            adapter = fit(recipe._replace(epochs=args.epochs or recipe.epochs), taught)
             save_file(adapter, base.adapter, {"examples": digest})
         print_figures(base, held)
 
 
-def _split(base: Base) -> tuple[list[examples.Example], list[examples.Example]]:
-    """Two small files count more than once. The English model cannot read the other languages."""
+def _split(recipe: Recipe) -> tuple[list[examples.Example], list[examples.Example]]:
     taught, held = [], []
-    for path in examples.files():
-        times = {"languages": 3 * (base is MULTILINGUAL), "notes": 2}.get(path.stem, 1)
-        for example in examples.read(path) if times else ():
+    for path in recipe.files:
+        for example in examples.read(path):
             if zlib.crc32(example.text.encode()) % _ONE_IN:
-                taught += [example] * times
+                taught += [example] * recipe.times.get(path.stem, 1)
             else:
                 held.append(example)
     return taught, held

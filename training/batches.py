@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from fadewell.reading.labels import Act, Flag, Intent, Lasts, Topic
+from fadewell.reading.labels import FAMILIES, Act, Flag, Intent, Lasts, Topic
 from fadewell.reading.model.inputs import BEGINS, GOES_ON, OUTSIDE, Tokenizer, Tokens
 from fadewell.text.spans import overlap
 from training.examples import Example
@@ -26,11 +26,16 @@ class Item(NamedTuple):
 def message_item(example: Example, tokenize: Tokenizer) -> Item:
     tokens = tokenize(example.text, example.lead.text)
     labels = _unknown(len(tokens.ids))
-    labels["edge"][1 : 1 + len(tokens.spans)] = OUTSIDE
-    for mark in example.marks:
+    own = slice(1, 1 + len(tokens.spans))
+    if example.about:
+        labels["span"][own], labels["topic"][own] = 1, [*Topic].index(example.about)
+        return Item(tokens, labels)
+    labels["edge"][own] = OUTSIDE
+    labels["families"][:] = [any(m.act in family for m in example.marks) for family in FAMILIES]
+    for number, mark in enumerate(example.marks, start=1):
         inside = [n for n, s in enumerate(tokens.spans, 1) if overlap(s, (mark.start, mark.stop))]
         labels["edge"][inside], labels["edge"][inside[:1]] = GOES_ON, BEGINS
-        labels["share"][inside] = 1 / max(len(inside), 1)
+        labels["span"][inside] = number
         labels["act"][inside] = [*Act].index(mark.act)
         if mark.topic or mark.act in (Act.REMEMBER, Act.CORRECT):
             labels["topic"][inside] = [*Topic].index(mark.topic or Topic.OTHER)
@@ -70,5 +75,6 @@ def _unknown(length: int) -> dict[str, np.ndarray]:
         "intent": np.full(1, UNKNOWN),
         "flags": np.full((length, len(Flag)), UNKNOWN, np.float32),
         "needs": np.full((1, len(Topic)), UNKNOWN, np.float32),
-        "share": np.zeros(length, np.float32),  # Of its span, so that a long one counts no more.
+        "families": np.full((1, len(FAMILIES)), UNKNOWN, np.float32),
+        "span": np.zeros(length, np.int64),  # The number of the one that a token is in, from 1.
     }

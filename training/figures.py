@@ -26,6 +26,10 @@ def print_figures(base: Base, held: Sequence[Example]) -> None:
 
 def _of_message(network: Network, example: Example) -> Iterator[Outcome]:
     scores = network(example.text, example.lead.text)
+    if example.about:
+        topic = [*Topic][one_of(scores.whole, "topic").argmax()]
+        yield "topic of any clause", topic == example.about
+        return
     tags = tags_in(example.text, scores)
     if not example.marks:
         yield "messages with no span left alone", not tags

@@ -4,20 +4,22 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from random import Random
+from typing import Any
 
 import numpy as np
 import torch
 from transformers import get_linear_schedule_with_warmup
 
-from fadewell.reading.model.bases import Base
 from fadewell.reading.model.inputs import Tokenizer
 from training import losses, variants
 from training.batches import batches, message_item
 from training.examples import Example
 from training.model import Model
+from training.muon import Muon
+from training.recipes import Recipe
 
 _SEED = 7
-_RATES = {"lora_A": 1e-3, "lora_B": 1.6e-3, "heads": 8e-3, "pairs": 1.5e-3}
+_HEADS_RATE, _PAIRS_RATE = 3e-3, 1.5e-3
 _WARM_UP = 0.05  # Of the steps.
 _CASES_PER_BATCH = 24
 _SHARE_OF_CASES = 0.6  # In one epoch. Seen more often, they are learned by heart.
@@ -25,27 +27,30 @@ _SHARE_OF_CASES = 0.6  # In one epoch. Seen more often, they are learned by hear
 Step = Callable[[], torch.Tensor]  # Gives one batch's loss.
 
 
-def fit(base: Base, examples: Sequence[Example], epochs: int) -> dict[str, np.ndarray]:
+def fit(recipe: Recipe, examples: Sequence[Example]) -> dict[str, np.ndarray]:
     torch.manual_seed(_SEED)
-    random, model, tokenize = Random(_SEED), Model(base), Tokenizer(base.repository)
-    plan = [_epoch(model, examples, tokenize, random) for _ in range(epochs)]
+    random, model, tokenize = Random(_SEED), Model(recipe), Tokenizer(recipe.base.repository)
+    plan = [_epoch(model, examples, tokenize, random) for _ in range(recipe.epochs)]
     steps = sum(map(len, plan))
-    trained = {name: each for name, each in model.named_parameters() if each.requires_grad}
-    groups = [
-        {"params": [each for name, each in trained.items() if part in name], "lr": rate}
-        for part, rate in _RATES.items()
+    heads: list[dict[str, Any]] = [
+        {"params": model.heads.parameters(), "lr": _HEADS_RATE},
+        {"params": model.pairs.parameters(), "lr": _PAIRS_RATE},
     ]
-    optimiser = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
-    schedule = get_linear_schedule_with_warmup(optimiser, int(_WARM_UP * steps), steps)
+    optimisers = [
+        Muon((each for each in model.bert.parameters() if each.requires_grad), recipe.rate),
+        torch.optim.AdamW(heads, weight_decay=0.05, fused=True),
+    ]
+    warm_up = int(_WARM_UP * steps)
+    schedules = [get_linear_schedule_with_warmup(each, warm_up, steps) for each in optimisers]
     model.train()
     for number, epoch in enumerate(plan, start=1):
         began, total = time.monotonic(), 0.0
         for step in epoch:
             (loss := step()).backward()
-            torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
-            optimiser.step()
-            schedule.step()
-            optimiser.zero_grad()
+            torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+            for each in (*optimisers, *schedules):
+                each.step()
+            model.zero_grad()
             total += loss.item()
         took = time.monotonic() - began
         print(f"Epoch {number}: loss {total / len(epoch):.3f}, {took:.0f} s", flush=True)

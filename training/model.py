@@ -9,13 +9,13 @@ from torch import nn
 from transformers import BertConfig, BertModel
 
 from fadewell.reading.labels import Bearing
-from fadewell.reading.model.bases import Base
 from fadewell.reading.model.inputs import HEADS, SCORES, Tokens
 from fadewell.reading.model.pairs import pair_features
 from training.batches import stacked
+from training.recipes import Recipe
 
 _WIDTH = 384
-_RANK = 32
+_DROPOUT = 0.1  # Of the words' vectors. In the layers it would cost too much time.
 _PAIR_WIDTH = 192
 _SIMILAR_LENGTHS = 3  # Texts of all lengths run in so many groups, which spares padding.
 
@@ -38,8 +38,9 @@ class PairHead(nn.Module):
 
 
 class Model(nn.Module):
-    def __init__(self, base: Base) -> None:
+    def __init__(self, recipe: Recipe) -> None:
         super().__init__()
+        base = recipe.base
         layers, self._words = base.load(base.repository)
         config = BertConfig(
             vocab_size=1,
@@ -52,17 +53,23 @@ class Model(nn.Module):
         bert = BertModel(config, add_pooling_layer=False)
         own = bert.state_dict()
         bert.load_state_dict(own | {n: torch.tensor(w) for n, w in layers.items() if n in own})
-        lora = LoraConfig(r=_RANK, lora_alpha=_RANK, target_modules="all-linear")
+        lora = LoraConfig(
+            r=recipe.rank,
+            lora_alpha=recipe.rank,
+            target_modules=["query", "key", "value", "dense"],
+            layers_to_transform=list(range(recipe.fixed_layers, base.depth)),
+        )
         self.bert = inject_adapter_in_model(lora, bert)
         self.heads = nn.Linear(_WIDTH, SCORES)
         self.pairs = PairHead()
-        for head in ("flags", "needs"):  # Each of their labels is rare.
+        for head in ("flags", "needs", "families"):  # Each of their labels is rare.
             nn.init.constant_(self.heads.bias[HEADS[head]], -2.5)
 
     def forward(self, texts: Sequence[Tokens]) -> tuple[torch.Tensor, torch.Tensor]:
         """The vector of each token, and of each whole text without what stands beside it."""
+        words = stacked([self._words(each.ids) for each in texts])
         hidden = self.bert(
-            inputs_embeds=stacked([self._words(each.ids) for each in texts]),
+            inputs_embeds=nn.functional.dropout(words, _DROPOUT, self.training),
             token_type_ids=(types := stacked([each.types for each in texts])),
             attention_mask=(mask := stacked([[1] * len(each.ids) for each in texts])),
         ).last_hidden_state

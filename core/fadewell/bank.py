@@ -15,6 +15,7 @@ from fadewell.models.embedding.base import Embedder, LlamaIndexEmbedder
 from fadewell.models.embedding.encoder import Encoder
 from fadewell.models.embedding.transformers import CrossEncoder
 from fadewell.models.llm.client import open_llm
+from fadewell.privacy.screening import check_topics
 from fadewell.reading.reader import Reader
 from fadewell.reading.trained import TrainedReader
 from fadewell.recall.search.ranker import LinearRanker, Ranker
@@ -66,6 +67,7 @@ class MemoryBank:
         place = _place(location)
         self.folder = place if isinstance(place, Path) else None
         settings = load_config(config, self.folder, has_own_llm=llm is not None)
+        check_topics(settings.privacy)
         encoder = Encoder(settings.embedding, embedder)
         client = open_llm(settings, llm)
         reranker = settings.search.reranker

@@ -119,6 +119,12 @@ class WritingConfig(Section):
     mask_secrets: bool = True
 
 
+class PrivacyConfig(Section):
+    never: tuple[str, ...] = ()  # Topics whose clauses are not stored.
+    keep_days: Positive | None = None
+    grace_days: Annotated[float, Field(ge=0, le=36_500)] = 7
+
+
 class StorageConfig(Section):
     index: Literal["chroma", "exact"] = "chroma"
     chroma_url: str | None = Field(default=None, repr=False)
@@ -174,6 +180,7 @@ class Config(Section):
     embedding: EmbeddingConfig = EmbeddingConfig()
     search: SearchConfig = SearchConfig()
     writing: WritingConfig = WritingConfig()
+    privacy: PrivacyConfig = PrivacyConfig()
     storage: StorageConfig = StorageConfig()
     graph: GraphConfig = GraphConfig()
     llm: LlmConfig = LlmConfig()

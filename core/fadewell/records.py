@@ -63,6 +63,7 @@ class Action(StrEnum):
     SUPERSEDED = "superseded"
     UPDATED = "updated"  # A keyed note replaced the one with its key.
     UNCHANGED = "unchanged"  # The turn or keyed note was already stored.
+    NOT_KEPT = "not kept"  # It was off the record, or all on a topic that is never stored.
 
 
 RECALL_PREFIX = "recall:fiber:"

@@ -12,8 +12,8 @@ from fadewell.calls.checks import Filters
 from fadewell.calls.operation import BankParts, Operation
 from fadewell.codebase import indexing, project
 from fadewell.errors import InvalidInputError
-from fadewell.history import erasure
 from fadewell.inspection import counts, graph_files, network, timeline
+from fadewell.privacy import erasure, requests
 from fadewell.recall import sharing
 from fadewell.recall.context.building import build
 from fadewell.recall.context.offers import Request, offer
@@ -39,7 +39,7 @@ from fadewell.runtime.threaded import threaded
 from fadewell.runtime.zones import Calendar
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import ScopeName
-from fadewell.storage.row import to_memories
+from fadewell.storage.row import Via, to_memories
 from fadewell.upkeep.queue import Queue
 from fadewell.upkeep.reindexing import Progress
 from fadewell.upkeep.tasks import begin
@@ -77,6 +77,7 @@ class UserMemory:
         self._name = name
         self._clock = clock
         self._days_ahead = days_ahead
+        self._via: Via | None = None
 
     def __repr__(self) -> str:
         return f"UserMemory({self.user_id!r}, namespace={self.namespace!r})"
@@ -214,14 +215,18 @@ class UserMemory:
         newest_first: bool = False,
         **filters: Unpack[Filters],
     ) -> MemoryList:
-        """Memories in the order that they were stored. Superseded ones come only on request."""
+        """Memories in the order that they were stored. Superseded ones come only on request.
+
+        `state="withheld"` gives all of which any words are withheld, with those words.
+        """
         state = None if state is None else checks.choice(state, State, "state")
         limit = None if limit is None else checks.whole(limit, "limit")
         wanted, offset = self._wanted(filters), checks.whole(offset, "offset")
         op = self._for_reading()
         with op.read() as tables:
             rows = tables.memories.listed(wanted, state, newest_first, limit, offset)
-            return MemoryList(to_memories(rows, op.fading(tables), for_owner=True))
+            shows_all = state == State.WITHHELD
+            return MemoryList(to_memories(rows, op.fading(tables), for_owner=shows_all))
 
     def profile(self, speaker: str | None = None) -> MemoryList:
         """What the user, or another speaker, has told that still holds, newest first."""
@@ -257,7 +262,7 @@ class UserMemory:
             return MemoryList(to_memories(rows, op.fading(tables), for_owner=True))
 
     def restore(self, id: str) -> Memory:
-        """Undo a supersession or a rejection, bring back a wording, or wake a dormant memory."""
+        """Undo a supersession or a withholding, bring back a wording, or wake a dormant memory."""
         return self.get(editing.restore(self._for_reading(), self._own(id)))
 
     def forget(self, id: str, *more: str, wait: bool = True, keep_earlier: bool = False) -> int:
@@ -268,11 +273,26 @@ class UserMemory:
         An entry takes its clause along: erased from its source or, if it was wrong, withheld there.
         """
         return erasure.forget_ids(
-            self._operation(),
+            self._for_reading(),
             [self._own(each) for each in (id, *more)],
             wait=bool(checks.flag(wait, "wait")),
             keep_earlier=bool(checks.flag(keep_earlier, "keep_earlier")),
         )
+
+    def forget_about(self, description: str) -> MemoryList:
+        """Withhold what matches a description, such as "my salary", wherever it was said.
+
+        Returns the memories that have it. A clear match is erased after `privacy.grace_days`.
+        """
+        (op := self._for_reading()).check_writable()
+        done = requests.forget_about(op, checks.query(description))
+        with op.read() as tables:
+            rows = sorted(tables.memories.with_ids(done.ids), key=lambda row: row.seq)
+            return MemoryList(to_memories(rows, op.fading(tables), for_owner=True))
+
+    def erase_withheld(self, *ids: str) -> int:
+        """Erase the withheld words of these memories now, or of all. Counts the memories."""
+        return erasure.erase_withheld_now(self._for_reading(), [*map(self._own, ids)])
 
     def forget_thread(self, thread: str) -> int:
         """Delete a conversation for good, and count its turns. A replay does not bring it back."""
@@ -337,6 +357,12 @@ class UserMemory:
         view.shared = tuple(others.values())
         return view
 
+    def for_model(self) -> "UserMemory":
+        """This memory as a model's tools use it. For Fadewell's own, and not a stable name."""
+        view = copy(self)
+        view._via = Via.TOOL
+        return view
+
     def operation(self, *, after_queue: bool = False, writing: bool = False) -> Operation:
         """This scope at this moment. For Fadewell's own adapters, and not a stable name."""
         if writing:
@@ -356,6 +382,8 @@ class UserMemory:
     ahistory = threaded(history)
     arestore = threaded(restore)
     aforget = threaded(forget)
+    aforget_about = threaded(forget_about)
+    aerase_withheld = threaded(erase_withheld)
     aforget_thread = threaded(forget_thread)
     aerase = threaded(erase)
     astats = threaded(stats)
@@ -365,7 +393,7 @@ class UserMemory:
         calendar = Calendar.of(now, self.zone or self._parts.config.zone)
         moment = (now.astimezone(UTC) + timedelta(self._days_ahead or 0)).astimezone(calendar.zone)
         preview, shared = self._days_ahead is not None, tuple(s._name for s in self.shared)
-        return Operation(self._parts, self._name, moment, preview, calendar, shared)
+        return Operation(self._parts, self._name, moment, preview, calendar, shared, via=self._via)
 
     def _holder(self, key: str) -> Operation:
         return sharing.holder(self._for_reading(), id_of(key))

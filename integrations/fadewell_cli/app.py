@@ -26,6 +26,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "pin": writing.pin,
     "restore": writing.restore,
     "forget": writing.forget,
+    "forget-about": writing.forget_about,
+    "erase-withheld": writing.erase_withheld,
     "erase": writing.erase,
     "index": transfer.index,
     "import": transfer.import_file,

@@ -23,7 +23,7 @@ def memory_tools(
     on_error: OnError = "raise",
     shared: Shared = (),
 ) -> list[BaseTool]:
-    """Tools to remember, search and recall, and with `editing` to update and forget.
+    """Tools to remember, search, recall and withhold, and with `editing` to update and delete.
 
     Given a bank, they take the user from the `user_id` in the run's context.
     """

@@ -26,6 +26,7 @@ _TOOLS = {
     "context": _READS,
     "update": _OVERWRITES_OR_DELETES,
     "forget": _OVERWRITES_OR_DELETES,
+    "forget_about": _OVERWRITES_OR_DELETES,
     "stats": _READS,
     "index": _OVERWRITES_OR_DELETES,
 }

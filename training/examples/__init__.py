@@ -34,15 +34,16 @@ class Example:
     needs: frozenset[str] = frozenset()
     lead: Lead = field(default_factory=Lead)
     relations: list[tuple[str, str]] = field(default_factory=list)  # Each with the earlier words.
+    about: str | None = None  # The topic of a clause of which nothing else is known.
 
 
 def files() -> list[Path]:
     return sorted(FOLDER.glob("*.txt"))
 
 
-def digest() -> str:
-    """Of all the examples. An adapter records that of the ones it was trained on."""
-    lines = (line for path in files() for _, line in _lines(path))
+def digest(paths: Sequence[Path]) -> str:
+    """An adapter records that of the files which it was trained on."""
+    lines = (line for path in paths for _, line in _lines(path))
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
@@ -74,8 +75,12 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 
 def _example(head: list[str], marked: str, before: dict[str, str]) -> Example:
     intent, *needs = head
-    _check([intent], [*Intent, "?"])
+    _check([intent], [*Intent, "?", "about"])
     _check(needs, [*Topic])
+    if intent == "about":
+        if len(needs) != 1:
+            raise ValueError("`about` needs one topic")
+        return Example(marked, [], about=needs[0])
     played = before.get("user (played)")
     lead = Lead(before.get("assistant", ""), played or before.get("user", ""), bool(played))
     return Example(*_unmarked(marked), None if intent == "?" else intent, frozenset(needs), lead)

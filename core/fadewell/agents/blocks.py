@@ -26,6 +26,7 @@ class Held:
     parts: Mapping[str, str] = field(default_factory=dict)  # By id, the blocks that have a part.
     corrections: Sequence[Correction] = ()
     dated: str = ""  # The latest block that tells the day.
+    notice: str = ""  # What was done about a request to forget.
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,12 @@ class Recaller:
     ) -> Block:
         port, count = AgentPort(self.memory), AgentPort(self.memory).counter()
         lines = [each.line for each in held.corrections]
+        if held.notice and count(wrap([*lines, held.notice])) <= budget:
+            lines.append(held.notice)
         given = [each.new for each in held.corrections if each.new]
         exclude = [*held.whole, *(row.id for row in given)]
         known = {row.memory_id: row.text for row in given} | {**held.parts}
-        room = budget - sum(count(f"{line}\n") + 1 for line in lines)
+        room = max(0, budget - sum(count(f"{line}\n") + 1 for line in lines))
 
         def recall() -> Context:
             return self.memory.context(query, room, exclude=exclude, recent=recent, known=known)

@@ -4,6 +4,7 @@ The record lists what each conversation has said and what it has abandoned. A co
 which memory may disagree is marked as unsettled, until `settle` has brought memory in line with it.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import groupby
@@ -11,6 +12,7 @@ from itertools import groupby
 from fadewell.agents.matching import Match
 from fadewell.agents.port import AgentPort
 from fadewell.agents.transcript import wording
+from fadewell.records import Turn
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.prompts import EDITED_OUT, How, Prompts, Shown
 from fadewell.text.digest import digest
@@ -46,15 +48,19 @@ def record_edit(prompts: Prompts, conversation: int, position: int, ids: list[st
     prompts.unsettle(conversation, position)
 
 
-def record_reply(prompts: Prompts, conversation: int, match: Match, *, over: bool) -> None:
+def record_reply(
+    prompts: Prompts, conversation: int, match: Match, captured: Sequence[Turn], *, over: bool
+) -> None:
     """Discard the known exchange's reply if the history lacks it.
 
-    It is outdated only once another reply has come, since the model may fail.
+    It is outdated only once another reply has come, since the model may fail. `captured` has the
+    exchange's turns as `capture` has reworded them.
     """
     if match.known is None or match.same_reply:
         return
     exchange = match.history[match.start : match.end]
     in_history = {wording(t) for m in exchange for t in replace(m, notice=False).turns()}
+    in_history |= set(map(wording, captured))
     has_reply = any(m.role == "assistant" and m.speech and not m.notice for m in exchange)
     is_answered = has_reply and (over or bool(match.new))
     discarded = match.discarded

@@ -19,6 +19,7 @@ The blocks are in the ledger and not in the history, so any process can do the n
 | Find the history among the recorded conversations | `matching` |
 | Store the messages that `writing.replays` finds new, and record them | `transcript`, `recording` |
 | Outdate what an edit or a regenerated reply has replaced | `branches` |
+| Act on a request to forget, and say what was done | `port`, `notices` |
 | Take out what is forgotten, hold the limits, add the block | `prompting`, `redacting`, `blocks` |
 | Apply that to the framework's own messages | `layout` |
 """
@@ -29,9 +30,10 @@ from typing import Any
 
 from fadewell.agents import redacting, tracing, window
 from fadewell.agents.blocks import Recaller
-from fadewell.agents.layout import Prompt
+from fadewell.agents.layout import Layout, Prompt
 from fadewell.agents.matching import DEFAULT_THREAD
 from fadewell.agents.messages import Message, label
+from fadewell.agents.notices import NOTICES
 from fadewell.agents.port import AgentPort
 from fadewell.agents.prompting import Prompter
 from fadewell.agents.recording import Call, Recorder
@@ -39,6 +41,7 @@ from fadewell.agents.settings import Settings, guarded, user_memory
 from fadewell.agents.tracing import Observer, Recalled
 from fadewell.agents.transcript import Transcript
 from fadewell.history.links import ABANDONED
+from fadewell.privacy.requests import Request
 from fadewell.text.digest import digest
 from fadewell.text.speakers import ASSISTANT, is_tool, speaker_id_of
 from fadewell.user import UserMemory
@@ -86,21 +89,24 @@ class Conversation:
         record, and tells whether the user went back to edit it.
         """
         with guarded(self.settings.on_error, "recalling"):
-            current = window.current(history)
+            current, is_trimmed = window.current(history), question is not None
+            question = question or (history[current:] or [Message("user", "")])[0]
+            is_answered = current < len(history) and history[-1].is_answer
+            request = None if is_answered else self._request_in(question, history, current)
             call = Call(
                 history,
                 fresh_from=current,
-                due_until=len(history) if store_all else current,
+                due_until=len(history) if store_all or (request and not apart) else current,
                 for_prompt=True,
-                is_trimmed=question is not None,
+                is_trimmed=is_trimmed,
                 is_rewound=is_rewound,
             )
             conversation = self._recorder.record(call)
-            said = [] if question is None else self._ids_of(question)
-            question = question or (history[current:] or [Message("user", "")])[0]
+            notice = NOTICES[self._port.honour(request)] if request else ""
+            said = self._ids_of(question) if is_trimmed else []
             prompt = None
             while prompt is None:
-                prompter = Prompter(self._transcript, history, conversation)
+                prompter = Prompter(self._transcript, history, conversation, notice)
                 prompt = prompter.prompt(self._recaller, question, said, apart=apart)
             return prompt
         thinking = [i for i, message in enumerate(history) if message.thinks]
@@ -117,9 +123,15 @@ class Conversation:
         if window.first(history) == len(history):
             return True
         with guarded(self.settings.on_error, "storing a turn"):
-            fresh_from = window.current(history) if fresh_from is None else fresh_from
-            over = over or history[-1].is_answer
-            self._recorder.record(Call(history, fresh_from, due_until=len(history), over=over))
+            current = window.current(history)
+            call = Call(
+                history,
+                fresh_from=current if fresh_from is None else fresh_from,
+                due_until=len(history),
+                over=over or history[-1].is_answer,
+                is_request=self._request_in(history[current], history, current) is not None,
+            )
+            self._recorder.record(call)
             return True
         return False
 
@@ -149,11 +161,22 @@ class Conversation:
         """What the thread's latest turn was given, or the one so many turns before it."""
         with self._port.prompts() as prompts:
             conversation = prompts.latest(digest(self.thread))
-            given = prompts.given(conversation, turns_back) if conversation else None
-        return Recalled.parse(*given) if given else Recalled()
+            if not (conversation and (given := prompts.given(conversation, turns_back))):
+                return Recalled()
+        items, block, layout = given
+        is_unshared = set(Layout.parse(layout).scopes) - set(self._port.scope_digests())
+        return Recalled.parse(items, "" if is_unshared else block)
 
     def has_stored(self, message_id: object) -> bool:
         return bool(self._port.locate(self.thread, [label(message_id)]))
+
+    def _request_in(
+        self, question: Message, history: Sequence[Message], position: int
+    ) -> Request | None:
+        """A request to forget counts whatever `capture` says."""
+        turns = question.turns() if question.role == "user" else []
+        lead = window.lead(history, position)
+        return self._port.request_in(turns[0], self.thread, lead) if turns else None
 
     def _ids_of(self, message: Message) -> list[str]:
         found = self._transcript.candidates(self._transcript.turns([message], [0]))

@@ -6,23 +6,30 @@ from dataclasses import dataclass
 
 from fadewell.history import abandoning
 from fadewell.history.newer import Newer
+from fadewell.privacy.requests import Outcome, Request, asks_to_forget, honour
+from fadewell.reading.model.inputs import Lead
+from fadewell.reading.reader import LOOK_BACK
 from fadewell.recall import sharing
 from fadewell.recall.beside import beside
 from fadewell.recall.context.profile import date_line
-from fadewell.records import Memory
+from fadewell.records import Memory, Turn
 from fadewell.storage.database import Mode
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import ScopeName, Tables
 from fadewell.storage.row import Row, to_memories
+from fadewell.storage.tables.links import MadeBy
 from fadewell.storage.tables.prompts import Prompts
+from fadewell.text.digest import digest
 from fadewell.user import UserMemory
+from fadewell.writing.drafts import draft_turn
 from fadewell.writing.replays import locate
+from fadewell.writing.speakers import among_others
 from fadewell.writing.turns import last_turns
 
 
 @dataclass(frozen=True)
 class AgentPort:
-    """Nothing here waits for queued work, but for `abandon`."""
+    """Nothing here waits for queued work, but for `catch_up`, `honour` and `abandon`."""
 
     memory: UserMemory
 
@@ -39,10 +46,10 @@ class AgentPort:
         """Counts tokens as this memory's budgets do."""
         return self.memory.operation().parts.counter()
 
-    def scopes(self) -> list[ScopeName]:
-        """All that this user may read, their own first."""
+    def scope_digests(self) -> list[int]:
+        """Of all that this user may read, their own first."""
         op = self.memory.operation()
-        return [op.name, *op.shared]
+        return [digest(*name) for name in (op.name, *op.shared)]
 
     def rows(self, ids: Iterable[str]) -> dict[str, Row]:
         """Those of these memories that exist, in any scope that the user may read."""
@@ -81,6 +88,23 @@ class AgentPort:
         op = self.memory.operation()
         with op.read() as tables:
             return to_memories(last_turns(tables, thread, step), op.fading(tables))
+
+    def request_in(self, turn: Turn, thread: str, lead: Lead) -> Request | None:
+        """A message that the user has just sent, if it asks to forget or is off the record."""
+        op = self.memory.operation()
+        row = draft_turn(op, turn, thread)
+        sense = row and op.parts.reader.sense(row.text, lead)
+        if not (row and sense and asks_to_forget(sense.claims)):
+            return None
+        with op.read() as tables:
+            [row] = among_others([row], tables.memories.turns_before(row, LOOK_BACK))
+        return Request(row, sense.claims, MadeBy.PERSON, op.now) if row.speaker.is_user else None
+
+    def catch_up(self) -> None:
+        self.memory.operation(after_queue=True)
+
+    def honour(self, request: Request) -> Outcome:
+        return honour(self.memory.operation(after_queue=True), request).outcome
 
     def abandon(self, ids: list[str], successor: str) -> None:
         """Outdate the turns that an edited message or another reply has replaced."""

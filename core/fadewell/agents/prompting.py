@@ -17,11 +17,15 @@ _RECENT_MESSAGES = 8
 
 
 class Prompter:
-    """Makes the prompt for a history that is on record as `conversation`. Use it once."""
+    """Makes the prompt for a history that is on record as `conversation`. Use it once.
+
+    `notice` says what was done about a request to forget in the exchange under way.
+    """
 
     def __init__(
-        self, transcript: Transcript, history: Sequence[Message], conversation: int
+        self, transcript: Transcript, history: Sequence[Message], conversation: int, notice: str
     ) -> None:
+        self._notice = notice
         self._transcript, self._settings = transcript, transcript.settings
         self._port, self._history, self._conversation = transcript.port, history, conversation
         self._count = self._port.counter()
@@ -68,7 +72,7 @@ class Prompter:
     def _drop_spoiled_blocks(self) -> None:
         """Drop blocks that held a deleted memory, or all after a change of sharing or placement."""
         layout, in_system = self._layout, self._settings.placement == "system"
-        scopes = [digest(*name) for name in self._port.scopes()]
+        scopes = self._port.scope_digests()
         self._drop_blocks([i for i, block in self._blocks.items() if not block])
         if set(layout.scopes) - set(scopes) or in_system != layout.system_block:
             self._drop_blocks(list(self._blocks))
@@ -91,7 +95,9 @@ class Prompter:
         if not self._settings.edits_history or (self._deleted == layout.deleted and not put_off):
             return
         answering = len(self._history) if self._answered else self._current
-        found = redacting.redact(self._transcript, self._history, self._kept(), answering)
+        found = redacting.redact(
+            self._transcript, self._history, self._kept(), answering, is_request=bool(self._notice)
+        )
         changes = found.dropped | (found.blanked - set(layout.blanked))
         changes |= found.unquoted - set(layout.unquoted)
         changes |= {*found.shortened.values(), *layout.shortened.values()}
@@ -165,7 +171,7 @@ class Prompter:
             self._drop_blocks(list(self._blocks))  # The corrections do not fit, so start afresh.
             held = self._held()
             fitting = blocks.fitting(held.corrections, budget, self._count)
-        held = replace(held, whole=[*held.whole, *said], corrections=fitting)
+        held = replace(held, whole=[*held.whole, *said], corrections=fitting, notice=self._notice)
         query = "" if self._current in self._layout.blanked else as_query(question.speech)
         block = Block()
         with guarded(self._settings.on_error, "recalling"):

@@ -28,6 +28,7 @@ class Call:
     for_prompt: bool = False  # It is about to be sent to the model.
     over: bool = False  # Its last exchange has ended.
     is_trimmed: bool = False  # It has lost its question, so its end belongs to no earlier one.
+    is_request: bool = False  # Its last exchange asks to forget.
     is_rewound: Callable[[], bool] = lambda: False  # Whether the user went back to edit it.
 
 
@@ -42,11 +43,16 @@ class Recorder:
         with port.tables() as tables:  # Only to see where to start. The write below looks again.
             match = self._matcher.match(tables, history, port.now)
         positions = range(match.start, len(history))
-        turns = _not_passed_over(self._transcript.turns(history, positions), match)
+        captured = self._transcript.turns(history, positions)
         quoted = quotes(port, history, positions)
         may_be_edit = branches.may_be_edit(match)
         is_rewound = may_be_edit and call.is_rewound()
-        may_store = any(may_be_edit or turn.position < call.due_until for turn in turns)
+        due_until = len(history) if may_be_edit else call.due_until
+        turns = [
+            self._transcript.screened(history, turn) if turn.position < due_until else turn
+            for turn in _not_passed_over(captured, match)
+        ]
+        may_store = any(turn.position < due_until for turn in turns)
 
         op = port.memory.operation(writing=may_store)
         writing = op.write() if may_store else port.tables(write=True)
@@ -64,10 +70,13 @@ class Recorder:
             if edited_out and said:
                 branches.record_edit(prompts, conversation, len(history) - 1, edited_out)
             if not call.is_trimmed:
-                branches.record_reply(prompts, conversation, match, over=call.over)
+                own = [e.heard.draft.turn for e in captured if e.exchange == match.start]
+                branches.record_reply(prompts, conversation, match, own, over=call.over)
             unsettled_from = prompts.unsettled_from(conversation)
         if unsettled_from is not None:
             branches.settle(port, conversation, unsettled_from)
+        if said and not call.for_prompt and (call.is_request or _layout(match).deleted_in_turn):
+            port.catch_up()  # The reply may tell what was forgotten, and the next prompt has it.
         return conversation
 
     def _store(
@@ -82,6 +91,7 @@ class Recorder:
         """Returns what the record lacks: each turn's exchange, memory id and wording."""
         if not turns:
             return []
+        turns = self._without_lost(tables, call, match, turns)
         heard, elsewhere = _with_what_is_known(tables.prompts, call, match, turns, op.now), set()
         if match.known and any(each.age is not Age.NEW for each in heard):
             elsewhere = tables.prompts.message_ids(match.known.conversation, match.start)
@@ -93,6 +103,26 @@ class Recorder:
             for turn, memory_id in zip(turns, ids, strict=True)
             if memory_id and (turn.exchange, memory_id) not in on_record
         ]
+
+    def _without_lost(
+        self, tables: Tables, call: Call, match: Match, turns: list[HistoryTurn]
+    ) -> list[HistoryTurn]:
+        """What a delete has overtaken counts as forgotten, and is not stored.
+
+        That is the history of a user who was erased before its reply came, and a reply whose
+        prompt held a memory that has gone since.
+        """
+        known, lost = match.known, set()
+        if known is None:
+            marks = {i: matching.mark(call.history, i) for i in {turn.exchange for turn in turns}}
+            erased = tables.prompts.erased(
+                tables.scope.user_id, digest(self._thread), marks.values()
+            )
+            last = max((i for i, mark in marks.items() if mark in erased), default=-1)
+            lost = {turn.position for turn in turns if turn.exchange <= last}
+        elif known.is_spoiled and known.asked and known.reply is None:
+            lost = set(range(match.start + 1, match.end))
+        return [e.with_draft(e.heard.draft.unkept("")) if e.position in lost else e for e in turns]
 
     def _continue(self, prompts: Prompts, call: Call, match: Match, now: float) -> int:
         """Add the new exchanges to their conversation, to a copy of its start, or to a new one."""

@@ -11,7 +11,7 @@ from fadewell.agents.transcript import HistoryTurn, Transcript
 from fadewell.records import State
 from fadewell.storage.tables.prompts import How, Shown
 from fadewell.text.envelope import CLOSING
-from fadewell.writing.replays import RECALL_KEY
+from fadewell.writing.replays import RECALL_KEY, UNKEPT
 
 
 class Redaction(NamedTuple):
@@ -24,21 +24,28 @@ class Redaction(NamedTuple):
 
 
 def redact(
-    transcript: Transcript, history: Sequence[Message], kept: list[int], answering: int
+    transcript: Transcript,
+    history: Sequence[Message],
+    kept: list[int],
+    answering: int,
+    *,
+    is_request: bool = False,
 ) -> Redaction:
     """What must change among the kept messages.
 
     Those from `answering` on all keep their place, and one that was only just said is sent even
-    if the same words were forgotten before.
+    if the same words were forgotten before. So is a request to forget, which needs its answer.
     """
     gone, shortened = _forgotten(transcript, history, kept)
-    forgotten = {i for i in gone if i < answering or history[i].stored}
+    forgotten = {i for i in gone if i < answering or (history[i].stored and not is_request)}
     quotes = {i: _quoted_ids(history[i]) for i in kept if i < answering}
     rows = transcript.port.rows(each for ids in quotes.values() for each in ids)
     intact = {row.id for row in rows.values() if not row.standing.withheld}
     stale = {i for i, ids in quotes.items() if ids - intact}
     spoiled = {i for i in forgotten if i < answering}
-    spoiled |= {i for i in stale if history[i].role == "tool"}
+    cut = {i for i in shortened.values() if i < answering}  # Their tool calls may have the words.
+    stale_steps = (i for each in window.exchanges(history, kept) if cut & {*each} for i in each)
+    spoiled |= {i for i in (*stale, *stale_steps) if history[i].role == "tool"}
     left = set(window.without(history, kept, spoiled))
     shortened = {id: i for id, i in shortened.items() if i in left and i < answering}
     return Redaction(set(kept) - left, forgotten & left, (stale & left) - forgotten, shortened)
@@ -79,18 +86,22 @@ def _forgotten(
 ) -> tuple[set[int], dict[str, int]]:
     """The messages that are gone, and by memory id those of which some words are withheld."""
     turns = transcript.turns(history, kept) + _structured_answers(transcript, history, kept)
-    candidates = transcript.candidates(turns)
-    rows = transcript.port.rows(each for ids in candidates for each in ids)
+    stored = [
+        (turn, ids)
+        for turn, ids in zip(turns, transcript.candidates(turns), strict=True)
+        if not (ids and ids[-1].startswith(UNKEPT))
+    ]
+    rows = transcript.port.rows(each for _, ids in stored for each in ids)
     alive = {row.id for row in rows.values() if row.state != State.WITHHELD}
     shortened: dict[str, int] = {}
     traced: dict[int, bool] = {}  # For each message that left a trace: whether it is still there.
-    for turn, ids in zip(turns, candidates, strict=True):
+    for turn, ids in stored:
         if ids:
             is_there = any(each in alive for each in ids)
             traced[turn.position] = traced.get(turn.position, True) and is_there
             shortened |= {i: turn.position for i in ids if i in alive and rows[i].standing.withheld}
     gone = {i for i, is_there in traced.items() if not is_there}
-    was_stored = {turn.position for turn in turns if history[turn.position].stored}
+    was_stored = {turn.position for turn, _ in stored if history[turn.position].stored}
     for exchange in window.exchanges(history, kept):
         states = [traced[i] for i in exchange if i in traced]
         if not any(states) and (states or was_stored.intersection(exchange)):

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, Self, get_args
 
 from fadewell.agents.messages import Message
@@ -70,7 +70,10 @@ class Settings:
         if (turns := message.turns()) and callable(self.capture):
             name = None if message.name is None else str(message.name)
             asked = question.speech if question.role == "user" else ""
-            return turns if self.capture(Said(message.role, message.speech, name, asked)) else []
+            verdict = self.capture(Said(message.role, message.speech, name, asked))
+            if isinstance(verdict, str):
+                return replace(message, words=verdict).turns()
+            return turns if verdict else []
         return turns
 
 

@@ -11,20 +11,24 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, create_model
 
+from fadewell.agents.notices import NOTICES
 from fadewell.agents.port import AgentPort
 from fadewell.agents.results import ResultWriter
 from fadewell.agents.settings import user_memory
 from fadewell.calls import checks
 from fadewell.errors import InvalidInputError, NotFoundError
+from fadewell.privacy import requests
+from fadewell.privacy.screening import kept_text
 from fadewell.recall.keys import is_key
 from fadewell.records import RECALL_PREFIX, Action
+from fadewell.text.secrets import MASK
 from fadewell.user import UserMemory
+from fadewell.writing.drafts import masked
 
 MIN_BUDGET = 50
 MISTAKES = (InvalidInputError, NotFoundError)  # Of a model's making: tell it, and let it retry.
 
 _MIN_SCORE = 0.25  # Lenient, since a model that searches can weigh a doubtful hit itself.
-_LONGEST_STEP = 300  # Seconds from a model call to its tool's search.
 _NOTHING = "No memory matches."
 _SAVED = {Action.REINFORCED: "Already known, and now stronger:"}
 
@@ -40,7 +44,7 @@ class Toolkit:
     """One user's memory as tools. `budget` is the most tokens in a result, unless a call says."""
 
     def __init__(self, memory: UserMemory, budget: int = 1000) -> None:
-        self._memory = user_memory(memory)
+        self._memory = user_memory(memory).for_model()
         self._budget = checks.whole(budget, "budget", MIN_BUDGET)
 
     def remember(
@@ -62,10 +66,16 @@ class Toolkit:
         A changed fact outdates the old one by itself, and a repeat strengthens it.
         """
         last_day = _day(expires, "expires")
+        tags = self._masked(tags)
         saved = self._memory.remember(text, kind, priority, tags, pinned=pinned, expires=last_day)
+        if saved.action is Action.NOT_KEPT:
+            return self._writer().report("Not saved: this memory never stores that topic.")
         return self._writer().report(
             f"{_SAVED.get(saved.action, 'Saved as')} {RECALL_PREFIX}{saved.id}",
-            [f"It outdates {RECALL_PREFIX}{old}" for old in saved.replaced],
+            [
+                *self._changes_to(text),
+                *(f"It outdates {RECALL_PREFIX}{old}" for old in saved.replaced),
+            ],
         )
 
     def search(
@@ -141,13 +151,42 @@ class Toolkit:
         """Correct a memory that is wrong. Give only what changes; the old text stays in history."""
         if all(change is None for change in (text, priority, tags, pinned)):
             raise InvalidInputError("Nothing to change. Give text, priority, tags or pinned.")
+        tags = self._masked(tags)
         memory = self._memory.update(id, text, priority=priority, tags=tags, pinned=pinned)
-        return self._writer().report(f"Updated {memory.recall_key}")
+        return self._writer().report(f"Updated {memory.recall_key}", self._changes_to(text))
 
     def forget(self, id: _Id) -> str:
         """Delete one memory for good. It cannot be undone, so do it only when the user asks."""
         self._memory.forget(id)
         return self._writer().report("Forgotten.")
+
+    def forget_about(
+        self,
+        description: Annotated[str, Field(description='In the user\'s words, as in "my salary".')],
+    ) -> str:
+        """Take something out of memory, wherever it was said. Use it only when the user asks.
+
+        There is no need if their message comes with a note that it is done.
+        """
+        op = self._memory.operation(after_queue=True)
+        done = requests.forget_about(op, checks.query(description))
+        return self._writer().report(NOTICES[done.outcome])
+
+    def _masked(self, tags: list[str] | None) -> list[str] | None:
+        op = self._memory.operation()
+        return tags and [masked(op, tag) for tag in checks.tags(tags)]
+
+    def _changes_to(self, text: str | None) -> list[str]:
+        """What the model must know of its text, which was not stored as given."""
+        if text is None:
+            return []
+        op = self._memory.operation()
+        hidden = masked(op, text)
+        changes = {
+            f"A secret in it was replaced by {MASK}.": hidden != text,
+            "A part was left out: its topic is never stored.": kept_text(op, hidden) != hidden,
+        }
+        return [line for line, is_so in changes.items() if is_so]
 
     def _writer(self, budget: int | None = None) -> ResultWriter:
         budget = self._budget if budget is None else checks.whole(budget, "budget", MIN_BUDGET)
@@ -156,7 +195,7 @@ class Toolkit:
     def _under_way(self) -> list[str]:
         """The message that the model is answering is stored already, and would be the best hit."""
         with (port := AgentPort(self._memory)).prompts() as prompts:
-            return prompts.under_way(port.now - _LONGEST_STEP)
+            return prompts.under_way(port.now - requests.LONGEST_STEP)
 
     def _nothing(self) -> str:
         return self._writer().report(_NOTHING)
@@ -164,7 +203,13 @@ class Toolkit:
 
 def agent_tools(*, editing: bool) -> dict[str, str]:
     """Each tool's name, such as "memory_search", and the `Toolkit` method behind it."""
-    methods = ["remember", "search", "recall", *(["update", "forget"] if editing else [])]
+    methods = [
+        "remember",
+        "search",
+        "recall",
+        "forget_about",
+        *(["update", "forget"] if editing else []),
+    ]
     return {f"memory_{method}": method for method in methods}
 
 

@@ -1,7 +1,7 @@
 """Which turns of a history a thread stores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from fadewell.agents import window
@@ -11,7 +11,7 @@ from fadewell.agents.settings import Settings
 from fadewell.records import Turn
 from fadewell.text.digest import digest
 from fadewell.writing import replays
-from fadewell.writing.replays import Heard
+from fadewell.writing.replays import Draft, Heard
 
 
 class HistoryTurn(NamedTuple):
@@ -20,6 +20,9 @@ class HistoryTurn(NamedTuple):
     exchange: int  # Where its exchange starts in the history.
     position: int
     heard: Heard
+
+    def with_draft(self, draft: Draft) -> "HistoryTurn":
+        return self._replace(heard=replace(self.heard, draft=draft))
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,11 @@ class Transcript:
             for i in exchange
             for heard in self.heard(self.settings.captured(history[i], history[exchange[0]]))
         ]
+
+    def screened(self, history: Sequence[Message], turn: HistoryTurn) -> HistoryTurn:
+        """Less what must never be stored. It runs the reader, so hold no transaction."""
+        op, lead = self.port.memory.operation(), window.lead(history, turn.position)
+        return turn.with_draft(turn.heard.draft.screened(op, lead))
 
     def heard(self, turns: Sequence[Turn]) -> list[Heard]:
         drafts = (replays.draft(self.port.memory.operation(), turn, self.thread) for turn in turns)

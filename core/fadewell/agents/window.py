@@ -7,9 +7,11 @@ opens with a user's message, and a tool call never parts from its results.
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from fadewell.agents.messages import Message
+from fadewell.reading.model.inputs import Lead
 from fadewell.text.tokens import TokenCounter
 
 FRAME_TOKENS = 4  # What a chat format spends around each message.
+_LOOK_BACK = 8
 
 Exchange = list[int]  # Positions in the history.
 
@@ -35,6 +37,14 @@ def starts(messages: Sequence[Message]) -> Iterator[int]:
 def current(messages: Sequence[Message]) -> int:
     """Where the exchange under way starts."""
     return next(starts(messages))
+
+
+def lead(messages: Sequence[Message], position: int) -> Lead:
+    """The turns that lead up to a message."""
+    earlier = (messages[i] for i in range(position - 1, max(-1, position - 1 - _LOOK_BACK), -1))
+    said = [each for each in earlier if each.role in ("user", "assistant") and each.speech]
+    reply = said[0].speech if said and said[0].role == "assistant" else ""
+    return Lead(reply, next((each.speech for each in said if each.role == "user"), ""))
 
 
 def exchanges(messages: Sequence[Message], positions: Iterable[int]) -> list[Exchange]:

@@ -19,8 +19,9 @@ from fadewell.runtime.zones import Calendar, offset_of, wall_seconds
 from fadewell.storage.database import Mode
 from fadewell.storage.embedder import StoreEmbedder
 from fadewell.storage.ledger import Ledger, ScopeName, Tables
-from fadewell.storage.row import Row
+from fadewell.storage.row import Row, Via
 from fadewell.storage.tables.scopes import Scope
+from fadewell.storage.task_names import ERASE_DUE
 from fadewell.storage.vectors.index import VectorIndex
 from fadewell.text.tokens import TokenCounter
 
@@ -56,6 +57,7 @@ class Operation:
     shared: tuple[ScopeName, ...] = ()  # Other scopes that this user may read.
     shared_from: str | None = None  # This scope's label, when it is shared with another user.
     began_with: Scope | None = None  # The scope at the start, by which a write notices an erase.
+    via: Via | None = None
 
     @property
     def config(self) -> Config:
@@ -99,6 +101,8 @@ class Operation:
     def mark_active(self, tables: Tables) -> None:
         if tables.scope.active_day != self.day_number:
             tables.counters.mark_active(self.day_number)
+            if self.config.privacy.keep_days:  # The user may never come back.
+                tables.jobs.add_for_store(ERASE_DUE, str(tables.scope.seq), delay=DAY)
 
     def fading(self, tables: Tables) -> Fading:
         by_activity = self.config.forgetting.active_days_only

@@ -9,7 +9,7 @@ from fadewell.calls.operation import Operation
 from fadewell.codebase import walking
 from fadewell.codebase.describing import describe, key_prefix
 from fadewell.codebase.project import printable, project_namespace
-from fadewell.history import erasure
+from fadewell.privacy import erasure
 from fadewell.records import Note, State
 from fadewell.storage.row import Row
 from fadewell.upkeep.reindexing import Progress

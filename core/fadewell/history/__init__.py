@@ -10,5 +10,5 @@
    "I live in Hanoi" has ended, the dog holds, and Berlin must show beside it.
 4. `newer` fetches what must show, for a context, a search, a tool or a correction.
 
-`withholding`, `removal` and `erasure` take words away, and `abandoning` whole turns.
+`withholding`, `forgetting` and `removal` take words away, and `abandoning` whole turns.
 """

@@ -40,7 +40,6 @@ _ENDING_PULL = {
     Act.WITHDRAW: -0.5,
     Act.CLOSE: 0.5,
     Act.STOP: 1.0,
-    Act.FORGET: 1.0,
     Act.RETRACT: 2.0,
 }
 _PULL_IN_DOUBT = -2.5  # Enough for a withdrawal to show beside an order.
@@ -190,14 +189,12 @@ def _may_mean(claim: Claim, rival: Rival) -> bool:
     if not rival.row.is_entry or claim.act is Act.RETRACT:
         return rival.row.is_entry
     if claim.act in ENDING_ACTS:
-        return topic in _WISHES if claim.act is Act.FORGET else topic == claim.topic
+        return topic == claim.topic
     return topic in _WISHES and Flag.NEWS in claim.flags and rival.chances[Bearing.ENDS] > 0.5
 
 
 def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     row, chances, likeness = rival
-    if claim.act is Act.FORGET:  # To end a fact would show the request beside it.
-        return None
     if row.is_entry and _repeats(claim, words, row, chances):
         return Verdict(Effect.REPEATS, SAID_AGAIN)
     in_topic = row.is_entry and claim.topic == row.findings.topic

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fadewell.history.echoes import echoes_of
 from fadewell.history.links import ABANDONED, FORGOTTEN, REJECTED
 from fadewell.history.removal import remove, with_versions, with_wordings
-from fadewell.history.withholding import drop_questions, withhold
+from fadewell.history.withholding import drop_questions, withhold, withholding
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
@@ -47,7 +47,7 @@ def was_forgotten(tables: Tables, claim: Row, words: str) -> bool:
 
 
 def _take_away(tables: Tables, doomed: list[Row], reason: str, now: float) -> None:
-    is_for_good = reason == FORGOTTEN
+    is_for_good, link = reason == FORGOTTEN, withholding(reason, now)
     clauses = _clauses(tables, doomed)
     echoes = echoes_of(tables, doomed)
     for claim, source, span in clauses:
@@ -57,12 +57,12 @@ def _take_away(tables: Tables, doomed: list[Row], reason: str, now: float) -> No
     remove(tables, doomed)
     drop_questions(tables, doomed)
     for row in replaced:  # Nothing would be left to tell a model what was meant in their place.
-        withhold(tables, row.seq, [row.span], ABANDONED, now)
+        withhold(tables, row.seq, [row.span], withholding(ABANDONED, now))
     for claim, source, span in clauses:
         # Which words a model's fact rests on is a guess, so those are never erased.
-        withhold(tables, source.seq, [span], reason, now, erase=is_for_good and claim.is_entry)
+        withhold(tables, source.seq, [span], link, erase=is_for_good and claim.is_entry)
     for reply, spans in echoes:
-        withhold(tables, reply.seq, spans, reason, now, erase=is_for_good)
+        withhold(tables, reply.seq, spans, link, erase=is_for_good)
 
 
 def _clauses(tables: Tables, doomed: list[Row]) -> list[tuple[Row, Row, Span]]:

@@ -13,6 +13,8 @@ from fadewell.text.spans import Span, overlap
 
 # Reasons. They are stored, and users see them, so they never change.
 ABANDONED = "the user edited the conversation"
+ALONG = "told of what was to be forgotten"
+ASKED = "asked to forget"
 CORRECTED = "corrected"
 DONE = "done"
 FORGOTTEN = "forgotten"
@@ -21,6 +23,8 @@ REPLACED = "replaced by the caller"
 SAID_AGAIN = "said again"
 TAKEN_BACK = "taken back"
 WITHDRAWN = "withdrawn"
+
+ON_REQUEST = (ASKED, ALONG)  # What a request to forget names, and what must go along with that.
 
 
 def link_from(row: Row, effect: Effect, made_by: MadeBy, reason: str, at: float) -> LinkRow:

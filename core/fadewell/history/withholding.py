@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from fadewell.history.changes import found_from, withdraw
 from fadewell.history.following import carried
-from fadewell.history.links import ABANDONED, unlink
-from fadewell.history.removal import remove, with_derived, with_wordings
+from fadewell.history.links import ABANDONED, ALONG, FORGOTTEN, unlink
+from fadewell.history.removal import delete, remove, with_derived, with_wordings
 from fadewell.history.standing import settle
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
@@ -24,8 +24,12 @@ _JOINT_BEFORE = re.compile(r"(?:,|,? \b(?:and|but)) +$", re.IGNORECASE)
 _JOINT_AFTER = re.compile(r"[.,;:!。！，]*(?: +(?:and|but)\b)?", re.IGNORECASE)
 
 
+def withholding(reason: str, at: float, made_by: MadeBy = MadeBy.PERSON) -> LinkRow:
+    return LinkRow(Effect.WITHHOLDS, made_by, reason, at)
+
+
 def withhold(
-    tables: Tables, seq: int, spans: Sequence[Span], reason: str, at: float, *, erase: bool = False
+    tables: Tables, seq: int, spans: Sequence[Span], link: LinkRow, *, erase: bool = False
 ) -> None:
     """It reaches the memory's earlier wordings too. With `erase`, the words leave the disk."""
     # It may have gone along with another memory just now.
@@ -38,17 +42,42 @@ def withhold(
         for version in versions:
             same = (carried(row.full_text, version.full_text, span) for span in spans)
             if found := _with_joints(version, spans if version is row else [*filter(None, same)]):
-                link = LinkRow(Effect.WITHHOLDS, MadeBy.PERSON, reason, at)
                 tables.links.insert(link.on(version.seq, span) for span in found)
                 settle(tables, [version.seq])
-                _drop_what_tells(tables, tables.memories.get(version.id), found, erase=erase)
+                _drop_what_tells(tables, stored := tables.memories.get(version.id), found)
+                if erase:
+                    _erase_words(tables, stored, found)
 
 
-def release(tables: Tables, row: Row, links: list[LinkRow]) -> None:
-    """Undo these links. The words are read again, and make their entries again."""
+def erase_withheld(tables: Tables, links: Sequence[LinkRow]) -> None:
+    """The words that these links withhold leave the disk, and a memory with no others goes."""
+    for target in dict.fromkeys(link.target for link in links):
+        own = [link for link in links if link.target == target]
+        for row in tables.memories.with_seqs([target]):
+            tables.links.delete(own)
+            tables.links.insert(link._replace(reason=FORGOTTEN) for link in own)
+            if not has_words(_erase_words(tables, row, [link.span for link in own])):
+                delete(tables, with_derived(tables, [row]))
+
+
+def restorable(tables: Tables, rows: Sequence[Row]) -> list[LinkRow]:
+    """The links that withhold words which are still there, in these or their earlier wordings."""
+    texts = {row.seq: row.full_text for row in with_wordings(tables, rows)}
+    links = (each for each in tables.links.onto(texts) if each.effect == Effect.WITHHOLDS)
+    return [each for each in links if texts[each.target][slice(*each.span)].strip()]
+
+
+def release(tables: Tables, links: list[LinkRow]) -> None:
+    """Undo these links. The words are read again, and make their entries again.
+
+    A request to forget that is released is not acted on a second time.
+    """
+    restored = (each for each in links if each.reason == ALONG)
+    tables.links.insert(each._replace(effect=Effect.RESTORES) for each in restored)
     unlink(tables, links)
-    tables.prompts.note_reworded(row.seq)
-    read_again(tables, row)
+    for row in tables.memories.with_seqs({each.target for each in links}):
+        tables.prompts.note_reworded(row.seq)
+        read_again(tables, row)
 
 
 def read_again(tables: Tables, row: Row) -> None:
@@ -75,12 +104,17 @@ def check_question(tables: Tables, answer: Row) -> None:
             read_again(tables, tables.memories.update(row, question=None))
 
 
-def _drop_what_tells(tables: Tables, row: Row, spans: list[Span], *, erase: bool) -> None:
+def _erase_words(tables: Tables, row: Row, spans: list[Span]) -> str:
+    """Returns the full text that is left."""
+    rest = blank(row.full_text, spans)
+    erased = [each._replace(words=rest[slice(*each.span)]) for each in row.standing.withheld]
+    tables.memories.update(row, withheld=erased)
+    tables.memories.deleted += 1  # The words may linger in the ledger's files.
+    return rest
+
+
+def _drop_what_tells(tables: Tables, row: Row, spans: list[Span]) -> None:
     """All that was made from the words goes. An entry that a person reworded is their own."""
-    if erase:
-        rest = blank(row.full_text, spans)
-        erased = [each._replace(words=rest[slice(*each.span)]) for each in row.standing.withheld]
-        tables.memories.update(row, withheld=erased)
     statements = tables.statements.of([row.seq])
     tables.statements.delete([each for each in statements if row.standing.withholds(each.span)])
     claims = [each for each in tables.memories.derived_from([row.id]) if not each.edited]

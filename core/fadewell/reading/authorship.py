@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
+from fadewell.storage.row import Row
+from fadewell.text.folding import fold
+from fadewell.text.note_titles import TITLE, is_own_notes
 from fadewell.text.spans import blank
 
 
@@ -25,6 +28,13 @@ _LABELS = {Origin.PLAYED: "role play or exercise", Origin.SUPPOSED: "hypothetica
 def marked_spans(text: str) -> list[Borrowed]:
     """What Markdown marks beyond doubt: fenced code, and quoted lines."""
     return [(*mark.span(), str(mark.lastgroup)) for mark in _MARKED.finditer(text)]
+
+
+def is_from_document(note: Row, user_id: str) -> bool:
+    """Whether it is from a file about something else, whose "I" may be anyone."""
+    title = note.metadata.get(TITLE)
+    is_titled = note.is_fact and isinstance(title, str)
+    return is_titled and fold(str(title)) != fold(user_id) and not is_own_notes(str(title))
 
 
 def own_text(text: str, spans: Iterable[Borrowed]) -> str:

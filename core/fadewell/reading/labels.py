@@ -62,6 +62,7 @@ class Flag(StrEnum):
     SERIOUS = auto()  # An allergy, a medicine, a disability.
     NEWS = auto()  # It tells of a change.
     BACK = auto()  # It means what was just said: "scrap that".
+    ALL = auto()  # It asks to forget everything or, with `BACK`, this whole conversation.
 
 
 class Intent(StrEnum):
@@ -94,6 +95,15 @@ class Bearing(StrEnum):
 
 BORROWED = frozenset({Act.PASTED, Act.PLAYED, Act.SUPPOSED})
 ORDERING = frozenset({Act.INSTRUCT, Act.STOP, Act.WITHDRAW})
+KEEPING_OUT = frozenset({Act.FORGET, Act.PRIVATE})
+TELLING = frozenset({Act.TELL, Act.ANSWER, Act.REMEMBER, Act.OPEN})
+# Acts that are easily taken for each other. Any other act is a family of its own.
+FAMILIES = (
+    TELLING,
+    ORDERING,
+    BORROWED,
+    *(frozenset({act}) for act in Act if act not in TELLING | ORDERING | BORROWED),
+)
 TOPIC_OF_ACT = dict.fromkeys(ORDERING, Topic.INSTRUCTION) | dict.fromkeys(
     (Act.OPEN, Act.CLOSE), Topic.TODO
 )

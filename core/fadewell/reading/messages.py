@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -31,12 +30,7 @@ _ITEM = re.compile(r"\w(?:[^,;\n]|(?<=\d),(?=\d))*")
 _CLOSING = re.compile(r"[^\w\s]*")
 
 
-class Message(NamedTuple):
-    claims: tuple[Claim, ...]
-    sense: Sense
-
-
-def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> Message:
+def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> Sense:
     """Of a text with more windows than `most_windows`, the first and the last are read."""
     marked = marked_spans(text)
     prose = blank(text, (each[:2] for each in marked))
@@ -46,15 +40,15 @@ def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> 
     tags = [item for of_window in found for tag in of_window for item in _items(text, tag)]
     borrowed = merged(text, [*marked, *_borrowed(text, tags), *_unread(windows, found)])
     wholes = np.array([each.whole for each in scores])
-    sense = Sense(
-        dict(zip(Intent, one_of(wholes, "intent").mean(axis=0).tolist(), strict=True)),
-        dict(zip(Topic, any_of(wholes, "needs").max(axis=0).tolist(), strict=True)),
-        borrowed,
-    )
     own = (tag for tag in tags if not any(overlap(tag.span, each[:2]) for each in borrowed))
     claims = [_claim(tag, lead) for tag in own if _is_claim(tag, text, lead)]
     private = [claim for claim in claims if claim.act is Act.PRIVATE]
-    return Message(tuple(private or claims[:_MOST_CLAIMS]), sense)
+    return Sense(
+        dict(zip(Intent, one_of(wholes, "intent").mean(axis=0).tolist(), strict=True)),
+        dict(zip(Topic, any_of(wholes, "needs").max(axis=0).tolist(), strict=True)),
+        borrowed,
+        tuple(private or claims[:_MOST_CLAIMS]),
+    )
 
 
 def read_entry(network: Network, text: str, question: str | None) -> Claim:

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
 from fadewell.models.embedding.base import Vectors
-from fadewell.reading.authorship import Borrowed
+from fadewell.reading.authorship import Borrowed, Origin
 from fadewell.reading.grammar import Statement
 from fadewell.reading.labels import (
     ESSENTIAL,
@@ -22,12 +22,14 @@ from fadewell.reading.model.inputs import Lead
 from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import Passage
 from fadewell.text.spans import Span
+from fadewell.text.speakers import ASSISTANT
 
 LOOK_BACK = 4  # So many earlier turns come with a text.
 LEAST_TELLING_ANSWER = 3  # Words, for one that follows no question.
 
 Embed = Callable[[list[str]], Vectors]  # It embeds no text twice, so asking again is free.
 
+_PAUSE_THAT_ENDS_PLAY = 6 * 3_600
 _MAKE_ENTRIES = {Act.TELL, Act.ANSWER, Act.INSTRUCT, Act.STOP, Act.REMEMBER, Act.OPEN}
 
 
@@ -88,11 +90,16 @@ class Texts(NamedTuple):
 
 
 class Sense(NamedTuple):
-    """What a message wants of memory. The numbers are chances."""
+    """What a message does, and what it wants of memory. The numbers are chances."""
 
     intents: Mapping[Intent, float]
     needs: Mapping[Topic, float]  # What a good answer must know of the user.
     borrowed: Sequence[Borrowed] = ()
+    claims: tuple[Claim, ...] = ()
+
+    @property
+    def intent(self) -> Intent:
+        return max(Intent, key=self.intents.__getitem__)
 
 
 class Reader(Protocol):
@@ -103,8 +110,14 @@ class Reader(Protocol):
     def read(self, given: Texts) -> list[Reading]:
         """One reading for each of its rows."""
 
+    def can_read(self, text: str) -> bool:
+        """Whether it knows the text's language."""
+
     def sense(self, message: str, lead: Lead) -> Sense | None:
         """None for a message in a language that it cannot read."""
+
+    def topics(self, clause: str) -> Mapping[Topic, float]:
+        """The chance that a clause is about each topic, whoever says it and whatever it does."""
 
     def bearing(self, later: str, earlier: str) -> Mapping[Bearing, float]:
         """The chance of each thing that one claim may do to another."""
@@ -123,3 +136,16 @@ def lead_up(row: Row, turns: Sequence[Row]) -> list[Row]:
     return sorted((e for e in same if not row.turn_number or place(e) < place(row)), key=place)[
         -LOOK_BACK:
     ]
+
+
+def lead_of(row: Row, before: Sequence[Row]) -> Lead:
+    is_reply = before and before[-1].speaker.id == ASSISTANT
+    reply = before[-1].readable(before[-1].text) if is_reply else ""
+    for turn in reversed(before):
+        if turn.speaker.id == row.speaker.id and row.at - turn.at < _PAUSE_THAT_ENDS_PLAY:
+            return Lead(reply, turn.readable(turn.text), _is_playing(turn.findings.borrowed))
+    return Lead(reply)
+
+
+def _is_playing(borrowed: Sequence[Borrowed]) -> bool:
+    return any(origin == Origin.PLAYED for *_, origin in borrowed)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from fadewell.reading.authorship import own_text
+from fadewell.reading.authorship import is_from_document, own_text
 from fadewell.reading.grammar import Aspect, Statement, lexicon, places
 from fadewell.reading.grammar.attributes import CHANGE, MOVED_TO
 from fadewell.reading.labels import Topic
@@ -13,6 +13,7 @@ from fadewell.reading.parser import Parsed, Parser
 from fadewell.reading.reader import Reading
 from fadewell.storage.row import Row
 from fadewell.text.entities import names_by_rule
+from fadewell.text.sentences import speaks_of_self
 from fadewell.text.spans import Span, locate
 from fadewell.text.speakers import ASSISTANT
 from fadewell.text.terms import terms
@@ -22,13 +23,18 @@ _SURE_OF_CITY, _SURE_OF_TOWN, _SURE_OF_UNKNOWN = 0.2, 0.5, 0.75
 
 
 def with_statements(
-    rows: Sequence[Row], readings: Sequence[Reading], parser: Parser, network: Callable[[], Network]
+    rows: Sequence[Row],
+    readings: Sequence[Reading],
+    parser: Parser,
+    network: Callable[[], Network],
+    user_id: str,
 ) -> list[Reading]:
     return [
         reading._replace(
             statements=tuple(
                 (span, _with_move_checked(statement, network))
                 for span, statement in _placed(row, parsed.statements)
+                if not (is_from_document(row, user_id) and speaks_of_self(statement.text))
             ),
             names=tuple(dict.fromkeys([*parsed.names, *_borrowed_names(row)])),
             quantities=tuple(parsed.quantities),

@@ -142,6 +142,7 @@ class Ledger:
             for (namespace,) in db.run("SELECT namespace FROM scopes WHERE user_id = ?", user_id):
                 tables = Tables(db, read_scope(db, user_id, namespace))
                 was_indexed |= tables.scope.indexed > 0
+                tables.prompts.note_erased(user_id)
                 while rows := tables.memories.page(0, _PAGE):
                     count += sum(not row.is_entry and row.state != "superseded" for row in rows)
                     tables.passages.delete([row.seq for row in rows])

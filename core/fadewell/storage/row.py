@@ -5,6 +5,7 @@ Times are seconds since 1970. `columns` lays a row out flat for SQL.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from fadewell.fading.traces import Fading, Trace
@@ -17,6 +18,13 @@ from fadewell.text.speakers import ASSISTANT, USER, is_tool
 EDITED = "edited"  # The `reason` of an earlier wording.
 SURE = 1.0
 UNREAD = 0  # The `reader_version` of a stored text whose analysis waits in the queue.
+
+
+class Via(StrEnum):
+    """How a text came in, if not from a chat or the application's own call."""
+
+    IMPORT = "import"
+    TOOL = "tool"  # A model wrote it, or reworded it.
 
 
 class Speaker(NamedTuple):
@@ -127,6 +135,7 @@ class Row(NamedTuple):
     derived_from: str | None = None  # The id of the memory that it was taken from.
     source_span: Span | None = None  # Where in that memory its words stand.
     edited: int = 0  # Whether a person has reworded it.
+    via: str | None = None  # See `Via`.
     fingerprint: int | None = None  # A digest of a document's key, or of a fact's wording.
     thread: str | None = None
     source_id: str | None = None  # A turn's id, or a document's key.
@@ -166,6 +175,11 @@ class Row(NamedTuple):
         return self.findings.topic == "instruction" and not (
             self.standing.valid_to or self.shared_from
         )
+
+    @property
+    def may_order(self) -> bool:
+        """Only the user's own words, or the application's own call, make an instruction."""
+        return self.via is None or (self.via == Via.IMPORT and self.speaker.name is not None)
 
     @property
     def is_copy(self) -> bool:

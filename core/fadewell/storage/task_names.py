@@ -3,6 +3,7 @@
 ANALYSE = "analyse"  # A text that waits to be read, such as a turn stored with `wait=False`.
 PRUNE = "prune"  # The first slice of the daily pass.
 PRUNE_REST = "prune rest"
+ERASE_DUE = "erase due"  # See privacy/retention.py. The subject is a scope's number.
 REVIEW = "review"  # Find the memories that an older reader read.
 REREAD = "reread"
 INDEX = "index"  # Feed the vector store.

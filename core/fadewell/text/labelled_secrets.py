@@ -16,10 +16,15 @@ _NO_SECRET_SORT = re.compile(r"(?:public|primary|foreign|cache|partition|idempot
 
 _OPENING = r"(?P<quote>\\?[\"'`]|\*{1,2})?"
 _VALUE = r"(?P<value>(?:(?![\"'`,;\\<>\[\](){}]|&\w{1,40}=|[.*]++(?:\s|$))[!-~]){1,4096}+)"
+_WHOSE = r"(?:[ ](?:for|on|at|für|bei|pour|para|de|do|voor)(?:[ ]\w{1,30}){1,3})?"
+_IS = (  # "is", "is now", "ist jetzt"
+    r"(?:now[ ]|ahora[ ]|agora[ ])?(?:is|was|to|ist|war|lautet|est?|é)"
+    r"(?:[ ](?:now|still|just|\w{3,9}ly|jetzt|nun|maintenant|ahora|agora|nu)(?=:?[ ])){0,2}"
+)
 _ASSIGNED = re.compile(
     r"(?:\\?[\"']\]?|[*`]{1,2})?"
     r"(?P<sign>[ \t]{0,8}(?::=|=>|=(?!=)|[:：>])(?:\*{1,2}(?=\s))?[ \t]{0,8}|[ ]+\|[ ]+"
-    r"|(?:[ ]for(?:[ ]\w{1,30}){1,3})?[ ](?:is|was|to):?[ ])" + _OPENING + _VALUE,
+    rf"|{_WHOSE}[ ]{_IS}:?[ ])" + _OPENING + _VALUE,
     re.IGNORECASE,
 )
 _GAP = r"(?P<gap>[\s:：=*>-]{1,40}+(?:```\w{0,12}\s{1,8})?)"  # Perhaps into a code fence.

@@ -1,8 +1,9 @@
-"""Masking credentials, so that a key pasted into a chat is not remembered for years."""
+"""Masking credentials and cards, so that one pasted into a chat is not remembered for years."""
 
 import re
 
 from fadewell.text.labelled_secrets import is_key_like, labelled_secrets
+from fadewell.text.personal_numbers import personal_numbers
 
 MASK = "[secret]"
 
@@ -57,7 +58,7 @@ _LONG_RUN = re.compile(r"[\w-]{15}", re.ASCII)  # Every vendor's key has one, an
 
 
 def mask_secrets(text: str) -> str:
-    """Replace keys, tokens and passwords with "[secret]". Masking twice changes nothing more."""
+    """Replace keys, passwords, cards and ids with "[secret]". A second run changes nothing."""
     text = _PRIVATE_KEY.sub(MASK, text)
     if _LONG_RUN.search(text) or "eyJ" in text:
         text = _VENDOR_KEY.sub(MASK, text)
@@ -66,9 +67,9 @@ def mask_secrets(text: str) -> str:
     for pattern in (_URL_PASSWORD, _WEBHOOK, _COMMAND_PASSWORD):
         text = pattern.sub(rf"\g<label>{MASK}", text)
     pieces, done = [], 0
-    for start, stop in labelled_secrets(text):
-        pieces += [text[done:start], MASK]
-        done = stop
+    for start, stop in sorted([*labelled_secrets(text), *personal_numbers(text)]):
+        pieces += [text[done:start], MASK] if start >= done else []
+        done = max(done, stop)
     return "".join([*pieces, text[done:]])
 
 

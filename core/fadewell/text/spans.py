@@ -1,7 +1,7 @@
 """Spans of a text: comparing, finding and blanking them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 Span = tuple[int, int]  # `text[start:stop]`
 
@@ -30,6 +30,18 @@ def blank(text: str, spans: Iterable[Span], filler: str = " ") -> str:
             pieces += [text[done:start], filler * (stop - start)]
             done = stop
     return "".join([*pieces, text[done:]])
+
+
+def joined(spans: Iterable[Span], apart_from: Sequence[Span]) -> list[Span]:
+    """In order. Each takes in the next, unless one of `apart_from` stands between them."""
+    result: list[Span] = []
+    for start, stop in sorted(spans):
+        if result and not any(overlap((result[-1][1], start), each) for each in apart_from):
+            first, last = result.pop()
+            result.append((first, max(last, stop)))
+        else:
+            result.append((start, stop))
+    return result
 
 
 def close_gaps(text: str) -> str:

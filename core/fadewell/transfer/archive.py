@@ -30,6 +30,7 @@ from fadewell.reading.grammar import Statement
 from fadewell.reading.labels import Act, Intent
 from fadewell.records import Kind, MemoryType, State
 from fadewell.storage.migrations.exports import upgraded
+from fadewell.storage.row import Via
 from fadewell.storage.tables.links import Effect, MadeBy
 from fadewell.transfer.decoding import Fault, TextFile
 
@@ -182,6 +183,7 @@ class MemoryRecord(_Record):
     derived_from: Name | None = None
     source_span: tuple[Count, Count] | None = None
     edited: bool
+    via: Via | None = None
     created_at: Moment
     valid_from: Moment
     stability: Stability

@@ -10,6 +10,7 @@ from fadewell.calls.operation import BankParts, Operation
 from fadewell.records import Action, Saved
 from fadewell.runtime.zones import Calendar
 from fadewell.storage.ledger import ScopeName
+from fadewell.storage.row import Via
 from fadewell.transfer.report import ImportReport
 from fadewell.upkeep.reindexing import Progress
 
@@ -39,7 +40,7 @@ class Job:
 
     def operation(self, name: ScopeName) -> Operation:
         calendar = Calendar.of(self.moment, self.parts.config.zone)
-        return Operation(self.parts, name, self.moment, calendar=calendar)
+        return Operation(self.parts, name, self.moment, calendar=calendar, via=Via.IMPORT)
 
     def count(self, added: int, unchanged: int) -> None:
         self.report.added += added
@@ -49,4 +50,6 @@ class Job:
 
     def count_saved(self, saved: Sequence[Saved]) -> None:
         known = sum(one.action in (Action.UNCHANGED, Action.REINFORCED) for one in saved)
-        self.count(len(saved) - known, known)
+        dropped = sum(one.action is Action.NOT_KEPT for one in saved)
+        self.report.skipped += dropped
+        self.count(len(saved) - known - dropped, known)

@@ -45,6 +45,7 @@ def to_row(record: MemoryRecord, aliases: Mapping[str, str], turn_number: int | 
         "type": record.memory_type,
         "kind": record.kind.value,
         "intent": record.intent and record.intent.value,
+        "via": record.via and record.via.value,
         "act": record.act and record.act.value,
         "state": (State.DORMANT if record.state is State.DORMANT else State.ACTIVE).value,
         "utc_offset": int((record.at.utcoffset() or timedelta()).total_seconds()),

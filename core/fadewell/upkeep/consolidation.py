@@ -6,6 +6,7 @@ from typing import Any
 from fadewell.calls.operation import Operation
 from fadewell.history.links import SAID_AGAIN, link, link_from, unlink
 from fadewell.history.repeats import find_repeat
+from fadewell.privacy.retention import erase_due
 from fadewell.reading.grammar import Statement
 from fadewell.records import State, UpkeepReport
 from fadewell.storage.database import Mode
@@ -23,8 +24,10 @@ _DUPLICATE = "folded into a duplicate"
 
 def consolidate(op: Operation, report: UpkeepReport) -> None:
     """Each page commits with its cursor, so an interrupted pass resumes where it stopped."""
-    with op.read() as tables:
+    with op.maintain(Mode.READ if report.dry_run else Mode.WRITE) as tables:
         cursor = tables.scope.consolidate_cursor
+        if not report.dry_run:
+            erase_due(op, tables)
     while cursor := _page(op, cursor, report):
         pass
     abstract(op, report)

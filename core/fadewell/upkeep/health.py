@@ -8,6 +8,7 @@ from pathlib import Path
 from fadewell.calls.operation import BankParts
 from fadewell.config import CONFIG_FILE
 from fadewell.errors import FadewellError, InvalidInputError, StorageError
+from fadewell.models.embedding.fingerprint import PROBE
 from fadewell.storage.database import Mode
 from fadewell.storage.files import PRIVATE
 from fadewell.storage.task_names import REREAD, REVIEW
@@ -48,7 +49,7 @@ def back_up(parts: BankParts, source: Path | None, folder: Path) -> None:
 
 
 def _embedder(parts: BankParts) -> list[str]:
-    parts.embedder.check(parts.ledger.store(), parts.encoder.query("check"))
+    parts.embedder.check(parts.ledger.store(), parts.encoder.query(PROBE))
     if parts.encoder.lacks_prefixes:
         return [
             f"This store was written without the prefixes that {parts.encoder.name} expects. "

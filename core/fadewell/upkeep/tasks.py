@@ -7,10 +7,12 @@ from functools import partial
 
 from fadewell.calls.operation import BankParts, Operation
 from fadewell.errors import StorageError
+from fadewell.privacy.erasure import clear_traces
+from fadewell.privacy.retention import erase_due
 from fadewell.records import UpkeepReport
 from fadewell.runtime.clock import DAY
 from fadewell.storage import task_names
-from fadewell.storage.database import Effort
+from fadewell.storage.database import Effort, Mode
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.jobs import Job
 from fadewell.storage.tables.scopes import Scope
@@ -26,9 +28,10 @@ def tasks_for(parts: BankParts) -> dict[str, Task]:
     """The tasks of a bank, the most urgent first."""
     index, llm = parts.index, parts.config.llm
     tasks = {
-        task_names.ANALYSE: Task(rereading.read_stored, batch=32),
+        task_names.ANALYSE: Task(rereading.read_stored, batch=rereading.BATCH),
         task_names.PRUNE: Task(_prune),
         task_names.PRUNE_REST: Task(_prune_rest),
+        task_names.ERASE_DUE: Task(_erase_due, only_when_due=True),
         task_names.TIDY_INDEX: Task(
             lambda op, _: index.tidy(), only_when_due=True, is_possible=index.may_write
         ),
@@ -104,6 +107,7 @@ def _start_upkeep(op: Operation, scope: Scope, *, writing: bool, wait: bool) -> 
 
 def _start_pruning(op: Operation, tables: Tables) -> None:
     """Reads wait for this, so it does one slice, and queues the rest of the day's upkeep."""
+    erase_due(op, tables)
     cursor = pruning.prune_a_slice(op, tables, after=0)
     if tables.memories.count_read_before(op.parts.reader.version):
         tables.jobs.add(task_names.REVIEW)
@@ -122,6 +126,16 @@ def _prune_rest(op: Operation, _: list[Job]) -> bool:
         cursor = pruning.prune_a_slice(op, tables, tables.scope.prune_cursor)
         tables.counters.set(prune_cursor=cursor)
     return bool(cursor)
+
+
+def _erase_due(op: Operation, jobs: list[Job]) -> None:
+    """The job is finished first, so that it can be queued anew for what is due later."""
+    if name := op.parts.ledger.name_of(int(jobs[0].subject)):
+        with (op := replace(op, name=name)).maintain(Mode.WRITE) as tables:
+            tables.jobs.finish(jobs[0])
+            erase_due(op, tables)
+        if tables.memories.deleted:
+            clear_traces(op.parts.ledger)
 
 
 def _scrub(op: Operation, _: list[Job]) -> None:

@@ -10,7 +10,7 @@ from fadewell.fading.traces import Trace
 from fadewell.records import Kind, MemoryType, Note, Turn
 from fadewell.runtime.zones import offset_of
 from fadewell.storage.columns import with_columns
-from fadewell.storage.row import Row
+from fadewell.storage.row import Row, Via
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
 from fadewell.text.secrets import mask_secrets
@@ -30,7 +30,7 @@ def draft_note(op: Operation, note: Note) -> Row:
     key = None if note.key is None else checks.name(note.key, "key", checks.MAX_KEY_CHARS)
     if key is None and not (text := strip_blocks(text)):
         raise InvalidInputError("The text is only a block of recalled memories. Pass new text.")
-    row = _draft(op, text, note)
+    row = _draft(op, text := masked(op, text) if op.via is Via.TOOL else text, note)
     return with_columns(
         row,
         expires_at=_expiry(note.expires, row),
@@ -79,6 +79,7 @@ def _draft(op: Operation, text: str, given: Note | Turn) -> Row:
         utc_offset=offset_of(at),
         created_at=op.now,
         valid_from=at.timestamp(),
+        via=op.via and op.via.value,
         tags=checks.tags(given.tags),
         metadata=checks.metadata(given.metadata),
     )

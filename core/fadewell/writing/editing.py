@@ -6,13 +6,12 @@ from typing import Any, TypedDict
 from fadewell.calls import checks
 from fadewell.calls.operation import Operation
 from fadewell.errors import ConflictError, InvalidInputError
-from fadewell.history.links import endings_of, undo
-from fadewell.history.withholding import release
+from fadewell.history.links import ON_REQUEST, endings_of, undo
+from fadewell.history.withholding import release, restorable
 from fadewell.records import Kind, State
 from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Row
-from fadewell.storage.tables.links import Effect
 from fadewell.writing.preparing import prepare
 from fadewell.writing.reinforcing import reinforce
 from fadewell.writing.rewording import redraft, reword
@@ -61,8 +60,13 @@ def restore(op: Operation, memory_id: str) -> str:
         if endings := endings_of(tables, row):
             undo(tables, endings)
         has_undone = endings or wording_of or row.state == State.DORMANT
-        if row.state == State.WITHHELD or not has_undone:
-            _tell_again(tables, row)
+        links = restorable(tables, [row])
+        if (
+            not has_undone
+            or row.state == State.WITHHELD
+            or any(e.reason in ON_REQUEST for e in links)
+        ):
+            release(tables, links)
         reinforce(tables, tables.memories.get(memory_id), op.fading(tables))
     return memory_id
 
@@ -87,13 +91,6 @@ def _change(
                 tables.memories.update(row, **columns)
             return
     _change(op, find, text, columns)
-
-
-def _tell_again(tables: Tables, row: Row) -> None:
-    """Release what is withheld of a memory, unless it was erased."""
-    links = [each for each in tables.links.onto([row.seq]) if each.effect == Effect.WITHHOLDS]
-    if kept := [each for each in links if row.full_text[slice(*each.span)].strip()]:
-        release(tables, row, kept)
 
 
 def _checked(changes: Changes) -> dict[str, Any]:

@@ -9,11 +9,14 @@ from fadewell.errors import InvalidInputError
 from fadewell.history.links import REPLACED, link
 from fadewell.history.removal import delete
 from fadewell.history.repeats import find_repeat
+from fadewell.privacy.screening import screened
+from fadewell.reading.model.inputs import Lead
 from fadewell.records import Action, Note, Saved, State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
 from fadewell.text.digest import digest
+from fadewell.text.wording import wording
 from fadewell.writing.commit import commit, inherit
 from fadewell.writing.drafts import draft_note
 from fadewell.writing.paging import in_order, in_pages
@@ -21,10 +24,13 @@ from fadewell.writing.preparing import Prepared, prepare
 from fadewell.writing.reinforcing import absorb, reinforce
 
 _ALIKE = 0.7
+_NOT_KEPT = Saved("", Action.NOT_KEPT)
 
 
 def remember(op: Operation, note: Note, replaces: str | None) -> Saved:
-    [item] = prepare(op, [draft_note(op, note)])
+    if (row := _screened(op, draft_note(op, note))) is None:
+        return _NOT_KEPT
+    [item] = prepare(op, [row])
     with op.write() as tables:
         old = None if replaces is None else _replaceable(tables, replaces)
         if old is None or (old.is_fact and old.text == item.row.text and old.standing.holds):
@@ -45,13 +51,14 @@ def add_notes(op: Operation, notes: Sequence[Note], *, once: bool) -> list[Saved
         }
 
     def store(page: dict[int, Row]) -> None:
-        batch = prepare(op, list(page.values()))
+        kept = {index: each for index, row in page.items() if (each := _screened(op, row))}
+        batch = prepare(op, list(kept.values()))
         with op.write() as tables:
             results = [
                 _store(op, tables, item, receipts.get(index))
-                for index, item in zip(page, batch, strict=True)
+                for index, item in zip(kept, batch, strict=True)
             ]
-        saved.update(zip(page, results, strict=True))
+        saved.update(dict.fromkeys(page, _NOT_KEPT) | dict(zip(kept, results, strict=True)))
 
     in_pages({i: row for i, row in enumerate(rows) if i not in saved}, saved, store)
     return in_order(saved)
@@ -67,6 +74,11 @@ def find_stored_once(op: Operation, notes: Sequence[Note]) -> list[str | None]:
 def find_document(tables: Tables, key: str) -> Row | None:
     rows = tables.memories.with_fingerprint(digest("key", key))
     return next((row for row in rows if row.is_document and row.source_id == key), None)
+
+
+def _screened(op: Operation, note: Row) -> Row | None:
+    kept = screened(op, note, Lead())
+    return kept._replace(fingerprint=wording(kept.text)) if kept and kept.is_fact else kept
 
 
 def _store(op: Operation, tables: Tables, item: Prepared, receipt: int | None) -> Saved:

@@ -40,6 +40,7 @@ class Prepared(NamedTuple):
     links: Sequence[Found] = ()
     is_first_reading: bool = True
     amends: Sequence[Span] | None = None  # The LLM's reading speaks only for these words.
+    answers: Row | None = None  # Of a reply: its turn, if some words of that are withheld.
 
 
 @no_fork()  # It may import a module or hold a lock, which a child would wait on for ever.
@@ -54,7 +55,13 @@ def prepare(op: Operation, rows: Sequence[Row]) -> list[Prepared]:
     rows, embed = among_others(rows, before), embedding(op, known)
     readings = op.parts.reader.read(Texts(rows, before, op.name.user_id, embed))
     items = as_prepared(op, rows, readings, embed)
-    return [only_entries(item) for item in with_links(op, items, before)]
+    partial = [turn for turn in (*before, *rows) if turn.standing.withheld]
+    return [
+        only_entries(item)._replace(
+            answers=_answered(item.row, [*before, *rows]) if partial else None
+        )
+        for item in with_links(op, items, before)
+    ]
 
 
 def with_links(op: Operation, items: list[Prepared], before: Sequence[Row]) -> list[Prepared]:
@@ -113,6 +120,12 @@ def only_entries(item: Prepared) -> Prepared:
         return claim.makes_entry and not (claim.act is Act.STOP and Spot.of(draft.row) in ending)
 
     return item._replace(entries=list(filter(is_entry, item.entries)))
+
+
+def _answered(row: Row, turns: Sequence[Row]) -> Row | None:
+    """The turn that a reply answers, if some words of it are withheld."""
+    asked = [] if row.speaker.is_person else [e for e in lead_up(row, turns) if e.speaker.is_person]
+    return next((turn for turn in asked[-1:] if turn.standing.withheld), None)
 
 
 def _openers(rows: Sequence[Row]) -> list[Row]:
@@ -174,6 +187,7 @@ def _draft_entry(source: Row, reading: Reading, claim: Claim) -> Row:
         findings=Findings(question=claim.question),
         expires_at=source.expires_at if was_given else None,
         tags=("profile",),
+        via=source.via,
         derived_from=source.id,
         source_span=claim.span,
     )

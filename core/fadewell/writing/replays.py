@@ -11,6 +11,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from fadewell.calls.operation import Operation
+from fadewell.privacy.screening import screened
+from fadewell.reading.model.inputs import Lead
 from fadewell.records import RECALL_PREFIX, Turn
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
@@ -19,6 +21,7 @@ from fadewell.text.digest import digest
 from fadewell.writing.drafts import draft_turn
 
 GONE = "gone:"  # Opens a stand-in for the id of a turn that was erased without a trace.
+UNKEPT = "unkept:"  # Opens the id of one that was never stored, but may stay in its own prompts.
 RECALL_KEY = re.compile(rf"{RECALL_PREFIX}(\w+)")
 
 
@@ -28,10 +31,21 @@ class Draft(NamedTuple):
     turn: Turn
     row: Row
     content: int
+    is_kept: bool = True  # If not, only the digests are stored.
 
     @property
     def source(self) -> int | None:
         return None if self.row.source_id is None else digest(self.row.source_id)
+
+    def screened(self, op: Operation, lead: Lead) -> "Draft":
+        """Its digests stay those of what was said, so that a replay is known without a model."""
+        row = screened(op, self.row, lead)
+        return self._replace(row=row) if row else self.unkept()
+
+    def unkept(self, prefix: str = UNKEPT) -> "Draft":
+        """With no `prefix`, it counts as forgotten."""
+        row = self.row._replace(id=prefix + self.row.id.removeprefix(UNKEPT))
+        return self._replace(row=row, is_kept=False)
 
 
 def draft(op: Operation, turn: Turn, thread_name: str) -> Draft | None:

@@ -1,28 +1,81 @@
 """Reading stored memories: those that wait for it, and what an older reader read."""
 
+from itertools import takewhile
+
 from fadewell.calls.operation import Operation
+from fadewell.privacy.replies import withhold_late_reply
+from fadewell.privacy.requests import Request, asks_to_forget, honour
 from fadewell.records import State
+from fadewell.runtime.clock import DAY
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.jobs import Job
+from fadewell.storage.tables.links import MadeBy
+from fadewell.storage.task_names import ANALYSE
 from fadewell.writing.commit import commit
 from fadewell.writing.merging import keeping_labels
 from fadewell.writing.preparing import EXTRACTIVE, Prepared, prepare
 
+BATCH = 32
+
 
 def read_stored(op: Operation, jobs: list[Job]) -> None:
-    """Bring memories up to the present reader. One that was searchable stays so all the while."""
+    """Bring memories up to the present reader. One that was searchable stays so all the while.
+
+    A request to forget is acted on once all before it is read. Until then it counts as unread, so
+    no crash or export can lose it.
+    """
+    ids, dealt_with = [job.subject for job in jobs], None
+    while rows := _unread(op, ids):
+        items = prepare(op, list(rows.values()))
+        plain = up_to_request(items, but=dealt_with)
+        # The texts are on disk already. If a power cut undoes this, it brings the jobs back too.
+        with op.maintain(Mode.TOUCH) as tables:
+            for item in plain:
+                if row := _still_unchanged(tables, rows[item.row.id]):
+                    commit(op, tables, _onto(tables, row, item))
+        ids = [item.row.id for item in items[len(plain) :]]
+        if dealt_with := next(iter(ids), None):
+            _act_on(op, rows[dealt_with], items[len(plain)])
+
+
+def read_queued(op: Operation) -> None:
+    """Their jobs stay, and will find nothing left to do."""
     with op.read() as tables:
-        rows = sorted(tables.memories.with_ids(job.subject for job in jobs), key=lambda r: r.seq)
-    rows = [row for row in rows if row.findings.reader_version < op.parts.reader.version]
-    items = prepare(op, [row for row in rows if row.state != State.WITHHELD])
-    before = {row.seq: row for row in rows}
-    # The texts are on disk already. If a power cut undoes this, it brings the jobs back too.
-    with op.maintain(Mode.TOUCH) as tables:
-        for item in items:
-            if row := _still_unchanged(tables, before[item.row.seq]):
-                commit(op, tables, _onto(tables, row, item))
+        jobs = tables.jobs.of(ANALYSE)
+    for start in range(0, len(jobs), BATCH):
+        read_stored(op, jobs[start : start + BATCH])
+
+
+def up_to_request(items: list[Prepared], but: str | None = None) -> list[Prepared]:
+    """Those before the first that asks to forget, or is the reply to withheld words."""
+
+    def is_plain(item: Prepared) -> bool:
+        return item.row.id == but or not (item.answers or asks_to_forget(item.reading.claims))
+
+    return list(takewhile(is_plain, items))
+
+
+def _unread(op: Operation, ids: list[str]) -> dict[str, Row]:
+    if not ids:
+        return {}
+    with op.read() as tables:
+        rows = sorted(tables.memories.with_ids(ids), key=lambda row: row.seq)
+    version = op.parts.reader.version
+    return {
+        e.id: e for e in rows if e.findings.reader_version < version and e.state != State.WITHHELD
+    }
+
+
+def _act_on(op: Operation, row: Row, item: Prepared) -> None:
+    """A request in an import or an older store is long past, and the user cannot be asked."""
+    if item.answers:
+        withhold_late_reply(op, row, item.answers)
+        return
+    is_live = item.is_first_reading and not row.via and row.created_at - row.at < DAY
+    made_by, at = (MadeBy.PERSON, row.created_at) if is_live else (MadeBy.READER, op.now)
+    honour(op, Request(row, item.reading.claims or (), made_by, at))
 
 
 def _still_unchanged(tables: Tables, read: Row) -> Row | None:

@@ -10,14 +10,15 @@ from fadewell.history.forgetting import was_forgotten
 from fadewell.history.links import CORRECTED, FORGOTTEN, link, link_from, unlink
 from fadewell.history.removal import delete, with_derived, with_wordings
 from fadewell.history.standing import settle
-from fadewell.history.withholding import drop_questions, withhold
+from fadewell.history.withholding import drop_questions, withhold, withholding
+from fadewell.privacy.screening import kept_text
 from fadewell.reading.expiry import told_end
 from fadewell.reading.grammar import Statement
 from fadewell.records import State
 from fadewell.runtime.zones import offset_of
 from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import EDITED, Findings, Gist, Row, Standing, Withheld
+from fadewell.storage.row import EDITED, Findings, Gist, Row, Standing, Via, Withheld
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
 from fadewell.text.spans import Span, blank
 from fadewell.text.wording import wording
@@ -32,7 +33,8 @@ def redraft(op: Operation, row: Row, text: str) -> Row:
 
     An entry that says something else now is dated today. Withheld words stay so.
     """
-    text = masked(op, text) if row.is_turn else text
+    text = masked(op, text) if row.is_turn or op.via else text
+    text = kept_text(op, text) if op.via else text
     is_new_claim = row.derived_from is not None and not is_respelling(row.text, text)
     holds_from_now = is_new_claim or not (row.is_turn or row.derived_from)
     hidden = (carried(row.full_text, text, each.span) for each in row.standing.withheld)
@@ -47,6 +49,7 @@ def redraft(op: Operation, row: Row, text: str) -> Row:
         gist=Gist(),
         state=State.ACTIVE.value,
         edited=1,
+        via=op.via.value if op.via else row.via if row.via == Via.IMPORT else None,
         seq=0,
         fingerprint=wording(text) if row.is_fact else row.fingerprint,
         valid_from=max(row.valid_from, op.now) if holds_from_now else row.valid_from,
@@ -74,7 +77,7 @@ def reword(
     forgotten = [
         e.row.source_span for e in item.entries if was_forgotten(tables, e.row, e.row.text)
     ]
-    withhold(tables, item.row.seq, [*filter(None, forgotten)], FORGOTTEN, op.now)
+    withhold(tables, item.row.seq, [*filter(None, forgotten)], withholding(FORGOTTEN, op.now))
     if old.is_turn:
         tables.edges.hand_over(earlier.seq, item.row.seq, "conversation")
         drop_questions(tables, [old])

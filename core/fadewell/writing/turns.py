@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from fadewell.calls.operation import Operation
+from fadewell.reading.reader import LOOK_BACK, lead_of
 from fadewell.records import Action, Saved, State, Turn
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
@@ -14,7 +15,8 @@ from fadewell.writing.commit import commit
 from fadewell.writing.extraction.turns import queue_extraction
 from fadewell.writing.paging import in_order, in_pages
 from fadewell.writing.preparing import Prepared, prepare
-from fadewell.writing.replays import Draft, Heard
+from fadewell.writing.replays import UNKEPT, Draft, Heard
+from fadewell.writing.rereading import read_queued, up_to_request
 
 
 def add_turns(
@@ -25,14 +27,25 @@ def add_turns(
     name, twins = digest(thread_name), replays.twins(drafts)
     saved: dict[int, Saved] = {}
     checked_length = None  # Of the thread, when the batch was last compared with it.
-    if wait:  # A replay is spared the analysis.
+    before: list[Row] = []
+    if drafts and (wait or op.config.privacy.never):  # A replay is spared the analysis.
         with op.read() as tables:
             thread = tables.threads.find(name)
             saved, checked_length = _replayed(tables, thread, drafts), thread.length
+            before = tables.memories.turns_before(drafts[0].row, LOOK_BACK)
+    said = [*before, *(draft.row for draft in drafts)]
 
     def store(page: dict[int, Row]) -> None:
         nonlocal checked_length
-        analysed = dict(zip(page, prepare(op, list(page.values())), strict=True)) if wait else {}
+        for index, row in page.items():
+            lead = lead_of(row, said[max(0, (n := len(before) + index) - LOOK_BACK) : n])
+            drafts[index] = drafts[index].screened(op, lead)
+            is_reply = index and not row.speaker.is_person
+            if is_reply and not drafts[index - 1].is_kept:
+                drafts[index] = drafts[index].unkept()
+        kept = {index: drafts[index].row for index in page if drafts[index].is_kept}
+        items = up_to_request(prepare(op, list(kept.values()))) if wait else []
+        analysed = dict(zip(kept, items, strict=False))
         with op.write() as tables:
             thread = tables.threads.open(name)
             has_grown = thread.length != checked_length
@@ -40,12 +53,14 @@ def add_turns(
             for index in [index for index in page if index not in results]:
                 if index in twins:
                     results[index] = Saved(results[twins[index]].id, Action.UNCHANGED)
-                    continue
-                row = _append(tables, thread, drafts[index])
-                results[index] = _store(op, tables, row, analysed.get(index))
-                thread = thread._replace(length=thread.length + 1)
+                else:
+                    results[index], thread = _add(
+                        op, tables, thread, drafts[index], analysed.get(index)
+                    )
             checked_length = thread.length
         saved.update(results)
+        if wait and len(analysed) < len(kept):
+            read_queued(op)
 
     in_pages({i: draft.row for i, draft in enumerate(drafts) if i not in saved}, saved, store)
     return in_order(saved)
@@ -68,13 +83,19 @@ def add_heard(
     thread = tables.threads.open(name) if due else tables.threads.find(name)
     verdicts = replays.in_history(tables, thread, history, elsewhere)
     memories = [verdict.memory for verdict in verdicts]
+    gone = _forgotten_questions(tables, history[:due], memories)
+    is_answering_gone = False
     for index, (heard, verdict) in enumerate(zip(history[:due], verdicts, strict=False)):
+        draft = heard.draft
+        if draft.row.speaker.is_person:
+            is_answering_gone = verdict.memory in gone
         if verdict.memory is None:
-            draft = heard.draft
             if verdict.id_is_taken:
                 draft = draft._replace(row=draft.row._replace(source_id=heard.spare_id))
-            memories[index] = _store(op, tables, _append(tables, thread, draft), None).id
-            thread = thread._replace(length=thread.length + 1)
+            saved, thread = _add(
+                op, tables, thread, draft.unkept("") if is_answering_gone else draft
+            )
+            memories[index] = saved.id
     return memories
 
 
@@ -92,10 +113,28 @@ def _replayed(tables: Tables, thread: Thread, drafts: list[Draft]) -> dict[int, 
     return {index: Saved(memory, Action.UNCHANGED) for index, memory in found.items()}
 
 
-def _append(tables: Tables, thread: Thread, draft: Draft) -> Row:
-    """Give a turn the next place in its thread."""
-    tables.threads.append(thread, TurnRow(thread.length, draft.source, draft.content, draft.row.id))
-    return draft.row._replace(turn_number=thread.turn_number(thread.length))
+def _forgotten_questions(
+    tables: Tables, history: Sequence[Heard], memories: Sequence[str | None]
+) -> set[str]:
+    """People's turns that were deleted before their reply came. It must not bring them back."""
+    said = [
+        (heard.draft.row.speaker.is_person, id)
+        for heard, id in zip(history, memories, strict=False)
+    ]
+    ids = {id for is_person, id in said if is_person and id and not id.startswith(UNKEPT)}
+    return ids - tables.memories.existing(ids) if ids and (False, None) in said else set()
+
+
+def _add(
+    op: Operation, tables: Tables, thread: Thread, draft: Draft, item: Prepared | None = None
+) -> tuple[Saved, Thread]:
+    """Give a turn the next place in its thread. The reply to one that is not kept is not either."""
+    if draft.is_kept and thread.last.startswith(UNKEPT) and not draft.row.speaker.is_person:
+        draft = draft.unkept()
+    row = draft.row._replace(turn_number=thread.turn_number(thread.length))
+    tables.threads.append(thread, TurnRow(thread.length, draft.source, draft.content, row.id))
+    saved = _store(op, tables, row, item) if draft.is_kept else Saved(row.id, Action.NOT_KEPT)
+    return saved, Thread(thread.seq, thread.length + 1, row.id)
 
 
 def _store(op: Operation, tables: Tables, row: Row, item: Prepared | None) -> Saved:

@@ -61,7 +61,7 @@ def pin(
 
 
 def restore(session: Session, id: Id) -> None:
-    """Undo a supersession, an edit or a rejection, or wake a dormant memory."""
+    """Undo a supersession, an edit or a withholding, or wake a dormant memory."""
     memory = session.memory.restore(id)
     session.show(memory, views.card(memory))
 
@@ -82,6 +82,28 @@ def forget(
     else:
         raise BadParameter("give either ids or --thread.")
     session.show({"forgotten": count}, [f"Forgot {counted(count, 'memory', 'memories')}."])
+
+
+def forget_about(
+    session: Session,
+    description: Annotated[str, Argument(help='What to forget, such as "my salary".')],
+) -> None:
+    """Withhold what matches, wherever it was said. A clear match is erased after some days."""
+    found = session.memory.forget_about(description)
+    lines = [line for memory in found for line in views.card(memory)]
+    session.show(found, lines or ["Nothing matches, so nothing was withheld."])
+
+
+def erase_withheld(
+    session: Session,
+    ids: Annotated[list[str] | None, Argument(help="Ids or recall keys.")] = None,
+    every: Annotated[bool, Option("--all", help="All that is withheld, in place of ids.")] = False,
+) -> None:
+    """Erase withheld words now, for good. The rest of each memory stays."""
+    if bool(ids) == every:
+        raise BadParameter("give either ids or --all.")
+    count = session.memory.erase_withheld(*ids or ())
+    session.show({"erased": count}, [f"Erased words in {counted(count, 'memory', 'memories')}."])
 
 
 def erase(

@@ -64,11 +64,11 @@ class Encoder:
 
     def passages(self, texts: list[str]) -> Vectors:
         embedder, prefixed = self._embedder(), [self._prefixes.passage + text for text in texts]
-        return self._checked(lambda: embedder.embed_documents(prefixed), len(texts))
+        return self._checked(lambda: embedder.embed_documents(prefixed), texts)
 
     def query(self, text: str) -> Vectors:
         embedder, prefixed = self._embedder(), self._prefixes.query + text
-        vector: Vectors = self._checked(lambda: [embedder.embed_query(prefixed)], 1)[0]
+        vector: Vectors = self._checked(lambda: [embedder.embed_query(prefixed)], [text])[0]
         return vector
 
     def fingerprint(self) -> str:
@@ -102,12 +102,15 @@ class Encoder:
         pairs = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
         return vectors.shape[1], float(np.clip(pairs.mean(), 0, 0.9))
 
-    def _checked(self, embed: Callable[[], Any], count: int) -> Vectors:
+    def _checked(self, embed: Callable[[], Any], texts: list[str]) -> Vectors:
+        """An error may quote a user's text, and ours goes to logs. So it gives only the type."""
         try:
             vectors = np.asarray(embed(), np.float32)
         except Exception as error:  # The embedder may be anyone's code.
-            raise ModelError(f"The embedder {self.name} failed: {error!r}.") from error
-        if vectors.ndim != 2 or len(vectors) != count or not np.isfinite(vectors).all():
+            is_ours = {*texts} <= {PROBE, *_UNRELATED}
+            cause = repr(error) if is_ours else type(error).__name__
+            raise ModelError(f"The embedder {self.name} failed: {cause}.") from error
+        if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
             raise ModelError(f"The embedder {self.name} must give one finite vector for each text.")
         unit: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
         return unit

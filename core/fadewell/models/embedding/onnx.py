@@ -8,7 +8,7 @@ import numpy as np
 
 from fadewell.config import EmbeddingConfig
 from fadewell.models.embedding.base import Vectors
-from fadewell.models.embedding.recent import RecentVectors
+from fadewell.models.embedding.recent import Recent
 from fadewell.models.embedding.spreading import spread, usable_cores
 from fadewell.runtime.downloads import model_file
 from fadewell.runtime.forking import no_fork
@@ -51,7 +51,7 @@ class OnnxEmbedder:
         self._session = open_session(model_file(config.model, WEIGHTS_FILE), config.threads)
         self._workers = config.workers or min(usable_cores() // config.threads, _MOST_WORKERS)
         # A message is embedded as a query and then as a passage, so the latest vectors are kept.
-        self._recent = RecentVectors(_REMEMBERED)
+        self._recent = Recent[Vectors](_REMEMBERED)
 
     def embed_documents(self, texts: list[str]) -> Vectors:
         vectors = {text: self._recent.get(text) for text in texts}

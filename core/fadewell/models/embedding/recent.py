@@ -1,27 +1,28 @@
-"""The vectors of the texts that a model saw last."""
+"""What a model gave for the texts that it saw last."""
 
 import hashlib
 import threading
+from typing import Generic, TypeVar
 
-from fadewell.models.embedding.base import Vectors
+T = TypeVar("T")
 
 
-class RecentVectors:
-    """They are kept under a hash, so that no forgotten text stays in the process."""
+class Recent(Generic[T]):
+    """Results are kept under a hash, so that no forgotten text stays in the process."""
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._vectors: dict[bytes, Vectors] = {}
+        self._results: dict[bytes, T] = {}
         self._lock = threading.Lock()
 
-    def get(self, text: str) -> Vectors | None:
-        return self._vectors.get(_key(text))
+    def get(self, text: str) -> T | None:
+        return self._results.get(_key(text))
 
-    def add(self, text: str, vector: Vectors) -> None:
+    def add(self, text: str, result: T) -> None:
         with self._lock:
-            self._vectors[_key(text)] = vector
-            if len(self._vectors) > self._size:
-                del self._vectors[next(iter(self._vectors))]
+            self._results[_key(text)] = result
+            if len(self._results) > self._size:
+                del self._results[next(iter(self._results))]
 
 
 def _key(text: str) -> bytes:

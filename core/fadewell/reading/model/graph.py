@@ -87,7 +87,10 @@ def _weights(
     for n in range(depth):
         for short, name in _LINEARS.items():
             path = f"encoder.layer.{n}.{name}"
-            merged = (base[f"{path}.weight"] + adapter[f"{path}.up"] @ adapter[f"{path}.down"]).T
+            change = (
+                adapter[f"{path}.up"] @ adapter[f"{path}.down"] if f"{path}.up" in adapter else 0
+            )
+            merged = (base[f"{path}.weight"] + change).T
             scale = np.abs(merged).max(axis=0) / _STEPS
             yield f"{short}{n}_steps", np.rint(merged / scale).astype(np.int8)
             yield f"{short}{n}_scale", scale

@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import NamedTuple
 
-from fadewell.reading.labels import Act, Flag, Intent, Lasts, Topic
+from fadewell.reading.labels import FAMILIES, Act, Flag, Intent, Lasts, Topic
 from fadewell.runtime.downloads import model_file
 from fadewell.text.questions import last_question
 from fadewell.text.spans import Span
@@ -18,6 +18,7 @@ _HEADS = {
     "flags": len(Flag),
     "intent": len(Intent),
     "needs": len(Topic),
+    "families": len(FAMILIES),  # Whether the text has any span of each.
     "shared": 3 + len(Act),  # The whole text's part in each token's `edge` and `act`.
 }
 SCORES = sum(_HEADS.values())

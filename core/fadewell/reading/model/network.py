@@ -7,7 +7,7 @@ import numpy as np
 
 from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.onnx import open_session
-from fadewell.models.embedding.recent import RecentVectors
+from fadewell.models.embedding.recent import Recent
 from fadewell.reading.labels import Bearing
 from fadewell.reading.model.bases import Base
 from fadewell.reading.model.graph import build_graph
@@ -16,7 +16,7 @@ from fadewell.reading.model.pairs import PairHead
 from fadewell.runtime.forking import no_fork
 from fadewell.text.spans import Span
 
-_REMEMBERED = 2_048
+_VECTORS_KEPT, _SCORES_KEPT = 2_048, 256
 
 
 class Scores(NamedTuple):
@@ -38,9 +38,16 @@ class Network:
         self._session = open_session(build_graph(layers, adapter, base.depth), threads)
         self._tokenize = Tokenizer(place)
         self._pairs = PairHead(adapter)
-        self._vectors = RecentVectors(_REMEMBERED)  # An entry is weighed against many claims.
+        self._vectors = Recent[Vectors](_VECTORS_KEPT)  # An entry is weighed against many claims.
+        self._scores = Recent[Scores](_SCORES_KEPT)  # A message is recalled for, and then stored.
 
+    @no_fork()
     def __call__(self, text: str, beside: str = "") -> Scores:
+        if (scores := self._scores.get(key := f"{len(text)} {text}{beside}")) is None:
+            self._scores.add(key, scores := self._scored(text, beside))
+        return scores
+
+    def _scored(self, text: str, beside: str) -> Scores:
         spans, scores, _ = self._run(text, beside)
         whole = scores.mean(axis=0)
         scores[:, SHARED] += whole[HEADS["shared"]]  # So that the words of a clause tend to agree.

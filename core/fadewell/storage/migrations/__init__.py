@@ -47,6 +47,7 @@ FORMATS: list[list[Step]] = [
         _script("format_3/links.sql"),
         add_links,
         _script("format_3/claims.sql"),
+        _script("format_3/privacy.sql"),
         _script("format_3/finish.sql"),
     ],
 ]

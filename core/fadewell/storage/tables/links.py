@@ -1,6 +1,6 @@
 """Links: what a later memory, or a person, does to a span of an earlier text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -72,6 +72,13 @@ class Links(Table):
         """Those whose source or claim is one of these memories."""
         listed = list(ids)
         return self._select("(source IN ? OR claim IN ?)", listed, listed)
+
+    def withholding(self, reasons: Sequence[str]) -> list[LinkRow]:
+        """Those that withhold words for these reasons, in the order that they were made."""
+        columns = ", ".join(LinkRow._fields)
+        sql = f"SELECT {columns} FROM links WHERE scope = ? AND effect = 'withholds'"
+        rows = self._db.run(f"{sql} AND reason IN ? ORDER BY seq", self._scope, [*reasons])
+        return list(map(LinkRow._make, rows))
 
     def _select(self, where: str, *values: Any) -> list[LinkRow]:
         columns = ", ".join(LinkRow._fields)

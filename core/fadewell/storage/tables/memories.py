@@ -6,7 +6,7 @@ from typing import Any
 
 from fadewell.errors import NotFoundError
 from fadewell.fading.traces import Trace
-from fadewell.records import MemoryType
+from fadewell.records import MemoryType, State
 from fadewell.storage.columns import COLUMNS, columns_of, decode_row, encode_cells, with_columns
 from fadewell.storage.database import Connection
 from fadewell.storage.filters import Filter, condition, labels_of
@@ -16,6 +16,10 @@ from fadewell.storage.tables.scopes import Scope, Table
 
 _ALL = 2**62
 _IN_USE = "state || '' IN ('active', 'dormant')"
+_PARTLY_WITHHELD = (  # The links of erased words have that reason.
+    "withheld != '[]' AND EXISTS (SELECT 1 FROM links l WHERE l.target = m.seq "
+    "AND l.effect = 'withholds' AND l.reason != 'forgotten')"
+)
 _ON_CURVE = "kind, priority, pinned, fades, stability, reinforced_at"  # An index covers these.
 _SHORT_KEY = re.compile(r"m[0-9]{6}(?:[0-9]{3})?")
 _ID_CHARS = 13
@@ -158,7 +162,8 @@ class Memories(Table):
         states = [state] if state else ["active", "dormant"]
         if wanted.as_of is not None and not state:
             states.append("superseded")
-        where = f"scope = ? AND {sql} AND state || '' IN ?"
+        where = f"scope = ? AND {sql} AND (state || '' IN ?"
+        where += f" OR {_PARTLY_WITHHELD})" if state == State.WITHHELD else ")"
         order = f"ORDER BY seq {'DESC' if newest_first else 'ASC'} LIMIT ? OFFSET ?"
         limit = _ALL if limit is None else limit
         return self._select(f"{where} {order}", *values, states, limit, offset)
@@ -166,6 +171,12 @@ class Memories(Table):
     def page(self, after: int, limit: int) -> list[Row]:
         """Rows of every state and sort, in the order that they were stored."""
         return self._select("scope = ? AND seq > ? ORDER BY seq LIMIT ?", after, limit)
+
+    def older_than(self, moment: float, after: int, limit: int) -> list[Row]:
+        """What was said or stored before a moment, but for pins and what was taken from others."""
+        where = "scope = ? AND seq > ? AND (at < ? OR created_at < ?) AND pinned = 0"
+        where += " AND derived_from IS NULL ORDER BY seq LIMIT ?"
+        return self._select(where, after, moment, moment, limit)
 
     def prunable(self, after: int, limit: int, states: list[str]) -> dict[int, Trace]:
         return self._traces(

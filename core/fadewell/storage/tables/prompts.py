@@ -1,12 +1,16 @@
 """The conversations of a thread, their blocks, and the memories that their prompts hold."""
 
+import time
 import uuid
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from fadewell.runtime.clock import DAY
 from fadewell.storage.database import Connection
 from fadewell.storage.tables.scopes import Table
+from fadewell.text.digest import digest
+from fadewell.text.speakers import ASSISTANT
 
 EDITED_OUT = 0  # The `version` of a message that an edit abandoned.
 
@@ -54,6 +58,7 @@ class KnownExchange(NamedTuple):
     recency: int
     used_at: float
     layout: str
+    is_spoiled: bool  # A block has lost a memory since the conversation's last prompt.
 
 
 def wipe_blocks(db: Connection) -> None:
@@ -71,7 +76,8 @@ class Prompts(Table):
         rows = self._db.run(
             "SELECT seq, position, asked, reply, "
             "(SELECT max(position) FROM exchanges WHERE conversation = seq), "
-            "recency, used_at, layout "
+            "recency, used_at, layout, "
+            "EXISTS (SELECT 1 FROM exchanges WHERE conversation = seq AND block = '') "
             "FROM exchanges JOIN conversations ON seq = conversation "
             "WHERE mark IN ? AND +scope = ? AND thread = ?",
             marks,
@@ -106,6 +112,26 @@ class Prompts(Table):
             since,
         )
         return [memory_id for (memory_id,) in rows]
+
+    def note_erased(self, user_id: str) -> None:
+        """Keep a digest of each exchange under way, whose history is yet to be handed over."""
+        rows = self._db.run(
+            "SELECT thread, mark FROM conversations JOIN exchanges ON conversation = seq "
+            "WHERE scope = ? AND asked IS NOT NULL AND reply IS NULL "
+            "AND position = (SELECT max(position) FROM exchanges WHERE conversation = seq)",
+            self._scope,
+        )
+        self._db.run("DELETE FROM erased_exchanges WHERE at < ?", time.time() - DAY)
+        self._db.run_many(
+            "INSERT INTO erased_exchanges VALUES (?, ?) ON CONFLICT DO NOTHING",
+            [(digest(user_id, str(thread), str(mark)), time.time()) for thread, mark in rows],
+        )
+
+    def erased(self, user_id: str, thread: int, marks: Iterable[int]) -> set[int]:
+        """Those of these exchanges that were under way when their user was erased."""
+        keys = {digest(user_id, str(thread), str(mark)): mark for mark in marks}
+        sql = "SELECT digest FROM erased_exchanges WHERE digest IN ? AND at >= ?"
+        return {keys[key] for (key,) in self._db.run(sql, [*keys], time.time() - DAY)}
 
     def start(self, thread: int) -> int:
         self._db.run(
@@ -211,10 +237,11 @@ class Prompts(Table):
         self._db.run(f"UPDATE exchanges SET block = NULL WHERE {chosen}", conversation, positions)
         self._db.run(f"DELETE FROM shown WHERE {chosen} AND {_IN_BLOCK}", conversation, positions)
 
-    def given(self, conversation: int, turns_back: int) -> tuple[str, str | None] | None:
-        """The items and the block of a turn that had a prompt, counted from the latest."""
+    def given(self, conversation: int, turns_back: int) -> tuple[str, str | None, str] | None:
+        """The items, block and layout of a turn that had a prompt, counted from the latest."""
         rows = self._db.run(
-            "SELECT given, block FROM exchanges WHERE conversation = ? AND given IS NOT NULL "
+            "SELECT given, block, layout FROM exchanges JOIN conversations ON seq = conversation "
+            "WHERE conversation = ? AND given IS NOT NULL "
             "ORDER BY position DESC LIMIT 1 OFFSET ?",
             conversation,
             turns_back,
@@ -283,6 +310,18 @@ class Prompts(Table):
         """The conversation and the position of each exchange that has one of them in this way."""
         sql = "SELECT DISTINCT conversation, position FROM shown WHERE memory IN ? AND how = ?"
         return self._db.run(sql, memories, str(how))
+
+    def replies_given(self, memories: list[int]) -> list[tuple[str, str, int, int]]:
+        """For each reply whose prompt had one of these: user, namespace, that one and itself."""
+        return self._db.run(
+            "SELECT DISTINCT s.user_id, s.namespace, given.memory, m.seq "
+            "FROM shown given JOIN shown said "
+            "ON said.conversation = given.conversation AND said.position >= given.position "
+            "JOIN memories m ON m.seq = said.memory JOIN scopes s ON s.seq = m.scope "
+            "WHERE given.memory IN ? AND given.how IN ('block', 'quoted') AND said.how = 'said' "
+            f"AND m.speaker_id = {ASSISTANT}",
+            memories,
+        )
 
     def count_deleted(self, conversation: int, start: int) -> int:
         sql = f"SELECT count(*) FROM shown WHERE {_FROM} AND +memory IS NULL"

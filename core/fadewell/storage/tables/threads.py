@@ -21,6 +21,7 @@ class Thread(NamedTuple):
 
     seq: int
     length: int
+    last: str = ""  # The memory id of its latest turn.
 
     def turn_number(self, position: int) -> int:
         """A turn's thread and position as one number, so that the turn after n is n + 1."""
@@ -30,8 +31,10 @@ class Thread(NamedTuple):
 class Threads(Table):
     def find(self, name: int) -> Thread:
         rows = self._db.run(
-            "SELECT seq, coalesce((SELECT max(position) + 1 FROM turns WHERE thread = seq), 0) "
-            "FROM threads WHERE scope = ? AND name = ?",
+            "SELECT seq, coalesce(position + 1, 0), coalesce(memory, '') FROM threads "
+            "LEFT JOIN turns ON thread = seq "
+            "AND position = (SELECT max(position) FROM turns WHERE thread = seq) "
+            "WHERE scope = ? AND name = ?",
             self._scope,
             name,
         )

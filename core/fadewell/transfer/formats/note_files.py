@@ -10,16 +10,12 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from fadewell.records import Note
-from fadewell.transfer.formats import fields
+from fadewell.text.note_titles import DAY_IN_TITLE, TITLE, is_own_notes, subject_of
 from fadewell.transfer.formats.content import FoundNote, ImportSource
 
-DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(0[1-9]|1[0-2])\2([0-3]\d)(?!\d)")
 FIRST_PERSON = re.compile(r"(?:I|My|We|Our)\b")
 
 _COPY_NUMBER = re.compile(r" ?\(\d+\)$")
-_OWN_NOTES = re.compile(  # A lone file of such a name holds the user's own notes.
-    r"(?:my|about)?(?:notes?|memory|memories|facts|me|user|profile|preferences|untitled)\d*"
-)
 
 
 def about_their_file(
@@ -33,14 +29,12 @@ def about_their_file(
     `written` has the notes of the untidied and unmasked file, by line.
     """
     title = _title(path, source)
-    subject = DAY.sub("", title).strip(" -_")  # A day is no subject.
-    if not source.has_folder and _OWN_NOTES.fullmatch(fields.plain(subject)):
-        subject = ""
+    subject = "" if is_own_notes(title) and not source.has_folder else subject_of(title)
     for line, note in notes:
         text = note.text
         if subject and not (FIRST_PERSON.match(text) or _opens_with(subject, text)):
             text = labelled(subject, text)
-        titled = replace(note, text=text, metadata={"note": title})
+        titled = replace(note, text=text, metadata={TITLE: title})
         was_untitled = not source.has_folder or path.suffix.lower() not in (".md", ".markdown")
         yield FoundNote(line, titled, None, written.get(line), note if was_untitled else None)
 
@@ -64,5 +58,7 @@ def _title(path: PurePath, source: ImportSource) -> str:
         return without_copy_number(path.stem)
     if "names" not in source.cache:
         source.cache["names"] = Counter(each.name.casefold() for each in source.files)
-    is_shared = source.cache["names"][path.name.casefold()] > 1 and not DAY.match(path.stem)
+    is_shared = source.cache["names"][path.name.casefold()] > 1 and not DAY_IN_TITLE.match(
+        path.stem
+    )
     return f"{path.stem} ({path.parent.name})" if is_shared else path.stem

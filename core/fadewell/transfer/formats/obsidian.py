@@ -11,11 +11,12 @@ from typing import Any
 from fadewell.calls import checks
 from fadewell.errors import InvalidInputError
 from fadewell.text.markdown import FRONT_MATTER
+from fadewell.text.note_titles import DAY_IN_TITLE
 from fadewell.transfer.decoding import TextFile
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import Content, Format, ImportSource
 from fadewell.transfer.formats.json_values import records
-from fadewell.transfer.formats.note_files import DAY, about_their_file
+from fadewell.transfer.formats.note_files import about_their_file
 from fadewell.transfer.formats.prose import lines_match, markdown_notes, warn_of_dialogue
 
 _SYNTAX = re.compile(
@@ -87,7 +88,7 @@ def _date(
     """The date in the front matter, or else the one in the file's name."""
     names = ("date", fields.recognise(tuple(properties)).get("at", ""))
     written = [properties[name] for name in dict.fromkeys(names) if properties.get(name)]
-    if day := DAY.search(path.stem):
+    if day := DAY_IN_TITLE.search(path.stem):
         written.append("-".join(day.group(1, 3, 4)))
     for value in written:
         try:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fadewell.history.bearings import ENDING_ACTS, Found, Rival, Spot, Verdict, judge
 from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.encoder import similarity
-from fadewell.reading.labels import BORROWED, Act, Bearing, Topic
+from fadewell.reading.labels import BORROWED, KEEPING_OUT, Act, Bearing, Topic
 from fadewell.reading.reader import Claim
 from fadewell.records import MemoryType
 from fadewell.storage.ledger import Tables
@@ -22,8 +22,8 @@ from fadewell.writing.preparing import Prepared
 
 _SURELY_ENDS = dict.fromkeys(Bearing, 0.0) | {Bearing.ENDS: 1.0}
 _RELATED = 0.25  # The least similarity of an item to what it ends, if they share no word.
-_POINTING = (*ENDING_ACTS, Act.CORRECT, Act.FORGET)  # They need not name what they mean.
-_ENDING_NOTHING = (*BORROWED, Act.PRIVATE, Act.WORKED, Act.FAILED)
+_POINTING = (*ENDING_ACTS, Act.CORRECT)  # They need not name what they mean.
+_ENDING_NOTHING = (*BORROWED, *KEEPING_OUT, Act.WORKED, Act.FAILED)
 
 
 class Told(NamedTuple):

@@ -7,10 +7,12 @@ from fadewell.errors import ModelError
 from fadewell.history.links import ABANDONED
 from fadewell.models.llm.client import Llm
 from fadewell.models.llm.replies import BadRequest, Unusable
+from fadewell.privacy.requests import Request, asks_to_forget, honour
 from fadewell.runtime.clock import DAY
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.jobs import Job
+from fadewell.storage.tables.links import MadeBy
 from fadewell.storage.task_names import EXTRACT, EXTRACT_TURN
 from fadewell.writing.extraction.batch import Batch, Source, next_batch
 from fadewell.writing.extraction.grounding import grounded
@@ -88,10 +90,14 @@ def _store(op: Operation, batch: Batch, answered: dict[str, list[Proposal]]) -> 
         _set_aside(op, [source for source in batch.sources if source.turn.id in answered], problem)
         raise problem from None
     with op.maintain(Mode.WRITE) as tables:
-        if _is_unchanged(tables, batch):
-            jobs = [source.job for source in batch.sources if source.turn.id in answered]
-            ours = {job.subject for job in jobs if tables.jobs.finish(job)}
-            store_turns(op, tables, [each for each in turns if each.id in ours], batch)
+        if not _is_unchanged(tables, batch):
+            return
+        jobs = [source.job for source in batch.sources if source.turn.id in answered]
+        ours = {job.subject for job in jobs if tables.jobs.finish(job)}
+        store_turns(op, tables, turns := [each for each in turns if each.id in ours], batch)
+    for amended in turns:
+        if asks_to_forget(claims := [each.claim for each in amended.told]):
+            honour(op, Request(amended.turn.row, claims, MadeBy.LLM, op.now))
 
 
 def _is_unchanged(tables: Tables, batch: Batch) -> bool:

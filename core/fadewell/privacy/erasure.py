@@ -1,21 +1,47 @@
-"""Forgetting on request: the rows go, and then their traces on disk."""
+"""Deleting for good: the rows go, and then their traces on disk."""
+
+import logging
 
 from fadewell.calls.operation import Operation
+from fadewell.errors import ModelError
 from fadewell.history.forgetting import forget, reject
+from fadewell.history.withholding import erase_withheld, restorable
+from fadewell.privacy.replies import told_of, withhold_replies
+from fadewell.records import State
 from fadewell.storage.database import Effort, Mode
+from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import NOBODY, Ledger
 from fadewell.storage.task_names import SCRUB
 from fadewell.text.digest import digest
+
+_log = logging.getLogger("fadewell")
 
 
 def forget_ids(
     op: Operation, ids: list[str], *, wait: bool = True, keep_earlier: bool = False
 ) -> int:
+    """A delete must work without the models. Only replies in other words then stay."""
+    op.check_writable()
+    told = [] if keep_earlier else told_of(op, ids)
     with op.maintain(Mode.WRITE) as tables:
         rows = [tables.memories.get(memory_id) for memory_id in dict.fromkeys(ids)]
         (reject if keep_earlier else forget)(tables, rows, op.now)
+    try:
+        withhold_replies(op, told)
+    except ModelError as error:
+        _log.warning("Replies that reword what was forgotten may remain. %s", error)
     clear_traces(op.parts.ledger, Effort.IF_QUICK if wait else Effort.LOG_ONLY)
     return len(rows)
+
+
+def erase_withheld_now(op: Operation, ids: list[str]) -> int:
+    """Of these memories, or with none of all. Counts the memories."""
+    with op.maintain(Mode.WRITE) as tables:
+        rows = [tables.memories.get(memory_id) for memory_id in ids]
+        rows = rows or tables.memories.listed(Filter(), State.WITHHELD, False, None, 0)
+        erase_withheld(tables, links := restorable(tables, rows))
+    clear_traces(op.parts.ledger)
+    return len({row.seq for row in rows} & {link.target for link in links})
 
 
 def forget_thread(op: Operation, thread: str) -> int:

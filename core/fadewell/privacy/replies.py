@@ -1,0 +1,96 @@
+"""Replies that a request does not reach: later ones, other users', and those to what is deleted."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fadewell.calls.operation import Operation
+from fadewell.history.links import ASKED, ON_REQUEST
+from fadewell.privacy.marking import Marks, withhold_marked
+from fadewell.privacy.restatements import replies_to, said_again, told_in_reply
+from fadewell.privacy.sayings import Saying, Sayings
+from fadewell.storage.ledger import ScopeName
+from fadewell.storage.row import Row, Via
+from fadewell.storage.tables.links import Effect, MadeBy
+
+_MOST_CLAUSES = 100  # Of the memories that one call deletes.
+
+
+class Told(NamedTuple):
+    """Some words, and the replies of one scope that were written with them in sight."""
+
+    scope: ScopeName
+    replies: Sequence[int]
+    words: Sequence[str]
+    rest: Sequence[str] = ()  # What else the replies answer.
+
+
+def withhold_late_reply(op: Operation, reply: Row, turn: Row) -> None:
+    """For a reply that came after some words of its turn were withheld on request."""
+    with op.read() as tables:
+        links = tables.links.withholding(ON_REQUEST)
+        own = [each for each in links if each.target == turn.seq]
+        if not own or any(e.effect == Effect.RESTORES for e in tables.links.onto([reply.seq])):
+            return
+        named = own + [each for each in links if (each.reason, each.at) == (ASKED, own[-1].at)]
+        texts = {e.seq: e.full_text for e in tables.memories.with_seqs(e.target for e in named)}
+    words = [texts[each.target][slice(*each.span)] for each in named]
+
+    def mark(_: Sayings, marks: Marks) -> None:
+        marks.add_replies(turn, words, is_sure=True)
+        marks.add_leaning()
+
+    withhold_marked(op, MadeBy(own[-1].made_by), own[-1].at, mark)
+
+
+def told_to_others(op: Operation, sayings: Sequence[Saying]) -> list[Told]:
+    """Ask before they go, since the record of who was shown them goes too."""
+    words, replies = defaultdict(list), defaultdict(list)
+    for each in sayings:
+        words[each.row.seq].append(each.telling)
+    with op.read() as tables:
+        for user_id, namespace, memory, reply in tables.prompts.replies_given([*words]):
+            replies[ScopeName(user_id, namespace), memory].append(reply)
+    return [Told(name, seqs, words[of]) for (name, of), seqs in replies.items() if name != op.name]
+
+
+def told_of(op: Operation, ids: Sequence[str]) -> list[Told]:
+    """For memories that are about to be deleted."""
+    with op.read() as tables:
+        rows = [row for row in map(tables.memories.get, ids) if row.speaker.is_person]
+        rows = [row for row in rows if not row.is_document][:_MOST_CLAUSES]
+        sources = {row.id: tables.memories.get(row.memory_id) for row in rows}
+    sayings = Sayings(op)
+    going = sayings.of(rows)[:_MOST_CLAUSES]
+    found = told_to_others(op, going)
+    for row in {each.row.id: each.row for each in going}.values():
+        beside = sayings.of([sources[row.id]]) if row.is_copy else []
+        rest = [each.telling for each in beside if not row.rests_on(each.span)]
+        replies = [reply.seq for reply in replies_to(op, sources[row.id])]
+        found.append(Told(op.name, replies, [e.telling for e in going if e.row is row], rest))
+    return found
+
+
+def withhold_replies(op: Operation, told: Sequence[Told]) -> None:
+    """Which sentences restate the words is a guess, so they are never erased."""
+    for each in told:
+        _withhold_told(
+            op if each.scope == op.name else Operation(op.parts, each.scope, op.moment), each
+        )
+
+
+def _withhold_told(op: Operation, told: Told) -> None:
+    """A model's note stands for what the user said, so if a model deletes it, that goes too."""
+
+    def mark(sayings: Sayings, marks: Marks) -> None:
+        with op.read() as tables:
+            replies = tables.memories.with_seqs(told.replies)
+        again = [each for each, _ in said_again(sayings, told.words)]
+        marks.add(told_in_reply(sayings, sayings.of(replies), told.words, told.rest), is_sure=False)
+        marks.add(again, is_sure=False)
+        (marks.complete if op.via is Via.TOOL else marks.add_leaning)()
+
+    def counts(row: Row) -> bool:
+        return not row.speaker.is_person or (op.via is Via.TOOL and row.is_turn)
+
+    withhold_marked(op, MadeBy.READER, op.now, mark, counts)

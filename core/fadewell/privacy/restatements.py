@@ -1,0 +1,63 @@
+"""Where else some words are told: by people again, and by the assistant in any words."""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from fadewell.calls.operation import Operation
+from fadewell.privacy.sayings import Saying, Sayings
+from fadewell.storage.row import Row
+from fadewell.text.terms import terms
+
+# How like the words a clause must be. It needs less if it has one of their telling terms.
+_SAME, _SAME_WITH_TERM = 0.62, 0.35
+_SURELY_SAME = 0.75
+_IN_REPLY = 0.18  # The reply to a message is about that message, so much less will do there.
+_TELLING_TERM = 0.4  # How like the words one of them must be, alone.
+_LONGEST_REPLY = 8  # Turns, with those of tools.
+
+
+def said_again(sayings: Sayings, words: Sequence[str]) -> Iterator[tuple[Saying, bool]]:
+    """Each with whether it surely says no more than the words do, or is only the assistant's."""
+    found, telling = sayings.near(words), _telling_terms(sayings, words)
+    alike = sayings.likeness([each.telling for each in found], words)
+    for each, likeness in zip(found, alike, strict=True):
+        if likeness >= (_SAME if telling.isdisjoint(each.terms) else _SAME_WITH_TERM):
+            yield each, likeness >= _SURELY_SAME or not each.row.speaker.is_person
+
+
+def told_in_reply(
+    sayings: Sayings, found: Sequence[Saying], words: Sequence[str], rest: Sequence[str] = ()
+) -> list[Saying]:
+    """Those of some replies' clauses. `rest` is what stays of the message that they answer."""
+    telling = _telling_terms(sayings, words) if found else set()
+    sentences = [each.row.text[slice(*each.sentence)] for each in found]
+    own, other = (sayings.likeness(sentences, each) for each in (words, rest))
+    return [
+        each
+        for each, likeness, rival in zip(found, own, other, strict=True)
+        if likeness >= max(_IN_REPLY, rival) or not telling.isdisjoint(each.terms)
+    ]
+
+
+def replies_to(op: Operation, turn: Row) -> list[Row]:
+    """They may still wait in the queue."""
+    if not (turn.turn_number and turn.speaker.is_person):
+        return []
+    numbers = range(turn.turn_number + 1, turn.turn_number + 1 + _LONGEST_REPLY)
+    with op.read() as tables:
+        later = tables.memories.with_seqs(tables.threads.memories_in([*numbers]))
+    later.sort(key=lambda row: row.turn_number or 0)
+    return list(takewhile(lambda row: not row.speaker.is_person, later))
+
+
+def _telling_terms(sayings: Sayings, words: Sequence[str]) -> set[str]:
+    """Of "I'm on lithium now", the lithium."""
+    found = set()
+    for text in words:
+        singles = [word for word in dict.fromkeys(text.split()) if terms(word)]
+        alike = sayings.likeness(singles, [text])
+        least = min(_TELLING_TERM, max(alike, default=0))
+        found |= {
+            t for word, e in zip(singles, alike, strict=True) if e >= least for t in terms(word)
+        }
+    return found

@@ -1,0 +1,133 @@
+"""The stored clauses that lie near some words, and how alike they are."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fadewell.calls.operation import Operation
+from fadewell.history.links import ASKED
+from fadewell.models.embedding.base import Vectors
+from fadewell.models.embedding.encoder import similarity
+from fadewell.models.embedding.products import dots
+from fadewell.storage.row import Row
+from fadewell.text.clauses import clauses_in
+from fadewell.text.echoes import term_digests
+from fadewell.text.questions import with_question
+from fadewell.text.spans import Span, covers, overlap
+from fadewell.text.terms import terms
+
+_NEAREST = 60  # Passages, for each of the words.
+_MOST_POSTINGS = 200  # For each term.
+_MOST_WITHHELD = 100
+_SHORT_TEXT = 600  # Characters. Of a longer one, only the passages that were found are compared.
+
+
+class Saying(NamedTuple):
+    """One clause of a stored text."""
+
+    row: Row
+    span: Span
+    sentence: Span
+    entry: Row | None = None  # The one that rests on it.
+
+    @property
+    def words(self) -> str:
+        return self.row.full_text[slice(*self.span)]
+
+    @property
+    def telling(self) -> str:
+        """Its words as they make sense alone."""
+        return with_question(self.words, (self.entry or self.row).findings.question)
+
+    @property
+    def terms(self) -> set[str]:
+        return set(terms(self.words))
+
+    @property
+    def place(self) -> tuple[int, Span]:
+        return self.row.seq, self.span
+
+
+class Sayings:
+    """For one request. `counts` says which memories it may reach. No text is embedded twice."""
+
+    def __init__(self, op: Operation, counts: Callable[[Row], bool] = lambda row: True) -> None:
+        self.op, self._counts = op, counts
+        self._vectors: dict[str, Vectors] = {}
+        self._baseline = op.parts.ledger.store().baseline
+
+    def of(self, rows: Iterable[Row]) -> list[Saying]:
+        rows = list({row.seq: row for row in rows}.values())
+        entries: dict[str | None, list[Row]] = defaultdict(list)
+        with self.op.read() as tables:
+            for each in tables.memories.derived_from(row.id for row in rows):
+                entries[each.derived_from] += [each] if each.is_copy and each.source_span else []
+        return [
+            Saying(
+                row, span, sentence, next((e for e in entries[row.id] if e.rests_on(span)), None)
+            )
+            for row in rows
+            for span, sentence in clauses_in(
+                row.text, [*filter(None, (e.source_span for e in entries[row.id]))]
+            )
+        ]
+
+    def near(self, texts: Sequence[str], topic: str | None = None) -> list[Saying]:
+        """Those found by the texts' meaning or their words, and the entries on a topic."""
+        vectors = self.vectors(texts)
+        digests = [each for text in texts for each in term_digests(text)]
+        with self.op.read() as tables:
+            found = [seqs for seqs, _ in self.op.parts.index.nearest(tables, vectors, _NEAREST)]
+            postings = tables.passages.postings(digests, _MOST_POSTINGS)
+            found += [seqs for seqs in postings if len(seqs) < _MOST_POSTINGS]
+            passages = tables.passages.owners([s for seqs in found for s in seqs.tolist()]).values()
+            places = defaultdict(list)
+            for passage in passages:
+                places[passage.id].append((passage.start, passage.stop))
+            rows = tables.memories.with_ids(places)
+            entries = [e for e in tables.entries.own().rows if topic and e.findings.topic == topic]
+            for entry in (each for each in [*rows, *entries] if each.is_entry):
+                places[entry.memory_id].append((entry.is_copy and entry.source_span) or entry.span)
+            rows = [row for row in tables.memories.with_ids(places) if not row.is_copy]
+        return [
+            each
+            for each in self.of(filter(self._counts, rows))
+            if len(each.row.text) <= _SHORT_TEXT
+            or any(overlap(each.span, place) for place in places[each.row.id])
+        ]
+
+    def everything(self, thread: str | None) -> list[Saying]:
+        """Of the scope, or of one thread."""
+        with self.op.read() as tables:
+            rows = tables.memories.in_thread(thread) if thread else tables.memories.page(0, 2**62)
+        return self.of(row for row in rows if self._counts(row) and not row.is_copy)
+
+    def withheld(self) -> list[Saying]:
+        """What the latest requests have named. One that is made again must mean the same."""
+        with self.op.read() as tables:
+            links = tables.links.withholding([ASKED])[-_MOST_WITHHELD:]
+            rows = {row.seq: row for row in tables.memories.with_seqs(e.target for e in links)}
+        found = (Saying(rows[each.target], each.span, each.span) for each in links)
+        return [each for each in found if self._counts(each.row)]
+
+    def vectors(self, texts: Sequence[str]) -> Vectors:
+        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+            self._vectors.update(zip(new, self.op.parts.encoder.passages(new), strict=True))
+        return np.array([self._vectors[text] for text in texts])
+
+    def likeness(self, texts: Sequence[str], to: Sequence[str]) -> list[float]:
+        """Of each text to the closest of the others, from 0 for unrelated to 1."""
+        if not (texts and to):
+            return [0.0] * len(texts)
+        return self.likeness_to(texts, self.vectors(to))
+
+    def likeness_to(self, texts: Sequence[str], vectors: Vectors) -> list[float]:
+        cosines = dots(vectors, self.vectors(texts)).max(axis=0)
+        alike: list[float] = similarity(cosines, self._baseline).tolist()
+        return alike
+
+
+def is_withheld(saying: Saying) -> bool:
+    return any(covers(each.span, saying.span) for each in saying.row.standing.withheld)

@@ -1,0 +1,83 @@
+"""What never reaches the disk: a message that is off the record, and clauses on barred topics."""
+
+from collections.abc import Sequence
+
+from fadewell.calls.operation import Operation
+from fadewell.config import PrivacyConfig
+from fadewell.errors import ConfigError, InvalidInputError
+from fadewell.privacy.leaning import leaning_on
+from fadewell.reading.labels import Act, Flag, Topic
+from fadewell.reading.model.inputs import Lead
+from fadewell.reading.reader import Claim
+from fadewell.storage.row import Row
+from fadewell.text.clauses import clauses_in
+from fadewell.text.spans import blank, close_gaps, has_words, joined, overlap
+
+_MAY_BE_BARRED = [t for t in Topic if t not in (Topic.OTHER, Topic.INSTRUCTION, Topic.TODO)]
+_ON_TOPIC = 0.3  # The chance from which a clause is dropped. A miss costs more than a loss.
+SURE_OF_PRIVATE = 0.85  # Under this, the message is stored and withheld, which can be undone.
+
+
+def check_topics(settings: PrivacyConfig) -> None:
+    if unknown := [name for name in settings.never if name not in _MAY_BE_BARRED]:
+        raise ConfigError(
+            f"privacy.never has no topic {unknown[0]!r}. Use {', '.join(_MAY_BE_BARRED)}."
+        )
+
+
+def screened(op: Operation, row: Row, lead: Lead) -> Row | None:
+    """A new turn, or a note from a tool or a file, as it may be stored."""
+    is_live = row.is_turn and row.speaker.is_user and not op.via
+    sense = op.parts.reader.sense(row.text, lead) if is_live else None
+    if sense and any(map(is_surely_private, sense.claims)):
+        return None
+    if not op.config.privacy.never or not (row.is_turn or op.via):
+        return row
+    text = _without_barred(op, row.text, lead if row.speaker.is_person else None)
+    tags = tuple(tag for tag in row.tags if not (op.via and _is_barred(op, tag)))
+    return row._replace(text=text, tags=tags) if has_words(text) else None
+
+
+def kept_text(op: Operation, text: str) -> str:
+    """The same for a text that a model gives to a stored memory."""
+    if op.config.privacy.never and not has_words(text := _without_barred(op, text, Lead())):
+        raise InvalidInputError("Nothing was changed: this memory never stores that topic.")
+    return text
+
+
+def is_surely_private(claim: Claim) -> bool:
+    return claim.act is Act.PRIVATE and claim.sureness >= SURE_OF_PRIVATE
+
+
+def _without_barred(op: Operation, text: str, lead: Lead | None) -> str:
+    """A reply, which has no `lead`, loses whole sentences. What cannot be read is not kept."""
+    reader = op.parts.reader
+    if not reader.can_read(text):
+        return ""
+    sense = None if lead is None else reader.sense(text, lead)
+    claims = sense.claims if sense else ()
+    clauses = clauses_in(text, [claim.span for claim in claims])
+    told = [claim.span for claim in claims if _tells_barred(claim, op.config.privacy.never)]
+    going = [
+        span
+        for span, _ in clauses
+        if any(overlap(span, each) for each in told) or _is_barred(op, text[slice(*span)])
+    ]
+    if lead is None:
+        going = [each.sentence for each in clauses if each.span in going]
+    else:
+        going += leaning_on(reader, text, clauses, going)
+    staying = [span for span, _ in clauses if not any(overlap(span, each) for each in going)]
+    if not (going and staying):
+        return "" if going else text
+    return close_gaps(blank(text, joined(going, staying))).strip(" ,;")
+
+
+def _tells_barred(claim: Claim, never: Sequence[str]) -> bool:
+    """An allergy may be filed under diet."""
+    return claim.topic in never or (Flag.SERIOUS in claim.flags and Topic.HEALTH in never)
+
+
+def _is_barred(op: Operation, clause: str) -> bool:
+    chances = op.parts.reader.topics(clause)
+    return sum(chances[Topic(name)] for name in op.config.privacy.never) >= _ON_TOPIC
