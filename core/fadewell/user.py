@@ -273,7 +273,7 @@ class UserMemory:
         An entry takes its clause along: erased from its source or, if it was wrong, withheld there.
         """
         return erasure.forget_ids(
-            self._for_reading(),
+            self._operation(),
             [self._own(each) for each in (id, *more)],
             wait=bool(checks.flag(wait, "wait")),
             keep_earlier=bool(checks.flag(keep_earlier, "keep_earlier")),

@@ -106,7 +106,7 @@ def test_editing_is_on_request_and_takes_effect_within_the_turn(bank, ana):
     assert "memory_forget" not in [tool.name for tool in FadewellMiddleware(bank).tools]
     saved = ana.remember("I live in Hanoi.")
     chat = Chat(bank, call("memory_forget", id=saved.id), editing=True)
-    assert "Hanoi" not in chat.say("Forget where I live.")
+    assert "Hanoi" not in chat.say("Where do I live? Whatever you have is wrong.")
     assert "Hanoi" in chat.script.prompts[0][0].text
 
 
@@ -223,7 +223,7 @@ def test_a_failure_is_raised_or_logged_and_made_up_for(quick_bank, embedder, cap
     embedder.broken = True
     with pytest.raises(ModelError):
         Chat(quick_bank).say("Lost?")
-    assert "unavailable" in chat.say("Two.", "t") and "service is down" in caplog.text
+    assert "unavailable" in chat.say("Two.", "t") and "ConnectionError" in caplog.text
     embedder.broken = False
     with full_disk(quick_bank):
         chat.say("Three.", "t")

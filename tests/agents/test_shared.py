@@ -70,7 +70,7 @@ def test_tools_and_retrievers(ana, team, framework):
     def run(tool, **arguments):
         return tool.invoke(arguments) if framework is langchain else tool(**arguments).content
 
-    remember, search, _ = framework.memory_tools(ana, shared=[team])
+    remember, search, *_ = framework.memory_tools(ana, shared=[team])
     assert is_shared(run(search, query=QUESTION))
     retriever = framework.FadewellRetriever(ana, shared=[team])
     [found] = (retriever.invoke if framework is langchain else retriever.retrieve)(QUESTION)

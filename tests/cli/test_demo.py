@@ -25,6 +25,7 @@ def test_the_story_fades_answers_and_recalls(cli, home, monkeypatch, spacy_model
     _, given = profile.split("Question:")
     assert "prawns" in given and re.search("! .*keep it short", given) and "vegan" not in given
     assert re.search(r'\(asked ".*cuisine.*"\)\s+sushi', given) and "pun" not in given
+    assert "9,300" not in given and re.search(r"finds:\W+nothing", given)
     assert not home.exists()
 
 

@@ -163,3 +163,12 @@ def test_days_are_the_machines(cli, machine_zone):
     cli("remember", "The boiler was serviced.", "--at", "2025-01-06")
     assert "  2025-01-06  " in cli("list", "--since", "2025-01-06", "--until", "2025-01-06")
     assert cli.texts("--until", "2025-01-05") == []
+
+
+def test_forget_about_withholds_and_erase_withheld_erases(cli):
+    cli("remember", "My salary is 61,000. I live in Leith.")
+    assert "61,000" in cli("forget-about", "my salary")
+    assert cli.texts() == ["I live in Leith."] and "61,000" in cli("list", "--state", "withheld")
+    assert "Nothing matches" in cli("forget-about", "my trip to Peru")
+    assert cli.run("erase-withheld").code == 2
+    assert cli.json("erase-withheld", "--all") == {"erased": 1}

@@ -187,6 +187,14 @@ def test_memory_works_through_an_outage_and_the_graph_catches_up(open_copy, rela
     assert copy.bank.check() == []
 
 
+def test_what_the_user_asks_to_have_forgotten_leaves_the_graph(open_copy):
+    ana = (copy := open_copy()).bank.user("ana")
+    ana.add_turns([Turn("user", "I live in Tallinn. I keep bees.")])
+    assert "Tallinn" in str(copy.nodes())
+    ana.add_turns([Turn("user", "please forget that I live in Tallinn")])
+    assert "tallinn" not in str(copy.nodes()).lower() and "bees" in str(copy.nodes())
+
+
 def test_a_process_without_the_settings_can_erase_and_forget(open_copy, open_bank):
     first = open_copy()
     first.bank.user("ana").add_turns(CHAT)

@@ -21,7 +21,7 @@ CHAT = [
 
 
 class Gated(WordEmbedder):
-    """Stops at a text that holds "slow" until it is let through, and fails at "poison"."""
+    """Stops at the first text with "slow" until it is let through, and fails at "poison"."""
 
     def __init__(self):
         super().__init__()
@@ -29,7 +29,7 @@ class Gated(WordEmbedder):
         self.is_cured = False
 
     def embed_documents(self, texts):
-        if any("slowcoach" in text for text in texts):
+        if any("slowcoach" in text for text in texts) and not self.reached.is_set():
             self.reached.set()
             self.let_through.wait()
         if any("poison77" in text for text in texts) and not self.is_cured:

@@ -10,13 +10,13 @@ def key_in(text):
     return re.search(r"recall:fiber:\w+", text)[0]
 
 
-async def test_seven_described_tools_and_none_names_a_user(tools):
+async def test_the_tools_are_described_and_none_names_a_user(tools):
     async with Client(tools.server) as client:
         listed = (await client.list_tools()).tools
     names = {tool.name for tool in listed}
-    assert names == {"remember", "recall", "context", "update", "forget", "stats", "index"}
     destructive = {tool.name for tool in listed if tool.annotations.destructive_hint}
-    assert destructive == {"update", "forget", "index"}
+    assert destructive == {"update", "forget", "forget_about", "index"}
+    assert names - destructive == {"remember", "recall", "context", "stats"}
     for tool in listed:
         arguments = tool.input_schema["properties"]
         assert tool.description

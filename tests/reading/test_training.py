@@ -7,10 +7,11 @@ import pytest
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from fadewell.reading.model.bases import ENGLISH, MULTILINGUAL, Base
+from fadewell.reading.model.bases import ENGLISH, Base
 from fadewell.reading.model.inputs import Lead, Tokenizer
 from fadewell.reading.model.network import Network
 from training import examples, variants
+from training.recipes import RECIPES
 
 
 @pytest.fixture(scope="module")
@@ -18,10 +19,11 @@ def taught():
     return [example for path in examples.files() for example in examples.read(path)]
 
 
-@pytest.mark.parametrize("base", [ENGLISH, MULTILINGUAL], ids=lambda base: base.name)
-def test_the_adapter_is_no_older_than_the_examples(base):
-    with safe_open(base.adapter, "numpy") as file:
-        assert file.metadata()["examples"] == examples.digest(), "Run `python -m training`."
+@pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.base.name)
+def test_the_adapter_is_no_older_than_the_examples(recipe):
+    with safe_open(recipe.base.adapter, "numpy") as file:
+        trained_on = file.metadata()["examples"]
+    assert trained_on == examples.digest(recipe.files), "Run `python -m training`."
 
 
 def test_an_example_is_read_with_its_turns_marks_and_relations(tmp_path):
@@ -71,10 +73,10 @@ def test_training_is_seeded_and_onnxruntime_gives_what_torch_learned(taught, tmp
     from training.model import Model
 
     few = Random(0).sample(taught, 30)
-    adapter, again = (fit(ENGLISH, few, epochs=2) for _ in range(2))
+    adapter, again = (fit(RECIPES[0]._replace(epochs=2), few) for _ in range(2))
     assert all(np.array_equal(adapter[name], again[name]) for name in adapter)
 
-    model = Model(ENGLISH).eval()
+    model = Model(RECIPES[0]).eval()
     for name, values in model.named_parameters():
         if "lora_B" in name:
             torch.nn.init.normal_(values, std=0.02)

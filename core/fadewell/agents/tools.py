@@ -203,13 +203,7 @@ class Toolkit:
 
 def agent_tools(*, editing: bool) -> dict[str, str]:
     """Each tool's name, such as "memory_search", and the `Toolkit` method behind it."""
-    methods = [
-        "remember",
-        "search",
-        "recall",
-        "forget_about",
-        *(["update", "forget"] if editing else []),
-    ]
+    methods = ["remember", "search", "recall", *["update", "forget"] * editing, "forget_about"]
     return {f"memory_{method}": method for method in methods}
 
 

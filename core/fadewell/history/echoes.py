@@ -46,6 +46,7 @@ def _replies(tables: Tables, sources: list[Row], said: list[frozenset[int]]) -> 
         {each.id for each in tables.passages.owners(likely.tolist()).values()}
     )
     rows += tables.memories.with_seqs(tables.threads.memories_in(numbers))
+    rows += tables.memories.queued(_MOST_REPLIES)
     return list({row.seq: row for row in rows if row.speaker.id == ASSISTANT}.values())
 
 

@@ -21,6 +21,7 @@ from fadewell.text.terms import terms
 _NEAREST = 60  # Passages, for each of the words.
 _MOST_POSTINGS = 200  # For each term.
 _MOST_WITHHELD = 100
+_MOST_QUEUED, _READ_OF_QUEUED = 50, 4_000  # Texts, and characters of each.
 _SHORT_TEXT = 600  # Characters. Of a longer one, only the passages that were found are compared.
 
 
@@ -90,6 +91,8 @@ class Sayings:
             entries = [e for e in tables.entries.own().rows if topic and e.findings.topic == topic]
             for entry in (each for each in [*rows, *entries] if each.is_entry):
                 places[entry.memory_id].append((entry.is_copy and entry.source_span) or entry.span)
+            for row in tables.memories.queued(_MOST_QUEUED):
+                places[row.id].append((0, _READ_OF_QUEUED))
             rows = [row for row in tables.memories.with_ids(places) if not row.is_copy]
         return [
             each

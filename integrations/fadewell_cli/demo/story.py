@@ -14,6 +14,7 @@ from fadewell_cli.terminal import say
 _DAYS_TO_LOOK = (0, 7, 13, 19)
 _DAYS_BETWEEN_CHATS = 30
 _ROOMY_BUDGET = 2_000
+_ABOUT_IT = 0.3  # The least score of a hit.
 
 Chat = dict[str, Any]
 
@@ -85,6 +86,9 @@ def _show_profile(stage: Stage, chat: Chat, budget: int) -> None:
             say(f"{at:%Y-%m-%d}  {turn.speaker}: {' '.join(turn.text.split())}")
     stage.clock.advance(_DAYS_BETWEEN_CHATS)
     own.ask(chat["task"], budget)
+    hits = own.memory.search(chat["forgotten"], reinforce=False, min_score=_ABOUT_IT)
+    say("", f'He asked to have the debt forgotten. memory.search("{chat["forgotten"]}") finds:')
+    quote("\n".join(hit.text for hit in hits) or "nothing")
 
 
 def _status(stage: Stage, memory: Memory) -> str:

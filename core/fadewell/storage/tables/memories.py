@@ -13,6 +13,7 @@ from fadewell.storage.filters import Filter, condition, labels_of
 from fadewell.storage.row import Row, Speaker, View
 from fadewell.storage.tables.prompts import wipe_blocks
 from fadewell.storage.tables.scopes import Scope, Table
+from fadewell.storage.task_names import ANALYSE
 
 _ALL = 2**62
 _IN_USE = "state || '' IN ('active', 'dormant')"
@@ -93,6 +94,11 @@ class Memories(Table):
 
     def with_seqs(self, seqs: Iterable[int]) -> list[Row]:
         return self._select("+scope = ? AND seq IN ?", listed) if (listed := list(seqs)) else []
+
+    def queued(self, limit: int) -> list[Row]:
+        """The latest of those that wait to be read, and that no search would find yet."""
+        waiting = "SELECT subject FROM jobs WHERE scope = ? AND task = ? ORDER BY seq DESC LIMIT ?"
+        return self._select(f"scope = ? AND id IN ({waiting})", self._scope, ANALYSE, limit)
 
     def with_fingerprint(self, fingerprint: int) -> list[Row]:
         rows = self._select("scope = ? AND fingerprint = ? AND " + _IN_USE, fingerprint)
