@@ -125,7 +125,7 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
             )
         else:
             memory = self.memory.user(session_id)
-        settings = replace(Settings.among(dict(self)), edits_history=False)
+        settings = replace(Settings.among(dict(self)), drops_messages=False)
         if not self.accept_short_term_memory:
             settings = replace(settings, capture="none")
         return Conversation(shared_with(memory, self.shared), session_id, settings, as_retrieval)

@@ -92,12 +92,15 @@ class Prompter:
         layout = self._layout
         # What was forgotten during the last turn had to keep its place then, and may go now.
         put_off = layout.prompted != self._current and layout.deleted_in_turn
-        if not self._settings.edits_history or (self._deleted == layout.deleted and not put_off):
+        if self._deleted == layout.deleted and not put_off:
             return
         answering = len(self._history) if self._answered else self._current
         found = redacting.redact(
             self._transcript, self._history, self._kept(), answering, is_request=bool(self._notice)
         )
+        if not self._settings.drops_messages:
+            emptied = {i for i in found.dropped if not self._history[i].calls}
+            found = found._replace(dropped=set(), blanked=found.blanked | emptied)
         changes = found.dropped | (found.blanked - set(layout.blanked))
         changes |= found.unquoted - set(layout.unquoted)
         changes |= {*found.shortened.values(), *layout.shortened.values()}

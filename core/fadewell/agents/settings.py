@@ -44,7 +44,7 @@ class Settings:
 
     total_limit: int | None = None  # For the whole prompt. The turn's block gets what is left.
     block_limit: int | None = None  # For the earlier blocks alone.
-    edits_history: bool = True  # False where forgotten turns cannot be taken out of the history.
+    drops_messages: bool = True  # False where a forgotten turn can only be blanked.
 
     def __post_init__(self) -> None:
         checks.whole(self.budget, "budget")

@@ -74,8 +74,10 @@ class Marks:
             staying[each.row.seq].append(each.span)
         if new := [(r, own) for r, own in by_row if not all(is_withheld(m.saying) for m in own)]:
             with op.maintain(Mode.WRITE) as tables:
-                now = {row.id: row.text for row in tables.memories.with_ids(r.id for r, _ in new)}
-                if any(now.get(row.id, row.text) != row.text for row, _ in new):
+                now = {
+                    row.id: row.full_text for row in tables.memories.with_ids(r.id for r, _ in new)
+                }
+                if any(now.get(row.id, row.full_text) != row.full_text for row, _ in new):
                     return False
                 for row, own in new:
                     self._withhold(tables, row, own, staying[row.seq])

@@ -50,19 +50,14 @@ def asks_to_forget(claims: Sequence[Claim] | None) -> bool:
 
 def honour(op: Operation, request: Request) -> Done:
     turn = request.turn
-    with op.read() as tables:
-        asking = [
-            claim
-            for claim in request.claims
-            if claim.act in KEEPING_OUT
-            and not (turn.seq and was_restored(tables, turn, claim.span))
-        ]
 
     def came_before(row: Row) -> bool:
         is_earlier = not turn.seq or (row.at, row.seq) < (turn.at, turn.seq)
         return is_earlier and row.full_text != turn.full_text
 
     def mark(sayings: Sayings, marks: Marks) -> Outcome:
+        if not (asking := _standing_claims(op, request)):
+            return Outcome.NOTHING
         own = _own_words(sayings, request, asking)
         if any(claim.act is Act.PRIVATE for claim in asking):
             marks.add(sayings.of([turn] if turn.seq else []), is_sure=False)
@@ -73,11 +68,7 @@ def honour(op: Operation, request: Request) -> Done:
         marks.add(own if turn.seq else (), is_sure=outcome is Outcome.FORGOTTEN)
         return outcome
 
-    return (
-        _done(op, request.made_by, request.at, came_before, mark)
-        if asking
-        else Done(Outcome.NOTHING)
-    )
+    return _done(op, request.made_by, request.at, came_before, mark)
 
 
 def forget_about(op: Operation, description: str) -> Done:
@@ -115,6 +106,17 @@ def _done(
     (outcome, told), withheld = withhold_marked(op, made_by, at, mark_all, counts)
     withhold_replies(op, told)
     return Done(outcome, list(dict.fromkeys(each.row.id for each in withheld)))
+
+
+def _standing_claims(op: Operation, request: Request) -> list[Claim]:
+    """Those that ask, unless a person has edited their words since, or restored them."""
+    turn, asking = request.turn, [each for each in request.claims if each.act in KEEPING_OUT]
+    if not turn.seq:
+        return asking
+    with op.read() as tables:
+        if [each.full_text for each in tables.memories.with_ids([turn.id])] != [turn.full_text]:
+            return []
+        return [each for each in asking if not was_restored(tables, turn, each.span)]
 
 
 def _mark_targets(
