@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from fadewell.reading.authorship import Borrowed, marked_spans, merged
-from fadewell.reading.labels import BORROWED, ORDERING, Act, Flag, Intent, Topic
+from fadewell.reading.labels import BORROWED, KEEPING_OUT, ORDERING, TELLING, Act, Flag, Intent, Topic
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.model.network import Network, Scores, any_of, one_of
 from fadewell.reading.reader import LEAST_TELLING_ANSWER, Claim, Sense
@@ -20,11 +20,10 @@ _OPENING_CHARS = 120  # A later window is read behind this much, which says what
 _MOST_CLAIMS = 12
 _LONGEST_CLAIM = 300
 # How sure the model must be that words do something. A false order would be obeyed.
-_SURE_OF_CLAIM, _SURE_OF_ORDER, _SURE_OF_ITEM, _SURE_OF_BORROWED = 0.56, 0.6, 0.65, 0.5
+_SURE_OF_CLAIM, _SURE_OF_ORDER, _SURE_OF_ITEM, _SURE_OF_BORROWED = 0.45, 0.6, 0.65, 0.5
 _SURE_OF_ENDING = 0.3  # It does nothing unless it has a clear target.
 _MAY_ORDER = 0.4  # From here, words that lift no order are one.
-_TELLING = {Act.TELL, Act.ANSWER, Act.REMEMBER, Act.OPEN}
-_KEEPING_OUT = {Act.FORGET, Act.PRIVATE, Act.RETRACT}
+_TAKING_BACK = {*KEEPING_OUT, Act.RETRACT}
 _LONGEST_ITEM = 6  # Words.
 _ITEM = re.compile(r"\w(?:[^,;\n]|(?<=\d),(?=\d))*")
 _CLOSING = re.compile(r"[^\w\s]*")
@@ -119,7 +118,7 @@ def _is_claim(tag: Tag, text: str, lead: Lead) -> bool:
         return tag.chance_of(Act.OPEN) >= _SURE_OF_ITEM
     if tag.act in ORDERING:
         return tag.chance_of(*ORDERING, Act.REMEMBER) >= _SURE_OF_ORDER
-    kindred = next((acts for acts in (_TELLING, _KEEPING_OUT) if tag.act in acts), {tag.act})
+    kindred = next((acts for acts in (TELLING, _TAKING_BACK) if tag.act in acts), {tag.act})
     return tag.chance_of(*kindred) >= _SURE_OF_CLAIM
 
 

@@ -120,8 +120,9 @@ def _trimmed(text: str, start: int, stop: int) -> Span:
 
 
 def tag_of(span: Span, scores: Vectors, sureness: float) -> Tag:
-    acts, topics, lasts = (one_of(scores, head).mean(axis=0) for head in ("act", "topic", "lasts"))
-    chances = zip(Flag, any_of(scores, "flags").mean(axis=0).tolist(), strict=True)
+    mean = scores.mean(axis=0)
+    acts, topics, lasts = (one_of(mean, head) for head in ("act", "topic", "lasts"))
+    chances = zip(Flag, any_of(mean, "flags").tolist(), strict=True)
     flags = frozenset(flag for flag, chance in chances if chance >= _FLAGGED[flag])
     is_passing = 1 - lasts[0] >= (_PASSING_THOUGH_SERIOUS if Flag.SERIOUS in flags else _PASSING)
     return Tag(
