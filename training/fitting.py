@@ -1,7 +1,7 @@
 """Fitting a low-rank adapter and its heads to the examples. The base model's weights stay fixed."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from random import Random
 from typing import Any
@@ -21,6 +21,7 @@ from training.recipes import Recipe
 _SEED = 7
 _HEADS_RATE, _PAIRS_RATE = 3e-3, 1.5e-3
 _WARM_UP = 0.05  # Of the steps.
+_ONE_IN_FINISH, _PACE_OF_FINISH = 8, 0.15
 _CASES_PER_BATCH = 24
 _SHARE_OF_CASES = 0.6  # In one epoch. Seen more often, they are learned by heart.
 
@@ -30,14 +31,32 @@ Step = Callable[[], torch.Tensor]  # Gives one batch's loss.
 def fit(recipe: Recipe, examples: Sequence[Example]) -> dict[str, np.ndarray]:
     torch.manual_seed(_SEED)
     random, model, tokenize = Random(_SEED), Model(recipe), Tokenizer(recipe.base.repository)
-    plan = [_epoch(model, examples, tokenize, random) for _ in range(recipe.epochs)]
+    plan = [
+        _epoch(model, variants.messages(examples, random), examples, tokenize, random)
+        for _ in range(recipe.epochs)
+    ]
+    _train(model, plan, recipe.rate, 1)
+    finish(model, recipe, examples)
+    return model.adapter()
+
+
+def finish(model: Model, recipe: Recipe, examples: Sequence[Example]) -> None:
+    """A short, gentle pass, in which most messages have turns before them."""
+    torch.manual_seed(_SEED)
+    random, tokenize = Random(_SEED), Tokenizer(recipe.base.repository)
+    some = random.sample(examples, len(examples) // _ONE_IN_FINISH)
+    epoch = _epoch(model, variants.in_mid_chat(examples, random), some, tokenize, random)
+    _train(model, [epoch], recipe.rate, _PACE_OF_FINISH)
+
+
+def _train(model: Model, plan: list[list[Step]], rate: float, pace: float) -> None:
     steps = sum(map(len, plan))
     heads: list[dict[str, Any]] = [
-        {"params": model.heads.parameters(), "lr": _HEADS_RATE},
-        {"params": model.pairs.parameters(), "lr": _PAIRS_RATE},
+        {"params": model.heads.parameters(), "lr": pace * _HEADS_RATE},
+        {"params": model.pairs.parameters(), "lr": pace * _PAIRS_RATE},
     ]
     optimisers = [
-        Muon((each for each in model.bert.parameters() if each.requires_grad), recipe.rate),
+        Muon((each for each in model.bert.parameters() if each.requires_grad), pace * rate),
         torch.optim.AdamW(heads, weight_decay=0.05, fused=True),
     ]
     warm_up = int(_WARM_UP * steps)
@@ -54,15 +73,18 @@ def fit(recipe: Recipe, examples: Sequence[Example]) -> dict[str, np.ndarray]:
             total += loss.item()
         took = time.monotonic() - began
         print(f"Epoch {number}: loss {total / len(epoch):.3f}, {took:.0f} s", flush=True)
-    return model.adapter()
 
 
 def _epoch(
-    model: Model, examples: Sequence[Example], tokenize: Tokenizer, random: Random
+    model: Model,
+    messages: Iterable[Example],
+    paired: Sequence[Example],
+    tokenize: Tokenizer,
+    random: Random,
 ) -> list[Step]:
-    items = [message_item(each, tokenize) for each in variants.messages(examples, random)]
+    items = [message_item(each, tokenize) for each in messages]
     steps = [partial(losses.of_messages, model, batch) for batch in batches(items, random)]
-    cases = list(variants.cases(examples))
+    cases = list(variants.cases(paired))
     cases = random.sample(cases, int(_SHARE_OF_CASES * len(cases)))
     for start in range(0, len(cases), _CASES_PER_BATCH):
         batch = cases[start : start + _CASES_PER_BATCH]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
-from fadewell.reading.labels import BORROWED, Act, Flag, Intent, Topic
+from fadewell.reading.labels import BORROWED, KEEPING_OUT, Act, Flag, Intent, Topic
 from fadewell.reading.model.inputs import Lead
 from fadewell.text.questions import with_question
 from fadewell.text.sentences import speaks_of_self
@@ -14,6 +14,7 @@ from training.examples import Example, Mark
 
 _JOINTS = (" ", ", ", ". ", ". ", "\n", " - ", "... ", " btw ", ". also ", " oh and ", " anyway ")
 _STANDS_ALONE = 4  # Words. A shorter message would mean something else after another turn.
+_ONE_IN_MID_CHAT = 8
 _LEAST_FRAME = 9  # Characters.
 _RARE = set(Act) - {Act.TELL, Act.ANSWER, *BORROWED}
 _NOT_COMPOSED = {*BORROWED, Act.PRIVATE, Act.ANSWER, Act.WORKED, Act.FAILED}
@@ -46,6 +47,24 @@ def messages(examples: Sequence[Example], random: Random) -> Iterator[Example]:
             yield _retyped(_with_other_paste(example, tellings, random), random)
         if _is_rare(example) and random.random() < 0.5:
             yield _retyped(example, random)
+
+
+def in_mid_chat(examples: Sequence[Example], random: Random) -> Iterator[Example]:
+    """Most examples open a chat, and real messages seldom do. So these follow a fact.
+
+    Otherwise any request to forget that follows one is taken to mean that fact.
+    """
+    tellings = [e for e in examples if _may_be_part(e) and [m.act for m in e.marks] == [Act.TELL]]
+    replies = [e.lead.reply for e in examples if e.lead.said and "?" not in e.lead.reply]
+    asking = [e for e in examples if any(mark.act in KEEPING_OUT for mark in e.marks)]
+    for example in [*asking, *random.sample(examples, len(examples) // _ONE_IN_MID_CHAT)]:
+        varied = _with_other_secret(example, tellings, random)
+        is_free = not varied.about and varied.lead == Lead() and _stands_alone(varied)
+        if is_free and random.random() < 0.7:
+            varied = replace(
+                varied, lead=Lead(random.choice(replies), random.choice(tellings).text)
+            )
+        yield _retyped(varied, random)
 
 
 def cases(examples: Sequence[Example]) -> Iterator[Case]:
@@ -87,6 +106,16 @@ def _with_other_paste(example: Example, tellings: Sequence[Example], random: Ran
     words = ". ".join(each.text.rstrip(".") for each in chosen)
     text = example.text[: mark.start] + words + example.text[mark.stop :]
     return replace(example, text=text, marks=[replace(mark, stop=mark.start + len(words))])
+
+
+def _with_other_secret(example: Example, tellings: Sequence[Example], random: Random) -> Example:
+    """What is off the record may be anything, and is no entry."""
+    if [mark.act for mark in example.marks] != [Act.PRIVATE] or random.random() < 0.4:
+        return example
+    [mark] = example.marks
+    plea = example.text[mark.start : mark.stop]
+    text = plea + random.choice([", ", ": ", ". ", " but "]) + random.choice(tellings).text
+    return Example(text, [replace(mark, start=0, stop=len(plea))]) if mark.start < 10 else example
 
 
 def _is_framed(example: Example) -> bool:

@@ -119,7 +119,7 @@ def test_keep_days_erases_all_that_is_older_but_pins(open_bank, location, clock,
     ana.bank.flush()
     assert "Norvik" in given and "4471" in given and not (is_stored("sesame") or is_stored("kayak"))
     assert texts(ana) == [
-        "I work at Norvik",
+        "I work at Norvik.",
         "The boiler code is 4471.",
         "The oars are in the van.",
     ]

@@ -116,3 +116,15 @@ def test_recalled_has_no_text_of_a_scope_that_is_no_longer_shared(ana, bank):
     Chat(ana, "t", shared=[team]).prepare(plain("when does the Lisbon office close?"))
     assert "May" in Chat(ana, "t", shared=[team]).recalled().text
     assert Chat(ana, "t").recalled().text == ""
+
+
+def test_a_note_that_is_saved_in_the_turn_of_a_request_is_not_its_target(ana, bank):
+    note = call("memory_remember", text="User drives a Skoda.")
+    support.Chat(bank, note).say("forget what car i drive. i have a skoda now", "t")
+    assert "volvo" not in told(ana) and "user drives a skoda" in told(ana)
+
+
+def test_no_tool_saves_what_is_off_the_record(ana, bank):
+    chat = support.Chat(bank, call("memory_remember", text="User is being made redundant."))
+    assert "Nothing was saved" in chat.say(SECRET, "t")
+    assert not files_holding(bank.folder, "redundant")

@@ -159,3 +159,28 @@ def test_a_delete_takes_the_replies_that_restate_it(ana, wait):
     ana.forget(turn.id)
     given = told(ana, "job")
     assert "redundant" not in given and "losing" not in given
+
+
+def test_forget_that_does_not_reach_past_a_message_that_was_never_stored(ana):
+    say(ana, "off the record, im being made redundant", "Oh no.", "forget i said that", thread="3")
+    assert "volvo" in told(ana)
+
+
+def test_a_clear_request_erases_what_a_model_had_withheld(ana, clock):
+    say(ana, "I have Crohn's")
+    Toolkit(ana).forget_about("Crohn's")
+    ana.forget_about("my Crohn's")
+    assert erased_after_grace(ana, clock, "crohn")
+
+
+def test_the_rest_of_the_request_stays(ana):
+    say(ana, "Please forget what car I drive. The meeting is in room 4.")
+    assert "volvo" not in told(ana) and "room 4" in told(ana)
+
+
+def test_a_request_that_names_a_whole_topic_reaches_all_of_it(ana):
+    say(ana, *LITHIUM, "my knee needs surgery in june", "Good luck.")
+    say(ana, "forget everything about my health", "Done.", "and forget where i live", thread="u")
+    given = told(ana)
+    assert not any(word in given for word in ("lithium", "latex", "knee", "leith"))
+    assert "volvo" in given and "ivy" in given

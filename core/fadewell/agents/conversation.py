@@ -33,7 +33,7 @@ from fadewell.agents.blocks import Recaller
 from fadewell.agents.layout import Layout, Prompt
 from fadewell.agents.matching import DEFAULT_THREAD
 from fadewell.agents.messages import Message, label
-from fadewell.agents.notices import NOTICES
+from fadewell.agents.notices import FAILED, NOTICES
 from fadewell.agents.port import AgentPort
 from fadewell.agents.prompting import Prompter
 from fadewell.agents.recording import Call, Recorder
@@ -102,7 +102,7 @@ class Conversation:
                 is_rewound=is_rewound,
             )
             conversation = self._recorder.record(call)
-            notice = NOTICES[self._port.honour(request)] if request else ""
+            notice = request and self._notice(request, is_new=len(history) <= current + 1)
             said = self._ids_of(question) if is_trimmed else []
             prompt = None
             while prompt is None:
@@ -170,13 +170,21 @@ class Conversation:
     def has_stored(self, message_id: object) -> bool:
         return bool(self._port.locate(self.thread, [label(message_id)]))
 
+    def _notice(self, request: Request, *, is_new: bool) -> str:
+        """Later steps of its turn do not act on it again: they would reach what came since."""
+        with guarded(self.settings.on_error, "forgetting"):
+            return NOTICES[self._port.honour(request)] if is_new else ""
+        return FAILED
+
     def _request_in(
         self, question: Message, history: Sequence[Message], position: int
     ) -> Request | None:
         """A request to forget counts whatever `capture` says."""
         turns = question.turns() if question.role == "user" else []
         lead = window.lead(history, position)
-        return self._port.request_in(turns[0], self.thread, lead) if turns else None
+        with guarded(self.settings.on_error, "reading a message"):
+            return self._port.request_in(turns[0], self.thread, lead) if turns else None
+        return None
 
     def _ids_of(self, message: Message) -> list[str]:
         found = self._transcript.candidates(self._transcript.turns([message], [0]))

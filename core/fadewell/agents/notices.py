@@ -14,3 +14,4 @@ NOTICES = {
     ),
     Outcome.OFF_THE_RECORD: "Off the record: this message and its reply stay out of memory.",
 }
+FAILED = "Not done: memory failed while acting on the user's request to forget."

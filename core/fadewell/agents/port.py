@@ -104,7 +104,11 @@ class AgentPort:
         self.memory.operation(after_queue=True)
 
     def honour(self, request: Request) -> Outcome:
-        return honour(self.memory.operation(after_queue=True), request).outcome
+        """Its stored turn may have been read with other turns before it, and as no request."""
+        op, turn = self.memory.operation(after_queue=True), request.turn
+        with op.read() as tables:
+            stored = [row for row in tables.memories.turns_before(turn, 1) if row.text == turn.text]
+        return honour(op, request._replace(turn=next(iter(stored), turn))).outcome
 
     def abandon(self, ids: list[str], successor: str) -> None:
         """Outdate the turns that an edited message or another reply has replaced."""

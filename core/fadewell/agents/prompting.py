@@ -19,11 +19,15 @@ _RECENT_MESSAGES = 8
 class Prompter:
     """Makes the prompt for a history that is on record as `conversation`. Use it once.
 
-    `notice` says what was done about a request to forget in the exchange under way.
+    `notice` says what was done about a request to forget in the exchange under way, if any.
     """
 
     def __init__(
-        self, transcript: Transcript, history: Sequence[Message], conversation: int, notice: str
+        self,
+        transcript: Transcript,
+        history: Sequence[Message],
+        conversation: int,
+        notice: str | None,
     ) -> None:
         self._notice = notice
         self._transcript, self._settings = transcript, transcript.settings
@@ -96,7 +100,11 @@ class Prompter:
             return
         answering = len(self._history) if self._answered else self._current
         found = redacting.redact(
-            self._transcript, self._history, self._kept(), answering, is_request=bool(self._notice)
+            self._transcript,
+            self._history,
+            self._kept(),
+            answering,
+            is_request=self._notice is not None,
         )
         if not self._settings.drops_messages:
             emptied = {i for i in found.dropped if not self._history[i].calls}
@@ -174,7 +182,9 @@ class Prompter:
             self._drop_blocks(list(self._blocks))  # The corrections do not fit, so start afresh.
             held = self._held()
             fitting = blocks.fitting(held.corrections, budget, self._count)
-        held = replace(held, whole=[*held.whole, *said], corrections=fitting, notice=self._notice)
+        held = replace(
+            held, whole=[*held.whole, *said], corrections=fitting, notice=self._notice or ""
+        )
         query = "" if self._current in self._layout.blanked else as_query(question.speech)
         block = Block()
         with guarded(self._settings.on_error, "recalling"):

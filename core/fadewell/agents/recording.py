@@ -11,7 +11,10 @@ from fadewell.agents.messages import Message
 from fadewell.agents.redacting import quotes
 from fadewell.agents.transcript import HistoryTurn, Transcript, wording
 from fadewell.calls.operation import Operation
+from fadewell.history.links import ALONG
+from fadewell.history.withholding import withhold, withholding
 from fadewell.storage.ledger import Tables
+from fadewell.storage.tables.links import MadeBy
 from fadewell.storage.tables.prompts import How, Prompts
 from fadewell.text.digest import digest
 from fadewell.writing.replays import GONE, Age, Heard
@@ -66,6 +69,7 @@ class Recorder:
                 return match.known.conversation  # It only went back.
             conversation = self._continue(prompts, call, match, op.now)
             prompts.set_messages(conversation, How.SAID, said)
+            _withhold_if_overtaken(tables, match, said, op.now)
             prompts.add_shown(conversation, quoted)
             if edited_out and said:
                 branches.record_edit(prompts, conversation, len(history) - 1, edited_out)
@@ -91,7 +95,7 @@ class Recorder:
         """Returns what the record lacks: each turn's exchange, memory id and wording."""
         if not turns:
             return []
-        turns = self._without_lost(tables, call, match, turns)
+        turns = turns if match.known else self._without_erased(tables, call.history, turns)
         heard, elsewhere = _with_what_is_known(tables.prompts, call, match, turns, op.now), set()
         if match.known and any(each.age is not Age.NEW for each in heard):
             elsewhere = tables.prompts.message_ids(match.known.conversation, match.start)
@@ -104,25 +108,14 @@ class Recorder:
             if memory_id and (turn.exchange, memory_id) not in on_record
         ]
 
-    def _without_lost(
-        self, tables: Tables, call: Call, match: Match, turns: list[HistoryTurn]
+    def _without_erased(
+        self, tables: Tables, history: Sequence[Message], turns: list[HistoryTurn]
     ) -> list[HistoryTurn]:
-        """What a delete has overtaken counts as forgotten, and is not stored.
-
-        That is the history of a user who was erased before its reply came, and a reply whose
-        prompt held a memory that has gone since.
-        """
-        known, lost = match.known, set()
-        if known is None:
-            marks = {i: matching.mark(call.history, i) for i in {turn.exchange for turn in turns}}
-            erased = tables.prompts.erased(
-                tables.scope.user_id, digest(self._thread), marks.values()
-            )
-            last = max((i for i, mark in marks.items() if mark in erased), default=-1)
-            lost = {turn.position for turn in turns if turn.exchange <= last}
-        elif known.is_spoiled and known.asked and known.reply is None:
-            lost = set(range(match.start + 1, match.end))
-        return [e.with_draft(e.heard.draft.unkept("")) if e.position in lost else e for e in turns]
+        """A history that was erased while it waited for its reply counts as forgotten."""
+        marks = {i: matching.mark(history, i) for i in {turn.exchange for turn in turns}}
+        erased = tables.prompts.erased(tables.scope.user_id, digest(self._thread), marks.values())
+        last = max((i for i, mark in marks.items() if mark in erased), default=-1)
+        return [e.with_draft(e.heard.draft.unkept("")) if e.exchange <= last else e for e in turns]
 
     def _continue(self, prompts: Prompts, call: Call, match: Match, now: float) -> int:
         """Add the new exchanges to their conversation, to a copy of its start, or to a new one."""
@@ -143,6 +136,17 @@ class Recorder:
             prompts.update(conversation, starts[0], reply=None)
         prompts.touch(thread, conversation, now, _layout(match).dump())
         return conversation
+
+
+def _withhold_if_overtaken(
+    tables: Tables, match: Match, said: list[tuple[int, str, int]], now: float
+) -> None:
+    """A reply may tell a memory that its prompt held, and that has gone since."""
+    known = match.known
+    if known and known.is_spoiled and known.asked and known.reply is None:
+        rows = tables.memories.with_ids(id for exchange, id, _ in said if exchange == match.start)
+        for row in (each for each in rows if not each.speaker.is_person):
+            withhold(tables, row.seq, [row.span], withholding(ALONG, now, MadeBy.READER))
 
 
 def _not_passed_over(turns: list[HistoryTurn], match: Match) -> list[HistoryTurn]:

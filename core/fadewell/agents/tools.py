@@ -18,12 +18,13 @@ from fadewell.agents.settings import user_memory
 from fadewell.calls import checks
 from fadewell.errors import InvalidInputError, NotFoundError
 from fadewell.privacy import requests
-from fadewell.privacy.screening import kept_text
+from fadewell.privacy.screening import kept_tags, kept_text
 from fadewell.recall.keys import is_key
 from fadewell.records import RECALL_PREFIX, Action
 from fadewell.text.secrets import MASK
 from fadewell.user import UserMemory
 from fadewell.writing.drafts import masked
+from fadewell.writing.replays import UNANSWERED
 
 MIN_BUDGET = 50
 MISTAKES = (InvalidInputError, NotFoundError)  # Of a model's making: tell it, and let it retry.
@@ -66,7 +67,8 @@ class Toolkit:
         A changed fact outdates the old one by itself, and a repeat strengthens it.
         """
         last_day = _day(expires, "expires")
-        tags = self._masked(tags)
+        self._check_on_the_record()
+        tags = self._storable(tags)
         saved = self._memory.remember(text, kind, priority, tags, pinned=pinned, expires=last_day)
         if saved.action is Action.NOT_KEPT:
             return self._writer().report("Not saved: this memory never stores that topic.")
@@ -151,7 +153,8 @@ class Toolkit:
         """Correct a memory that is wrong. Give only what changes; the old text stays in history."""
         if all(change is None for change in (text, priority, tags, pinned)):
             raise InvalidInputError("Nothing to change. Give text, priority, tags or pinned.")
-        tags = self._masked(tags)
+        self._check_on_the_record()
+        tags = self._storable(tags)
         memory = self._memory.update(id, text, priority=priority, tags=tags, pinned=pinned)
         return self._writer().report(f"Updated {memory.recall_key}", self._changes_to(text))
 
@@ -172,9 +175,13 @@ class Toolkit:
         done = requests.forget_about(op, checks.query(description))
         return self._writer().report(NOTICES[done.outcome])
 
-    def _masked(self, tags: list[str] | None) -> list[str] | None:
+    def _check_on_the_record(self) -> None:
+        if any(id.startswith(UNANSWERED) for id in self._under_way()):
+            raise InvalidInputError("Nothing was saved: the user's message stays out of memory.")
+
+    def _storable(self, tags: list[str] | None) -> list[str] | None:
         op = self._memory.operation()
-        return tags and [masked(op, tag) for tag in checks.tags(tags)]
+        return tags and list(kept_tags(op, [masked(op, tag) for tag in checks.tags(tags)]))
 
     def _changes_to(self, text: str | None) -> list[str]:
         """What the model must know of its text, which was not stored as given."""

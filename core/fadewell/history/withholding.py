@@ -3,7 +3,6 @@
 The words are blank in `Row.text`, so nothing that reads or searches a memory can pass them on.
 """
 
-import re
 from collections.abc import Sequence
 
 from fadewell.history.changes import found_from, withdraw
@@ -16,12 +15,9 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, UNREAD, Gist, Row
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
 from fadewell.storage.task_names import ANALYSE
+from fadewell.text.clauses import with_joints
 from fadewell.text.spans import Span, blank, has_words
 from fadewell.text.speakers import ASSISTANT
-
-# What joins a clause to its neighbour would be left dangling.
-_JOINT_BEFORE = re.compile(r"(?:,|,? \b(?:and|but)) +$", re.IGNORECASE)
-_JOINT_AFTER = re.compile(r"[.,;:!。！，]*(?: +(?:and|but)\b)?", re.IGNORECASE)
 
 
 def withholding(reason: str, at: float, made_by: MadeBy = MadeBy.PERSON) -> LinkRow:
@@ -35,13 +31,15 @@ def withhold(
     # It may have gone along with another memory just now.
     for row in tables.memories.with_seqs([seq]) if spans else ():
         versions = with_wordings(tables, [row])
-        if erase and not has_words(blank(row.full_text, _with_joints(row, spans))):
+        if erase and not has_words(blank(row.full_text, with_joints(row.text, spans))):
             remove(tables, versions)
             drop_questions(tables, [row])
             return
         for version in versions:
             same = (carried(row.full_text, version.full_text, span) for span in spans)
-            if found := _with_joints(version, spans if version is row else [*filter(None, same)]):
+            if found := with_joints(
+                version.text, spans if version is row else [*filter(None, same)]
+            ):
                 tables.links.insert(link.on(version.seq, span) for span in found)
                 settle(tables, [version.seq])
                 _drop_what_tells(tables, stored := tables.memories.get(version.id), found)
@@ -131,15 +129,3 @@ def _drop_what_tells(tables: Tables, row: Row, spans: list[Span]) -> None:
     else:
         withdraw(tables, [e for e in found_from(tables, [row.id]) if e.effect == Effect.ENDS])
         read_again(tables, row)
-
-
-def _with_joints(row: Row, spans: Sequence[Span]) -> list[Span]:
-    """Each span with one of its joints: the one before it, or else the one after."""
-    widened = []
-    for start, stop in spans:
-        before = _JOINT_BEFORE.search(row.text, max(0, start - 8), start)
-        after = _JOINT_AFTER.match(row.text, stop)
-        widened.append(
-            (before.start(), stop) if before else (start, after.end() if after else stop)
-        )
-    return widened

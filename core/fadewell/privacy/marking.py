@@ -8,15 +8,15 @@ from fadewell.calls.operation import Operation
 from fadewell.history.links import ALONG, ASKED
 from fadewell.history.withholding import withhold, withholding
 from fadewell.privacy.leaning import leaning_on
-from fadewell.privacy.restatements import replies_to, said_again, told_in_reply
+from fadewell.privacy.restatements import replies_to, said_again, telling_of, told_in_reply
 from fadewell.privacy.retention import plan_erasure
-from fadewell.privacy.sayings import Saying, Sayings, is_withheld
+from fadewell.privacy.sayings import Saying, Sayings
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.links import MadeBy
 from fadewell.text.clauses import Clause
-from fadewell.text.spans import Span, joined
+from fadewell.text.spans import Span, covers, joined
 
 T = TypeVar("T")
 
@@ -47,7 +47,9 @@ class Marks:
     def add_named(self, saying: Saying, *, is_sure: bool) -> None:
         """A clause that the request names, and each other place that tells the same."""
         self.add([saying], ASKED, is_sure=is_sure)
-        for each, is_same in said_again(self._sayings, [saying.telling]):
+        beside = [e for e in self._unmarked([saying.row]) if e.sentence == saying.sentence]
+        self.add(beside := telling_of(self._sayings, beside, [saying.telling]), is_sure=False)
+        for each, is_same in said_again(self._sayings, [e.telling for e in (saying, *beside)]):
             self.add([each], is_sure=is_sure and is_same)
 
     def add_replies(self, turn: Row, words: Sequence[str], *, is_sure: bool) -> None:
@@ -72,24 +74,27 @@ class Marks:
         staying = defaultdict(list)
         for each in self._unmarked([row for row, _ in by_row]):
             staying[each.row.seq].append(each.span)
-        if new := [(r, own) for r, own in by_row if not all(is_withheld(m.saying) for m in own)]:
-            with op.maintain(Mode.WRITE) as tables:
-                now = {
-                    row.id: row.full_text for row in tables.memories.with_ids(r.id for r, _ in new)
-                }
-                if any(now.get(row.id, row.full_text) != row.full_text for row, _ in new):
-                    return False
-                for row, own in new:
-                    self._withhold(tables, row, own, staying[row.seq])
-                plan_erasure(op, tables)
+        if not by_row:
+            return True
+        with op.maintain(Mode.WRITE) as tables:
+            now = {e.id: e for e in tables.memories.with_ids(r.id for r, _ in by_row)}
+            if any(now.get(row.id, row).full_text != row.full_text for row, _ in by_row):
+                return False
+            for row, own in by_row:
+                self._withhold(tables, now.get(row.id, row), own, staying[row.seq])
+            plan_erasure(op, tables)
         return True
 
     def _withhold(self, tables: Tables, row: Row, own: list[Mark], staying: list[Span]) -> None:
+        """Words that were withheld on a guess are to be erased once a person clearly asks."""
         guess = MadeBy.READER if self._made_by is MadeBy.PERSON else self._made_by
         by_link = defaultdict(list)
-        for saying, reason, is_sure in (mark for mark in own if not is_withheld(mark.saying)):
+        for saying, reason, is_sure in own:
             link = withholding(reason, self._at, self._made_by if is_sure else guess)
-            by_link[link].append(saying.span)
+            if not any(covers(each.span, saying.span) for each in row.standing.withheld):
+                by_link[link].append(saying.span)
+            elif link.made_by == MadeBy.PERSON:
+                tables.links.confirm(link.on(row.seq, saying.span))
         for link, spans in by_link.items():
             others = [mark.saying.span for mark in own if mark.saying.span not in spans]
             withhold(tables, row.seq, joined(spans, staying + others), link)

@@ -49,9 +49,9 @@ def told_to_others(op: Operation, sayings: Sequence[Saying]) -> list[Told]:
     for each in sayings:
         words[each.row.seq].append(each.telling)
     with op.read() as tables:
-        for user_id, namespace, memory, reply in tables.prompts.replies_given([*words]):
+        for user_id, namespace, memory, reply in tables.prompts.replies_to_others([*words]):
             replies[ScopeName(user_id, namespace), memory].append(reply)
-    return [Told(name, seqs, words[of]) for (name, of), seqs in replies.items() if name != op.name]
+    return [Told(name, seqs, words[of]) for (name, of), seqs in replies.items()]
 
 
 def told_of(op: Operation, ids: Sequence[str]) -> list[Told]:

@@ -6,12 +6,16 @@ from itertools import takewhile
 from fadewell.calls.operation import Operation
 from fadewell.privacy.sayings import Saying, Sayings
 from fadewell.storage.row import Row
+from fadewell.text.entities import names_by_rule
 from fadewell.text.terms import terms
 
-# How like the words a clause must be. It needs less if it has one of their telling terms.
-_SAME, _SAME_WITH_TERM = 0.62, 0.35
+# How like the words a clause must be: alone, with one of their telling terms, or with a name.
+_SAME, _SAME_WITH_TERM, _SAME_WITH_NAME = 0.68, 0.5, 0.15
+_OF_NO_ENTRY = 0.15  # So much less will do for a clause that is no lasting fact of its own.
 _SURELY_SAME = 0.75
+_BESIDE = 0.33  # For a clause of the same message.
 _IN_REPLY = 0.18  # The reply to a message is about that message, so much less will do there.
+_OF_REST = 0.7  # A reply's likeness to the rest of that message counts only so far against it.
 _TELLING_TERM = 0.4  # How like the words one of them must be, alone.
 _LONGEST_REPLY = 8  # Turns, with those of tools.
 
@@ -20,9 +24,20 @@ def said_again(sayings: Sayings, words: Sequence[str]) -> Iterator[tuple[Saying,
     """Each with whether it surely says no more than the words do, or is only the assistant's."""
     found, telling = sayings.near(words), _telling_terms(sayings, words)
     alike = sayings.likeness([each.telling for each in found], words)
+    names = {term for text in words for name in names_by_rule(text) for term in terms(name)}
     for each, likeness in zip(found, alike, strict=True):
-        if likeness >= (_SAME if telling.isdisjoint(each.terms) else _SAME_WITH_TERM):
+        least = _SAME if telling.isdisjoint(each.terms) else _SAME_WITH_TERM
+        is_other_fact = each.entry and each.entry.expires_at is None
+        if not is_other_fact:
+            least = _SAME_WITH_NAME if names & each.terms else least - _OF_NO_ENTRY
+        if likeness >= least:
             yield each, likeness >= _SURELY_SAME or not each.row.speaker.is_person
+
+
+def telling_of(sayings: Sayings, found: Sequence[Saying], words: Sequence[str]) -> list[Saying]:
+    """Those of the clauses beside some words, or beside the request, that tell of them too."""
+    alike = sayings.likeness([each.words for each in found], words)
+    return [each for each, likeness in zip(found, alike, strict=True) if likeness >= _BESIDE]
 
 
 def told_in_reply(
@@ -35,7 +50,7 @@ def told_in_reply(
     return [
         each
         for each, likeness, rival in zip(found, own, other, strict=True)
-        if likeness >= max(_IN_REPLY, rival) or not telling.isdisjoint(each.terms)
+        if likeness >= max(_IN_REPLY, _OF_REST * rival) or not telling.isdisjoint(each.terms)
     ]
 
 

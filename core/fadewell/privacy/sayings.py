@@ -15,7 +15,7 @@ from fadewell.storage.row import Row
 from fadewell.text.clauses import clauses_in
 from fadewell.text.echoes import term_digests
 from fadewell.text.questions import with_question
-from fadewell.text.spans import Span, covers, overlap
+from fadewell.text.spans import Span, overlap
 from fadewell.text.terms import terms
 
 _NEAREST = 60  # Passages, for each of the words.
@@ -130,7 +130,3 @@ class Sayings:
         cosines = dots(vectors, self.vectors(texts)).max(axis=0)
         alike: list[float] = similarity(cosines, self._baseline).tolist()
         return alike
-
-
-def is_withheld(saying: Saying) -> bool:
-    return any(covers(each.span, saying.span) for each in saying.row.standing.withheld)

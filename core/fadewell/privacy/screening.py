@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from fadewell.calls.operation import Operation
 from fadewell.config import PrivacyConfig
-from fadewell.errors import ConfigError, InvalidInputError
+from fadewell.errors import ConfigError, InvalidInputError, ModelError
 from fadewell.privacy.leaning import leaning_on
 from fadewell.reading.labels import Act, Flag, Topic
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.reader import Claim
 from fadewell.storage.row import Row
-from fadewell.text.clauses import clauses_in
+from fadewell.text.clauses import clauses_in, with_joints
 from fadewell.text.spans import blank, close_gaps, has_words, joined, overlap
 
 _MAY_BE_BARRED = [t for t in Topic if t not in (Topic.OTHER, Topic.INSTRUCTION, Topic.TODO)]
-_ON_TOPIC = 0.3  # The chance from which a clause is dropped. A miss costs more than a loss.
-SURE_OF_PRIVATE = 0.85  # Under this, the message is stored and withheld, which can be undone.
+_ON_TOPIC = 0.2  # The chance from which a clause is dropped. A miss costs more than a loss.
+_SURE_OF_PRIVATE = 0.7  # Under this, the message is stored and withheld, which can be undone.
 
 
 def check_topics(settings: PrivacyConfig) -> None:
@@ -27,14 +27,12 @@ def check_topics(settings: PrivacyConfig) -> None:
 
 def screened(op: Operation, row: Row, lead: Lead) -> Row | None:
     """A new turn, or a note from a tool or a file, as it may be stored."""
-    is_live = row.is_turn and row.speaker.is_user and not op.via
-    sense = op.parts.reader.sense(row.text, lead) if is_live else None
-    if sense and any(map(is_surely_private, sense.claims)):
+    if row.is_turn and row.speaker.is_user and not op.via and _is_off_the_record(op, row, lead):
         return None
     if not op.config.privacy.never or not (row.is_turn or op.via):
         return row
     text = _without_barred(op, row.text, lead if row.speaker.is_person else None)
-    tags = tuple(tag for tag in row.tags if not (op.via and _is_barred(op, tag)))
+    tags = kept_tags(op, row.tags) if op.via else row.tags
     return row._replace(text=text, tags=tags) if has_words(text) else None
 
 
@@ -45,8 +43,19 @@ def kept_text(op: Operation, text: str) -> str:
     return text
 
 
-def is_surely_private(claim: Claim) -> bool:
-    return claim.act is Act.PRIVATE and claim.sureness >= SURE_OF_PRIVATE
+def kept_tags(op: Operation, tags: Sequence[str]) -> tuple[str, ...]:
+    return tuple(tag for tag in tags if not (op.config.privacy.never and _is_barred(op, tag)))
+
+
+def _is_off_the_record(op: Operation, row: Row, lead: Lead) -> bool:
+    """If not, or if it also asks to forget, the queue reads it and withholds what it must."""
+    try:
+        sense = op.parts.reader.sense(row.text, lead)
+    except ModelError:
+        return False
+    claims = sense.claims if sense else ()
+    is_sure = any(each.act is Act.PRIVATE and each.sureness >= _SURE_OF_PRIVATE for each in claims)
+    return is_sure and not any(each.act is Act.FORGET for each in claims)
 
 
 def _without_barred(op: Operation, text: str, lead: Lead | None) -> str:
@@ -70,7 +79,7 @@ def _without_barred(op: Operation, text: str, lead: Lead | None) -> str:
     staying = [span for span, _ in clauses if not any(overlap(span, each) for each in going)]
     if not (going and staying):
         return "" if going else text
-    return close_gaps(blank(text, joined(going, staying))).strip(" ,;")
+    return close_gaps(blank(text, with_joints(text, joined(going, staying)))).strip(" ,;")
 
 
 def _tells_barred(claim: Claim, never: Sequence[str]) -> bool:

@@ -6,19 +6,40 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fadewell.models.embedding.base import Vectors
 from fadewell.privacy.sayings import Saying, Sayings
-from fadewell.reading.labels import Bearing, Topic
+from fadewell.reading.labels import TELLING, Act, Bearing, Flag, Topic
+from fadewell.reading.reader import LOOK_BACK, Claim
+from fadewell.runtime.clock import DAY
+from fadewell.storage.row import Row
+from fadewell.text.digest import digest
 from fadewell.text.terms import terms
 
 # Every request is partly this, which says nothing of what it names.
 _ASKING = "please forget what I said about that thing, and delete it from your memory"
 
-# A clause's `pull` is the sum of these, each from 0 to 1 but for the reader's log odds.
-_OF_LIKENESS, _OF_READER, _OF_TOPIC, _OF_SHARED_WORD, _AT_REST = 9.0, 0.35, 1.5, 1.5, -3.0
+# What people call a whole topic. A request that names no more than that means all of it.
+_NAMES = {
+    Topic.HEALTH: ("my health", "my medical information"),
+    Topic.DIET: ("my diet",),
+    Topic.HOME: ("where I live", "my address"),
+    Topic.WORK: ("my job", "where I work"),
+    Topic.PARTNER: ("my love life", "my relationship"),
+    Topic.HOUSEHOLD: ("my family",),
+    Topic.MONEY: ("my money", "my finances"),
+    Topic.VEHICLE: ("my car",),
+    Topic.PET: ("my pets",),
+    Topic.PLAN: ("my plans",),
+}
+_NAMES_TOPIC = 0.76  # Cosine.
+
+# A clause's `pull` is its log odds of being meant. These were fitted to `benchmarks.privacy tune`.
+_OF_LIKENESS, _OF_READER, _OF_TOPIC, _OF_SHARED_WORD, _AT_REST = 14.5, 0.6, 0.8, 1.0, -5.4
 _WEIGHED = 30  # So many of the nearest clauses go before the reader.
-_LEAST_PULL = 0.0
-_CLEAR_PULL, _CLEAR_LEAD = 2.5, 1.5  # The lead is over the best clause that tells something else.
-_AS_LIKELY = 1.0  # A clause this close behind the best may be meant too.
+_LEAST_PULL = -1.5
+_CLEAR_PULL, _CLEAR_LEAD = 1.5, 2.0  # The lead is over the best clause that tells something else.
+_AS_LIKELY, _LIKELY = 0.7, 2.5  # A clause so close behind the best, or so strong, is meant too.
+_POINTING_WORDS = 7  # A request that points back and is no longer than this names nothing.
 _SAME_MATTER = 0.5  # Likeness.
 
 
@@ -27,11 +48,44 @@ class Target(NamedTuple):
     is_clear: bool
 
 
+def meant_by(
+    sayings: Sayings, turn: Row, claims: Sequence[Claim], asking: Sequence[Saying]
+) -> list[Target]:
+    """`asking` is the clauses of a turn that ask to forget, and `claims` all that it does."""
+    wish = next(claim for claim in claims if claim.act is Act.FORGET)
+    words = " ".join(each.words for each in asking)
+    if Flag.BACK in wish.flags:
+        told = [claim.span for claim in claims if claim.act in TELLING and claim.span < wish.span]
+        if told:
+            return [Target(Saying(turn, told[-1], told[-1]), True)]
+        if (found := _just_said(sayings, turn)) or len(words.split()) <= _POINTING_WORDS:
+            return found
+    return targets_of(sayings, words, wish.topic)
+
+
 def targets_of(sayings: Sayings, words: str, topic: Topic | None) -> list[Target]:
     """The likeliest first. Only that one can be clear."""
     found = [each for each in sayings.near([words], topic) if each.row.speaker.is_person]
     found = [each for each in found if not each.row.is_extracted] + sayings.withheld()
-    ranked = _ranked(sayings, words, topic, found)
+    targets = _likeliest(sayings, _ranked(sayings, words, topic, found))
+    if topic and _names_all_of(sayings, words, topic):
+        targets += [Target(e, False) for e in found if e.entry and e.entry.findings.topic == topic]
+    return targets
+
+
+def _names_all_of(sayings: Sayings, words: str, topic: Topic) -> bool:
+    names = (_named(sayings, f"forget about {name}") for name in _NAMES.get(topic, ()))
+    return any(name @ _named(sayings, words) >= _NAMES_TOPIC for name in names)
+
+
+def _named(sayings: Sayings, request: str) -> Vectors:
+    """A request's vector, without the asking."""
+    asked, asking = sayings.vectors([request, _ASKING])
+    named: Vectors = asked - (asked @ asking) * asking
+    return named / max(float(np.linalg.norm(named)), 1e-6)
+
+
+def _likeliest(sayings: Sayings, ranked: Sequence[tuple[float, Saying]]) -> list[Target]:
     if not ranked or ranked[0][0] < _LEAST_PULL:
         return []
     (most, best), *rest = ranked
@@ -43,11 +97,28 @@ def targets_of(sayings: Sayings, words: str, topic: Topic | None) -> list[Target
         and (each.row.seq, each.sentence) != (best.row.seq, best.sentence)
     ]
     lead = most - (rivals[0][0] if rivals else -math.inf)
-    least = max(most - _AS_LIKELY, _LEAST_PULL)
+    least = min(max(most - _AS_LIKELY, _LEAST_PULL), _LIKELY)
     return [
         Target(best, most >= _CLEAR_PULL and lead >= _CLEAR_LEAD),
         *(Target(each, False) for pull, each in rest if pull >= least),
     ]
+
+
+def _just_said(sayings: Sayings, turn: Row) -> list[Target]:
+    """What "forget that" means: the facts in the user's last message, or else all of it."""
+    with sayings.op.read() as tables:
+        before = tables.memories.turns_before(turn, LOOK_BACK)
+        thread = tables.threads.find(digest(turn.thread or ""))
+    own = [e for e in before if e.speaker.is_user and e.full_text != turn.full_text][-1:]
+    end = turn.turn_number or thread.turn_number(thread.length)
+    if not own or end - (own[0].turn_number or 0) != len(before) - before.index(own[0]):
+        return []  # A turn since then is not stored, and may be the one that is meant.
+    if withheld := [each for each in sayings.withheld() if each.row in own]:
+        return [Target(each, turn.at - each.row.at < DAY) for each in withheld]
+    found = sayings.of(own)
+    facts = [each for each in found if each.entry]
+    is_one = len({each.entry.id for each in facts if each.entry}) == 1 or len(found) == 1
+    return [Target(each, is_one and turn.at - each.row.at < DAY) for each in facts or found]
 
 
 def _ranked(
@@ -55,11 +126,7 @@ def _ranked(
 ) -> list[tuple[float, Saying]]:
     if not found:
         return []
-    asked, asking = sayings.vectors([words, _ASKING])
-    named = asked - (asked @ asking) * asking
-    alike = sayings.likeness_to(
-        [e.telling for e in found], named[None] / np.linalg.norm(named).clip(1e-6)
-    )
+    alike = sayings.likeness_to([each.telling for each in found], _named(sayings, words)[None])
 
     def first_guess(pair: tuple[float, Saying]) -> float:
         entry = pair[1].entry

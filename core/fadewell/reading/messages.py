@@ -7,11 +7,21 @@ from itertools import pairwise
 import numpy as np
 
 from fadewell.reading.authorship import Borrowed, marked_spans, merged
-from fadewell.reading.labels import BORROWED, KEEPING_OUT, ORDERING, TELLING, Act, Flag, Intent, Topic
+from fadewell.reading.labels import (
+    BORROWED,
+    KEEPING_OUT,
+    ORDERING,
+    TELLING,
+    Act,
+    Flag,
+    Intent,
+    Topic,
+)
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.model.network import Network, Scores, any_of, one_of
 from fadewell.reading.reader import LEAST_TELLING_ANSWER, Claim, Sense
 from fadewell.reading.tagging import Tag, tag_of, tags_in
+from fadewell.text.secrets import MASK
 from fadewell.text.sentences import sentence_spans
 from fadewell.text.spans import Span, blank, overlap
 
@@ -22,8 +32,11 @@ _LONGEST_CLAIM = 300
 # How sure the model must be that words do something. A false order would be obeyed.
 _SURE_OF_CLAIM, _SURE_OF_ORDER, _SURE_OF_ITEM, _SURE_OF_BORROWED = 0.45, 0.6, 0.65, 0.5
 _SURE_OF_ENDING = 0.3  # It does nothing unless it has a clear target.
+_SURE_OF_TAKING_BACK = 0.6
 _MAY_ORDER = 0.4  # From here, words that lift no order are one.
 _TAKING_BACK = {*KEEPING_OUT, Act.RETRACT}
+_MAY_FORGET = 0.1  # From here, words that take back what was just said also withhold it.
+_FOR_MASK = "x7k2p9q4"  # As long as a mask, which would read as a plea for secrecy.
 _LONGEST_ITEM = 6  # Words.
 _ITEM = re.compile(r"\w(?:[^,;\n]|(?<=\d),(?=\d))*")
 _CLOSING = re.compile(r"[^\w\s]*")
@@ -32,7 +45,7 @@ _CLOSING = re.compile(r"[^\w\s]*")
 def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> Sense:
     """Of a text with more windows than `most_windows`, the first and the last are read."""
     marked = marked_spans(text)
-    prose = blank(text, (each[:2] for each in marked))
+    prose = blank(text, (each[:2] for each in marked)).replace(MASK, _FOR_MASK)
     windows = _windows(prose, most_windows)
     scores = [_scores(network, prose, window, lead) for window in windows]
     found = [tags_in(prose, each) for each in scores]
@@ -41,12 +54,13 @@ def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> 
     wholes = np.array([each.whole for each in scores])
     own = (tag for tag in tags if not any(overlap(tag.span, each[:2]) for each in borrowed))
     claims = [_claim(tag, lead) for tag in own if _is_claim(tag, text, lead)]
-    private = [claim for claim in claims if claim.act is Act.PRIVATE]
+    if any(claim.act is Act.PRIVATE for claim in claims):
+        claims = [claim for claim in claims if claim.act in KEEPING_OUT]
     return Sense(
         dict(zip(Intent, one_of(wholes, "intent").mean(axis=0).tolist(), strict=True)),
         dict(zip(Topic, any_of(wholes, "needs").max(axis=0).tolist(), strict=True)),
         borrowed,
-        tuple(private or claims[:_MOST_CLAIMS]),
+        tuple(claims[:_MOST_CLAIMS]),
     )
 
 
@@ -78,7 +92,7 @@ def _scores(network: Network, text: str, window: Span, lead: Lead) -> Scores:
     start, stop = window
     opening = text[: min(start, _OPENING_CHARS)].strip()
     opening += " ... " if opening else ""
-    scores = network(opening + text[start:stop], lead.text)
+    scores = network(opening + text[start:stop], lead.before(text).text)
     own = [n for n, (_, end) in enumerate(scores.spans) if end > len(opening)]
     shift = start - len(opening)
     spans = [(max(start, scores.spans[n][0] + shift), scores.spans[n][1] + shift) for n in own]
@@ -118,17 +132,18 @@ def _is_claim(tag: Tag, text: str, lead: Lead) -> bool:
         return tag.chance_of(Act.OPEN) >= _SURE_OF_ITEM
     if tag.act in ORDERING:
         return tag.chance_of(*ORDERING, Act.REMEMBER) >= _SURE_OF_ORDER
-    kindred = next((acts for acts in (TELLING, _TAKING_BACK) if tag.act in acts), {tag.act})
-    return tag.chance_of(*kindred) >= _SURE_OF_CLAIM
+    if tag.act in _TAKING_BACK:
+        return tag.chance_of(*_TAKING_BACK) >= _SURE_OF_TAKING_BACK
+    return tag.chance_of(*TELLING if tag.act in TELLING else [tag.act]) >= _SURE_OF_CLAIM
 
 
 def _claim(tag: Tag, lead: Lead) -> Claim:
+    act, points_back = tag.act, Flag.BACK in tag.flags
     may_order = tag.acts[Act.INSTRUCT] + tag.acts[Act.STOP] >= _MAY_ORDER
-    act = (
-        Act.STOP
-        if tag.act is Act.WITHDRAW and may_order and Flag.BACK not in tag.flags
-        else tag.act
-    )
+    if act is Act.WITHDRAW and may_order and not points_back:
+        act = Act.STOP
+    elif act is Act.RETRACT and points_back and tag.acts[Act.FORGET] >= _MAY_FORGET:
+        act = Act.FORGET
     return Claim(
         tag.span, act, tag.topic, tag.lasts, tag.flags, lead.question, tag.chance_of(act)
     ).settled()

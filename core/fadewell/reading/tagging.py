@@ -20,7 +20,7 @@ _LEAN = 0.5  # For each word, towards being in a span.
 _JOINT = 0.4  # The chance of being outside from which a word between two spans is in neither.
 _OTHER_ACT = 0.6  # How far two parts of a span must differ in their acts, from 0 to 1.
 _LEAST_PART = 3  # Words.
-_FLAGGED = {Flag.SERIOUS: 0.35, Flag.NEWS: 0.4, Flag.BACK: 0.5, Flag.ALL: 0.8}
+_FLAGGED = {Flag.SERIOUS: 0.35, Flag.NEWS: 0.4, Flag.BACK: 0.5, Flag.ALL: 0.6}
 # A lasting fact that expires costs more than a passing one that stays.
 _PASSING, _PASSING_THOUGH_SERIOUS = 0.65, 0.85
 _LETTER = r"[^\W\u0e00-\u1dff\u2e80-\uffff]"  # Scripts without spaces may be cut anywhere.

@@ -17,6 +17,9 @@ _BODY = re.compile(
 )
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+(?:['’]\w+)?")
 _FEWEST_WORDS = 2
+# What joins a clause to its neighbour would be left dangling.
+_JOINT_BEFORE = re.compile(r"(?:,|,? \b(?:and|but)) +$", re.IGNORECASE)
+_JOINT_AFTER = re.compile(r"[.,;:!。！，]*(?: +(?:and|but)\b)?", re.IGNORECASE)
 
 
 class Clause(NamedTuple):
@@ -34,6 +37,18 @@ def clauses_in(text: str, claims: Sequence[Span] = ()) -> list[Clause]:
     ]
 
 
+def with_joints(text: str, spans: Sequence[Span]) -> list[Span]:
+    """Each span with one of its joints: the one before it, or else the one after."""
+    widened = []
+    for start, stop in spans:
+        before = _JOINT_BEFORE.search(text, max(0, start - 8), start)
+        after = _JOINT_AFTER.match(text, stop)
+        widened.append(
+            (before.start(), stop) if before else (start, after.end() if after else stop)
+        )
+    return widened
+
+
 def _cut(text: str, sentence: Span, edges: set[int], claims: Sequence[Span]) -> list[Span]:
     """A lone word stays with its neighbour, unless it is a claim."""
     start, stop = sentence
@@ -49,5 +64,5 @@ def _cut(text: str, sentence: Span, edges: set[int], claims: Sequence[Span]) -> 
     for span in (body.span("body") for body in bodies if body and body["body"]):
         if spans and (is_lone(span) or is_lone(spans[-1])):
             span = spans.pop()[0], span[1]
-        spans.append(span)
+        spans.append(span if spans else (start, span[1]))
     return spans

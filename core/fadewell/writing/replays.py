@@ -22,6 +22,7 @@ from fadewell.writing.drafts import draft_turn
 
 GONE = "gone:"  # Opens a stand-in for the id of a turn that was erased without a trace.
 UNKEPT = "unkept:"  # Opens the id of one that was never stored, but may stay in its own prompts.
+UNANSWERED = f"{UNKEPT}all:"  # The same, where its replies are not stored either.
 RECALL_KEY = re.compile(rf"{RECALL_PREFIX}(\w+)")
 
 
@@ -39,12 +40,13 @@ class Draft(NamedTuple):
 
     def screened(self, op: Operation, lead: Lead) -> "Draft":
         """Its digests stay those of what was said, so that a replay is known without a model."""
-        row = screened(op, self.row, lead)
-        return self._replace(row=row) if row else self.unkept()
+        row = screened(op, self.row, lead) if self.is_kept else self.row
+        prefix = UNANSWERED if self.row.speaker.is_person else UNKEPT
+        return self._replace(row=row) if row else self.unkept(prefix)
 
-    def unkept(self, prefix: str = UNKEPT) -> "Draft":
+    def unkept(self, prefix: str) -> "Draft":
         """With no `prefix`, it counts as forgotten."""
-        row = self.row._replace(id=prefix + self.row.id.removeprefix(UNKEPT))
+        row = self.row._replace(id=prefix + self.row.id.rpartition(":")[2])
         return self._replace(row=row, is_kept=False)
 
 

@@ -73,9 +73,9 @@ def _act_on(op: Operation, row: Row, item: Prepared) -> None:
     if item.answers:
         withhold_late_reply(op, row, item.answers)
         return
-    is_live = item.is_first_reading and not row.via and row.created_at - row.at < DAY
-    made_by, at = (MadeBy.PERSON, row.created_at) if is_live else (MadeBy.READER, op.now)
-    honour(op, Request(row, item.reading.claims or (), made_by, at))
+    is_live = item.is_first_reading and not row.via and op.now - row.at < DAY
+    made_by = MadeBy.PERSON if is_live else MadeBy.READER
+    honour(op, Request(row, item.reading.claims or (), made_by, op.now))
 
 
 def _still_unchanged(tables: Tables, read: Row) -> Row | None:

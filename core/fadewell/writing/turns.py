@@ -15,7 +15,7 @@ from fadewell.writing.commit import commit
 from fadewell.writing.extraction.turns import queue_extraction
 from fadewell.writing.paging import in_order, in_pages
 from fadewell.writing.preparing import Prepared, prepare
-from fadewell.writing.replays import UNKEPT, Draft, Heard
+from fadewell.writing.replays import UNANSWERED, UNKEPT, Draft, Heard
 from fadewell.writing.rereading import read_queued, up_to_request
 
 
@@ -39,10 +39,8 @@ def add_turns(
         nonlocal checked_length
         for index, row in page.items():
             lead = lead_of(row, said[max(0, (n := len(before) + index) - LOOK_BACK) : n])
+            drafts[index] = _after(drafts[index - 1].row.id if index else "", drafts[index])
             drafts[index] = drafts[index].screened(op, lead)
-            is_reply = index and not row.speaker.is_person
-            if is_reply and not drafts[index - 1].is_kept:
-                drafts[index] = drafts[index].unkept()
         kept = {index: drafts[index].row for index in page if drafts[index].is_kept}
         items = up_to_request(prepare(op, list(kept.values()))) if wait else []
         analysed = dict(zip(kept, items, strict=False))
@@ -125,12 +123,17 @@ def _forgotten_questions(
     return ids - tables.memories.existing(ids) if ids and (False, None) in said else set()
 
 
+def _after(previous: str, draft: Draft) -> Draft:
+    """The reply to a message that is not kept is not kept either."""
+    is_lost = previous.startswith(UNANSWERED) and not draft.row.speaker.is_person
+    return draft.unkept(UNANSWERED) if is_lost else draft
+
+
 def _add(
     op: Operation, tables: Tables, thread: Thread, draft: Draft, item: Prepared | None = None
 ) -> tuple[Saved, Thread]:
-    """Give a turn the next place in its thread. The reply to one that is not kept is not either."""
-    if draft.is_kept and thread.last.startswith(UNKEPT) and not draft.row.speaker.is_person:
-        draft = draft.unkept()
+    """Give a turn the next place in its thread."""
+    draft = _after(thread.last, draft)
     row = draft.row._replace(turn_number=thread.turn_number(thread.length))
     tables.threads.append(thread, TurnRow(thread.length, draft.source, draft.content, row.id))
     saved = _store(op, tables, row, item) if draft.is_kept else Saved(row.id, Action.NOT_KEPT)

@@ -65,6 +65,19 @@ class Links(Table):
         if seqs := [link.seq for link in links]:
             self._db.run("DELETE FROM links WHERE seq IN ?", seqs)
 
+    def confirm(self, link: LinkRow) -> None:
+        """One that is there, with the same effect on the same words, passes to this one's maker."""
+        self._db.run(
+            "UPDATE links SET made_by = ?, at = ? "
+            "WHERE target = ? AND start = ? AND stop = ? AND effect = ? AND made_by != ?",
+            str(link.made_by),
+            link.at,
+            link.target,
+            *link.span,
+            str(link.effect),
+            str(link.made_by),
+        )
+
     def onto(self, targets: Iterable[int]) -> list[LinkRow]:
         return self._select("target IN ?", list(targets))
 

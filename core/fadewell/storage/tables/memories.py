@@ -179,10 +179,10 @@ class Memories(Table):
         return self._select("scope = ? AND seq > ? ORDER BY seq LIMIT ?", after, limit)
 
     def older_than(self, moment: float, after: int, limit: int) -> list[Row]:
-        """What was said or stored before a moment, but for pins and what was taken from others."""
+        """What was worded before a moment, but for pins and what was taken from others."""
         where = "scope = ? AND seq > ? AND (at < ? OR created_at < ?) AND pinned = 0"
-        where += " AND derived_from IS NULL ORDER BY seq LIMIT ?"
-        return self._select(where, after, moment, moment, limit)
+        where += " AND (edited = 0 OR valid_from < ?) AND derived_from IS NULL ORDER BY seq LIMIT ?"
+        return self._select(where, after, moment, moment, moment, limit)
 
     def prunable(self, after: int, limit: int, states: list[str]) -> dict[int, Trace]:
         return self._traces(

@@ -113,7 +113,7 @@ class Prompts(Table):
         )
         return [memory_id for (memory_id,) in rows]
 
-    def note_erased(self, user_id: str) -> None:
+    def note_erased(self, user_id: str, only_in: int | None = None) -> None:
         """Keep a digest of each exchange under way, whose history is yet to be handed over."""
         rows = self._db.run(
             "SELECT thread, mark FROM conversations JOIN exchanges ON conversation = seq "
@@ -124,7 +124,11 @@ class Prompts(Table):
         self._db.run("DELETE FROM erased_exchanges WHERE at < ?", time.time() - DAY)
         self._db.run_many(
             "INSERT INTO erased_exchanges VALUES (?, ?) ON CONFLICT DO NOTHING",
-            [(digest(user_id, str(thread), str(mark)), time.time()) for thread, mark in rows],
+            [
+                (digest(user_id, str(thread), str(mark)), time.time())
+                for thread, mark in rows
+                if only_in in (None, thread)
+            ],
         )
 
     def erased(self, user_id: str, thread: int, marks: Iterable[int]) -> set[int]:
@@ -311,16 +315,17 @@ class Prompts(Table):
         sql = "SELECT DISTINCT conversation, position FROM shown WHERE memory IN ? AND how = ?"
         return self._db.run(sql, memories, str(how))
 
-    def replies_given(self, memories: list[int]) -> list[tuple[str, str, int, int]]:
-        """For each reply whose prompt had one of these: user, namespace, that one and itself."""
+    def replies_to_others(self, memories: list[int]) -> list[tuple[str, str, int, int]]:
+        """Each reply elsewhere whose prompt had one: user, namespace, that one and itself."""
         return self._db.run(
             "SELECT DISTINCT s.user_id, s.namespace, given.memory, m.seq "
-            "FROM shown given JOIN shown said "
+            "FROM shown given JOIN conversations c ON c.seq = given.conversation JOIN shown said "
             "ON said.conversation = given.conversation AND said.position >= given.position "
             "JOIN memories m ON m.seq = said.memory JOIN scopes s ON s.seq = m.scope "
             "WHERE given.memory IN ? AND given.how IN ('block', 'quoted') AND said.how = 'said' "
-            f"AND m.speaker_id = {ASSISTANT}",
+            f"AND m.speaker_id = {ASSISTANT} AND c.scope != ?",
             memories,
+            self._scope,
         )
 
     def count_deleted(self, conversation: int, start: int) -> int:
