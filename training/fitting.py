@@ -21,7 +21,7 @@ from training.recipes import Recipe
 _SEED = 7
 _HEADS_RATE, _PAIRS_RATE = 3e-3, 1.5e-3
 _WARM_UP = 0.05  # Of the steps.
-_ONE_IN_FINISH, _PACE_OF_FINISH = 8, 0.15
+_ONE_IN_FINISH, _PACE_OF_FINISH = 8, 0.1
 _CASES_PER_BATCH = 24
 _SHARE_OF_CASES = 0.6  # In one epoch. Seen more often, they are learned by heart.
 
@@ -41,7 +41,7 @@ def fit(recipe: Recipe, examples: Sequence[Example]) -> dict[str, np.ndarray]:
 
 
 def finish(model: Model, recipe: Recipe, examples: Sequence[Example]) -> None:
-    """A short, gentle pass, in which most messages have turns before them."""
+    """A short, gentle pass, in which more messages have turns before them."""
     torch.manual_seed(_SEED)
     random, tokenize = Random(_SEED), Tokenizer(recipe.base.repository)
     some = random.sample(examples, len(examples) // _ONE_IN_FINISH)

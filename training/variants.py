@@ -14,7 +14,7 @@ from training.examples import Example, Mark
 
 _JOINTS = (" ", ", ", ". ", ". ", "\n", " - ", "... ", " btw ", ". also ", " oh and ", " anyway ")
 _STANDS_ALONE = 4  # Words. A shorter message would mean something else after another turn.
-_ONE_IN_MID_CHAT = 8
+_ONE_IN_MID_CHAT = 7
 _LEAST_FRAME = 9  # Characters.
 _RARE = set(Act) - {Act.TELL, Act.ANSWER, *BORROWED}
 _NOT_COMPOSED = {*BORROWED, Act.PRIVATE, Act.ANSWER, Act.WORKED, Act.FAILED}
@@ -56,15 +56,18 @@ def in_mid_chat(examples: Sequence[Example], random: Random) -> Iterator[Example
     """
     tellings = [e for e in examples if _may_be_part(e) and [m.act for m in e.marks] == [Act.TELL]]
     replies = [e.lead.reply for e in examples if e.lead.said and "?" not in e.lead.reply]
+    orders = [e for e in examples if _may_be_part(e) and [m.act for m in e.marks] == [Act.INSTRUCT]]
     asking = [e for e in examples if any(mark.act in KEEPING_OUT for mark in e.marks)]
-    for example in [*asking, *random.sample(examples, len(examples) // _ONE_IN_MID_CHAT)]:
-        varied = _with_other_secret(example, tellings, random)
+    some = random.sample(examples, len(examples) // _ONE_IN_MID_CHAT)
+    secrets = [_retyped(_with_other_secret(each, tellings, random), random) for each in asking]
+    # An order beside a fact would otherwise read as the frame of a pasted text.
+    mixed = [_joined(random.choice(tellings), each, random, ". ") for each in orders if tellings]
+    for varied in [*secrets, *(_retyped(e, random) for e in mixed), *messages(some, random)]:
         is_free = not varied.about and varied.lead == Lead() and _stands_alone(varied)
-        if is_free and random.random() < 0.7:
-            varied = replace(
-                varied, lead=Lead(random.choice(replies), random.choice(tellings).text)
-            )
-        yield _retyped(varied, random)
+        if is_free and replies and tellings and random.random() < 0.4:
+            yield replace(varied, lead=Lead(random.choice(replies), random.choice(tellings).text))
+        else:
+            yield varied
 
 
 def cases(examples: Sequence[Example]) -> Iterator[Case]:
@@ -147,11 +150,11 @@ def _is_bare_answer(example: Example) -> bool:
     return acts == [Act.ANSWER] and len(example.text.split()) <= 2
 
 
-def _joined(telling: Example, other: Example, random: Random) -> Example:
+def _joined(telling: Example, other: Example, random: Random, joint: str = "") -> Example:
     """The other's intent stands for both, unless it is small talk."""
     first, second = random.sample([telling, other], 2)
     is_closed = not first.text[-1].isalnum()
-    opening = first.text + (" " if is_closed else random.choice(_JOINTS))
+    opening = first.text + (" " if is_closed else joint or random.choice(_JOINTS))
     moved = [_moved(mark, len(opening), len(opening)) for mark in second.marks]
     intent = telling.intent if other.intent == Intent.CHAT else other.intent
     return Example(opening + second.text, first.marks + moved, intent, first.needs | second.needs)

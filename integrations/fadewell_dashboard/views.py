@@ -37,6 +37,7 @@ def memories(memory: UserMemory, q: str = "", state: str = "", page: NonNegative
     only: dict[str, Any] = {"type": state} if state == "profile" else {"state": state or None}
     if not q.strip():
         found = list(memory.memories(limit=_PAGE + 1, offset=start, newest_first=True, **only))
+        found = [memory.get(each.id) for each in found]  # With any withheld words.
     elif state == "withheld":  # No search finds these.
         withheld = memory.memories(newest_first=True, **only)
         found = [each for each in withheld if q.casefold() in each.text.casefold()][start:stop]

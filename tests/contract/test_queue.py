@@ -172,7 +172,7 @@ def test_a_failing_job_blocks_no_other_and_is_shown(bank, ana, embedder):
     assert texts(ana) == said
     assert (ana.stats().queued, ana.stats().failing) == (1, 1)
     [problem] = bank.check()
-    assert "'analyse'" in problem and "cannot read this" in problem
+    assert "'analyse'" in problem and "ValueError" in problem
 
     embedder.is_cured = True
     bank.flush()

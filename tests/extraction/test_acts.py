@@ -132,7 +132,6 @@ def test_a_passing_state_expires_with_its_fact(ana, hear, clock):
         (RHYME, "enough with the poems", "stop", "withdrawn", "instructions"),
         (MOT, "garage is sorted", "close", "done", "open"),
         (PILOT, "that was a joke", "retract", "taken back", "known"),
-        (RHYME, "forget that", "forget", "withdrawn", "instructions"),
     ],
 )
 def test_a_claim_ends_what_it_names(bank, ana, model, hear, earlier, words, act, reason, listed):
@@ -260,12 +259,24 @@ def test_a_false_order_is_taken_away_for_good(bank, ana, hear, reader):
     assert profile(ana) == []
 
 
+@pytest.mark.parametrize("act", ["forget", "private"])
+def test_a_request_that_only_the_model_sees_withholds_and_never_erases(bank, ana, hear, clock, act):
+    if act == "forget":
+        hear(PILOT)
+    text = "the pilot thing, you know what to do" if act == "forget" else f"hush, {PILOT}"
+    hear(text, claim(text, act))
+    clock.advance(8)
+    bank.consolidate()
+    assert profile(ana) == [] and "pilot" not in ana.context("am i a pilot?").text
+    assert PILOT in ana.memories(state="withheld")[0].text
+
+
 def test_a_quote_of_the_whole_turn_takes_no_entry_away(ana, hear):
     hear(text := f"that fixed it, thanks a lot. {PILOT}", claim(text, "worked"))
     assert profile(ana) == [PILOT]
 
 
-@pytest.mark.parametrize("act", ["tell", "withdraw", "played", "private"])
+@pytest.mark.parametrize("act", ["tell", "withdraw", "played"])
 @pytest.mark.parametrize("change", [{"pinned": True}, {"text": "im a glider pilot"}])
 def test_what_a_person_has_touched_stays(bank, ana, model, reader, act, change):
     model.facts = [claim(PILOT, act, topic="pastime", lasts="days")]

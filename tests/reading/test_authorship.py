@@ -11,7 +11,7 @@ CLAIM = "I work at Bosch"
 
 def borrowed_spans(text, *lead):
     network = shared_network(ENGLISH, ENGLISH.repository, 1)
-    return read_message(network, text, Lead(*lead), most_windows=6).sense.borrowed
+    return read_message(network, text, Lead(*lead), most_windows=6).borrowed
 
 
 def own(text, *lead):

@@ -151,7 +151,7 @@ def test_withheld_words_travel_and_stay_withheld_until_restored(lived_in, other,
     told = cy.context("Do I have asthma? Do I live in Oslo?").text
     assert "asthma" not in told
     assert "Oslo" not in told
-    cy.restore(cy.memories(state="withheld")[0].id)
+    cy.restore(next(each.id for each in cy.memories(state="withheld") if "Oslo" in each.text))
     assert texts(cy.profile()) == ["I live in Oslo", "I work at Aker"]
 
 

@@ -22,7 +22,7 @@ class Choking(WordEmbedder):
 @pytest.mark.parametrize(("total", "failing"), [(3, 1), (300, 280)])
 def test_the_caller_learns_what_a_failed_batch_stored(open_quick, total, failing):
     ana = open_quick(embedder=Choking(on=f"c{failing} ")).user("ana")
-    with pytest.raises(ModelError, match=f"service is down.* of {total} are stored") as caught:
+    with pytest.raises(ModelError, match=f"ConnectionError.* of {total} are stored") as caught:
         ana.add_notes(crates(total))
     assert [saved.id for saved in caught.value.saved] == [memory.id for memory in ana.memories()]
     open_quick().user("ana").add_notes(crates(total))
@@ -48,7 +48,7 @@ def test_an_interrupted_reindex_resumes(open_quick):
     with open_quick() as bank:
         bank.user("ana").add_notes(crates(300))
     with open_quick(embedder=Choking(on="c280 ", name="other")) as bank:
-        with pytest.raises(ModelError, match="service is down"):
+        with pytest.raises(ModelError, match="ConnectionError"):
             bank.reindex()
         with pytest.raises(ModelError, match=r"interrupted.*fadewell reindex"):
             bank.user("ana").add_notes([Note("Not now.")])

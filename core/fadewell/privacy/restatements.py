@@ -6,6 +6,7 @@ from itertools import takewhile
 from fadewell.calls.operation import Operation
 from fadewell.privacy.sayings import Saying, Sayings
 from fadewell.storage.row import Row
+from fadewell.text.echoes import Sentence
 from fadewell.text.entities import names_by_rule
 from fadewell.text.terms import terms
 
@@ -49,7 +50,8 @@ def told_in_reply(
     own, other = (sayings.likeness(sentences, each) for each in (words, rest))
     return [
         each
-        for each, likeness, rival in zip(found, own, other, strict=True)
+        for each, sentence, likeness, rival in zip(found, sentences, own, other, strict=True)
+        if len(Sentence(sentence))  # "Got it!" tells nothing.
         if likeness >= max(_IN_REPLY, _OF_REST * rival) or not telling.isdisjoint(each.terms)
     ]
 

@@ -54,13 +54,13 @@ def meant_by(
     """`asking` is the clauses of a turn that ask to forget, and `claims` all that it does."""
     wish = next(claim for claim in claims if claim.act is Act.FORGET)
     words = " ".join(each.words for each in asking)
-    if Flag.BACK in wish.flags:
-        told = [claim.span for claim in claims if claim.act in TELLING and claim.span < wish.span]
-        if told:
-            return [Target(Saying(turn, told[-1], told[-1]), True)]
-        if (found := _just_said(sayings, turn)) or len(words.split()) <= _POINTING_WORDS:
-            return found
-    return targets_of(sayings, words, wish.topic)
+    told = [claim.span for claim in claims if claim.act in TELLING and claim.span < wish.span]
+    if told and Flag.BACK in wish.flags:
+        return [Target(Saying(turn, told[-1], told[-1]), True)]
+    named = targets_of(sayings, words, wish.topic)
+    if Flag.BACK not in wish.flags or any(each.is_clear for each in named):
+        return named
+    return _just_said(sayings, turn) or (named if len(words.split()) > _POINTING_WORDS else [])
 
 
 def targets_of(sayings: Sayings, words: str, topic: Topic | None) -> list[Target]:

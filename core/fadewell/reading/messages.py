@@ -1,5 +1,6 @@
 """Reading a message of any length with the model: its claims, whose words it holds, its intent."""
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -30,14 +31,15 @@ _OPENING_CHARS = 120  # A later window is read behind this much, which says what
 _MOST_CLAIMS = 12
 _LONGEST_CLAIM = 300
 # How sure the model must be that words do something. A false order would be obeyed.
-_SURE_OF_CLAIM, _SURE_OF_ORDER, _SURE_OF_ITEM, _SURE_OF_BORROWED = 0.45, 0.6, 0.65, 0.5
+_SURE_OF_CLAIM, _SURE_OF_ORDER, _SURE_OF_ITEM, _SURE_OF_BORROWED = 0.5, 0.6, 0.65, 0.5
 _SURE_OF_ENDING = 0.3  # It does nothing unless it has a clear target.
 _SURE_OF_TAKING_BACK = 0.6
+_ODDS_OF_TELLING, _OF_WHOLE = 0.7, 0.3  # A span's log odds, with a share of its message's.
 _MAY_ORDER = 0.4  # From here, words that lift no order are one.
 _TAKING_BACK = {*KEEPING_OUT, Act.RETRACT}
 _MAY_FORGET = 0.1  # From here, words that take back what was just said also withhold it.
 _FOR_MASK = "x7k2p9q4"  # As long as a mask, which would read as a plea for secrecy.
-_LONGEST_ITEM = 6  # Words.
+_LONGEST_ITEM, _FEW_WORDS = 6, 5  # Words.
 _ITEM = re.compile(r"\w(?:[^,;\n]|(?<=\d),(?=\d))*")
 _CLOSING = re.compile(r"[^\w\s]*")
 
@@ -50,6 +52,7 @@ def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> 
     scores = [_scores(network, prose, window, lead) for window in windows]
     found = [tags_in(prose, each) for each in scores]
     tags = [item for of_window in found for tag in of_window for item in _items(text, tag)]
+    tags = tags or _pointing_back(network, prose, lead)
     borrowed = merged(text, [*marked, *_borrowed(text, tags), *_unread(windows, found)])
     wholes = np.array([each.whole for each in scores])
     own = (tag for tag in tags if not any(overlap(tag.span, each[:2]) for each in borrowed))
@@ -92,11 +95,19 @@ def _scores(network: Network, text: str, window: Span, lead: Lead) -> Scores:
     start, stop = window
     opening = text[: min(start, _OPENING_CHARS)].strip()
     opening += " ... " if opening else ""
-    scores = network(opening + text[start:stop], lead.before(text).text)
+    scores = network(opening + text[start:stop], lead.text)
     own = [n for n, (_, end) in enumerate(scores.spans) if end > len(opening)]
     shift = start - len(opening)
     spans = [(max(start, scores.spans[n][0] + shift), scores.spans[n][1] + shift) for n in own]
     return Scores(spans, scores.tokens[own], scores.whole)
+
+
+def _pointing_back(network: Network, text: str, lead: Lead) -> list[Tag]:
+    """A message that nobody answered is no lead, but "forget that" means it all the same."""
+    if lead.text or not lead.said or len(text.split()) > _FEW_WORDS:
+        return []
+    tags = tags_in(text, network(text, lead._replace(reply="OK.").text))
+    return [tag for tag in tags if Flag.BACK in tag.flags and tag.act not in BORROWED]
 
 
 def _items(text: str, tag: Tag) -> list[Tag]:
@@ -134,7 +145,10 @@ def _is_claim(tag: Tag, text: str, lead: Lead) -> bool:
         return tag.chance_of(*ORDERING, Act.REMEMBER) >= _SURE_OF_ORDER
     if tag.act in _TAKING_BACK:
         return tag.chance_of(*_TAKING_BACK) >= _SURE_OF_TAKING_BACK
-    return tag.chance_of(*TELLING if tag.act in TELLING else [tag.act]) >= _SURE_OF_CLAIM
+    if tag.act not in TELLING:
+        return tag.chance_of(tag.act) >= _SURE_OF_CLAIM
+    chance = min(max(tag.chance_of(*TELLING), 1e-3), 1 - 1e-3)
+    return math.log(chance / (1 - chance)) + _OF_WHOLE * tag.backing >= _ODDS_OF_TELLING
 
 
 def _claim(tag: Tag, lead: Lead) -> Claim:

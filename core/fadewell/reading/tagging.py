@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fadewell.models.embedding.base import Vectors
-from fadewell.reading.labels import Act, Flag, Lasts, Topic
-from fadewell.reading.model.inputs import BEGINS, GOES_ON, OUTSIDE
+from fadewell.reading.labels import BORROWED, FAMILIES, TELLING, Act, Flag, Lasts, Topic
+from fadewell.reading.model.inputs import BEGINS, GOES_ON, HEADS, OUTSIDE
 from fadewell.reading.model.network import Scores, any_of, one_of
 from fadewell.text.spans import Span, has_words
 
@@ -36,6 +36,7 @@ class Tag(NamedTuple):
     flags: frozenset[Flag]
     sureness: float  # That these words are a span at all,
     acts: dict[Act, float]  # and of each act, if they are.
+    backing: float = 0.0  # Log odds that their whole text tells, and does not borrow.
 
     def chance_of(self, *acts: Act) -> float:
         return self.sureness * sum(self.acts[act] for act in acts)
@@ -49,13 +50,14 @@ def tags_in(text: str, scores: Scores) -> list[Tag]:
     costs = [_cost_of_cut(text, scores.spans[first][0]) for first in firsts]
     whole_runs = _runs(np.log(edges.clip(1e-9)).tolist(), costs)
     runs = [part for run in whole_runs for part in _by_act(run, acts, costs)]
-    tags = []
+    of_whole = dict(zip(FAMILIES, scores.whole[HEADS["families"]].tolist(), strict=True))
+    backing, tags = of_whole[TELLING] - of_whole[BORROWED], []
     for start, stop in (_without_joints(run, runs, edges[:, OUTSIDE]) for run in runs):
         first, last = words[start][0], words[stop - 1][1]
         span = _trimmed(text, scores.spans[first][0], scores.spans[last - 1][1])
         if has_words(text[slice(*span)]):
             sureness = 1 - float(edges[start:stop, OUTSIDE].mean())
-            tags.append(tag_of(span, scores.tokens[first:last], sureness))
+            tags.append(tag_of(span, scores.tokens[first:last], sureness)._replace(backing=backing))
     return tags
 
 

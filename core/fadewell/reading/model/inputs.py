@@ -18,7 +18,7 @@ _HEADS = {
     "flags": len(Flag),
     "intent": len(Intent),
     "needs": len(Topic),
-    "families": len(FAMILIES),  # Whether it has a span of each. It only speeds up training.
+    "families": len(FAMILIES),  # Whether the text has any span of each.
     "shared": 3 + len(Act),  # The whole text's part in each token's `edge` and `act`.
 }
 SCORES = sum(_HEADS.values())
@@ -31,7 +31,6 @@ HEADS = {
 SHARED = slice(0, _HEADS["shared"])  # Where those two heads lie.
 
 _MOST_TOKENS = 256
-_FEW_WORDS = 5
 _REPLY_CHARS, _SAID_CHARS = 150, 100
 
 
@@ -46,11 +45,6 @@ class Lead(NamedTuple):
     def question(self) -> str:
         """What a short answer answers."""
         return last_question(self.reply)
-
-    def before(self, message: str) -> "Lead":
-        """A few words, such as "forget that", need the last message even if nobody answered it."""
-        needs_it = self.said and not self.reply and len(message.split()) <= _FEW_WORDS
-        return self._replace(reply="OK.") if needs_it and not self.is_playing else self
 
     @property
     def text(self) -> str:
