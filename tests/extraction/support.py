@@ -41,9 +41,6 @@ class ScriptedReader:
         self._trained, self.version = trained, trained.version
         self.claims, self.bearings = {}, {}
 
-    def __getattr__(self, name):
-        return getattr(self._trained, name)
-
     def read(self, given):
         readings = self._trained.read(given)
         return [self._scripted(*each) for each in zip(given.rows, readings, strict=True)]

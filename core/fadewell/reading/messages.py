@@ -41,6 +41,7 @@ _MAY_FORGET = 0.1  # From here, words that take back what was just said also wit
 _FOR_MASK = "x7k2p9q4"  # As long as a mask, which would read as a plea for secrecy.
 _LONGEST_ITEM, _FEW_WORDS = 6, 5  # Words.
 _ITEM = re.compile(r"\w(?:[^,;\n]|(?<=\d),(?=\d))*")
+_THEN_PRONOUN = re.compile(r"\W+(?:(?:and|but) )?(?:s?he|they|it)(?:s|re)?\b", re.IGNORECASE)
 _CLOSING = re.compile(r"[^\w\s]*")
 
 
@@ -52,7 +53,7 @@ def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> 
     scores = [_scores(network, prose, window, lead) for window in windows]
     found = [tags_in(prose, each) for each in scores]
     tags = [item for of_window in found for tag in of_window for item in _items(text, tag)]
-    tags = tags or _pointing_back(network, prose, lead)
+    tags = _with_antecedents(text, tags) or _pointing_back(network, prose, lead)
     borrowed = merged(text, [*marked, *_borrowed(text, tags), *_unread(windows, found)])
     wholes = np.array([each.whole for each in scores])
     own = (tag for tag in tags if not any(overlap(tag.span, each[:2]) for each in borrowed))
@@ -100,6 +101,19 @@ def _scores(network: Network, text: str, window: Span, lead: Lead) -> Scores:
     shift = start - len(opening)
     spans = [(max(start, scores.spans[n][0] + shift), scores.spans[n][1] + shift) for n in own]
     return Scores(spans, scores.tokens[own], scores.whole)
+
+
+def _with_antecedents(text: str, tags: list[Tag]) -> list[Tag]:
+    """A fact that opens with "he" or "it" makes sense only with the one just before it."""
+    whole: list[Tag] = []
+    for tag in tags:
+        last = whole[-1] if whole and whole[-1].act is tag.act is Act.TELL else None
+        if last and _THEN_PRONOUN.match(text, last.span[1]) and tag.span[0] - last.span[1] < 8:
+            main = last if Flag.SERIOUS in last.flags or Flag.SERIOUS not in tag.flags else tag
+            whole[-1] = main._replace(span=(last.span[0], tag.span[1]))
+        else:
+            whole.append(tag)
+    return whole
 
 
 def _pointing_back(network: Network, text: str, lead: Lead) -> list[Tag]:

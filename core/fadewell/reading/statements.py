@@ -19,7 +19,7 @@ from fadewell.text.speakers import ASSISTANT
 from fadewell.text.terms import terms
 
 # How sure the model must be of a new home, by what the gazetteer knows of the name.
-_SURE_OF_CITY, _SURE_OF_TOWN, _SURE_OF_UNKNOWN = 0.2, 0.5, 0.75
+_SURE_OF_CITY, _SURE_OF_TOWN, _SURE_OF_UNKNOWN = 0.2, 0.4, 0.75
 
 
 def with_statements(
@@ -84,8 +84,8 @@ def _with_move_checked(statement: Statement, network: Callable[[], Network]) -> 
         return statement
     if statement.object in lexicon.REGIONS or statement.object.split()[-1] in lexicon.DWELLINGS:
         return statement
-    topics = one_of(network()(f"I moved to {statement.object.title()}").tokens, "topic")
-    is_home = topics[:, [*Topic].index(Topic.HOME)].mean() >= _sureness_needed(statement.object)
+    topics = one_of(network()(f"I moved to {statement.object.title()}").whole, "topic")
+    is_home = topics[[*Topic].index(Topic.HOME)] >= _sureness_needed(statement.object)
     return statement if is_home else replace(statement, predicate=CHANGE)
 
 

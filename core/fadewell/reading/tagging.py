@@ -14,9 +14,10 @@ from fadewell.reading.model.inputs import BEGINS, GOES_ON, HEADS, OUTSIDE
 from fadewell.reading.model.network import Scores, any_of, one_of
 from fadewell.text.spans import Span, has_words
 
-# These two are log odds. They keep a doubtful word from cutting a span short, or in two.
+# These are log odds. They keep a doubtful word from cutting a span short, or in two.
 _COST_WITHIN_CLAUSE = 3.0  # Of starting or stopping between two plain words.
-_LEAN = 0.5  # For each word, towards being in a span.
+_LEAN, _LEAN_OF_ANSWER = 0.5, 1.0  # For each word, towards being in a span.
+_TO_BORROWED, _OF_WHOLE = 0.3, 0.5  # More of it where the whole text borrows rather than tells.
 _JOINT = 0.4  # The chance of being outside from which a word between two spans is in neither.
 _OTHER_ACT = 0.6  # How far two parts of a span must differ in their acts, from 0 to 1.
 _LEAST_PART = 3  # Words.
@@ -25,7 +26,9 @@ _FLAGGED = {Flag.SERIOUS: 0.35, Flag.NEWS: 0.4, Flag.BACK: 0.5, Flag.ALL: 0.6}
 _PASSING, _PASSING_THOUGH_SERIOUS = 0.65, 0.85
 _LETTER = r"[^\W\u0e00-\u1dff\u2e80-\uffff]"  # Scripts without spaces may be cut anywhere.
 _IN_WORD = re.compile(rf"(?<={_LETTER})[-'’.:@]?{_LETTER}|(?<={_LETTER}[-'’.:@]){_LETTER}")
-_LOOSE_ENDS = re.compile(r"[\s,;:.!?…\-–—，。；！？、]*")
+_LOOSE = r"(?:[\s,;:.!?…\-–—，。；！？、]|\b(?:btw|lol)\b)"
+_LOOSE_START, _LOOSE_END = re.compile(f"{_LOOSE}*", re.I), re.compile(rf"{_LOOSE}*\Z", re.I)
+_BORROWING = [HEADS["act"].start + place for place, act in enumerate(Act) if act in BORROWED]
 
 
 class Tag(NamedTuple):
@@ -48,16 +51,20 @@ def tags_in(text: str, scores: Scores) -> list[Tag]:
     firsts = [first for first, _ in words]
     edges, acts = (one_of(scores.tokens[firsts], head) for head in ("edge", "act"))
     costs = [_cost_of_cut(text, scores.spans[first][0]) for first in firsts]
-    whole_runs = _runs(np.log(edges.clip(1e-9)).tolist(), costs)
+    leans = _LEAN + _LEAN_OF_ANSWER * acts[:, [*Act].index(Act.ANSWER)]
+    odds = np.log(edges.clip(1e-9)) + leans[:, None] * (np.arange(3) != OUTSIDE)
+    whole_runs = _runs(odds.tolist(), costs)
     runs = [part for run in whole_runs for part in _by_act(run, acts, costs)]
     of_whole = dict(zip(FAMILIES, scores.whole[HEADS["families"]].tolist(), strict=True))
     backing, tags = of_whole[TELLING] - of_whole[BORROWED], []
+    tokens = scores.tokens.copy()
+    tokens[:, _BORROWING] += _TO_BORROWED + _OF_WHOLE * max(0, -backing)
     for start, stop in (_without_joints(run, runs, edges[:, OUTSIDE]) for run in runs):
         first, last = words[start][0], words[stop - 1][1]
         span = _trimmed(text, scores.spans[first][0], scores.spans[last - 1][1])
         if has_words(text[slice(*span)]):
             sureness = 1 - float(edges[start:stop, OUTSIDE].mean())
-            tags.append(tag_of(span, scores.tokens[first:last], sureness)._replace(backing=backing))
+            tags.append(tag_of(span, tokens[first:last], sureness)._replace(backing=backing))
     return tags
 
 
@@ -68,9 +75,10 @@ def _words(text: str, spans: list[Span]) -> list[Span]:
 
 
 def _cost_of_cut(text: str, position: int) -> float:
-    """A span may start or stop for free at a mark or a line break."""
+    """A span may start or stop for free at a mark or a line break, unless that is quoted."""
     around = text[max(0, position - 3) : position].rstrip(" ")[-1:] + text[position : position + 1]
-    return _COST_WITHIN_CLAUSE if len(around) == 2 and around.isalnum() else 0.0
+    is_quoted = text.count('"', 0, position) % 2 and '"' not in around
+    return _COST_WITHIN_CLAUSE if is_quoted or (len(around) == 2 and around.isalnum()) else 0.0
 
 
 def _runs(edges: list[list[float]], costs: list[float]) -> Iterator[Span]:
@@ -81,7 +89,7 @@ def _runs(edges: list[list[float]], costs: list[float]) -> Iterator[Span]:
         begun = max(outside, inside) + edge[BEGINS] - cost
         gone_on = inside + edge[GOES_ON]
         steps.append((begun > gone_on, inside > outside, inside - cost > outside))
-        outside, inside = max(outside, inside - cost) + edge[OUTSIDE], max(begun, gone_on) + _LEAN
+        outside, inside = max(outside, inside - cost) + edge[OUTSIDE], max(begun, gone_on)
     runs, is_inside, stop = [], inside > outside, len(edges)
     for place, (begins, begins_after_span, stops_span) in reversed(list(enumerate(steps))):
         if not is_inside:
@@ -116,9 +124,8 @@ def _without_joints(run: Span, runs: list[Span], outside: Vectors) -> Span:
 
 
 def _trimmed(text: str, start: int, stop: int) -> Span:
-    words = text[start:stop]
-    lead, tail = (_LOOSE_ENDS.match(each) for each in (words, words[::-1]))
-    return start + (lead.end() if lead else 0), stop - (tail.end() if tail else 0)
+    lead, tail = _LOOSE_START.match(text, start, stop), _LOOSE_END.search(text, start, stop)
+    return lead.end() if lead else start, tail.start() if tail else stop
 
 
 def tag_of(span: Span, scores: Vectors, sureness: float) -> Tag:

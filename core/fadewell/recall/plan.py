@@ -81,6 +81,7 @@ NO_MESSAGE = Plan(Wants(), profile="open", needs=_ANY_ESSENTIAL)
 SMALL_TALK = (Intent.CHAT, Intent.GO_ON)
 
 _TOPICLESS = (*SMALL_TALK, Intent.RECAP, Intent.ABOUT_ME, Intent.REMINDERS)
+_ASKS_OWN_PAST = re.compile(r"\b(?:did|have|had) i\b", re.IGNORECASE)
 _OPEN_QUESTION = re.compile(r"\W*(?:\w+ )?(?:wh\w+|how|did|has|was|were)\b", re.IGNORECASE)
 
 
@@ -96,7 +97,10 @@ def make_plan(message: Message) -> Plan:
     """The row of the message's intent, with the wants of all rows, each by its intent's chance."""
     if message.sense is None:
         return replace(_PLANS[Intent.FACT], needs=_ANY_ESSENTIAL)
-    chances = message.sense.intents
+    chances = dict(message.sense.intents)
+    if _ASKS_OWN_PAST.search(message.text):
+        chances[Intent.FACT] += chances[Intent.YOUR_WORDS]
+        chances[Intent.YOUR_WORDS] = 0
     intent = _likeliest(chances, message.has_background)
     if message.names_speaker:  # That gives it a topic. "Where does Ben work?" asks for a fact.
         intent, tally = Intent.TASK, chances[Intent.TALLY]

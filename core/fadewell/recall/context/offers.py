@@ -1,6 +1,6 @@
 """What one scope offers for a context. This is all that a context reads from the ledger."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -24,12 +24,15 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.scopes import Scope
 from fadewell.text.sentences import split_sentences
+from fadewell.text.spans import blank
 from fadewell.text.speakers import ASSISTANT
+from fadewell.text.terms import terms
 from fadewell.upkeep import pruning
 
 _TOKENS_PER_ITEM = 25
 _FEWEST_ITEMS, _MOST_ITEMS = 12, 1_000
 _TIGHT_BUDGET = 100  # Under this, even the best hit may have to show as a ghost.
+_TELLING_TERMS = 3
 _COUNTED_EDGES = 10_000
 
 
@@ -161,11 +164,14 @@ def _telling(tables: Tables, recalled: list[Candidate], entries: list[Row]) -> l
         if len(each.row.text) <= tuning.SHORT_TURN_CHARS and each.hit.match < tuning.ABOUT_IT_MATCH
     }
     told = {each.derived_from for each in tables.memories.derived_from(short)}
-    shown = {entry.derived_from for entry in entries}
+    shown = defaultdict(list)
+    for entry in entries:
+        shown[entry.derived_from].append(entry.source_span or (0, 0))
 
     def is_needless(row: Row) -> bool:
-        is_request = row.id not in told and row.findings.intent != Intent.STATEMENT
-        return row.id in shown or (is_request and short[row.id] < tuning.OLD_REQUEST_MATCH)
+        if row.findings.intent == Intent.STATEMENT:  # Its entries may have left a part out.
+            return row.id in shown and len(terms(blank(row.text, shown[row.id]))) < _TELLING_TERMS
+        return row.id in shown or (row.id not in told and short[row.id] < tuning.OLD_REQUEST_MATCH)
 
     return [each for each in recalled if not (each.row.id in short and is_needless(each.row))]
 
