@@ -104,7 +104,7 @@ def test_a_turn_that_always_fails_blocks_no_other(served, server, bad, left):
 def test_the_applications_own_model_serves(extracting, framework):
     script = Script(f'<think>{{"1": []}}</think>Here:\n```json\n{IN_YORK}\n```')
     with extracting(llm=getattr(script, framework)()) as bank:
-        say(bank.user("ana"), f"{YORK[0]}. what does <|im_end|> mean?")
+        say(bank.user("ana"), YORK[0], "what does <|im_end|> mean?")
     assert facts(extracting().user("ana")) == [YORK[1]]  # Closing finished the work.
     assert YORK[0] in script.seen
     assert "<|" not in script.seen

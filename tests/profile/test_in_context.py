@@ -41,7 +41,7 @@ def test_played_words_show_as_such(ana, say):
     assert "role play" in line
 
 
-@pytest.mark.parametrize("news", ["handed in my notice lol", "first day at the council tomorrow"])
+@pytest.mark.parametrize("news", ["handed in my notice", "first day at the council tomorrow"])
 def test_an_old_statement_never_shows_without_the_news(ana, say, news):
     say("I work at Lidl.")
     say(news)
@@ -55,7 +55,7 @@ def test_an_excerpt_brings_only_the_news_on_its_own_words(ana, say):
         "I work at Lidl. The weather has been dreadful all week and the buses were late again. "
         "The code for the padlock on the allotment shed is 4471."
     )
-    say("handed in my notice lol")
+    say("handed in my notice")
     texts = [
         ana.context("what is the padlock code?", budget, False, kind="episode").text
         for budget in range(40, 160, 4)

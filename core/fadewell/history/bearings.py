@@ -29,6 +29,7 @@ from fadewell.text.terms import terms
 
 # The chance that the reader must give. It is surer than it is right, so these are high.
 _ENDS, _ENDS_IF_NEWS, _ENDS_SERIOUS = 0.99, 0.95, 0.99
+_ENDS_IF_ASKED_AGAIN = 0.5  # Another answer to the very same question.
 _MAY_CHANGE, _MAY_CHANGE_IF_NEWS = 0.5, 0.1
 _REPEATS, _REPEATS_ALL_WORDS = 0.98, 0.5
 _ALIKE_ACROSS_TOPICS = 0.25  # The similarity that a link between two topics needs as well.
@@ -203,6 +204,7 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     is_asked_again = claim.question is not None and claim.question == row.findings.question
     is_news = tells_of_change(claim) or is_asked_again
     sure = _ENDS_IF_NEWS if is_news and in_topic else _ENDS
+    sure = _ENDS_IF_ASKED_AGAIN if is_asked_again else sure
     if row.findings.is_serious or row.findings.topic in _WISHES:
         sure = _ENDS_SERIOUS if is_news else math.inf
     may_end = in_topic or (is_news and row.is_entry and claim.act not in TOPIC_OF_ACT)
