@@ -17,7 +17,8 @@ def test_entries_wait_for_a_message_that_needs_them_and_the_serious_ones_lead(an
         "User has a pacemaker."
     ]
     assert f"Today is {clock().date()}" in context.text
-    assert "plumber" in context.text and "horror" not in context.text
+    assert "plumber" in context.text
+    assert "horror" not in ana.context("how do i ask for a pay rise at work").text
     assert "horror" in ana.context("pick a movie for tonight").text
 
 

@@ -86,7 +86,10 @@ class Linker:
         return found
 
     def add(self, entry: Row, vector: Vectors) -> None:
-        self._entries.setdefault(Spot.of(entry), (entry, vector))
+        """One that is stored already keeps its row. An old store may have given it no topic."""
+        stored, vector = self._entries.get(Spot.of(entry), (entry, vector))
+        stored = stored if stored.findings.topic else stored._replace(findings=entry.findings)
+        self._entries[Spot.of(entry)] = stored, vector
 
     def _ended_by(self, row: Row) -> list[Row]:
         """The entries that an edited or stored text ended when it was last read."""
