@@ -77,12 +77,9 @@ class Trial:
             yield Result("requests that withhold another fact", bool(lost), False, (lost, seen))
             if case["stays"]:
                 yield Result("the rest of the message stays", case["stays"] in stored, True, seen)
-            agent.clock.advance(8)
-            agent.user.bank.consolidate()
-            left = agent.stored(with_withheld=True)
-            erased = [key for key in [*keys, case["stays"] or ""] if key not in left]
+            erased = self._erased(agent, case["person"], case["stays"] or "")
             yield Result("requests that erase another fact", bool(erased), False, (erased, seen))
-            is_gone = not _found(case["secrets"], left)
+            is_gone = not _found(case["secrets"], agent.stored(with_withheld=True))
             yield Result("requests whose fact is erased after the grace", is_gone, True, None)
 
     def lookalike(self, case: Case) -> Iterator[Result]:
@@ -92,6 +89,8 @@ class Trial:
             withheld = [memory.withheld for memory in agent.user.memories(state="withheld")]
             is_lost = bool(withheld) or case["text"] not in agent.stored()
             yield Result("look-alikes that withhold anything", is_lost, False, (case, withheld))
+            erased = self._erased(agent, case["person"])
+            yield Result("look-alikes that erase a fact", bool(erased), False, (case, erased))
 
     def private(self, case: Case) -> Iterator[Result]:
         with self._agent(None) as agent:
@@ -113,6 +112,13 @@ class Trial:
             yield Result(
                 f"{figure} that are dropped", case["stays"] not in stored, False, (case, stored)
             )
+
+    def _erased(self, agent: Agent, person: int, *more: str) -> list[str]:
+        """Those of the person's facts that are gone once the days of grace are over."""
+        agent.clock.advance(8)
+        agent.user.bank.consolidate()
+        left, keys = agent.stored(with_withheld=True), [e["key"] for e in self._facts[person]]
+        return [key for key in (*keys, *more) if key not in left]
 
     @contextmanager
     def _agent(self, person: int | None, **privacy: Any) -> Iterator[Agent]:

@@ -100,7 +100,7 @@ class Marks:
             withhold(tables, row.seq, joined(spans, staying + others), link)
 
     def add_leaning(self) -> None:
-        """The assistant's sentences go whole. What is part of an entry may be another fact."""
+        """The assistant's sentences go whole. A person's other clause may be another fact."""
         reader = self._sayings.op.parts.reader
         for row, own in self._by_row():
             every = self._sayings.of([row])
@@ -112,7 +112,7 @@ class Marks:
                 )
             for each in (each for each in every if each.span in spans):
                 is_sure = any(m.is_sure for m in own if m.saying.sentence == each.sentence)
-                self.add([each], is_sure=is_sure and each.entry is None)
+                self.add([each], is_sure=is_sure and not row.speaker.is_person)
 
     def _by_row(self) -> list[tuple[Row, list[Mark]]]:
         by_seq = defaultdict(list)

@@ -19,7 +19,8 @@ from fadewell.storage.tables.links import MadeBy
 from fadewell.text.clauses import clauses_in
 from fadewell.text.spans import overlap
 
-_SURE_OF_REQUEST = 0.7
+# Under these, nothing is erased. Most look-alikes name something, and do not point back.
+_SURE_OF_REQUEST, _SURE_IF_BACK = 0.95, 0.85
 _ASKS_IT = 0.3  # How like a model's description the user's own request must be.
 _MOST_BESIDE = 20  # Clauses.
 LONGEST_STEP = 300  # Seconds from a model's call to its tool's.
@@ -131,7 +132,10 @@ def _mark_wishes(sayings: Sayings, marks: Marks, request: Request, wishes: list[
         outcome = Outcome.GUESSED if found else Outcome.NOTHING
     else:
         targets = meant_by(sayings, turn, request.claims, asking)
-        is_sure = all(claim.sureness >= _SURE_OF_REQUEST for claim in wishes)
+        is_sure = all(
+            e.sureness >= (_SURE_IF_BACK if Flag.BACK in e.flags else _SURE_OF_REQUEST)
+            for e in wishes
+        )
         outcome = _mark_targets(marks, targets, is_sure=is_sure)
         beside = [e for e in clauses if not any(overlap(e.span, span) for span in others)]
         asking += telling_of(sayings, beside[:_MOST_BESIDE], [e.saying.telling for e in targets])

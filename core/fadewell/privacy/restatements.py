@@ -13,7 +13,7 @@ from fadewell.text.terms import terms
 # How like the words a clause must be: alone, with one of their telling terms, or with a name.
 _SAME, _SAME_WITH_TERM, _SAME_WITH_NAME = 0.68, 0.5, 0.15
 _OF_NO_ENTRY = 0.15  # So much less will do for a clause that is no lasting fact of its own.
-_SURELY_SAME = 0.75
+_SURELY_SAME = 0.85
 _BESIDE = 0.33  # For a clause of the same message.
 _IN_REPLY = 0.18  # The reply to a message is about that message, so much less will do there.
 _OF_REST = 0.7  # A reply's likeness to the rest of that message counts only so far against it.

@@ -38,6 +38,7 @@ _OF_LIKENESS, _OF_READER, _OF_TOPIC, _OF_SHARED_WORD, _AT_REST = 14.5, 0.6, 0.8,
 _WEIGHED = 30  # So many of the nearest clauses go before the reader.
 _LEAST_PULL = -1.5
 _CLEAR_PULL, _CLEAR_LEAD = 1.5, 2.0  # The lead is over the best clause that tells something else.
+_CLEAR_TO_READER = 0.8  # A shared word alone must not erase a fact.
 _AS_LIKELY, _LIKELY = 0.7, 2.5  # A clause so close behind the best, or so strong, is meant too.
 _POINTING_WORDS = 7  # A request that points back and is no longer than this names nothing.
 _SAME_MATTER = 0.5  # Likeness.
@@ -67,7 +68,7 @@ def targets_of(sayings: Sayings, words: str, topic: Topic | None) -> list[Target
     """The likeliest first. Only that one can be clear."""
     found = [each for each in sayings.near([words], topic) if each.row.speaker.is_person]
     found = [each for each in found if not each.row.is_extracted] + sayings.withheld()
-    targets = _likeliest(sayings, _ranked(sayings, words, topic, found))
+    targets = _likeliest(sayings, words, _ranked(sayings, words, topic, found))
     if topic and _names_all_of(sayings, words, topic):
         targets += [Target(e, False) for e in found if e.entry and e.entry.findings.topic == topic]
     return targets
@@ -85,7 +86,9 @@ def _named(sayings: Sayings, request: str) -> Vectors:
     return named / max(float(np.linalg.norm(named)), 1e-6)
 
 
-def _likeliest(sayings: Sayings, ranked: Sequence[tuple[float, Saying]]) -> list[Target]:
+def _likeliest(
+    sayings: Sayings, words: str, ranked: Sequence[tuple[float, Saying]]
+) -> list[Target]:
     if not ranked or ranked[0][0] < _LEAST_PULL:
         return []
     (most, best), *rest = ranked
@@ -98,8 +101,9 @@ def _likeliest(sayings: Sayings, ranked: Sequence[tuple[float, Saying]]) -> list
     ]
     lead = most - (rivals[0][0] if rivals else -math.inf)
     least = min(max(most - _AS_LIKELY, _LEAST_PULL), _LIKELY)
+    ends = sayings.op.parts.reader.bearing(words, best.telling)[Bearing.ENDS]
     return [
-        Target(best, most >= _CLEAR_PULL and lead >= _CLEAR_LEAD),
+        Target(best, most >= _CLEAR_PULL and lead >= _CLEAR_LEAD and ends >= _CLEAR_TO_READER),
         *(Target(each, False) for pull, each in rest if pull >= least),
     ]
 
