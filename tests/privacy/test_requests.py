@@ -184,3 +184,15 @@ def test_a_request_that_names_a_whole_topic_reaches_all_of_it(ana):
     given = told(ana)
     assert not any(word in given for word in ("lithium", "latex", "knee", "leith"))
     assert "volvo" in given and "ivy" in given
+
+
+def test_a_delete_takes_no_reply_for_being_in_the_same_foreign_language(ana):
+    [turn] = say(ana, "Tengo una deuda muy grande con el banco desde el año pasado.")
+    say(
+        ana,
+        "hola",
+        reply := "El museo abre los domingos por la mañana y la entrada es gratis.",
+        thread="u",
+    )
+    ana.forget(turn.id)
+    assert reply.lower() in told(ana)

@@ -13,7 +13,7 @@ from fadewell.storage.ledger import ScopeName
 from fadewell.storage.row import Row, Via
 from fadewell.storage.tables.links import Effect, MadeBy
 
-_MOST_CLAUSES = 100  # Of the memories that one call deletes.
+_MOST_CLAUSES = 20  # Of the memories that one call deletes.
 
 
 class Told(NamedTuple):

@@ -120,13 +120,23 @@ class Sayings:
             self._vectors.update(zip(new, self.op.parts.encoder.passages(new), strict=True))
         return np.array([self._vectors[text] for text in texts])
 
-    def likeness(self, texts: Sequence[str], to: Sequence[str]) -> list[float]:
-        """Of each text to the closest of the others, from 0 for unrelated to 1."""
+    def likeness(
+        self, texts: Sequence[str], to: Sequence[str], vectors: Vectors | None = None
+    ) -> list[float]:
+        """Of each text to the closest of the others, or to `vectors` that stand for them.
+
+        It runs from 0 for unrelated to 1. In a language that the model lacks, shared words count.
+        """
         if not (texts and to):
             return [0.0] * len(texts)
-        return self.likeness_to(texts, self.vectors(to))
+        cosines = dots(self.vectors(to) if vectors is None else vectors, self.vectors(texts))
+        alike = similarity(cosines.max(axis=0), self._baseline).tolist()
+        return [
+            each if self.op.parts.encoder.can_read(text) else _shared_words(text, to)
+            for text, each in zip(texts, alike, strict=True)
+        ]
 
-    def likeness_to(self, texts: Sequence[str], vectors: Vectors) -> list[float]:
-        cosines = dots(vectors, self.vectors(texts)).max(axis=0)
-        alike: list[float] = similarity(cosines, self._baseline).tolist()
-        return alike
+
+def _shared_words(text: str, others: Sequence[str]) -> float:
+    own = set(terms(text))
+    return max(len(own & {*terms(other)}) for other in others) / max(len(own), 1)

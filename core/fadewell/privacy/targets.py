@@ -130,7 +130,9 @@ def _ranked(
 ) -> list[tuple[float, Saying]]:
     if not found:
         return []
-    alike = sayings.likeness_to([each.telling for each in found], _named(sayings, words)[None])
+    alike = sayings.likeness(
+        [each.telling for each in found], [words], _named(sayings, words)[None]
+    )
 
     def first_guess(pair: tuple[float, Saying]) -> float:
         entry = pair[1].entry
