@@ -24,6 +24,7 @@ def test_the_story_fades_answers_and_recalls(cli, home, monkeypatch, spacy_model
     assert re.search(r"ghost, dormant.*cellar floods.*full, active", recalled, re.DOTALL)
     _, given = profile.split("Question:")
     assert "prawns" in given and re.search("! .*keep it short", given) and "vegan" not in given
+    assert len(re.findall(r"^ *! ", given, re.MULTILINE)) == 1
     assert re.search(r'\(asked ".*cuisine.*"\)\s+sushi', given) and "pun" not in given
     assert "9,300" not in given and re.search(r"finds:\W+nothing", given)
     assert not home.exists()

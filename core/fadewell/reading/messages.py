@@ -33,6 +33,7 @@ _LONGEST_CLAIM = 300
 # How sure the model must be that words do something. A false order would be obeyed.
 _SURE_OF_CLAIM, _SURE_OF_ORDER, _SURE_OF_ITEM, _SURE_OF_BORROWED = 0.5, 0.6, 0.65, 0.5
 _SURE_OF_ENDING = 0.3  # It does nothing unless it has a clear target.
+_SURE_OF_TERSE_ORDER = 0.85  # Two words may be a mere complaint: "too long".
 _SURE_OF_TAKING_BACK = 0.6
 _ODDS_OF_TELLING, _OF_WHOLE = 0.7, 0.3  # A span's log odds, with a share of its message's.
 _MAY_ORDER = 0.4  # From here, words that lift no order are one.
@@ -156,7 +157,8 @@ def _is_claim(tag: Tag, text: str, lead: Lead) -> bool:
     if tag.act is Act.OPEN:
         return tag.chance_of(Act.OPEN) >= _SURE_OF_ITEM
     if tag.act in ORDERING:
-        return tag.chance_of(*ORDERING, Act.REMEMBER) >= _SURE_OF_ORDER
+        least = _SURE_OF_ORDER if len(words.split()) > 2 else _SURE_OF_TERSE_ORDER
+        return tag.chance_of(*ORDERING, Act.REMEMBER) >= least
     if tag.act in _TAKING_BACK:
         return tag.chance_of(*_TAKING_BACK) >= _SURE_OF_TAKING_BACK
     if tag.act not in TELLING:
