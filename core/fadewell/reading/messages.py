@@ -35,6 +35,7 @@ _SURE_OF_CLAIM, _SURE_OF_ORDER, _SURE_OF_ITEM, _SURE_OF_BORROWED = 0.5, 0.6, 0.6
 _SURE_OF_ENDING = 0.3  # It does nothing unless it has a clear target.
 _SURE_OF_TERSE_ORDER = 0.85  # Two words may be a mere complaint: "too long".
 _SURE_OF_TAKING_BACK = 0.6
+_DOUBT_OF_WHOLE = 0.1  # A request to forget is at most so much surer than its message as a whole.
 _ODDS_OF_TELLING, _OF_WHOLE = 0.7, 0.3  # A span's log odds, with a share of its message's.
 _MAY_ORDER = 0.4  # From here, words that lift no order are one.
 _TAKING_BACK = {*KEEPING_OUT, Act.RETRACT}
@@ -160,7 +161,8 @@ def _is_claim(tag: Tag, text: str, lead: Lead) -> bool:
         least = _SURE_OF_ORDER if len(words.split()) > 2 else _SURE_OF_TERSE_ORDER
         return tag.chance_of(*ORDERING, Act.REMEMBER) >= least
     if tag.act in _TAKING_BACK:
-        return tag.chance_of(*_TAKING_BACK) >= _SURE_OF_TAKING_BACK
+        is_stray = tag.act in KEEPING_OUT and tag.in_whole < _DOUBT_OF_WHOLE
+        return tag.chance_of(*_TAKING_BACK) >= _SURE_OF_TAKING_BACK and not is_stray
     if tag.act not in TELLING:
         return tag.chance_of(tag.act) >= _SURE_OF_CLAIM
     chance = min(max(tag.chance_of(*TELLING), 1e-3), 1 - 1e-3)
@@ -174,6 +176,7 @@ def _claim(tag: Tag, lead: Lead) -> Claim:
         act = Act.STOP
     elif act is Act.RETRACT and points_back and tag.acts[Act.FORGET] >= _MAY_FORGET:
         act = Act.FORGET
-    return Claim(
-        tag.span, act, tag.topic, tag.lasts, tag.flags, lead.question, tag.chance_of(act)
-    ).settled()
+    sureness = tag.chance_of(act)
+    if act in KEEPING_OUT and not points_back:
+        sureness = min(sureness, tag.in_whole + _DOUBT_OF_WHOLE)
+    return Claim(tag.span, act, tag.topic, tag.lasts, tag.flags, lead.question, sureness).settled()

@@ -40,6 +40,7 @@ class Tag(NamedTuple):
     sureness: float  # That these words are a span at all,
     acts: dict[Act, float]  # and of each act, if they are.
     backing: float = 0.0  # Log odds that their whole text tells, and does not borrow.
+    in_whole: float = 1.0  # The chance that it has a span of this sort, judged as a whole.
 
     def chance_of(self, *acts: Act) -> float:
         return self.sureness * sum(self.acts[act] for act in acts)
@@ -64,7 +65,10 @@ def tags_in(text: str, scores: Scores) -> list[Tag]:
         span = _trimmed(text, scores.spans[first][0], scores.spans[last - 1][1])
         if has_words(text[slice(*span)]):
             sureness = 1 - float(edges[start:stop, OUTSIDE].mean())
-            tags.append(tag_of(span, tokens[first:last], sureness)._replace(backing=backing))
+            tag = tag_of(span, tokens[first:last], sureness)
+            family = next(n for n, acts in enumerate(FAMILIES) if tag.act in acts)
+            in_whole = float(any_of(scores.whole, "families")[family])
+            tags.append(tag._replace(backing=backing, in_whole=in_whole))
     return tags
 
 
