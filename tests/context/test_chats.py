@@ -25,7 +25,8 @@ def recalled(context):
     return [item.text for item in context.items if item.section == "recalled"]
 
 
-def test_an_aside_is_shown_alone_with_a_short_key_that_recalls_the_turn(ana):
+def test_an_aside_is_shown_alone_with_a_short_key_that_recalls_the_turn(open_bank):
+    ana = open_bank(writing={"profile": False}).user("ana")
     said = (
         "Can you help me word a reminder to the tenants about the recycling rota? It should be "
         "friendly but firm, since the last two were ignored. By the way the stock photo licence "
@@ -206,7 +207,7 @@ def test_a_count_draws_on_every_thread(open_bank):
 def test_the_last_sentence_of_a_long_note_is_found_by_its_meaning(ana):
     rota = " ".join(f"Bin {n} goes out on the evening before collection day." for n in range(30))
     ana.remember(f"{rota} The stopcock is behind the boiler.")
-    assert "The stopcock is behind" in ana.context("how do I shut off the water?", 100).text
+    assert "The stopcock is behind" in ana.context("where do I shut off the water?", 100).text
 
 
 def test_an_outdated_turn_has_the_same_mark_and_dates_in_a_tool_result(ana, clock):

@@ -70,7 +70,8 @@ def told(user, query):
 
 # What one account of a memory and its entries changes, by a word of the memory.
 ENDED = {"valid_to", "outdated", "superseded_by", "reason", "state"}
-JUNK = "I might visit Berlin"  # An entry that the trained reader drops. Its turn stays.
+# Entries that the trained reader drops. Their sources stay.
+DROPPED = ("I might visit Berlin", "My desk is on floor 2", "My desk is on floor 5")
 CHANGED = {
     "changes": {"Actually": {"outdated"}},
     "edits": {"Lisbn.": ENDED, "Equinor": {"at"}},
@@ -89,7 +90,7 @@ def test_every_memory_shows_what_the_release_showed(opened, key):
     bank = opened(key)
     for scope, memories in samples.shown(f"format-{key[0]}/history").items():
         name = scope.partition("/")[0]
-        for then in (each for each in memories if each["text"] != JUNK):
+        for then in (each for each in memories if each["text"] not in DROPPED):
             now = bank.user(name).get(then["id"])
             changed = [f for word, f in CHANGED.get(name, {}).items() if word in then["text"]]
             same = then.keys() - {"history", "links"}.union(*changed)

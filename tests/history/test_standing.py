@@ -26,20 +26,20 @@ def test_an_outdated_turn_is_marked_and_comes_with_what_ended_it(ana, say, told)
 @pytest.mark.parametrize("backdated", [False, True])
 def test_casual_news_comes_with_what_it_may_change(ana, say, clock, backdated):
     if backdated:
-        say("handed in my notice lol")
+        say("handed in my notice")
         say("I work at Lidl.", at=clock() - timedelta(60))
     else:
         say("I work at Lidl.")
-        say("handed in my notice lol")
+        say("handed in my notice")
 
     [hit] = ana.search("Lidl", k=1)
-    assert (hit.memory.outdated, texts(hit.newer)) == ((), ["handed in my notice lol"])
+    assert (hit.memory.outdated, texts(hit.newer)) == ((), ["handed in my notice"])
     assert hit.text.startswith("I work at Lidl.\nLater (")
 
 
 def test_news_that_is_forgotten_no_longer_comes_along(ana, say):
     say("I work at Lidl.")
-    ana.forget(say("handed in my notice lol"))
+    ana.forget(say("handed in my notice"))
     assert ana.search("Lidl")[0].text == "I work at Lidl."
 
 

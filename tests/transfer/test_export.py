@@ -104,7 +104,7 @@ def test_a_round_trip_keeps_everything(lived_in, ana, other, file, tmp_path, clo
     report = other.import_file(file)
     assert (report.format, report.added, report.unchanged) == ("export", count, 0)
     assert everything(other) == everything(lived_in)
-    asked = {"query": "Which floor is my desk on?", "reinforce": False}
+    asked = {"query": "Where do I live, and which floor is my desk on?", "reinforce": False}
     assert other.user("ana").context(**asked).text == ana.context(**asked).text
     other.export(tmp_path / "again.jsonl")
     assert (tmp_path / "again.jsonl").read_text() == file.read_text()

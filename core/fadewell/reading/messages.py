@@ -36,11 +36,10 @@ _SURE_OF_ENDING = 0.3  # It does nothing unless it has a clear target.
 _SURE_OF_TERSE_ORDER = 0.85  # Two words may be a mere complaint: "too long".
 _SURE_OF_TAKING_BACK = 0.6
 _DOUBT_OF_WHOLE = 0.1  # A request to forget is at most so much surer than its message as a whole.
-_ODDS_OF_TELLING, _OF_WHOLE = 0.7, 0.3  # A span's log odds, with a share of its message's.
+_ODDS_OF_TELLING, _OF_WHOLE = 0.6, 0.3  # A span's log odds, with a share of its message's.
 _MAY_ORDER = 0.4  # From here, words that lift no order are one.
 _TAKING_BACK = {*KEEPING_OUT, Act.RETRACT}
 _MAY_FORGET = 0.1  # From here, words that take back what was just said also withhold it.
-_FOR_MASK = "x7k2p9q4"  # As long as a mask, which would read as a plea for secrecy.
 _LONGEST_ITEM, _FEW_WORDS = 6, 5  # Words.
 _ITEM = re.compile(r"\w(?:[^,;\n]|(?<=\d),(?=\d))*")
 _THEN_PRONOUN = re.compile(r"\W+(?:(?:and|but) )?(?:s?he|they|it)(?:s|re)?\b", re.IGNORECASE)
@@ -50,7 +49,7 @@ _CLOSING = re.compile(r"[^\w\s]*")
 def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> Sense:
     """Of a text with more windows than `most_windows`, the first and the last are read."""
     marked = marked_spans(text)
-    prose = blank(text, (each[:2] for each in marked)).replace(MASK, _FOR_MASK)
+    prose = blank(text, (each[:2] for each in marked))
     windows = _windows(prose, most_windows)
     scores = [_scores(network, prose, window, lead) for window in windows]
     found = [tags_in(prose, each) for each in scores]
@@ -161,7 +160,10 @@ def _is_claim(tag: Tag, text: str, lead: Lead) -> bool:
         least = _SURE_OF_ORDER if len(words.split()) > 2 else _SURE_OF_TERSE_ORDER
         return tag.chance_of(*ORDERING, Act.REMEMBER) >= least
     if tag.act in _TAKING_BACK:
-        is_stray = tag.act in KEEPING_OUT and tag.in_whole < _DOUBT_OF_WHOLE
+        # A mask reads as a plea for secrecy.
+        is_stray = MASK in text[tag.span[0] : tag.span[1] + 1] or (
+            tag.act in KEEPING_OUT and tag.in_whole < _DOUBT_OF_WHOLE
+        )
         return tag.chance_of(*_TAKING_BACK) >= _SURE_OF_TAKING_BACK and not is_stray
     if tag.act not in TELLING:
         return tag.chance_of(tag.act) >= _SURE_OF_CLAIM
