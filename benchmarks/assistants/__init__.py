@@ -1,4 +1,4 @@
-"""Recall on long chats with an assistant: LongMemEval, PrefEval and RealMem."""
+"""Recall on long chats with an assistant: LongMemEval, Memora, PrefEval and RealMem."""
 
 import lzma
 import re

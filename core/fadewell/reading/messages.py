@@ -20,7 +20,7 @@ from fadewell.reading.labels import (
 )
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.model.network import Network, Scores, any_of, one_of
-from fadewell.reading.reader import LEAST_TELLING_ANSWER, Claim, Sense
+from fadewell.reading.reader import LEAST_TELLING_ANSWER, Claim, Sense, Told
 from fadewell.reading.tagging import Tag, tag_of, tags_in
 from fadewell.text.secrets import MASK
 from fadewell.text.sentences import sentence_spans
@@ -39,6 +39,7 @@ _DOUBT_OF_WHOLE = 0.1  # A request to forget is at most so much surer than its m
 _ODDS_OF_TELLING, _OF_WHOLE = 0.6, 0.3  # A span's log odds, with a share of its message's.
 _MAY_ORDER = 0.4  # From here, words that lift no order are one.
 _TAKING_BACK = {*KEEPING_OUT, Act.RETRACT}
+_OF_LIFE = (*TELLING, Act.CLOSE, Act.CORRECT, Act.DECIDE)
 _MAY_FORGET = 0.1  # From here, words that take back what was just said also withhold it.
 _LONGEST_ITEM, _FEW_WORDS = 6, 5  # Words.
 _ITEM = re.compile(r"\w(?:[^,;\n]|(?<=\d),(?=\d))*")
@@ -57,15 +58,17 @@ def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> 
     tags = _with_antecedents(text, tags) or _pointing_back(network, prose, lead)
     borrowed = merged(text, [*marked, *_borrowed(text, tags), *_unread(windows, found)])
     wholes = np.array([each.whole for each in scores])
-    own = (tag for tag in tags if not any(overlap(tag.span, each[:2]) for each in borrowed))
+    own = [tag for tag in tags if not any(overlap(tag.span, each[:2]) for each in borrowed)]
     claims = [_claim(tag, lead) for tag in own if _is_claim(tag, text, lead)]
     if any(claim.act is Act.PRIVATE for claim in claims):
         claims = [claim for claim in claims if claim.act in KEEPING_OUT]
+    told = (Told(*tag.span, round(tag.chance_of(*_OF_LIFE), 1)) for tag in own[:_MOST_CLAIMS])
     return Sense(
         dict(zip(Intent, one_of(wholes, "intent").mean(axis=0).tolist(), strict=True)),
         dict(zip(Topic, any_of(wholes, "needs").max(axis=0).tolist(), strict=True)),
         borrowed,
         tuple(claims[:_MOST_CLAIMS]),
+        tuple(each for each in told if each.chance),
     )
 
 

@@ -15,13 +15,14 @@ from fadewell.text.digest import digest
 from fadewell.text.entities import names_by_rule
 from fadewell.text.questions import with_question
 from fadewell.text.sentences import question_share, speaks_of_self
-from fadewell.text.spans import Span
+from fadewell.text.spans import Span, overlap
 from fadewell.text.terms import index_terms
 
 _TIME_WORD = re.compile(
     r"\b(?:ago|just|last|recently|since|(?:day|week|month|year)s?|\d\d?(?::\d\d| ?[ap]m))\b",
     re.IGNORECASE,
 )
+_DIGIT = re.compile(r"\d")
 _LONGEST_EVENT = timedelta(days=31)
 _MOST_DATES = 8
 _SENTENCES_OF_TURN = 12
@@ -70,6 +71,7 @@ def _passage(
 ) -> tuple[Passage, list[Mention]]:
     text = row.text[slice(*span)]
     is_borrowed = any(start <= span[0] < stop for start, stop, _ in row.findings.borrowed)
+    chances = (chance for start, stop, chance in row.findings.told if overlap((start, stop), span))
     mentions = find_periods(text, row.moment)
     events = (m.period for m in mentions if m.period.end - m.period.start <= _LONGEST_EVENT)
     about = next(events, None)
@@ -78,9 +80,11 @@ def _passage(
         *span,
         is_sentence=int(is_sentence),
         is_personal=int(not is_borrowed and speaks_of_self(text)),
+        tells=max(chances, default=0),
         asks=question_share(text),
         tells_time=int(bool(mentions or _TIME_WORD.search(text))),
         has_names=int(bool(names_by_rule(text))),
+        has_number=int(bool(_DIGIT.search(text))),
         new_terms=len(set(digests)),
         about_from=about.start.timestamp() if about else None,
         about_to=about.end.timestamp() if about else None,

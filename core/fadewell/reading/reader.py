@@ -66,6 +66,14 @@ class Claim(NamedTuple):
         return matters and self.lasts is Lasts.ALWAYS
 
 
+class Told(NamedTuple):
+    """Words that may be a claim. Ranking can use a doubtful one, of which no entry is made."""
+
+    start: int
+    stop: int
+    chance: float
+
+
 class Reading(NamedTuple):
     """All that a text says, and how it is found. An entry's one claim is the whole of it."""
 
@@ -75,6 +83,7 @@ class Reading(NamedTuple):
     borrowed: tuple[Borrowed, ...] = ()  # The spans that are not the speaker's own words.
     claims: tuple[Claim, ...] | None = None  # None if they were not looked for.
     intent: Intent | None = None
+    told: tuple[Told, ...] = ()
     statements: tuple[tuple[Span, Statement], ...] = ()  # With none, its grammar ends nothing.
     names: tuple[str, ...] = ()
     quantities: tuple[str, ...] = ()
@@ -96,6 +105,7 @@ class Sense(NamedTuple):
     needs: Mapping[Topic, float]  # What a good answer must know of the user.
     borrowed: Sequence[Borrowed] = ()
     claims: tuple[Claim, ...] = ()
+    told: tuple[Told, ...] = ()
 
     @property
     def intent(self) -> Intent:

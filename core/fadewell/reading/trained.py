@@ -58,7 +58,7 @@ class TrainedReader:
         readings = []
         for row in given.rows:
             reading = self._read(row, lead_up(row, [*given.before, *rows]), given.user_id)
-            rows.append(with_columns(row, borrowed=reading.borrowed))
+            rows.append(with_columns(row, borrowed=reading.borrowed, told=reading.told))
             readings.append(reading._replace(expires_at=told_end(rows[-1])))
         readings = with_statements(rows, readings, self._parser, self._network, given.user_id)
         return [
@@ -96,7 +96,9 @@ class TrainedReader:
             return Reading((), borrowed=tuple(merged(row.text, marked_spans(row.text))))
         sense = read_message(self._network(), row.text, lead_of(row, before), _WINDOWS)
         claims = _allowed(row, sense.claims)
-        return Reading((), borrowed=tuple(sense.borrowed), claims=claims, intent=sense.intent)
+        return Reading(
+            (), borrowed=tuple(sense.borrowed), claims=claims, intent=sense.intent, told=sense.told
+        )
 
     def _claims_of_note(self, text: str, user_id: str) -> tuple[Claim, ...]:
         """A note is shown as its caller wrote it, so its borrowed spans are not kept."""

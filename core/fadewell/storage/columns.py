@@ -18,6 +18,7 @@ _PARTS: dict[str, tuple[Any, tuple[str, ...]]] = {
 _PLAIN = [name for name in Row._fields if name not in (*_PARTS, "shared_from")]
 _JSON = frozenset(
     {"tags", "recalls", "ended", "newer", "withheld", "borrowed", "passing", "metadata", "dates"}
+    | {"told"}
 )
 _SPANS: dict[str, Any] = {"ended": Ended, "newer": Followed, "withheld": Withheld}
 

@@ -98,6 +98,7 @@ class Findings(NamedTuple):
     dates: Mapping[str, str] = {}  # {"yesterday": "2022-03-09"}
     borrowed: Sequence[tuple[int, int, str]] = ()  # Spans that are not the speaker's own words.
     passing: Sequence[tuple[int, int, float]] = ()  # Spans that hold only until a moment.
+    told: Sequence[tuple[int, int, float]] = ()  # Spans that may be claims, with the chance.
     question: str | None = None  # The assistant's, if the text needs it to make sense.
     intent: str | None = None  # A turn's. This and the next two are in `reading/labels.py`.
     # The rest are an entry's.

@@ -197,6 +197,7 @@ class MemoryRecord(_Record):
     expires_at: Moment | None = None
     borrowed: list[tuple[Count, Count, Origin]] = []
     passing: list[tuple[Count, Count, float]] = []
+    told: list[tuple[Count, Count, Annotated[float, Field(ge=0, le=1)]]] = []
     question: Words | None = None
     intent: Intent | None = None
     act: Act | None = None

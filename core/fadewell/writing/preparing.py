@@ -203,6 +203,7 @@ def _as_read(op: Operation, row: Row, reading: Reading) -> Prepared:
         dict(reading.dates),
         reading.borrowed,
         passing=tuple((*span, end) for span, end in zip(spans, ends, strict=True) if end),
+        told=reading.told,
         question=next((claim.question for claim in claims if claim.question), None),
         intent=reading.intent and str(reading.intent),
     )

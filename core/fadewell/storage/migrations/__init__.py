@@ -16,6 +16,7 @@ from fadewell.errors import StorageError
 from fadewell.storage.database import Connection, Database, Mode
 from fadewell.storage.migrations.format_2.receipts import move_receipts
 from fadewell.storage.migrations.format_3.ledger import add_links
+from fadewell.storage.migrations.format_3.vectors import pack_vectors
 
 Step = Callable[[Connection], None]
 
@@ -48,6 +49,7 @@ FORMATS: list[list[Step]] = [
         add_links,
         _script("format_3/claims.sql"),
         _script("format_3/privacy.sql"),
+        pack_vectors,
         _script("format_3/finish.sql"),
     ],
 ]

@@ -14,6 +14,7 @@ from fadewell.storage.tables.scopes import Counters, Scope, Table
 from fadewell.text.speakers import ASSISTANT
 
 _OPENING_CHARS = 1_500  # How much of a long memory is read when it comes up only as a neighbour.
+_IS_IDLE = "coalesce(m.intent IN ('chat', 'go_on', 'knowledge'), FALSE)"
 _USERS_TURN = "p.is_sentence = 1 OR (m.is_user = 1 AND m.turn_number IS NOT NULL)"
 
 
@@ -23,10 +24,12 @@ class Passage(NamedTuple):
     start: int
     stop: int
     is_sentence: int  # One sentence of a chunk, and not a chunk.
-    is_personal: int  # The speaker tells of themselves.
+    is_personal: int  # The speaker's own words, in the first person.
+    tells: float  # The chance that it holds a claim.
     asks: float  # The share of it that is questions.
     tells_time: int
     has_names: int
+    has_number: int
     new_terms: int  # How many of its terms the thread had not lately used.
     about_from: float | None  # The period that it mentions.
     about_to: float | None
@@ -64,6 +67,9 @@ _FEATURES = np.dtype(
         ("about_to", "f8"),
         ("is_sentence", "i8"),
         ("is_personal", "i8"),
+        ("tells", "f8"),
+        ("has_number", "f8"),
+        ("is_idle", "?"),  # Its turn is small talk, or asks what anyone might.
         ("is_user", "?"),
         ("start", "i8"),
         ("stop", "i8"),
@@ -207,14 +213,24 @@ class Passages(Table):
         return dict(zip(passages, self._matrix([row[-1] for row in found]), strict=True))
 
     def are_stored(self, memory: int, passages: Sequence[Passage]) -> bool:
-        """Whether a memory has just these passages, with the same terms and dates."""
+        """Whether a memory has just these passages, read the same way."""
         stored = self._db.run(
-            "SELECT start, stop, is_personal, about_from, about_to, terms FROM passages "
-            "WHERE memory = ?",
+            "SELECT start, stop, is_personal, tells, has_number, about_from, about_to, terms "
+            "FROM passages WHERE memory = ?",
             memory,
         )
         return {(*row[:-1], *_unpack(row[-1]).tolist()) for row in stored} == {
-            (p.start, p.stop, p.is_personal, p.about_from, p.about_to, *p.terms) for p in passages
+            (
+                p.start,
+                p.stop,
+                p.is_personal,
+                p.tells,
+                p.has_number,
+                p.about_from,
+                p.about_to,
+                *p.terms,
+            )
+            for p in passages
         }
 
     def vectors_after(self, seq: int, limit: int) -> tuple[Seqs, Vectors]:
@@ -268,7 +284,8 @@ class Passages(Table):
         sql = (
             "SELECT p.seq, m.seq, coalesce(m.turn_number, -1), m.speaker_id, m.at, p.asks, "
             "p.tells_time, p.has_names, p.new_terms, p.about_from, p.about_to, p.is_sentence, "
-            f"p.is_personal, m.is_user, p.start, p.stop, p.terms, p.vector FROM {tables} "
+            f"p.is_personal, p.tells, p.has_number, {_IS_IDLE}, m.is_user, p.start, p.stop, "
+            f"p.terms, p.vector FROM {tables} "
             f"WHERE p.memory = m.seq AND {where} AND +m.scope = ? AND {sql}"
         )
         rows = self._db.run(sql, *lists, self._scope, *values)
