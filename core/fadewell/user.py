@@ -233,7 +233,7 @@ class UserMemory:
         speaker = None if speaker is None else checks.name(speaker, "speaker")
         op = self._for_reading()
         with op.read() as tables:
-            rows = tables.entries.of_speaker(speaker) if speaker else tables.entries.own().rows
+            rows = tables.entries.of_speaker(speaker) if speaker else tables.entries.own()
             holding = (
                 row for row in reversed(rows) if row.trace.pinned or not row.has_expired(op.now)
             )

@@ -21,7 +21,7 @@ def stats(tables: Tables, fading: Fading) -> Stats:
         superseded=tables.memories.count("superseded"),
         withheld=tables.memories.count("withheld"),
         pinned=sum(trace.pinned for trace in traces),
-        profile=len(tables.entries.own().rows),
+        profile=len(tables.entries.own()),
         threads=tables.threads.count_in_use(),
         levels={level.value: levels[level] for level in Level},
         kinds={kind.value: kinds[kind] for kind in Kind},

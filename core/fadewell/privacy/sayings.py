@@ -88,7 +88,7 @@ class Sayings:
             for passage in passages:
                 places[passage.id].append((passage.start, passage.stop))
             rows = tables.memories.with_ids(places)
-            entries = [e for e in tables.entries.own().rows if topic and e.findings.topic == topic]
+            entries = [e for e in tables.entries.own() if topic and e.findings.topic == topic]
             for entry in (each for each in [*rows, *entries] if each.is_entry):
                 places[entry.memory_id].append((entry.is_copy and entry.source_span) or entry.span)
             for row in tables.memories.queued(_MOST_QUEUED):

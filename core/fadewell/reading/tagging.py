@@ -25,7 +25,10 @@ _FLAGGED = {Flag.SERIOUS: 0.35, Flag.NEWS: 0.4, Flag.BACK: 0.5, Flag.ALL: 0.6}
 # A lasting fact that expires costs more than a passing one that stays.
 _PASSING, _PASSING_THOUGH_SERIOUS = 0.65, 0.85
 _LETTER = r"[^\W\u0e00-\u1dff\u2e80-\uffff]"  # Scripts without spaces may be cut anywhere.
-_IN_WORD = re.compile(rf"(?<={_LETTER})[-'’.:@]?{_LETTER}|(?<={_LETTER}[-'’.:@]){_LETTER}")
+_IN_AMOUNT = r"(?<=[$£€¥₹#])\w|(?<=\d)(?:,\d|%)|(?<=\d,)\d"
+_IN_WORD = re.compile(
+    rf"(?<={_LETTER})[-'’.:@]?{_LETTER}|(?<={_LETTER}[-'’.:@]){_LETTER}|{_IN_AMOUNT}"
+)
 _LOOSE = r"(?:[\s,;:.!?…\-–—，。；！？、]|\b(?:btw|lol)\b)"
 _LOOSE_START, _LOOSE_END = re.compile(f"{_LOOSE}*", re.I), re.compile(rf"{_LOOSE}*\Z", re.I)
 _BORROWING = [HEADS["act"].start + place for place, act in enumerate(Act) if act in BORROWED]

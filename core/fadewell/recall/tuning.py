@@ -98,15 +98,14 @@ ORDERED_BY_AGE, ALIKE_FACTS = 10, 0.7  # Among so many hits, the newer wins a ti
 
 # The profile. An entry's worth is its similarity to the message, less `NEED_WEIGHT` for each
 # tenfold drop in the chance that the message needs its topic.
-NEED_WEIGHT, LEAST_NEED = 0.1, 0.001
+NEED_WEIGHT, NO_NEED = 0.1, 0.001
+LEAST_NEED = 0.02  # Under this, an entry is weighed only if the search found its source.
 WORTH_OF_ESSENTIAL, WORTH_WHEN_FRESH, WORTH_WHEN_FADED = -0.18, -0.13, -0.11  # What it needs.
-OF_ESSENTIAL_TOPIC, OF_OTHER_TOPIC = 8, 3  # How many show on one topic, beside the serious ones,
-WORTH_BEYOND_COUNT = 0.15  # unless more are worth this much.
+STEP_OF_ESSENTIAL, STEP_OF_OTHER = 0.04, 0.07  # What it loses for each before it on its topic.
 NEEDED_IF_SERIOUS = 0.05  # From this chance of a need, a serious entry shows first.
 PLAINLY_NEAR = 0.5  # The similarity that an entry needs for small talk or a general question.
 FADED_RETENTION = 0.5
 NEWEST_LEAD = 0.05
-SAME_TOPIC_STEP = 0.05  # What an entry loses for each that leads it on its topic.
 WISHES_FIRST = 8  # So many instructions come before all but the serious entries.
 ENTRIES_OF_OTHERS = 3  # How many on health and diet show for the other people that a message names.
 

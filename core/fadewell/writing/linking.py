@@ -1,9 +1,10 @@
 """Finding, for each new claim, the few entries that it may bear on, and asking the reader."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fadewell.calls.operation import Operation
 from fadewell.history.bearings import (
@@ -34,6 +35,7 @@ from fadewell.text.wording import wording
 
 # How many entries a claim is weighed against. They go by similarity, and the topic adds to that.
 _RIVALS, _RIVALS_OF_NEWS = 3, 8
+_LOADED = 16  # The claims before it in the batch may end some of them.
 _SAME_TOPIC = 0.3
 _LEAST_CLOSENESS, _LEAST_FOR_NEWS = 0.4, 0.15
 _PLAIN_TEXTS, _LEAST_FOR_PLAIN_TEXT = 2, 0.3  # News is also weighed against what made no entry.
@@ -60,10 +62,27 @@ class Target(NamedTuple):
 class Linker:
     """For one batch of texts, in order. Each sees the entries that those before it have made."""
 
-    def __init__(self, op: Operation, tables: Tables, since: float) -> None:
+    def __init__(self, op: Operation, tables: Tables, said: Sequence[Said]) -> None:
+        """`said` is all the claims of the batch. It loads the entries that they may bear on."""
         self._op, self._baseline = op, tables.scope.store.baseline
-        stored = zip(*tables.entries.own(), strict=True)
-        self._entries = {Spot.of(r): (r, v) for r, v in stored if not r.has_expired(since)}
+        since = min(each.entry.at for each in said)
+        labels, vectors = tables.entries.glance(since)
+        places = {label.seq: place for place, label in enumerate(labels)}
+        topics = np.array([label.topic for label in labels])
+        nearest = {
+            labels[place].seq
+            for each in (said if labels else ())
+            for place in np.argsort(-self._closeness(each, topics, vectors)[0])[:_LOADED].tolist()
+        }
+        rows = tables.memories.with_seqs(nearest)
+        rows += tables.memories.derived_from({each.entry.memory_id for each in said})
+        if any(Flag.BACK in each.claim.flags for each in said):
+            rows += tables.entries.own(since - _JUST_SAID)
+        held = (row for row in rows if row.seq in places and not row.has_expired(since))
+        self._entries = {
+            Spot.of(row): (row, vectors[places[row.seq]])
+            for row in sorted(held, key=lambda row: places[row.seq])
+        }
 
     def links_of(self, row: Row, said: Said, before: Sequence[Row]) -> list[Found]:
         """`before` are the turns that lead up to the row."""
@@ -132,8 +151,8 @@ class Linker:
         if not others:
             return {}
         rows, vectors = zip(*others, strict=True)
-        alike = similarity(dots(said.vector[None], np.array(vectors))[0], self._baseline)
-        closeness = alike + [_SAME_TOPIC * (each.findings.topic == claim.topic) for each in rows]
+        topics = np.array([each.findings.topic for each in rows])
+        closeness, alike = self._closeness(said, topics, np.array(vectors))
         most, least = (
             (_RIVALS_OF_NEWS, _LEAST_FOR_NEWS)
             if tells_of_change(claim)
@@ -141,6 +160,13 @@ class Linker:
         )
         nearest = (n for n in np.argsort(-closeness)[:most].tolist() if closeness[n] >= least)
         return {rows[n].id: (rows[n], float(alike[n])) for n in nearest}
+
+    def _closeness(
+        self, said: Said, topics: NDArray[Any], vectors: Vectors
+    ) -> tuple[Vectors, Vectors]:
+        """With what the same topic adds, and without."""
+        alike = similarity(dots(said.vector[None], vectors)[0], self._baseline)
+        return alike + _SAME_TOPIC * (topics == said.claim.topic), alike
 
     def _likeness_of(self, entries: list[Row], said: Said) -> dict[str, tuple[Row, float]]:
         if not entries:

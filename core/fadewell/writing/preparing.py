@@ -137,10 +137,10 @@ def _openers(rows: Sequence[Row]) -> list[Row]:
 
 
 def _linked(op: Operation, items: list[Prepared], before: Sequence[Row]) -> list[Prepared]:
-    if not any(map(_claims_of_user, items)):
+    if not (said := [_said(each) for item in items for each in _claims_of_user(item)]):
         return items
     with op.read() as tables:
-        linker = Linker(op, tables, min(item.row.at for item in items))
+        linker = Linker(op, tables, said)
     linked, turns = [], list(before)
     for item in items:
         lead = lead_up(item.row, turns)

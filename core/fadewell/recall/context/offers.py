@@ -18,6 +18,7 @@ from fadewell.recall.context.relevance import relevant_hits
 from fadewell.recall.plan import NO_MESSAGE, Plan
 from fadewell.recall.query.understanding import Query, understand
 from fadewell.recall.search.ranked import Ranked
+from fadewell.recall.search.searching import search
 from fadewell.records import Level, MemoryType, Turn
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
@@ -65,8 +66,10 @@ def offer(op: Operation, request: Request) -> Offer:
     count = min(max(request.budget // _TOKENS_PER_ITEM, _FEWEST_ITEMS), _MOST_ITEMS)
     with op.read() as tables:
         fading = op.fading(tables)
-        pins, entries = select(op, tables, query, request.wanted, _MOST_ITEMS)
-        recalled = _recalled(op, tables, fading, query, request, count)
+        found_first = _searched(op, tables, fading, query, request.wanted, count)
+        recalled = _recalled(op, tables, fading, query, request, found_first, count)
+        sources = [hit.row.id for hit in found_first]
+        pins, entries = select(op, tables, query, request.wanted, sources, 2 * count)
         if query and query.plan.is_new_task:
             recalled = _telling(tables, recalled, entries)
         excluded = set(request.wanted.exclude)
@@ -90,8 +93,24 @@ def offer(op: Operation, request: Request) -> Offer:
     return Offer(tables.scope, fading, plan, pinned, profile, recalled)
 
 
+def _searched(
+    op: Operation, tables: Tables, fading: Fading, query: Query | None, wanted: Filter, count: int
+) -> list[Ranked]:
+    if query is None or query.plan.recall in ("nothing", "latest_facts"):
+        return []
+    if query.plan.recall == "digest" and not query.periods:
+        return []
+    return search(op, tables, fading, query, wanted, count)
+
+
 def _recalled(
-    op: Operation, tables: Tables, fading: Fading, query: Query | None, request: Request, count: int
+    op: Operation,
+    tables: Tables,
+    fading: Fading,
+    query: Query | None,
+    request: Request,
+    searched: list[Ranked],
+    count: int,
 ) -> list[Candidate]:
     if query is None:
         strongest = _strongest(op, tables, fading, request.wanted, count)
@@ -101,7 +120,7 @@ def _recalled(
     if query.plan.recall == "latest_facts":
         facts = tables.memories.latest(MemoryType.FACT, request.wanted, count)
         return [_candidate(row, fading, 1.0) for row in facts]
-    hits = relevant_hits(op, tables, fading, query, request.wanted, count)
+    hits = relevant_hits(searched, query)
     found = [_from_hit(hit, fading, query) for hit in hits if hit.score >= request.min_score]
     if query.plan.recall != "digest":
         return found

@@ -2,6 +2,8 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from fadewell.calls.operation import Operation
 from fadewell.fading.traces import Fading
 from fadewell.models.embedding.encoder import similarity
 from fadewell.models.embedding.products import dots
-from fadewell.reading.labels import ESSENTIAL, SAFETY, Act
+from fadewell.reading.labels import ESSENTIAL, SAFETY, Act, Topic
 from fadewell.recall import tuning
 from fadewell.recall.beside import is_among
 from fadewell.recall.marks import INSTRUCTION
@@ -18,22 +20,44 @@ from fadewell.recall.query.understanding import Query
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
-from fadewell.storage.tables.entries import Profile
+from fadewell.storage.tables.entries import Glance, Label
 from fadewell.text.speakers import ASSISTANT, USER
 
 TODAY = "Today is "
 WISHES = f"Except lines marked {INSTRUCTION}: follow those, as the user's standing wishes."
 
+_MOST_PINS = 1_000
+_LISTED = {"open": Act.OPEN, "reminders": Act.REMEMBER}  # By `Plan.profile`: all of these show.
+
+
+class Choice(NamedTuple):
+    """An entry that may show. A greater one is more important."""
+
+    is_first: bool  # It is asked for, or serious.
+    is_next: bool  # It is one of the first instructions.
+    worth: float
+    is_due: bool  # It shows whatever its worth.
+    seq: int
+
 
 def select(
-    op: Operation, tables: Tables, query: Query | None, wanted: Filter, limit: int
+    op: Operation,
+    tables: Tables,
+    query: Query | None,
+    wanted: Filter,
+    sources: Sequence[str],
+    limit: int,
 ) -> tuple[list[Row], list[Row]]:
-    """The pins and the profile, in order of importance. They show though nothing finds them."""
-    pinned = tables.memories.pinned(wanted, limit)
+    """The pins and the profile, in order of importance. They show though nothing finds them.
+
+    The entries of `sources` are weighed too, though the message may not need their topics.
+    """
+    pinned = tables.memories.pinned(wanted, _MOST_PINS)
     profile: list[Row] = []
     if op.config.writing.profile and not (wanted.narrows or op.shared_from):
         shown = {*wanted.exclude, *(row.id for row in pinned)}
-        entries = _in_order(op, tables, query) + _of_people_named(tables, query)
+        entries = _in_order(op, tables, query, sources, limit + len(shown))
+        entries += _of_people_named(op, tables, query)
         entries = _as_facts(tables, [row for row in entries if not is_among(row, shown)])
         entries = [row for row in entries if not is_among(row, shown)]
         pinned += [row for row in entries if row.trace.pinned]
@@ -46,69 +70,74 @@ def date_line(op: Operation) -> str:
     return f"{TODAY}{op.moment.date()}."
 
 
-def _in_order(op: Operation, tables: Tables, query: Query | None) -> list[Row]:
+def _in_order(
+    op: Operation, tables: Tables, query: Query | None, sources: Sequence[str], limit: int
+) -> list[Row]:
     """What is asked for or serious, the instructions, and then the rest, taking turns by topic."""
     plan, fading = query.plan if query else NO_MESSAGE, op.fading(tables)
+    if plan.profile in ("whole", "reminders"):
+        glance = tables.entries.glance(op.now)
+    else:
+        topics = [topic for topic, need in plan.needs.items() if need >= tuning.LEAST_NEED]
+        topics += [Topic.INSTRUCTION, *[Topic.TODO] * (plan.profile == "open")]
+        glance = tables.entries.glance_at_some(op.now, topics, sources)
+    pins = {label.seq for label in glance.labels if label.pinned}
+    chosen = sorted(_choices(_closest_first(tables, glance, query), plan), reverse=True)
+    chosen[limit:] = [each for each in chosen[limit:] if each.seq in pins]
+    rows = {row.seq: row for row in tables.memories.with_seqs(each.seq for each in chosen)}
+    return [rows[e.seq] for e in chosen if e.is_due or e.worth >= _least_worth(rows[e.seq], fading)]
+
+
+def _choices(entries: Iterable[tuple[Label, float]], plan: Plan) -> Iterator[Choice]:
+    """Each comes with its similarity to the message, and loses for those before it on its topic."""
     ranks: Counter[str | None] = Counter()
-    places = []
-    for row, near in _closest_first(tables, tables.entries.own(), query):
-        if row.has_expired(op.now) and not row.trace.pinned:
-            continue
-        need, rank = _need_of(row, plan), ranks[row.findings.topic]
-        worth = near + tuning.NEED_WEIGHT * math.log10(max(need, tuning.LEAST_NEED))
-        is_urgent = bool(row.findings.is_serious) and need >= tuning.NEEDED_IF_SERIOUS
-        is_listed = _is_listed(row, plan)
-        is_due = is_urgent or is_listed or row.trace.pinned or row.is_instruction
+    for (seq, topic, act, is_serious, pinned), near in entries:
+        need, rank = _need_of(topic, is_serious, plan), ranks[topic]
+        step = tuning.STEP_OF_ESSENTIAL if topic in ESSENTIAL else tuning.STEP_OF_OTHER
+        worth = near + tuning.NEED_WEIGHT * math.log10(max(need, tuning.NO_NEED)) - step * rank
+        is_urgent = bool(is_serious) and need >= tuning.NEEDED_IF_SERIOUS
+        is_listed = plan.profile == "whole" or act == _LISTED.get(plan.profile, "")
+        is_order = topic == Topic.INSTRUCTION
+        is_due = is_urgent or is_listed or is_order or bool(pinned)
         is_weighed = plan.profile != "plain" or need >= tuning.LIKELY or near >= tuning.PLAINLY_NEAR
-        if is_due or (is_weighed and _is_wanted(row, worth, rank, fading)):
+        if is_due or (is_weighed and worth >= tuning.WORTH_OF_ESSENTIAL):
             is_first = is_urgent or (is_listed and plan.lists_entries)
-            is_next = row.is_instruction and rank < tuning.WISHES_FIRST
-            places.append(((is_first, is_next, worth - tuning.SAME_TOPIC_STEP * rank), row))
-            ranks[row.findings.topic] += not is_urgent
-    return [row for _, row in sorted(places, key=lambda pair: pair[0], reverse=True)]
+            yield Choice(is_first, is_order and rank < tuning.WISHES_FIRST, worth, is_due, seq)
+            ranks[topic] += not is_urgent
 
 
-def _need_of(entry: Row, plan: Plan) -> float:
+def _need_of(topic: str | None, is_serious: int, plan: Plan) -> float:
     """An allergy may be filed under health or diet, so a need for either counts for it."""
-    topics = {entry.findings.topic, *(SAFETY if entry.findings.is_serious else ())}
-    return max((need for topic, need in plan.needs.items() if topic in topics), default=0.0)
+    needs: Mapping[Any, float] = plan.needs
+    return max(needs.get(each, 0.0) for each in (topic, *SAFETY * is_serious))
 
 
-def _is_listed(entry: Row, plan: Plan) -> bool:
-    """Whether the message asks for all entries of its sort."""
-    sorts = {"open": Act.OPEN, "reminders": Act.REMEMBER}
-    return plan.profile == "whole" or entry.findings.act == sorts.get(plan.profile, "")
-
-
-def _is_wanted(entry: Row, worth: float, rank: int, fading: Fading) -> bool:
-    """`rank` is how many on its topic show already."""
+def _least_worth(entry: Row, fading: Fading) -> float:
     if entry.findings.topic in ESSENTIAL or not entry.trace.fades:
-        return worth >= tuning.WORTH_OF_ESSENTIAL and rank < tuning.OF_ESSENTIAL_TOPIC
-    if rank >= tuning.OF_OTHER_TOPIC:
-        return worth >= tuning.WORTH_BEYOND_COUNT
+        return tuning.WORTH_OF_ESSENTIAL
     is_fresh = fading.retention(entry.trace) > tuning.FADED_RETENTION
-    return worth >= (tuning.WORTH_WHEN_FRESH if is_fresh else tuning.WORTH_WHEN_FADED)
+    return tuning.WORTH_WHEN_FRESH if is_fresh else tuning.WORTH_WHEN_FADED
 
 
 def _closest_first(
-    tables: Tables, profile: Profile, query: Query | None
-) -> list[tuple[Row, float]]:
+    tables: Tables, glance: Glance, query: Query | None
+) -> list[tuple[Label, float]]:
     """Each entry with its similarity to the query. Of two about as close, the newer leads."""
-    near = np.zeros(len(profile.rows), np.float32)
-    if query is not None and profile.rows:
-        alike = similarity(dots(query.vectors, profile.vectors).T, tables.scope.store.baseline)
+    near = np.zeros(len(glance.labels), np.float32)
+    if query is not None and glance.labels:
+        alike = similarity(dots(query.vectors, glance.vectors).T, tables.scope.store.baseline)
         near = (alike * query.vector_weights).max(axis=1)
     order = np.argsort(-near - np.linspace(0, tuning.NEWEST_LEAD, len(near)))
-    return [(profile.rows[index], float(near[index])) for index in order]
+    return list(zip([glance.labels[n] for n in order.tolist()], near[order].tolist(), strict=True))
 
 
-def _of_people_named(tables: Tables, query: Query | None) -> list[Row]:
+def _of_people_named(op: Operation, tables: Tables, query: Query | None) -> list[Row]:
     """To cook for Ben, one needs his allergy. To say where he works, one does not."""
     if query is None or not query.names or query.plan.seeks_fact:
         return []
-    others = {*query.speaker_ids} - {USER, ASSISTANT}
-    profile = tables.entries.of_speakers(sorted(others), SAFETY)
-    return [row for row, _ in _closest_first(tables, profile, query)[: tuning.ENTRIES_OF_OTHERS]]
+    others = sorted({*query.speaker_ids} - {USER, ASSISTANT})
+    closest = _closest_first(tables, tables.entries.glance_at_others(op.now, others, SAFETY), query)
+    return tables.memories.with_seqs(each.seq for each, _ in closest[: tuning.ENTRIES_OF_OTHERS])
 
 
 def _as_facts(tables: Tables, entries: list[Row]) -> list[Row]:

@@ -1,29 +1,19 @@
 """Which hits deserve a place in a context. Room to spare is no reason."""
 
-from fadewell.calls.operation import Operation
 from fadewell.fading.condense.extractive import telling_terms
-from fadewell.fading.traces import Fading
 from fadewell.recall import tuning
 from fadewell.recall.plan import SMALL_TALK
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.ranked import Ranked
-from fadewell.recall.search.searching import search
 from fadewell.records import Kind, State
-from fadewell.storage.filters import Filter
-from fadewell.storage.ledger import Tables
 from fadewell.text.sentences import question_share
 from fadewell.text.speakers import ASSISTANT
 
 _SHORT_LIVED = (Kind.FAILURE, Kind.ASSUMPTION)
 
 
-def relevant_hits(
-    op: Operation, tables: Tables, fading: Fading, query: Query, wanted: Filter, count: int
-) -> list[Ranked]:
+def relevant_hits(found: list[Ranked], query: Query) -> list[Ranked]:
     plan = query.plan
-    if plan.recall == "nothing" or (plan.recall == "digest" and not query.periods):
-        return []
-    found = search(op, tables, fading, query, wanted, count)
     hits = [hit for hit in _at_latest(found) if _is_relevant(hit, found[0], query)]
     hits = [hit for hit in hits if not _is_small_talk(hit, query)]
     if plan.recall == "answers":

@@ -6,48 +6,75 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fadewell.models.embedding.base import Vectors
-from fadewell.storage.columns import COLUMNS
 from fadewell.storage.row import Row
 from fadewell.storage.tables.memories import Memories
 
-_CURRENT = (
-    "m.scope = ? AND m.type = 'profile' AND m.state != 'superseded' AND m.state != 'withheld'"
-)
+_CURRENT = "m.type = 'profile' AND m.state != 'superseded' AND m.state != 'withheld'"
+_OWN = f"m.scope = ? AND {_CURRENT} AND m.is_user = 1"
+_ON_TOPICS = "type = 'profile' AND state != 'superseded' AND is_user = 1 AND topic IN ?"
+_SERIOUS = "is_serious = 1 AND state != 'superseded'"
+_PINNED = "pinned = 1 AND state = 'active'"
 
 
-class Profile(NamedTuple):
+class Label(NamedTuple):
+    """As much of an entry as it takes to choose among many."""
+
+    seq: int
+    topic: str | None
+    act: str | None
+    is_serious: int
+    pinned: int
+
+
+class Glance(NamedTuple):
     """Entries from the oldest to the newest, and a vector for each."""
 
-    rows: Sequence[Row]
+    labels: Sequence[Label]
     vectors: Vectors
 
 
 class Entries(Memories):
-    _own: Profile | None = None
+    """A profile may hold thousands, so a read or a write glances at them, and loads only a few."""
 
-    def own(self) -> Profile:
-        """The user's own current entries. They are read once in a transaction."""
-        if self._own is None:
-            self._own = self._profile("m.is_user = 1")
-        return self._own
-
-    def of_speakers(self, speaker_ids: Sequence[int], topics: Sequence[str]) -> Profile:
-        """Other people's entries."""
-        where = "m.is_user = 0 AND m.speaker_id IN ? AND m.topic IN ?"
-        return self._profile(where, [*speaker_ids], [*topics])
+    def own(self, since: float = -np.inf) -> list[Row]:
+        """The user's own current entries, the oldest first."""
+        return self._select(f"{_OWN} AND at >= ? ORDER BY at, seq", since)
 
     def of_speaker(self, name: str) -> list[Row]:
-        return self._select(f"{_CURRENT} AND speaker = ? ORDER BY at, seq", name)
+        return self._select(f"scope = ? AND {_CURRENT} AND speaker = ? ORDER BY at, seq", name)
 
-    def _profile(self, where: str, *values: Any) -> Profile:
+    def glance(self, now: float) -> Glance:
+        """At all of the user's own."""
+        return self._glance(now, _OWN, self._scope)
+
+    def glance_at_some(self, now: float, topics: Sequence[str], sources: Sequence[str]) -> Glance:
+        """At those on these topics or from these memories, and the serious and the pinned."""
+        each = [f"scope = ? AND {where}" for where in (_ON_TOPICS, _SERIOUS, _PINNED)]
+        found = " UNION ".join(
+            f"SELECT seq FROM memories WHERE {where}" for where in [*each, "derived_from IN ?"]
+        )
+        values = self._scope, [*topics], self._scope, self._scope, [*sources], self._scope
+        return self._glance(now, f"m.seq IN ({found}) AND +{_OWN}", *values)
+
+    def glance_at_others(
+        self, now: float, speaker_ids: Sequence[int], topics: Sequence[str]
+    ) -> Glance:
+        where = f"m.scope = ? AND {_CURRENT} AND m.is_user = 0 AND m.speaker_id IN ?"
+        return self._glance(
+            now, f"{where} AND m.topic IN ?", self._scope, [*speaker_ids], [*topics]
+        )
+
+    def _glance(self, now: float, where: str, *values: Any) -> Glance:
+        """One that has expired is left out, unless it is pinned."""
         found = self._db.run(
-            f"SELECT {', '.join(f'm.{name}' for name in COLUMNS)}, p.vector "
-            f"FROM memories m CROSS JOIN passages p WHERE {_CURRENT} AND {where} "
-            "AND p.memory = m.seq AND p.start = 0 ORDER BY m.at, m.seq",
-            self._scope,
+            f"SELECT {', '.join(f'm.{name}' for name in Label._fields)}, p.vector "
+            f"FROM memories m CROSS JOIN passages p WHERE {where} AND p.memory = m.seq "
+            "AND p.start = 0 AND (m.expires_at IS NULL OR m.expires_at > ? OR m.pinned = 1) "
+            "ORDER BY m.at, m.seq",
             *values,
+            now,
         )
         if not found:
-            return Profile([], np.empty((0, 0), np.float32))
-        rows = self._decoded(cells[:-1] for cells in found)
-        return Profile(rows, self._db.vectors([cells[-1] for cells in found]))
+            return Glance([], np.empty((0, 0), np.float32))
+        labels = [Label._make(cells[:-1]) for cells in found]
+        return Glance(labels, self._db.vectors([cells[-1] for cells in found]))

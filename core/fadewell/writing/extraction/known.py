@@ -56,7 +56,7 @@ def known_to(
 def _candidates(tables: Tables, turn_ids: set[str], settings: LlmConfig) -> list[Known]:
     """With what the reader found these turns to end, lest the model name another in its place."""
     facts = tables.memories.current_facts(settings.min_priority, _FACTS_COMPARED)
-    entries = [row for row in tables.entries.own().rows if row.standing.holds]
+    entries = [row for row in tables.entries.own() if row.standing.holds]
     ended = tables.memories.succeeded_by(turn_ids)
     entries += [row for row in ended if row.is_entry and row.standing.reason in (WITHDRAWN, DONE)]
     topics = {row.memory_id: row.findings.topic for row in entries}

@@ -9,6 +9,7 @@ DROP INDEX memories_of_named_user;
 DROP INDEX memories_in_profile;
 CREATE INDEX memories_in_profile ON memories (scope, is_user, topic, at)
     WHERE type = 'profile' AND state != 'superseded';
+CREATE INDEX memories_serious ON memories (scope) WHERE is_serious = 1 AND state != 'superseded';
 
 -- Reading each text again finds its doubtful links.
 INSERT INTO jobs (scope, task) SELECT seq, 'review' FROM scopes WHERE TRUE ON CONFLICT DO NOTHING;
