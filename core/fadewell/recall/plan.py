@@ -16,15 +16,20 @@ from fadewell.text.sentences import says_i_or_my
 class Wants(NamedTuple):
     """How far a message wants each thing, from 0 to 1. Ranking goes by these alone."""
 
+    # These five sum to 1, and each has a column of `tuning.WEIGHTS`.
+    fact: float = 0  # One thing that was said.
+    tally: float = 0  # All that was said of a kind, to count, list or compare.
     task: float = 0  # Something done, for which people's news of themselves matter.
-    replies: float = 0  # The assistant's turns, besides people's.
     quote: float = 0  # The assistant's very words.
-    shared_work: float = 0  # What the user and the assistant made together.
-    latest_thread: float = 0
-    one_answer: float = 0  # As against evidence from many threads.
+    work: float = 0  # What the user and the assistant made together.
+
     recent_topic: float = 0  # More on the topic of the turns before it.
     small_talk: float = 0
     knowledge: float = 0  # What the model knows without any memory.
+
+    @property
+    def aims(self) -> tuple[float, ...]:
+        return self.fact, self.tally, self.task, self.quote, self.work
 
 
 @dataclass(frozen=True)
@@ -50,34 +55,33 @@ class Plan:
 
     @property
     def wants_replies(self) -> bool:
-        return self.wants.replies >= tuning.WANTS_REPLIES
+        return self.wants.quote + self.wants.work >= tuning.WANTS_REPLIES
+
+    @property
+    def is_tally(self) -> bool:
+        """Whether it wants as many hits as there are, however tersely."""
+        return self.wants.tally >= tuning.MAY_TALLY and self.recall == "hits"
 
 
 _PLANS = {
-    Intent.CHAT: Plan(Wants(small_talk=1), "nothing", "plain", recent="never"),
+    Intent.CHAT: Plan(Wants(fact=1, small_talk=1), "nothing", "plain", recent="never"),
     Intent.GO_ON: Plan(Wants(task=1, recent_topic=1, small_talk=1), recent="instead"),
     Intent.FOLLOW_UP: Plan(Wants(task=1, recent_topic=0.7)),
     Intent.STATEMENT: Plan(Wants(task=1), recent="if_brief"),
-    Intent.KNOWLEDGE: Plan(Wants(knowledge=1), "answers", "plain"),
+    Intent.KNOWLEDGE: Plan(Wants(fact=1, knowledge=1), "answers", "plain"),
     Intent.TASK: Plan(Wants(task=1), recent="if_brief"),
-    Intent.FACT: Plan(Wants(one_answer=1), hits_first=True, seeks_fact=True, looks_back=True),
-    Intent.TALLY: Plan(Wants(one_answer=0.3), hits_first=True, looks_back=True),
-    Intent.YOUR_WORDS: Plan(
-        Wants(replies=1, quote=1, one_answer=1), hits_first=True, looks_back=True
-    ),
-    Intent.SHARED_WORK: Plan(
-        Wants(replies=1, shared_work=1, latest_thread=1), recent="if_brief", hits_first=True
-    ),
-    Intent.RECAP: Plan(
-        Wants(replies=1, latest_thread=1), "digest", "open", "never", hits_first=True
-    ),
-    Intent.ABOUT_ME: Plan(Wants(), "latest_facts", "whole", "never", lists_entries=True),
-    Intent.OPEN_ITEMS: Plan(Wants(one_answer=0.3), profile="open", lists_entries=True),
-    Intent.REMINDERS: Plan(Wants(), "latest_facts", "reminders", "never", lists_entries=True),
+    Intent.FACT: Plan(Wants(fact=1), hits_first=True, seeks_fact=True, looks_back=True),
+    Intent.TALLY: Plan(Wants(tally=1), hits_first=True, looks_back=True),
+    Intent.YOUR_WORDS: Plan(Wants(quote=1), hits_first=True, looks_back=True),
+    Intent.SHARED_WORK: Plan(Wants(work=1), recent="if_brief", hits_first=True),
+    Intent.RECAP: Plan(Wants(work=1), "digest", "open", "never", hits_first=True),
+    Intent.ABOUT_ME: Plan(Wants(fact=1), "latest_facts", "whole", "never", lists_entries=True),
+    Intent.OPEN_ITEMS: Plan(Wants(fact=1), profile="open", lists_entries=True),
+    Intent.REMINDERS: Plan(Wants(fact=1), "latest_facts", "reminders", "never", lists_entries=True),
 }
 # With no message to go by, or none that can be read, any essential may be needed.
 _ANY_ESSENTIAL = dict.fromkeys(ESSENTIAL, 1.0)
-NO_MESSAGE = Plan(Wants(), profile="open", needs=_ANY_ESSENTIAL)
+NO_MESSAGE = Plan(Wants(fact=1), profile="open", needs=_ANY_ESSENTIAL)
 SMALL_TALK = (Intent.CHAT, Intent.GO_ON)
 
 _TOPICLESS = (*SMALL_TALK, Intent.RECAP, Intent.ABOUT_ME, Intent.REMINDERS)

@@ -11,6 +11,7 @@ SURE_INTENT = 0.55  # Needed for an intent that keeps most memories from the mod
 SURE_TOPICLESS = 0.75  # and for one with which nothing is searched for.
 MAY_ASK_WHAT_IS_LEFT = 0.15  # Enough for the open items to show.
 MAY_SEEK_FACT = 0.3  # Enough for a doubtful best hit to show.
+MAY_TALLY = 0.35
 SURE_KNOWLEDGE = 0.8  # Below this, a question may only sound general.
 LIKELY = 0.5  # From here a message counts as small talk or as a task.
 WANTS_REPLIES = 0.4
@@ -31,6 +32,8 @@ FOREIGN_BASELINE = 0.8  # An English model gives unrelated Arabic or Russian thi
 TOLD_WITHIN = 7 * DAY  # People tell of an event up to about a week after it.
 LEAST_FLOW = 0.15  # The least of a match that the graph passes on.
 SECOND_STEP = 0.7  # What is left of a flow for the graph's second step.
+SAME_WORK_RANGE = (0.4, 0.7)  # The match from which a user's turn names a piece of work,
+WORK_TURNS = 24  # and how far in its thread they may go on about it.
 MATCH_MIX = (0.6, 0.4)  # A passage's meaning, and the share of the keywords that it holds.
 
 # The signals
@@ -43,6 +46,9 @@ NEWS_MIX = (0.8, 0.2)  # It has new words, and states.
 DATE_MIX = (0.3, 0.35, 0.35)  # It was said in the period, in or soon after it, or about it.
 SPELLED_DATE = 0.7  # The `date` of a note that holds the query's date words.
 NOTE_NEWS = 0.8  # The `news` of any note.
+NOTE_TELLS = 0.5  # The chance that any note holds a claim.
+COMMON_DATE = 20  # With so many candidates in it, a period tells half as much.
+LEADERS = 5  # `alike` goes by so many of the best.
 LATER_NAME = 0.75  # The `speaker` of anyone whom the query names after the first.
 NAME_AS_ANSWER = 0.6  # The `answer_type` of a name, where a time has 1.
 CLOSE_TURNS = 8  # How far `thread` looks. A long thread moves from topic to topic.
@@ -56,29 +62,35 @@ ON_TOPIC = 0.75  # Of the best thread's match: the threads among which `latest` 
 CLEAR_REPLY_RANGE = (0.35, 0.45)  # The match at which a reply counts though none was asked for,
 FAR_BEHIND_RANGE = (0.55, 0.7)  # if the best other match is no more than this share of it.
 
-# The ranking. `python -m benchmarks.tune` fits the first group of weights.
+# The ranking. `python -m benchmarks.tune` fits this table. A column counts as far as the message
+# wants it: a fact, a tally, a task, a quote or shared work.
 WEIGHTS = {
-    "meaning": 3.7,
-    "keywords": 4.6,
-    "nearby": 3.0,
-    "reply": 2.2,
-    "date": 5.0,
-    "thread": 4.5,
-    "speaker": 2.4,
-    "substance": 3.1,
-    "news": 2.9,
-    "answer_type": 2.0,
-    "latest": 0.7,
-    # These are not fitted. Each is set just high enough to decide the cases that it is for.
-    "shared_work": 4.0,
-    "telling": 8.0,
-    "echo": 7.5,
-    "graph": 4.0,
-    "repeat": 14.0,
-    "crowding": 2.0,
-    "strength": 0.2,  # Enough to decide among near-equal hits, and no more.
-    "reranker": 0.2,  # For each unit of the cross-encoder's log odds.
+    "meaning": (3.7, 3.7, 3.7, 3.7, 3.7),
+    "keywords": (4.6, 4.6, 4.6, 4.6, 4.6),
+    "nearby": (3.0, 3.0, 3.0, 3.0, 3.0),
+    "reply": (2.2, 2.2, 2.2, 2.2, 2.2),
+    "date": (5.0, 5.0, 5.0, 5.0, 5.0),
+    "thread": (4.5, 4.5, 4.5, 4.5, 4.5),
+    "speaker": (2.4, 2.4, 2.4, 2.4, 2.4),
+    "substance": (3.1, 3.1, 3.1, 3.1, 3.1),
+    "news": (2.9, 2.9, 2.9, 2.9, 2.9),
+    "answer_type": (2.0, 2.0, 2.0, 2.0, 2.0),
+    "latest": (0.0, 0.0, 0.0, 0.0, 0.7),
+    "assistant": (0.0, 0.0, 0.0, 0.0, 4.0),
+    "personal": (0.0, 0.0, 4.0, 0.0, 0.0),
+    "telling": (0.0, 0.0, 4.0, 0.0, 0.0),
+    "amount": (0.0, 2.0, 0.0, 0.0, 0.0),
+    "same_work": (0.0, 0.0, 1.0, 0.0, 1.0),
+    "small_talk": (1.0, 1.0, 1.0, 1.0, 1.0),
+    "asking": (0.0, 0.0, 0.0, 0.0, 0.0),
+    "echo": (7.5, 7.5, 7.5, 7.5, 7.5),
+    "graph": (4.0, 4.0, 4.0, 4.0, 4.0),
+    "alike": (0.0, 0.0, 0.0, 0.0, 0.0),
+    "repeat": (14.0, 14.0, 14.0, 14.0, 14.0),
+    "crowding": (0.0, 1.4, 2.0, 0.0, 2.0),
 }
+STRENGTH_WEIGHT = 0.2  # Enough to decide among near-equal hits, and no more.
+RERANKER_WEIGHT = 0.2  # For each unit of the cross-encoder's log odds.
 HALFWAY, SPREAD = 6.8, 2.1  # The total that scores 0.5, and how slowly scores rise around it.
 
 # Which hits count
@@ -116,6 +128,7 @@ DIGEST_WORTH, DIGEST_ACTIVATION = 100.0, 0.5  # A digest's turns stand ahead of 
 SUMMARY_DISCOUNT, FULL_DISCOUNT = 2.5, 4.0  # How much less these are worth than a first sentence,
 WANTED_WHOLE_DISCOUNT = 0.4  # and what is left of that for a memory that is wanted whole.
 TELLING_MERIT = 0.25  # Of a sentence in which the speaker tells of themselves. Twice, for a task.
+AMOUNT_MERIT = 0.2  # Of one with a number, for a tally.
 LENGTH_MERIT, KEYWORD_MERIT = 0.3, 0.7  # Of its chunk's merit, for a sentence with no vector.
 RUNNER_UP = 0.5  # Of the best sentence's merit: what another needs to join the excerpt.
 REINFORCED_HITS = 5  # A context reinforces no more than its first few hits.

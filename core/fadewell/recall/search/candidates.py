@@ -20,9 +20,11 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.tables.passages import PassageBatch
 from fadewell.storage.vectors.exact import best
 from fadewell.text.digest import digest
+from fadewell.text.speakers import ASSISTANT
 
 _SEEDS = 30
-_USERS_SEEDS = 160  # The assistant says nine words in ten, so the user's are sought further down.
+_TALLY_SEEDS = 150
+_DEEPER = 4  # The assistant says nine words in ten, so the user's are sought further down.
 _FEWEST_SEEDS = 15
 _SMALL_SCOPE = 8  # Passages for each memory that is wanted.
 _MOST_REPEATS = 100
@@ -31,6 +33,7 @@ _DATED_SCANNED = 500
 _READ_WHOLE = 50
 _NEIGHBOURED_SEEDS = 20
 _NEIGHBOURS = (-2, -1, 1, 2)
+_WORKED_THREADS = 8
 _GRAPH_SEEDS = 3
 _SCANNED_UP_TO = 2_000
 _WIDEST = 8_000
@@ -58,6 +61,7 @@ def gather(
     more = tables.passages.around(
         memories=[*reach, *unfinished.tolist()],
         turn_numbers=np.unique(turns[:, None] + _NEIGHBOURS).tolist(),
+        users_turns=_of_same_work(pool, order),
         known=batch.features["seq"].tolist(),
         wanted=wanted,
     )
@@ -79,6 +83,18 @@ def repeats_before(features: NDArray[Any], merit: NDArray[Any]) -> Indexes:
     return counts
 
 
+def _of_same_work(pool: Pool, order: Indexes) -> list[int]:
+    """The numbers of the turns around those in which the user names what is to be worked on."""
+    wants = pool.query.plan.wants
+    if wants.task + wants.work < tuning.LIKELY:
+        return []
+    naming = (pool.match >= np.mean(tuning.SAME_WORK_RANGE)) & pool.is_users_turn
+    turns = pool.position[order[naming[order]][:_WORKED_THREADS]]
+    around = np.arange(-tuning.WORK_TURNS, tuning.WORK_TURNS + 1)
+    numbers: list[int] = np.unique(turns[:, None] + around).tolist()
+    return numbers
+
+
 def _first_width(available: int, count: int) -> int:
     """A small scope is read whole, since it would mostly take several rounds to get there."""
     is_small = available <= _SMALL_SCOPE * max(count, _FEWEST_SEEDS)
@@ -94,25 +110,25 @@ def _seeds(
         among = matching if len(matching) <= _SCANNED_UP_TO else None
     dated = [seq for period in query.periods for seq in _dated(tables, query, *period)]
     available = tables.scope.passages if among is None else len(among)
-    width = _first_width(available, count)
+    width = max(_first_width(available, count), _TALLY_SEEDS * query.plan.is_tally)
     while True:
-        depth = max(width, _USERS_SEEDS)
-        lists = [keywords.best(max(width, _USERS_SEEDS // 2), among)]
+        depth = width + _DEEPER * min(width, 2 * _SEEDS)
+        lists = [keywords.best((width + depth) // 2, among)]
         if among is None:
             lists += [s.tolist() for s, _ in op.parts.index.nearest(tables, query.vectors, depth)]
         elif among:
             lists.append(_closest(tables, query, among, depth))
-        batch = tables.passages.with_seqs(
-            list({*dated, *(seq for found in lists for seq in found[:width])}),
-            wanted,
-            if_users=list({seq for found in lists for seq in found[width:]}),
-        )
+        first = {*dated, *(seq for found in lists for seq in found[:width])}
+        batch = tables.passages.with_seqs(list(first), wanted)
+        if (batch.features["speaker_id"] == ASSISTANT).any():
+            further = {seq for found in lists for seq in found[width:]} - first
+            batch = batch.joined(tables.passages.of_user(list(further), wanted))
         # One long text, a filter, or a pile of old versions or repeats can take all the places.
         memories, wordings = (len(set(batch.features[f].tolist())) for f in ("memory", "wording"))
         enough = memories >= max(count, _FEWEST_SEEDS) and wordings >= _FEWEST_SEEDS
         if enough or width >= min(available, _WIDEST):
             return _with_few_repeats(batch, max(count, _MOST_REPEATS))
-        width = min(4 * width, depth) if width < depth else 4 * width  # Use up the lists first.
+        width *= 4
 
 
 def _dated(tables: Tables, query: Query, start: float, end: float) -> list[int]:
@@ -145,6 +161,7 @@ def _pool(
     return Pool(
         query=query,
         passages=batch.features,
+        passage_vectors=batch.vectors,
         passage_meaning=meaning,
         passage_terms=term_scores,
         passage_names_speaker=np.asarray(_holds(batch, query.names).any(axis=1)),

@@ -29,7 +29,7 @@ def newest_first(
     if wanted.as_of is None and wanted.state != State.SUPERSEDED:
         for hit in ranked:
             for row in _enders(tables, hit.row, newer[hit.row.id], query, wanted):
-                stand_in = replace(hit, row=row, why={}, span=row.span, pieces=[])
+                stand_in = replace(hit, row=row, why={}, span=row.span, pieces=[], only_chats=False)
                 hits.setdefault(row.id, stand_in).lift("current", above=hit)
         hits = {id: hit for id, hit in hits.items() if hit.row.state != State.SUPERSEDED}
     return sorted(hits.values(), key=lambda hit: -hit.total)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fadewell.models.embedding.base import Vectors
 from fadewell.recall import tuning
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.keywords import Floats
@@ -30,6 +31,7 @@ class Pool:
 
     query: Query
     passages: NDArray[Any]  # With the columns of `PassageBatch.features`.
+    passage_vectors: Vectors
     passage_meaning: Floats  # Similarity to the query, from 0 to 1.
     passage_terms: Floats  # BM25's factor, with a column for each of the query's terms.
     passage_names_speaker: Flags  # It holds the name that the query asks about.
@@ -96,14 +98,24 @@ class Pool:
         return np.asarray(self.features["speaker_id"] == ASSISTANT)
 
     @cached_property
+    def is_users_turn(self) -> Flags:
+        return np.asarray(self.features["is_user"] & self.is_turn)
+
+    @cached_property
     def position(self) -> NDArray[np.int64]:
         """A turn's number. Each note counts as a thread of its own."""
         alone = -self.features["memory"] * TURNS_PER_THREAD
         return np.where(self.is_turn, self.features["turn_number"], alone)
 
-    def earlier(self, steps: int) -> Indexes:
-        """The index of the turn that many steps before each memory, or -1."""
-        order, wanted = np.argsort(self.position), self.position - steps
+    @cached_property
+    def distance(self) -> NDArray[np.int64]:
+        """How many turns apart each two memories are."""
+        return np.asarray(np.abs(self.position[:, None] - self.position))
+
+    @cached_property
+    def earlier(self) -> Indexes:
+        """Two rows: the index of the turn before each memory, and of the one before that. Or -1."""
+        order, wanted = np.argsort(self.position), self.position - [[1], [2]]
         found = order[np.searchsorted(self.position[order], wanted).clip(max=len(self) - 1)]
         return np.where(self.position[found] == wanted, found, -1)
 

@@ -30,6 +30,7 @@ class Ranked:
     pieces: list[RatedPassage]
     vector: Vectors  # Of its best sentence.
     held_terms: frozenset[str]  # Those of the query.
+    only_chats: bool = False  # A user's small talk or general question, that tells nothing.
     is_echo: bool = False  # It matches only by what it repeats.
     repeats: Callable[[str], bool] = lambda _: False  # Whether one of its sentences is an echo.
 

@@ -1,7 +1,7 @@
 """A ranker turns a pool of candidates into scores. Benchmarks swap it, through `ranker=`."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol, Self
 
@@ -23,10 +23,6 @@ class Ranking(NamedTuple):
 
 
 class Ranker(Protocol):
-    @property
-    def weights(self) -> Mapping[str, float]:
-        """Search reads `strength` and `reranker`, which it works out for the best hits alone."""
-
     def rank(self, pool: Pool) -> Ranking: ...
 
     def score(self, total: float) -> float:
@@ -37,7 +33,7 @@ class Ranker(Protocol):
 class LinearRanker:
     """A weighted sum of signals, which one fixed curve maps to a score from 0 to 1."""
 
-    weights: Mapping[str, float] = field(default_factory=WEIGHTS.copy)
+    weights: Mapping[str, Sequence[float]] = field(default_factory=WEIGHTS.copy)
     signals: Callable[[Pool], Mapping[str, Floats]] = signals.measure
     halfway: float = HALFWAY
     spread: float = SPREAD
@@ -50,11 +46,12 @@ class LinearRanker:
     def rank(self, pool: Pool) -> Ranking:
         for part in self.blind_to:
             pool = _BLINDS[part](pool)
-        parts = {name: self.weights[name] * found for name, found in self.signals(pool).items()}
+        blended = np.dot(list(self.weights.values()), pool.query.plan.wants.aims)
+        weights = dict(zip(self.weights, blended.tolist(), strict=True))
+        parts = {name: weights[name] * found for name, found in self.signals(pool).items()}
         total = np.sum(list(parts.values()), axis=0)
-        for name, signal in signals.AGAINST_BETTER_HITS.items():
-            parts[name] = self.weights[name] * signal(pool, total)
-            total = total + parts[name]
+        for name, signal in signals.BY_BETTER_HITS.items():
+            parts[name] = weights[name] * signal(pool, total)
         return Ranking(parts, pool.match)
 
     def score(self, total: float) -> float:
@@ -68,7 +65,9 @@ def _as_notes(pool: Pool) -> Pool:
 
 
 _BLINDS: dict[Part, Callable[[Pool], Pool]] = {
-    "vectors": lambda pool: replace(pool, passage_meaning=0 * pool.passage_meaning),
+    "vectors": lambda pool: replace(
+        pool, passage_meaning=0 * pool.passage_meaning, passage_vectors=0 * pool.passage_vectors
+    ),
     "keywords": lambda pool: replace(pool, passage_terms=0 * pool.passage_terms),
     "graph": lambda pool: replace(pool, passage_flow=0 * pool.passage_flow),
     "conversation": _as_notes,

@@ -5,6 +5,7 @@ import numpy as np
 from fadewell.models.embedding.transformers import CrossEncoder
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.ranked import Ranked
+from fadewell.recall.tuning import RERANKER_WEIGHT
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 
@@ -13,9 +14,7 @@ RERANKED = 20
 _LEAD_IN_CHARS = 120
 
 
-def rerank(
-    model: CrossEncoder, weight: float, tables: Tables, query: Query, ranked: list[Ranked]
-) -> None:
+def rerank(model: CrossEncoder, tables: Tables, query: Query, ranked: list[Ranked]) -> None:
     """Hits move up or down from the middle one, so scores keep their scale.
 
     A turn is read after the end of the one before it, without which a reply has no topic.
@@ -26,7 +25,7 @@ def rerank(
     texts = [lead_ins.get(h.row.turn_number or 0, "") + _spoken(h.row, h.passage) for h in ranked]
     logits = model.logits(query.text, texts)
     for hit, logit in zip(ranked, (logits - np.median(logits)).tolist(), strict=True):
-        hit.why["reranker"] = weight * logit
+        hit.why["reranker"] = RERANKER_WEIGHT * logit
 
 
 def _lead_in(row: Row) -> str:

@@ -11,15 +11,15 @@ from fadewell.recall import tuning
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.candidates import gather
 from fadewell.recall.search.echoes import Sources, source_of
+from fadewell.recall.search.keywords import Floats
 from fadewell.recall.search.newest_first import newest_first
 from fadewell.recall.search.pool import Pool
 from fadewell.recall.search.ranked import Ranked, RatedPassage
 from fadewell.recall.search.ranker import Ranker
 from fadewell.recall.search.reranking import RERANKED, rerank
-from fadewell.recall.search.signals import passage_telling
+from fadewell.recall.search.signals import only_chats, passage_amount, passage_personal
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
-from fadewell.storage.tables.passages import PassageBatch
 from fadewell.text.speakers import ASSISTANT
 
 _SPARE = 4  # Strength and newer versions can still change the order at the cut.
@@ -34,12 +34,11 @@ def search(
     pool, batch = gather(op, tables, query, wanted, considered)
     if not len(pool):
         return []
-    ranked = _best(ranker, tables, pool, batch, considered)
+    ranked = _best(ranker, tables, pool, considered)
     for hit in ranked:
-        hit.why["strength"] = ranker.weights.get("strength", 0) * fading.strength(hit.row.trace)
+        hit.why["strength"] = tuning.STRENGTH_WEIGHT * fading.strength(hit.row.trace)
     if op.parts.reranker:
-        weight = ranker.weights.get("reranker", 0)
-        rerank(op.parts.reranker(), weight, tables, query, ranked[:RERANKED])
+        rerank(op.parts.reranker(), tables, query, ranked[:RERANKED])
     _lower_echoes(ranked, Sources(batch, query), query)
     ranked.sort(key=lambda hit: (-hit.total, -hit.row.at, -hit.row.seq))
     for hit in ranked:
@@ -47,9 +46,7 @@ def search(
     return newest_first(tables, ranked, query, wanted)[:count]
 
 
-def _best(
-    ranker: Ranker, tables: Tables, pool: Pool, batch: PassageBatch, count: int
-) -> list[Ranked]:
+def _best(ranker: Ranker, tables: Tables, pool: Pool, count: int) -> list[Ranked]:
     """The `count` best, and in any case a few that the assistant may have been repeating."""
     ranking = ranker.rank(pool)
     parts = np.array(list(ranking.parts.values())).T
@@ -59,9 +56,9 @@ def _best(
     top = list(dict.fromkeys([*order[:count].tolist(), *sources.tolist()]))
     seqs = pool.features["memory"].tolist()
     rows = {row.seq: row for row in tables.memories.with_seqs(seqs[i] for i in top)}
-    telling = tuning.TELLING_MERIT * (1 + pool.query.plan.wants.task) * passage_telling(pool)
-    merits = (pool.passage_match + telling).tolist()
+    merits = _merits(pool).tolist()
     spans = pool.passages[["start", "stop", "is_sentence"]].tolist()
+    chats = only_chats(pool).tolist()
     edges, terms = [*pool.starts.tolist(), len(spans)], pool.query.all_terms
     return [
         Ranked(
@@ -73,11 +70,19 @@ def _best(
             pieces=[
                 RatedPassage._make((*spans[p], merits[p])) for p in range(edges[i], edges[i + 1])
             ],
-            vector=batch.vectors[pool.best_sentence[i]],
+            vector=pool.passage_vectors[pool.best_sentence[i]],
             held_terms=frozenset(terms[t] for t in np.flatnonzero(pool.held_terms[i])),
+            only_chats=chats[i] > tuning.LIKELY,
         )
         for i in top
     ]
+
+
+def _merits(pool: Pool) -> Floats:
+    """How much each passage is worth showing, beside the others of its memory."""
+    wants, tells = pool.query.plan.wants, np.maximum(passage_personal(pool), pool.passages["tells"])
+    telling = tuning.TELLING_MERIT * (1 + wants.task) * tells
+    return pool.passage_match + telling + tuning.AMOUNT_MERIT * wants.tally * passage_amount(pool)
 
 
 def _lower_echoes(ranked: list[Ranked], sources: Sources, query: Query) -> None:

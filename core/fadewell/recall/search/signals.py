@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fadewell.models.embedding.products import dots
 from fadewell.recall import tuning
 from fadewell.recall.search.candidates import repeats_before
 from fadewell.recall.search.keywords import Floats
@@ -15,24 +16,29 @@ from fadewell.text.speakers import USER
 
 def measure(pool: Pool) -> dict[str, Floats]:
     """The signals that a memory earns by itself and by the turns around it."""
-    wants, is_bare = pool.query.plan.wants, _only_acknowledges(pool)
-    earlier = [np.where(is_bare, -1, pool.earlier(steps)) for steps in (1, 2)]
+    is_bare, wants_reply = _only_acknowledges(pool), _wants_reply(pool)
+    earlier = list(np.where(is_bare, -1, pool.earlier))
     flow = np.where(is_bare, 0, pool.passage_flow[pool.starts])
     leaning = _leans_on_neighbours(pool)
     # Asked what the assistant said of a matter, its reply to that matter counts in any words.
-    answers = _asks_for_reply(pool) * pool.is_assistant * _at(pool.match, pool.earlier(1))
+    answers = _asks_for_reply(pool) * pool.is_assistant * _at(pool.match, pool.earlier[0])
     topical = {
         "meaning": _meaning(pool),
         "keywords": _keywords(pool),
         "nearby": leaning * _nearby(pool, earlier),
         "reply": np.maximum(leaning * _reply(pool, earlier), answers),
-        "telling": wants.task * _telling(pool),
+        "personal": _by_match(pool, passage_personal(pool)),
+        "telling": _by_match(pool, passage_tells(pool)),
+        "amount": _by_match(pool, passage_amount(pool)),
+        "same_work": _same_work(pool),
+        "small_talk": -only_chats(pool),
+        "asking": -pool.passages["asks"][pool.best_sentence] * pool.is_users_turn,
         "date": _date(pool),
         "graph": (flow - pool.match).clip(0),
         "echo": _echo(pool),
     }
     # What is merely the right kind of memory counts only once something ties it to the query.
-    speaker, thread = _speaker(pool), _thread(pool, flow)
+    speaker, thread = _speaker(pool, wants_reply), _thread(pool, flow)
     named = speaker * bool(pool.query.names) * pool.is_turn
     words = pool.held_terms @ pool.term_weights + topical["nearby"]
     cues = [pool.meaning, words, topical["reply"], topical["date"] / 2, flow, named]
@@ -41,10 +47,10 @@ def measure(pool: Pool) -> dict[str, Floats]:
         "thread": cued * thread,
         "speaker": cued * speaker,
         "substance": cued * _substance(pool),
-        "news": cued * _news(pool),
+        "news": cued * _news(pool, wants_reply),
         "answer_type": cued * _answer_type(pool),
-        "shared_work": cued * pool.is_assistant * wants.shared_work,
-        "latest": cued * _latest(pool, thread) * wants.latest_thread,
+        "assistant": cued * pool.is_assistant,
+        "latest": cued * _latest(pool, thread),
     }
 
 
@@ -60,11 +66,21 @@ def _crowding(pool: Pool, total: Floats) -> Floats:
     """Against the later hits of one thread, so that evidence comes from all threads with some."""
     threads = pool.position // TURNS_PER_THREAD
     better = ((threads[:, None] == threads) & (total[:, None] < total)).sum(axis=1)
-    return _log_share(better, tuning.FULL_CROWD) * (pool.query.plan.wants.one_answer - 1)
+    return -_log_share(better, tuning.FULL_CROWD)
+
+
+def _alike(pool: Pool, total: Floats) -> Floats:
+    """It is like the best of the other hits, as one entry of a log is like the rest."""
+    vectors = pool.passage_vectors[pool.best_sentence]
+    leaders = np.argsort(-np.where(pool.is_assistant, -np.inf, total))[: tuning.LEADERS]
+    alike = dots(vectors[leaders], vectors).clip(0)
+    alike[np.arange(len(leaders)), leaders] = 0
+    others = np.maximum(1, len(leaders) - np.isin(np.arange(len(pool)), leaders))
+    return np.asarray(alike.sum(axis=0) / others * pool.is_users_turn)
 
 
 # These need the total of the others.
-AGAINST_BETTER_HITS = {"repeat": _repeat, "crowding": _crowding}
+BY_BETTER_HITS = {"alike": _alike, "repeat": _repeat, "crowding": _crowding}
 
 
 def _at(values: NDArray[Any], indexes: Indexes) -> Floats:
@@ -79,7 +95,7 @@ def _log_share(counts: NDArray[Any], most: int) -> Floats:
 
 def _only_acknowledges(pool: Pool) -> Flags:
     """Fragments such as "Noted." that follow another's statement, and take nothing from it."""
-    before = pool.earlier(1)
+    before = pool.earlier[0]
     features, earlier = pool.features, pool.features[before]
     follows_statement = (before >= 0) & (earlier["asks"] == 0)
     is_fragment = features["stop"] <= tuning.FRAGMENT_CHARS
@@ -101,7 +117,7 @@ def _keywords(pool: Pool) -> Floats:
 
 def _leans_on_neighbours(pool: Pool) -> Floats:
     """People lean on each other's turns. In a chat with an assistant, only short turns do."""
-    before = pool.earlier(1)
+    before = pool.earlier[0]
     is_users = pool.features["is_user"]
     with_assistant = pool.is_assistant | np.where(before >= 0, pool.is_assistant[before], is_users)
     shortness = np.interp(pool.features["stop"], tuning.SHORT_TURN_RANGE, (1, 0))
@@ -123,14 +139,14 @@ def _reply(pool: Pool, earlier: list[Indexes]) -> Floats:
 
 def _thread(pool: Pool, flow: Floats) -> Floats:
     """The best meaning among the candidates close by in its thread, and the words they cover."""
-    close = np.abs(pool.position[:, None] - pool.position) <= tuning.CLOSE_TURNS
+    close = pool.distance <= tuning.CLOSE_TURNS
     meaning = (close * pool.meaning).max(axis=1, initial=0)
     coverage = (close @ pool.held_terms.astype(float) > 0) @ pool.term_weights
     matched = mix(tuning.THREAD_MIX, meaning, coverage)
     return np.where(pool.is_turn, matched, np.maximum(matched, flow))
 
 
-def _speaker(pool: Pool) -> Floats:
+def _speaker(pool: Pool, wants_reply: float) -> Floats:
     """It was said by whom the query asks about: a name, "I" or "you"."""
     query, speaker_ids = pool.query, pool.features["speaker_id"]
     if query.speaker_ids:
@@ -139,7 +155,6 @@ def _speaker(pool: Pool) -> Floats:
         about = pool.highest(pool.passage_names_speaker) + (USER in query.speaker_ids) > 0
         return np.where(pool.is_turn, said, about)
     people = pool.features["is_user"] | (not query.is_personal)
-    wants_reply = _wants_reply(pool)
     said = np.where(pool.is_assistant, wants_reply, people * (1 - wants_reply))
     return np.where(pool.is_turn, said, 1.0)
 
@@ -156,12 +171,12 @@ def _substance(pool: Pool) -> Floats:
     return np.where(is_others, mix(tuning.SUBSTANCE_MIX, *parts), 0)
 
 
-def _news(pool: Pool) -> Floats:
+def _news(pool: Pool, wants_reply: float) -> Floats:
     """For notes and the user's turns: high where a matter first comes up, not where it goes on."""
     features = pool.features
     tells = 1 - pool.passages["asks"][pool.best_sentence]
     told = mix(tuning.NEWS_MIX, _novelty(features), tells) * features["is_user"]
-    return np.where(pool.is_turn, told * (1 - _wants_reply(pool)), tuning.NOTE_NEWS)
+    return np.where(pool.is_turn, told * (1 - wants_reply), tuning.NOTE_NEWS)
 
 
 def _asks_for_reply(pool: Pool) -> float:
@@ -176,15 +191,37 @@ def _wants_reply(pool: Pool) -> float:
     return float(max(_asks_for_reply(pool), alone))
 
 
-def passage_telling(pool: Pool) -> Floats:
-    """How far each passage is a speaker's news of themselves."""
+def passage_personal(pool: Pool) -> Floats:
+    """How far each passage states something new in the first person."""
     passages = pool.passages
     return np.asarray(passages["is_personal"] * (1 - passages["asks"]) * _novelty(passages))
 
 
-def _telling(pool: Pool) -> Floats:
-    """For a task: high where people state something of themselves, and not where they only ask."""
-    return pool.highest(pool.passage_match * passage_telling(pool)) * ~pool.is_assistant
+def passage_tells(pool: Pool) -> Floats:
+    return np.where(pool.passages["turn_number"] < 0, tuning.NOTE_TELLS, pool.passages["tells"])
+
+
+def passage_amount(pool: Pool) -> Floats:
+    return np.asarray(pool.passages["has_number"] * (1 - pool.passages["asks"]))
+
+
+def _by_match(pool: Pool, of_passages: Floats) -> Floats:
+    """What people's passages have counts as far as those passages match."""
+    return pool.highest(pool.passage_match * of_passages) * ~pool.is_assistant
+
+
+def only_chats(pool: Pool) -> Floats:
+    """How far a user's turn is small talk or a general question, that tells nothing."""
+    told = np.maximum(pool.passages["tells"], passage_amount(pool) * pool.passages["is_personal"])
+    return np.asarray(pool.features["is_idle"] * pool.is_users_turn * (1 - pool.highest(told)))
+
+
+def _same_work(pool: Pool) -> Floats:
+    """The user names what the query does, and then gives or changes its details, in any words."""
+    naming = np.interp(pool.match, tuning.SAME_WORK_RANGE, (0, 1)) * pool.is_users_turn
+    close = (pool.distance[:, naming > 0] <= tuning.WORK_TURNS) * naming[naming > 0]
+    adds = _novelty(pool.features) * (1 - pool.features["asks"]) * (1 - only_chats(pool))
+    return np.asarray(close.max(axis=1, initial=0) * adds * pool.is_users_turn)
 
 
 def _echo(pool: Pool) -> Floats:
@@ -201,7 +238,10 @@ def _date(pool: Pool) -> Floats:
         during = (start <= at) & (at < end)
         told = (start <= at) & (at < end + tuning.TOLD_WITHIN)
         about = pool.highest((passages["about_from"] < end) & (start < passages["about_to"]))
-        found = np.maximum(found, mix(tuning.DATE_MIX, during, told, about))
+        rarity = tuning.COMMON_DATE / (
+            tuning.COMMON_DATE + max(0, during.sum() - tuning.COMMON_DATE)
+        )
+        found = np.maximum(found, rarity * mix(tuning.DATE_MIX, during, told, about))
     return found
 
 

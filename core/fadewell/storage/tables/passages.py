@@ -15,7 +15,7 @@ from fadewell.text.speakers import ASSISTANT
 
 _OPENING_CHARS = 1_500  # How much of a long memory is read when it comes up only as a neighbour.
 _IS_IDLE = "coalesce(m.intent IN ('chat', 'go_on', 'knowledge'), FALSE)"
-_USERS_TURN = "p.is_sentence = 1 OR (m.is_user = 1 AND m.turn_number IS NOT NULL)"
+_USERS_TURN = "(m.is_user = 1 AND m.turn_number IS NOT NULL)"
 
 
 class Passage(NamedTuple):
@@ -134,28 +134,34 @@ class Passages(Table):
         tokens = [token for term in terms for token in self._tokens([term])]
         return self._db.postings(tokens, limit) if tokens else []
 
-    def with_seqs(
-        self, seqs: list[int], wanted: Filter, if_users: Sequence[int] = ()
-    ) -> PassageBatch:
-        """These passages, and those of `if_users` that are sentences or from the user's turns."""
-        return self._batch(
-            "passages p CROSS JOIN memories m",
-            f"p.seq IN ? AND (+p.seq IN ? OR {_USERS_TURN})",
-            [[*seqs, *if_users], seqs],
-            wanted,
-        )
+    def with_seqs(self, seqs: list[int], wanted: Filter) -> PassageBatch:
+        return self._batch("passages p CROSS JOIN memories m", "p.seq IN ?", [seqs], wanted)
+
+    def of_user(self, seqs: list[int], wanted: Filter) -> PassageBatch:
+        """Those of these passages that are sentences, or from the user's turns."""
+        where = f"p.seq IN ? AND (p.is_sentence = 1 OR {_USERS_TURN})"
+        return self._batch("passages p CROSS JOIN memories m", where, [seqs], wanted)
 
     def around(
-        self, memories: list[int], turn_numbers: list[int], known: list[int], wanted: Filter
+        self,
+        memories: list[int],
+        turn_numbers: list[int],
+        users_turns: list[int],
+        known: list[int],
+        wanted: Filter,
     ) -> PassageBatch:
-        """The opening chunks and the sentences of these memories and turns, less the `known`."""
+        """The opening chunks and the sentences of these memories and turns, less the `known`.
+
+        Of the numbers in `users_turns`, only the user's count.
+        """
         return self._batch(
             "memories m CROSS JOIN passages p",
             "m.seq IN (SELECT seq FROM memories WHERE seq IN ? "
-            "UNION SELECT seq FROM memories WHERE turn_number IN ?) AND NOT p.seq IN ? "
-            f"AND (p.start = 0 OR p.is_sentence = 1 "
+            "UNION SELECT seq FROM memories WHERE turn_number IN ? "
+            "UNION SELECT seq FROM memories WHERE turn_number IN ? AND is_user = 1) "
+            "AND NOT p.seq IN ? AND (p.start = 0 OR p.is_sentence = 1 "
             f"OR (p.start < {_OPENING_CHARS} AND m.speaker_id != {ASSISTANT}))",
-            [memories, turn_numbers, known],
+            [memories, turn_numbers, users_turns, known],
             wanted,
         )
 
