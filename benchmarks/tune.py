@@ -1,4 +1,4 @@
-"""Fit the ranker to the tuning parts of LoCoMo, LongMemEval and RealMem together.
+"""Fit the ranker to the tuning parts of all the sets together.
 
 It prints the numbers for `recall/tuning.py`. Nothing is fitted to PrefEval.
 """
@@ -11,10 +11,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
 
 from benchmarks import jobs
 from benchmarks.adapters import USER, Thread
-from benchmarks.assistants import History, long_words, longmemeval, realmem
+from benchmarks.assistants import (
+    History,
+    long_words,
+    longmemeval,
+    memora,
+    needs,
+    realmem,
+    technical,
+)
 from benchmarks.assistants.answering import store_of
 from benchmarks.cache import scratch_copy
 from benchmarks.dataset import questions_of, splits, turns_of
@@ -25,12 +34,15 @@ from benchmarks.recording import RecordingRanker
 from fadewell import MemoryBank, SimulatedClock, Turn
 from fadewell.recall.search.pool import Pool
 from fadewell.recall.search.ranker import LinearRanker
+from fadewell.recall.search.signals import BY_BETTER_HITS
 from fadewell.storage.filters import TURNS_PER_THREAD
 from fadewell_cli.locomo import Conversation
 
-_SET_BY_PURPOSE = ("shared_work", "telling", "echo", "graph")
-_STEPS = 400
-# Ranking needs no profile, summaries or parser, and a store is written in a third of the time.
+_HITS = 40  # As many as a context of 1,000 tokens weighs.
+_CASES = Path(__file__).parent / "cases"
+# What it costs to move a weight by 1: in all columns, and in one apart from the others.
+_COST_OF_MOVING, _COST_OF_PARTING = 0.0005, 0.002
+# Ranking needs no profile, summaries or parser.
 _FOR_SEARCH_ALONE = {
     "writing": {"profile": False, "spacy_model": "none"},
     "fidelity": {"enabled": False},
@@ -52,7 +64,7 @@ def from_locomo(conversation: Conversation) -> Iterator[Example]:
 
 def from_history(history: History) -> Iterator[Example]:
     asked = [(question.text, tuple(question.evidence)) for question in history.questions]
-    return _examples(store_of(history, _FOR_SEARCH_ALONE), history.threads, asked)
+    return _examples(store_of(history), history.threads, asked)
 
 
 def from_project(project: realmem.Project) -> Iterator[Example]:
@@ -81,7 +93,8 @@ def _examples(
     store: jobs.Store, threads: list[Thread], asked: Sequence[tuple[str, Sequence[str]]]
 ) -> Iterator[Example]:
     ranker = RecordingRanker()
-    with scratch_copy(replace(store, options={"cached": True, "ranker": ranker})) as copy:
+    options = {"cached": True, "ranker": ranker, "depth": _HITS}
+    with scratch_copy(replace(store, options=options)) as copy:
         jobs.ask(copy, [text for text, _ in asked], ())
     for pool, (_, evidence) in zip(ranker.pools, asked, strict=True):
         yield _example(pool, threads, dict.fromkeys(evidence, 1 / len(set(evidence))))
@@ -106,48 +119,72 @@ def _shares_of_facts(threads: list[Thread], facts: list[tuple[int, str]]) -> dic
     return shares
 
 
-def fit(sets: Sequence[tuple[Sequence[Example], float]], start: LinearRanker) -> dict[str, float]:
-    """Raise the softmax probability of the evidence, by gradient steps with momentum.
+def values_of(pool: Pool, ranker: LinearRanker) -> np.ndarray:
+    """Each candidate's signals, in the order of the ranker's weights."""
+    found, parts = dict(ranker.signals(pool)), ranker.rank(pool).parts
+    total = np.sum([parts[name] for name in found], axis=0)
+    found |= {name: signal(pool, total) for name, signal in BY_BETTER_HITS.items()}
+    return np.array([found[name] for name in ranker.weights]).T
 
-    Each set counts by its own weight, however many questions it has.
+
+def fit(sets: Sequence[tuple[Sequence[Example], float]], start: LinearRanker) -> np.ndarray:
+    """Raise the softmax probability of the evidence, each piece against all that is none.
+
+    Each set counts by its own weight, however many questions it has. Some cases are too rare in
+    the sets to settle a weight, so each is drawn a little towards where it stands.
     """
     data = [(example, weight / len(each)) for each, weight in sets for example in each]
-    found = [start.signals(example.pool) for example, _ in data]
-    names = list(found[0])
-    values = np.concatenate([np.array(list(each.values())).T for each in found])
+    values = np.concatenate([values_of(each.pool, start) for each, _ in data])
+    aims = np.concatenate([[e.pool.query.plan.wants.aims] * len(e.pool) for e, _ in data])
     shares = np.concatenate([example.shares * weight for example, weight in data])
+    shares /= shares.sum()
+    rivals = np.concatenate([(each.shares == 0) | each.roles_apart for each, _ in data])
     contests = [
         2 * n + (each.pool.is_assistant & each.roles_apart) for n, (each, _) in enumerate(data)
     ]
     question = np.unique(np.concatenate(contests), return_inverse=True)[1]
-    free = np.array([name not in _SET_BY_PURPOSE for name in names])
-    weights, velocity = np.array([start.weights[name] for name in names]), 0.0
-    for _ in range(_STEPS):
-        odds = np.exp(values @ weights)
-        expected = odds * (np.bincount(question, shares) / np.bincount(question, odds))[question]
-        velocity = 0.9 * velocity + (shares - expected) @ values / shares.sum()
-        weights = (weights + free * velocity).clip(0)
-    return {**start.weights, **dict(zip(names, weights.round(1).tolist(), strict=True))}
+    before = np.array(list(start.weights.values()))
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = flat.reshape(before.shape)
+        odds = np.exp(((values @ weights) * aims).sum(axis=1))
+        against = odds + np.bincount(question, odds * rivals)[question]
+        pull = shares * (odds / against - 1)
+        pull += rivals * odds * np.bincount(question, shares / against)[question]
+        moved = (weights - before).mean(axis=1, keepdims=True)
+        parted = weights - before - moved
+        cost = _COST_OF_MOVING * (moved**2).sum() + _COST_OF_PARTING * (parted**2).sum()
+        slope = 2 * (_COST_OF_MOVING * moved / before.shape[1] + _COST_OF_PARTING * parted)
+        slope += values.T @ (pull[:, None] * aims)
+        return cost - shares @ np.log(odds / against), slope.ravel()
+
+    best = minimize(loss, before.ravel(), jac=True, bounds=[(0, None)] * before.size)
+    return np.asarray(best.x.reshape(before.shape).round(1))
 
 
 def main() -> None:
     parser = parser_for("tune", __doc__)
-    parser.add_argument("longmemeval", type=Path)
-    parser.add_argument("realmem", type=Path)
+    for name in ("longmemeval", "realmem", "memora"):
+        parser.add_argument(name, type=Path)
     parser.add_argument("--first", type=positive, help="only so many of LongMemEval's histories")
     args = parser.parse_args()
-    histories = islice(
-        (h for h in longmemeval.histories(args.longmemeval) if h.is_tuning), args.first
-    )
+
+    def examples(histories: Iterator[History], first: int | None = None) -> list[Example]:
+        tuning = islice((history for history in histories if history.is_tuning), first)
+        return [each for history in tuning for each in from_history(history)]
+
     projects = [project for project in realmem.projects(args.realmem) if project.is_tuning]
     sets = [
         ([each for c in splits(args.conversations)["tuning"] for each in from_locomo(c)], 6.0),
-        ([each for history in histories for each in from_history(history)], 2.0),
-        ([each for project in projects for each in from_project(project)], 1.0),
+        (examples(longmemeval.histories(args.longmemeval), args.first), 2.0),
+        ([each for project in projects for each in from_project(project)], 1.5),
+        (examples(memora.histories(args.memora)), 2.0),
+        (examples(needs.histories(_CASES / "needs.txt")), 1.5),
+        (examples(technical.histories(_CASES / "technical.toml")), 0.5),
     ]
     ranker = LinearRanker()
-    for name, weight in fit(sets, ranker).items():
-        print(f"{name}: {weight} (now {ranker.weights[name]})")
+    for name, weights in zip(ranker.weights, fit(sets, ranker).tolist(), strict=True):
+        print(f'    "{name}": {tuple(weights)},')
 
 
 if __name__ == "__main__":

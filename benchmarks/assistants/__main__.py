@@ -6,13 +6,27 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.assistants import answering, longmemeval, memora, prefeval, realmem
+from benchmarks.assistants import (
+    answering,
+    longmemeval,
+    memora,
+    needs,
+    prefeval,
+    realmem,
+    technical,
+)
 from benchmarks.options import add_rebuild, positive
 from benchmarks.report import print_shares
 from benchmarks.scoring import average
 from benchmarks.worker import use_bundled_tokenizer
 
-_SETS = {"longmemeval": longmemeval, "memora": memora, "prefeval": prefeval}
+_SETS = {
+    "longmemeval": longmemeval,
+    "memora": memora,
+    "prefeval": prefeval,
+    "needs": needs,
+    "technical": technical,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from fadewell.errors import InvalidInputError
 from fadewell.fading.condense.extractive import shorten
@@ -14,6 +15,7 @@ from fadewell.text.envelope import escape, wrap
 from fadewell.text.terms import terms
 from fadewell.text.tokens import TokenCounter
 
+_MORE = "More: the same search with offset={}"
 _CONDENSED_CHARS = 20_000
 _MOST_CHARS_PER_TOKEN = 16
 
@@ -34,7 +36,30 @@ class ResultWriter:
                 lines.append(detail)
         return wrap(lines)
 
-    def listing(self, rows: Sequence[Row], newer: Mapping[str, Sequence[Newer]], query: str) -> str:
+    def listing(
+        self,
+        rows: Sequence[Row],
+        newer: Mapping[str, Sequence[Newer]],
+        query: str,
+        offset: int,
+        *,
+        may_go_on: bool,
+    ) -> str:
+        """A page of a search's results. It says where to go on, if it may not have them all."""
+        lines = self._lines(rows, newer, query)
+        if len(rows) == 1 or (all(row.id in lines for row in rows) and not may_go_on):
+            return wrap(list(lines.values()))
+        narrower = replace(
+            self, budget=self.budget - self.count(_MORE.format(offset + len(rows))) - 1
+        )
+        if not (fewer := narrower._lines(rows, newer, query)):
+            return wrap(list(lines.values()))
+        done = len(list(takewhile(lambda row: row.id in fewer, rows)))
+        return wrap([*fewer.values(), _MORE.format(offset + max(done, 1))])
+
+    def _lines(
+        self, rows: Sequence[Row], newer: Mapping[str, Sequence[Newer]], query: str
+    ) -> dict[str, str]:
         """The best memory as fully as it fits, the others in brief, and then in more detail.
 
         A memory's words show only beside those of the `newer` statements on the same matter.
@@ -65,7 +90,7 @@ class ResultWriter:
         for row in rows[1:]:
             if row.id in lines:
                 place(row, wordings[row.id])
-        return wrap(list(lines.values()))
+        return lines
 
     def page(self, row: Row, newer: Sequence[Newer], offset: int) -> str:
         """A memory's text from `offset` on. What does not fit is left for the next call.

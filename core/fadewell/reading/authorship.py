@@ -1,8 +1,10 @@
 """Borrowed spans: the "I" of a pasted mail, of a sentence to translate or of a game."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
+from itertools import accumulate
 
 from fadewell.storage.row import Row
 from fadewell.text.folding import fold
@@ -50,9 +52,15 @@ def lead_in(text: str, spans: Sequence[Borrowed], position: int) -> str:
                 return f"({label})"
             own = own_text(text, spans)
             before, after = own[:start].split(), own[stop:].split()
-            said = " ".join(before)[-_SHOWN_LEAD_IN:] or " ".join(after)[:_SHOWN_LEAD_IN]
+            said = " ".join(_first_words(before[::-1])[::-1] or _first_words(after))
             return f"({origin}, with: {said})" if said else f"({origin})"
     return ""
+
+
+def _first_words(words: list[str]) -> list[str]:
+    """Text with no spaces is cut anywhere."""
+    count = bisect_right([*accumulate(len(word) + 1 for word in words)], _SHOWN_LEAD_IN)
+    return words[:count] or [word[:_SHOWN_LEAD_IN] for word in words[:1]]
 
 
 def merged(text: str, spans: Iterable[Borrowed]) -> list[Borrowed]:

@@ -35,8 +35,10 @@ def validity(row: Row, shown: str, now: float) -> str:
 
 def has_part_of(text: str, words: str) -> bool:
     """Whether a text, such as an excerpt, has at least half of these words."""
+    if words in text:
+        return True
     wanted = set(terms(words))
-    return 2 * len(wanted & set(terms(text))) >= len(wanted) if wanted else words in text
+    return 2 * len(wanted & set(terms(text))) >= len(wanted) > 0
 
 
 def purpose(row: Row) -> str:

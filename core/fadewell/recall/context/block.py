@@ -72,9 +72,10 @@ class BlockDraft:
         if not text:
             return None
         dated = not candidate.stands_under_day(level)
-        line = context_line(row, level, text, rules.now, rules.key_digits, dated=dated)
+        keyed = level is not Level.FULL and detail is not Detail.AMOUNT
+        line = context_line(row, text, rules.now, rules.key_digits, dated=dated, keyed=keyed)
         form = Form(detail, level, text, line, rules.count(f"{line}\n"))
-        if detail is not Detail.FULL and len(row.text) < len(text) + _KEY_CHARS:
+        if detail is not Detail.FULL and len(row.text) < len(text) + _KEY_CHARS * keyed + 2:
             whole = self.form(candidate, Detail.FULL)
             return whole if whole and whole.cost <= form.cost else form
         return form
@@ -107,6 +108,9 @@ class BlockDraft:
         return candidate.row.derived_from is not None and any(
             _stands_for(other, form, candidate) for other, form in self.forms.items()
         )
+
+    def has_nothing_to_add(self, candidate: Candidate) -> bool:
+        return self.holds(candidate) or self.form(candidate, Detail.FULL) is None
 
     def bring(self, candidate: Candidate, details: Sequence[Detail]) -> bool:
         if self.holds(candidate):

@@ -19,6 +19,7 @@ from fadewell.storage.row import Row
 from fadewell.text.envelope import wrap
 
 _LEAST_BUDGET_FOR_HEADER = 100
+_MORE = "At least {} more did not fit. A search of memory lists them."
 
 _log = logging.getLogger("fadewell")
 
@@ -96,6 +97,7 @@ def _fit(
     profile_share = 1 if plan.lists_entries else shares.profile_share
     hits_first = plan.hits_first or (budget < tuning.ROOMY_BUDGET and profile_share < 1)
     before_hits = tuning.PROFILE_BEFORE_HITS if hits_first else 1
+    listed = [each for each in (*profile, *recalled) if each.is_listed]
     room = budget - count(wrap([*header]))
     while room > 0:
         packer = Packer(
@@ -114,7 +116,9 @@ def _fit(
             packer.last_resort(recalled[0])
         if not (shown := in_reading_order(block.forms, [*pinned, *profile, *recalled])):
             break
-        text = wrap([*header, *lines_of(shown)])
+        more = sum(not block.has_nothing_to_add(each) for each in dict.fromkeys(listed))
+        footer = [_MORE.format(more)] if more and header else []
+        text = wrap([*header, *lines_of(shown), *footer])
         if (excess := count(text) - budget) <= 0:
             return shown, text, packer.pressure(recalled)
         room -= excess + block.room

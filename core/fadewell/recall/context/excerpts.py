@@ -2,16 +2,21 @@
 
 from collections.abc import Callable, Sequence
 
+from fadewell.fading.condense.amounts import amount_in
 from fadewell.fading.condense.extractive import SUMMARY_CHARS, clip_around, in_order
 from fadewell.fading.condense.sentence_groups import sentence_groups
 from fadewell.recall import tuning
+from fadewell.recall.context.listings import lines_in, listings_in
 from fadewell.recall.search.ranked import Ranked
+from fadewell.text.sentences import split_sentences
+from fadewell.text.spans import blank
 from fadewell.text.speakers import ASSISTANT
 from fadewell.text.terms import terms
 
 _READ_WHOLE_CHARS = 3_000
 _LOOK_AHEAD_CHARS = 300  # A claim may be taken back just after the chunk ends.
 _HEADING_CHARS = 60
+_MOST_ELSEWHERE, _MOST_LINES = 12, 200
 
 
 class Excerpts:
@@ -20,7 +25,7 @@ class Excerpts:
     def __init__(self, hit: Ranked, query_terms: Sequence[str]) -> None:
         self._wanted = frozenset(query_terms)
         self._is_reply = hit.row.speaker.id == ASSISTANT
-        self._sentences = _sentences_near_match(hit)
+        self._sentences = _sentences_of(hit, self._wanted)
         self._merits = dict(sorted(self._rate(hit).items(), key=lambda pair: -pair[1]))
 
     def best(self, limit: int, is_needless: Callable[[str], bool]) -> str:
@@ -34,6 +39,9 @@ class Excerpts:
                 break
             text += f" {following}"
         return clip_around(text, limit, self._wanted)
+
+    def amount(self, limit: int, is_needless: Callable[[str], bool]) -> str:
+        return amount_in(self.best(limit, is_needless), self._wanted)
 
     def several(self, is_needless: Callable[[str], bool]) -> str:
         """The best few, in their order. Of a reply, that is the chunk that matched."""
@@ -51,6 +59,8 @@ class Excerpts:
 
     def _rate(self, hit: Ranked) -> dict[int, float]:
         """A sentence with a vector has its own merit. Any other goes by its chunk and its words."""
+        if len(self._sentences) == 1:
+            return {0: 1.0}
         pieces = [(" ".join(hit.row.text[p.start : p.stop].split()), p) for p in hit.pieces]
         merits = {}
         for index, sentence in enumerate(self._sentences):
@@ -66,9 +76,23 @@ class Excerpts:
         return merits
 
 
-def _sentences_near_match(hit: Ranked) -> list[str]:
-    text = hit.row.text
-    if len(text) <= _READ_WHOLE_CHARS and hit.row.speaker.id != ASSISTANT:
+def _sentences_of(hit: Ranked, wanted: frozenset[str]) -> list[str]:
+    """Of its code, only a line that has more of the query's words than any of its prose."""
+    if not (listings := listings_in(hit.row)):
+        return _near_match(hit, hit.row.text)
+    prose = blank(hit.row.text, listings, "\n")
+    sentences = _near_match(hit, prose) or split_sentences(prose)[:_MOST_ELSEWHERE]
+
+    def held(text: str) -> int:
+        return len(wanted.intersection(terms(text)))
+
+    line = max(lines_in(hit.row.text, listings)[:_MOST_LINES], key=held, default="")
+    is_sought = held(line) > max(map(held, sentences), default=-1)
+    return [*sentences, line] if line and is_sought else sentences
+
+
+def _near_match(hit: Ranked, text: str) -> list[str]:
+    if len(text) - text.count("\n") <= _READ_WHOLE_CHARS and hit.row.speaker.id != ASSISTANT:
         return [" ".join(group) for group in sentence_groups(text)]
     best = max(hit.pieces, key=lambda piece: piece.merit)
     start, stop = hit.span if hit.span[0] <= best.start < hit.span[1] else (best.start, best.stop)

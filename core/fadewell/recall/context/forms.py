@@ -33,10 +33,11 @@ class Detail(IntEnum):
     """The steps between the levels. A best sentence too long for an essence is a short summary."""
 
     GHOST = 0
-    ESSENCE = 1
-    SENTENCE = 2
-    SUMMARY = 3
-    FULL = 4
+    AMOUNT = 1  # A line of a log. It has no key, which would cost half as much again.
+    ESSENCE = 2
+    SENTENCE = 3
+    SUMMARY = 4
+    FULL = 5
 
 
 class Wording(NamedTuple):
@@ -56,6 +57,8 @@ class Candidate:
     query_terms: Sequence[str] = ()
     most_detail: Detail = Detail.FULL
     wanted_whole: bool = True  # False for a chat turn, of which one sentence is mostly enough.
+    is_logged: bool = False  # It is one of many that a tally may need.
+    is_listed: bool = False  # The answer is incomplete without it.
     links: int = 0  # Counted only if it may show as a ghost.
     newer: list[tuple["Candidate", str]] = field(default_factory=list)  # As in `Newer`.
     is_tied: bool = False  # It has a newer statement or is one, and the two stand together.
@@ -81,7 +84,8 @@ class Candidate:
         """The newer statements without which these words of it are never shown."""
         if form_text is self.row.text or not self.newer:
             return [each for each, _ in self.newer]
-        return [each for each, than in self.newer if has_part_of(form_text, than)]
+        touched = {words for words in {w for _, w in self.newer} if has_part_of(form_text, words)}
+        return [each for each, than in self.newer if than in touched]
 
     def wording(self, detail: Detail, is_needless: Callable[[str], bool]) -> Wording:
         """Without the sentences that are needless, because they repeat others."""
@@ -95,7 +99,7 @@ class Candidate:
         if detail is Detail.SUMMARY:
             return Wording(Level.SUMMARY, excerpts.several(is_needless))
         limit = ESSENCE_CHARS if detail is Detail.ESSENCE else _SENTENCE_CHARS
-        text = excerpts.best(limit, is_needless)
+        text = (excerpts.amount if detail is Detail.AMOUNT else excerpts.best)(limit, is_needless)
         return Wording(Level.ESSENCE if len(text) <= ESSENCE_CHARS else Level.SUMMARY, text)
 
     def _whole(self, is_needless: Callable[[str], bool]) -> Wording:

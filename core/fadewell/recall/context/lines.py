@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from fadewell.recall import marks
-from fadewell.records import RECALL_PREFIX, Level
+from fadewell.records import RECALL_PREFIX
 from fadewell.runtime.clock import DAY
 from fadewell.storage.row import Row
 from fadewell.text.entities import names_by_rule
@@ -50,10 +50,10 @@ def key_digits(passages: int) -> int:
     return 6 if passages <= _SMALL_SCOPE else 9
 
 
-def context_line(row: Row, level: Level, text: str, now: float, digits: int, *, dated: bool) -> str:
+def context_line(row: Row, text: str, now: float, digits: int, *, dated: bool, keyed: bool) -> str:
     """Only a shortened memory needs its key. A turn's is short, since there are many of those."""
     key = row.id[: 1 + digits] if row.is_turn else RECALL_PREFIX + row.id
-    return _line(row, text, now, dated=dated, key="" if level is Level.FULL else key)
+    return _line(row, text, now, dated=dated, key=key if keyed else "")
 
 
 def result_line(row: Row, text: str, now: float, *, shortened: bool = False) -> str:

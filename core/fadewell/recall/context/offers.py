@@ -13,7 +13,8 @@ from fadewell.recall import tuning
 from fadewell.recall.beside import beside, is_among
 from fadewell.recall.context import digests
 from fadewell.recall.context.forms import PINNED, PROFILE, Candidate, Detail
-from fadewell.recall.context.profile import select
+from fadewell.recall.context.listings import listings_in
+from fadewell.recall.context.profile import is_listed, select
 from fadewell.recall.context.relevance import relevant_hits
 from fadewell.recall.plan import NO_MESSAGE, Plan
 from fadewell.recall.query.understanding import Query, understand
@@ -30,9 +31,10 @@ from fadewell.text.speakers import ASSISTANT
 from fadewell.text.terms import terms
 from fadewell.upkeep import pruning
 
-_TOKENS_PER_ITEM = 25
+_TOKENS_PER_ITEM, _TOKENS_PER_LOGGED = 25, 10
 _FEWEST_ITEMS, _MOST_ITEMS = 12, 1_000
 _TIGHT_BUDGET = 100  # Under this, even the best hit may have to show as a ghost.
+_LONG_LISTING = 300  # Characters.
 _TELLING_TERMS = 3
 _COUNTED_EDGES = 10_000
 
@@ -63,14 +65,16 @@ class Offer:
 
 def offer(op: Operation, request: Request) -> Offer:
     query = understand(op, request.query, request.recent) if request.query else None
-    count = min(max(request.budget // _TOKENS_PER_ITEM, _FEWEST_ITEMS), _MOST_ITEMS)
+    plan = query.plan if query else NO_MESSAGE
+    per_item = _TOKENS_PER_LOGGED if plan.is_tally else _TOKENS_PER_ITEM
+    count = min(max(request.budget // per_item, _FEWEST_ITEMS), _MOST_ITEMS)
     with op.read() as tables:
         fading = op.fading(tables)
         found_first = _searched(op, tables, fading, query, request.wanted, count)
         recalled = _recalled(op, tables, fading, query, request, found_first, count)
         sources = [hit.row.id for hit in found_first]
         pins, entries = select(op, tables, query, request.wanted, sources, 2 * count)
-        if query and query.plan.is_new_task:
+        if plan.is_new_task:
             recalled = _telling(tables, recalled, entries)
         excluded = set(request.wanted.exclude)
         found = {c.row.id: c for c in recalled if not is_among(c.row, excluded)}
@@ -83,13 +87,14 @@ def offer(op: Operation, request: Request) -> Offer:
         for section, rows in ((PROFILE, entries), (PINNED, pins)):
             for row in rows:
                 found[row.id].row, found[row.id].section = row, section
+        for each in profile:
+            each.is_listed |= is_listed(each.row.findings.act, plan) and plan.lists_entries
         offered = list(found.values())
         newer = beside(op, tables, [each.row for each in offered], request.wanted)
         for each in offered:
             each.newer = [(candidate(row), than) for row, than, _ in newer[each.row.id]]
         _mark_ties(found)
         _count_links(op, tables, recalled, request)
-    plan = query.plan if query else NO_MESSAGE
     return Offer(tables.scope, fading, plan, pinned, profile, recalled)
 
 
@@ -147,6 +152,15 @@ def _from_hit(hit: Ranked, fading: Fading, query: Query) -> Candidate:
     if not (query.plan.looks_back or hit.match >= tuning.ABOUT_IT_MATCH):
         candidate.unasked = _ended_words(hit.row, fading.now)
     candidate.wanted_whole = not candidate.is_excerpted or is_asked_for
+    if (
+        not is_asked_for
+        and sum(stop - start for start, stop in listings_in(hit.row)) > _LONG_LISTING
+    ):
+        candidate.most_detail = Detail.SUMMARY if hit.row.is_turn else Detail.FULL
+    is_own_turn = hit.row.is_turn and hit.row.speaker.is_user and bool(hit.pieces)
+    candidate.is_logged = query.plan.is_tally and bool(is_own_turn)
+    candidate.is_listed = query.plan.is_tally and hit.is_direct and not is_reply
+    candidate.wanted_whole &= not candidate.is_logged
     return candidate
 
 

@@ -9,12 +9,17 @@ from fadewell.recall import tuning
 from fadewell.recall.context.block import BlockDraft
 from fadewell.recall.context.forms import Candidate, Detail
 
-_DISCOUNTS = {Detail.SUMMARY: tuning.SUMMARY_DISCOUNT, Detail.FULL: tuning.FULL_DISCOUNT}
+_DISCOUNTS = {
+    Detail.SENTENCE: tuning.SENTENCE_DISCOUNT,
+    Detail.SUMMARY: tuning.SUMMARY_DISCOUNT,
+    Detail.FULL: tuning.FULL_DISCOUNT,
+}
 _SMALLEST_ITEM = 8
 _NEARLY_FULL = 80
 _MOST_MISSES = 8
 _SHORT_CHARS = 500
 _SHORT_EXCERPTED_CHARS = 120
+_SHORT_LOGGED_CHARS = 200
 
 
 class Packer:
@@ -51,7 +56,7 @@ class Packer:
     def lead_with(self, best: Candidate, others: Sequence[Candidate]) -> None:
         """The best hit stays whole. If it cannot, it must not shut out a short runner-up."""
         block = self._block
-        whole = block.form(best, best.most_detail)
+        whole = None if best.is_logged else block.form(best, best.most_detail)
         # Of a chat turn, one sentence is usually what matters, so the rest may not take much.
         is_affordable = whole and (best.wanted_whole or whole.cost <= block.room // 6)
         if block.holds(best) or (whole and is_affordable and block.show(best, whole, self._least)):
@@ -112,6 +117,9 @@ class Packer:
         faded = Detail[level(candidate.fidelity, self._config, self._pressure).name]
         if not self._config.enabled or faded is Detail.GHOST:
             return [faded]
+        if candidate.is_logged:
+            richer = [d for d in (Detail.SENTENCE, Detail.SUMMARY) if d <= faded]
+            return [Detail.AMOUNT, *richer * (len(candidate.row.text) >= _SHORT_LOGGED_CHARS)]
         if self._is_short(candidate):
             return [Detail.FULL if candidate.hit and not self._pressure else faded]
         first = Detail.SENTENCE if candidate.hit else Detail.ESSENCE
@@ -131,6 +139,8 @@ class Packer:
 
     def _least(self, candidate: Candidate) -> list[Detail]:
         """A newer statement has to be legible, however faded it is."""
+        if candidate.is_logged and self._config.enabled:
+            return [Detail.AMOUNT]
         if candidate.hit and not self._is_short(candidate):
             return self._or_less(Detail.SENTENCE)
         return self._from_whole_down(candidate)

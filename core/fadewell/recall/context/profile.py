@@ -70,6 +70,11 @@ def date_line(op: Operation) -> str:
     return f"{TODAY}{op.moment.date()}."
 
 
+def is_listed(act: str | None, plan: Plan) -> bool:
+    """Whether the message asks for all entries with this act."""
+    return plan.profile == "whole" or act == _LISTED.get(plan.profile, "")
+
+
 def _in_order(
     op: Operation, tables: Tables, query: Query | None, sources: Sequence[str], limit: int
 ) -> list[Row]:
@@ -96,12 +101,11 @@ def _choices(entries: Iterable[tuple[Label, float]], plan: Plan) -> Iterator[Cho
         step = tuning.STEP_OF_ESSENTIAL if topic in ESSENTIAL else tuning.STEP_OF_OTHER
         worth = near + tuning.NEED_WEIGHT * math.log10(max(need, tuning.NO_NEED)) - step * rank
         is_urgent = bool(is_serious) and need >= tuning.NEEDED_IF_SERIOUS
-        is_listed = plan.profile == "whole" or act == _LISTED.get(plan.profile, "")
         is_order = topic == Topic.INSTRUCTION
-        is_due = is_urgent or is_listed or is_order or bool(pinned)
+        is_due = is_urgent or is_listed(act, plan) or is_order or bool(pinned)
         is_weighed = plan.profile != "plain" or need >= tuning.LIKELY or near >= tuning.PLAINLY_NEAR
         if is_due or (is_weighed and worth >= tuning.WORTH_OF_ESSENTIAL):
-            is_first = is_urgent or (is_listed and plan.lists_entries)
+            is_first = is_urgent or (is_listed(act, plan) and plan.lists_entries)
             yield Choice(is_first, is_order and rank < tuning.WISHES_FIRST, worth, is_due, seq)
             ranks[topic] += not is_urgent
 

@@ -47,6 +47,8 @@ def _is_small_talk(hit: Ranked, query: Query) -> bool:
     may_be_chat = wants.small_talk > tuning.LIKELY
     if row.is_turn and may_be_chat and telling_terms(hit.passage) <= telling_terms(query.text):
         return True
+    if hit.only_chats and hit.match < tuning.CHAT_MATCH:
+        return True
     is_brief = row.speaker.is_user and len(row.text) <= tuning.SMALL_TALK_CHARS
     is_idle = row.findings.intent in SMALL_TALK and not row.findings.question
     return bool(is_brief and is_idle) and wants.task >= tuning.LIKELY
