@@ -196,3 +196,11 @@ def test_a_delete_takes_no_reply_for_being_in_the_same_foreign_language(ana):
     )
     ana.forget(turn.id)
     assert reply.lower() in told(ana)
+
+
+def test_the_words_of_a_forgotten_title_stay_where_they_are_everyday_words(ana):
+    others = "Integration tests run at night.", "Our platform has a new display for rain."
+    say(ana, others[0], "Good.", others[1], "Nice.")
+    say(ana, "I lead the secret Harbour Display Integration Platform", "Noted.")
+    ana.forget_about("the Harbour Display Integration Platform")
+    assert "Harbour" in withheld(ana) and not any(text in withheld(ana) for text in others)

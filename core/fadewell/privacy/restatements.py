@@ -25,12 +25,12 @@ def said_again(sayings: Sayings, words: Sequence[str]) -> Iterator[tuple[Saying,
     """Each with whether it surely says no more than the words do, or is only the assistant's."""
     found, telling = sayings.near(words), _telling_terms(sayings, words)
     alike = sayings.likeness([each.telling for each in found], words)
-    names = {term for text in words for name in names_by_rule(text) for term in terms(name)}
+    names = [name for text in words for name in _names_in(text)]
     for each, likeness in zip(found, alike, strict=True):
         least = _SAME if telling.isdisjoint(each.terms) else _SAME_WITH_TERM
         is_other_fact = each.entry and each.entry.expires_at is None
         if not is_other_fact:
-            least = _SAME_WITH_NAME if names & each.terms else least - _OF_NO_ENTRY
+            least = _SAME_WITH_NAME if _has_any(each, names) else least - _OF_NO_ENTRY
         if likeness >= least:
             yield each, likeness >= _SURELY_SAME or not each.row.speaker.is_person
 
@@ -65,6 +65,16 @@ def replies_to(op: Operation, turn: Row) -> list[Row]:
         later = tables.memories.with_seqs(tables.threads.memories_in([*numbers]))
     later.sort(key=lambda row: row.turn_number or 0)
     return list(takewhile(lambda row: not row.speaker.is_person, later))
+
+
+def _names_in(text: str) -> list[set[str]]:
+    return [found for name in names_by_rule(text) if (found := set(terms(name)))]
+
+
+def _has_any(saying: Saying, names: Sequence[set[str]]) -> bool:
+    """A whole name, or a part that is written as one. A title's words are everyday words too."""
+    own, held = _names_in(saying.row.full_text[slice(*saying.sentence)]), saying.terms
+    return any(name <= held or any(e <= name & held for e in own) for name in names)
 
 
 def _telling_terms(sayings: Sayings, words: Sequence[str]) -> set[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fadewell.reading.labels import Act
 from fadewell.recall.context.extracted import are_kin, is_told_by, tell_all_of
-from fadewell.recall.context.forms import PINNED, Candidate, Detail
+from fadewell.recall.context.forms import PINNED, Candidate, Detail, plain_form
 from fadewell.recall.context.lines import context_line, day_of, ghost_line
 from fadewell.records import Level
 from fadewell.storage.row import Row
@@ -21,7 +21,6 @@ _KEY_CHARS = 100  # A text that is not this much longer than its excerpt may cos
 _TELLING_CHARS = 24  # A shorter sentence, such as "Thanks!", may stand in many turns.
 _FILLER_TERMS = 2  # "ok", "pls", "put these on my list"
 _LEAST_REST_CHARS = 16
-_NO_STOPS = str.maketrans(".,;!。！", " " * 6)
 
 
 class Form(NamedTuple):
@@ -30,6 +29,7 @@ class Form(NamedTuple):
     text: str
     line: str
     cost: int
+    plain: str = ""  # Its text, as `plain_form` gives it.
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ class BlockDraft:
         self._ghost_tokens = 0
         self._owners: dict[tuple[object, ...], Candidate] = {}  # Of the sentences that it shows.
         self._derived: dict[Candidate, None] = {}  # The entries and extracted facts that it shows.
+        self._derived_from: Counter[str] = Counter()  # How many of those each memory has.
 
     def form(self, candidate: Candidate, detail: Detail) -> Form | None:
         """The form for a detail, or a richer one that costs no more. None if it adds nothing."""
@@ -74,7 +75,7 @@ class BlockDraft:
         dated = not candidate.stands_under_day(level)
         keyed = level is not Level.FULL and detail is not Detail.AMOUNT
         line = context_line(row, text, rules.now, rules.key_digits, dated=dated, keyed=keyed)
-        form = Form(detail, level, text, line, rules.count(f"{line}\n"))
+        form = Form(detail, level, text, line, rules.count(f"{line}\n"), plain_form(text))
         if detail is not Detail.FULL and len(row.text) < len(text) + _KEY_CHARS * keyed + 2:
             whole = self.form(candidate, Detail.FULL)
             return whole if whole and whole.cost <= form.cost else form
@@ -88,7 +89,8 @@ class BlockDraft:
         Its newer statements come along, each in the first of its `least` details that fits.
         """
         replaced = (self.forms.get(each) for each in (candidate, *self._derived))
-        if form.cost > self.room + self._day_cost + sum(old.cost for old in replaced if old):
+        excess = form.cost - self.room - self._day_cost
+        if excess > 0 and excess > sum(old.cost for old in replaced if old):
             return False
         before = dict(self.forms)
         is_exempt = form.level is Level.GHOST or candidate.section == PINNED
@@ -148,10 +150,11 @@ class BlockDraft:
     def _account(self, candidate: Candidate, form: Form, sign: int) -> None:
         row = candidate.row
         self.room -= sign * form.cost
-        if sign < 0:
-            self._derived.pop(candidate, None)
-        elif row.derived_from is not None:
+        if row.derived_from is not None:
+            self._derived_from[row.derived_from] += sign
             self._derived[candidate] = None
+            if sign < 0:
+                del self._derived[candidate]
         self._ghost_tokens += sign * form.cost * (form.level is Level.GHOST)
         if candidate.stands_under_day(form.level):
             had_heading = self._days[day := day_of(row)] > 0
@@ -168,15 +171,12 @@ class BlockDraft:
         row, hit = candidate.row, candidate.hit
         if (known := self._known_of(row)) and _is_within(sentence, known):
             return True
-        rest = sentence.partition(" ")[2]  # Its entry may have left out a "btw".
+        rest = sentence.partition(" ")[2]  # Its entry may have left out a first word.
         if known and len(rest) >= _LEAST_REST_CHARS and _is_within(rest, known):
             return True
         if known and row.is_extracted and not row.edited and is_told_by(row, known):
             return True
-        facts = [c.row for c in self._derived if are_kin(c.row, row) and self.holds(c)]
-        if facts and not row.is_instruction and tell_all_of(facts, sentence):
-            return True
-        if (hit and hit.repeats(sentence)) or self._has_as_entries(row, sentence):
+        if (hit and hit.repeats(sentence)) or self._has_as_derived(row, sentence):
             return True
         if any(
             _is_within(sentence, each) or _is_within(each, sentence) for each in candidate.unasked
@@ -188,19 +188,20 @@ class BlockDraft:
         owner = self._owners.get(_key(row, sentence), candidate)
         return owner is not candidate and not _may_be_replaced_by(owner, candidate)
 
-    def _has_as_entries(self, row: Row, sentence: str) -> bool:
-        """Whether entries that keep their place leave next to nothing of a sentence."""
+    def _has_as_derived(self, row: Row, sentence: str) -> bool:
+        """Whether extracted facts, or entries that keep their place, leave next to nothing of it."""
+        if not self._derived_from[row.derived_from or row.id]:
+            return False
+        facts = [c.row for c in self._derived if are_kin(c.row, row) and self.holds(c)]
+        if facts and not row.is_instruction and tell_all_of(facts, sentence):
+            return True
         entries = (each for each in self._derived if each.row.derived_from == row.id)
         return _is_all_but_filler(sentence, [e.row.text for e in entries if _keeps_its_place(e)])
 
     def _known_of(self, row: Row) -> str:
         known = self._rules.known
         text = known.get(row.id) or known.get(row.derived_from or "")
-        return _plain(text) if text else ""
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().translate(_NO_STOPS).split())
+        return plain_form(text) if text else ""
 
 
 def _is_all_but_filler(sentence: str, parts: Sequence[str]) -> bool:
@@ -211,12 +212,12 @@ def _is_all_but_filler(sentence: str, parts: Sequence[str]) -> bool:
 
 
 def _is_within(words: str, text: str) -> bool:
-    return f" {_plain(words)} " in f" {_plain(text)} "
+    return plain_form(words) in plain_form(text)
 
 
 def _key(row: Row, sentence: str) -> tuple[object, ...]:
     """Equal for repeats. Said on two days, "I ran today" is no repeat."""
-    plain = _plain(sentence)
+    plain = plain_form(sentence)
     dates = (
         [date for phrase, date in row.findings.dates.items() if phrase in plain]
         if row.findings.dates
@@ -245,8 +246,7 @@ def _may_be_replaced_by(entry: Candidate, other: Candidate) -> bool:
 
 
 def _stands_for(other: Candidate, form: Form, entry: Candidate) -> bool:
-    if not _may_be_replaced_by(entry, other) or form.level is Level.GHOST:
-        return False
-    if entry.row.is_extracted:
-        return is_told_by(entry.row, form.text)
-    return _is_within(entry.row.text, form.text)
+    if entry.plain in form.plain:
+        return _may_be_replaced_by(entry, other)
+    is_kin = form.plain and entry.row.is_extracted and _may_be_replaced_by(entry, other)
+    return bool(is_kin) and is_told_by(entry.row, form.text)

@@ -27,6 +27,12 @@ PINNED, PROFILE, RECALLED = "pinned", "profile", "recalled"
 _SENTENCE_CHARS = 320
 _CONDENSED_CHARS = 4_000
 _SIFTED_CHARS = 20_000
+_NO_STOPS = str.maketrans(".,;!。！", " " * 6)
+
+
+def plain_form(text: str) -> str:
+    """With no case or stops, and a space on each side, so that `in` finds only whole words."""
+    return f" {' '.join(text.casefold().translate(_NO_STOPS).split())} "
 
 
 class Detail(IntEnum):
@@ -79,6 +85,10 @@ class Candidate:
     def sentences(self) -> list[str]:
         """Empty for a very long text, which is not searched for repeats."""
         return split_sentences(self.row.text) if len(self.row.text) <= _SIFTED_CHARS else []
+
+    @cached_property
+    def plain(self) -> str:
+        return plain_form(self.row.text)
 
     def needs(self, form_text: str) -> list["Candidate"]:
         """The newer statements without which these words of it are never shown."""

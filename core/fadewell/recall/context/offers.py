@@ -73,7 +73,9 @@ def offer(op: Operation, request: Request) -> Offer:
         found_first = _searched(op, tables, fading, query, request.wanted, count)
         recalled = _recalled(op, tables, fading, query, request, found_first, count)
         sources = [hit.row.id for hit in found_first]
-        pins, entries = select(op, tables, query, request.wanted, sources, 2 * count)
+        pins, entries = select(
+            op, tables, query, request.wanted, sources, count * (1 + plan.lists_entries)
+        )
         if plan.is_new_task:
             recalled = _telling(tables, recalled, entries)
         excluded = set(request.wanted.exclude)
