@@ -117,7 +117,9 @@ def judge(claim: Claim, words: str, rivals: Sequence[Rival]) -> list[Verdict | N
     if meant := [n for n, rival in enumerate(rivals) if _may_mean(claim, rival)]:
         rival = rivals[best := max(meant, key=lambda n: rivals[n].pull)]
         is_spared = rival.row.findings.is_serious and rival.chances[Bearing.ENDS] < _ENDS_IF_NEWS
-        if rival.pull >= _ENDING_PULL.get(claim.act, _PULL_OF_NEWS) and not is_spared:
+        is_own_sort = claim.act is Act.RETRACT or claim.topic == rival.row.findings.topic
+        least = _ENDING_PULL.get(claim.act, _PULL_OF_NEWS) if is_own_sort else _PULL_OF_NEWS
+        if rival.pull >= least and not is_spared:
             verdicts[best] = ending(claim, rival.row)
         elif claim.act is Act.WITHDRAW and rival.pull >= _PULL_IN_DOUBT:
             verdicts[best] = _doubt(rival.chances)
@@ -185,13 +187,15 @@ def _still_there(found: Sequence[Found], rows: Mapping[str, Row]) -> Iterator[Fo
 
 
 def _may_mean(claim: Claim, rival: Rival) -> bool:
-    """Only an order is withdrawn, and only an open item closed. Anything may be retracted."""
+    """Only an order is withdrawn. An open item is closed in any words, and anything retracted."""
     topic = rival.row.findings.topic
     if not rival.row.is_entry or claim.act is Act.RETRACT:
         return rival.row.is_entry
-    if claim.act in ENDING_ACTS:
-        return topic == claim.topic
-    return topic in _WISHES and Flag.NEWS in claim.flags and rival.chances[Bearing.ENDS] > 0.5
+    if claim.act in ENDING_ACTS and topic == claim.topic:
+        return True
+    may_close = topic == Topic.TODO and claim.topic is not Topic.TODO
+    is_news = topic in _WISHES and Flag.NEWS in claim.flags and claim.act not in ENDING_ACTS
+    return (may_close or is_news) and rival.chances[Bearing.ENDS] > 0.5
 
 
 def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:

@@ -189,7 +189,7 @@ class BlockDraft:
         return owner is not candidate and not _may_be_replaced_by(owner, candidate)
 
     def _has_as_derived(self, row: Row, sentence: str) -> bool:
-        """Whether extracted facts, or entries that keep their place, leave next to nothing of it."""
+        """Whether extracted facts, or entries that keep their place, leave little of it."""
         if not self._derived_from[row.derived_from or row.id]:
             return False
         facts = [c.row for c in self._derived if are_kin(c.row, row) and self.holds(c)]
