@@ -1,7 +1,9 @@
 """A `Row` and its parts, laid out as the flat columns of `memories`."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 from fadewell.fading.traces import Trace
@@ -18,11 +20,22 @@ _PARTS: dict[str, tuple[Any, tuple[str, ...]]] = {
 _PLAIN = [name for name in Row._fields if name not in (*_PARTS, "shared_from")]
 _JSON = frozenset(
     {"tags", "recalls", "ended", "newer", "withheld", "borrowed", "passing", "metadata", "dates"}
-    | {"told"}
+    | {"told", "source_span"}
 )
 _SPANS: dict[str, Any] = {"ended": Ended, "newer": Followed, "withheld": Withheld}
 
 COLUMNS = (*(name for _, names in _PARTS.values() for name in names), *_PLAIN)  # `seq` is last.
+
+_PART_AND_FIELD = {
+    name: (part, field)
+    for part, (kind, names) in _PARTS.items()
+    for name, field in zip(names, kind._fields, strict=True)
+}
+_TYPE_CELL = COLUMNS.index("type")
+_JSON_CELLS = [(COLUMNS.index(name), _SPANS.get(name)) for name in _JSON]
+_PART_CELLS = [(kind, itemgetter(*map(COLUMNS.index, names))) for kind, names in _PARTS.values()]
+_FIELD_CELLS = itemgetter(*map([*_PARTS, *_PLAIN].index, Row._fields[:-1]))
+_parse_json = json.JSONDecoder().raw_decode
 
 
 def columns_of(row: Row) -> dict[str, Any]:
@@ -30,45 +43,56 @@ def columns_of(row: Row) -> dict[str, Any]:
     return dict(zip(COLUMNS, cells + [getattr(row, name) for name in _PLAIN], strict=True))
 
 
+def column_of(row: Row, name: str) -> Any:
+    if name not in _PART_AND_FIELD:
+        return getattr(row, name)
+    part, field = _PART_AND_FIELD[name]
+    return getattr(getattr(row, part), field)
+
+
 def row_of(columns: Mapping[str, Any]) -> Row:
-    parts = {
-        part: kind._make(map(columns.__getitem__, names)) for part, (kind, names) in _PARTS.items()
-    }
-    return Row(**parts, **{name: columns[name] for name in _PLAIN})
+    return _assembled([columns[name] for name in COLUMNS])
 
 
 def with_columns(row: Row, **values: Any) -> Row:
     """The row with other values in some columns, whichever parts they belong to."""
-    return row_of(columns_of(row) | values)._replace(shared_from=row.shared_from)
+    of_parts: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+    for name in values.keys() & _PART_AND_FIELD.keys():
+        part, field = _PART_AND_FIELD[name]
+        of_parts[part][field] = values.pop(name)
+    parts = {part: getattr(row, part)._replace(**fields) for part, fields in of_parts.items()}
+    return row._replace(**values, **parts)
 
 
-def decode_row(cells: Sequence[Any]) -> Row:
+def decode_row(stored: Sequence[Any]) -> Row:
     """Most JSON cells are empty, and those skip the parser."""
-    columns = dict(zip(COLUMNS, cells, strict=True))
-    columns["type"] = MemoryType(columns["type"])
-    for name in _JSON:
-        cell = columns[name]
-        columns[name] = () if cell == "[]" else {} if cell == "{}" else _decoded(cell)
-    for name, kind in _SPANS.items():
-        columns[name] = tuple(map(kind._make, columns[name]))
-    if columns["source_span"] is not None:
-        columns["source_span"] = _decoded(columns["source_span"])
-    return row_of(columns)
-
-
-def _decoded(cell: str) -> Any:
-    """A list comes back as tuples, which compare equal to those that were stored."""
-    value = json.loads(cell)
-    if isinstance(value, list):
-        return tuple(tuple(each) if isinstance(each, list) else each for each in value)
-    return value
+    cells = list(stored)
+    cells[_TYPE_CELL] = MemoryType(cells[_TYPE_CELL])
+    for place, kind in _JSON_CELLS:
+        if (cell := cells[place]) is not None:
+            cells[place] = () if cell == "[]" else {} if cell == "{}" else _decoded(cell, kind)
+    return _assembled(cells)
 
 
 def encode_cells(values: Mapping[str, Any]) -> list[Any]:
     return [_encoded(name, value) for name, value in values.items()]
 
 
+def _assembled(cells: list[Any]) -> Row:
+    parts = [kind._make(own(cells)) for kind, own in _PART_CELLS]
+    return Row(*_FIELD_CELLS(parts + cells[-len(_PLAIN) :]))
+
+
+def _decoded(cell: str, kind: Any) -> Any:
+    """A list comes back as tuples, which compare equal to those that were stored."""
+    value, _ = _parse_json(cell)
+    if not isinstance(value, list):
+        return value
+    is_nested = value and isinstance(value[0], list)
+    return tuple(map(kind._make if kind else tuple, value) if is_nested else value)
+
+
 def _encoded(name: str, value: Any) -> Any:
-    if name in _JSON or isinstance(value, tuple):
-        return json.dumps(value)
+    if name in _JSON and value is not None:
+        return "[]" if value == () else json.dumps(value)
     return str(value) if name == "type" else value

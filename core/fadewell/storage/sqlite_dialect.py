@@ -15,6 +15,7 @@ from fadewell.storage.database import Seqs
 
 _OLDEST = (3, 35)  # It brought RETURNING.
 _STEPS = 127
+_COMPOUND = (list, np.ndarray)
 _EXTENSIONS = {
     "FTS5": "CREATE VIRTUAL TABLE probe USING fts5(text)",
     "JSON1": "SELECT value FROM json_each('[]')",
@@ -63,7 +64,8 @@ class SqliteConnection:
 
     def run(self, sql: str, *values: Any) -> list[Any]:
         sql = sql.replace("IN ?", "IN (SELECT value FROM json_each(?))")
-        return self._raw.execute(sql, [_adapt(value) for value in values]).fetchall()
+        cells = [_adapt(each) if isinstance(each, _COMPOUND) else each for each in values]
+        return self._raw.execute(sql, cells).fetchall()
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         self._raw.executemany(sql, rows)
@@ -82,7 +84,7 @@ class SqliteConnection:
 
     def vectors(self, cells: Sequence[bytes]) -> Vectors:
         steps = np.frombuffer(b"".join(cells), np.int8).reshape(len(cells), -1).astype(np.float32)
-        steps /= np.sqrt(np.einsum("ij,ij->i", steps, steps)).clip(1)[:, None]
+        steps /= np.maximum(np.sqrt(np.einsum("ij,ij->i", steps, steps)), 1)[:, None]
         return steps
 
     def add_keywords(self, passage: int, tokens: Sequence[str]) -> None:
@@ -108,10 +110,8 @@ class SqliteConnection:
         return np.fromstring(joined or "", dtype=np.int64, sep=",")
 
 
-def _adapt(value: Any) -> Any:
-    if isinstance(value, list):
-        return json.dumps(value)
-    return _packed(value) if isinstance(value, np.ndarray) else value
+def _adapt(value: list[Any] | Vectors) -> str | bytes:
+    return json.dumps(value) if isinstance(value, list) else _packed(value)
 
 
 def _packed(vector: Vectors) -> bytes:

@@ -1,7 +1,6 @@
 """The names in a text: people, places, products and codes."""
 
 import re
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from fadewell.text.sentences import split_sentences
@@ -17,12 +16,13 @@ _LONGEST_NAME = 80
 
 def names_by_rule(text: str) -> list[str]:
     """Runs of capitalised words inside a sentence, and codes such as ZX-4417 or FastAPI."""
-    names = []
+    names: list[str] = []
     for sentence in split_sentences(text):
-        found = list(enumerate(_WORD.findall(sentence)))
-        for is_name, run in groupby(found, key=lambda item: _looks_like_a_name(*item)):
-            if is_name:
-                names.append(" ".join(word for _, word in run))
+        last = None  # The position of the last word of a name.
+        for position, word in enumerate(_WORD.findall(sentence)):
+            if not word.islower() and _looks_like_a_name(position, word):
+                names.append(f"{names.pop()} {word}" if last == position - 1 else word)
+                last = position
     return _usable(names)
 
 
@@ -38,7 +38,7 @@ def quantities(doc: "Doc") -> list[str]:
 
 
 def _looks_like_a_name(position: int, word: str) -> bool:
-    if word.islower() or word[0].isdigit():
+    if word[0].isdigit():
         return False
     is_code = not word[1:].islower() and len(word) > 2 and word.lower() != word
     return (is_code or (position > 0 and word[0].isupper())) and bool(words(word))

@@ -7,9 +7,9 @@ from fadewell.text.language import is_english
 
 _BOUNDARY = re.compile(
     r"""
-      (?<![.!?…]) [.!?…]++ ["'”’)\]]*+ (?=\s)   # a stop before white space
-    | [。！？]++ [」』”’）]*+                      # CJK stops need no space
-    | [।॥؟۔։]++                               # nor do Indic, Arabic and Armenian ones
+      [.!?…] (?<![.!?…].) [.!?…]*+ ["'”’)\]]*+ (?=\s)   # a stop before white space
+    | [。！？] [。！？]*+ [」』”’）]*+                       # CJK stops need no space
+    | [।॥؟۔։] [।॥؟۔։]*+                                 # nor do Indic, Arabic and Armenian ones
     | \n
     """,
     re.VERBOSE,

@@ -19,8 +19,8 @@ from fadewell.text.language.stemming import stem_with
 
 FOREIGN = "language:any"  # A term of every passage that has a language's own marker.
 
-_TOKEN = re.compile(rf"(?P<cjk>[{UNSPACED}]+)|{LETTER}++(?:'{LETTER}++)?(?:\+\+|#)?")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|({LETTER}++(?:'{LETTER}++)?(?:\+\+|#)?)")
+_CAMEL_HUMP = re.compile(r"[A-Z](?<=[a-z]{2}.)(?=[a-z])")
 _VERSION_MARK = re.compile(r"\b[vV](?=\d+\.\d)")  # "v4.2" is "4.2".
 
 
@@ -87,16 +87,17 @@ def stem(word: str) -> str:
 
 def _spelled_out(text: str) -> str:
     """The text, and then the parts of its camelCase words."""
-    humps = (_CAMEL_HUMP.sub(" ", word) for word in text.split() if _CAMEL_HUMP.search(word))
-    return without_vowel_marks(" ".join([text, *humps]))
+    humped = filter(_CAMEL_HUMP.search, text.split() if _CAMEL_HUMP.search(text) else ())
+    return without_vowel_marks(
+        " ".join([text, *(_CAMEL_HUMP.sub(r" \g<0>", each) for each in humped)])
+    )
 
 
 def _tokens(lowered: str) -> Iterator[str]:
-    for match in _TOKEN.finditer(lowered):
-        token = match.group()
-        if match.lastgroup == "cjk":
-            yield from token
-            yield from (token[i : i + 2] for i in range(len(token) - 1))
+    for run, token in _TOKEN.findall(lowered):
+        if run:
+            yield from run
+            yield from (run[i : i + 2] for i in range(len(run) - 1))
         elif (word := token.removesuffix("'s")) not in STOP_WORDS:
             yield word
 

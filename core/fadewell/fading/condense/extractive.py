@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from fadewell.fading.condense.clipping import CUT, clip
 from fadewell.fading.condense.sentence_groups import SentenceGroup, sentence_groups
+from fadewell.text.language.guessing import is_plainly_english, taking_ascii_for_english
 from fadewell.text.terms import plain_terms, terms
 
 ESSENCE_CHARS = 150
@@ -35,11 +37,11 @@ class Condensed(NamedTuple):
 
 def condense(text: str, entities: Sequence[str]) -> Condensed:
     """Keep the sentences that are richest in entities and nearest the start."""
-    found = sentence_groups(text)
-    entity_terms = frozenset(terms(" ".join(set(entities))))
-    scores = {
-        index: _score(" ".join(passage), index, entity_terms) for index, passage in enumerate(found)
-    }
+    with taking_ascii_for_english() if is_plainly_english(text) else nullcontext():
+        if _is_brief(text, found := sentence_groups(text)):
+            return Condensed(text, text)
+        entity_terms = frozenset(terms(" ".join(set(entities))))
+        scores = {n: _score(" ".join(each), n, entity_terms) for n, each in enumerate(found)}
     worthwhile = {index: score for index, score in scores.items() if score}
     return _assemble(text, found, worthwhile or scores, clip)
 
@@ -75,6 +77,10 @@ def telling_terms(text: str) -> set[str]:
     return set(terms(text)) - _FILLER
 
 
+def _is_brief(text: str, found: list[SentenceGroup]) -> bool:
+    return len(text) <= ESSENCE_CHARS and sum(map(len, found)) <= 1
+
+
 def _score(passage: str, position: int, entity_terms: frozenset[str]) -> float:
     """Entity density plus earliness, scaled down for small talk and questions."""
     every = terms(passage)
@@ -93,7 +99,7 @@ def _assemble(
     text: str, found: list[SentenceGroup], scores: dict[int, float], cut: Callable[[str, int], str]
 ) -> Condensed:
     """Build both forms from the scored passages, shortening a long one with `cut`."""
-    if len(text) <= ESSENCE_CHARS and sum(map(len, found)) <= 1:
+    if _is_brief(text, found):
         return Condensed(text, text)
     if not found:
         return Condensed("", "")

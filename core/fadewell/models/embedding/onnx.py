@@ -8,10 +8,10 @@ import numpy as np
 
 from fadewell.config import EmbeddingConfig
 from fadewell.models.embedding.base import Vectors
-from fadewell.models.embedding.recent import Recent
 from fadewell.models.embedding.spreading import spread, usable_cores
 from fadewell.runtime.downloads import model_file
 from fadewell.runtime.forking import no_fork
+from fadewell.runtime.recent import Recent
 
 WEIGHTS_FILE = "onnx/model_quantized.onnx"
 _WEIGHTS_SHA256 = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"

@@ -7,13 +7,13 @@ import numpy as np
 
 from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.onnx import open_session
-from fadewell.models.embedding.recent import Recent
 from fadewell.reading.labels import Bearing
 from fadewell.reading.model.bases import Base
 from fadewell.reading.model.graph import build_graph
 from fadewell.reading.model.inputs import HEADS, SHARED, Tokenizer
 from fadewell.reading.model.pairs import PairHead
 from fadewell.runtime.forking import no_fork
+from fadewell.runtime.recent import Recent
 from fadewell.text.spans import Span
 
 _VECTORS_KEPT, _SCORES_KEPT = 2_048, 256

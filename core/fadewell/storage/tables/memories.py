@@ -7,7 +7,14 @@ from typing import Any
 from fadewell.errors import NotFoundError
 from fadewell.fading.traces import Trace
 from fadewell.records import MemoryType, State
-from fadewell.storage.columns import COLUMNS, columns_of, decode_row, encode_cells, with_columns
+from fadewell.storage.columns import (
+    COLUMNS,
+    column_of,
+    columns_of,
+    decode_row,
+    encode_cells,
+    with_columns,
+)
 from fadewell.storage.database import Connection
 from fadewell.storage.filters import Filter, condition, labels_of
 from fadewell.storage.row import Row, Speaker, View
@@ -49,13 +56,12 @@ class Memories(Table):
 
     def update(self, row: Row, if_same: Sequence[str] = (), **values: Any) -> Row:
         """With `if_same`, only if those columns still hold what the row has."""
-        old = columns_of(row)
         columns = ", ".join(f"{name} = ?" for name in values)
         where = " AND ".join(f"{name} = ?" for name in ("seq", *if_same))
-        cells = [*encode_cells(values), row.seq, *(old[name] for name in if_same)]
+        cells = [*encode_cells(values), row.seq, *(column_of(row, name) for name in if_same)]
         self._db.run(f"UPDATE memories SET {columns} WHERE {where}", *cells)
         changed = with_columns(row, **values)
-        if any(old[name] != values[name] for name in values.keys() - _NOT_IN_GRAPH):
+        if any(column_of(row, name) != values[name] for name in values.keys() - _NOT_IN_GRAPH):
             self.changed.add(row.seq)
         if "tags" in values or "metadata" in values:
             self._db.run("DELETE FROM labels WHERE memory = ?", row.seq)
@@ -129,7 +135,9 @@ class Memories(Table):
         return {number: Speaker(*cells) for number, *cells in rows}
 
     def succeeded_by(self, ids: Iterable[str]) -> list[Row]:
-        return self._select("+scope = ? AND successor IN ?", list(ids))
+        return (
+            self._select("+scope = ? AND successor IN ?", listed) if (listed := list(ids)) else []
+        )
 
     def derived_from(self, ids: Iterable[str]) -> list[Row]:
         where = "+scope = ? AND derived_from IN ?"

@@ -87,14 +87,16 @@ class PassageBatch(NamedTuple):
     lengths: Seqs
 
     def joined(self, other: "PassageBatch") -> "PassageBatch":
-        pairs: Iterator[Any] = zip(self, other, strict=True)
-        return PassageBatch._make(map(np.concatenate, pairs))
+        """Features are joined as bytes, since numpy would copy them field by field."""
+        features = np.concatenate([self.features.view(np.uint8), other.features.view(np.uint8)])
+        pairs: Iterator[Any] = zip(self[1:], other[1:], strict=True)
+        return PassageBatch(features.view(_FEATURES), *map(np.concatenate, pairs))
 
     def taken(self, rows: NDArray[np.intp]) -> "PassageBatch":
         lengths = self.lengths[rows]
         shifts = self.lengths.cumsum()[rows] - lengths.cumsum()
         terms = self.terms[np.arange(lengths.sum()) + np.repeat(shifts, lengths)]
-        return PassageBatch(self.features[rows], self.vectors[rows], terms, lengths)
+        return PassageBatch(self.features.take(rows), self.vectors[rows], terms, lengths)
 
     def by_memory(self) -> "PassageBatch":
         return self.taken(np.lexsort((self.features["start"], self.features["memory"])))
@@ -114,8 +116,7 @@ class Passages(Table):
             [(seq,)] = self._db.run(_INSERT, *cells)
             self._db.add_keywords(seq, self._tokens(passage.terms))
         terms = sum(len(passage.terms) for passage in passages)
-        self._counters.add(passages=len(passages), backlog=len(passages), terms=terms)
-        self._counters.set(head=seq)
+        self._counters.add_passages(len(passages), terms, head=seq)
         self.added += len(passages)
 
     def delete(self, memories: list[int]) -> None:
@@ -277,7 +278,7 @@ class Passages(Table):
         rows = self._db.run(sql, *values)
         return np.array([row[0] for row in rows], np.int64), self._matrix([r[1] for r in rows])
 
-    def _matrix(self, cells: list[bytes]) -> Vectors:
+    def _matrix(self, cells: Sequence[bytes]) -> Vectors:
         return self._db.vectors(cells) if cells else np.empty((0, self._width), np.float32)
 
     def _batch(
@@ -295,17 +296,23 @@ class Passages(Table):
             f"WHERE p.memory = m.seq AND {where} AND +m.scope = ? AND {sql}"
         )
         rows = self._db.run(sql, *lists, self._scope, *values)
+        *columns, terms, vectors = zip(*rows, strict=True) if rows else [()] * (len(_FEATURES) + 1)
+        lengths = np.fromiter(map(len, terms), np.int64) // 8
         return PassageBatch(
-            features=np.array([(*r[:-2], _wording(r)) for r in rows], _FEATURES),
-            vectors=self._matrix([row[-1] for row in rows]),
-            terms=_unpack(b"".join([row[-2] for row in rows])),
-            lengths=np.array([len(row[-2]) // 8 for row in rows], np.int64),
+            _features(columns, terms), self._matrix(vectors), _unpack(b"".join(terms)), lengths
         )
 
 
-def _wording(row: Sequence[Any]) -> int:
-    speaker_id, about_from, (start, stop, terms) = row[3], row[9], row[-4:-1]
-    return hash((speaker_id, about_from, stop - start, terms))
+def _features(columns: Sequence[Sequence[Any]], terms: Sequence[bytes]) -> NDArray[Any]:
+    """The columns are all but the last, the wording."""
+    named = dict(zip(_FEATURES.names or (), columns, strict=False))
+    features = np.empty(len(terms), _FEATURES)
+    for name, column in named.items():
+        features[name] = column
+    sizes = (features["stop"] - features["start"]).tolist()
+    wordings = zip(named["speaker_id"], named["about_from"], sizes, terms, strict=True)
+    features["wording"] = list(map(hash, wordings))
+    return features
 
 
 def _unpack(terms: bytes) -> Seqs:

@@ -73,8 +73,7 @@ def read_scope(db: Connection, user_id: str, namespace: str) -> Scope:
     )
     [(*cells, erasures)] = db.run(sql, digest(user_id) % _USER_GROUPS, user_id, namespace)
     store, own = Store(*cells[: len(Store._fields)]), cells[len(Store._fields) :]
-    scope = Scope(store, user_id, namespace, *own) if own[0] else Scope(store, user_id, namespace)
-    return scope._replace(erasures=erasures)
+    return Scope(store, user_id, namespace, *(own if own[0] else ()), erasures=erasures)
 
 
 def count_erasure(db: Connection, user_id: str) -> None:
@@ -112,6 +111,10 @@ class Counters(Table):
     def add(self, **values: int) -> None:
         columns = ", ".join(f"{name} = {name} + ?" for name in values)
         self._db.run(f"UPDATE scopes SET {columns} WHERE seq = ?", *values.values(), self._scope)
+
+    def add_passages(self, count: int, terms: int, head: int) -> None:
+        sql = "UPDATE scopes SET passages = passages + ?, backlog = backlog + ?, terms = terms + ?"
+        self._db.run(f"{sql}, head = ? WHERE seq = ?", count, count, terms, head, self._scope)
 
     def mark_active(self, day: int) -> None:
         self._db.run(

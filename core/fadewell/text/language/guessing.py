@@ -10,7 +10,9 @@ from contextvars import ContextVar
 from typing import Any
 
 from fadewell.errors import StorageError
+from fadewell.runtime.forking import no_fork
 from fadewell.runtime.lazy import Lazy
+from fadewell.runtime.recent import Recent
 from fadewell.text.english import STOP_WORDS
 from fadewell.text.folding import LETTER, fold, without_vowel_marks
 from fadewell.text.language.catalogue import LANGUAGES, LATIN, Language, script_of
@@ -31,6 +33,7 @@ _EXPECTED_WEIGHT = 5  # For a language that the user's memories hold.
 _MOST_GUESSES = 3
 
 _ascii_is_english = ContextVar("ascii_is_english", default=False)
+_recent = Recent[dict[str, float]](128)  # Many steps of one write ask about the same text.
 
 
 @contextmanager
@@ -89,7 +92,7 @@ def _in_latin_script(sample: str, expected: Collection[Language]) -> list[Langua
 def _likeliest(words: list[str], script: str, expected: Collection[Language]) -> list[Language]:
     """Those that beat English, and are at least half as likely as the best."""
     # The spaces let the model see how the first word starts and the last one ends.
-    chances = dict(_identifier().rank(f" {' '.join(words).lower()} "))
+    chances = _chances(f" {' '.join(words).lower()} ")
     scores = {
         language: chances[language.model_code] * (_EXPECTED_WEIGHT if language in expected else 1)
         for language in LANGUAGES
@@ -98,6 +101,13 @@ def _likeliest(words: list[str], script: str, expected: Collection[Language]) ->
     ranked = sorted(scores, key=lambda language: -scores[language])[:_MOST_GUESSES]
     english = _ENGLISH_WEIGHT * chances["en"] if script == LATIN else 0
     return [each for each in ranked if scores[each] >= max(english, scores[ranked[0]] / 2)]
+
+
+def _chances(text: str) -> dict[str, float]:
+    if (chances := _recent.get(text)) is None:
+        with no_fork():
+            _recent.add(text, chances := dict(_identifier().rank(text)))
+    return chances
 
 
 @Lazy
