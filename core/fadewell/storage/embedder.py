@@ -30,9 +30,9 @@ class StoreEmbedder:
         if store.embedder is not None and not (fits and self._is_recorded(store)):
             raise self._other_model(store)
 
-    def settle(self) -> None:
+    def settle(self, as_read: Store | None = None) -> None:
         """Before a write, and outside any transaction: check the model, or else record it."""
-        self.check(store := self._ledger.store())
+        self.check(store := as_read or self._ledger.store())
         if store.fingerprint is None:
             if self._has_changed(store):
                 raise self._other_model(store)

@@ -1,7 +1,6 @@
 """The ledger is the truth: text, state, history, edges, keywords and vectors, in one database."""
 
-import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -12,12 +11,21 @@ from fadewell.storage.row import View
 from fadewell.storage.tables.edges import Edges
 from fadewell.storage.tables.entries import Entries
 from fadewell.storage.tables.graph_changes import GraphChanges
-from fadewell.storage.tables.jobs import WHOLE_STORE, Job, Jobs, select_jobs
+from fadewell.storage.tables.jobs import (
+    WHOLE_STORE,
+    Job,
+    Jobs,
+    lease_jobs,
+    release_jobs,
+    select_due_jobs,
+    select_jobs,
+)
 from fadewell.storage.tables.links import Links
 from fadewell.storage.tables.memories import Memories
 from fadewell.storage.tables.passages import Passages
 from fadewell.storage.tables.prompts import Prompts
 from fadewell.storage.tables.receipts import Receipts
+from fadewell.storage.tables.rivals import Rivals
 from fadewell.storage.tables.scopes import (
     Counters,
     Scope,
@@ -50,6 +58,7 @@ class Tables:
         self.counters = Counters(db, scope)
         self.memories = Memories(db, scope, view)
         self.entries = Entries(db, scope, view)
+        self.rivals = Rivals(db, scope, view)
         self.passages = Passages(db, scope)
         self.threads = Threads(db, scope)
         self.statements = Statements(db, scope)
@@ -110,20 +119,29 @@ class Ledger:
 
     def due_jobs(self, limits: Mapping[str, int]) -> dict[str, list[Job]]:
         """For each task, its oldest jobs that no worker has, and that need not wait."""
-        free, now = "task = ? AND due_at <= ? AND leased_until <= ?", time.time()
         with self.database.transaction(Mode.READ) as db:
-            return {
-                task: select_jobs(db, free, task, now, now, limit=limit)
-                for task, limit in limits.items()
-            }
+            due = select_due_jobs(db, limits)
+        return {task: [job for job in due if job.task == task] for task in limits}
+
+    def lease(
+        self, jobs: Sequence[Job], seconds: float, *, even_if_leased: bool
+    ) -> tuple[ScopeName, list[Job]]:
+        """Whose jobs these are, and those of them that the caller now has to itself."""
+        with self.database.transaction(Mode.TOUCH) as db:
+            if (name := _name_of(db, jobs[0].scope)) is None:
+                return NOBODY, []
+            db.lock(digest(name.user_id))
+            return name, lease_jobs(db, jobs, seconds, even_if_leased=even_if_leased)
+
+    def release(self, name: ScopeName, jobs: Sequence[Job], *, are_done: bool) -> None:
+        with self.database.transaction(Mode.TOUCH) as db:
+            db.lock(digest(name.user_id))
+            release_jobs(db, jobs, are_done=are_done)
 
     def name_of(self, scope: int) -> ScopeName | None:
         """None once the user is erased."""
-        if scope == WHOLE_STORE:
-            return NOBODY
         with self.database.transaction(Mode.READ) as db:
-            rows = db.run("SELECT user_id, namespace FROM scopes WHERE seq = ?", scope)
-        return ScopeName(*rows[0]) if rows else None
+            return _name_of(db, scope)
 
     def store(self) -> Store:
         with self.database.transaction(Mode.READ) as db:
@@ -162,6 +180,13 @@ class Ledger:
     def _queue_scrub(self, tables: Tables) -> None:
         if tables.memories.deleted and self.database.can_scrub:
             tables.jobs.add_for_store(SCRUB, delay=DAY)
+
+
+def _name_of(db: Connection, scope: int) -> ScopeName | None:
+    if scope == WHOLE_STORE:
+        return NOBODY
+    rows = db.run("SELECT user_id, namespace FROM scopes WHERE seq = ?", scope)
+    return ScopeName(*rows[0]) if rows else None
 
 
 def _queue_graph(tables: Tables) -> None:

@@ -172,12 +172,9 @@ class Queue:
 
     def _try(self, batch: list[Job], *, even_if_leased: bool) -> tuple[bool, set[int]]:
         """Run a batch once. Says whether it needs another run, and which of its jobs failed."""
-        task, name = self._tasks[batch[0].task], self._ledger.name_of(batch[0].scope)
-        if name is None:
-            return False, set()
+        task = self._tasks[batch[0].task]
         with nullcontext() if task.remote else self._alone(batch[0]):
-            with self._ledger.open(name, Mode.TOUCH) as tables:
-                jobs = tables.jobs.lease(batch, task.lease, even_if_leased=even_if_leased)
+            name, jobs = self._ledger.lease(batch, task.lease, even_if_leased=even_if_leased)
             return self._run(task, name, jobs) if jobs else (False, set())
 
     def _run(self, task: Task, name: ScopeName, jobs: list[Job]) -> tuple[bool, set[int]]:
@@ -193,10 +190,7 @@ class Queue:
                 return any(more for more, _ in tries), {seq for _, lost in tries for seq in lost}
             self._record_failure(name, jobs, error)
             return False, {job.seq for job in jobs}
-        with self._ledger.open(name, Mode.TOUCH) as tables:
-            for job in [] if more else jobs:
-                tables.jobs.finish(job)
-            tables.jobs.release(jobs)
+        self._ledger.release(name, jobs, are_done=not more)
         return more, set()
 
     def _record_failure(self, name: ScopeName, jobs: list[Job], error: Exception) -> None:

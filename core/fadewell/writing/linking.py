@@ -29,6 +29,7 @@ from fadewell.records import MemoryType
 from fadewell.runtime.clock import DAY
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Row
+from fadewell.storage.tables.entries import Glance
 from fadewell.storage.tables.links import Effect
 from fadewell.text.spans import Span
 from fadewell.text.wording import wording
@@ -36,6 +37,8 @@ from fadewell.text.wording import wording
 # How many entries a claim is weighed against. They go by similarity, and the topic adds to that.
 _RIVALS, _RIVALS_OF_NEWS = 3, 8
 _LOADED = 16  # The claims before it in the batch may end some of them.
+_SMALL_SCOPE = 2_000  # Passages.
+_GLANCED = 200  # In a larger one: of the nearest passages, and of the newest entries on the topic.
 _SAME_TOPIC = 0.3
 _LEAST_CLOSENESS, _LEAST_FOR_NEWS = 0.4, 0.15
 _PLAIN_TEXTS, _LEAST_FOR_PLAIN_TEXT = 2, 0.3  # News is also weighed against what made no entry.
@@ -66,7 +69,10 @@ class Linker:
         """`said` is all the claims of the batch. It loads the entries that they may bear on."""
         self._op, self._baseline = op, tables.scope.store.baseline
         since = min(each.entry.at for each in said)
-        labels, vectors = tables.entries.glance(since)
+        rows = tables.memories.derived_from({each.entry.memory_id for each in said})
+        if any(Flag.BACK in each.claim.flags for each in said):
+            rows += tables.entries.own(since - _JUST_SAID)
+        labels, vectors = _glance(op, tables, said, since, rows)
         places = {label.seq: place for place, label in enumerate(labels)}
         topics = np.array([label.topic for label in labels])
         nearest = {
@@ -74,10 +80,7 @@ class Linker:
             for each in (said if labels else ())
             for place in np.argsort(-self._closeness(each, topics, vectors)[0])[:_LOADED].tolist()
         }
-        rows = tables.memories.with_seqs(nearest)
-        rows += tables.memories.derived_from({each.entry.memory_id for each in said})
-        if any(Flag.BACK in each.claim.flags for each in said):
-            rows += tables.entries.own(since - _JUST_SAID)
+        rows += tables.memories.with_seqs(nearest)
         held = (row for row in rows if row.seq in places and not row.has_expired(since))
         self._entries = {
             Spot.of(row): (row, vectors[places[row.seq]])
@@ -227,6 +230,18 @@ class Linker:
 def is_linked(claim: Claim) -> bool:
     """Whether a claim's act may bear on an entry."""
     return claim.makes_entry or claim.act in (*ENDING_ACTS, Act.CORRECT)
+
+
+def _glance(
+    op: Operation, tables: Tables, said: Sequence[Said], since: float, needed: list[Row]
+) -> Glance:
+    """At all entries of a small scope. A larger one must not make a write cost more."""
+    if tables.scope.passages <= _SMALL_SCOPE:
+        return tables.entries.glance(since)
+    found = op.parts.index.nearest(tables, np.array([each.vector for each in said]), _GLANCED)
+    near = list({seq for seqs, _ in found for seq in seqs.tolist()})
+    topics = {str(each.claim.topic) for each in said}
+    return tables.rivals.glance_at_likely(since, [e.seq for e in needed], near, topics, _GLANCED)
 
 
 def _claim_of(entry: Row) -> Claim:

@@ -151,7 +151,8 @@ def _drop(tables: Tables, source: Row, junk: list[Row], new: list[Row]) -> None:
             kept = (Effect.ENDS, Effect.REPEATS) if heir else (Effect.ENDS,)
             links = tables.links.made_from([entry.id])
             tables.links.insert(each._replace(claim=heir) for each in links if each.effect in kept)
-    remove(tables, junk)
+    if junk:
+        remove(tables, junk)
 
 
 def _is_borrowed(row: Row, span: Span) -> bool:

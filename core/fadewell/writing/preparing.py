@@ -20,6 +20,7 @@ from fadewell.runtime.forking import no_fork
 from fadewell.storage.columns import with_columns
 from fadewell.storage.row import UNREAD, Findings, Gist, Row
 from fadewell.storage.tables.links import Effect
+from fadewell.storage.tables.scopes import Store
 from fadewell.text.spans import Span
 from fadewell.writing.drafts import new_id
 from fadewell.writing.linking import Linker, Said, is_linked
@@ -52,7 +53,7 @@ def prepare(op: Operation, rows: Sequence[Row]) -> list[Prepared]:
         leads = (tables.memories.turns_before(row, LOOK_BACK) for row in _openers(rows))
         before = list({turn.id: turn for lead in leads for turn in lead}.values())
         known = tables.passages.vectors_by_text([row for row in rows if row.seq])
-    rows, embed = among_others(rows, before), embedding(op, known)
+    rows, embed = among_others(rows, before), embedding(op, known, tables.scope.store)
     readings = op.parts.reader.read(Texts(rows, before, op.name.user_id, embed))
     items = as_prepared(op, rows, readings, embed)
     partial = [turn for turn in (*before, *rows) if turn.standing.withheld]
@@ -77,9 +78,9 @@ def with_links(op: Operation, items: list[Prepared], before: Sequence[Row]) -> l
     return _linked(op, items, before)
 
 
-def embedding(op: Operation, known: dict[str, Vectors]) -> Embed:
+def embedding(op: Operation, known: dict[str, Vectors], store: Store | None = None) -> Embed:
     """The store's embedder, for a write. It adds to the `known` vectors, and reuses them."""
-    op.parts.embedder.settle()
+    op.parts.embedder.settle(store)
 
     def embed(texts: list[str]) -> Vectors:
         if new := [text for text in dict.fromkeys(texts) if text not in known]:

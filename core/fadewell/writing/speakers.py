@@ -1,5 +1,6 @@
 """Who the user is. It is decided here, at the write, and kept as `Speaker.is_user`."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from fadewell.storage.ledger import Tables
@@ -44,8 +45,11 @@ def note_speaker(tables: Tables, row: Row) -> None:
     tables.threads.add_speaker(calling_words(row.speaker.name), row.speaker.id)
     own = row.turn_number
     speakers = tables.memories.speakers_between(own - 2 * _NEARBY, own + 2 * _NEARBY)
+    places = defaultdict(list)
     for number, speaker in speakers.items():
-        nearby = (each for n, each in speakers.items() if abs(n - number) <= _NEARBY)
+        places[speaker].append(number)
+    for number, speaker in speakers.items():
+        nearby = (s for s, at in places.items() if any(abs(n - number) <= _NEARBY for n in at))
         if abs(number - own) <= _NEARBY and is_user(speaker, nearby) != speaker.is_user:
             turns = tables.memories.with_seqs(tables.threads.memories_in([number]))
             for each in turns + tables.memories.derived_from(turn.id for turn in turns):

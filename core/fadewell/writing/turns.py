@@ -28,7 +28,9 @@ def add_turns(
     saved: dict[int, Saved] = {}
     checked_length = None  # Of the thread, when the batch was last compared with it.
     before: list[Row] = []
-    if drafts and (wait or op.config.privacy.never):  # A replay is spared the analysis.
+    has_user = any(draft.row.speaker.is_user for draft in drafts)
+    # A replay is spared the model. A turn that is screened with its lead is not read twice.
+    if drafts and (wait or has_user or op.config.privacy.never):
         with op.read() as tables:
             thread = tables.threads.find(name)
             saved, checked_length = _replayed(tables, thread, drafts), thread.length

@@ -7,7 +7,6 @@ from types import MappingProxyType
 from typing import Any
 
 import numpy as np
-from pgvector import Vector
 
 from fadewell.models.embedding.base import Vectors
 from fadewell.storage.database import Seqs
@@ -68,7 +67,9 @@ class PostgresConnection:
         return bool(self.run(sql, self._home.schema, name))
 
     def vectors(self, cells: Sequence[bytes]) -> Vectors:
-        return np.array([Vector.from_binary(cell).to_numpy() for cell in cells], np.float32)
+        """A cell is a header of four bytes, and then the numbers."""
+        numbers = np.frombuffer(b"".join(cells), ">f4").reshape(len(cells), -1)
+        return numbers[:, 1:].astype(np.float32)
 
     def add_keywords(self, passage: int, tokens: Sequence[str]) -> None:
         self.run("INSERT INTO keywords VALUES (?, ?::tsvector)", passage, " ".join(tokens))

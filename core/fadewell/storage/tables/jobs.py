@@ -1,7 +1,7 @@
 """The queue's rows. `upkeep/queue.py` works them off."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fadewell.storage.database import Connection
@@ -27,6 +27,7 @@ class Job(NamedTuple):
 
 
 _COLUMNS = ", ".join(Job._fields)
+_FINISH = "DELETE FROM jobs WHERE seq = ? AND revision = ?"
 _ADD = (
     "INSERT INTO jobs (scope, task, subject, asked_at, due_at) VALUES (?, ?, ?, ?, ?) "
     "ON CONFLICT (scope, task, subject) "
@@ -72,28 +73,13 @@ class Jobs(Table):
         [(queued, failing)] = self._db.run(sql, self._scope, WHOLE_STORE)
         return queued, failing
 
-    def lease(self, jobs: Sequence[Job], seconds: float, *, even_if_leased: bool) -> list[Job]:
-        """Keep other workers off those of these jobs that are still there, and return them."""
-        now, seqs = time.time(), [job.seq for job in jobs]
-        sql = "UPDATE jobs SET leased_until = ? WHERE seq IN ? AND (leased_until <= ? OR 1 = ?)"
-        rows = self._db.run(
-            f"{sql} RETURNING {_COLUMNS}", now + seconds, seqs, now, int(even_if_leased)
-        )
-        return sorted(map(Job._make, rows))
-
     def finish(self, job: Job) -> bool:
         """Delete a job. False if it is gone, or was asked for again since it was read.
 
         Work that must happen exactly once calls this in its own transaction, and goes on only if
         it gets True.
         """
-        sql = "DELETE FROM jobs WHERE seq = ? AND revision = ? RETURNING seq"
-        return bool(self._db.run(sql, job.seq, job.revision))
-
-    def release(self, jobs: Sequence[Job]) -> None:
-        """After a try that went well, hand back whichever of these jobs are still there."""
-        sql = "UPDATE jobs SET leased_until = 0, failures = 0, error = NULL WHERE seq IN ?"
-        self._db.run(sql, [job.seq for job in jobs])
+        return bool(self._db.run(f"{_FINISH} RETURNING seq", job.seq, job.revision))
 
     def fail(self, job: Job, error: str, pause: float, *, counts: bool = True) -> None:
         sql = "UPDATE jobs SET leased_until = 0, failures = failures + ?, error = ?, due_at = ?"
@@ -109,6 +95,33 @@ class Jobs(Table):
         self.added_to.add(scope)
 
 
-def select_jobs(db: Connection, where: str, *values: Any, limit: int = 2**62) -> list[Job]:
-    rows = db.run(f"SELECT {_COLUMNS} FROM jobs WHERE {where} ORDER BY seq LIMIT ?", *values, limit)
+def select_jobs(db: Connection, where: str, *values: Any) -> list[Job]:
+    rows = db.run(f"SELECT {_COLUMNS} FROM jobs WHERE {where} ORDER BY seq", *values)
     return list(map(Job._make, rows))
+
+
+def select_due_jobs(db: Connection, limits: Mapping[str, int]) -> list[Job]:
+    """Up to so many of each task."""
+    free = "task = ? AND due_at <= ? AND leased_until <= ?"
+    of_task = f"SELECT * FROM (SELECT {_COLUMNS} FROM jobs WHERE {free} ORDER BY seq LIMIT ?) AS j"
+    now = time.time()
+    values = (value for task, limit in limits.items() for value in (task, now, now, limit))
+    return sorted(map(Job._make, db.run(" UNION ALL ".join([of_task] * len(limits)), *values)))
+
+
+def lease_jobs(
+    db: Connection, jobs: Sequence[Job], seconds: float, *, even_if_leased: bool
+) -> list[Job]:
+    """Keep other workers off those of these jobs that are still there, and return them."""
+    now, seqs = time.time(), [job.seq for job in jobs]
+    sql = "UPDATE jobs SET leased_until = ? WHERE seq IN ? AND (leased_until <= ? OR 1 = ?)"
+    rows = db.run(f"{sql} RETURNING {_COLUMNS}", now + seconds, seqs, now, int(even_if_leased))
+    return sorted(map(Job._make, rows))
+
+
+def release_jobs(db: Connection, jobs: Sequence[Job], *, are_done: bool) -> None:
+    """After a try that went well, hand back those that are not done, or were asked for again."""
+    if are_done:
+        db.run_many(_FINISH, [(job.seq, job.revision) for job in jobs])
+    sql = "UPDATE jobs SET leased_until = 0, failures = 0, error = NULL WHERE seq IN ?"
+    db.run(sql, [job.seq for job in jobs])
