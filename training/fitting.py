@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from safetensors.numpy import load_file
 from transformers import get_linear_schedule_with_warmup
 
 from fadewell.reading.model.inputs import Tokenizer
@@ -22,6 +23,7 @@ _SEED = 7
 _HEADS_RATE, _PAIRS_RATE = 3e-3, 1.5e-3
 _WARM_UP = 0.05  # Of the steps.
 _ONE_IN_FINISH, _PACE_OF_FINISH = 8, 0.1
+_KNOWN_PER_NEW, _PACE_OF_EXTENDING = 2, 0.25
 _CASES_PER_BATCH = 24
 _SHARE_OF_CASES = 0.6  # In one epoch. Seen more often, they are learned by heart.
 
@@ -36,11 +38,28 @@ def fit(recipe: Recipe, examples: Sequence[Example]) -> dict[str, np.ndarray]:
         for _ in range(recipe.epochs)
     ]
     _train(model, plan, recipe.rate, 1)
-    finish(model, recipe, examples)
+    _finish(model, recipe, examples)
     return model.adapter()
 
 
-def finish(model: Model, recipe: Recipe, examples: Sequence[Example]) -> None:
+def extend(
+    recipe: Recipe, new: Sequence[Example], known: Sequence[Example]
+) -> dict[str, np.ndarray]:
+    """Teach the present adapter more, among enough of what it knows that it keeps that."""
+    torch.manual_seed(_SEED)
+    random, model, tokenize = Random(_SEED), Model(recipe), Tokenizer(recipe.base.repository)
+    model.load(load_file(recipe.base.adapter))
+    plan = []
+    for _ in range(recipe.epochs // 2):
+        mixed = [*new, *random.sample(known, min(len(known), _KNOWN_PER_NEW * len(new)))]
+        messages = [*variants.messages(mixed, random)]
+        messages += variants.in_mid_chat(random.sample(known, len(known) // _ONE_IN_FINISH), random)
+        plan.append(_epoch(model, messages, mixed, tokenize, random))
+    _train(model, plan, recipe.rate, _PACE_OF_EXTENDING)
+    return model.adapter()
+
+
+def _finish(model: Model, recipe: Recipe, examples: Sequence[Example]) -> None:
     """A short, gentle pass, in which more messages have turns before them."""
     torch.manual_seed(_SEED)
     random, tokenize = Random(_SEED), Tokenizer(recipe.base.repository)

@@ -1,6 +1,6 @@
 """The reader's model in torch: a fixed base, its low-rank adapter and its heads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
@@ -82,11 +82,19 @@ class Model(nn.Module):
         return nn.functional.normalize(torch.cat(parts)[order.argsort()], dim=-1)
 
     def adapter(self) -> dict[str, np.ndarray]:
+        return {name: values.detach().half().numpy() for name, values in self._trained().items()}
+
+    def load(self, adapter: Mapping[str, np.ndarray]) -> None:
+        for name, values in self._trained().items():
+            values.data = torch.tensor(adapter[name]).float()
+
+    def _trained(self) -> dict[str, nn.Parameter]:
+        """Under their names in an adapter's file."""
         names = {"lora_A.default.weight": "down", "lora_B.default.weight": "up", "bert.": ""}
         tensors = {}
         for name, values in self.named_parameters():
             if values.requires_grad:
                 for old, new in names.items():
                     name = name.replace(old, new)
-                tensors[name] = values.detach().half().numpy()
+                tensors[name] = values
         return tensors

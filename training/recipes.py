@@ -22,7 +22,12 @@ class Recipe(NamedTuple):
 
 RECIPES = (
     Recipe(
-        ENGLISH, epochs=4, rank=64, rate=3.5e-3, fixed_layers=0, times={"notes": 2, "languages": 0}
+        ENGLISH,
+        epochs=4,
+        rank=64,
+        rate=3.5e-3,
+        fixed_layers=0,
+        times={"notes": 2, "errands": 3, "languages": 0},
     ),
     # The lowest layers bring all languages together, which mostly English examples would undo.
     Recipe(
@@ -31,6 +36,6 @@ RECIPES = (
         rank=48,
         rate=3e-3,
         fixed_layers=3,
-        times={"notes": 2, "languages": 3},
+        times={"notes": 2, "errands": 3, "languages": 3},
     ),
 )

@@ -13,6 +13,10 @@ from fadewell.text.sentences import speaks_of_self
 from training.examples import Example, Mark
 
 _JOINTS = (" ", ", ", ". ", ". ", "\n", " - ", "... ", " btw ", ". also ", " oh and ", " anyway ")
+_ASIDES = (
+    *("", "By the way, ", "That reminds me, ", "Actually, ", "On another note, ", "Incidentally, "),
+    *("Speaking of {}, ", "Talking of {}, ", "On the subject of {}, "),
+)
 _STANDS_ALONE = 4  # Words. A shorter message would mean something else after another turn.
 _ONE_IN_MID_CHAT = 7
 _LEAST_FRAME = 9  # Characters.
@@ -33,6 +37,7 @@ def messages(examples: Sequence[Example], random: Random) -> Iterator[Example]:
     parts = [each for each in examples if _may_be_part(each)]
     tellings = [each for each in parts if each.intent == Intent.STATEMENT and each.marks]
     leads = [each.lead for each in examples if each.lead.reply and not each.lead.is_playing]
+    yield from _in_conversation(examples, random)
     for example in examples:
         varied = _with_other_lead(_with_other_part(example, parts, tellings, random), leads, random)
         yield _retyped(varied, random)
@@ -68,6 +73,21 @@ def in_mid_chat(examples: Sequence[Example], random: Random) -> Iterator[Example
             yield replace(varied, lead=Lead(random.choice(replies), random.choice(tellings).text))
         else:
             yield varied
+
+
+def _in_conversation(examples: Sequence[Example], random: Random) -> Iterator[Example]:
+    """Each remark about the world once more: after another reply, and with an aside behind it."""
+    remarks = [e for e in examples if e.intent == Intent.CHAT and e.lead.reply and _is_prose(e)]
+    asides = [e for e in examples if _may_be_part(e) and e.intent == Intent.STATEMENT and e.marks]
+    for remark in remarks if asides else ():
+        other, aside = random.choice(remarks), random.choice(asides)
+        yield replace(remark, lead=Lead(remark.lead.reply, other.text))
+        yield replace(other, text=f"{other.text} {remark.text}")
+        subject = random.choice(re.findall(r"[a-z]{5,}", remark.lead.reply) or ["which"])
+        opening = random.choice([f"{remark.text} ", ""]) + random.choice(_ASIDES).format(subject)
+        marks = [_moved(mark, len(opening), len(opening)) for mark in aside.marks]
+        text = opening + re.sub(r"\bi\b", "I", aside.text) + "." * aside.text[-1].isalnum()
+        yield Example(text, marks, aside.intent, aside.needs, Lead(remark.lead.reply, other.text))
 
 
 def cases(examples: Sequence[Example]) -> Iterator[Case]:
@@ -127,6 +147,10 @@ def _is_framed(example: Example) -> bool:
         return False
     [mark] = example.marks
     return len(example.text) - (mark.stop - mark.start) >= _LEAST_FRAME
+
+
+def _is_prose(example: Example) -> bool:
+    return not example.marks and example.text[0].isupper() and _stands_alone(example)
 
 
 def _is_rare(example: Example) -> bool:

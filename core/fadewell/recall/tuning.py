@@ -112,7 +112,7 @@ ORDERED_BY_AGE, ALIKE_FACTS = 10, 0.7  # Among so many hits, the newer wins a ti
 # The profile. An entry's worth is its similarity to the message, less `NEED_WEIGHT` for each
 # tenfold drop in the chance that the message needs its topic.
 NEED_WEIGHT, NO_NEED = 0.1, 0.001
-LEAST_NEED = 0.02  # Under this, an entry is weighed only if the search found its source.
+LEAST_NEED = 0.02  # Under this, an entry is weighed only if it is new, or its source was found.
 WORTH_OF_ESSENTIAL, WORTH_WHEN_FRESH, WORTH_WHEN_FADED = -0.18, -0.13, -0.11  # What it needs.
 STEP_OF_ESSENTIAL, STEP_OF_OTHER = 0.04, 0.07  # What it loses for each before it on its topic.
 NEEDED_IF_SERIOUS = 0.05  # From this chance of a need, a serious entry shows first.

@@ -94,20 +94,24 @@ def _in_order(
 
 
 def _choices(entries: Iterable[tuple[Label, float]], plan: Plan) -> Iterator[Choice]:
-    """Each comes with its similarity to the message, and loses for those before it on its topic."""
+    """Each comes with its similarity to the message, and loses for those before it on its topic.
+
+    All the topics that are not needed count as one.
+    """
     ranks: Counter[str | None] = Counter()
     for (seq, topic, act, is_serious, pinned), near in entries:
-        need, rank = _need_of(topic, is_serious, plan), ranks[topic]
+        need, is_order = _need_of(topic, is_serious, plan), topic == Topic.INSTRUCTION
+        group = topic if need >= tuning.LEAST_NEED or is_order else None
+        rank = ranks[group]
         step = tuning.STEP_OF_ESSENTIAL if topic in ESSENTIAL else tuning.STEP_OF_OTHER
         worth = near + tuning.NEED_WEIGHT * math.log10(max(need, tuning.NO_NEED)) - step * rank
         is_urgent = bool(is_serious) and need >= tuning.NEEDED_IF_SERIOUS
-        is_order = topic == Topic.INSTRUCTION
         is_due = is_urgent or is_listed(act, plan) or is_order or bool(pinned)
         is_weighed = plan.profile != "plain" or need >= tuning.LIKELY or near >= tuning.PLAINLY_NEAR
         if is_due or (is_weighed and worth >= tuning.WORTH_OF_ESSENTIAL):
             is_first = is_urgent or (is_listed(act, plan) and plan.lists_entries)
             yield Choice(is_first, is_order and rank < tuning.WISHES_FIRST, worth, is_due, seq)
-            ranks[topic] += not is_urgent
+            ranks[group] += not is_urgent
 
 
 def _need_of(topic: str | None, is_serious: int, plan: Plan) -> float:

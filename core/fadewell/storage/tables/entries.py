@@ -11,9 +11,14 @@ from fadewell.storage.tables.memories import Memories
 
 _CURRENT = "m.type = 'profile' AND m.state != 'superseded' AND m.state != 'withheld'"
 _OWN = f"m.scope = ? AND {_CURRENT} AND m.is_user = 1"
-_ON_TOPICS = "type = 'profile' AND state != 'superseded' AND is_user = 1 AND topic IN ?"
-_SERIOUS = "is_serious = 1 AND state != 'superseded'"
-_PINNED = "pinned = 1 AND state = 'active'"
+_INDEXED = "scope = ? AND type = 'profile' AND state != 'superseded' AND is_user = 1"
+_SOME = f"""
+    SELECT seq FROM memories WHERE {_INDEXED} AND topic IN ?
+    UNION SELECT seq FROM memories WHERE derived_from IN ?
+    UNION SELECT seq FROM memories WHERE scope = ? AND is_serious = 1 AND state != 'superseded'
+    UNION SELECT seq FROM memories WHERE scope = ? AND pinned = 1 AND state = 'active'
+    UNION SELECT * FROM (SELECT seq FROM memories WHERE {_INDEXED} ORDER BY +at DESC LIMIT 100) AS n
+"""
 
 
 class Label(NamedTuple):
@@ -48,13 +53,10 @@ class Entries(Memories):
         return self._glance(now, _OWN, self._scope)
 
     def glance_at_some(self, now: float, topics: Sequence[str], sources: Sequence[str]) -> Glance:
-        """At those on these topics or from these memories, and the serious and the pinned."""
-        each = [f"scope = ? AND {where}" for where in (_ON_TOPICS, _SERIOUS, _PINNED)]
-        found = " UNION ".join(
-            f"SELECT seq FROM memories WHERE {where}" for where in [*each, "derived_from IN ?"]
-        )
-        values = self._scope, [*topics], self._scope, self._scope, [*sources], self._scope
-        return self._glance(now, f"m.seq IN ({found}) AND +{_OWN}", *values)
+        """At those on these topics or from these memories, the serious, pinned and newest."""
+        scope = self._scope
+        values = scope, [*topics], [*sources], scope, scope, scope, scope
+        return self._glance(now, f"m.seq IN ({_SOME}) AND +{_OWN}", *values)
 
     def glance_at_others(
         self, now: float, speaker_ids: Sequence[int], topics: Sequence[str]
