@@ -160,8 +160,55 @@ def test_any_text_and_anchor_give_well_formed_mentions(text, anchor):
         ("I turned 40 and 4 March was wet", "2025-03-04"),
         ("on March 3 and 4 people came", "2025-03-03"),
         ("March 3 until 5 pm", "2025-03-03"),
+        ("what did I do on 2025-03-03/04?", "2025-03-03..2025-03-04"),
+        ("2025-03-03/07 was wet", "2025-03-03..2025-03-07"),
+        ("2025-01-31/01", "2025-01-31..2025-02-01"),
+        ("2024-12-30/01-02", "2024-12-30..2025-01-02"),
+        ("2025-03-03..05", "2025-03-03..2025-03-05"),
+        ("on 2025-03-03 to 05?", "2025-03-03..2025-03-05"),
+        ("2025-03-03/2025-03-07", "2025-03-03..2025-03-07"),
+        ("2025-03-03 - 2025-03-07", "2025-03-03..2025-03-07"),
+        ("2025-03-03 - 10:30", "2025-03-03"),
+        ("2025-03-03 and 12 more", "2025-03-03"),
+        ("logs/2025-03-03/12.txt", "2025-03-03"),
+        ("2025-03-03/99", "2025-03-03"),
+        ("3/4 March", "2025-03-03..2025-03-04"),
+        ("March 3/4 was wet", "2025-03-03..2025-03-04"),
+        ("3, 4 or 5 March", "2025-03-03..2025-03-05"),
+        ("on page 2, 9 March", "2025-03-09"),
+        ("27 February - 2 March 2023", "2023-02-27..2023-03-02"),
+        ("March/April 2023", "2023-03-01..2023-04-30"),
+        ("in January and February", "2025-01-01..2025-02-28"),
+        ("in 2022/23", "2022-01-01..2023-12-31"),
+        ("in 2018-2020", "2018-01-01..2020-12-31"),
+        ("in 2025-02", "2025-02"),
+        ("what did I do on Monday/Tuesday?", "2025-03-24..2025-03-25"),
+        ("next Monday to Wednesday", "2025-03-31..2025-04-02"),
     ],
 )
-def test_days_that_share_a_month(text, days):
+def test_two_ends_make_one_stretch(text, days):
     [mention] = find_periods(text, datetime(2025, 3, 29, tzinfo=UTC))
     assert describe(mention.period) == days
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("the 3rd and 7th of March", ["2022-03-03", "2022-03-07"]),
+        ("March 1, 2 and 7?", ["2022-03-01..2022-03-02", "2022-03-07"]),
+        ("on 2022-03-03 or 07?", ["2022-03-03", "2022-03-07"]),
+        ("3 March and 9 April 2020", ["2020-03-03", "2020-04-09"]),
+        ("9 March and 3 March", ["2022-03-09", "2022-03-03"]),
+        ("last Monday and Wednesday", ["2022-03-07", "2022-03-09"]),
+    ],
+)
+def test_listed_days_leave_out_those_between(text, days):
+    assert read(text) == days
+
+
+def test_a_question_about_two_days_finds_both(ana):
+    deeds = ["Repotted the fern.", "Painted the gate.", "Baked rye bread.", "Fixed the bike."]
+    for day, deed in enumerate(deeds, start=2):
+        ana.remember(deed, at=datetime(2024, 3, day, 12, tzinfo=UTC))
+    hits = ana.search("what did I do on 2024-03-03/04?", k=2)
+    assert {hit.memory.text for hit in hits} == set(deeds[1:3])

@@ -89,6 +89,14 @@ def cover(*spans: DayRange) -> DayRange:
     return DayRange(min(span.start for span in spans), max(span.end for span in spans))
 
 
+def joined(spans: list[DayRange]) -> list[DayRange]:
+    """In order, with those that touch as one."""
+    runs: list[DayRange] = []
+    for span in sorted(spans):
+        runs.append(cover(runs.pop(), span) if runs and span.start <= runs[-1].end else span)
+    return runs
+
+
 def _first(
     name: str, day: date, steps: tuple[int, ...], fits: Callable[[DayRange], bool]
 ) -> DayRange:

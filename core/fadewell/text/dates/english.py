@@ -5,6 +5,7 @@ Every pattern has a bounded length, which keeps a search linear.
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ _COUNTS |= {"a": (1, 1), "couple": (2, 3), "few": (2, 5), "several": (3, 7)}
 _NAMED_DAYS = {"yesterday": -1, "last": -1, "tomorrow": 1}
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3}
 _THIRDS = {"early": 0, "beginning": 0, "start": 0, "mid": 1, "middle": 1, "late": 2, "end": 2}
+_MONTH_TURNS = 20  # In "31/01", a day so much lower is in the next month.
+_MOST_YEARS = 30
 _UPCOMING = 60 * DAY  # A day with no year is in the past, unless it comes this soon.
 
 # "May", "Sat", "Sun" and "Wed" are also ordinary words, so they need a capital or other evidence.
@@ -30,10 +33,14 @@ _SEASON = rf"(?:{'|'.join(day_ranges.SEASONS)})\b"
 _YEAR = r"(?:1[89]|2[01])\d\d\b"
 _DAY = r"\d\d?(?:st|nd|rd|th)?\b"
 _OF_YEAR = rf"(?:(?:\.?,? |,)(?P<year>{_YEAR}))?"
-_LINK = r" (?P<link>to|through|until|and|&|[-–]) (?:the )?"
-_ENDS_DATE = (
-    rf"(?:(?<=st|nd|rd|th)(?! (?:of )?{_MONTH})|(?=[.,;?!)](?!\d)|$| {_YEAR}))"  # Not "5 pm".
-)
+UP_TO = r"(?: (?:to|through|thru|until|till?) |\s?(?:[-–—]|\.\.)\s?)"
+AS_WELL = r"(?:,? (?:and|or|&) |\s?/\s?)"
+_NEXT_DAY = rf"(?:(?:{UP_TO}|{AS_WELL}|,\s?)(?:the )?{_DAY})"
+_LAST_DAY = rf"(?:(?:{UP_TO}|{AS_WELL})(?:the )?{_DAY})"
+_DAYS = rf"(?P<days>{_DAY}{_NEXT_DAY}{{0,6}}{_LAST_DAY})"
+_UP_TO = re.compile(rf"{UP_TO}(?:the )?", re.IGNORECASE)
+_STOP = r"(?:[.,;?!)](?!\d)|$)"
+_ENDS_DATE = rf"(?:(?<=st|nd|rd|th)(?! (?:of )?{_MONTH})|(?={_STOP}| {_YEAR}))"  # Not "5 pm".
 _COUNT = (
     rf"(?<!\d[.,])(?<!ty[-\s])(?:a (?=few|couple))?(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})(?: of)?"
 )
@@ -46,7 +53,7 @@ _UNSETTLED = re.compile(r"\b(?:is|are|am|every|usually|always|booked|planned|sch
 _SENTENCE_END = re.compile(r"[.!?;\n]")
 _TENSE_REACH = 100
 
-Reader = Callable[[re.Match[str], date], DayRange | None]
+Reader = Callable[[re.Match[str], date], DayRange | list[DayRange] | None]
 Modifier = Callable[[re.Match[str], DayRange], DayRange]
 
 
@@ -91,6 +98,26 @@ def _numeric_day(match: re.Match[str], today: date) -> DayRange:
     return day_ranges.days(date(int(match["year"]), int(match["month"]), int(match["day"])))
 
 
+@_rule(
+    r"(?<!\w-)(?P<year>[12]\d{3})-(?P<month>\d\d)-(?P<day>\d\d)"
+    rf"(?:(?:/|–|\.\.|--)(?=\d\d\b)|(?P<link>{UP_TO}|{AS_WELL})(?=\d\d-|\d\d{_STOP}))"
+    r"(?:(?P<to_month>\d\d)-)?(?P<to>\d\d)\b(?![-/:.]\w)"
+)
+def _numeric_days(match: re.Match[str], today: date) -> list[DayRange]:
+    """As in "2026-03-03/04" and "2026-03-30/04-02", whose ends say only what differs."""
+    first = date(*map(int, match.group("year", "month", "day")))
+    with suppress(ValueError):  # Then the second number is no day.
+        month = int(match["to_month"] or first.month)
+        last = date(first.year + (month < first.month), month, int(match["to"]))
+        if not match["to_month"] and last < first and first.day - last.day > _MONTH_TURNS:
+            last = day_ranges.shifted("month", first, 1).start.replace(day=last.day)
+        if first < last:
+            ends = [day_ranges.days(first), day_ranges.days(last)]
+            is_range = not match["link"] or _UP_TO.fullmatch(match["link"])
+            return [day_ranges.cover(*ends)] if is_range else day_ranges.joined(ends)
+    return [day_ranges.days(first)]
+
+
 @_rule(rf"(?P<month>{_MONTH})\.? (?P<day>{_DAY})(?![:.]\d)(?:[-–](?P<to>{_DAY}))?{_OF_YEAR}")
 @_rule(rf"(?<!\d[:.])(?P<day>{_DAY})(?:[-–](?P<to>{_DAY}))? (?:of )?(?P<month>{_MONTH}){_OF_YEAR}")
 @_rule(rf"between (?P<day>{_DAY}) and (?P<to>{_DAY}) (?:of )?(?P<month>{_MONTH}){_OF_YEAR}")
@@ -110,14 +137,21 @@ def _days_in_month(match: re.Match[str], today: date, ends: list[int]) -> DayRan
     return day_ranges.cover(*(day_ranges.days(date(year, month, day)) for day in ends))
 
 
-@_rule(rf"(?<!\d[:.])(?P<day>{_DAY}){_LINK}(?P<to>{_DAY}) (?:of )?(?P<month>{_MONTH}){_OF_YEAR}")
-@_rule(rf"(?P<month>{_MONTH}) (?P<day>{_DAY}){_LINK}(?P<to>{_DAY}){_ENDS_DATE}{_OF_YEAR}")
-def _linked_days(match: re.Match[str], today: date) -> DayRange:
-    """As in "3 to 6 March" and "3 and 4 March". In "10 to 4 March", only the 4th counts."""
-    first, last = map(_day_number, match.group("day", "to"))
-    if last == first + 1 or (first < last and match["link"].lower() not in ("and", "&")):
-        return _days_in_month(match, today, [first, last])
-    return _days_in_month(match, today, [first if match.start() == match.start("month") else last])
+@_rule(rf"(?<!\d[:./-]){_DAYS} (?:of )?(?P<month>{_MONTH}){_OF_YEAR}")
+@_rule(rf"(?P<month>{_MONTH})\.? {_DAYS}{_ENDS_DATE}{_OF_YEAR}")
+@_rule(rf"(?P<month>{_MONTH})\.? (?P<days>{_DAY}/{_DAY})(?![/:.]\d){_OF_YEAR}")
+def _linked_days(match: re.Match[str], today: date) -> list[DayRange]:
+    """As in "3 to 6 March" and "3, 4 and 9 March". In "10 to 4 March", only the 4th counts."""
+    numbers = [int(number) for number in re.findall(r"\d+", match["days"])]
+    if numbers != sorted(numbers) or numbers[-1] > 31:
+        nearest = numbers[0 if match.start() == match.start("month") else -1]
+        return [_days_in_month(match, today, [nearest])]
+    start = _days_in_month(match, today, numbers).start
+    spans = [day_ranges.days(start)]
+    for link, number in zip(re.split(_DAY, match["days"].lower())[1:], numbers[1:], strict=False):
+        day = day_ranges.days(start.replace(day=number))
+        spans.append(day_ranges.cover(spans[-1], day) if _UP_TO.fullmatch(link) else day)
+    return day_ranges.joined(spans)
 
 
 @_rule(rf"(?P<name>{_MONTH}|{_SEASON})(?:\.?,? | of |,)(?P<year>{_YEAR})")
@@ -133,6 +167,17 @@ def _month(match: re.Match[str], today: date) -> DayRange:
 @_rule(rf"{_YEAR}(?![-/.,]\d| {_MEASURE})", needs_lead=True)
 def _year(match: re.Match[str], today: date) -> DayRange:
     return day_ranges.months(int(match[0]), 1, 12)
+
+
+@_rule(r"(?P<year>(?:1[89]|2[01])\d\d)[-–/](?P<to>\d\d|\d{4})\b(?![-/.,]\d)", needs_lead=True)
+def _years(match: re.Match[str], today: date) -> DayRange | None:
+    """As in "2024/25" and "2018-2020". "2026-03" is a month."""
+    first, to = int(match["year"]), int(match["to"])
+    last = to if to > 99 else first + (to - first) % 100
+    if last != first + 1 and 1 <= to <= 12:
+        return day_ranges.months(first, to)
+    count = last - first + 1
+    return day_ranges.months(first, 1, 12 * count) if 1 < count <= _MOST_YEARS else None
 
 
 @_rule(r"(?:yesterday|today|tonight|tomorrow|last night)\b", relative=True)
@@ -186,6 +231,23 @@ def _weekday(match: re.Match[str], today: date) -> DayRange | None:
     if not (tense := _tense(match)):
         return None
     return (day_ranges.previous if tense < 0 else day_ranges.following)(match["name"], today)
+
+
+@_rule(
+    rf"(?P<which>on|last|next) (?P<name>{_WEEKDAY})(?:(?P<up_to>{UP_TO})|{AS_WELL})"
+    rf"(?P<to>{_WEEKDAY})(?!,? (?:the )?\d|,? {_MONTH}| last| next)",
+    relative=True,
+)
+def _weekdays(match: re.Match[str], today: date) -> list[DayRange] | None:
+    if not (tense := {"last": -1, "next": 1}.get(match["which"].lower()) or _tense(match)):
+        return None
+    if tense < 0:
+        last = day_ranges.previous(match["to"], today)
+        first = day_ranges.previous(match["name"], last.start)
+    else:
+        first = day_ranges.following(match["name"], today)
+        last = day_ranges.following(match["to"], first.start)
+    return [day_ranges.cover(first, last)] if match["up_to"] else day_ranges.joined([first, last])
 
 
 @_modifier(rf"(?P<nth>{'|'.join(_ORDINALS)}|last) (?P<name>weekend|week|day|{_WEEKDAY}) (?:of|in) ")

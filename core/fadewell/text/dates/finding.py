@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fadewell.text.dates import day_ranges
 from fadewell.text.dates.day_ranges import DayRange
-from fadewell.text.dates.english import MODIFIERS, RULES, Rule, phrase
+from fadewell.text.dates.english import AS_WELL, MODIFIERS, RULES, UP_TO, Rule, phrase
 from fadewell.text.dates.other_languages import relative_days
 
 # No rule matches without one of these, and most texts have none.
@@ -20,8 +20,9 @@ _CUE = re.compile(
 )
 _PREPOSITION = phrase(r"(?:in|during|throughout|since|until) \Z")
 _RANGE_OPENER = phrase(r"(?:(?P<between>between)|from) \Z")
-_RANGE_LINK = phrase(r"(?: (?:(?P<and>and)|to|until|through|[-–]) |–)")
+_RANGE_LINK = phrase(rf"(?:{UP_TO}|/|(?P<and>{AS_WELL}))")
 _LONGEST_LEAD = 40
+_HALF_YEAR = timedelta(days=183)
 _IMPOSSIBLE_DATE = (ValueError, OverflowError)
 
 
@@ -85,9 +86,9 @@ def _find(text: str, today: date) -> Iterator[_Found]:
         if hit[0].start() < done:
             continue
         with suppress(*_IMPOSSIBLE_DATE):
-            if found := (after and _range(hit, after, today, done)) or _single(hit, today, done):
-                done = found.end
-                yield found
+            if found := (after and _pair(hit, after, today, done)) or _single(hit, today, done):
+                done = found[-1].end
+                yield from found
 
 
 def _foreign(text: str, today: date, english: list[_Found]) -> list[_Found]:
@@ -108,34 +109,68 @@ def _longest_hits(text: str) -> Iterator[_Hit]:
             yield match, rule
 
 
-def _single(hit: _Hit, today: date, floor: int) -> _Found | None:
-    """One time, with the words before it that change its meaning."""
+def _spans(hit: _Hit, today: date) -> list[DayRange]:
     match, rule = hit
-    if not (span := rule.read(match, today)):
-        return None
+    read = rule.read(match, today) or []
+    return [read] if isinstance(read, DayRange) else read
+
+
+def _single(hit: _Hit, today: date, floor: int) -> list[_Found]:
+    """One phrase, with the words before it that change its meaning."""
+    match, rule = hit
+    if not (spans := _spans(hit, today)):
+        return []
     for pattern, modify in MODIFIERS:
         if lead := _lead(pattern, match, floor):
-            return _Found(lead.start(), match.end(), modify(lead, span), rule.relative)
+            span = modify(lead, day_ranges.cover(*spans))
+            return [_Found(lead.start(), match.end(), span, rule.relative)]
     lead = _lead(_PREPOSITION, match, floor) if rule.needs_lead else match
-    return _Found(lead.start(), match.end(), span, rule.relative) if lead else None
+    return [_Found(lead.start(), match.end(), s, rule.relative) for s in spans] if lead else []
 
 
-def _range(first: _Hit, second: _Hit, today: date, floor: int) -> _Found | None:
-    """Two times joined as in "between A and B". If A has no year, it takes B's."""
+def _pair(first: _Hit, second: _Hit, today: date, floor: int) -> list[_Found]:
+    """Two times joined as in "between A and B", "A to B" or "in A and B"."""
     (opening, opening_rule), (closing, closing_rule) = first, second
+    if not (link := _RANGE_LINK.fullmatch(opening.string, opening.end(), closing.start())):
+        return []
     opener = _lead(_RANGE_OPENER, opening, floor)
-    link = _RANGE_LINK.fullmatch(opening.string, opening.end(), closing.start())
-    if not opener or not link or bool(opener["between"]) != bool(link["and"]):
-        return None
-    if not (end := closing_rule.read(closing, today)):
-        return None
-    start = opening_rule.read(opening, today if opening_rule.relative else end.start)
-    if start and start.start >= end.end and not opening_rule.relative:
-        start = opening_rule.read(opening, day_ranges.shifted("month", end.start, -6).start)
-    if not start or start.start >= end.end:
-        return None
+    if opener and bool(opener["between"]) != bool(link["and"]):
+        opener = None
+    lead = opener or _bare_lead(first, second, floor)
+    if not lead or not (spans := _in_order(first, second, today)):
+        return []
+    if not opener and spans[0] not in _spans(first, today) and _is_far(spans):
+        return []  # In "9 March and 3 March", the first is not of the year before.
+    if opener or not link["and"]:
+        spans = [day_ranges.cover(*spans)]
     relative = opening_rule.relative or closing_rule.relative
-    return _Found(opener.start(), closing.end(), DayRange(start.start, end.end), relative)
+    return [_Found(lead.start(), closing.end(), s, relative) for s in day_ranges.joined(spans)]
+
+
+def _bare_lead(first: _Hit, second: _Hit, floor: int) -> re.Match[str] | None:
+    """Where a pair starts that has no "from" or "between", if it is a pair at all."""
+    (opening, opening_rule), (_, closing_rule) = first, second
+    is_modified = any(_lead(pattern, opening, floor) for pattern, _ in MODIFIERS)
+    if opening_rule.relative or closing_rule.relative or is_modified:
+        return None
+    if not closing_rule.needs_lead:
+        return opening
+    return _lead(_PREPOSITION, opening, floor) if opening_rule.needs_lead else None
+
+
+def _is_far(spans: list[DayRange]) -> bool:
+    return spans[-1].start - spans[0].start > _HALF_YEAR
+
+
+def _in_order(first: _Hit, second: _Hit, today: date) -> list[DayRange]:
+    """The spans of both, if the first comes first. If it has no year, it takes the second's."""
+    if not (ends := _spans(second, today)):
+        return []
+    last, is_relative = ends[-1], first[1].relative
+    starts = _spans(first, today if is_relative else last.start)
+    if starts and starts[0].start >= last.end and not is_relative:
+        starts = _spans(first, day_ranges.shifted("month", last.start, -6).start)
+    return starts + ends if starts and starts[0].start < last.end else []
 
 
 def _lead(pattern: re.Pattern[str], match: re.Match[str], floor: int) -> re.Match[str] | None:
