@@ -10,7 +10,8 @@ from tests.servers import HOST
 class Relay:
     """Within a `with` block, what is sent to `port` goes to the server.
 
-    After `go_down`, connections are dropped.
+    After `go_down`, connections are dropped. Data in either direction passes through `alter`,
+    which may hang up by raising OSError.
     """
 
     def __init__(self, server_port, server_host=HOST):
@@ -18,6 +19,7 @@ class Relay:
         self._is_down = False
         self._sockets = []
         self._hold = None
+        self.alter = lambda data: data
 
     def __enter__(self):
         self._listener = socket.create_server((HOST, 0))
@@ -64,7 +66,7 @@ class Relay:
         with suppress(OSError):
             while data := source.recv(1 << 20):
                 self._wait_if_held(data)
-                target.sendall(data)
+                target.sendall(self.alter(data))
         _hang_up(target)
 
     def _wait_if_held(self, data):

@@ -4,6 +4,7 @@ import logging
 import re
 import secrets
 import sys
+import time
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,8 @@ from tests.servers import HOST, run_cypher, run_sql
 from tests.trust.support import in_ledger
 
 LABELS = ("FadewellMemory", "FadewellStatement", "FadewellEntity")
+MANUAL = (Path(__file__).parents[2] / "docs/neo4j.md").read_text("utf-8")
+MANUALS_QUERIES = re.findall(r"```cypher\n(.*?)```", MANUAL, re.DOTALL)
 CHAT = [
     Turn("Ana", "I am allergic to peanuts.", role="user"),
     Turn("Bo", "Did Marta book the ferry to Tallinn?"),
@@ -26,7 +29,7 @@ CHAT = [
 
 
 def on_postgres(url, sql):
-    return run_sql(url, sql.replace("FROM ", "FROM fadewell."))
+    return run_sql(url, re.sub("(FROM|UPDATE) ", r"\1 fadewell.", sql))
 
 
 class Copy:
@@ -185,6 +188,67 @@ def test_memory_works_through_an_outage_and_the_graph_catches_up(open_copy, rela
     copy.assert_matches_the_ledger()
     assert not re.search("Lima|bees|Tallinn|Marta", str(copy.nodes()))
     assert copy.bank.check() == []
+
+
+def over_quota(data):
+    """Spoils the Cypher that adds anything, so that the server itself refuses it."""
+    return data.replace(b"MERGE (", b"NOPE! (").replace(b"CREATE (", b"NOPE!! (")
+
+
+def at_most(size):
+    def alter(data):
+        if len(data) > size and b"UNWIND" in data:
+            raise ConnectionResetError
+        return data
+
+    return alter
+
+
+def test_pages_shrink_and_one_memory_that_is_too_large_holds_up_no_other(open_copy, relay, ana):
+    relay.alter = at_most(6_000)
+    large = ana.remember("ferry " * 1_500)
+    ana.add_notes(Note(f"crate {number}", key=str(number)) for number in range(40))
+    copy = open_copy(url=relay.url)
+    assert copy.texts("FadewellMemory") == {f"crate {number}" for number in range(40)}
+    assert "broke off a request" in copy.bank.check()[0]
+    copy.bank.user("ana").forget(large.id)
+    copy.assert_matches_the_ledger()
+    assert copy.bank.check() == []
+
+
+@pytest.mark.parametrize("backend", ["sqlite", "postgres"])
+def test_forgetting_reaches_a_database_that_is_full(open_copy, relay, backend, request):
+    location = request.getfixturevalue("url") if backend == "postgres" else None
+    ana = (copy := open_copy(location, url=relay.url)).bank.user("ana")
+    first = ana.remember("Marta prefers short meetings.")
+    secret = ana.remember("Marta hid the key in Riga.")
+    ana.add_turns([Turn("user", "I live in Tallinn. I keep bees.")])
+    copy.bank.flush()
+    relay.alter = over_quota
+    ana.update(first.id, "Marta prefers walks.")
+    ana.add_turns([Turn("user", "please forget that I live in Tallinn")])
+    assert "tallinn" not in str(copy.nodes()).lower()
+    assert {"Marta", "Riga", "Marta prefers walks."} <= copy.texts()
+    assert "refused a request" in copy.bank.check()[0]
+
+    copy.sql("UPDATE jobs SET due_at = 1e12")  # As after many tries.
+    ana.forget(secret.id)
+    deadline = time.monotonic() + 60
+    while "Riga" in str(copy.run("MATCH (n {store: $store}) RETURN n.text")):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    relay.alter = at_most(1e9)
+    copy.assert_matches_the_ledger()
+    assert copy.bank.check() == []
+
+
+def test_an_erase_shrinks_its_batches_too(open_copy, relay):
+    copy = open_copy(url=relay.url)
+    copy.bank.user("ana").add_turns(CHAT)
+    assert copy.nodes()
+    relay.alter = lambda data: re.sub(rb"LIMIT(?= \d\d)", b"NOPE!", data)
+    copy.bank.user("ana").erase()
+    assert copy.nodes() == copy.bank.check() == []
 
 
 def test_what_the_user_asks_to_have_forgotten_leaves_the_graph(open_copy):
@@ -359,13 +423,27 @@ def test_the_manuals_queries_answer(open_copy, customer):
     for city in ("Hanoi", "Paris"):
         ana.add_turns([Turn("Ana", f"I live in {city}. any tips for a rainy day?", role="user")])
     copy.bank.flush()
-    page = (Path(__file__).parents[2] / "docs/neo4j.md").read_text("utf-8")
     holds, changed, most, near, joined = (
-        copy.run(query, user=name, id=said[0].id)
-        for query in re.findall(r"```cypher\n(.*?)```", page, re.DOTALL)
+        copy.run(query, user=name, id=said[0].id) for query in MANUALS_QUERIES
     )
     assert [row for row in holds if "live" in row[1]] == [("Ana", "live in", "paris")]
     assert [re.findall("Hanoi|Paris", str(row)) for row in changed] == [["Hanoi", "Paris"]]
     assert most[0] == ("Marta", 2)
     assert {(CHAT[1].text,), (CHAT[2].text,)} <= set(near)
     assert ("Marta", name, CHAT[2].text) in joined
+
+
+def test_every_query_starts_from_an_index(open_copy, relay):
+    sent = []
+    relay.alter = lambda data: sent.append(data.decode("latin-1")) or data
+    copy = open_copy(url=relay.url)
+    copy.bank.user("ana").add_turns(CHAT)
+    copy.bank.flush()
+    copy.bank.user("ana").erase()
+    copy.bank.flush()
+    assert copy.bank.detach_graph()
+    traffic = "".join(sent)
+    indexed = set(re.findall(r"FOR \(n:(\w+)\) (?:ON \(|REQUIRE )n\.(\w+)", traffic))
+    start = re.compile(r"(?:MATCH|MERGE) \(\w*:(Fadewell\w+)(?: \{(\w+))?")
+    assert all(start.search(query) for query in MANUALS_QUERIES)
+    assert set(start.findall(traffic + "".join(MANUALS_QUERIES))) <= indexed

@@ -7,6 +7,8 @@ from fadewell.storage.neo4j.copy import ENTITY, MEMORY, STATEMENT, Node, Ref, Re
 from fadewell.storage.row import Row
 from fadewell.text.digest import digest
 
+_INDEXED_CHARS = 1_000
+
 
 def elements_of(piece: Piece, name: ScopeName) -> tuple[list[Node], list[Relationship]]:
     nodes = [*map(_memory, piece.memories)]
@@ -52,13 +54,15 @@ def _memory(row: Row) -> Node:
 
 
 def _entity(name: str) -> Node:
-    """Its key is a digest, since a name can be longer than an index allows."""
-    return Node(Ref(ENTITY, f"{digest(entity_id(name)):x}"), {"text": name})
+    """A name can be longer than an index allows, so its key is a digest, and `lowercase` is cut."""
+    properties: dict[str, object] = {"text": name, "lowercase": name.lower()[:_INDEXED_CHARS]}
+    return Node(Ref(ENTITY, f"{digest(entity_id(name)):x}"), properties)
 
 
 def _unspelled_entity(name: str) -> Node:
     """A statement has its words in lower case, which must not replace a mention's spelling."""
-    return Node(_entity(name).ref, {}, if_new={"text": name})
+    spelled = _entity(name)
+    return Node(spelled.ref, {}, if_new=spelled.properties)
 
 
 def _statement(triple: Triple) -> Node:

@@ -13,8 +13,6 @@ from functools import partial
 from fadewell.calls.operation import BankParts, Operation
 from fadewell.config import GraphConfig
 from fadewell.errors import require
-from fadewell.inspection.neo4j_elements import elements_of
-from fadewell.inspection.network import read_piece
 from fadewell.storage.database import Mode
 from fadewell.storage.ledger import NOBODY, Ledger
 from fadewell.storage.neo4j.copy import GraphCopy
@@ -23,9 +21,9 @@ from fadewell.storage.tables.graph_changes import attach_graph, detach_graph
 from fadewell.storage.tables.jobs import Job
 from fadewell.storage.task_names import GRAPH, REBUILD_GRAPH
 from fadewell.text.digest import digest
+from fadewell.upkeep.graph_pages import PageSender
 from fadewell.upkeep.queue import Task
 
-_PAGE = 200
 _TIMEOUTS_IN_A_LEASE = 4
 _ELSEWHERE = (
     "Nothing is sent to Neo4j: this store's graph was begun with another graph.url or "
@@ -62,6 +60,7 @@ class GraphFeed:
         elif store.graph != self._target:
             _log.warning(_ELSEWHERE)
         self._copy = GraphCopy(self._server, store.name)
+        self._sender = PageSender(self._copy)
         task = partial(
             Task,
             remote=True,
@@ -97,22 +96,7 @@ class GraphFeed:
 
     def _send_a_page(self, op: Operation, jobs: list[Job]) -> bool:
         """Says whether there may be more."""
-        ledger, scope = op.parts.ledger, int(jobs[0].subject)
-        if (name := ledger.name_of(scope)) is None:
-            self._copy.erase(scope)
-            return False
-        with ledger.open(name, Mode.READ) as tables:
-            if tables.scope.seq != scope:
-                return True  # The user was erased just now.
-            changed = tables.graph_changes.oldest(_PAGE)
-            piece = read_piece(tables, tables.memories.with_seqs(changed), arriving=True)
-        if changed:
-            self._copy.replace(scope, list(changed), *elements_of(piece, name))
-            with ledger.open(name, Mode.TOUCH) as tables:
-                tables.graph_changes.clear(changed)
-            if tables.scope.store.graph is None:  # It was detached during the send.
-                self._copy.erase(scope)
-        return len(changed) == _PAGE
+        return self._sender.send(op.parts.ledger, int(jobs[0].subject))
 
     def _compare(self, op: Operation, _: list[Job]) -> None:
         """Queue every memory that either side has. Nodes stay, and so do others' edges to them."""

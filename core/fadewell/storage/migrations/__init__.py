@@ -48,6 +48,7 @@ FORMATS: list[list[Step]] = [
         add_links,
         _script("format_3/claims.sql"),
         _script("format_3/privacy.sql"),
+        _script("format_3/graph.sql"),
         _script("format_3/finish.sql"),
     ],
 ]

@@ -14,21 +14,29 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from fadewell.storage.neo4j.server import Run, Server
+from fadewell.storage.neo4j.server import RefusedError, Run, Server
 
 MEMORY, ENTITY, STATEMENT = "FadewellMemory", "FadewellEntity", "FadewellStatement"
 
 _LABELS = (MEMORY, STATEMENT, ENTITY)
 _OF_ONE_MEMORY = (MEMORY, STATEMENT)
+_INDEXED = {  # What our own queries start from, and then those in the manual.
+    MEMORY: ("store", "scope", "ledger_row", "user", "id"),
+    STATEMENT: ("store", "scope", "ledger_row", "user"),
+    ENTITY: ("store", "scope", "lowercase"),
+}
 _SCHEMA = [
     *(f"CONSTRAINT {n}_key IF NOT EXISTS FOR (n:{n}) REQUIRE n.key IS UNIQUE" for n in _LABELS),
-    *(f"INDEX {n}_scope IF NOT EXISTS FOR (n:{n}) ON (n.scope)" for n in _LABELS),
-    *(f"INDEX {n}_row IF NOT EXISTS FOR (n:{n}) ON (n.ledger_row)" for n in _OF_ONE_MEMORY),
+    *(
+        f"INDEX {n}_{name.removeprefix('ledger_')} IF NOT EXISTS FOR (n:{n}) ON (n.{name})"
+        for n, names in _INDEXED.items()
+        for name in names
+    ),
 ]
-_IF_UNUSED = (
-    "OPTIONAL MATCH (n)<-[r {fadewell: true}]-() WITH n, count(r) AS uses WHERE uses = 0 "
-    "DETACH DELETE n"
-)
+_UNUSED = "OPTIONAL MATCH (n)<-[r {fadewell: true}]-() WITH n, count(r) AS uses WHERE uses = 0"
+_OURS = "UNWIND $rows AS k MATCH (n:{} {{ledger_row: k}})-[r {{fadewell: true}}]-"
+_MERGE = "MERGE (n:{} {{key: item.always.key}}) ON CREATE SET n += item.if_new"
+_MATCH = "MATCH (n:{} {{key: item.always.key}})"
 _NO_WORD = re.compile(r"\W")
 _DELETED_AT_ONCE = 5_000
 
@@ -70,14 +78,38 @@ class GraphCopy:
         rows = [f"{prefix}/{memory}" for memory in memories]
 
         def work(run: Run) -> None:
-            self._write_nodes(run, prefix, nodes)
+            self._write_nodes(run, prefix, nodes, _MERGE)
             entities = _detach(run, rows)
             _delete_others(run, rows, [_key(prefix, node.ref) for node in nodes])
             _connect(run, prefix, relationships)
-            run(f"UNWIND $keys AS k MATCH (n:{ENTITY} {{key: k}}) {_IF_UNUSED}", keys=entities)
+            _delete_unused(run, entities)
 
         if not self._has_schema:
             self._create_schema()
+        self._server.transact(work)
+
+    def trim(
+        self,
+        scope: int,
+        memories: Sequence[int],
+        nodes: Sequence[Node],
+        relationships: Sequence[Relationship],
+    ) -> None:
+        """As `replace`, but it only rewrites and deletes, which a full database still allows."""
+        prefix = self._prefix(scope)
+        rows = [f"{prefix}/{memory}" for memory in memories]
+        kept = [
+            f"{_key(prefix, each.start)} {_key(prefix, each.end)}"
+            for each in relationships
+            if each.end.label == ENTITY
+        ]
+
+        def work(run: Run) -> None:
+            self._write_nodes(run, prefix, nodes, _MATCH)
+            entities = _detach_from_entities(run, rows, kept)
+            _delete_others(run, rows, [_key(prefix, node.ref) for node in nodes])
+            _delete_unused(run, entities)
+
         self._server.transact(work)
 
     def erase(self, scope: int) -> None:
@@ -89,7 +121,7 @@ class GraphCopy:
     def tidy(self) -> None:
         """Mend what was changed by hand: missing indexes, and entities that nothing mentions."""
         self._create_schema()
-        self._run(f"MATCH (n:{ENTITY} {{store: $store}}) {_IF_UNUSED}", store=self._store)
+        self._delete(f"MATCH (n:{ENTITY} {{store: $wanted}}) {_UNUSED}", self._store)
 
     def scopes(self) -> set[int]:
         cypher = "MATCH (n:{} {{store: $store}}) RETURN DISTINCT n.scope"
@@ -101,12 +133,20 @@ class GraphCopy:
 
     def _delete_where(self, name: str, value: str) -> None:
         for label in _LABELS:
-            cypher = (
-                f"MATCH (n:{label} {{{name}: $wanted}}) WITH n LIMIT {_DELETED_AT_ONCE} "
-                "DETACH DELETE n RETURN count(*)"
-            )
-            while self._run(cypher, wanted=value) == [_DELETED_AT_ONCE]:
-                pass
+            self._delete(f"MATCH (n:{label} {{{name}: $wanted}})", value)
+
+    def _delete(self, match: str, wanted: str) -> None:
+        """In batches, which shrink if the server refuses one."""
+        most = _DELETED_AT_ONCE
+        while True:
+            cypher = f"{match} WITH n LIMIT {most} DETACH DELETE n RETURN count(*)"
+            try:
+                if self._run(cypher, wanted=wanted) != [most]:
+                    return
+            except RefusedError:
+                if most == 1:
+                    raise
+                most = max(1, most // 4)
 
     def _numbers(self, cypher: str, **values: str) -> set[int]:
         """The numbers at the end of a property, for each label that belongs to a memory."""
@@ -118,18 +158,14 @@ class GraphCopy:
             self._run(f"CREATE {definition}")
         self._has_schema = True
 
-    def _write_nodes(self, run: Run, prefix: str, nodes: Sequence[Node]) -> None:
+    def _write_nodes(self, run: Run, prefix: str, nodes: Sequence[Node], find: str) -> None:
         by_label = defaultdict(list)
         for ref, properties, memory, if_new in nodes:
             place = {"store": self._store, "scope": prefix, "key": _key(prefix, ref)}
             row = {} if memory is None else {"ledger_row": f"{prefix}/{memory}"}
             by_label[ref.label].append({"always": properties | place | row, "if_new": if_new})
         for label, group in by_label.items():
-            run(
-                f"UNWIND $nodes AS item MERGE (n:{label} {{key: item.always.key}}) "
-                "ON CREATE SET n += item.if_new SET n += item.always",
-                nodes=group,
-            )
+            run(f"UNWIND $nodes AS item {find.format(label)} SET n += item.always", nodes=group)
 
     def _run(self, cypher: str, **values: str) -> list[Any]:
         return self._server.transact(lambda run: run(cypher, **values))
@@ -144,12 +180,26 @@ def _key(prefix: str, ref: Ref) -> str:
 
 def _detach(run: Run, rows: list[str]) -> list[str]:
     """Delete our relationships of these memories, and return the entities that they led to."""
-    entities = []
+    entities = _detach_from_entities(run, rows, kept=[])
     for label in _OF_ONE_MEMORY:
-        ours = f"UNWIND $rows AS k MATCH (:{label} {{ledger_row: k}})-[r {{fadewell: true}}]-"
-        entities += run(f"{ours}>(e:{ENTITY}) RETURN DISTINCT e.key", rows=rows)
-        run(f"{ours}() WITH DISTINCT r DELETE r", rows=rows)
-    return sorted(set(entities))
+        run(f"{_OURS.format(label)}() WITH DISTINCT r DELETE r", rows=rows)
+    return entities
+
+
+def _detach_from_entities(run: Run, rows: list[str], kept: list[str]) -> list[str]:
+    """Returns those that lost a relationship. Each of `kept` has the keys of a pair of ends."""
+    entities = set()
+    for label in _OF_ONE_MEMORY:
+        cypher = (
+            f"{_OURS.format(label)}>(e:{ENTITY}) WHERE NOT (n.key + ' ' + e.key) IN $kept "
+            "DELETE r RETURN e.key"
+        )
+        entities |= set(run(cypher, rows=rows, kept=kept))
+    return sorted(entities)
+
+
+def _delete_unused(run: Run, entities: list[str]) -> None:
+    run(f"UNWIND $keys AS k MATCH (n:{ENTITY} {{key: k}}) {_UNUSED} DETACH DELETE n", keys=entities)
 
 
 def _delete_others(run: Run, rows: list[str], kept: list[str]) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from fadewell.config import GraphConfig
 from fadewell.errors import StorageError
+from fadewell.runtime.causes import causes
 
 if TYPE_CHECKING:
     from neo4j import Driver
@@ -19,7 +20,17 @@ _LOGIN_PAUSE = 60.0  # Seconds. Servers lock an account that keeps sending a wro
 _ADVICE = {  # By a part of Neo4j's status code.
     "Security": "Check graph.user and graph.password, and that the account may write and index",
     "DatabaseNotFound": "Check graph.database",
+    "DatabaseUnavailable": "The database is stopped or still starting",
+    "ReadOnly": "The database is read-only",
+    "OutOfMemory": "The server has too little memory for it",
+    "TimedOut": "It took too long. Raise graph.timeout",
+    "Lock": "Another transaction holds these nodes",
+    "TransactionHookFailed": "A limit on the database's size, or a trigger, forbids it",
 }
+
+
+class RefusedError(StorageError):
+    """The server was there, and the work itself failed. Less of it may succeed."""
 
 
 class Server:
@@ -34,9 +45,16 @@ class Server:
 
         if time.monotonic() < self._refused_until:
             raise StorageError(self._refusal)
+        began = False
+
+        def begun(run: Run) -> T:
+            nonlocal began
+            began = True
+            return work(run)
+
         server = f"Neo4j at {self._config.url}"
         try:
-            return self._outlasting_conflicts(work)
+            return self._outlasting_conflicts(begun)
         except Neo4jError as error:
             code = str(error.code)
             advice = next((a for part, a in _ADVICE.items() if part in code), "See its log")
@@ -45,10 +63,13 @@ class Server:
                 self._refusal, self._refused_until = problem, time.monotonic() + _LOGIN_PAUSE
         except (DriverError, OSError, ValueError) as error:
             problem = (
-                f"{server} cannot be reached ({type(error).__name__}). "
+                f"{server} broke off a request ({_reason(error)}). See its log, and any proxy's."
+                if began
+                else f"{server} cannot be reached ({_reason(error)}). "
                 "Check that it is running and that graph.url is right."
             )
-        raise StorageError(problem)  # Out here, so that the driver's error is not attached.
+        # Out here, so that the driver's error is not attached.
+        raise (RefusedError if began else StorageError)(problem)
 
     def close(self) -> None:
         if driver := self._drivers.pop(os.getpid(), None):
@@ -88,3 +109,9 @@ class Server:
             )
             self._drivers.setdefault(process, driver)
         return self._drivers[process]
+
+
+def _reason(error: Exception) -> str:
+    """The system's words, such as "Connection refused". The driver's own may quote a value."""
+    told = (cause.strerror or str(cause) for cause in causes(error) if isinstance(cause, OSError))
+    return next(told, type(error).__name__)
