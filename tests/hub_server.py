@@ -14,10 +14,11 @@ FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 class HubServer(LoopbackServer):
     """Serves the default model. A `silent` one accepts each request and never answers."""
 
-    def __init__(self, *, silent=False):
+    def __init__(self, *, silent=False, missing=404):
         super().__init__(_Handler)
         self.files = {name: model_file(DEFAULT_EMBEDDER, name) for name in FILES}
         self.silent = silent
+        self.missing = missing  # The status for a file that it does not have.
         self.paths = []  # What was asked for. Through the proxy, that is "host:port".
         self.user_agents = set()
 
@@ -49,7 +50,7 @@ class _Handler(QuietHandler):
         revision, _, name = self.path.removeprefix(f"/{DEFAULT_EMBEDDER}/resolve/").partition("/")
         file = self.server.files.get(name)
         body = file.read_bytes() if file else b""
-        self.send_response(200 if file else 404)
+        self.send_response(200 if file else self.server.missing)
         self.send_header("X-Repo-Commit", revision.ljust(40, "0"))
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("Content-Length", str(len(body)))

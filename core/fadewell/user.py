@@ -34,7 +34,7 @@ from fadewell.records import (
     Stats,
     Turn,
 )
-from fadewell.runtime.clock import Clock, aware
+from fadewell.runtime.clock import Clock, after, aware
 from fadewell.runtime.threaded import threaded
 from fadewell.runtime.zones import Calendar
 from fadewell.storage.filters import Filter
@@ -391,7 +391,8 @@ class UserMemory:
     def _operation(self) -> Operation:
         now = aware(self._clock(), "The clock's time")
         calendar = Calendar.of(now, self.zone or self._parts.config.zone)
-        moment = (now.astimezone(UTC) + timedelta(self._days_ahead or 0)).astimezone(calendar.zone)
+        ahead = timedelta(self._days_ahead or 0)
+        moment = after(now.astimezone(UTC), ahead).astimezone(calendar.zone)
         preview, shared = self._days_ahead is not None, tuple(s._name for s in self.shared)
         return Operation(self._parts, self._name, moment, preview, calendar, shared, via=self._via)
 

@@ -162,6 +162,25 @@ def test_a_statement_timeout_is_named(url, open_bank):
             bank.users()
 
 
+@pytest.mark.parametrize("setting", ["statement_timeout", "transaction_timeout"])
+@pytest.mark.parametrize("mode", [Mode.READ, Mode.WRITE])
+def test_each_time_limit_of_the_server_is_named(url, setting, mode):
+    with (
+        open_ledger(url) as ledger,
+        pytest.raises(StorageError, match=setting),
+        ledger.database.transaction(mode) as db,
+    ):
+        db.run(f"SELECT set_config('{setting}', '100', true)")
+        db.run("/* Not waited for. */ SELECT pg_sleep(9)")
+        db.run_many("SELECT ?", [(number,) for number in range(50)])
+        db.run("SELECT 1")
+
+
+def test_a_server_that_turns_a_connection_away_is_not_called_down(postgres, open_bank):
+    with pytest.raises(StorageError, match=r'"absent" does not exist.*The server answered'):
+        open_bank(postgres.url("absent"))
+
+
 def test_a_program_that_never_closes_its_bank_ends_quietly(url):
     program = "import sys, fadewell; bank = fadewell.MemoryBank(sys.argv[1]); print(bank.users())"
     ended = subprocess.run([sys.executable, "-c", program, url], capture_output=True, text=True)

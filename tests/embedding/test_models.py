@@ -70,7 +70,7 @@ def test_a_model_that_cannot_be_had_is_named_and_nothing_is_stored(
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "empty"))
     ana = open_bank(embedding={"model": model}).user("ana")
-    with pytest.raises(ModelError, match=f"{model}.*Check the name"):
+    with pytest.raises(ModelError, match=f"{model}.*Unset HF_HUB_OFFLINE"):
         ana.remember("The gate sticks.")
     assert ana.memories() == []
 

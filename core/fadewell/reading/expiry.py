@@ -7,6 +7,7 @@ from dateutil.relativedelta import relativedelta
 
 from fadewell.reading.labels import Lasts, Topic
 from fadewell.reading.reader import Claim
+from fadewell.runtime.clock import after
 from fadewell.storage.row import Row
 from fadewell.text.dates import find_periods
 from fadewell.text.sentences import split_sentences
@@ -48,10 +49,10 @@ def end_of_claim(row: Row, span: Span, claim: Claim) -> float | None:
         return end.timestamp()
     if claim.lasts is Lasts.ALWAYS or claim.topic is Topic.TODO:
         return None
-    ends = [said_at + _LENGTHS[claim.lasts]]
+    ends = [after(said_at, _LENGTHS[claim.lasts])]
     for phrase, (_, end), is_relative in find_periods(words, said_at):
         is_ahead = claim.topic is Topic.PLAN and not (is_relative or _YEAR.search(phrase))
-        ends.append(end + relativedelta(years=int(is_ahead and end < said_at)))
+        ends.append(after(end, relativedelta(years=int(is_ahead and end < said_at))))
     return max(ends).timestamp()
 
 
@@ -62,7 +63,7 @@ def end_date(text: str, said_at: datetime) -> datetime | None:
     if lasts := _LASTS.search(text):
         count = (lasts[1] or "1").lower()
         length = {f"{lasts[2].lower()}s": _NUMBERS.get(count) or int(count)}
-        return said_at + relativedelta(**length)  # type: ignore[arg-type]
+        return after(said_at, relativedelta(**length))  # type: ignore[arg-type]
     for ends in _ENDS.finditer(text):
         if not _PAST_OR_HABIT.search(text) and (end := _date_at(text[ends.end() :], said_at)):
             return end
@@ -79,5 +80,5 @@ def _date_at(rest: str, said_at: datetime) -> datetime | None:
             if end > said_at or _YEAR.search(phrase):
                 return end
             is_weekday = end - start < _WEEK and not re.search(r"\d", phrase)
-            return end + (_WEEK if is_weekday else relativedelta(years=1))
+            return after(end, _WEEK if is_weekday else relativedelta(years=1))
     return None

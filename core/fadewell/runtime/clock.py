@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from dateutil import tz
+from dateutil.relativedelta import relativedelta
 
 from fadewell.errors import InvalidInputError
 
@@ -11,6 +12,7 @@ Clock = Callable[[], datetime]
 
 DAY = 86_400.0  # The ledger keeps times as seconds since 1970; every formula works in days.
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LAST_MOMENT = datetime(9999, 12, 29, tzinfo=UTC)  # Its day has an end in every zone.
 
 
 def system_clock() -> datetime:
@@ -36,7 +38,10 @@ class SimulatedClock:
 
     def advance(self, days: float = 0, *, hours: float = 0, minutes: float = 0) -> datetime:
         """Jump ahead, and return the new time."""
-        self._now += timedelta(days=days, hours=hours, minutes=minutes)
+        try:
+            self._now += timedelta(days=days, hours=hours, minutes=minutes)
+        except OverflowError:
+            raise InvalidInputError("The clock cannot leave the years 1 to 9999.") from None
         return self._now
 
 
@@ -48,6 +53,14 @@ def aware(moment: object, name: str) -> datetime:
             f"got {moment!r}."
         )
     return moment
+
+
+def after(moment: datetime, length: timedelta | relativedelta) -> datetime:
+    """So much later, or else the calendar's end."""
+    try:
+        return min(moment + length, _LAST_MOMENT)
+    except (OverflowError, ValueError):
+        return _LAST_MOMENT
 
 
 def from_seconds(seconds: float) -> datetime:

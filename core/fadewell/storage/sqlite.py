@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from fadewell.errors import StorageError
+from fadewell.runtime.causes import system_cause
 from fadewell.runtime.forking import let_go_before_fork, no_fork
 from fadewell.storage.database import Effort, Mode
 from fadewell.storage.files import PRIVATE, make_private, size_of
@@ -32,7 +33,7 @@ _ADVICE = {
     sqlite3.SQLITE_NOTADB: "It is damaged, or is no ledger. Restore it from a backup",
     sqlite3.SQLITE_BUSY: "Another process kept it busy. Try again, or raise storage.timeout",
 }
-_OTHER_ADVICE = "Make sure that its folder is writable and has free space, and run bank.check()"
+_OTHER_ADVICE = "If that does not explain it, run bank.check()"
 
 _log = logging.getLogger("fadewell")
 
@@ -189,6 +190,13 @@ class SqliteDatabase:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, _OTHER_ADVICE)
             failure = failure or f"Cannot use the ledger {self.path}"
-            raise StorageError(f"{failure} ({error}). {advice}.") from error
+            raise StorageError(f"{failure} ({error}). {_advice(error)}.") from error
+
+
+def _advice(error: sqlite3.Error | OSError) -> str:
+    if isinstance(error, Timeout):
+        return _ADVICE[sqlite3.SQLITE_BUSY]
+    if isinstance(error, OSError):
+        return system_cause(error) or "Check that its path leads to a folder"
+    return _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, _OTHER_ADVICE)

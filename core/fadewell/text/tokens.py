@@ -14,7 +14,7 @@ from pathlib import Path
 import platformdirs
 
 from fadewell.errors import ModelError
-from fadewell.runtime.downloads import FALLBACK_TOKENIZER, PATIENCE, model_file
+from fadewell.runtime.downloads import FALLBACK_TOKENIZER, PATIENCE, download_cause, model_file
 
 TokenCounter = Callable[[str], int]
 
@@ -46,18 +46,21 @@ def load_counter(name: str) -> TokenCounter:
 
 def _download_or_fall_back(folder: Path) -> TokenCounter:
     unreachable = folder / f"{_DEFAULT}.unreachable"  # Spares every later process the wait.
-    if not unreachable.exists():
-        try:
-            return _tiktoken_counter(_DEFAULT, folder)
-        except ModelError:
-            _log.warning(
-                "%s cannot be downloaded, so tokens are counted with %s, which counts a little "
-                "more. Delete %s to try again.",
-                _DEFAULT,
-                FALLBACK_TOKENIZER,
-                unreachable,
-            )
+    if unreachable.exists():
+        return _hub_counter(FALLBACK_TOKENIZER)
+    try:
+        return _tiktoken_counter(_DEFAULT, folder)
+    except ModelError as error:
+        cause = download_cause(error) or error.__cause__
     counter = _hub_counter(FALLBACK_TOKENIZER)
+    _log.warning(
+        "%s cannot be downloaded, so tokens are counted with %s, which counts a little more. "
+        "%s. To try again, delete %s.",
+        _DEFAULT,
+        FALLBACK_TOKENIZER,
+        cause,
+        unreachable,
+    )
     try:
         folder.mkdir(parents=True, exist_ok=True)
         unreachable.touch()
@@ -83,9 +86,11 @@ def _tiktoken_counter(name: str, folder: Path) -> TokenCounter:
         with _tiktoken_cache(folder):
             encoding = tiktoken.get_encoding(name)
     except (OSError, ValueError) as error:
+        advice = download_cause(error) or (
+            "Set context.tokenizer to a tiktoken encoding or a hub repository"
+        )
         raise ModelError(
-            f"Cannot load the tokenizer {name!r}. Set context.tokenizer to a tiktoken "
-            f"encoding or a hub repository, or pass token_counter=. ({error})"
+            f"Cannot load the tokenizer {name!r}. {advice}, or pass token_counter=. ({error})"
         ) from error
     return lambda text: len(encoding.encode_ordinary(text))
 

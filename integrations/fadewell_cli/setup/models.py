@@ -7,10 +7,11 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from fadewell.runtime.downloads import PATIENCE
+from fadewell.runtime.downloads import PATIENCE, download_cause
 from fadewell_cli.terminal import warn
 
 _SECONDS = 300
+_LAST_LINES = 3
 
 
 def fetch_spacy_model(name: str) -> None:
@@ -30,6 +31,15 @@ def fetch_spacy_model(name: str) -> None:
         subprocess.run(
             command, env=env, input=b"", capture_output=True, timeout=_SECONDS, check=True
         )
-    except (requests.RequestException, subprocess.SubprocessError):
-        warn("The download failed, and everything else works without it.")
+    except (requests.RequestException, subprocess.SubprocessError) as error:
+        warn(f"The download failed, and Fadewell can work without this model. {_why(error)}.")
     importlib.invalidate_caches()
+
+
+def _why(error: Exception) -> str:
+    if isinstance(error, subprocess.TimeoutExpired):
+        return f"It was not done in {_SECONDS} seconds"
+    if isinstance(error, subprocess.CalledProcessError):
+        said = (error.stderr or error.stdout or b"").decode(errors="replace").strip()
+        return " ".join(said.splitlines()[-_LAST_LINES:]).rstrip(".") or "spaCy gave no reason"
+    return download_cause(error) or str(error)

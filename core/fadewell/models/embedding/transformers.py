@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from fadewell.errors import ModelError, require
+from fadewell.errors import require
 from fadewell.models.embedding.base import Vectors
-from fadewell.runtime.downloads import check_hub_answers
+from fadewell.runtime.downloads import check_hub_answers, model_error
 
 
 class SentenceTransformerEmbedder:
@@ -29,10 +29,12 @@ class CrossEncoder:
 
     def logits(self, query: str, texts: Sequence[str]) -> Vectors:
         """How well each text answers the query, as log odds."""
+        from torch.nn import Identity
+
         pairs = [(query, text) for text in texts]
         return np.asarray(
             self._model.predict(
-                pairs, batch_size=8, activation_fn=lambda x: x, show_progress_bar=False
+                pairs, batch_size=8, activation_fn=Identity(), show_progress_bar=False
             )
         )
 
@@ -46,7 +48,4 @@ def _load(class_name: str, name: str) -> Any:
             check_hub_answers()
             return model_class(name)
     except Exception as error:  # The hub's client raises its transport's errors as they come.
-        raise ModelError(
-            f"Cannot load the model {name!r}. Check the name and the connection to "
-            f"huggingface.co, or name a local folder that holds the model. ({error})"
-        ) from error
+        raise model_error(f"Cannot load the model {name!r}", error) from error

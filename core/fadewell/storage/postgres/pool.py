@@ -11,7 +11,7 @@ import psycopg
 from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
 
 from fadewell.errors import StorageError
-from fadewell.storage.postgres.errors import reason
+from fadewell.storage.postgres.errors import not_connected
 from fadewell.storage.postgres.session import RawConnection, Session, configure
 
 _PATIENCE = 0.5  # Seconds to wait for the pool before asking whether the server is there.
@@ -106,12 +106,9 @@ class Pool:
                 raw.execute("SELECT 1")  # A pooler accepts clients while its server is down.
             return
         except psycopg.Error as error:
-            why = reason(error)
+            problem = not_connected(error)
         # Raised out here, because the driver's error has the password among its attributes.
-        raise StorageError(
-            f"Cannot connect to PostgreSQL ({why}). "
-            "Check that the server is running and that the URL is right, then try again."
-        )
+        raise problem
 
 
 def _close_own(by_process: dict[int, ConnectionPool[RawConnection]]) -> None:
