@@ -1,69 +1,79 @@
-"""What the middleware needs to know of the LangGraph run that it is in.
+"""What the adapters need to know of the LangGraph run that they are in.
 
-LangGraph has no hook for "after every other hook", and no public word on checkpointers. Two keys
-of its config stand in, and they are read here alone. Without them, an action runs at once.
+A node is told neither which run it belongs to nor what started that run. LangChain's callbacks are,
+so one handler follows every run of the process, and keeps no more than its place.
 """
 
-import asyncio
-from collections.abc import Callable
-from typing import Any
+from collections import OrderedDict
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+from uuid import UUID
 
-from langchain_core.messages import BaseMessage
-from langchain_core.runnables.config import ensure_config, var_child_runnable_config
-from langgraph.channels import LastValue, UntrackedValue
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.runnables.config import ensure_config
+from langchain_core.tracers.context import register_configure_hook
 
-Action = Callable[[list[BaseMessage]], object]
-
-
-class Deferred(str):
-    """Work for the end of the run. In a stream of state updates it shows as a plain string."""
-
-    action: Callable[[], object]
+_TOOL_RUNS_KEPT = 10_000  # They are kept past their end: a tool may start an agent and not wait.
 
 
-class AtRunEnd(UntrackedValue[Any]):
-    """A state key that is never checkpointed, and runs a `Deferred` when the graph has finished."""
-
-    def finish(self) -> bool:
-        if isinstance(deferred := self.value, Deferred):
-            self.value = None
-            deferred.action()
-        return False
+class _Place(NamedTuple):
+    node: str | None = None  # The task of a graph that the run is, or is part of.
+    graph_run: UUID | None = None
+    is_under_a_tool: bool = False
 
 
-class UntilRunEnd(LastValue[Any]):
-    """A dict that is emptied when the graph has finished. An error or an interrupt leaves it.
-
-    LangGraph also calls `finish` before it runs tools, so the dict must say that it is `ending`.
-    """
-
-    def finish(self) -> bool:
-        if not (self.is_available() and self.value and self.value["ending"]):
-            return False
-        self.value = None
-        return True
+_places: dict[UUID | None, _Place] = {}
+_tool_runs: OrderedDict[UUID | None, None] = OrderedDict()
 
 
-def defer(action: Action, *, in_thread: bool = False) -> Deferred | None:
-    """A value for `AtRunEnd` that gives `action` the final messages. None if that cannot be."""
-    read, call = _setting("__pregel_read"), _setting("__pregel_call")
-    submit: Any = getattr(call, "keywords", {}).get("submit")  # The run waits for what this starts.
-    if read is None or (in_thread and submit is None):
-        return None
-    deferred = Deferred("pending")
-    if in_thread:
-        deferred.action = lambda: submit()(asyncio.to_thread, action, read("messages"))
-    else:
-        deferred.action = lambda: action(read("messages"))
-    return deferred
+class _Follower(BaseCallbackHandler):
+    run_inline = True
+    ignore_llm = ignore_chat_model = ignore_custom_event = True
+
+    def on_chain_start(
+        self, *_: Any, run_id: UUID, parent_run_id: UUID | None = None, **details: Any
+    ) -> None:
+        node = (details.get("metadata") or {}).get("langgraph_checkpoint_ns")
+        outer = _places.get(parent_run_id, _Place())
+        graph_run = outer.graph_run if node == outer.node else parent_run_id
+        _places[run_id] = _Place(node, graph_run, _is_under_a_tool(parent_run_id))
+
+    def on_chain_end(self, *_: Any, run_id: UUID, **details: Any) -> None:
+        _places.pop(run_id, None)
+
+    on_chain_error = on_chain_end
+
+    def on_retriever_start(
+        self, *_: Any, run_id: UUID, parent_run_id: UUID | None = None, **details: Any
+    ) -> None:
+        if _is_under_a_tool(parent_run_id):
+            self.on_tool_start(run_id=run_id)
+
+    def on_tool_start(self, *_: Any, run_id: UUID, **details: Any) -> None:
+        _tool_runs[run_id] = None
+        if len(_tool_runs) > _TOOL_RUNS_KEPT:
+            _tool_runs.popitem(last=False)
+
+
+def listen_everywhere(handler: BaseCallbackHandler) -> None:
+    register_configure_hook(ContextVar(type(handler).__name__, default=handler), inheritable=True)
+
+
+listen_everywhere(_Follower())
+
+
+def run_id() -> UUID | None:
+    """That of the graph whose node is running, if one is."""
+    return _places.get(_current_run(), _Place()).graph_run
+
+
+def is_inside_a_tool() -> bool:
+    """Whether a tool runs this agent, which makes it a subagent whose "user" is another model."""
+    return _is_under_a_tool(_current_run())
 
 
 def thread_id() -> object:
-    return _setting("thread_id")
-
-
-def has_checkpointer() -> bool:
-    return bool(_setting("__pregel_checkpointer"))
+    return ensure_config().get("configurable", {}).get("thread_id")
 
 
 def began_at_a_checkpoint() -> bool:
@@ -71,11 +81,9 @@ def began_at_a_checkpoint() -> bool:
     return "checkpoint_id" in ensure_config().get("metadata", {})
 
 
-def is_inside_a_tool() -> bool:
-    """Whether a tool runs this agent, which makes it a subagent whose "user" is another model."""
-    *outer_nodes, _ = str(_setting("checkpoint_ns")).split("|")
-    return any(node.startswith("tools:") for node in outer_nodes)
+def _current_run() -> UUID | None:
+    return getattr(ensure_config().get("callbacks"), "parent_run_id", None)
 
 
-def _setting(name: str) -> Any:
-    return (var_child_runnable_config.get() or {}).get("configurable", {}).get(name)
+def _is_under_a_tool(run: UUID | None) -> bool:
+    return run in _tool_runs or _places.get(run, _Place()).is_under_a_tool

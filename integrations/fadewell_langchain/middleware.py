@@ -1,15 +1,15 @@
 """Memory for `create_agent`."""
 
 import asyncio
-import re
-from collections.abc import Awaitable, Callable
+import logging
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain.agents.middleware.types import ExtendedModelResponse
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
@@ -17,15 +17,21 @@ from fadewell import MemoryBank, UserMemory
 from fadewell.agents.conversation import Conversation
 from fadewell.agents.layout import Writer
 from fadewell.agents.messages import Message
-from fadewell.agents.settings import Capture, OnError, Placement, Settings, Shared
-from fadewell_langchain import graph
+from fadewell.agents.settings import Capture, OnError, Placement, Settings, Shared, guarded
+from fadewell_langchain import endings, graph, internals
 from fadewell_langchain.callbacks import ModelWatch, watching
 from fadewell_langchain.chat import conversation_in_graph
-from fadewell_langchain.messages import DIALECT
+from fadewell_langchain.messages import DIALECT, text_of
 from fadewell_langchain.runs import MemoryState, RunView
 from fadewell_langchain.tools import tools_for
 from fadewell_langchain.users import Users
 
+_log = logging.getLogger("fadewell")
+
+_NOT_STORED = (
+    "The user's message was not stored: other middleware took it out of the model's request. "
+    "List FadewellMiddleware before that middleware to store it."
+)
 _LEAST_RESULT_BUDGET = 500  # A tool must have room for what a small context had to shorten.
 
 
@@ -62,7 +68,7 @@ class FadewellMiddleware(AgentMiddleware[MemoryState, Any]):
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ExtendedModelResponse[Any]:
-        call, response = _ModelCall(self._conversation(request.runtime), request), None
+        call, response = _ModelCall(self._turn(request.runtime), request), None
         request = call.with_memories()
         try:
             with watching(call.watch):
@@ -76,7 +82,7 @@ class FadewellMiddleware(AgentMiddleware[MemoryState, Any]):
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ExtendedModelResponse[Any]:
-        call, response = _ModelCall(self._conversation(request.runtime), request), None
+        call, response = _ModelCall(self._turn(request.runtime), request), None
         request = await asyncio.to_thread(call.with_memories)
         try:
             with watching(call.watch):
@@ -85,42 +91,47 @@ class FadewellMiddleware(AgentMiddleware[MemoryState, Any]):
             update = await asyncio.to_thread(call.save, response)
         return ExtendedModelResponse(response, Command(update=update))
 
-    def after_agent(self, state: MemoryState, runtime: Runtime[Any]) -> dict[str, Any] | None:
+    def after_agent(self, state: MemoryState, runtime: Runtime[Any]) -> None:
         """Other middleware may still change the answer, so it is stored when the run has ended."""
-        save = self._saving(state, runtime)
-        if not (deferred := graph.defer(save)):
-            save(list(state["messages"]))
-        return _ending(state, deferred)
+        turn = self._turn(runtime)
+        turn.ending.when_finished = lambda messages: turn.save({**state, "messages": messages})
 
-    async def aafter_agent(
-        self, state: MemoryState, runtime: Runtime[Any]
-    ) -> dict[str, Any] | None:
-        save = self._saving(state, runtime)
-        if not (deferred := graph.defer(save, in_thread=True)):
-            await asyncio.to_thread(save, list(state["messages"]))
-        return _ending(state, deferred)
+    async def aafter_agent(self, state: MemoryState, runtime: Runtime[Any]) -> None:
+        self.after_agent(state, runtime)
 
-    def _saving(self, state: MemoryState, runtime: Runtime[Any]) -> graph.Action:
-        conversation = self._conversation(runtime)
+    def _turn(self, runtime: Runtime[Any]) -> "_Turn":
+        internals.hide_node(f"{self.name}.after_agent")
+        if (run_id := graph.run_id()) is None:
+            raise internals.unsupported()
+        memory = self._users.of(runtime.context)
+        return _Turn(conversation_in_graph(memory, graph.thread_id(), self._settings), run_id)
 
-        def save(messages: list[BaseMessage]) -> None:
-            view = RunView(messages, {**state, "messages": messages}, finished=True)
-            conversation.save(view.history, over=True)
 
-        return save
+class _Turn:
+    """One run of the agent, in one user's thread."""
 
-    def _conversation(self, runtime: Runtime[Any]) -> Conversation:
-        thread = runtime.execution_info.thread_id if runtime.execution_info else None
-        return conversation_in_graph(self._users.of(runtime.context), thread, self._settings)
+    def __init__(self, conversation: Conversation, run_id: UUID) -> None:
+        self.conversation, self._invocation = conversation, str(run_id)
+        self.ending = endings.of(run_id)
+
+    def view(self, state: Mapping[str, Any], sent: Sequence[BaseMessage] | None = None) -> RunView:
+        return RunView(state, self._invocation, self._has_stored, sent)
+
+    def save(self, state: Mapping[str, Any]) -> None:
+        self.conversation.save(self.view(state).history, over=True)
+
+    def _has_stored(self, message_id: object) -> bool:
+        with guarded(self.conversation.settings.on_error, "reading the history"):
+            return self.conversation.has_stored(message_id)
+        return False
 
 
 class _ModelCall:
-    def __init__(self, conversation: Conversation, request: ModelRequest[Any]) -> None:
-        self._conversation, self._request = conversation, request
-        self._view = RunView(request.messages, request.state)
-        self.watch = ModelWatch(
-            request.model, request.messages[-1].id if request.messages else None
-        )
+    def __init__(self, turn: _Turn, request: ModelRequest[Any]) -> None:
+        self._turn, self._conversation, self._request = turn, turn.conversation, request
+        self._view = turn.view(request.state, request.messages)
+        self.watch = ModelWatch(request.model, None)
+        turn.ending.when_stopped, turn.ending.reply = self._save_what_was_shown, None
 
     def with_memories(self) -> ModelRequest[Any]:
         """The request with memory's blocks. The agent's state stays as it is."""
@@ -134,29 +145,42 @@ class _ModelCall:
         messages: list[Any] = Writer(DIALECT, prompt).messages(self._request.messages)
         if prompt.system_block:
             system, *messages = messages
+        self.watch = ModelWatch(self._request.model, messages[-1] if messages else None)
         return self._request.override(system_message=system, messages=messages)
 
     def save(self, response: ModelResponse[Any] | None) -> dict[str, Any]:
         """Store what reached the model, even if the model failed. Returns a state update."""
         view, results = self._view, response.result if response else []
         reply = next((m for m in reversed(results) if isinstance(m, AIMessage)), None)
-        if reply and not (self.watch.has_answered or _is_from_a_model(reply)):
+        if reply and not self.watch.is_from_a_model(reply):
             reply = None
         if reply:
             reply.id = reply.id or str(uuid4())
+        self._turn.ending.reply = reply
         run = view.run | {
             "reply_id": reply.id if reply else None,
-            "ending": False,
+            "ending": not _leaves_a_tool_to_run(results),
             "structured": bool(response and response.structured_response is not None),
         }
-        update: dict[str, Any] = {"fadewell_run": run, "fadewell_end": "running"}
+        update: dict[str, Any] = {"fadewell_run": run}
         if not (self.watch.was_called or run["reply_id"]):
             run["saved"] = True  # A guard has held it back, so there is nothing to store.
         elif self._conversation.save(view.history):
+            if view.lost_question and not run["saved"]:
+                _log.warning(_NOT_STORED)
             run["saved"] = True
             if self._is_captured():
                 update["fadewell_stored"] = view.stored_ids()
         return update
+
+    def _save_what_was_shown(self, reply: AIMessage | None) -> None:
+        """The run was stopped, so this is as much of an answer as there will be."""
+        if not (text := text_of(reply) if reply else self.watch.streamed):
+            return
+        shown = AIMessage(text, id=(reply and reply.id) or str(uuid4()))
+        state = self._request.state
+        run = self._view.run | {"reply_id": shown.id, "structured": False}
+        self._turn.save({**state, "messages": [*state["messages"], shown], "fadewell_run": run})
 
     def _is_captured(self) -> bool:
         question = Message("user", self._view.run["question"] or "...")
@@ -166,7 +190,7 @@ class _ModelCall:
 
     def _is_rewound(self) -> bool:
         """Whether the run goes on from an earlier checkpoint, or rewrites a stored message."""
-        if not graph.has_checkpointer():
+        if not internals.has_checkpointer():
             return False
         has_last_stored = self._view.has_last_stored
         if has_last_stored or (has_last_stored is None and graph.began_at_a_checkpoint()):
@@ -174,11 +198,6 @@ class _ModelCall:
         return self._conversation.has_stored(self._view.run["question_id"])
 
 
-def _ending(state: MemoryState, deferred: graph.Deferred | None) -> dict[str, Any]:
-    run = state.get("fadewell_run")
-    return {"fadewell_end": deferred, "fadewell_run": run and run | {"ending": True}}
-
-
-def _is_from_a_model(reply: AIMessage) -> bool:
-    """True for a cached reply too. A message that middleware wrote has a plain "lc_" id or none."""
-    return bool(reply.id) and bool(re.match("lc_run|(?!lc_)", str(reply.id)))
+def _leaves_a_tool_to_run(results: Sequence[BaseMessage]) -> bool:
+    calls = {call["id"] for m in results if isinstance(m, AIMessage) for call in m.tool_calls}
+    return bool(calls - {m.tool_call_id for m in results if isinstance(m, ToolMessage)})

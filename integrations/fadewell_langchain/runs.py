@@ -13,9 +13,10 @@ from typing import Annotated, Any, NotRequired, TypedDict
 from langchain.agents.middleware import AgentState
 from langchain.agents.middleware.types import PrivateStateAttr
 from langchain_core.messages import AIMessage, BaseMessage
+from langgraph.channels import LastValue
 
 from fadewell.agents.messages import History, Message
-from fadewell_langchain.graph import AtRunEnd, UntilRunEnd
+from fadewell_langchain import ids
 from fadewell_langchain.messages import DIALECT, role_of, text_of
 
 
@@ -27,33 +28,50 @@ class Run(TypedDict):
     saved: bool  # Whether the question has been dealt with.
     reply_id: str | None  # Of the model's latest message.
     structured: bool  # Whether that message's tool call is a structured answer.
-    ending: bool  # Whether our `after_agent` has run.
+    ending: bool  # Whether that message leaves no tool to run.
+    invocation: str  # The graph's run that made the latest model call. A resumed one is another.
+
+
+class UntilRunEnd(LastValue[Any]):
+    """A `Run` that is emptied when the graph has finished. An error or an interrupt leaves it."""
+
+    def finish(self) -> bool:
+        """LangGraph also calls this before it runs tools."""
+        if not (self.is_available() and self.value and self.value["ending"]):
+            return False
+        self.value = LastValue(self.typ).value
+        return True
 
 
 class MemoryState(AgentState[Any]):
     # Messages up to which all is stored, so that a checkpoint cannot bring an erased user back.
     fadewell_stored: NotRequired[Annotated[list[str], PrivateStateAttr]]
     fadewell_run: NotRequired[Annotated[Run | None, UntilRunEnd, PrivateStateAttr]]
-    # Set from the first model call on, and empty again at the next `invoke`.
-    fadewell_end: NotRequired[Annotated[str | None, AtRunEnd, PrivateStateAttr]]
 
 
 class RunView:
     """The messages of a model call, or of a finished run, as a history for the core."""
 
     def __init__(
-        self, messages: Sequence[BaseMessage], state: Mapping[str, Any], *, finished: bool = False
+        self,
+        state: Mapping[str, Any],
+        invocation: str,
+        has_stored: Callable[[object], bool],
+        sent: Sequence[BaseMessage] | None = None,
     ) -> None:
-        self._messages, self._finished = messages, finished
-        self._in_state: Sequence[BaseMessage] = state["messages"]
+        """`sent` has the messages of a model call. Without it, the run has finished."""
+        self._in_state = ids.with_ids(state["messages"])
+        messages = self._in_state if sent is None else ids.with_ids_of(self._in_state, sent)
+        self._messages, self._finished = messages, sent is None
         stored_ids: list[str] = state.get("fadewell_stored") or []
         self._stored_ids = stored_ids
         self._earlier: Run | None = state.get("fadewell_run")
-        self.run, self._is_new = self._run_of(state)
+        self.run, self._is_new = self._run_of(invocation)
+        self._failed_reply_id = self._find_failed_reply(has_stored)
         self._question_at = self._find_question()
         self._last_stored = _last(messages, lambda m: m.id in stored_ids) if stored_ids else None
         self._stored_until = self._end_of_stored()
-        self._answer = self._find_answer() if finished else None
+        self._answer = self._find_answer() if self._finished else None
         self.history = History(len(messages), self._read)
 
     @property
@@ -61,7 +79,7 @@ class RunView:
         """The user's message, if it is no longer among the messages."""
         if self._question_at is not None or self.run["question_id"] is None:
             return None
-        return Message("user", self.run["question"], self.run["question_id"])
+        return Message("user", self.run["question"], ids.own(self.run["question_id"]))
 
     @property
     def has_last_stored(self) -> bool | None:
@@ -76,15 +94,18 @@ class RunView:
         first = next((m for m in self._in_state if role_of(m) == "user"), self._in_state[-1])
         return [i for i in (first.id, self.run["question_id"], self._in_state[-1].id) if i]
 
-    def _run_of(self, state: Mapping[str, Any]) -> tuple[Run, bool]:
+    def _run_of(self, invocation: str) -> tuple[Run, bool]:
         """A user's message that appears in the middle of a run was written by middleware."""
-        earlier, messages = self._earlier, state["messages"]
+        earlier, messages = self._earlier, self._in_state
         position = _last(messages, lambda message: role_of(message) == "user")
         latest = None if position is None else messages[position]
-        if earlier and latest and latest.id == earlier["question_id"]:
-            return earlier | {"question": text_of(latest)}, False
-        if earlier and (state.get("fadewell_end") or not latest or latest.id in self._stored_ids):
-            return earlier, False
+        if earlier:
+            goes_on = earlier.get("invocation") == invocation
+            earlier = earlier | {"invocation": invocation}
+            if latest and _is_question(latest, earlier, goes_on=goes_on):
+                return earlier | {"question_id": latest.id, "question": text_of(latest)}, False
+            if goes_on or not latest or latest.id in self._stored_ids:
+                return earlier, False
         run = Run(
             question_id=latest.id if latest else None,
             question=text_of(latest) if latest else "",
@@ -92,8 +113,14 @@ class RunView:
             reply_id=None,
             structured=False,
             ending=False,
+            invocation=invocation,
         )
         return run, True
+
+    def _find_failed_reply(self, has_stored: Callable[[object], bool]) -> str | None:
+        """That of an earlier run which did not finish, unless it was stored as it stopped."""
+        reply_id = self._earlier["reply_id"] if self._is_new and self._earlier else None
+        return None if reply_id is None or has_stored(reply_id) else reply_id
 
     def _find_question(self) -> int | None:
         """Middleware may have put a new message in its place, for this model call alone."""
@@ -127,7 +154,7 @@ class RunView:
 
     def _read(self, i: int) -> Message:
         given = self._messages[i]
-        message = replace(DIALECT.read(given), stored=i < self._stored_until)
+        message = replace(DIALECT.read(given), id=ids.own(given.id), stored=i < self._stored_until)
         is_in_run = i > self._question_at if self._question_at is not None else not message.stored
         if i == self._question_at:
             return self._question(message)
@@ -151,13 +178,20 @@ class RunView:
         own = self.run["question"]
         words = own if own and own in message.text else None
         notice = self._finished and self.run["saved"]
-        return replace(message, id=self.run["question_id"], words=words, notice=notice)
+        return replace(message, id=ids.own(self.run["question_id"]), words=words, notice=notice)
 
     def _was_held_back(self, reply: BaseMessage, is_in_run: bool) -> bool:
         """A reply after which the run went on, or with which an earlier run failed."""
         if is_in_run:
             return self._finished or not self._is_new
-        return self._is_new and self._earlier is not None and reply.id == self._earlier["reply_id"]
+        return reply.id is not None and reply.id == self._failed_reply_id
+
+
+def _is_question(message: BaseMessage, run: Run, *, goes_on: bool) -> bool:
+    """A message that had no id gains one when middleware writes the list anew."""
+    if goes_on and ids.is_stand_in(run["question_id"]) and text_of(message) == run["question"]:
+        return True
+    return message.id == run["question_id"]
 
 
 def _last(messages: Sequence[BaseMessage], test: Callable[[BaseMessage], object]) -> int | None:

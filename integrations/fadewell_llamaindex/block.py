@@ -6,7 +6,7 @@ of the history that `Memory` hands it and then sends.
 """
 
 import asyncio
-import inspect
+import logging
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable
@@ -31,10 +31,18 @@ from fadewell.agents.settings import (
     checked_shared,
     shared_with,
 )
-from fadewell_llamaindex.messages import DIALECT
+from fadewell_llamaindex.internals import reading_memory
+from fadewell_llamaindex.messages import DIALECT, copied
 from fadewell_llamaindex.retriever import as_retrieval
+from fadewell_llamaindex.streams import keep_if_stopped
+
+_log = logging.getLogger("fadewell")
 
 _TURNS_UNDER_WAY = 1_024
+_NO_HOLDER = (
+    "FadewellMemoryBlock was not read by Memory.aget, so it returns its text as any block does. "
+    "Prompts will change from turn to turn, and a last message of the user's is not stored yet."
+)
 
 
 class _Recalled(str):
@@ -84,7 +92,9 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
 
     async def _aget(self, messages: list[ChatMessage] | None = None, **block_kwargs: Any) -> str:
         session, messages = block_kwargs.get("session_id"), messages or []
-        holder, query = _caller()
+        holder, query = reading_memory()
+        if holder is None and session is not None:
+            _log.warning(_NO_HOLDER)
         # `Memory` adds its `input` to the history as a user's message, for this call alone.
         has_query = (
             isinstance(query, str) if holder else bool(messages) and messages[-1].role == "user"
@@ -92,6 +102,7 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
         if has_query and [(m.role, m.content) for m in messages[-2:-1]] == [("user", query)]:
             messages, has_query = messages[:-1], False
             if (turn := self._under_way.get(session)) and turn.is_for(holder, messages):
+                self._keep_a_stopped_reply(session, messages)
                 return _apply(turn.prompt, messages)  # A later step of a tool loop.
         is_in_place = holder is not None and not has_query and self.placement == "user"
         conversation = self._conversation(session)
@@ -101,6 +112,7 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
         if holder and messages and messages[-1].role == "user" and not has_query:
             turn = _UnderWay(weakref.ref(holder), len(messages), messages[-1].content, prompt)
             self._under_way[session] = turn
+            self._keep_a_stopped_reply(session, messages)
             if len(self._under_way) > _TURNS_UNDER_WAY:
                 self._under_way.popitem(last=False)
         return _apply(prompt, messages)
@@ -115,6 +127,10 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
         if isinstance(content, _Recalled):
             return await asyncio.to_thread(content.shortened_by, tokens_to_truncate) or None
         return None
+
+    def _keep_a_stopped_reply(self, session_id: str | None, messages: list[ChatMessage]) -> None:
+        said, conversation = [copied(m) for m in messages], self._conversation(session_id)
+        keep_if_stopped(messages, lambda reply: conversation.save(_history([*said, reply])))
 
     def _conversation(self, session_id: str | None) -> Conversation:
         if isinstance(self.memory, UserMemory):
@@ -157,20 +173,6 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
             return replace(prompt, system_block=text)
 
         return within(self.budget, anew=has_query or not messages)
-
-
-def _caller() -> tuple[Memory | None, object]:
-    """The `Memory` that is reading this block, and its `input`. It hands a block neither.
-
-    Its token limit must hold for what we write into the history. With no `Memory` found, the block
-    returns its text as any block does.
-    """
-    frame = inspect.currentframe()
-    for _ in range(6):
-        if frame and isinstance(holder := frame.f_locals.get("self"), Memory):
-            return holder, frame.f_locals.get("input")
-        frame = frame and frame.f_back
-    return None, None
 
 
 def _apply(prompt: Prompt, messages: list[ChatMessage]) -> str:

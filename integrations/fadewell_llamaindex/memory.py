@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 from uuid import uuid4
 
@@ -20,6 +21,7 @@ from fadewell.agents.tracing import Recalled
 from fadewell.calls import checks
 from fadewell_llamaindex.messages import DIALECT, copied, own_blocks, with_one_system_message
 from fadewell_llamaindex.retriever import as_retrieval
+from fadewell_llamaindex.streams import keep_if_stopped
 
 
 class Entry(BaseModel):
@@ -205,7 +207,15 @@ class FadewellMemory(BaseMemory):
 
     def _messages(self, prompt: Prompt) -> list[ChatMessage]:
         sent = Writer(DIALECT, prompt).messages(self._given())
-        return with_one_system_message([copied(message) for message in sent])
+        messages = with_one_system_message([copied(message) for message in sent])
+        if self._under_way:
+            keep_if_stopped(messages, partial(self._put_after, self.history[-1]))
+        return messages
+
+    def _put_after(self, last: Entry, reply: ChatMessage) -> None:
+        """A stream that was dropped is closed when it is collected, perhaps turns later."""
+        if self.history and self.history[-1] is last:
+            self.put(reply)
 
     def _resume(self) -> None:
         with guarded(self.on_error, "resuming a thread"):

@@ -1,0 +1,64 @@
+"""Acting when a graph's run ends, which is after every hook that middleware can have."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import AIMessage, BaseMessage
+from langgraph.errors import GraphBubbleUp
+
+from fadewell_langchain import graph
+
+
+@dataclass
+class Ending:
+    """What to do at the end of one run. A run that fails or pauses does neither."""
+
+    when_finished: Callable[[list[BaseMessage]], object] | None = None  # Gets the final messages.
+    when_stopped: Callable[[AIMessage | None], object] | None = (
+        None  # Gets `reply`, if it was sent.
+    )
+    reply: AIMessage | None = None  # The latest, as the guards so far have left it.
+
+
+_endings: dict[UUID | None, Ending] = {}
+
+
+def of(run_id: UUID) -> Ending:
+    return _endings.setdefault(run_id, Ending())
+
+
+class _Ender(BaseCallbackHandler):
+    """It is not inline, so an async run waits for it in a thread."""
+
+    raise_error = True
+    ignore_llm = ignore_chat_model = ignore_agent = ignore_retriever = ignore_custom_event = True
+
+    @property
+    def ignore_chain(self) -> bool:
+        return not _endings
+
+    def on_chain_end(
+        self, outputs: Any, *, run_id: UUID, parent_run_id: UUID | None = None, **details: Any
+    ) -> None:
+        messages = outputs.get("messages") if isinstance(outputs, dict) else None
+        if (ending := _endings.pop(run_id, None)) and ending.when_finished:
+            ending.when_finished(list(messages or []))
+        if (outer := _endings.get(parent_run_id)) and outer.reply and isinstance(messages, list):
+            replies = (message for message in reversed(messages) if isinstance(message, AIMessage))
+            outer.reply = next(replies, outer.reply)
+
+    def on_chain_error(
+        self, error: BaseException, *, run_id: UUID, parent_run_id: UUID | None = None, **_: Any
+    ) -> None:
+        if isinstance(error, GraphBubbleUp) and (outer := _endings.get(parent_run_id)):
+            outer.when_finished = None  # A node has paused the run, which then ends as if finished.
+        ending = _endings.pop(run_id, None)
+        if ending and ending.when_stopped and not isinstance(error, Exception):
+            # A closed stream has shown its steps. A cancelled run may have shown nothing.
+            ending.when_stopped(ending.reply if isinstance(error, GeneratorExit) else None)
+
+
+graph.listen_everywhere(_Ender())
