@@ -34,7 +34,7 @@ from fadewell.agents.settings import (
 from fadewell_llamaindex.internals import reading_memory
 from fadewell_llamaindex.messages import DIALECT, copied
 from fadewell_llamaindex.retriever import as_retrieval
-from fadewell_llamaindex.streams import keep_if_stopped
+from fadewell_llamaindex.streams import await_reply
 
 _log = logging.getLogger("fadewell")
 
@@ -95,6 +95,7 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
         holder, query = reading_memory()
         if holder is None and session is not None:
             _log.warning(_NO_HOLDER)
+        conversation = self._conversation(session)
         # `Memory` adds its `input` to the history as a user's message, for this call alone.
         has_query = (
             isinstance(query, str) if holder else bool(messages) and messages[-1].role == "user"
@@ -102,19 +103,18 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
         if has_query and [(m.role, m.content) for m in messages[-2:-1]] == [("user", query)]:
             messages, has_query = messages[:-1], False
             if (turn := self._under_way.get(session)) and turn.is_for(holder, messages):
-                self._keep_a_stopped_reply(session, messages)
+                _await_reply(holder, messages, conversation)
                 return _apply(turn.prompt, messages)  # A later step of a tool loop.
         is_in_place = holder is not None and not has_query and self.placement == "user"
-        conversation = self._conversation(session)
         target = holder if is_in_place else None
         prompt = await asyncio.to_thread(self._recall, conversation, messages, target, has_query)
         self._under_way.pop(session, None)
         if holder and messages and messages[-1].role == "user" and not has_query:
             turn = _UnderWay(weakref.ref(holder), len(messages), messages[-1].content, prompt)
             self._under_way[session] = turn
-            self._keep_a_stopped_reply(session, messages)
             if len(self._under_way) > _TURNS_UNDER_WAY:
                 self._under_way.popitem(last=False)
+        _await_reply(holder, messages, conversation)
         return _apply(prompt, messages)
 
     async def _aput(self, messages: list[ChatMessage]) -> None:
@@ -127,10 +127,6 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
         if isinstance(content, _Recalled):
             return await asyncio.to_thread(content.shortened_by, tokens_to_truncate) or None
         return None
-
-    def _keep_a_stopped_reply(self, session_id: str | None, messages: list[ChatMessage]) -> None:
-        said, conversation = [copied(m) for m in messages], self._conversation(session_id)
-        keep_if_stopped(messages, lambda reply: conversation.save(_history([*said, reply])))
 
     def _conversation(self, session_id: str | None) -> Conversation:
         if isinstance(self.memory, UserMemory):
@@ -173,6 +169,14 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
             return replace(prompt, system_block=text)
 
         return within(self.budget, anew=has_query or not messages)
+
+
+def _await_reply(
+    holder: Memory | None, messages: list[ChatMessage], conversation: Conversation
+) -> None:
+    if holder and messages and messages[-1].role == "user":
+        said = [copied(message) for message in messages]
+        await_reply(holder, messages, lambda reply: conversation.save(_history([*said, reply])))
 
 
 def _apply(prompt: Prompt, messages: list[ChatMessage]) -> str:

@@ -1,5 +1,6 @@
 """Memory for LlamaIndex's agents, workflows and chat engines."""
 
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import replace
@@ -21,7 +22,7 @@ from fadewell.agents.tracing import Recalled
 from fadewell.calls import checks
 from fadewell_llamaindex.messages import DIALECT, copied, own_blocks, with_one_system_message
 from fadewell_llamaindex.retriever import as_retrieval
-from fadewell_llamaindex.streams import keep_if_stopped
+from fadewell_llamaindex.streams import await_reply
 
 
 class Entry(BaseModel):
@@ -134,7 +135,7 @@ class FadewellMemory(BaseMemory):
             asked = self._history(Message("user", input or "")) if is_ahead else history
             prompt = self._conversation(limit).prompt(asked, apart=is_ahead)
         self._under_way = None if is_ahead else prompt
-        return self._messages(prompt)
+        return self._messages(prompt, is_ahead=is_ahead)
 
     def get_all(self) -> list[ChatMessage]:
         """The whole history, less what has been forgotten."""
@@ -205,17 +206,12 @@ class FadewellMemory(BaseMemory):
     def _given(self) -> list[ChatMessage]:
         return [entry.message for entry in self.history]
 
-    def _messages(self, prompt: Prompt) -> list[ChatMessage]:
+    def _messages(self, prompt: Prompt, *, is_ahead: bool = False) -> list[ChatMessage]:
         sent = Writer(DIALECT, prompt).messages(self._given())
         messages = with_one_system_message([copied(message) for message in sent])
-        if self._under_way:
-            keep_if_stopped(messages, partial(self._put_after, self.history[-1]))
+        put = partial(_put_reply, weakref.ref(self), len(self.history) + is_ahead)
+        await_reply(self, [] if is_ahead else messages, put)
         return messages
-
-    def _put_after(self, last: Entry, reply: ChatMessage) -> None:
-        """A stream that was dropped is closed when it is collected, perhaps turns later."""
-        if self.history and self.history[-1] is last:
-            self.put(reply)
 
     def _resume(self) -> None:
         with guarded(self.on_error, "resuming a thread"):
@@ -235,6 +231,13 @@ class FadewellMemory(BaseMemory):
             if self._conversation().save(self._history(), fresh_from=fresh_from):
                 for entry in owed:
                     entry.stored = True
+
+
+def _put_reply(owner: weakref.ref[FadewellMemory], position: int, reply: ChatMessage) -> None:
+    """Unless the framework has put it, or a dropped stream is being collected turns later."""
+    memory = owner()
+    if memory and len(memory.history) == position and memory.history[-1].message.role == "user":
+        memory.put(reply)
 
 
 def _is_ahead(question: str | None, history: Sequence[Message]) -> bool:

@@ -66,8 +66,9 @@ async def test_a_failure_to_store_the_answer_reaches_the_caller(bank):
         (AIMessage("Hi.", response_metadata={"model_name": "m"}), ["Hello.", "Hi."]),
     ],
 )
-def test_a_cached_reply_is_told_from_a_notice_whatever_its_id(bank, ana, reply, stored):
-    Chat(bank, others=[wrap_model_call(name="Answer")(lambda *_: reply)]).say("Hello.")
+def test_a_cached_reply_is_told_from_a_notice_whatever_its_id(ana, reply, stored):
+    answers = wrap_model_call(name="Answer")(lambda *_: reply)
+    Chat(ana, others=[answers]).agent.invoke({"messages": "Hello."})
     assert texts(ana) == stored
 
 

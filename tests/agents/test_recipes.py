@@ -197,7 +197,9 @@ async def ask_first(ctx: Context, city: str) -> str:
 
 @pytest.mark.parametrize("as_workflow", [False, True])
 async def test_a_llamaindex_agent_streams_and_waits_for_a_person(ana, memories, as_workflow):
-    async def run(memory, asking=call("ask_first", city="Hue")):
+    asking = call("ask_first", city="Hue")
+
+    async def run(memory):
         agent = FunctionAgent(llm=Script(asking, "It is dry.").llm(), tools=[ask_first])
         handler = (AgentWorkflow([agent]) if as_workflow else agent).run(SAID[0], memory=memory)
         seen = []

@@ -208,3 +208,15 @@ def test_a_chat_engine_finishes_a_reply_whose_stream_is_closed(ana, memory):
     engine = SimpleChatEngine.from_defaults(llm=Script(WHOLE).llm(), memory=memory)
     close_at(engine.stream_chat(QUESTION).response_gen, "Take")
     assert texts(ana) == [QUESTION, WHOLE]
+    engine.chat("Thanks.")
+    memory.get()
+    assert holding(ana) == texts(ana) == [QUESTION, WHOLE, "Thanks.", "Noted."]
+
+
+async def test_a_context_engines_streamed_turns_are_stored_once(ana, memory):
+    ana.remember("A ferry is a boat.")
+    llm = Script(WHOLE, "Bye.").llm()
+    engine = ContextChatEngine.from_defaults(FadewellRetriever(ana), llm=llm, memory=memory)
+    for text, words in ((QUESTION, "Take"), ("Thanks.", "Bye")):
+        await aclose_at((await engine.astream_chat(text)).async_response_gen(), words)
+    assert holding(ana)[1:] == texts(ana)[1:] == [QUESTION, WHOLE, "Thanks.", "Bye."]
