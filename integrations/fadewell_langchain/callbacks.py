@@ -1,5 +1,6 @@
 """LangChain's callbacks: telling them of a recall, and hearing from them of a model call."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,6 +18,8 @@ from langchain_core.tracers.context import register_configure_hook
 from fadewell import Context
 from fadewell.agents.retrieving import describe_item
 from fadewell_langchain.messages import text_of
+
+_model_reply_ids: deque[str] = deque(maxlen=10_000)  # Middleware may answer with one again.
 
 
 def as_retriever_run(query: str, recall: Callable[[], Context]) -> Context:
@@ -47,7 +50,6 @@ class ModelWatch(BaseCallbackHandler):
         self.was_called = self._has_answered = is_silent and not hasattr(model, "bound")
         self._last_message = last_message
         self._run_id: UUID | None = None
-        self._reply_ids: set[str] = set()
         self._streamed: list[str] = []
 
     @property
@@ -56,9 +58,9 @@ class ModelWatch(BaseCallbackHandler):
         return "".join(self._streamed)
 
     def is_from_a_model(self, reply: AIMessage) -> bool:
-        """True for a cached reply too, which has its provider's metadata. A notice has none."""
+        """True for a cached reply too, known by its id or by its provider's metadata."""
         has_metadata = bool(reply.response_metadata or reply.usage_metadata)
-        return self._has_answered or reply.id in self._reply_ids or has_metadata
+        return self._has_answered or has_metadata or reply.id in _model_reply_ids
 
     def on_chat_model_start(
         self, serialized: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **kwargs: Any
@@ -80,7 +82,7 @@ class ModelWatch(BaseCallbackHandler):
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **kwargs: Any) -> None:
         self._has_answered |= run_id == self._run_id
         replies = (getattr(each, "message", None) for row in response.generations for each in row)
-        self._reply_ids |= {reply.id for reply in replies if reply and reply.id}
+        _model_reply_ids.extend([reply.id for reply in replies if reply and reply.id])
 
     def _is_last_message(self, message: BaseMessage) -> bool:
         if (last := self._last_message) is None:

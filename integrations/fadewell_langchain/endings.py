@@ -1,9 +1,9 @@
 """Acting when a graph's run ends, which is after every hook that middleware can have."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, BaseMessage
@@ -16,11 +16,12 @@ from fadewell_langchain import graph
 class Ending:
     """What to do at the end of one run. A run that fails or pauses does neither."""
 
-    when_finished: Callable[[list[BaseMessage]], object] | None = None  # Gets the final messages.
-    when_stopped: Callable[[AIMessage | None], object] | None = (
-        None  # Gets `reply`, if it was sent.
-    )
+    # It gets the final messages, or None if the caller's `output_keys` leave them out.
+    when_finished: Callable[[list[BaseMessage] | None], object] | None = None
+    # It gets `reply`, if the caller can have seen that.
+    when_stopped: Callable[[AIMessage | None], object] | None = None
     reply: AIMessage | None = None  # The latest, as the guards so far have left it.
+    invocation: str = field(default_factory=lambda: uuid4().hex)  # A caller may reuse a run's id.
 
 
 _endings: dict[UUID | None, Ending] = {}
@@ -45,9 +46,11 @@ class _Ender(BaseCallbackHandler):
     ) -> None:
         messages = outputs.get("messages") if isinstance(outputs, dict) else None
         if (ending := _endings.pop(run_id, None)) and ending.when_finished:
-            ending.when_finished(list(messages or []))
-        if (outer := _endings.get(parent_run_id)) and outer.reply and isinstance(messages, list):
-            replies = (message for message in reversed(messages) if isinstance(message, AIMessage))
+            ending.when_finished(messages)
+        outer = _endings.get(parent_run_id)
+        if outer and outer.reply and not outer.reply.tool_calls and messages:
+            written = messages if isinstance(messages, list) else [messages]
+            replies = (message for message in reversed(written) if isinstance(message, AIMessage))
             outer.reply = next(replies, outer.reply)
 
     def on_chain_error(

@@ -13,6 +13,8 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.runnables.config import ensure_config
 from langchain_core.tracers.context import register_configure_hook
 
+from fadewell import InvalidInputError
+
 _TOOL_RUNS_KEPT = 10_000  # They are kept past their end: a tool may start an agent and not wait.
 
 
@@ -24,6 +26,7 @@ class _Place(NamedTuple):
 
 _places: dict[UUID | None, _Place] = {}
 _tool_runs: OrderedDict[UUID | None, None] = OrderedDict()
+_shared_ids: set[UUID] = set()  # Given to two runs at once, whose ends cannot be told apart.
 
 
 class _Follower(BaseCallbackHandler):
@@ -33,6 +36,8 @@ class _Follower(BaseCallbackHandler):
     def on_chain_start(
         self, *_: Any, run_id: UUID, parent_run_id: UUID | None = None, **details: Any
     ) -> None:
+        if run_id in _places:
+            _shared_ids.add(run_id)
         node = (details.get("metadata") or {}).get("langgraph_checkpoint_ns")
         outer = _places.get(parent_run_id, _Place())
         graph_run = outer.graph_run if node == outer.node else parent_run_id
@@ -56,7 +61,8 @@ class _Follower(BaseCallbackHandler):
 
 
 def listen_everywhere(handler: BaseCallbackHandler) -> None:
-    register_configure_hook(ContextVar(type(handler).__name__, default=handler), inheritable=True)
+    always = ContextVar[BaseCallbackHandler | None](type(handler).__name__, default=handler)
+    register_configure_hook(always, inheritable=True, handle_class=type(handler))
 
 
 listen_everywhere(_Follower())
@@ -64,7 +70,12 @@ listen_everywhere(_Follower())
 
 def run_id() -> UUID | None:
     """That of the graph whose node is running, if one is."""
-    return _places.get(_current_run(), _Place()).graph_run
+    graph_run = _places.get(_current_run(), _Place()).graph_run
+    if graph_run in _shared_ids:
+        raise InvalidInputError(
+            f"Two runs have the run_id {graph_run}. Give each its own, or none."
+        )
+    return graph_run
 
 
 def is_inside_a_tool() -> bool:

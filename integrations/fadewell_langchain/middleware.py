@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -94,7 +95,7 @@ class FadewellMiddleware(AgentMiddleware[MemoryState, Any]):
     def after_agent(self, state: MemoryState, runtime: Runtime[Any]) -> None:
         """Other middleware may still change the answer, so it is stored when the run has ended."""
         turn = self._turn(runtime)
-        turn.ending.when_finished = lambda messages: turn.save({**state, "messages": messages})
+        turn.ending.when_finished = partial(turn.finish, state)
 
     async def aafter_agent(self, state: MemoryState, runtime: Runtime[Any]) -> None:
         self.after_agent(state, runtime)
@@ -111,11 +112,16 @@ class _Turn:
     """One run of the agent, in one user's thread."""
 
     def __init__(self, conversation: Conversation, run_id: UUID) -> None:
-        self.conversation, self._invocation = conversation, str(run_id)
-        self.ending = endings.of(run_id)
+        self.conversation, self.ending = conversation, endings.of(run_id)
 
     def view(self, state: Mapping[str, Any], sent: Sequence[BaseMessage] | None = None) -> RunView:
-        return RunView(state, self._invocation, self._has_stored, sent)
+        return RunView(state, self.ending.invocation, self._has_stored, sent)
+
+    def finish(self, state: Mapping[str, Any], messages: list[BaseMessage] | None) -> None:
+        if messages is None:
+            reply = self.ending.reply
+            messages = [*state["messages"], *([reply] if reply and not reply.tool_calls else [])]
+        self.save({**state, "messages": messages})
 
     def save(self, state: Mapping[str, Any]) -> None:
         self.conversation.save(self.view(state).history, over=True)

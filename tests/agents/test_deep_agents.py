@@ -110,6 +110,14 @@ async def test_a_deep_agents_subagent_is_not_briefed_by_the_user(bank, ana, name
     assert texts(ana)[1:] == ["Draft the offer.", "Done."]
 
 
+def test_forked_subagents_that_run_at_once_store_nothing(bank, ana):
+    tasks = [call("task", description=BRIEF, subagent_type="twin") for _ in range(2)]
+    twin = {"name": "twin", "description": "Helps.", "mode": "fork"}
+    agent = deep_agent(bank, script := Script(tasks, "A.", "B.", "Done."), subagents=[twin])
+    say(agent, "Draft the offer.")
+    assert BRIEF in script.prompts[1][-1].text and texts(ana) == ["Draft the offer.", "Done."]
+
+
 def graph_of(name, node):
     return StateGraph(MessagesState).add_node(name, node).add_edge(START, name).compile()
 

@@ -2,16 +2,17 @@
 
 import asyncio
 from contextlib import ExitStack
+from uuid import uuid4
 
 import pytest
-from langchain.agents.middleware import after_model, wrap_model_call
+from langchain.agents.middleware import after_agent, after_model, wrap_model_call
 from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.runtime import Runtime
 from llama_index.core.memory import BaseMemoryBlock, Memory
 
-from fadewell import FadewellError
+from fadewell import FadewellError, InvalidInputError
 from fadewell_langchain import FadewellMiddleware, endings, graph, internals
 from fadewell_llamaindex import FadewellMemoryBlock
 from fadewell_llamaindex.internals import reading_memory
@@ -70,6 +71,39 @@ def test_a_cached_reply_is_told_from_a_notice_whatever_its_id(ana, reply, stored
     answers = wrap_model_call(name="Answer")(lambda *_: reply)
     Chat(ana, others=[answers]).agent.invoke({"messages": "Hello."})
     assert texts(ana) == stored
+
+
+def test_a_reply_that_middleware_gives_again_is_stored(bank):
+    @wrap_model_call
+    def cache(request, handler):
+        replies.append(replies[0] if replies else handler(request))
+        return replies[0]
+
+    chat, replies = Chat(bank, others=[cache]), []
+    for user in ("bo", "cy"):
+        chat.say("Hello.", context={"user_id": user})
+        assert texts(bank.user(user)) == ["Hello.", "Noted."]
+
+
+def test_the_guarded_answer_is_stored_though_the_output_has_no_messages(bank, ana):
+    @after_agent
+    def guard(state, runtime):
+        return {"messages": AIMessage("Withheld.", id=state["messages"][-1].id)}
+
+    agent = Chat(ana, others=[guard], first=True).agent
+    agent.invoke({"messages": "Hello."}, output_keys=["structured_response"])
+    assert texts(ana) == ["Hello.", "Withheld."]
+
+
+def test_two_runs_at_once_with_one_id_are_refused(bank):
+    agent, config = Chat(bank).agent, {"run_id": uuid4()}
+    first = agent.stream({"messages": "One."}, config, context={"user_id": "bo"})
+    next(first)
+    with pytest.raises(InvalidInputError, match="run_id"):
+        agent.invoke({"messages": "Two."}, config, context={"user_id": "cy"})
+    with pytest.raises(FadewellError):
+        list(first)
+    assert texts(bank.user("cy")) == []
 
 
 def test_a_message_that_is_kept_from_the_middleware_is_reported(bank, ana, caplog):

@@ -200,7 +200,7 @@ class Prompter:
             self._record(None, None)
         conversation, start = self._conversation, self._layout.start
         with self._port.prompts() as prompts:
-            whole = prompts.whole_ids(conversation, start)
+            whole = prompts.whole_ids(conversation, start, self._current)
             partial = prompts.partial_ids(conversation, start)
             suspects = prompts.maybe_changed(conversation, start, corrections.PLAIN)
         parts: dict[str, str] = {}

@@ -334,9 +334,15 @@ class Prompts(Table):
         count: int = self._db.run(sql, conversation, start)[0][0]
         return count
 
-    def whole_ids(self, conversation: int, start: int) -> list[str]:
-        sql = f"SELECT id FROM shown WHERE {_FROM} AND whole = 1"
-        return [memory_id for (memory_id,) in self._db.run(sql, conversation, start)]
+    def whole_ids(self, conversation: int, start: int, current: int) -> list[str]:
+        """Less an earlier reply that the history lacks and none replaced: its stream was closed."""
+        sql = (
+            f"SELECT id FROM shown lost WHERE {_FROM} AND whole = 1 AND (how != 'abandoned' "
+            f"OR position >= ? OR version = {EDITED_OUT} OR EXISTS (SELECT 1 FROM shown said "
+            "JOIN memories m ON m.seq = said.memory WHERE said.conversation = lost.conversation "
+            f"AND said.position = lost.position AND how = 'said' AND m.speaker_id = {ASSISTANT}))"
+        )
+        return [memory_id for (memory_id,) in self._db.run(sql, conversation, start, current)]
 
     def partial_ids(self, conversation: int, start: int) -> list[tuple[str, int]]:
         """The memories of which a block holds a part, each with the block's position."""
