@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import AIMessage, BaseMessage
 from langgraph.errors import GraphBubbleUp
+from langgraph.types import Command
 
 from fadewell_langchain import graph
 
@@ -44,14 +45,11 @@ class _Ender(BaseCallbackHandler):
     def on_chain_end(
         self, outputs: Any, *, run_id: UUID, parent_run_id: UUID | None = None, **details: Any
     ) -> None:
-        messages = outputs.get("messages") if isinstance(outputs, dict) else None
         if (ending := _endings.pop(run_id, None)) and ending.when_finished:
-            ending.when_finished(messages)
+            ending.when_finished(outputs.get("messages") if isinstance(outputs, dict) else None)
         outer = _endings.get(parent_run_id)
-        if outer and outer.reply and not outer.reply.tool_calls and messages:
-            written = messages if isinstance(messages, list) else [messages]
-            replies = (message for message in reversed(written) if isinstance(message, AIMessage))
-            outer.reply = next(replies, outer.reply)
+        if outer and outer.reply and not outer.reply.tool_calls:
+            outer.reply = [outer.reply, *_replies_in(outputs)][-1]
 
     def on_chain_error(
         self, error: BaseException, *, run_id: UUID, parent_run_id: UUID | None = None, **_: Any
@@ -62,6 +60,17 @@ class _Ender(BaseCallbackHandler):
         if ending and ending.when_stopped and not isinstance(error, Exception):
             # A closed stream has shown its steps. A cancelled run may have shown nothing.
             ending.when_stopped(ending.reply if isinstance(error, GeneratorExit) else None)
+
+
+def _replies_in(update: object) -> list[AIMessage]:
+    """Those that a node has written, in any of the forms that it may return."""
+    if isinstance(update, Command):
+        return _replies_in(update.update)
+    if isinstance(update, dict):
+        return _replies_in(update.get("messages"))
+    if isinstance(update, list):
+        return [reply for each in update for reply in _replies_in(each)]
+    return [update] if isinstance(update, AIMessage) else []
 
 
 graph.listen_everywhere(_Ender())

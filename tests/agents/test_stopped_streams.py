@@ -5,9 +5,9 @@ from contextlib import aclosing, closing, suppress
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import PIIMiddleware
+from langchain.agents.middleware import PIIMiddleware, wrap_model_call
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
-from langchain_core.messages import AIMessageChunk
+from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.outputs import ChatGenerationChunk
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
@@ -47,7 +47,7 @@ class Stalling(GenericFakeChatModel):
 
 
 def agent_with(memory, model=None, saver=None, others=()):
-    middleware = [FadewellMiddleware(memory), *others]
+    middleware = [*others, FadewellMiddleware(memory)]
     model = model or Stalling(messages=iter([]))
     return create_agent(model, middleware=middleware, checkpointer=saver)
 
@@ -128,8 +128,13 @@ async def test_a_cancelled_reader_keeps_it_and_a_resumed_run_replaces_it(ana):
     assert holding(ana) == [QUESTION, "Take the red one."]
 
 
-def test_a_closed_stream_keeps_what_a_guard_has_redacted_so_far(ana):
-    guard = PIIMiddleware("email", apply_to_output=True)
+@wrap_model_call
+def redacts(request, handler):
+    return AIMessage(handler(request).result[0].text.replace("bo@example.com", "[REDACTED_EMAIL]"))
+
+
+@pytest.mark.parametrize("guard", [PIIMiddleware("email", apply_to_output=True), redacts])
+def test_a_closed_stream_keeps_what_a_guard_has_redacted_so_far(ana, guard):
     agent = agent_with(ana, Script("Ask bo@example.com").model(), others=[guard])
     close_at(agent.stream(ASKED, stream_mode="updates"), "REDACTED")
     assert texts(ana) == [QUESTION, "Ask [REDACTED_EMAIL]"]
