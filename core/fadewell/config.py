@@ -164,6 +164,14 @@ class LlmConfig(Section):
     daily_calls: Count = 100
     batch_size: Annotated[int, Field(ge=1, le=100)] = 8
     batch_wait: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 60
+    params: dict[str, Any] = Field(default_factory=dict, repr=False)
+
+    @field_validator("params")
+    @classmethod
+    def _params_are_free(cls, params: dict[str, Any]) -> dict[str, Any]:
+        if taken := sorted(params.keys() & {"model", "api_base", "timeout", "messages", "stream"}):
+            raise ValueError(f"{taken[0]} cannot be set here")
+        return params
 
 
 class McpConfig(Section):

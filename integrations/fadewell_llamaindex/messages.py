@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from llama_index.core.base.llms.types import (
     ChatMessage,
+    CitableBlock,
     ContentBlock,
     TextBlock,
     ThinkingBlock,
@@ -38,7 +39,9 @@ class LlamaIndexDialect:
             words=words,
             name=message.additional_kwargs.get("name"),
             calls=calls,
-            thinks=any(map(_is_signed_thinking, message.blocks)),
+            carried=_cited_text(message),
+            thinks=any(_is_thinking(block, "signature") for block in message.blocks),
+            linked=any(_is_thinking(block, "id") for block in message.blocks),
         )
 
     def write(self, role: str, text: str) -> ChatMessage:
@@ -54,8 +57,10 @@ class LlamaIndexDialect:
     def with_ending(self, message: ChatMessage, block: str) -> ChatMessage:
         return _with_blocks(message, [*message.blocks, TextBlock(text=f"\n\n{block}")])
 
-    def without_thinking(self, message: ChatMessage) -> ChatMessage:
-        rest = [block for block in message.blocks if not _is_signed_thinking(block)]
+    def unbound(self, message: ChatMessage) -> ChatMessage:
+        rest = [block for block in message.blocks if not _is_thinking(block, "signature", "id")]
+        if len(rest) == len(message.blocks):
+            return message
         return _with_blocks(message, rest or [TextBlock(text=NOTHING_SAID)])
 
 
@@ -94,9 +99,18 @@ def _calls(message: ChatMessage) -> str:
     return str(written) if written else ""
 
 
-def _is_signed_thinking(block: ContentBlock) -> bool:
-    """Only Anthropic signs thinking, which ties it to its prompt. OpenAI's can be sent anywhere."""
-    return isinstance(block, ThinkingBlock) and "signature" in block.additional_information
+def _cited_text(message: ChatMessage) -> str:
+    cited = (
+        b for block in message.blocks if isinstance(block, CitableBlock) for b in block.content
+    )
+    return "\n".join(block.text for block in cited if isinstance(block, TextBlock))
+
+
+def _is_thinking(block: ContentBlock, *marks: str) -> bool:
+    """Anthropic's has a signature, and OpenAI's an id."""
+    return isinstance(block, ThinkingBlock) and any(
+        m in block.additional_information for m in marks
+    )
 
 
 def _is_ours(block: ContentBlock) -> bool:

@@ -109,8 +109,8 @@ class Conversation:
                 prompter = Prompter(self._transcript, history, conversation, notice)
                 prompt = prompter.prompt(self._recaller, question, said, apart=apart)
             return prompt
-        thinking = [i for i, message in enumerate(history) if message.thinks]
-        return Prompt(list(range(len(history))), thoughtless=thinking)
+        bound = [i for i, message in enumerate(history) if message.is_bound]
+        return Prompt(list(range(len(history))), unbound=bound)
 
     def save(
         self, history: Sequence[Message], *, fresh_from: int | None = None, over: bool = False
@@ -141,7 +141,9 @@ class Conversation:
         with guarded(self.settings.on_error, "reading the history"):
             found = redacting.redact(self._transcript, history, everything, len(history))
             texts = redacting.texts(self._transcript.port, history, found)
-            return Prompt([i for i in everything if i not in found.dropped], texts)
+            edited = min([*found.dropped, *texts], default=None)
+            later = [] if edited is None else everything[window.opening(history, edited) :]
+            return Prompt([i for i in everything if i not in found.dropped], texts, later)
         return Prompt(everything)
 
     def resume(self) -> list[Message]:

@@ -10,12 +10,14 @@ from fadewell.calls import checks
 from fadewell.records import Turn
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
+from fadewell.text.inlined import without_files
 from fadewell.text.markup import spoken
 
 Role = Literal["user", "assistant", "system", "tool"]
 
 FORGOTTEN = "[forgotten]"
 NOTHING_SAID = "[no reply]"  # For a message that had only thinking: providers refuse an empty one.
+GO_ON = "[go on]"  # Opens a new turn, for a tool loop that had to lose its thinking.
 
 _LABEL_HEAD = 100
 _LAST_SPACE = re.compile(r"\s\S{0,4000}\Z")
@@ -28,15 +30,24 @@ class Message:
     id: object = None
     name: object = None
     calls: str = ""  # Its tool calls, written out, since they take room in a prompt.
+    carried: str = ""  # So do its documents, and the results of tools that the provider ran.
+    sealed_tokens: int = 0  # About what the encrypted part of those takes.
     words: str | None = None  # What it says, if not `text`: an answer without the steps to it.
     thinks: bool = False  # It has a thinking block, which is valid only after the same prompt.
+    linked: bool = False  # It refers to what OpenAI holds of its prompt: reasoning, or a chain.
     notice: bool = False  # A framework wrote it or held it back, so nobody said it.
     stored: bool = False  # It was stored once. If no trace of it is left, its user was erased.
 
     @cached_property
     def speech(self) -> str:
         """Its own words, without reasoning, a harness's notes and what memory had recalled."""
-        return spoken(strip_blocks(self.text if self.words is None else self.words), self.role)
+        text = without_files(self.text if self.words is None else self.words)
+        return spoken(strip_blocks(text), self.role)
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether an edit before it must change it too."""
+        return self.thinks or self.linked
 
     @property
     def is_answer(self) -> bool:

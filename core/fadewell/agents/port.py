@@ -1,9 +1,10 @@
 """What adapters need of a user's memory beyond its public methods."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
+from fadewell.agents.addresses import address
 from fadewell.history import abandoning
 from fadewell.history.newer import Newer
 from fadewell.privacy.requests import Outcome, Request, asks_to_forget, honour
@@ -50,6 +51,10 @@ class AgentPort:
         """Of all that this user may read, their own first."""
         op = self.memory.operation()
         return [digest(*name) for name in (op.name, *op.shared)]
+
+    def key_of(self, conversation: int) -> Hashable:
+        """Tells a conversation from those of any other store."""
+        return address(self.memory.bank), conversation
 
     def rows(self, ids: Iterable[str]) -> dict[str, Row]:
         """Those of these memories that exist, in any scope that the user may read."""

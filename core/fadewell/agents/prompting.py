@@ -1,12 +1,12 @@
 """Laying out one prompt. The past is edited only when it has to be."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 
-from fadewell.agents import blocks, corrections, redacting, window
+from fadewell.agents import blocks, corrections, redacting, under_way, window
 from fadewell.agents.blocks import Block, Held, Recaller
 from fadewell.agents.layout import Layout, Prompt
-from fadewell.agents.messages import FORGOTTEN, Message, as_query
+from fadewell.agents.messages import FORGOTTEN, GO_ON, Message, as_query
 from fadewell.agents.settings import guarded
 from fadewell.agents.transcript import Transcript
 from fadewell.recall.context.profile import TODAY
@@ -55,7 +55,11 @@ class Prompter:
         layout, before = self._layout, self._layout.dump()
         asked = None if apart else self._asked
         if asked is None:
-            layout.drop_thinking(history, current, len(history))
+            layout.unbind(history, current, len(history))
+        elif (
+            asked == digest(question.speech) and self._is_thinking() and (same := self._as_before())
+        ):
+            return same
         self._drop_spoiled_blocks()
         self._undo_cut_if_limit_rose()
         self._take_out_forgotten()
@@ -68,10 +72,43 @@ class Prompter:
             layout.apart = [i for i in layout.apart if i != current]
             layout.apart += [current] if apart or not is_users else []
         layout.prompted = current
-        self._drop_thinking_after_edit()
+        self._unbind_after_edit()
+        self._resume_if_thinking_is_lost()
         if block or layout.dump() != before or self._dropped_blocks:
             self._record(block, question)
-        return None if self._is_overtaken else self._result()
+        if self._is_overtaken:
+            return None
+        return self._result(self._blocks, redacting.texts(self._port, history, layout))
+
+    def _thinking_steps(self) -> list[int]:
+        """Of the tool loop under way, since it was last resumed."""
+        history, start = self._history, max([self._current, *self._layout.resumed])
+        return [] if self._answered else [i for i in self._kept(start) if history[i].thinks]
+
+    def _is_thinking(self) -> bool:
+        """Whether a tool loop is under way whose thinking must go back to the model."""
+        steps = self._thinking_steps()
+        return bool(steps) and steps[0] not in self._layout.unbound_from(self._current)
+
+    def _as_before(self) -> Prompt | None:
+        """The last prompt and the new steps, so any edit waits. None if its words are lost."""
+        layout = self._layout
+        sent = under_way.last_sent(self._port.key_of(self._conversation), self._state())
+        if self._deleted == layout.deleted and all(self._blocks.values()):
+            return self._result(self._blocks, redacting.texts(self._port, self._history, layout))
+        if sent is None:
+            return None
+        layout.deleted_in_turn = True
+        self._record(None, None)
+        return self._result(sent.blocks, sent.texts)
+
+    def _resume_if_thinking_is_lost(self) -> None:
+        """Anthropic refuses to go on with such a turn, but not to start another."""
+        if self._thinking_steps() and not self._is_thinking():
+            self._layout.resumed.append(len(self._history))
+
+    def _state(self) -> Hashable:
+        return self._asked, self._layout.dump()
 
     def _drop_spoiled_blocks(self) -> None:
         """Drop blocks that held a deleted memory, or all after a change of sharing or placement."""
@@ -151,9 +188,10 @@ class Prompter:
             layout.start = min(spoken, default=self._current)
             layout.before_start = [i for i in left if i < layout.start]
             layout.dropped = sorted(i for i in {*layout.dropped, *cut} if i >= layout.start)
-            for name in ("blanked", "unquoted", "thoughtless", "apart"):
+            for name in ("blanked", "unquoted", "resumed", "apart"):
                 setattr(layout, name, sorted(set(getattr(layout, name)) & set(left)))
             layout.shortened = {id: i for id, i in layout.shortened.items() if i in left}
+            layout.unbound = [span for span in layout.unbound if span[1] > layout.start]
             self._edit(min(cut))
 
     def _tokens(self) -> int:
@@ -196,7 +234,7 @@ class Prompter:
 
     def _held(self) -> Held:
         if self._edited is not None:
-            self._drop_thinking_after_edit()
+            self._unbind_after_edit()
             self._record(None, None)
         conversation, start = self._conversation, self._layout.start
         with self._port.prompts() as prompts:
@@ -237,9 +275,12 @@ class Prompter:
     def _has_edit_through(self, position: int) -> bool:
         return self._edited is not None and self._edited <= position
 
-    def _drop_thinking_after_edit(self) -> None:
-        if self._edited is not None:
-            self._layout.drop_thinking(self._history, self._edited, len(self._history))
+    def _unbind_after_edit(self) -> None:
+        """From the start of its exchange, since a reply's reasoning stands before the reply."""
+        history, layout = self._history, self._layout
+        if self._edited is not None and self._edited < len(history):
+            layout.unbind(history, start := window.opening(history, self._edited), len(history))
+            layout.resumed = [i for i in layout.resumed if i < start]
 
     def _record(self, block: Block | None, question: Message | None) -> None:
         conversation, layout = self._conversation, self._layout
@@ -257,7 +298,8 @@ class Prompter:
                 prompts.add_shown(conversation, quoted)
             if block and question:
                 values = {"given": block.recalled.dump(), "block": block.recalled.text or None}
-                prompts.update(conversation, self._current, asked=digest(question.speech), **values)
+                self._asked = digest(question.speech)
+                prompts.update(conversation, self._current, asked=self._asked, **values)
                 prompts.add_shown(conversation, block.shown)
                 prompts.wipe_if_deleted()
             prompts.set_layout(conversation, layout.dump())
@@ -266,13 +308,13 @@ class Prompter:
     def _kept(self, start: int = 0) -> list[int]:
         return self._layout.kept(len(self._history), start)
 
-    def _result(self) -> Prompt:
-        layout, length = self._layout, len(self._history)
-        prompt = Prompt(
-            self._kept(),
-            redacting.texts(self._port, self._history, layout),
-            [i for i in layout.thoughtless if i < length],
-        )
+    def _result(self, blocks: dict[int, str], texts: dict[int, str]) -> Prompt:
+        layout, kept = self._layout, self._kept()
+        sent = under_way.Sent(self._state(), blocks, texts)
+        under_way.keep(self._port.key_of(self._conversation), sent)
+        unbound = sorted(set(layout.unbound_from(layout.start)).intersection(kept))
+        go_on = dict.fromkeys(layout.resumed, GO_ON)
+        prompt = Prompt(kept, texts, unbound, go_on, [*go_on])
         if layout.system_block:
-            return replace(prompt, system_block=self._blocks.get(self._current, ""))
-        return replace(prompt, blocks=self._blocks, apart=layout.apart)
+            return replace(prompt, system_block=blocks.get(self._current, ""))
+        return replace(prompt, blocks=go_on | blocks, apart=[*go_on, *layout.apart])

@@ -1,10 +1,10 @@
 """The messages of OpenAI's and Anthropic's own clients: dicts, or the objects that they return."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
 from fadewell.agents.messages import NOTHING_SAID, Message, Role
+from fadewell.agents.parts import TEXT_PARTS, THINKING_PARTS, carried, unlinked, written
 from fadewell.errors import InvalidInputError
 
 ROLES: dict[str, Role] = {
@@ -15,8 +15,6 @@ ROLES: dict[str, Role] = {
     "tool": "tool",
     "function": "tool",
 }
-TEXT_PARTS = ("text", "input_text", "output_text")
-_THINKING = ("thinking", "redacted_thinking")
 
 
 class ProviderDialect:
@@ -26,15 +24,15 @@ class ProviderDialect:
         fields = _fields(message)
         if "role" not in fields and "type" in fields:  # An item of the Responses API.
             if str(fields["type"]).endswith("_output"):
-                return Message("tool", _text(fields.get("output")))
-            return Message("assistant", "", calls=_written([fields]))
+                return _result(_parts(fields.get("output")))
+            return Message("assistant", "", calls=written([fields]), linked=_is_linked(fields))
         if fields.get("role") not in ROLES:
             raise InvalidInputError(
                 f"A message's role must be one of {', '.join(ROLES)}, not {fields.get('role')!r}."
             )
         parts = _parts(fields.get("content"))
         if results := [part for part in parts if part.get("type") == "tool_result"]:
-            return Message("tool", "\n".join(_text(part.get("content")) for part in results))
+            return _result(*(_parts(part.get("content")) for part in results))
         calls = [
             *(fields.get("tool_calls") or ()),
             *(p for p in parts if p.get("type") == "tool_use"),
@@ -43,8 +41,10 @@ class ProviderDialect:
             ROLES[fields["role"]],
             _text(parts),
             name=fields.get("name"),
-            calls=_written(calls),
-            thinks=any(part.get("type") in _THINKING for part in parts),
+            calls=written(map(_fields, calls)),
+            thinks=any(part.get("type") in THINKING_PARTS for part in parts),
+            linked=_is_linked(fields),
+            **carried(parts),
         )
 
     def write(self, role: str, text: str) -> Any:
@@ -74,11 +74,31 @@ class ProviderDialect:
             return fields | {"content": f"{content}\n\n{block}"}
         return fields | {"content": [*content, _text_part(block, content)]}
 
-    def without_thinking(self, message: Any) -> Any:
-        if isinstance(content := (fields := _fields(message)).get("content"), str) or not content:
-            return message
-        rest = [part for part in content if _fields(part).get("type") not in _THINKING]
-        return fields | {"content": rest or NOTHING_SAID}
+    def unbound(self, message: Any) -> Any:
+        if _is_linked(fields := _fields(message)):
+            return _standing_alone(fields)
+        parts = _parts(fields.get("content"))
+        rest = [part for part in parts if part.get("type") not in THINKING_PARTS]
+        return message if rest == parts else fields | {"content": rest or NOTHING_SAID}
+
+
+def _result(*contents: list[dict[str, Any]]) -> Message:
+    parts = [part for content in contents for part in content]
+    return Message("tool", "\n".join(map(_text, contents)), **carried(parts))
+
+
+def _is_linked(fields: dict[str, Any]) -> bool:
+    """Whether it is an output of the Responses API."""
+    is_item = "type" in fields and fields.get("role", "assistant") == "assistant"
+    return is_item and unlinked(fields) != fields
+
+
+def _standing_alone(fields: dict[str, Any]) -> dict[str, Any] | None:
+    """With no id, a reply is a plain message."""
+    if (item := unlinked(fields)) is None or "content" not in item:
+        return item
+    refusals = (str(part.get("refusal") or "") for part in _parts(item["content"]))
+    return item | {"content": _text(item["content"]) or "".join(refusals) or NOTHING_SAID}
 
 
 def _fields(value: Any) -> dict[str, Any]:
@@ -106,7 +126,3 @@ def _text(content: Any) -> str:
 def _text_part(text: str, beside: Any) -> dict[str, str]:
     is_responses = any(str(part.get("type")).startswith("input_") for part in _parts(beside))
     return {"type": "input_text" if is_responses else "text", "text": text}
-
-
-def _written(calls: list[Any]) -> str:
-    return json.dumps(list(map(_fields, calls)), ensure_ascii=False, default=str) if calls else ""

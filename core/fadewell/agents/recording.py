@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from fadewell.agents import branches, matching, tracing
+from fadewell.agents import branches, matching, tracing, under_way
 from fadewell.agents.layout import Layout
 from fadewell.agents.matching import RETRY_SECONDS, Match, Matcher
 from fadewell.agents.messages import Message
@@ -77,6 +77,8 @@ class Recorder:
                 own = [e.heard.draft.turn for e in captured if e.exchange == match.start]
                 branches.record_reply(prompts, conversation, match, own, over=call.over)
             unsettled_from = prompts.unsettled_from(conversation)
+        if call.over:
+            under_way.end(port.key_of(conversation))
         if unsettled_from is not None:
             branches.settle(port, conversation, unsettled_from)
         if said and not call.for_prompt and (call.is_request or _layout(match).deleted_in_turn):
@@ -204,9 +206,9 @@ def _layout(match: Match) -> Layout:
     layout = Layout.parse(known.layout) if known else Layout()
     if match.start < layout.start:  # It forks in what the limit had cut.
         layout = Layout()
-        layout.drop_thinking(history, 0, len(history))
+        layout.unbind(history, 0, len(history))
     layout.forget_after(match.end - 1)
     if new:
         is_ours = known and known.asked and (known.reply is None or match.same_reply)
-        layout.drop_thinking(history, match.end if is_ours else match.start, new[0])
+        layout.unbind(history, match.end if is_ours else match.start, new[0])
     return layout

@@ -48,6 +48,11 @@ def redact(
     spoiled |= {i for i in (*stale, *stale_steps) if history[i].role == "tool"}
     left = set(window.without(history, kept, spoiled))
     shortened = {id: i for id, i in shortened.items() if i in left and i < answering}
+    # So may the calls that the provider ran itself, which stand inside a reply.
+    touched = (
+        i for each in window.exchanges(history, kept) if (cut | spoiled) & {*each} for i in each
+    )
+    stale |= {i for i in touched if history[i].role == "assistant" and history[i].carried}
     return Redaction(set(kept) - left, forgotten & left, (stale & left) - forgotten, shortened)
 
 

@@ -17,7 +17,8 @@ Exchange = list[int]  # Positions in the history.
 
 
 def cost(message: Message, count: TokenCounter) -> int:
-    return FRAME_TOKENS + count(message.text) + (count(message.calls) if message.calls else 0)
+    texts = filter(None, (message.text, message.calls, message.carried))
+    return FRAME_TOKENS + message.sealed_tokens + sum(map(count, texts))
 
 
 def first(messages: Sequence[Message]) -> int:
@@ -37,6 +38,12 @@ def starts(messages: Sequence[Message]) -> Iterator[int]:
 def current(messages: Sequence[Message]) -> int:
     """Where the exchange under way starts."""
     return next(starts(messages))
+
+
+def opening(messages: Sequence[Message], position: int) -> int:
+    """Where the exchange starts that has this position."""
+    later = range(min(position, len(messages) - 1), 0, -1)
+    return next((i for i in later if messages[i].role == "user"), 0)
 
 
 def lead(messages: Sequence[Message], position: int) -> Lead:

@@ -13,6 +13,7 @@ from fadewell.storage.columns import with_columns
 from fadewell.storage.row import Row, Via
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
+from fadewell.text.inlined import without_files
 from fadewell.text.secrets import mask_secrets
 from fadewell.text.wording import wording
 from fadewell.writing.speakers import speaker_of
@@ -47,7 +48,7 @@ def draft_turn(op: Operation, turn: Turn, thread: str) -> Row | None:
     """None for what is not part of a conversation: system prompts, and our own blocks."""
     speaker = checks.name(turn.speaker, "speaker")
     role = None if turn.role is None else checks.name(turn.role, "role")
-    text = strip_blocks(checks.text(turn.text))
+    text = strip_blocks(without_files(checks.text(turn.text)))
     if not text or (role or speaker).lower() in _UNSTORED_ROLES:
         return None
     return _draft(op, masked(op, text), turn)._replace(

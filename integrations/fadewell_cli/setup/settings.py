@@ -56,7 +56,7 @@ def _missing(
     defaults: Mapping[str, Any], present: Mapping[str, Any], parent: str = ""
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     for name, section in defaults.items():
-        if not isinstance(section, dict):
+        if not (isinstance(section, dict) and section):
             continue
         if name not in present:
             yield parent + name, {k: v for k, v in section.items() if not isinstance(v, dict)}

@@ -1,31 +1,36 @@
 """The one client, for extraction and for the LLM essence."""
 
 import logging
-import re
 from collections.abc import Callable
+from functools import cache
 
 from fadewell.config import Config
 from fadewell.models.llm.providers import Call, through_litellm, through_own
-from fadewell.models.llm.replies import Messages, Reply, explain
+from fadewell.models.llm.replies import BadRequest, Messages, Outage, Reply, Unusable, explain
 from fadewell.runtime.deadline import within
-
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
 _log = logging.getLogger("fadewell")
 
 
 class Llm:
     def __init__(self, load: Callable[[], Call]) -> None:
-        self._load = load
+        self._load = cache(load)
 
     def ask(self, messages: Messages) -> Reply:
         """Make one request. Raises `Outage`, or `Unusable` if the provider refuses this text."""
         call = self._load()
         try:
-            reply = call(messages)
+            reply = call(messages).without_thinking()
+        except (Outage, Unusable):
+            raise
         except Exception as error:  # noqa: BLE001 - The model may be anyone's code.
             raise explain(error) from None
-        return reply._replace(text=_THINKING.sub("", reply.text))
+        if reply.is_spent_on_thinking:
+            raise BadRequest(
+                "the model's thinking used up its tokens: raise max_tokens or lower "
+                "reasoning_effort, in llm.params or on the model that is passed as llm="
+            )
+        return reply
 
 
 def open_llm(config: Config, own_model: object) -> Llm | None:

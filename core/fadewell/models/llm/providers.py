@@ -2,46 +2,68 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import Any
 
 from fadewell.config import LlmConfig
 from fadewell.errors import ConfigError, require
-from fadewell.models.llm.replies import Messages, Reply
+from fadewell.models.llm.parameters import Parameters
+from fadewell.models.llm.replies import Messages, RefusedParameter, Reply, explain
 from fadewell.runtime.forking import no_fork
 
 Call = Callable[[Messages], Reply]
 
-_MAX_REPLY_TOKENS = 2000
+_CUT_OFF = {"length", "max_tokens", "max_output_tokens"}
 _LLAMAINDEX_TYPES = "llama_index.core.llms"
 _LOCAL_DATA_SWITCHES = ("LITELLM_LOCAL_MODEL_COST_MAP", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS")
 
 
 def through_litellm(config: LlmConfig) -> Call:
-    litellm = _litellm()
+    """A request is made again, within its time, if other parameters may help."""
+    litellm, parameters = _litellm(), Parameters(config.params)
 
     def call(messages: Messages) -> Reply:
+        deadline, spent = time.monotonic() + config.timeout, 0
+        while (seconds := deadline - time.monotonic()) > 0:
+            try:
+                reply = _complete(litellm, config, messages, seconds, parameters.values())
+            except RefusedParameter as refusal:
+                if not parameters.give_up(refusal.name):
+                    raise
+            else:
+                spent += reply.tokens
+                if not (reply.is_spent_on_thinking and parameters.make_room_to_think()):
+                    return reply._replace(tokens=spent)
+        raise TimeoutError
+
+    return call
+
+
+def _complete(
+    litellm: Any, config: LlmConfig, messages: Messages, seconds: float, values: dict[str, Any]
+) -> Reply:
+    # "no-log" keeps the text from the application's litellm loggers.
+    options = {"drop_params": True, "num_retries": 0, "max_retries": 0, "no-log": True} | values
+    try:
         response = litellm.completion(
             model=config.model,
             messages=messages,
             api_base=config.api_base,
-            timeout=config.timeout,
-            max_tokens=_MAX_REPLY_TOKENS,
-            temperature=0,
-            drop_params=True,
-            num_retries=0,
-            max_retries=0,
-            **{"no-log": True},  # Keeps the text from the application's litellm loggers.
+            timeout=seconds,
+            **options,
         )
-        choice = response.choices[0] if response.choices else None
-        return Reply(
-            _text(_field(choice, "message", "content")),
-            _field(response, "usage", "total_tokens") or 0,
-            _field(choice, "finish_reason") == "length",
-        )
-
-    return call
+    except Exception as error:  # noqa: BLE001 - Its errors have no common base.
+        raise explain(error, options) from None
+    choice = response.choices[0] if response.choices else None
+    thought = _field(response, "usage", "completion_tokens_details", "reasoning_tokens")
+    return Reply(
+        _text(_field(choice, "message", "content")),
+        _field(response, "usage", "total_tokens") or 0,
+        _is_cut_off(choice),
+        bool(thought or _field(choice, "message", "reasoning_content")),
+    ).without_thinking()
 
 
 def through_own(model: Any) -> Call:
@@ -60,11 +82,11 @@ def through_own(model: Any) -> Call:
 
 def _langchain(model: Any, messages: Messages) -> Reply:
     answer = model.invoke(messages)
-    ending = [_field(answer, "response_metadata", key) for key in ("finish_reason", "stop_reason")]
     return Reply(
         _text(getattr(answer, "text", answer)),  # `text` leaves out any thinking blocks.
         _field(answer, "usage_metadata", "total_tokens") or 0,
-        "length" in ending or "max_tokens" in ending,
+        _is_cut_off(_field(answer, "response_metadata")),
+        bool(_field(answer, "usage_metadata", "output_token_details", "reasoning")),
     )
 
 
@@ -72,7 +94,19 @@ def _llamaindex(model: Any, messages: Messages) -> Reply:
     """`chat` takes only LlamaIndex's own messages, whose class came in with the model's."""
     message_class = sys.modules[_LLAMAINDEX_TYPES].ChatMessage
     answer = model.chat([message_class(**message) for message in messages])
-    return Reply(_text(answer.message.content), _field(answer, "raw", "usage", "total_tokens") or 0)
+    raw = _field(answer, "raw")
+    return Reply(
+        _text(answer.message.content),
+        _field(raw, "usage", "total_tokens") or 0,
+        any(map(_is_cut_off, _field(raw, "choices") or [raw])),
+        any(block.block_type == "thinking" for block in answer.message.blocks),
+    )
+
+
+def _is_cut_off(ending: Any) -> bool:
+    reasons = [_field(ending, name) for name in ("finish_reason", "stop_reason", "done_reason")]
+    reasons.append(_field(ending, "incomplete_details", "reason"))
+    return any(str(reason).lower() in _CUT_OFF for reason in reasons)
 
 
 def _field(value: Any, *path: str) -> Any:

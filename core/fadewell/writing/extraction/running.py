@@ -61,7 +61,9 @@ def _ask(llm: Llm, op: Operation, batch: Batch) -> dict[str, list[Proposal]]:
     reply = llm.ask(request(batch, op.config.llm.max_input_chars))
     with op.maintain() as tables:
         tables.counters.add(llm_tokens=reply.tokens)
-    return proposals_in(reply, batch)
+    if not (answered := proposals_in(reply, batch)) and reply.is_cut_off:
+        raise Unusable("the model's reply was cut off at its cap on tokens")
+    return answered
 
 
 def _count_call(op: Operation, tables: Tables) -> bool:
