@@ -42,6 +42,7 @@ from fadewell.agents.tracing import Observer, Recalled
 from fadewell.agents.transcript import Transcript
 from fadewell.history.links import ABANDONED
 from fadewell.privacy.requests import Request
+from fadewell.reading.reader import lead_of
 from fadewell.text.digest import digest
 from fadewell.text.speakers import ASSISTANT, is_tool, speaker_id_of
 from fadewell.user import UserMemory
@@ -102,7 +103,7 @@ class Conversation:
                 is_rewound=is_rewound,
             )
             conversation = self._recorder.record(call)
-            notice = request and self._notice(request, is_new=len(history) <= current + 1)
+            notice = request and self._notice(request, conversation, history)
             said = self._ids_of(question) if is_trimmed else []
             prompt = None
             while prompt is None:
@@ -172,10 +173,12 @@ class Conversation:
     def has_stored(self, message_id: object) -> bool:
         return bool(self._port.locate(self.thread, [label(message_id)]))
 
-    def _notice(self, request: Request, *, is_new: bool) -> str:
+    def _notice(self, request: Request, conversation: int, history: Sequence[Message]) -> str:
         """Later steps of its turn do not act on it again: they would reach what came since."""
+        if len(history) > (current := window.current(history)) + 1:
+            return ""
         with guarded(self.settings.on_error, "forgetting"):
-            return NOTICES[self._port.honour(request)] if is_new else ""
+            return NOTICES[self._port.outcome(request, conversation, current)]
         return FAILED
 
     def _request_in(
@@ -183,7 +186,7 @@ class Conversation:
     ) -> Request | None:
         """A request to forget counts whatever `capture` says."""
         turns = question.turns() if question.role == "user" else []
-        lead = window.lead(history, position)
+        lead = lead_of(None, window.said_before(history, position))
         with guarded(self.settings.on_error, "reading a message"):
             return self._port.request_in(turns[0], self.thread, lead) if turns else None
         return None

@@ -29,6 +29,7 @@ class Layout:
     prompted: int = -1  # The latest exchange that had a prompt.
     deleted: int = 0  # How many of its memories were gone when that was last acted on.
     deleted_in_turn: bool = False  # Whether that was during the latest exchange.
+    is_stale: bool = False  # Another branch has edited the start that this one shared.
     tokens: int = 0  # What the messages and blocks before `counted` cost.
     counted: int = 0
     scopes: list[int] = field(default_factory=list)  # Digests of those that the blocks may quote.

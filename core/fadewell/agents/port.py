@@ -30,7 +30,7 @@ from fadewell.writing.turns import last_turns
 
 @dataclass(frozen=True)
 class AgentPort:
-    """Nothing here waits for queued work, but for `catch_up`, `honour` and `abandon`."""
+    """Nothing here waits for queued work, but for `catch_up`, `outcome` and `abandon`."""
 
     memory: UserMemory
 
@@ -108,12 +108,17 @@ class AgentPort:
     def catch_up(self) -> None:
         self.memory.operation(after_queue=True)
 
-    def honour(self, request: Request) -> Outcome:
-        """Its stored turn may have been read with other turns before it, and as no request."""
-        op, turn = self.memory.operation(after_queue=True), request.turn
+    def outcome(self, request: Request, conversation: int, position: int) -> Outcome:
+        """The queue honours a stored request. One that `capture` hid from it is honoured here."""
+        op = self.memory.operation(after_queue=True)
         with op.read() as tables:
-            stored = [row for row in tables.memories.turns_before(turn, 1) if row.text == turn.text]
-        return honour(op, request._replace(turn=next(iter(stored), turn))).outcome
+            if done := tables.prompts.outcome(conversation, position):
+                return Outcome[done]
+            said = tables.memories.with_ids(
+                e.id for e in tables.prompts.messages(conversation, position)
+            )
+        turn = next((row for row in said if row.text == request.turn.text), request.turn)
+        return honour(op, request._replace(turn=turn)).outcome
 
     def abandon(self, ids: list[str], successor: str) -> None:
         """Outdate the turns that an edited message or another reply has replaced."""

@@ -3,17 +3,16 @@
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 
-from fadewell.agents import blocks, corrections, redacting, under_way, window
+from fadewell.agents import blocks, corrections, matching, redacting, under_way, window
 from fadewell.agents.blocks import Block, Held, Recaller
 from fadewell.agents.layout import Layout, Prompt
-from fadewell.agents.messages import FORGOTTEN, GO_ON, Message, as_query
+from fadewell.agents.messages import GO_ON, Message, as_query
 from fadewell.agents.settings import guarded
 from fadewell.agents.transcript import Transcript
 from fadewell.recall.context.profile import TODAY
 from fadewell.records import Turn
+from fadewell.storage.tables import forks
 from fadewell.text.digest import digest
-
-_RECENT_MESSAGES = 8
 
 
 class Prompter:
@@ -38,10 +37,12 @@ class Prompter:
         self._edited: int | None = None  # The first position that differs from the last prompt.
         self._dropped_blocks: list[int] = []
         self._is_overtaken = False
+        self._mark = matching.mark(history, self._current)
         with self._port.prompts() as prompts:
-            layout, self._asked = prompts.layout(conversation, self._current)
+            found = prompts.layout(conversation, self._current, self._mark)
+            layout, self._asked = found or (Layout(is_stale=True).dump(), None)
             self._layout = Layout.parse(layout)
-            self._blocks = prompts.blocks(conversation)
+            self._blocks = prompts.blocks(conversation) if found else {}
             self._deleted = prompts.count_deleted(conversation, self._layout.start)
 
     def prompt(
@@ -60,6 +61,9 @@ class Prompter:
             asked == digest(question.speech) and self._is_thinking() and (same := self._as_before())
         ):
             return same
+        if layout.is_stale:
+            layout.is_stale, layout.deleted = False, -1
+            self._edit(0)
         self._drop_spoiled_blocks()
         self._undo_cut_if_limit_rose()
         self._take_out_forgotten()
@@ -94,7 +98,7 @@ class Prompter:
         """The last prompt and the new steps, so any edit waits. None if its words are lost."""
         layout = self._layout
         sent = under_way.last_sent(self._port.key_of(self._conversation), self._state())
-        if self._deleted == layout.deleted and all(self._blocks.values()):
+        if self._deleted == layout.deleted and all(self._blocks.values()) and not layout.is_stale:
             return self._result(self._blocks, redacting.texts(self._port, self._history, layout))
         if sent is None:
             return None
@@ -252,15 +256,7 @@ class Prompter:
         """What was said before the question, for the sake of a follow-up."""
         layout = self._layout
         hidden = {*layout.dropped, *layout.blanked}
-        said: list[Turn] = []
-        for i in range(self._current - 1, max(-1, self._current - 1 - 4 * _RECENT_MESSAGES), -1):
-            message = self._history[i]
-            if i < layout.start or len(said) == _RECENT_MESSAGES:
-                break
-            is_speech = message.role in ("user", "assistant") and message.text != FORGOTTEN
-            if is_speech and i not in hidden and (words := as_query(message.speech)):
-                said.append(Turn(message.role, words, role=message.role))
-        return said[::-1]
+        return window.said_before(self._history, self._current, layout.start, hidden)
 
     def _drop_blocks(self, positions: Collection[int]) -> None:
         if dropped := [i for i in positions if self._blocks.pop(i, None) is not None]:
@@ -288,12 +284,14 @@ class Prompter:
         if self._has_edit_through(self._current - 1):  # Tool results may have left the prompt.
             quoted = redacting.quotes(self._port, self._history, self._kept())
         with self._port.prompts(write=True) as prompts:
-            if prompts.layout(conversation, self._current)[1] != self._asked:
-                self._is_overtaken = True
+            found = prompts.layout(conversation, self._current, self._mark)
+            self._is_overtaken |= (found[1] if found else None) != self._asked
+            if self._is_overtaken or not found:
                 return
             if self._dropped_blocks:
                 prompts.drop_blocks(conversation, self._dropped_blocks)
             if quoted is not None:
+                forks.note_edited(prompts, conversation)
                 prompts.drop_quotes(conversation)
                 prompts.add_shown(conversation, quoted)
             if block and question:

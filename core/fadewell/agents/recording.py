@@ -14,6 +14,7 @@ from fadewell.calls.operation import Operation
 from fadewell.history.links import ALONG
 from fadewell.history.withholding import withhold, withholding
 from fadewell.storage.ledger import Tables
+from fadewell.storage.tables import forks
 from fadewell.storage.tables.links import MadeBy
 from fadewell.storage.tables.prompts import How, Prompts
 from fadewell.text.digest import digest
@@ -60,7 +61,7 @@ class Recorder:
         op = port.memory.operation(writing=may_store)
         writing = op.write() if may_store else port.tables(write=True)
         with tracing.traced("store") as facts, writing as tables:
-            prompts, match = tables.prompts, self._matcher.match(tables, history, op.now)
+            prompts, match = tables.prompts, self._match_whole(tables, history, op.now)
             edited_out = branches.edited_out(tables, self._thread, match, is_rewound=is_rewound)
             due_until = len(history) if edited_out else call.due_until
             said = self._store(op, tables, call, match, _not_passed_over(turns, match), due_until)
@@ -84,6 +85,16 @@ class Recorder:
         if said and not call.for_prompt and (call.is_request or _layout(match).deleted_in_turn):
             port.catch_up()  # The reply may tell what was forgotten, and the next prompt has it.
         return conversation
+
+    def _match_whole(self, tables: Tables, history: Sequence[Message], now: float) -> Match:
+        """If the user has returned to a branch, it needs its start again."""
+        known = (match := self._matcher.match(tables, history, now)).known
+        if known is None or known.base is None:
+            return match
+        if not forks.make_whole(tables.prompts, known.conversation):
+            stale = replace(Layout.parse(known.layout), is_stale=True)
+            tables.prompts.set_layout(known.conversation, stale.dump())
+        return self._matcher.match(tables, history, now)
 
     def _store(
         self,
@@ -117,17 +128,17 @@ class Recorder:
         marks = {i: matching.mark(history, i) for i in {turn.exchange for turn in turns}}
         erased = tables.prompts.erased(tables.scope.user_id, digest(self._thread), marks.values())
         last = max((i for i, mark in marks.items() if mark in erased), default=-1)
-        return [e.with_draft(e.heard.draft.unkept("")) if e.exchange <= last else e for e in turns]
+        return [e.with_draft(e.heard.draft.forgotten()) if e.exchange <= last else e for e in turns]
 
     def _continue(self, prompts: Prompts, call: Call, match: Match, now: float) -> int:
-        """Add the new exchanges to their conversation, to a copy of its start, or to a new one."""
+        """Add the new exchanges to their conversation, to a fork of it, or to a new one."""
         history, known, new, thread = call.history, match.known, match.new, digest(self._thread)
-        if known and not match.is_fork:
-            conversation = known.conversation
-        else:
+        if known is None:
             conversation = prompts.start(thread)
-            if known:
-                prompts.copy(known.conversation, conversation, known.position)
+        elif match.is_fork:
+            conversation = forks.fork(prompts, thread, known.conversation, known.position)
+        else:
+            conversation = known.conversation
         prompts.add_exchanges(conversation, [(i, matching.mark(history, i)) for i in new])
         starts = [*new, *([known.position] if known else [])]
         for end, position in pairwise(starts):  # All but the last are over.

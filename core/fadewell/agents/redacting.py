@@ -11,7 +11,7 @@ from fadewell.agents.transcript import HistoryTurn, Transcript
 from fadewell.records import State
 from fadewell.storage.tables.prompts import How, Shown
 from fadewell.text.envelope import CLOSING
-from fadewell.writing.replays import RECALL_KEY, UNKEPT
+from fadewell.writing.replays import RECALL_KEY
 
 
 class Redaction(NamedTuple):
@@ -91,10 +91,12 @@ def _forgotten(
 ) -> tuple[set[int], dict[str, int]]:
     """The messages that are gone, and by memory id those of which some words are withheld."""
     turns = transcript.turns(history, kept) + _structured_answers(transcript, history, kept)
+    candidates = transcript.candidates(turns)
+    unkept = transcript.unkept(ids[-1] for ids in candidates if ids)
     stored = [
         (turn, ids)
-        for turn, ids in zip(turns, transcript.candidates(turns), strict=True)
-        if not (ids and ids[-1].startswith(UNKEPT))
+        for turn, ids in zip(turns, candidates, strict=True)
+        if not (ids and ids[-1] in unkept)
     ]
     rows = transcript.port.rows(each for _, ids in stored for each in ids)
     alive = {row.id for row in rows.values() if row.state != State.WITHHELD}

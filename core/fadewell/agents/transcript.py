@@ -1,6 +1,6 @@
 """Which turns of a history a thread stores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from fadewell.agents import window
 from fadewell.agents.messages import Message, label
 from fadewell.agents.port import AgentPort
 from fadewell.agents.settings import Settings
+from fadewell.reading.reader import lead_of
 from fadewell.records import Turn
 from fadewell.text.digest import digest
 from fadewell.writing import replays
@@ -42,7 +43,10 @@ class Transcript:
 
     def screened(self, history: Sequence[Message], turn: HistoryTurn) -> HistoryTurn:
         """Less what must never be stored. It runs the reader, so hold no transaction."""
-        op, lead = self.port.memory.operation(), window.lead(history, turn.position)
+        op, lead = (
+            self.port.memory.operation(),
+            lead_of(None, window.said_before(history, turn.position)),
+        )
         return turn.with_draft(turn.heard.draft.screened(op, lead))
 
     def heard(self, turns: Sequence[Turn]) -> list[Heard]:
@@ -54,6 +58,11 @@ class Transcript:
         with self.port.tables() as tables:
             thread = tables.threads.find(digest(self.thread))
             return replays.candidates(tables, thread, [turn.heard for turn in turns])
+
+    def unkept(self, ids: Iterable[str]) -> set[str]:
+        """Those that were never stored, but may stay in their own prompts."""
+        with self.port.tables() as tables:
+            return tables.threads.unkept(tables.threads.find(digest(self.thread)), ids)
 
 
 def wording(turn: Turn) -> int:

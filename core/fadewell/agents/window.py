@@ -6,12 +6,12 @@ opens with a user's message, and a tool call never parts from its results.
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from fadewell.agents.messages import Message
-from fadewell.reading.model.inputs import Lead
+from fadewell.agents.messages import FORGOTTEN, Message, as_query
+from fadewell.records import Turn
 from fadewell.text.tokens import TokenCounter
 
 FRAME_TOKENS = 4  # What a chat format spends around each message.
-_LOOK_BACK = 8
+_RECENT_TURNS, _RECENT_MESSAGES = 8, 32
 
 Exchange = list[int]  # Positions in the history.
 
@@ -46,12 +46,19 @@ def opening(messages: Sequence[Message], position: int) -> int:
     return next((i for i in later if messages[i].role == "user"), 0)
 
 
-def lead(messages: Sequence[Message], position: int) -> Lead:
-    """The turns that lead up to a message."""
-    earlier = (messages[i] for i in range(position - 1, max(-1, position - 1 - _LOOK_BACK), -1))
-    said = [each for each in earlier if each.role in ("user", "assistant") and each.speech]
-    reply = said[0].speech if said and said[0].role == "assistant" else ""
-    return Lead(reply, next((each.speech for each in said if each.role == "user"), ""))
+def said_before(
+    messages: Sequence[Message], position: int, start: int = 0, hidden: Collection[int] = ()
+) -> list[Turn]:
+    """The last turns before a message, from `start` on."""
+    said: list[Turn] = []
+    for i in reversed(range(max(start, position - _RECENT_MESSAGES), position)):
+        message = messages[i]
+        is_speech = message.role in ("user", "assistant") and message.text != FORGOTTEN
+        if is_speech and i not in hidden and (words := as_query(message.speech)):
+            said.append(Turn(message.role, words, role=message.role))
+        if len(said) == _RECENT_TURNS:
+            break
+    return said[::-1]
 
 
 def exchanges(messages: Sequence[Message], positions: Iterable[int]) -> list[Exchange]:

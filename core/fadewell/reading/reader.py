@@ -19,10 +19,11 @@ from fadewell.reading.labels import (
     Topic,
 )
 from fadewell.reading.model.inputs import Lead
+from fadewell.records import Turn
 from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import Passage
 from fadewell.text.spans import Span
-from fadewell.text.speakers import ASSISTANT
+from fadewell.text.speakers import ASSISTANT, speaker_id_of
 
 LOOK_BACK = 4  # So many earlier turns come with a text.
 LEAST_TELLING_ANSWER = 3  # Words, for one that follows no question.
@@ -138,13 +139,31 @@ def lead_up(row: Row, turns: Sequence[Row]) -> list[Row]:
     ]
 
 
-def lead_of(row: Row, before: Sequence[Row]) -> Lead:
-    is_reply = before and before[-1].speaker.id == ASSISTANT
-    reply = before[-1].readable(before[-1].text) if is_reply else ""
-    for turn in reversed(before):
-        if turn.speaker.id == row.speaker.id and row.at - turn.at < _PAUSE_THAT_ENDS_PLAY:
-            return Lead(reply, turn.readable(turn.text), _is_playing(turn.findings.borrowed))
+def lead_of(row: Row | None, before: Sequence[Row | Turn]) -> Lead:
+    """For a `row` after stored turns, or for a message after those that its caller holds.
+
+    The same turns give the same lead either way, so the model reads the message once.
+    """
+    turns = before[-LOOK_BACK:]
+    reply = _words(turns[-1]) if turns and _is_reply(turns[-1]) else ""
+    for turn in reversed(turns):
+        if row and isinstance(turn, Row):
+            if turn.speaker.id == row.speaker.id:
+                goes_on = row.at - turn.at < _PAUSE_THAT_ENDS_PLAY
+                return Lead(reply, _words(turn), goes_on and _is_playing(turn.findings.borrowed))
+        elif not _is_reply(turn):
+            return Lead(reply, _words(turn))
     return Lead(reply)
+
+
+def _words(turn: Row | Turn) -> str:
+    return (turn.readable(turn.text) if isinstance(turn, Row) else turn.text).strip()
+
+
+def _is_reply(turn: Row | Turn) -> bool:
+    if isinstance(turn, Row):
+        return turn.speaker.id == ASSISTANT
+    return speaker_id_of(turn.speaker, turn.role, "") == ASSISTANT
 
 
 def _is_playing(borrowed: Sequence[Borrowed]) -> bool:

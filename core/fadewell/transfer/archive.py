@@ -32,6 +32,7 @@ from fadewell.records import Kind, MemoryType, State
 from fadewell.storage.migrations.exports import upgraded
 from fadewell.storage.row import Via
 from fadewell.storage.tables.links import Effect, MadeBy
+from fadewell.storage.tables.threads import Unkept
 from fadewell.transfer.decoding import Fault, TextFile
 
 VERSION = 3
@@ -109,6 +110,7 @@ class Place(_Record):
     memory: Name
     source: Digest | None = None
     content: Digest
+    unkept: Unkept | None = None
 
 
 class ThreadRecord(_Record):

@@ -126,7 +126,9 @@ def _thread_records(tables: Tables, name: int) -> Iterator[archive.ThreadRecord]
     thread = tables.threads.find(name)
     for start in range(0, thread.length, _PAGE):
         places = [
-            archive.Place(memory=turn.memory, source=turn.source, content=turn.content)
+            archive.Place(
+                memory=turn.memory, source=turn.source, content=turn.content, unkept=turn.unkept
+            )
             for turn in tables.threads.run(thread, start, _PAGE)
             if not is_reserved(turn)
         ]

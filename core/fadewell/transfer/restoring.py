@@ -49,7 +49,7 @@ def outline_export(file: TextFile) -> list[Outline]:
         elif not outlines:
             raise Fault(line, "this record comes before any user's.")
         elif isinstance(record, ThreadRecord):
-            places = [TurnRow(0, turn.source, turn.content, turn.memory) for turn in record.turns]
+            places = [TurnRow(0, e.source, e.content, e.memory, e.unkept) for e in record.turns]
             outlines[-1].threads[record.name] += places
         elif isinstance(record, ReceiptsRecord):
             outlines[-1].receipts |= {each.digest: each.memory for each in record.receipts}

@@ -16,13 +16,12 @@ from fadewell.reading.model.inputs import Lead
 from fadewell.records import RECALL_PREFIX, Turn
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
-from fadewell.storage.tables.threads import Thread, TurnRow
+from fadewell.storage.tables.threads import Thread, TurnRow, Unkept
 from fadewell.text.digest import digest
 from fadewell.writing.drafts import draft_turn
 
 GONE = "gone:"  # Opens a stand-in for the id of a turn that was erased without a trace.
-UNKEPT = "unkept:"  # Opens the id of one that was never stored, but may stay in its own prompts.
-UNANSWERED = f"{UNKEPT}all:"  # The same, where its replies are not stored either.
+UNANSWERED = "unkept:"  # Opens the id of a person's unkept turn, for the sake of `agents.tools`.
 RECALL_KEY = re.compile(rf"{RECALL_PREFIX}(\w+)")
 
 
@@ -33,6 +32,7 @@ class Draft(NamedTuple):
     row: Row
     content: int
     is_kept: bool = True  # If not, only the digests are stored.
+    unkept: Unkept | None = None  # Without it, one that is not kept counts as forgotten.
 
     @property
     def source(self) -> int | None:
@@ -41,13 +41,20 @@ class Draft(NamedTuple):
     def screened(self, op: Operation, lead: Lead) -> "Draft":
         """Its digests stay those of what was said, so that a replay is known without a model."""
         row = screened(op, self.row, lead) if self.is_kept else self.row
-        prefix = UNANSWERED if self.row.speaker.is_person else UNKEPT
-        return self._replace(row=row) if row else self.unkept(prefix)
+        if row:
+            return self._replace(row=row)
+        if not self.row.speaker.is_person:
+            return self._replace(is_kept=False, unkept=Unkept.ALONE)
+        row = self.row._replace(id=UNANSWERED + self.row.id)
+        return self._replace(row=row, is_kept=False, unkept=Unkept.WITH_REPLIES)
 
-    def unkept(self, prefix: str) -> "Draft":
-        """With no `prefix`, it counts as forgotten."""
-        row = self.row._replace(id=prefix + self.row.id.rpartition(":")[2])
-        return self._replace(row=row, is_kept=False)
+    def after(self, previous: str | None) -> "Draft":
+        """The reply to a message that is not kept is not kept either."""
+        is_lost = previous == Unkept.WITH_REPLIES and not self.row.speaker.is_person
+        return self._replace(is_kept=False, unkept=Unkept.WITH_REPLIES) if is_lost else self
+
+    def forgotten(self) -> "Draft":
+        return self._replace(is_kept=False, unkept=None)
 
 
 def draft(op: Operation, turn: Turn, thread_name: str) -> Draft | None:

@@ -75,7 +75,9 @@ def _act_on(op: Operation, row: Row, item: Prepared) -> None:
         return
     is_live = item.is_first_reading and not row.via and op.now - row.at < DAY
     made_by = MadeBy.PERSON if is_live else MadeBy.READER
-    honour(op, Request(row, item.reading.claims or (), made_by, op.now))
+    done = honour(op, Request(row, item.reading.claims or (), made_by, op.now))
+    with op.maintain(Mode.TOUCH) as tables:
+        tables.prompts.note_outcome(row.seq, done.outcome.name)
 
 
 def _still_unchanged(tables: Tables, read: Row) -> Row | None:

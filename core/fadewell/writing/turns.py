@@ -15,7 +15,7 @@ from fadewell.writing.commit import commit
 from fadewell.writing.extraction.turns import queue_extraction
 from fadewell.writing.paging import in_order, in_pages
 from fadewell.writing.preparing import Prepared, prepare
-from fadewell.writing.replays import UNANSWERED, UNKEPT, Draft, Heard
+from fadewell.writing.replays import Draft, Heard
 from fadewell.writing.rereading import read_queued, up_to_request
 
 
@@ -39,7 +39,7 @@ def add_turns(
         nonlocal checked_length
         for index, row in page.items():
             lead = lead_of(row, said[max(0, (n := len(before) + index) - LOOK_BACK) : n])
-            drafts[index] = _after(drafts[index - 1].row.id if index else "", drafts[index])
+            drafts[index] = drafts[index].after(drafts[index - 1].unkept if index else None)
             drafts[index] = drafts[index].screened(op, lead)
         kept = {index: drafts[index].row for index in page if drafts[index].is_kept}
         items = up_to_request(prepare(op, list(kept.values()))) if wait else []
@@ -81,7 +81,7 @@ def add_heard(
     thread = tables.threads.open(name) if due else tables.threads.find(name)
     verdicts = replays.in_history(tables, thread, history, elsewhere)
     memories = [verdict.memory for verdict in verdicts]
-    gone = _forgotten_questions(tables, history[:due], memories)
+    gone = _forgotten_questions(tables, thread, history[:due], memories)
     is_answering_gone = False
     for index, (heard, verdict) in enumerate(zip(history[:due], verdicts, strict=False)):
         draft = heard.draft
@@ -91,7 +91,7 @@ def add_heard(
             if verdict.id_is_taken:
                 draft = draft._replace(row=draft.row._replace(source_id=heard.spare_id))
             saved, thread = _add(
-                op, tables, thread, draft.unkept("") if is_answering_gone else draft
+                op, tables, thread, draft.forgotten() if is_answering_gone else draft
             )
             memories[index] = saved.id
     return memories
@@ -112,32 +112,29 @@ def _replayed(tables: Tables, thread: Thread, drafts: list[Draft]) -> dict[int, 
 
 
 def _forgotten_questions(
-    tables: Tables, history: Sequence[Heard], memories: Sequence[str | None]
+    tables: Tables, thread: Thread, history: Sequence[Heard], memories: Sequence[str | None]
 ) -> set[str]:
     """People's turns that were deleted before their reply came. It must not bring them back."""
     said = [
         (heard.draft.row.speaker.is_person, id)
         for heard, id in zip(history, memories, strict=False)
     ]
-    ids = {id for is_person, id in said if is_person and id and not id.startswith(UNKEPT)}
-    return ids - tables.memories.existing(ids) if ids and (False, None) in said else set()
-
-
-def _after(previous: str, draft: Draft) -> Draft:
-    """The reply to a message that is not kept is not kept either."""
-    is_lost = previous.startswith(UNANSWERED) and not draft.row.speaker.is_person
-    return draft.unkept(UNANSWERED) if is_lost else draft
+    ids = {id for is_person, id in said if is_person and id}
+    if not (ids and (False, None) in said):
+        return set()
+    return ids - tables.memories.existing(ids) - tables.threads.unkept(thread, ids)
 
 
 def _add(
     op: Operation, tables: Tables, thread: Thread, draft: Draft, item: Prepared | None = None
 ) -> tuple[Saved, Thread]:
     """Give a turn the next place in its thread."""
-    draft = _after(thread.last, draft)
+    draft = draft.after(thread.last_unkept)
     row = draft.row._replace(turn_number=thread.turn_number(thread.length))
-    tables.threads.append(thread, TurnRow(thread.length, draft.source, draft.content, row.id))
+    place = TurnRow(thread.length, draft.source, draft.content, row.id, draft.unkept)
+    tables.threads.append(thread, place)
     saved = _store(op, tables, row, item) if draft.is_kept else Saved(row.id, Action.NOT_KEPT)
-    return saved, Thread(thread.seq, thread.length + 1, row.id)
+    return saved, Thread(thread.seq, thread.length + 1, draft.unkept)
 
 
 def _store(op: Operation, tables: Tables, row: Row, item: Prepared | None) -> Saved:

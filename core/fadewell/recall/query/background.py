@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fadewell.reading import reader
 from fadewell.reading.authorship import marked_spans, own_text
 from fadewell.reading.model.inputs import Lead
 from fadewell.recall import tuning
@@ -50,8 +51,7 @@ def topic_of(recent: Sequence[Turn]) -> str:
 
 
 def lead_of(recent: Sequence[Turn]) -> Lead:
-    said = next((turn.text for turn in reversed(recent) if not _is_reply(turn)), "")
-    return Lead(recent[-1].text if recent and _is_reply(recent[-1]) else "", said)
+    return reader.lead_of(None, recent)
 
 
 def recent_share(plan: Plan, term_count: int) -> float:

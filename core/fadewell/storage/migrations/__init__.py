@@ -46,6 +46,7 @@ FORMATS: list[list[Step]] = [
     [
         _script("format_3/links.sql"),
         add_links,
+        _script("format_3/prompts.sql"),
         _script("format_3/claims.sql"),
         _script("format_3/privacy.sql"),
         _script("format_3/graph.sql"),

@@ -59,6 +59,7 @@ class KnownExchange(NamedTuple):
     used_at: float
     layout: str
     is_spoiled: bool  # A block has lost a memory since the conversation's last prompt.
+    base: int | None  # See `forks`.
 
 
 def wipe_blocks(db: Connection) -> None:
@@ -77,7 +78,7 @@ class Prompts(Table):
             "SELECT seq, position, asked, reply, "
             "(SELECT max(position) FROM exchanges WHERE conversation = seq), "
             "recency, used_at, layout, "
-            "EXISTS (SELECT 1 FROM exchanges WHERE conversation = seq AND block = '') "
+            "EXISTS (SELECT 1 FROM exchanges WHERE conversation = seq AND block = ''), base "
             "FROM exchanges JOIN conversations ON seq = conversation "
             "WHERE mark IN ? AND +scope = ? AND thread = ?",
             marks,
@@ -137,11 +138,13 @@ class Prompts(Table):
         sql = "SELECT digest FROM erased_exchanges WHERE digest IN ? AND at >= ?"
         return {keys[key] for (key,) in self._db.run(sql, [*keys], time.time() - DAY)}
 
-    def start(self, thread: int) -> int:
+    def start(self, thread: int, but: int = 0) -> int:
+        """Drops the thread's oldest conversation if it has too many, `but` never this one."""
         self._db.run(
-            "DELETE FROM conversations WHERE scope = ? AND thread = ? AND seq NOT IN ("
+            "DELETE FROM conversations WHERE seq != ? AND scope = ? AND thread = ? AND seq NOT IN ("
             "SELECT seq FROM conversations WHERE scope = ? AND thread = ? "
             f"ORDER BY recency DESC LIMIT {_KEPT_CONVERSATIONS - 1})",
+            but,
             self._scope,
             thread,
             self._scope,
@@ -155,21 +158,6 @@ class Prompts(Table):
         )[0][0]
         return conversation
 
-    def copy(self, source: int, target: int, through: int) -> None:
-        if (position := self.unsettled_from(source)) is not None and position <= through:
-            self.unsettle(target, position)
-        for table, columns in (
-            ("exchanges", "position, mark, asked, reply, given, block"),
-            ("shown", ", ".join(Shown._fields)),
-        ):
-            self._db.run(
-                f"INSERT INTO {table} SELECT ?, {columns} FROM {table} "
-                "WHERE conversation = ? AND position <= ?",
-                target,
-                source,
-                through,
-            )
-
     def touch(self, thread: int, conversation: int, now: float, layout: str) -> None:
         self._db.run(
             "UPDATE conversations SET used_at = ?, layout = ?, recency = 1 + ("
@@ -181,15 +169,16 @@ class Prompts(Table):
             conversation,
         )
 
-    def layout(self, conversation: int, position: int) -> tuple[str, int | None]:
-        """With the `asked` of one exchange. A conversation that was dropped has neither."""
+    def layout(self, conversation: int, position: int, mark: int) -> tuple[str, int | None] | None:
+        """With the `asked` of one exchange. None if that was dropped, or has left with a branch."""
         rows = self._db.run(
             "SELECT layout, asked FROM conversations JOIN exchanges ON conversation = seq "
-            "WHERE seq = ? AND position = ?",
+            "WHERE seq = ? AND position = ? AND +mark = ?",
             conversation,
             position,
+            mark,
         )
-        return rows[0] if rows else ("{}", None)
+        return rows[0] if rows else None
 
     def set_layout(self, conversation: int, layout: str) -> None:
         self._db.run("UPDATE conversations SET layout = ? WHERE seq = ?", layout, conversation)
@@ -231,6 +220,19 @@ class Prompts(Table):
             conversation,
             position,
         )
+
+    def note_outcome(self, request: int, outcome: str) -> None:
+        """For each exchange in which this memory was said."""
+        self._db.run(
+            "UPDATE exchanges SET outcome = ? WHERE (conversation, position) IN "
+            "(SELECT conversation, position FROM shown WHERE memory = ? AND how = 'said')",
+            outcome,
+            request,
+        )
+
+    def outcome(self, conversation: int, position: int) -> str | None:
+        sql = "SELECT outcome FROM exchanges WHERE conversation = ? AND position = ?"
+        return next((outcome for (outcome,) in self._db.run(sql, conversation, position)), None)
 
     def blocks(self, conversation: int) -> dict[int, str]:
         sql = "SELECT position, block FROM exchanges WHERE conversation = ? AND block IS NOT NULL"
@@ -316,11 +318,13 @@ class Prompts(Table):
         return self._db.run(sql, memories, str(how))
 
     def replies_to_others(self, memories: list[int]) -> list[tuple[str, str, int, int]]:
-        """Each reply elsewhere whose prompt had one: user, namespace, that one and itself."""
+        """Each reply elsewhere that may have been shown one: user, namespace, that one, itself."""
         return self._db.run(
             "SELECT DISTINCT s.user_id, s.namespace, given.memory, m.seq "
-            "FROM shown given JOIN conversations c ON c.seq = given.conversation JOIN shown said "
-            "ON said.conversation = given.conversation AND said.position >= given.position "
+            "FROM shown given JOIN conversations c ON c.seq = given.conversation "
+            "JOIN conversations b ON b.scope = c.scope AND b.thread = c.thread "
+            "AND (b.seq = c.seq OR b.own_from > given.position) JOIN shown said "
+            "ON said.conversation = b.seq AND said.position >= given.position "
             "JOIN memories m ON m.seq = said.memory JOIN scopes s ON s.seq = m.scope "
             "WHERE given.memory IN ? AND given.how IN ('block', 'quoted') AND said.how = 'said' "
             f"AND m.speaker_id = {ASSISTANT} AND c.scope != ?",

@@ -1,6 +1,7 @@
 """The order of each conversation, who speaks in it, and its tombstones."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import NamedTuple
 
 from fadewell.storage.filters import TURNS_PER_THREAD
@@ -9,11 +10,19 @@ from fadewell.storage.tables.scopes import Table
 _MOST_ALIGNMENTS = 100
 
 
+class Unkept(StrEnum):
+    """A turn that was never stored. Unlike a forgotten one, it may stay in its own prompts."""
+
+    ALONE = "alone"
+    WITH_REPLIES = "with replies"
+
+
 class TurnRow(NamedTuple):
     position: int
     source: int | None
     content: int
     memory: str
+    unkept: str | None = None
 
 
 class Thread(NamedTuple):
@@ -21,7 +30,7 @@ class Thread(NamedTuple):
 
     seq: int
     length: int
-    last: str = ""  # The memory id of its latest turn.
+    last_unkept: str | None = None  # Of its latest turn.
 
     def turn_number(self, position: int) -> int:
         """A turn's thread and position as one number, so that the turn after n is n + 1."""
@@ -31,7 +40,7 @@ class Thread(NamedTuple):
 class Threads(Table):
     def find(self, name: int) -> Thread:
         rows = self._db.run(
-            "SELECT seq, coalesce(position + 1, 0), coalesce(memory, '') FROM threads "
+            "SELECT seq, coalesce(position + 1, 0), unkept FROM threads "
             "LEFT JOIN turns ON thread = seq "
             "AND position = (SELECT max(position) FROM turns WHERE thread = seq) "
             "WHERE scope = ? AND name = ?",
@@ -62,7 +71,7 @@ class Threads(Table):
         return count
 
     def append(self, thread: Thread, turn: TurnRow) -> None:
-        self._db.run("INSERT INTO turns VALUES (?, ?, ?, ?, ?)", thread.seq, *turn)
+        self._db.run("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)", thread.seq, *turn)
 
     def with_sources(self, thread: Thread, sources: Iterable[int]) -> dict[int, str]:
         """The memory id that each known turn id was stored under, forgotten or not."""
@@ -81,6 +90,10 @@ class Threads(Table):
             list(contents),
         )
 
+    def unkept(self, thread: Thread, ids: Iterable[str]) -> set[str]:
+        sql = "SELECT memory FROM turns WHERE thread = ? AND unkept IS NOT NULL AND memory IN ?"
+        return {memory for (memory,) in self._db.run(sql, thread.seq, list(ids))}
+
     def positions_of(self, thread: Thread, content: int) -> list[int]:
         """Where a content stands: its first place, and its last ones."""
         found = "FROM turns WHERE thread = ? AND content = ?"
@@ -94,7 +107,7 @@ class Threads(Table):
 
     def run(self, thread: Thread, start: int, count: int) -> list[TurnRow]:
         rows = self._db.run(
-            "SELECT position, source, content, memory FROM turns "
+            "SELECT position, source, content, memory, unkept FROM turns "
             "WHERE thread = ? AND position >= ? ORDER BY position LIMIT ?",
             thread.seq,
             start,
