@@ -19,7 +19,7 @@ class Provider(LLMServer):
     def __init__(self):
         super().__init__(self._reply)
         self.prompts = []  # Each is a list of JSON strings: the tools, the system prompt, messages.
-        self.secrets = []  # If a prompt has one, the model's own searches and reasoning have too.
+        self.secrets = []  # The model repeats these in its own searches and its reasoning.
         self._edits = 0
 
     def expect_edits(self, count=1):
@@ -49,7 +49,7 @@ class Provider(LLMServer):
         number = len(self.prompts)
         question, results = _turn_under_way(messages)
         calls = LOOK_UP in question and results < 2
-        self.searches = SEARCH in question
+        self.searches, self.question = SEARCH in question, question
         text = None if calls else f"Reply {number}. " + "Plan ahead, and keep it simple. " * 6
         return Reply(body=json.dumps(self.answer_with(text, number, prompt)).encode())
 
@@ -149,14 +149,14 @@ class AnthropicServer(Provider):
 
     def answer_with(self, text, number, prompt):
         call = {"type": "tool_use", "id": f"toolu_{number}", "name": "weather", "input": {}}
-        read = " ".join(word for word in self.secrets if word in "".join(prompt))
+        asked = " ".join(word for word in self.secrets if word in self.question)
         page = {"type": "web_search_result", "title": "A page", "url": "https://example.com"}
         search = [
             {
                 "type": "server_tool_use",
                 "id": f"srvtoolu_{number}",
                 "name": "web_search",
-                "input": {"query": read},
+                "input": {"query": asked},
             },
             {
                 "type": "web_search_tool_result",

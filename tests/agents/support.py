@@ -35,6 +35,13 @@ def plain(*said):
     return [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(said)]
 
 
+def exchange(chat, *said):
+    """The prompt for all but the last of `said`, which is its reply."""
+    prompt = chat.prepare(plain(*said[:-1]))
+    chat.record(plain(*said))
+    return prompt
+
+
 def texts(memory):
     return [each.text for each in memory.memories()]
 

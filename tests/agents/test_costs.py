@@ -9,7 +9,7 @@ import pytest
 from fadewell import Chat, Turn
 from fadewell.privacy import requests
 from fadewell.reading.model.network import Network
-from tests.agents.support import holding, plain, texts
+from tests.agents.support import exchange, plain, texts
 
 PICTURE = base64.b64encode(bytes(range(256)) * 9).decode()
 
@@ -18,13 +18,6 @@ def rows_in(bank):
     with closing(sqlite3.connect(bank.folder / "ledger.sqlite3")) as ledger:
         tables = ("conversations", "exchanges", "shown", "turns")
         return sum(ledger.execute(f"SELECT count(*) FROM {e}").fetchone()[0] for e in tables)
-
-
-def exchange(chat, *said):
-    """The prompt for all but the last of `said`, which is its reply."""
-    prompt = chat.prepare(plain(*said[:-1]))
-    chat.record(plain(*said))
-    return prompt
 
 
 def test_an_edit_adds_no_more_rows_to_a_long_thread(quick_bank):
@@ -38,24 +31,6 @@ def test_an_edit_adds_no_more_rows_to_a_long_thread(quick_bank):
             exchange(chat, *earlier, f"book a table for {n} people", f"Done for {n}.")
         added.append(rows_in(quick_bank) - before)
     assert added[0] == added[1]
-
-
-@pytest.mark.parametrize("forgets", [False, True])
-def test_a_branch_that_was_left_is_sent_as_before(quick_bank, forgets):
-    chat = Chat(ana := quick_bank.user("ana"), "t")
-    code = ana.remember("The boiler code is 4471.")
-    said = ["whats the boiler code", "See the note."]
-    for n in range(5):
-        sent = exchange(chat, *said)
-        said += [f"send parcel {n} to the depot", f"Sent {n}."]
-    del said[-2:]
-    exchange(chat, *said[:-2], "send parcel 3 to the shop", "To the shop.")
-    if forgets:
-        ana.forget(code.id)
-    exchange(chat, *said[:-4], "send parcel 2 to the house", "To the house.")
-    again = chat.prepare(plain(*said, "thanks"))
-    assert (again[: len(sent)] == sent, "4471" in str(again)) == (not forgets, not forgets)
-    assert said[-2] in holding(ana)
 
 
 @pytest.mark.parametrize("pause", [0, 2])

@@ -11,7 +11,7 @@ from benchmarks.stress.workers import FORKS
 from fadewell import Chat, MemoryBank, Turn
 from fadewell.privacy import marking
 from fadewell.writing import rereading
-from tests.agents.support import plain, texts
+from tests.agents.support import exchange, holding, plain, texts
 from tests.contract.test_neo4j import on_postgres
 from tests.privacy.support import say, told, withheld
 from tests.trust.support import eventually, files_holding, in_ledger
@@ -130,3 +130,21 @@ def test_barred_and_masked_words_are_never_written(open_bank, location, is_store
     say(ana, *TOLD, "my card is 4111 1111 1111 1111", "Thanks.", wait=False)
     say(ana, "off the record, im being made redundant", "Redundant? Oh no.", wait=False)
     assert "leith" in told(ana) and not any(map(is_stored, ["crohn", "4111 1111", "redundant"]))
+
+
+@pytest.mark.parametrize("forgets", [False, True])
+def test_a_branch_that_was_left_is_sent_as_before(bank, forgets):
+    chat = Chat(ana := bank.user("ana"), "t")
+    code = ana.remember("The boiler code is 4471.")
+    said = ["whats the boiler code", "See the note."]
+    for n in range(5):
+        sent = exchange(chat, *said)
+        said += [f"send parcel {n} to the depot", f"Sent {n}."]
+    del said[-2:]
+    exchange(chat, *said[:-2], "send parcel 3 to the shop", "To the shop.")
+    if forgets:
+        ana.forget(code.id)
+    exchange(chat, *said[:-4], "send parcel 2 to the house", "To the house.")
+    again = chat.prepare(plain(*said, "thanks"))
+    assert (again[: len(sent)] == sent, "4471" in str(again)) == (not forgets, not forgets)
+    assert said[-2] in holding(ana)

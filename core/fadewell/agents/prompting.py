@@ -55,20 +55,17 @@ class Prompter:
         history, current = self._history, self._current
         layout, before = self._layout, self._layout.dump()
         asked = None if apart else self._asked
+        is_asked = asked == digest(question.speech)
+        if is_asked and self._is_thinking() and (same := self._as_before()):
+            return same
         if asked is None:
             layout.unbind(history, current, len(history))
-        elif (
-            asked == digest(question.speech) and self._is_thinking() and (same := self._as_before())
-        ):
-            return same
-        if layout.is_stale:
-            layout.is_stale, layout.deleted = False, -1
-            self._edit(0)
+        self._start_afresh_if_stale()
         self._drop_spoiled_blocks()
         self._undo_cut_if_limit_rose()
         self._take_out_forgotten()
         budget = self._hold_limits()
-        is_due = asked != digest(question.speech) or self._has_edit_through(current)
+        is_due = not is_asked or self._has_edit_through(current)
         block = None
         if is_due and not (self._answered and asked) and current not in layout.dropped:
             block = self._recall(recaller, question, budget, said)
@@ -113,6 +110,11 @@ class Prompter:
 
     def _state(self) -> Hashable:
         return self._asked, self._layout.dump()
+
+    def _start_afresh_if_stale(self) -> None:
+        if self._layout.is_stale:
+            self._layout.is_stale, self._layout.deleted = False, -1
+            self._edit(0)
 
     def _drop_spoiled_blocks(self) -> None:
         """Drop blocks that held a deleted memory, or all after a change of sharing or placement."""

@@ -90,7 +90,8 @@ def _result(*contents: list[dict[str, Any]]) -> Message:
 def _is_linked(fields: dict[str, Any]) -> bool:
     """Whether it is an output of the Responses API."""
     is_item = "type" in fields and fields.get("role", "assistant") == "assistant"
-    return is_item and unlinked(fields) != fields
+    is_anthropics = "stop_reason" in fields
+    return is_item and not is_anthropics and unlinked(fields) != fields
 
 
 def _standing_alone(fields: dict[str, Any]) -> dict[str, Any] | None:

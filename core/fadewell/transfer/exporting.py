@@ -17,6 +17,7 @@ from fadewell.storage.database import Mode
 from fadewell.storage.ledger import Ledger, ScopeName, Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.reservations import is_reserved
+from fadewell.storage.tables.threads import Unkept
 from fadewell.storage.task_names import EXTRACT_TURN
 from fadewell.transfer import archive
 from fadewell.transfer.rows import to_record
@@ -127,7 +128,10 @@ def _thread_records(tables: Tables, name: int) -> Iterator[archive.ThreadRecord]
     for start in range(0, thread.length, _PAGE):
         places = [
             archive.Place(
-                memory=turn.memory, source=turn.source, content=turn.content, unkept=turn.unkept
+                memory=turn.memory,
+                source=turn.source,
+                content=turn.content,
+                unkept=Unkept(turn.unkept) if turn.unkept else None,
             )
             for turn in tables.threads.run(thread, start, _PAGE)
             if not is_reserved(turn)

@@ -51,6 +51,8 @@ def make_whole(prompts: Prompts, conversation: int) -> bool:
         "UPDATE conversations SET base = NULL, own_from = 0, base_is_edited = 0 WHERE seq = ?",
         conversation,
     )
+    if is_edited:
+        note_edited(prompts, conversation)
     return not is_edited
 
 
