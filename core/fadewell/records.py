@@ -142,7 +142,7 @@ class Memory(Tabular):
     speaker: str | None
     role: str | None
     thread: str | None
-    source_id: str | None  # A turn's id, or a note's key.
+    source_id: str | None  # A turn's id, a note's key, or an imported note's file.
     at: datetime
     created_at: datetime
     valid_to: datetime | None

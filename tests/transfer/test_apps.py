@@ -261,13 +261,6 @@ def test_a_diary_with_times_is_no_whatsapp_chat(bank, tmp_path):
     assert (report.format, report.found) == ("text", 2)
 
 
-@pytest.mark.parametrize("heading", ["[2/13/2024 10:30 AM] {}", "## {}", "{} said:"])
-def test_speakers_above_their_words_get_a_warning(bank, tmp_path, heading):
-    text = "\n\n".join(f"{heading.format(name)}\nHello." for name in ["User", "Bot"] * 2)
-    report = bank.import_file(save({"log.txt": text}, tmp_path), "ana", dry_run=True)
-    assert "looks like a chat among User, Bot" in report.warnings[0]
-
-
 def test_a_messengers_senders_are_speakers(bank, tmp_path):
     message = {"sender_name": "Ben", "timestamp_ms": exports.NOON * 1_000, "content": "Hi."}
     path = save({"message_1.json": {"messages": [message]}}, tmp_path)

@@ -94,16 +94,9 @@ def test_what_would_be_a_guess_is_refused(look, tmp_path, files, message):
         look(save(files, tmp_path / "a.zip"))
 
 
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"a.txt": "Mara: I live in Oslo\nBen: I live in Lima\n" * 2},
-        {"a.txt": "on 3 May at 09:00 Mara: Hi\non 3 May at 09:01 Ben: Ho\n"},
-        {"a.csv": "author,text\nMara,I live in Oslo\nBen,I live in Lima\n"},
-    ],
-)
-def test_notes_that_may_be_a_chat_get_a_warning(look, tmp_path, files):
-    assert "speaker" in look(save(files, tmp_path)).warnings[0]
+def test_notes_by_several_people_get_a_warning(look, tmp_path):
+    table = "author,note\nMara,The gate sticks\nBen,The van is blue\n"
+    assert "speaker" in look(save({"a.csv": table}, tmp_path)).warnings[0]
 
 
 def test_keys_are_masked_in_cells_and_samples(bank, ana, look, tmp_path):

@@ -138,7 +138,7 @@ class Row(NamedTuple):
     via: str | None = None  # See `Via`.
     fingerprint: int | None = None  # A digest of a document's key, or of a fact's wording.
     thread: str | None = None
-    source_id: str | None = None  # A turn's id, or a document's key.
+    source_id: str | None = None  # A turn's id, a document's key, or an imported note's file.
     turn_number: int | None = None  # See `Thread.turn_number`.
     seq: int = 0  # The ledger's own number for the row, or 0 before it is stored.
     shared_from: str | None = None  # The shared scope that it was read from. Not a column.

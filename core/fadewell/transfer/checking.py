@@ -25,6 +25,7 @@ from fadewell.transfer.formats.content import (
     turn_id,
     turn_key,
 )
+from fadewell.transfer.formats.harness import typed
 from fadewell.transfer.formats.people import People
 from fadewell.transfer.job import ImportRequest
 
@@ -59,7 +60,9 @@ class ImportReader:
         with selection.naming(file):
             try:
                 for content in format.read(file, self._source(format)):
-                    self._check(content)
+                    self._check(content, format)
+                    if format not in APPS:
+                        content.notes = [found._replace(file=file.path) for found in content.notes]
                     content.warnings = [prefix + warning for warning in content.warnings]
                     yield content
                 if file.was_read and file.encoding == WINDOWS and not file.stated_encoding:
@@ -82,13 +85,13 @@ class ImportReader:
             )
         return self.sources[format.name]
 
-    def _check(self, content: Content) -> None:
+    def _check(self, content: Content, format: Format) -> None:
         """Refuse now whatever the store would refuse later, and drop what it would leave out."""
         notes = [found for found in content.notes if strip_blocks(found.note.text).strip()]
         content.skipped += len(content.notes) - len(notes)
         content.notes = [self._checked_found(found) for found in notes]
         for chat in content.chats:
-            self._check_chat(chat, content)
+            self._check_chat(chat, content, is_log=format not in APPS)
         content.chats = [chat for chat in content.chats if chat.turns]
 
     def _checked_found(self, found: FoundNote) -> FoundNote:
@@ -102,12 +105,13 @@ class ImportReader:
         checks.priority(note.priority)
         return replace(note, text=self.mask(checks.text(note.text)), **self._labels(note))
 
-    def _check_chat(self, chat: FoundChat, content: Content) -> None:
+    def _check_chat(self, chat: FoundChat, content: Content, *, is_log: bool) -> None:
         """A file's own ids may be mere row numbers, so each turn is named after what it says."""
         turns, chat.turns = chat.turns, []
         seen: Counter[str] = Counter()
         for place, turn in turns:
-            text = spoken(turn.text, turn.role or "")
+            text = typed(turn.text) if is_log and turn.role == "user" else turn.text
+            text = spoken(text, turn.role or "")
             if is_tool(turn.speaker, turn.role) or turn.role == "system":
                 text = ""
             if not strip_blocks(text).strip():

@@ -14,9 +14,13 @@ from fadewell.transfer.formats import (
     chatgpt,
     claude,
     claude_code,
+    claude_manifest,
+    codex,
     discord,
+    gemini_cli,
     json_files,
     mem0,
+    messenger,
     obsidian,
     open_webui,
     prose,
@@ -34,8 +38,11 @@ APPS: list[Format] = [
     for module in (
         chatgpt,
         claude,
+        codex,
+        gemini_cli,
         claude_code,
         open_webui,
+        messenger,
         telegram,
         discord,
         slack,
@@ -125,7 +132,9 @@ def _detected(file: TextFile, named: Format | None) -> Format | None:
         return named
     head = file.head(_GLANCE_BYTES)
     glance = Glance(file.path, head, opening_keys(head))
-    if app := next((app for app in APPS if app.recognises(glance)), None):
+    if app := next(
+        (app for app in (*APPS, claude_manifest.FORMAT) if app.recognises(glance)), None
+    ):
         return app
     is_json = named in (None, prose.FORMAT) and _JSON_START.match(unfenced(head))
     return json_files.FORMAT if is_json else named

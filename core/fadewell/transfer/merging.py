@@ -40,7 +40,9 @@ class Entry(NamedTuple):
         return cls(
             text=digest(row.full_text),
             fingerprint=row.fingerprint if is_current_note else None,
-            identity=digest(row.source_id) if row.source_id else _fact_identity(row),
+            identity=digest(row.source_id)
+            if row.source_id and not row.is_fact
+            else _fact_identity(row),
             owner=row.standing.successor if row.standing.reason == EDITED else row.derived_from,
             source_span=row.source_span,
             type=row.type,

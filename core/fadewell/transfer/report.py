@@ -28,6 +28,7 @@ class ImportReport:
     last: datetime | None = None
     samples: list[str] = field(default_factory=list)  # Only in a dry run.
     left_out: list[str] = field(default_factory=list)  # The files that were not read.
+    ended: int = 0  # Notes of an earlier import that their files no longer have.
 
 
 def warn(report: ImportReport, warnings: Iterable[str]) -> None:

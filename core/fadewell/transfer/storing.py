@@ -18,6 +18,7 @@ from fadewell.transfer.checking import ImportReader
 from fadewell.transfer.formats.content import FoundChat, FoundNote
 from fadewell.transfer.job import Job
 from fadewell.transfer.surveying import UserFor
+from fadewell.transfer.updating import FiledNote, end_departed, note_files
 from fadewell.writing.commit import commit
 from fadewell.writing.drafts import draft_turn
 from fadewell.writing.notes import add_notes, find_stored_once
@@ -52,7 +53,7 @@ def store(job: Job, reader: ImportReader, user_for: UserFor) -> None:
                     threads[user] = set(tables.threads.names())
             _store_chat(job, operation(user), chat, threads[user], knows_me=bool(reader.request.me))
     for user, own in notes.items():
-        _store_notes(job, operation(user), _new_notes(job, operation(user), own))
+        _update_notes(job, operation(user), reader, own)
 
 
 def _joined(chats: Iterator[FoundChat]) -> Iterator[FoundChat]:
@@ -76,9 +77,20 @@ def _continues(earlier: FoundChat, later: FoundChat) -> bool:
     )
 
 
-def _new_notes(job: Job, op: Operation, found: list[FoundNote]) -> list[Note]:
-    """Leave out the notes that an older store took in another form."""
-    known: set[int] = set()
+def _update_notes(job: Job, op: Operation, reader: ImportReader, found: list[FoundNote]) -> None:
+    """Old lines end first, or a shortened line would count as a repeat of its longer self."""
+    older, ids = _in_older_forms(op, found), find_stored_once(op, [each.note for each in found])
+    notes = [FiledNote(e.note, e.file, older.get(n, ids[n])) for n, e in enumerate(found)]
+    job.report.ended += end_departed(op, reader, notes)
+    if older:
+        job.count(0, len(older))
+    note_files(op, [notes[index] for index in older])
+    _store_notes(job, op, [each for index, each in enumerate(notes) if index not in older])
+
+
+def _in_older_forms(op: Operation, found: list[FoundNote]) -> dict[int, str]:
+    """The ids of the notes that an older store took in another form, by their index."""
+    known: dict[int, str] = {}
     for forms in ([each.as_written for each in found], [each.untitled for each in found]):
         older = {  # Format 1 took a time with no zone as UTC.
             index: replace(note, at=note.at and note.at.replace(tzinfo=note.at.tzinfo or UTC))
@@ -86,10 +98,8 @@ def _new_notes(job: Job, op: Operation, found: list[FoundNote]) -> list[Note]:
             if note and note != found[index].note
         }
         ids = find_stored_once(op, list(older.values()))
-        known |= {index for index, id in zip(older, ids, strict=True) if id}
-    if known:
-        job.count(0, len(known))
-    return [each.note for index, each in enumerate(found) if index not in known]
+        known |= {index: id for index, id in zip(older, ids, strict=True) if id}
+    return known
 
 
 def _new_turns(job: Job, tables: Tables, chat: FoundChat, threads: set[int]) -> list[Turn]:
@@ -104,13 +114,16 @@ def _new_turns(job: Job, tables: Tables, chat: FoundChat, threads: set[int]) -> 
     return turns
 
 
-def _store_notes(job: Job, op: Operation, notes: list[Note]) -> None:
+def _store_notes(job: Job, op: Operation, notes: list[FiledNote]) -> None:
     """`once` counts repeats within a batch, so a page takes along the earlier ones of its texts."""
     stored: defaultdict[str, list[Note]] = defaultdict(list)
     for start in range(0, len(notes), _PAGE):
-        page = notes[start : start + _PAGE]
+        filed = notes[start : start + _PAGE]
+        page = [each.note for each in filed]
         earlier = [note for text in {note.text for note in page} for note in stored[text]]
-        job.count_saved(add_notes(op, earlier + page, once=True)[len(earlier) :])
+        saved = add_notes(op, earlier + page, once=True)[len(earlier) :]
+        note_files(op, [each._replace(id=one.id) for each, one in zip(filed, saved, strict=True)])
+        job.count_saved(saved)
         for note in page:
             stored[note.text].append(note)
 

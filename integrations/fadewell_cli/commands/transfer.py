@@ -52,9 +52,9 @@ def import_file(
 ) -> None:
     """Read chats, notes or an export. Twice changes nothing.
 
-    ChatGPT, Claude, Claude Code, Open WebUI, Slack, Discord, Telegram, WhatsApp, Obsidian, Mem0,
-    JSON, CSV, Markdown and text are detected. A file that names its users goes to them, unless
-    one is named here.
+    ChatGPT, Claude, Claude Code, Codex, Gemini CLI, Open WebUI, Slack, Discord, Telegram, WhatsApp,
+    Messenger, Obsidian, Mem0, JSON, CSV, Markdown and text are detected. A file that names its
+    users goes to them, unless one is named here. Notes that have left their files stop holding.
     """
     options = {"format": format, "encoding": encoding, "date_order": date_order, "me": me}
     options |= {"user_id": session.user, "namespace": session.namespace}
@@ -89,6 +89,7 @@ def _preview(session: Session, path: Path, options: dict[str, Any]) -> "ImportRe
 def _report_lines(report: "ImportReport", dry_run: bool) -> Iterator[str]:
     days = dict.fromkeys(f"{at:%Y-%m-%d}" for at in (report.first, report.last) if at)
     stored = {"added": report.added, "unchanged": report.unchanged}
+    stored |= {"ended": report.ended} if report.ended else {}
     yield from views.table(
         {
             "format": report.format,

@@ -108,6 +108,11 @@ class Memories(Table):
         """Those of which any words are withheld or erased."""
         return self._select("scope = ? AND fingerprint = ? AND withheld != '[]'", fingerprint)
 
+    def from_files(self) -> list[Row]:
+        """The imported notes that follow a file, as long as no person has reworded them."""
+        where = "scope = ? AND type = 'fact' AND via = 'import' AND edited = 0"
+        return self._select(f"{where} AND source_id IS NOT NULL")
+
     def in_thread(self, thread: str) -> list[Row]:
         sql, values = condition(Filter(thread=thread), self._scope)
         return self._select(f"+scope = ? AND {sql}", *values)

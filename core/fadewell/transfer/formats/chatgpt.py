@@ -11,6 +11,7 @@ from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.branches import shown_branch
 from fadewell.transfer.formats.content import Content, Format, Glance, ImportSource, tidied_turn
 from fadewell.transfer.formats.json_values import numbered, parse, records
+from fadewell.transfer.formats.roles import speaking_role
 
 _SHOWN_CONTENT = ("text", "multimodal_text")
 _NAMES = ("conversation_id", "id", "title")
@@ -50,7 +51,7 @@ def _time_of(node: Any) -> float:
 
 
 def _turn(conversation: Any, source: ImportSource, message: Any) -> Turn | None:
-    role, content = fields.speaking_role(message["author"]["role"]), message.get("content") or {}
+    role, content = speaking_role(message["author"]["role"]), message.get("content") or {}
     if (
         role is None
         or message.get("recipient") not in (None, "all")

@@ -9,7 +9,7 @@ from typing import Any
 
 from fadewell.records import Turn
 from fadewell.transfer.decoding import FilePlace, TextFile
-from fadewell.transfer.formats import fields
+from fadewell.transfer.formats import claude_manifest, fields
 from fadewell.transfer.formats.branches import shown_branch
 from fadewell.transfer.formats.content import (
     Content,
@@ -21,6 +21,7 @@ from fadewell.transfer.formats.content import (
 )
 from fadewell.transfer.formats.json_values import numbered, records
 from fadewell.transfer.formats.prose import markdown_notes
+from fadewell.transfer.formats.roles import speaking_role
 
 _MEMORY_KEYS = frozenset({"conversations_memory", "project_memories", "memory_files"})
 _PARENT = "parent_message_uuid"
@@ -39,6 +40,9 @@ def recognises(glance: Glance) -> bool:
 
 def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     for place, record in records(file):
+        if isinstance(record, dict) and "data_files" in record:  # With the format stated.
+            yield from claude_manifest.read(file, source)
+            return
         content = Content()
         with content.skipping_damage(place):
             if _MEMORY_KEYS & record.keys():
@@ -65,7 +69,7 @@ def _shown(conversation: Any) -> list[Any]:
 
 
 def _turn(conversation: Any, source: ImportSource, message: Any) -> Turn | None:
-    if (role := fields.speaking_role(message["sender"])) is None:
+    if (role := speaking_role(message["sender"])) is None:
         return None
     at = source.moment(message.get("created_at") or conversation.get("created_at"))
     words = _spoken(message)

@@ -23,6 +23,7 @@ class FoundNote(NamedTuple):
     # Older stores know a note in another form, and it must not come back if it was forgotten.
     as_written: Note | None = None  # In format 1: untidied and unmasked.
     untitled: Note | None = None  # In format 2: without its file's name.
+    file: PurePath | None = None  # Set by the importer, if it is a file that people edit.
 
 
 @dataclass

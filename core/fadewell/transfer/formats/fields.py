@@ -8,14 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from fadewell.errors import InvalidInputError
-from fadewell.text.speakers import is_tool
 from fadewell.transfer.formats.json_values import parse
-
-_ROLES = {
-    **dict.fromkeys(["user", "human"], "user"),
-    **dict.fromkeys(["assistant", "ai", "bot", "model", "gpt", "chatbot"], "assistant"),
-    **dict.fromkeys(["system", "developer"], "system"),
-}
 
 # Where a file has several names of one field, the earliest here wins.
 _NAMES = {
@@ -30,8 +23,9 @@ _NAMES = {
     "pinned": "pinned pin",
     "fades": "fades",
     "metadata": "metadata",
-    "role": "role",
-    "speaker": "speaker name sender author from user username sendername speakername",
+    "role": "role rolle rôle rol ruolo authorrole senderrole messagerole роль 角色",
+    "speaker": "speaker name sender author from user username sendername speakername "
+    "sprecher absender",
     "owner": "userid",
     "thread": "thread threadid conversationid conversation sessionid session chatid",
 }
@@ -62,18 +56,6 @@ def plain(name: str) -> str:
     return re.sub(r"\([^()]*\)|[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def usual_role(name: str) -> str | None:
-    """User, assistant, system or tool, by any of their names. None for a person's name."""
-    return "tool" if is_tool(None, plain(name)) else _ROLES.get(plain(name))
-
-
-def speaking_role(name: str) -> str | None:
-    """User or assistant, in a chat between the two. None for a system prompt or a tool."""
-    if (role := usual_role(name)) is None:
-        raise InvalidInputError(f"the role {name[:40]!r} is unknown.")
-    return role if role in ("user", "assistant") else None
-
-
 def is_nothing(value: object) -> bool:
     return value is None or (isinstance(value, str) and value.strip().casefold() in _NOTHING)
 
@@ -92,6 +74,12 @@ def to_priority(value: object) -> int:
     if word not in _PRIORITIES:
         raise InvalidInputError(f"priority must be a whole number from 0 to 10, not {value!r}.")
     return _PRIORITIES[word]
+
+
+def to_count(value: object) -> int:
+    if not (found := re.fullmatch(r"(\d{1,9})(?:\.0+)?", str(value).strip())):
+        raise InvalidInputError(f"{value!r} is no whole number.")
+    return int(found[1])
 
 
 def to_tags(value: object) -> list[str]:
@@ -116,7 +104,8 @@ def to_text(value: object) -> str:
     if isinstance(value, dict):
         block = {plain(key): inner for key, inner in value.items()}
         sort = plain(str(block.get("type", block.get("blocktype", "text"))))
-        return to_text(block.get("text", block.get("parts"))) if sort.endswith("text") else ""
+        is_spoken = sort.endswith("text") and "reasoning" not in sort and not block.get("thought")
+        return to_text(block.get("text", block.get("parts"))) if is_spoken else ""
     return "" if value is None else str(value).replace("\r\n", "\n").strip()
 
 

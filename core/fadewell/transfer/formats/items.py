@@ -6,12 +6,13 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from fadewell.errors import InvalidInputError
 from fadewell.records import Note, Turn
-from fadewell.text.speakers import is_tool
 from fadewell.transfer.decoding import FilePlace, located
 from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import Content, FoundChat, FoundNote, ImportSource
 from fadewell.transfer.formats.moments import settle_order, to_moment
+from fadewell.transfer.formats.roles import hidden_roles, stated_role, usual_role
 
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 _NOTE_NAMES = ("note", "notes", "memory", "fact")
@@ -44,6 +45,7 @@ class Group(NamedTuple):
     name: str | None
     items: list[Item]
     owner: object = None
+    is_chat: bool = False  # The file calls them messages.
 
 
 def read_groups(
@@ -51,25 +53,58 @@ def read_groups(
 ) -> Content:
     content = content or Content()
     items = [item for group in groups for item in group.items]
+    _find_roles([item for item in items if not _is_called_note(item)])
     dates = ((item.place, item.known.get("at")) for item in items)
     order = settle_order(dates, source.date_order)
-    if any(map(_is_message, items)):
+    is_chat = any(group.is_chat and not all(map(_is_called_note, group.items)) for group in groups)
+    if any(map(_is_message, items)) or _has_several_voices(items, is_chat):
         _add_chats(content, groups, order, source)
+    elif is_chat:
+        raise InvalidInputError(
+            'its messages do not say who speaks. Give each a "role" or a "speaker", or call the '
+            'list "notes" if all are the user\'s own.'
+        )
     else:
         _add_notes(content, groups, order)
     return content
 
 
+def _find_roles(items: list[Item]) -> None:
+    if not any("role" in item.known for item in items):
+        taken = {name for item in items for f, name in item.names.items() if f != "kind"}
+        rows = [{n: v for n, v in item.fields.items() if n not in taken} for item in items]
+        for item, role in zip(items, hidden_roles(rows), strict=False):
+            item.known.update({"role": role} if role else {})
+
+
+def _is_called_note(item: Item) -> bool:
+    return fields.plain(item.names.get("text", "")) in _NOTE_NAMES
+
+
+def _has_several_voices(items: list[Item], is_chat: bool) -> bool:
+    """A "name" may be a note's title, unless it comes back."""
+    signed = [
+        item
+        for item in items
+        if "speaker" in item.known and "owner" not in item.known and not _is_called_note(item)
+    ]
+    names = {_name(item.known["speaker"]) for item in signed}
+    are_titles = all(fields.plain(item.names["speaker"]) == "name" for item in signed)
+    if is_chat:
+        return any("speaker" in item.known for item in items)
+    return len(names) > 1 and (not are_titles or len(signed) >= 1.5 * len(names))
+
+
 def _is_message(item: Item) -> bool:
     """A note may have an author or a name too, so those alone do not make a conversation."""
-    names = {field: fields.plain(item.names[field]) for field in item.known}
-    if names.get("text") in _NOTE_NAMES or not names.keys() & {"role", "speaker"}:
+    known, names = item.known, {field: fields.plain(name) for field, name in item.names.items()}
+    if _is_called_note(item) or not known.keys() & {"role", "speaker"}:
         return False
     return (
-        "role" in names
-        or names["speaker"] in ("speaker", "sender", "from", "sendername", "speakername")
+        "role" in known
+        or names["speaker"] not in ("name", "author", "user", "username")
         or names.get("text") == "message"
-        or fields.usual_role(_name(item.known["speaker"])) is not None
+        or usual_role(_name(known["speaker"])) is not None
     )
 
 
@@ -80,6 +115,9 @@ def _add_notes(content: Content, groups: list[Group], order: str) -> None:
             known = item.known
             if not fields.to_text(known.get("text")):
                 content.skip(item.place, "this note has no text." if "text" in known else _NO_TEXT)
+                continue
+            if usual_role(_name(known.get("role", known.get("speaker")))) not in (None, "user"):
+                content.skip(item.place, "this note is an assistant's or a tool's.")
                 continue
             owner = _name(known.get("owner", group.owner)) or None
             authors.add(None if owner else _name(known.get("speaker")))
@@ -106,6 +144,9 @@ def _add_chats(content: Content, groups: list[Group], order: str, source: Import
             with located(item.place):
                 said.append((group, item, _turn(item.known, order)))
     people = {turn.speaker for *_, turn in said if _is_named_person(turn)}
+    # One named speaker is the user only where nobody else is, and no role says otherwise.
+    has_user = any(turn.speaker == "user" for *_, turn in said)
+    accounts = {_name(item.known.get("speaker")) for _, item, turn in said if turn.role}
     chats: dict[object, FoundChat] = {}
     owners: dict[object, str] = {}
     for group, item, turn in said:
@@ -115,8 +156,11 @@ def _add_chats(content: Content, groups: list[Group], order: str, source: Import
         is_speakers_id = len(people) > 1 and turn.role is None
         if owner := _name(group.owner if is_speakers_id else known.get("owner", group.owner)):
             owners[id(group), name] = owner  # A reply without one belongs with its question.
-        if _is_named_person(turn) and (len(people) > 1 or source.people.me):
-            speaker, role = source.people.identify(None, turn.speaker)
+        is_in_doubt = turn.role is None and (has_user or "role" in known)
+        if is_in_doubt or (_is_named_person(turn) and (len(people) > 1 or source.people.me)):
+            names_account = is_in_doubt and turn.speaker in accounts  # And so not who spoke.
+            label = _name(known.get("role")) if names_account else ""
+            speaker, role = source.people.identify(None, label or turn.speaker)
             turn = replace(turn, speaker=speaker, role=role)
         chat = FoundChat(name, owner=owners.get((id(group), name)))
         chats.setdefault((id(group), name, chat.owner), chat).turns.append((item.place, turn))
@@ -133,7 +177,9 @@ def _lacks(item: Item) -> str | None:
     speaker, role = _name(known.get("speaker")), _name(known.get("role"))
     if not (speaker or role):
         return "this record has no role or speaker."
-    is_working = is_tool(speaker, role) or any("call" in name for name in item.fields)
+    is_working = stated_role(role or speaker) == "tool" or any(
+        "call" in name for name in item.fields
+    )
     return None if "text" in known or is_working else 'this message has no "content" or "text".'
 
 
@@ -164,9 +210,9 @@ def written_note(item: Item, order: str) -> Note:
 
 def _turn(known: dict[str, Any], order: str) -> Turn:
     speaker, role = _name(known.get("speaker")), _name(known.get("role"))
-    usual = fields.usual_role(role or speaker)
+    usual = stated_role(role) if role else usual_role(speaker)
     return Turn(
-        speaker=fields.usual_role(speaker) or speaker or usual or role,
+        speaker=usual_role(speaker) or speaker or usual or role,
         text=fields.to_text(known.get("text")),
         at=_moment(known, order),
         role=usual,

@@ -9,11 +9,15 @@ from fadewell.transfer.formats import chatgpt, fields
 from fadewell.transfer.formats.content import Content, Format, ImportSource
 from fadewell.transfer.formats.items import Group, Item, read_groups
 from fadewell.transfer.formats.json_values import numbered, records, values
+from fadewell.transfer.formats.roles import usual_role
 
-_LISTS = """
-    messages chatmessages conversations conversation turns history chat chats contents notes
-    memories items records results data
+_CHAT_LISTS = """
+    messages chatmessages conversations conversation turns chathistory transcript dialogue dialog
     """.split()  # noqa: SIM905
+_LISTS = [
+    *_CHAT_LISTS,
+    *"history chat chats contents notes memories items records results data".split(),  # noqa: SIM905
+]
 _NAMES = ("conversationid", "threadid", "sessionid", "thread", "uuid", "id", "title", "name")
 _WORKING = re.compile(r"reasoning|\w+_call(?:_output)?")  # Items of OpenAI's Responses API.
 
@@ -35,7 +39,7 @@ class _Collector:
         self._source = source
 
     def add(self, place: FilePlace, value: Any, group: Group) -> None:
-        if isinstance(value, list):
+        if is_bare := isinstance(value, list):
             is_pair = _is_pair(value)
             value = {"role": value[0], "content": value[1]} if is_pair else {"messages": value}
         elif isinstance(value, str):
@@ -45,24 +49,28 @@ class _Collector:
             return
         keys = {fields.plain(key): inner for key, inner in value.items()}
         name = next((str(keys[k]) for k in _NAMES if not fields.is_nothing(keys.get(k))), None)
-        listed = next((keys[key] for key in _LISTS if isinstance(keys.get(key), list)), None)
+        listed = next((key for key in _LISTS if isinstance(keys.get(key), list)), None)
         if isinstance(value.get("mapping"), dict):
             chatgpt.add_conversation(self.content, place, value, self._source)
         elif listed is None or "role" in keys or isinstance(keys.get("text"), str):
             group.items.append(Item(place, _unwrapped(value)))
         else:
-            self.groups.append(inner := Group(name, [], keys.get("userid") or group.owner))
-            for member in numbered(place, listed):
+            is_chat = group.is_chat or (not is_bare and listed in (*_CHAT_LISTS, "chat", "chats"))
+            self.groups.append(inner := Group(name, [], keys.get("userid") or group.owner, is_chat))
+            for member in numbered(place, keys[listed]):
                 self.add(*member, inner)
 
 
 def _is_pair(value: list[Any]) -> bool:
     """Whether it is a message in the manner of ["user", "Hello."]."""
-    return len(value) == 2 and isinstance(value[0], str) and bool(fields.usual_role(value[0]))
+    return len(value) == 2 and isinstance(value[0], str) and bool(usual_role(value[0]))
 
 
 def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
     """LangChain keeps a message under "data" or "kwargs", and calls its role "type"."""
+    lineage = message.get("id") if "lc" in message else None  # It ends with a class: "AIMessage".
+    if isinstance(lineage, list) and lineage and usual_role(str(lineage[-1])):
+        message = message | {"role": lineage[-1]}
     for key in ("data", "kwargs", "message"):
         if isinstance(inner := message.get(key), dict) and "content" in inner:
             message = {name: value for name, value in message.items() if name != key} | inner
@@ -70,7 +78,10 @@ def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
         message = message | {"content": message["blocks"]}
     if "role" not in message and message.get("type") in ("human", "ai", "system", "tool"):
         message = message | {"role": message["type"]}
-    if "role" not in message and _WORKING.fullmatch(str(message.get("type"))):
+    is_result = not {"tool_call_id", "tool_use_id", "toolCallId"}.isdisjoint(
+        key for key, value in message.items() if value
+    )
+    if is_result or ("role" not in message and _WORKING.fullmatch(str(message.get("type")))):
         message = message | {"role": "tool"}
     return message
 

@@ -17,7 +17,8 @@ from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import Content, Format, ImportSource
 from fadewell.transfer.formats.json_values import records
 from fadewell.transfer.formats.note_files import about_their_file
-from fadewell.transfer.formats.prose import lines_match, markdown_notes, warn_of_dialogue
+from fadewell.transfer.formats.prose import lines_match, markdown_notes
+from fadewell.transfer.formats.transcripts import take_transcript
 
 _SYNTAX = re.compile(
     r"""
@@ -40,15 +41,14 @@ def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     properties = _properties(text, content)
     at = _date(file.path, properties, source, content)
     tags = fields.to_tags(properties.get("tags") or [])
-    shown = _SYNTAX.sub(_as_shown, text)
+    shown = _SYNTAX.sub(_as_shown, take_transcript(text, file.path, content, source, at))
     written = dict(markdown_notes(raw)) if lines_match(raw, shown, source) else {}
     notes = []
     for line, note in markdown_notes(shown):
         labels = [tag[: checks.MAX_NAME_CHARS] for tag in [*note.tags, *tags][: checks.MAX_TAGS]]
         notes.append((line, replace(note, tags=labels, at=at)))
     content.notes += about_their_file(notes, file.path, source, written)
-    content.skipped += not content.notes
-    warn_of_dialogue(text, content, source, is_text=False)
+    content.skipped += not (content.notes or content.chats)
     yield content
 
 

@@ -11,6 +11,7 @@ from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.branches import shown_branch
 from fadewell.transfer.formats.content import Content, Format, Glance, ImportSource
 from fadewell.transfer.formats.json_values import numbered, records
+from fadewell.transfer.formats.roles import speaking_role
 
 # Reasoning, tool calls and code runs are folded into the reply like this.
 _WORKING = re.compile(r'<details\s+type="\w+".*?(?:</details>|\Z)', re.DOTALL)
@@ -46,7 +47,7 @@ def _shown(chat: Any) -> list[Any]:
 
 
 def _turn(title: object, begun: object, source: ImportSource, message: Any) -> Turn | None:
-    if (role := fields.speaking_role(message["role"])) is None:
+    if (role := speaking_role(message["role"])) is None:
         return None
     replies = [item for item in message.get("output") or [] if item.get("type") == "message"]
     text = fields.to_text(message.get("content") or [reply.get("content") for reply in replies])

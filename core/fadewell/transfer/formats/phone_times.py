@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fadewell.errors import InvalidInputError
 from fadewell.transfer.formats.moments import DateOrder, numeric_date
 
-_MARKS = "\u200e\u200f\ufeff"
+_MARKS = "\u200b\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069\ufeff"
 _DAY = r"(?P<day>\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4})\.?"
 _WORDS = r"(?:[^\W\d]|[. ]){0,20}?"  # "klo", "p. m.", "下午", "da tarde"
 _TIME = rf"(?P<before>{_WORDS})(?P<time>\d\d?[:.]\d\d(?:[:.]\d\d)?)(?P<after>{_WORDS})"

@@ -1,7 +1,6 @@
 """Markdown and plain text, as one note for each paragraph or list item."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -9,33 +8,24 @@ from fadewell.calls import checks
 from fadewell.records import Note
 from fadewell.text.markdown import sections
 from fadewell.transfer.decoding import TextFile
-from fadewell.transfer.formats import fields
 from fadewell.transfer.formats.content import Content, Format, ImportSource
 from fadewell.transfer.formats.note_files import FIRST_PERSON, about_their_file, labelled
+from fadewell.transfer.formats.transcripts import take_transcript
 
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)")
 _CLOSED = re.compile(r"[.!?。！？][\"'”’)*_]*$")
 _COMMENT = re.compile(r"\A<!--.*?-->", re.DOTALL)
 _ONLY_TAGS = re.compile(r"(?:#[\w/-]++\s*)+")
-_SPEECH = re.compile(  # "[14:05] Mara: Hello", "14:05 <mara> Hello" or "**Mara:** Hello"
-    r"(?P<time>[^\n]{0,40}?\d:\d\d[\d:]*(?: ?[APap][Mm])?[\]) -]*)?"
-    r"[*<]*(?P<name>[^\W\d][\w.' -]{0,30}?)\**[:>]\** +\S"
-)
-_SPEAKER_LINE = re.compile(  # Above what was said: "[2/13/24 14:05] Mara", "## User", "You said:"
-    r"(?P<time>\[[^\]\n]{0,30}\d:\d\d[^\]\n]{0,10}\] )?[#* ]*"
-    r"(?P<name>[^\W\d][\w.'# -]{0,30}?)(?P<said> said)?[:* ]*"
-)
 _WORD = re.compile(r"\w")
-_GLANCED_LINES = 400
 _WRAPPED_FROM = 50  # No editor wraps a line that is shorter.
 
 
 def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     raw, content = file.read(), Content()
     text = source.mask(raw)  # Before it is cut, since a key may stand below its label.
+    text = take_transcript(text, file.path, content, source)
     written = dict(_text_notes(raw)) if lines_match(raw, text, source) else {}
     content.notes += about_their_file(_text_notes(text), file.path, source, written)
-    warn_of_dialogue(text, content, source, is_text=True)
     yield content
 
 
@@ -56,35 +46,6 @@ def markdown_notes(text: str) -> Iterator[tuple[int, Note]]:
             for number, words in pieces:
                 if _WORD.search(_COMMENT.sub("", words)) and not _ONLY_TAGS.fullmatch(words):
                     yield number, Note(_with_heading(words, tags), tags=tags)
-
-
-def warn_of_dialogue(text: str, content: Content, source: ImportSource, *, is_text: bool) -> None:
-    """A chat that is read as notes makes everyone's words the user's own facts."""
-    lines = [line for line in text.split("\n", _GLANCED_LINES)[:_GLANCED_LINES] if line.strip()]
-    names = _speakers_in_lines(lines, is_text) or _speakers_above_lines(lines)
-    if len(names) > 1 and not source.format_is_stated:
-        content.warnings.append(
-            f"This looks like a chat among {', '.join(names[:3])}, in no known format. It was read "
-            "as the user's notes. Save it as CSV with the columns speaker, text and date."
-        )
-
-
-def _speakers_in_lines(lines: list[str], is_text: bool) -> list[str]:
-    """Names that come back are one sign of a chat, and times in plain text are another."""
-    said = [found for line in lines if (found := _SPEECH.match(line))]
-    names = list(dict.fromkeys(found["name"] for found in said))
-    has_sign = len(said) >= 1.5 * len(names) or (is_text and all(found["time"] for found in said))
-    return names if has_sign and len(said) >= len(lines) / 3 else []
-
-
-def _speakers_above_lines(lines: list[str]) -> list[str]:
-    headings = (found for line in lines if (found := _SPEAKER_LINE.fullmatch(line[:100])))
-    names = Counter(
-        found["name"]
-        for found in headings
-        if found["time"] or found["said"] or fields.usual_role(found["name"])
-    )
-    return list(names) if names.total() > len(names) else []
 
 
 def _text_notes(text: str) -> Iterator[tuple[int, Note]]:

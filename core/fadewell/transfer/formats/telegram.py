@@ -22,6 +22,7 @@ from fadewell.transfer.formats.content import (
 )
 from fadewell.transfer.formats.json_values import numbered, opening_keys, records
 from fadewell.transfer.formats.moments import lone_moment
+from fadewell.transfer.formats.telegram_blocks import block_text, links_in
 
 _ACCOUNT_KEYS = frozenset(
     {"personal_information", "contacts.list", "chats.list", "left_chats.list"}
@@ -75,8 +76,9 @@ def _turn(title: object, source: ImportSource, message: Any) -> Turn | None:
         name = message.get("from") or "Deleted account"
         speaker, role = source.people.identify(message.get("from_id"), name)
     pieces = _pieces(message)
-    text = fields.to_text("".join(map(_as_shown, pieces)))
-    links = [piece["href"] for piece in pieces if piece.get("href")]
+    rich = message.get("rich_message")
+    text = fields.to_text(block_text(rich) or "".join(map(_as_shown, pieces)))
+    links = list(dict.fromkeys(links_in([pieces, rich])))
     metadata = fields.titled(title) | ({"links": links} if links else {})
     return Turn(speaker, text, _moment(message, source), role=role, metadata=metadata)
 

@@ -19,28 +19,12 @@ from fadewell.transfer.formats import tables
 from fadewell.transfer.formats.content import Content, Format, Glance, ImportSource
 from fadewell.transfer.formats.note_files import without_copy_number
 from fadewell.transfer.formats.phone_times import Stamp, StampReader, stamp_of
+from fadewell.transfer.formats.whatsapp_notices import Message, Notices, visible
 
-_MARK = "\u200e"  # An iPhone puts this invisible character before all that it writes itself.
 _GLANCED_CHARS = 20_000
-_INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 # A nickname may stand in quotes. A colon in quotes belongs to a notice, as of a new subject.
 _SAID = re.compile(
     r'((?:[^:"“”„«»\n]|["“„«][^:"“”„«»\n]{0,40}["“”»]){1,100}):(?: |\Z|(?=\n))(.*)', re.DOTALL
-)
-_FILE = r"jpe?g|png|webp|gif|mp[34]|3gp|opus|ogg|m4a|aac|wav|vcf|pdf|(?:doc|xls|ppt)x?|txt|csv|zip"
-_ATTACHMENT = re.compile(
-    rf"\A(?:<[^\W\d][^<>\n/=]*>|[^\n]+\.(?i:{_FILE}) \([^\W\d][^()\d\n]+\)"  # In any language.
-    r"|[^\n]+ \(file attached\))(?=\n|\Z)"
-    r"|\A(?:image|video|audio|sticker|GIF|Contact card|[^\n]* document) omitted\Z"
-)
-_FILE_NAME = re.compile(rf"[^\n/]+\.(?i:{_FILE})(?: •)? ?")
-_EDITED = re.compile(r"\s*<[^\W\d]+(?: [^\W\d]+){2,5}\.?>\Z")  # <This message was edited>
-_NOTICE = re.compile(  # Android does not mark these, so only some languages are known.
-    r"null|This message was deleted|You deleted this message|Missed (?:voice|video) call"
-    r"|Waiting for this message.*|Messages and calls are end-to-end encrypted.*"
-    r"|Diese Nachricht wurde gelöscht|Du hast diese Nachricht gelöscht"
-    r"|Se eliminó este mensaje|Eliminaste este mensaje|Ce message a été supprimé"
-    r"|Vous avez supprimé ce message|Mensagem apagada|Questo messaggio è stato eliminato"
 )
 
 
@@ -72,7 +56,8 @@ def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
             "WhatsApp's notices. If this is no chat, state the format text."
         )
     name = _chat_name(file.path) or f"whatsapp-{digest(*map(str, messages[0][1].numbers)):x}"
-    content.add_chat(name, list(messages), partial(_turn, times, source))
+    notices = Notices([said for _, stamp in messages if (said := _said(stamp))])
+    content.add_chat(name, list(messages), partial(_turn, times, notices, source))
     yield content
 
 
@@ -134,19 +119,18 @@ def _messages(text: str, content: Content) -> list[tuple[int, Stamp]]:
     return [(number, stamp._replace(rest="\n".join(lines))) for number, stamp, lines in found]
 
 
-def _turn(times: StampReader, source: ImportSource, stamp: Stamp) -> Turn | None:
+def _said(stamp: Stamp) -> Message | None:
+    """A service line of Android's has no speaker."""
     if not (said := _SAID.match(stamp.rest)):
-        return None  # A service line has no speaker.
-    text = said[2]
-    if stamp.style == "[" and (stamp.is_marked or text.startswith(_MARK)):
-        caption = text.partition(_MARK)[0]  # A document with none shows its name there.
-        text = "" if _FILE_NAME.fullmatch(caption) else caption
-    text = _INVISIBLE.sub("", text).strip()
-    text = _EDITED.sub("", _ATTACHMENT.sub("", text)).strip()
-    if not text or _NOTICE.fullmatch(text.removesuffix(".")):
         return None
-    name = " ".join(_INVISIBLE.sub("", said[1]).split()).removeprefix("~ ")
-    speaker, role = source.people.identify(None, name)
+    name = " ".join(visible(said[1]).split()).removeprefix("~ ")
+    return Message(name, said[2].rstrip(), stamp.is_marked)
+
+
+def _turn(times: StampReader, notices: Notices, source: ImportSource, stamp: Stamp) -> Turn | None:
+    if not (said := _said(stamp)) or not (text := notices.words_of(said)):
+        return None
+    speaker, role = source.people.identify(None, said.name)
     return Turn(speaker, text, times.moment(stamp), role=role)
 
 

@@ -1,0 +1,33 @@
+"""What the sessions of coding agents share: their lines, and the folder that they ran in."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from fadewell.records import Turn
+from fadewell.transfer.decoding import FilePlace, TextFile
+from fadewell.transfer.formats.content import Content, tidied_turn
+from fadewell.transfer.formats.harness import typed
+from fadewell.transfer.formats.json_values import parse, records
+
+FOLDER = "folder"  # The key of the working directory in a turn's metadata.
+
+
+def session_lines(file: TextFile, content: Content) -> Iterator[tuple[FilePlace, Any]]:
+    """A session that is running, or was killed, leaves a line half written."""
+    if not re.match(r'\s*\{ *"', file.head()):
+        yield from records(file)
+        return
+    for number, line in file.lines():
+        if (value := parse(line)) is None:
+            content.skip(number, "the JSON is broken, or cut short.")
+        else:
+            yield number, value
+
+
+def session_turn(role: str, written: str, at: datetime | None, folder: object) -> Turn | None:
+    """None if nothing is left once the harness's own text is gone."""
+    text = typed(written) if role == "user" else written
+    metadata = {FOLDER: str(folder)} if folder else {}
+    return tidied_turn(role, written, text, at, metadata) if text else None

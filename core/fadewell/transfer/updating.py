@@ -1,0 +1,127 @@
+"""Notes follow their files: a line that has left its file ends, and holds again if it returns.
+
+An imported note has its file's path as its `source_id`.
+"""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from fadewell.calls.operation import Operation
+from fadewell.history.links import LEFT_FILE, endings_of, link, undo
+from fadewell.records import Note, State
+from fadewell.storage.ledger import Tables
+from fadewell.storage.row import Row, Via
+from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
+from fadewell.transfer.checking import ImportReader
+from fadewell.transfer.detecting import ChosenFiles
+from fadewell.transfer.formats import obsidian, prose
+from fadewell.transfer.formats.note_files import without_copy_number
+
+_PROSE = (prose.FORMAT, obsidian.MARKDOWN, obsidian.FORMAT)
+
+
+class FiledNote(NamedTuple):
+    note: Note
+    file: PurePath | None  # None in an app's export, which is not edited.
+    id: str | None  # Under which it is stored, if it is.
+
+
+def end_departed(op: Operation, reader: ImportReader, notes: Sequence[FiledNote]) -> int:
+    """End the notes that these files no longer have. Returns how many."""
+    if not (notes := [each for each in notes if each.file]):
+        return 0
+    by_id, by_text = {e.id: e.file for e in notes}, {e.note.text: e.file for e in notes}
+    with op.write() as tables:
+        rows = tables.memories.from_files()
+        now_in = {row.id: by_id.get(row.id) or by_text.get(row.full_text) for row in rows}
+        departed, unrelated = _missing(reader, rows, now_in)
+        ending = LinkRow(Effect.ENDS, MadeBy.PERSON, LEFT_FILE, op.moment.timestamp())
+        holding = [row for row in departed if row.state != State.SUPERSEDED]
+        for row in holding + unrelated:  # With no file, one that a person restores stays.
+            tables.memories.update(row, source_id=None)
+        link(tables, [(ending, row, row.span) for row in holding])
+        _revive(tables, [each.id for each in notes if each.id], {row.id for row in departed})
+    return len(holding)
+
+
+def note_files(op: Operation, notes: Sequence[FiledNote]) -> None:
+    """Give stored notes their files. One that was first told in another way belongs to none."""
+    if files := {each.id: _name(each.file) for each in notes if each.id and each.file}:
+        with op.write() as tables:
+            for row in tables.memories.with_ids(files):
+                if row.is_fact and row.via == Via.IMPORT and row.source_id != files[row.id]:
+                    tables.memories.update(row, source_id=files[row.id])
+
+
+def _missing(
+    reader: ImportReader, rows: list[Row], now_in: dict[str, PurePath | None]
+) -> tuple[list[Row], list[Row]]:
+    """The notes that were taken out, and those of a folder or table that has only the same name.
+
+    Of such a folder no file is left, and of such a table no row.
+    """
+    selection = reader.selection
+    read = {file.path: how for file, how in selection.chosen if file not in reader.refused}
+    roots = [selection.path, *_earlier_roots(selection.path, rows, now_in)]
+    places = {row.id: place for row in rows if (place := _place(row, roots))}
+    continued = {place for id, place in places.items() if now_in[id]}
+    files = set(places.values())
+    gone = {file for file in files - read.keys() if _is_gone(file, selection)}
+    edited = {file for file in files & read.keys() if read[file] in _PROSE or file in continued}
+    followed = edited | gone if continued or edited else set()
+    missing = [row for row in rows if row.id in places and not now_in[row.id]]
+    others = (gone | read.keys()) - followed
+    return (
+        [row for row in missing if places[row.id] in followed],
+        [row for row in missing if places[row.id] in others],
+    )
+
+
+def _is_gone(file: PurePath, selection: ChosenFiles) -> bool:
+    """It may only have been left out, or be hidden, or lie in a zip that was not opened."""
+    is_listed = any(path in selection.files for path in (file, *file.parents))
+    return not (is_listed or os.path.lexists(file))
+
+
+def _place(row: Row, roots: list[PurePath]) -> PurePath | None:
+    """Where a note's file would be now. The first root is the present one."""
+    file = PurePath(row.source_id or "")
+    return next((roots[0] / file.relative_to(r) for r in roots if file.is_relative_to(r)), None)
+
+
+def _earlier_roots(
+    root: PurePath, rows: list[Row], now_in: dict[str, PurePath | None]
+) -> Iterator[PurePath]:
+    """Where the same notes were before they were moved, or downloaded again as "notes (1)"."""
+    shared: Counter[PurePath] = Counter()
+    for row in rows:
+        if file := now_in[row.id]:
+            before = PurePath(row.source_id or "")
+            ancestors = (before, *before.parents)
+            shared.update(ancestors[len(file.relative_to(root).parts) :][:1])
+    for earlier, count in shared.items():
+        is_replaced = _original(earlier) == _original(root) or not os.path.lexists(earlier)
+        held = (_place(row, [earlier]) is not None for row in rows)
+        if earlier != root and is_replaced and 2 * count >= sum(held):
+            yield earlier
+
+
+def _original(path: PurePath) -> PurePath:
+    return path.parent / (without_copy_number(path.stem) + path.suffix)
+
+
+def _revive(tables: Tables, present: list[str], departed: Collection[str]) -> None:
+    """What a file has holds again, if it had left, or was ended by a line that has left."""
+    rows = tables.memories.with_ids(present)
+    rows += tables.memories.derived_from(present)
+    endings = {e for row in rows if not row.standing.holds for e in endings_of(tables, row)}
+    enders = tables.memories.with_ids({each.source for each in endings if each.source})
+    left = {*departed, *(row.id for row in enders if row.standing.reason == LEFT_FILE)}
+    undo(tables, [each for each in endings if each.reason == LEFT_FILE or each.source in left])
+
+
+def _name(file: PurePath) -> str:
+    return os.fsencode(file).decode(errors="replace")
