@@ -31,6 +31,7 @@ def log(key, *names):
         *(log("role", *pair) for pair in [("Benutzer", "Assistent"), ("USER", "Claude")]),
         *(log("speaker", *pair) for pair in [("You", "ChatGPT"), ("用户", "助手")]),
         *(log(key, "user", "gemini") for key in ("type", "who", "kind", "Rolle")),
+        [f"User: {MINE}", f"AI: {THEIRS}"],
         log("is_user", True, False),
         log("isBot", "no", "yes"),
         log("type", "HumanMessage", "AIMessageChunk", "ToolMessage"),
@@ -55,6 +56,8 @@ def test_roles_are_found_under_any_name(look, content):
         {"a.json": log("role", "user", "narrator")},
         {"a.json": log("role", "user", "narrator", "assistant")},
         {"a.json": [each | {"user": "ana"} for each in log("role", "user", "agent")]},
+        {"a.json": log("type", "user", "aria", "aria")},
+        {"a.csv": f"note,author\n{MINE},user\n{THEIRS},assistant\nBuy tea.,user"},
         {"a.json": log("who", "user", "Aria")},
         {"a.json": log("sender", "user", "Ana")},
         {"notes.txt": f"User: {MINE}\nAria: {THEIRS}"},
@@ -88,10 +91,12 @@ def test_among_unknown_speakers_nobody_is_the_user_until_one_is_named(look, file
     assert look(content, name, me="Kunde").warnings == []
 
 
-@pytest.mark.parametrize("messages", [[MINE, THEIRS], log("x", "a", "b")])
+@pytest.mark.parametrize("messages", [[MINE, THEIRS], [[MINE, THEIRS]], log("x", "a", "b")])
 def test_messages_with_no_speakers_are_refused(look, messages):
     with pytest.raises(InvalidInputError, match="do not say who speaks"):
         look({"messages": messages})
+    with pytest.raises(InvalidInputError, match="do not say who speaks"):
+        look([[MINE, THEIRS]] * 2)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +132,7 @@ def test_a_transcript_keeps_its_times_and_what_a_reply_quotes(look):
         ("a.txt", "09:00 Dentist: bring the card\n12:00 Lunch: with Ben\n"),
         ("a.csv", "text,topic\nRead the paper.,AI\nBuy nails.,home\n"),
         ("a.json", json.dumps(log("name", "Home", "Work"))),
-        ("a.json", json.dumps([[MINE, "Buy nails."], ["Buy tea."]])),
+        ("a.json", json.dumps([[MINE], ["Buy tea."]])),
     ],
 )
 def test_notes_with_labels_stay_notes(look, name, content):

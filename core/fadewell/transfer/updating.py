@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
+from fadewell.calls import checks
 from fadewell.calls.operation import Operation
 from fadewell.history.links import LEFT_FILE, endings_of, link, undo
 from fadewell.records import Note, State
@@ -124,4 +125,4 @@ def _revive(tables: Tables, present: list[str], departed: Collection[str]) -> No
 
 
 def _name(file: PurePath) -> str:
-    return os.fsencode(file).decode(errors="replace")
+    return os.fsencode(file).decode(errors="replace")[: checks.MAX_KEY_CHARS]

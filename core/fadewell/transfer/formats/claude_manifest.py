@@ -19,7 +19,7 @@ def recognises(glance: Glance) -> bool:
 
 def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
     """Refuses it, unless the zips lie beside it. The links are secret, so none is told."""
-    content, names = Content(), []
+    content, names = Content(), list[str]()
     for place, manifest in records(file):
         with content.skipping_damage(place):
             names += map(_name, filter(_is_read, manifest["data_files"]))

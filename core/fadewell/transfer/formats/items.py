@@ -15,6 +15,7 @@ from fadewell.transfer.formats.moments import settle_order, to_moment
 from fadewell.transfer.formats.roles import hidden_roles, stated_role, usual_role
 
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
+_LABELLED = re.compile(r"([^:\n]{1,40}):\s+(.*)", re.DOTALL)
 _NOTE_NAMES = ("note", "notes", "memory", "fact")
 _NOTE_FIELDS = ("text", "at", "time", "tags", "kind", "priority", "pinned", "fades", "metadata")
 _NO_TEXT = 'this is no message or note: it has no "content" or "text".'
@@ -70,11 +71,19 @@ def read_groups(
 
 
 def _find_roles(items: list[Item]) -> None:
-    if not any("role" in item.known for item in items):
-        taken = {name for item in items for f, name in item.names.items() if f != "kind"}
-        rows = [{n: v for n, v in item.fields.items() if n not in taken} for item in items]
-        for item, role in zip(items, hidden_roles(rows), strict=False):
+    """Where no field is called "role", another may hold it, or each text may open with it."""
+    if any("role" in item.known for item in items):
+        return
+    taken = {name for item in items for f, name in item.names.items() if f != "kind"}
+    rows = [{n: v for n, v in item.fields.items() if n not in taken} for item in items]
+    if roles := hidden_roles(rows):
+        for item, role in zip(items, roles, strict=True):
             item.known.update({"role": role} if role else {})
+        return
+    labels = [_LABELLED.fullmatch(fields.to_text(item.known.get("text"))) for item in items]
+    if all(labels) and hidden_roles([{"label": label[1]} for label in labels if label]):
+        for item, label in zip(items, filter(None, labels), strict=True):
+            item.known.update(role=label[1], text=label[2])
 
 
 def _is_called_note(item: Item) -> bool:
@@ -116,7 +125,7 @@ def _add_notes(content: Content, groups: list[Group], order: str) -> None:
             if not fields.to_text(known.get("text")):
                 content.skip(item.place, "this note has no text." if "text" in known else _NO_TEXT)
                 continue
-            if usual_role(_name(known.get("role", known.get("speaker")))) not in (None, "user"):
+            if _is_a_programs(item):
                 content.skip(item.place, "this note is an assistant's or a tool's.")
                 continue
             owner = _name(known.get("owner", group.owner)) or None
@@ -132,6 +141,12 @@ def _add_notes(content: Content, groups: list[Group], order: str) -> None:
             f"These notes name several people ({', '.join(named[:3])}), and all go to one user. "
             'Call that column "speaker" if this is a chat, or "user_id" if each is a user.'
         )
+
+
+def _is_a_programs(note: Item) -> bool:
+    is_titled = fields.plain(note.names.get("speaker", "")) == "name"
+    author = note.known.get("role", None if is_titled else note.known.get("speaker"))
+    return usual_role(_name(author)) not in (None, "user")
 
 
 def _add_chats(content: Content, groups: list[Group], order: str, source: ImportSource) -> None:

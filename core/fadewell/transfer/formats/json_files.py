@@ -12,12 +12,11 @@ from fadewell.transfer.formats.json_values import numbered, records, values
 from fadewell.transfer.formats.roles import usual_role
 
 _CHAT_LISTS = """
-    messages chatmessages conversations conversation turns chathistory transcript dialogue dialog
+    messages chatmessages conversations conversation turns history chathistory chat chats
+    transcript dialogue dialog
     """.split()  # noqa: SIM905
-_LISTS = [
-    *_CHAT_LISTS,
-    *"history chat chats contents notes memories items records results data".split(),  # noqa: SIM905
-]
+_LISTS = [*_CHAT_LISTS, "contents", "notes", "memories", "items", "records", "results", "data"]
+_CALL_IDS = ("tool_call_id", "tool_use_id", "toolCallId")  # A message with one is a tool's result.
 _NAMES = ("conversationid", "threadid", "sessionid", "thread", "uuid", "id", "title", "name")
 _WORKING = re.compile(r"reasoning|\w+_call(?:_output)?")  # Items of OpenAI's Responses API.
 
@@ -39,7 +38,8 @@ class _Collector:
         self._source = source
 
     def add(self, place: FilePlace, value: Any, group: Group) -> None:
-        if is_bare := isinstance(value, list):
+        may_be_notes = isinstance(value, list) and list(map(type, value)) != [str, str]
+        if isinstance(value, list):
             is_pair = _is_pair(value)
             value = {"role": value[0], "content": value[1]} if is_pair else {"messages": value}
         elif isinstance(value, str):
@@ -55,7 +55,7 @@ class _Collector:
         elif listed is None or "role" in keys or isinstance(keys.get("text"), str):
             group.items.append(Item(place, _unwrapped(value)))
         else:
-            is_chat = group.is_chat or (not is_bare and listed in (*_CHAT_LISTS, "chat", "chats"))
+            is_chat = group.is_chat or (listed in _CHAT_LISTS and not may_be_notes)
             self.groups.append(inner := Group(name, [], keys.get("userid") or group.owner, is_chat))
             for member in numbered(place, keys[listed]):
                 self.add(*member, inner)
@@ -78,9 +78,7 @@ def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
         message = message | {"content": message["blocks"]}
     if "role" not in message and message.get("type") in ("human", "ai", "system", "tool"):
         message = message | {"role": message["type"]}
-    is_result = not {"tool_call_id", "tool_use_id", "toolCallId"}.isdisjoint(
-        key for key, value in message.items() if value
-    )
+    is_result = any(map(message.get, _CALL_IDS))
     if is_result or ("role" not in message and _WORKING.fullmatch(str(message.get("type")))):
         message = message | {"role": "tool"}
     return message

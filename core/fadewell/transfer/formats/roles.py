@@ -65,8 +65,8 @@ def _are_roles(column: str, cells: list[str]) -> bool:
     """A column may hold "AI" as a topic, so one role counts only where two parties take turns."""
     roles = {stated_role(cell) for cell in set(cells)} - {None}
     takes_turns = len(set(cells)) == 2 and all(map(str.__ne__, cells, cells[1:])) and all(cells)
-    if fields.plain(column) == "type" and "assistant" in roles:
-        return True
+    if fields.plain(column) == "type" and roles & {"user", "assistant"}:
+        return "assistant" in roles or len(set(cells) - {""}) > 1
     return ("user" in roles and len(roles) > 1) or (
         takes_turns and ("user" in roles or (bool(roles) and len(cells) > 3))
     )

@@ -145,7 +145,8 @@ def _is_talk(labels: Sequence[_Label], lines: list[str], talkers: int = 2) -> bo
     said = zip(labels, _speeches(labels, lines), strict=True)
     personal = [label.name for label, words in said if _PERSONAL.search(words[:_LONGEST_LABEL])]
     changes = sum(one.name != other.name for one, other in pairwise(labels))
-    return len(set(personal)) >= talkers and min(len(personal), changes) >= len(labels) / 4
+    is_lively = len(personal) >= len(labels) / 4 and changes >= len(labels) / 3
+    return is_lively and len(set(personal)) >= talkers
 
 
 def _opens_file(label: _Label, lines: list[str]) -> bool:
