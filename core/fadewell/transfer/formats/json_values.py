@@ -15,6 +15,7 @@ from fadewell.transfer.decoding import Fault, FilePlace, TextFile
 _GLANCED_EVENTS = 3_000
 _DEEPEST = 200
 _PIECE = 4_096
+_LARGEST_PIECE = 131_072  # ijson scans a long string anew with each piece, so the pieces grow.
 _LONGEST_ESCAPE = 12
 _NO_JSON = re.compile(r"\s*(?:```\w*\s*)?")  # A blank line, or a code fence.
 _LONE_SURROGATE = re.compile(  # Or a pair, or an escaped backslash, which are both passed over.
@@ -120,8 +121,8 @@ class _Feed:
 
     def _read_pieces(self, text: IO[str]) -> Iterator[bytes]:
         """Half an emoji is replaced. Chats do hold them, and ijson cannot read one."""
-        line, opens_line = 0, True
-        while piece := text.readline(_PIECE):
+        line, opens_line, size = 0, True, _PIECE
+        while piece := text.readline(size):
             while "\\" in piece[-_LONGEST_ESCAPE:] and not piece.endswith("\n"):
                 piece += text.readline(_LONGEST_ESCAPE) or "\n"
             piece = piece.removesuffix("\x1a")  # The end mark of some Windows programs.
@@ -129,6 +130,7 @@ class _Feed:
             if opens_line:
                 line, piece = line + 1, piece.lstrip("\ufeff")
             opens_line = piece.endswith("\n")
+            size = _PIECE if opens_line else min(2 * size, _LARGEST_PIECE)
             if not (is_whole_line and _NO_JSON.fullmatch(piece)):
                 self.line = line
                 piece = _LONE_SURROGATE.sub(lambda m: "\ufffd" if m["lone"] else m[0], piece)
