@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 
-.PHONY: demo test lint wheel
+.PHONY: demo test lint wheel floors
 
 demo: $(VENV)/.base
 	$(BIN)/fadewell demo
@@ -23,6 +23,10 @@ lint: $(VENV)/.dev
 
 wheel: $(VENV)/.dev
 	bash scripts/check-wheel.sh $(BIN)
+
+floors: $(VENV)/.dev
+	bash scripts/install-postgres.sh
+	bash scripts/check-floors.sh $(BIN)
 
 $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)

@@ -31,13 +31,19 @@ _ADVICE = {  # By SQLSTATE, or by its first two characters.
     "53200": "The server is out of memory",
     "55P03": "Another worker kept it busy. Try again, or raise storage.timeout",
 }
+_LAST_WORDS = {  # When the server hangs up, libpq may keep its words and drop their code.
+    "idle-in-transaction timeout": "25P03",
+    "transaction timeout": "25P04",
+    "idle-session timeout": "57P05",
+}
 
 
 def explained(error: psycopg.Error) -> StorageError:
     """In a pipeline, the server's own error is followed by others, which only report the abort."""
     coded = [each for each in causes(error) if isinstance(each, psycopg.Error) and each.sqlstate]
     error = coded[-1] if coded else error
-    state = error.sqlstate or "08"  # With no code, the server never answered.
+    named = (state for words, state in _LAST_WORDS.items() if words in _reason(error))
+    state = error.sqlstate or next(named, "08")  # Failing both, the server never answered.
     advice = _ADVICE.get(state) or _ADVICE.get(state[:2], "See the server's log")
     return StorageError(f"Cannot use the ledger on PostgreSQL ({_reason(error)}). {advice}.")
 
