@@ -42,6 +42,7 @@ from fadewell.agents.tracing import Observer, Recalled
 from fadewell.agents.transcript import Transcript
 from fadewell.history.links import ABANDONED
 from fadewell.privacy.requests import Request
+from fadewell.reading.reader import lead_of
 from fadewell.text.digest import digest
 from fadewell.text.speakers import ASSISTANT, is_tool, speaker_id_of
 from fadewell.user import UserMemory
@@ -102,15 +103,15 @@ class Conversation:
                 is_rewound=is_rewound,
             )
             conversation = self._recorder.record(call)
-            notice = request and self._notice(request, is_new=len(history) <= current + 1)
+            notice = request and self._notice(request, conversation, history)
             said = self._ids_of(question) if is_trimmed else []
             prompt = None
             while prompt is None:
                 prompter = Prompter(self._transcript, history, conversation, notice)
                 prompt = prompter.prompt(self._recaller, question, said, apart=apart)
             return prompt
-        thinking = [i for i, message in enumerate(history) if message.thinks]
-        return Prompt(list(range(len(history))), thoughtless=thinking)
+        bound = [i for i, message in enumerate(history) if message.is_bound]
+        return Prompt(list(range(len(history))), unbound=bound)
 
     def save(
         self, history: Sequence[Message], *, fresh_from: int | None = None, over: bool = False
@@ -141,7 +142,9 @@ class Conversation:
         with guarded(self.settings.on_error, "reading the history"):
             found = redacting.redact(self._transcript, history, everything, len(history))
             texts = redacting.texts(self._transcript.port, history, found)
-            return Prompt([i for i in everything if i not in found.dropped], texts)
+            edited = min([*found.dropped, *texts], default=None)
+            later = [] if edited is None else everything[window.opening(history, edited) :]
+            return Prompt([i for i in everything if i not in found.dropped], texts, later)
         return Prompt(everything)
 
     def resume(self) -> list[Message]:
@@ -170,10 +173,12 @@ class Conversation:
     def has_stored(self, message_id: object) -> bool:
         return bool(self._port.locate(self.thread, [label(message_id)]))
 
-    def _notice(self, request: Request, *, is_new: bool) -> str:
+    def _notice(self, request: Request, conversation: int, history: Sequence[Message]) -> str:
         """Later steps of its turn do not act on it again: they would reach what came since."""
+        if len(history) > (current := window.current(history)) + 1:
+            return ""
         with guarded(self.settings.on_error, "forgetting"):
-            return NOTICES[self._port.honour(request)] if is_new else ""
+            return NOTICES[self._port.outcome(request, conversation, current)]
         return FAILED
 
     def _request_in(
@@ -181,7 +186,7 @@ class Conversation:
     ) -> Request | None:
         """A request to forget counts whatever `capture` says."""
         turns = question.turns() if question.role == "user" else []
-        lead = window.lead(history, position)
+        lead = lead_of(None, window.said_before(history, position))
         with guarded(self.settings.on_error, "reading a message"):
             return self._port.request_in(turns[0], self.thread, lead) if turns else None
         return None

@@ -1,9 +1,10 @@
 """What adapters need of a user's memory beyond its public methods."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
+from fadewell.agents.addresses import address
 from fadewell.history import abandoning
 from fadewell.history.newer import Newer
 from fadewell.privacy.requests import Outcome, Request, asks_to_forget, honour
@@ -29,7 +30,7 @@ from fadewell.writing.turns import last_turns
 
 @dataclass(frozen=True)
 class AgentPort:
-    """Nothing here waits for queued work, but for `catch_up`, `honour` and `abandon`."""
+    """Nothing here waits for queued work, but for `catch_up`, `outcome` and `abandon`."""
 
     memory: UserMemory
 
@@ -50,6 +51,10 @@ class AgentPort:
         """Of all that this user may read, their own first."""
         op = self.memory.operation()
         return [digest(*name) for name in (op.name, *op.shared)]
+
+    def key_of(self, conversation: int) -> Hashable:
+        """Tells a conversation from those of any other store."""
+        return address(self.memory.bank), conversation
 
     def rows(self, ids: Iterable[str]) -> dict[str, Row]:
         """Those of these memories that exist, in any scope that the user may read."""
@@ -100,15 +105,25 @@ class AgentPort:
             [row] = among_others([row], tables.memories.turns_before(row, LOOK_BACK))
         return Request(row, sense.claims, MadeBy.PERSON, op.now) if row.speaker.is_user else None
 
+    def is_any_unkept(self, ids: list[str]) -> bool:
+        """Whether one of these turns stays out of memory, with all that answers it."""
+        with self.tables() as tables:
+            return tables.threads.has_unanswered(ids)
+
     def catch_up(self) -> None:
         self.memory.operation(after_queue=True)
 
-    def honour(self, request: Request) -> Outcome:
-        """Its stored turn may have been read with other turns before it, and as no request."""
-        op, turn = self.memory.operation(after_queue=True), request.turn
+    def outcome(self, request: Request, conversation: int, position: int) -> Outcome:
+        """The queue honours a stored request. One that `capture` hid from it is honoured here."""
+        op = self.memory.operation(after_queue=True)
         with op.read() as tables:
-            stored = [row for row in tables.memories.turns_before(turn, 1) if row.text == turn.text]
-        return honour(op, request._replace(turn=next(iter(stored), turn))).outcome
+            if done := tables.prompts.outcome(conversation, position):
+                return Outcome[done]
+            said = tables.memories.with_ids(
+                e.id for e in tables.prompts.messages(conversation, position)
+            )
+        turn = next((row for row in said if row.text == request.turn.text), request.turn)
+        return honour(op, request._replace(turn=turn)).outcome
 
     def abandon(self, ids: list[str], successor: str) -> None:
         """Outdate the turns that an edited message or another reply has replaced."""

@@ -1,19 +1,18 @@
 """Laying out one prompt. The past is edited only when it has to be."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 
-from fadewell.agents import blocks, corrections, redacting, window
+from fadewell.agents import blocks, corrections, matching, redacting, under_way, window
 from fadewell.agents.blocks import Block, Held, Recaller
 from fadewell.agents.layout import Layout, Prompt
-from fadewell.agents.messages import FORGOTTEN, Message, as_query
+from fadewell.agents.messages import GO_ON, Message, as_query
 from fadewell.agents.settings import guarded
 from fadewell.agents.transcript import Transcript
 from fadewell.recall.context.profile import TODAY
 from fadewell.records import Turn
+from fadewell.storage.tables import forks
 from fadewell.text.digest import digest
-
-_RECENT_MESSAGES = 8
 
 
 class Prompter:
@@ -38,10 +37,12 @@ class Prompter:
         self._edited: int | None = None  # The first position that differs from the last prompt.
         self._dropped_blocks: list[int] = []
         self._is_overtaken = False
+        self._mark = matching.mark(history, self._current)
         with self._port.prompts() as prompts:
-            layout, self._asked = prompts.layout(conversation, self._current)
+            found = prompts.layout(conversation, self._current, self._mark)
+            layout, self._asked = found or (Layout(is_stale=True).dump(), None)
             self._layout = Layout.parse(layout)
-            self._blocks = prompts.blocks(conversation)
+            self._blocks = prompts.blocks(conversation) if found else {}
             self._deleted = prompts.count_deleted(conversation, self._layout.start)
 
     def prompt(
@@ -54,13 +55,17 @@ class Prompter:
         history, current = self._history, self._current
         layout, before = self._layout, self._layout.dump()
         asked = None if apart else self._asked
+        is_asked = asked == digest(question.speech)
+        if is_asked and self._is_thinking() and (same := self._as_before()):
+            return same
         if asked is None:
-            layout.drop_thinking(history, current, len(history))
+            layout.unbind(history, current, len(history))
+        self._start_afresh_if_stale()
         self._drop_spoiled_blocks()
         self._undo_cut_if_limit_rose()
         self._take_out_forgotten()
         budget = self._hold_limits()
-        is_due = asked != digest(question.speech) or self._has_edit_through(current)
+        is_due = not is_asked or self._has_edit_through(current)
         block = None
         if is_due and not (self._answered and asked) and current not in layout.dropped:
             block = self._recall(recaller, question, budget, said)
@@ -68,10 +73,48 @@ class Prompter:
             layout.apart = [i for i in layout.apart if i != current]
             layout.apart += [current] if apart or not is_users else []
         layout.prompted = current
-        self._drop_thinking_after_edit()
+        self._unbind_after_edit()
+        self._resume_if_thinking_is_lost()
         if block or layout.dump() != before or self._dropped_blocks:
             self._record(block, question)
-        return None if self._is_overtaken else self._result()
+        if self._is_overtaken:
+            return None
+        return self._result(self._blocks, redacting.texts(self._port, history, layout))
+
+    def _thinking_steps(self) -> list[int]:
+        """Of the tool loop under way, since it was last resumed."""
+        history, start = self._history, max([self._current, *self._layout.resumed])
+        return [] if self._answered else [i for i in self._kept(start) if history[i].thinks]
+
+    def _is_thinking(self) -> bool:
+        """Whether a tool loop is under way whose thinking must go back to the model."""
+        steps = self._thinking_steps()
+        return bool(steps) and steps[0] not in self._layout.unbound_from(self._current)
+
+    def _as_before(self) -> Prompt | None:
+        """The last prompt and the new steps, so any edit waits. None if its words are lost."""
+        layout = self._layout
+        sent = under_way.last_sent(self._port.key_of(self._conversation), self._state())
+        if self._deleted == layout.deleted and all(self._blocks.values()) and not layout.is_stale:
+            return self._result(self._blocks, redacting.texts(self._port, self._history, layout))
+        if sent is None:
+            return None
+        layout.deleted_in_turn = True
+        self._record(None, None)
+        return self._result(sent.blocks, sent.texts)
+
+    def _resume_if_thinking_is_lost(self) -> None:
+        """Anthropic refuses to go on with such a turn, but not to start another."""
+        if self._thinking_steps() and not self._is_thinking():
+            self._layout.resumed.append(len(self._history))
+
+    def _state(self) -> Hashable:
+        return self._asked, self._layout.dump()
+
+    def _start_afresh_if_stale(self) -> None:
+        if self._layout.is_stale:
+            self._layout.is_stale, self._layout.deleted = False, -1
+            self._edit(0)
 
     def _drop_spoiled_blocks(self) -> None:
         """Drop blocks that held a deleted memory, or all after a change of sharing or placement."""
@@ -151,9 +194,10 @@ class Prompter:
             layout.start = min(spoken, default=self._current)
             layout.before_start = [i for i in left if i < layout.start]
             layout.dropped = sorted(i for i in {*layout.dropped, *cut} if i >= layout.start)
-            for name in ("blanked", "unquoted", "thoughtless", "apart"):
+            for name in ("blanked", "unquoted", "resumed", "apart"):
                 setattr(layout, name, sorted(set(getattr(layout, name)) & set(left)))
             layout.shortened = {id: i for id, i in layout.shortened.items() if i in left}
+            layout.unbound = [span for span in layout.unbound if span[1] > layout.start]
             self._edit(min(cut))
 
     def _tokens(self) -> int:
@@ -196,11 +240,11 @@ class Prompter:
 
     def _held(self) -> Held:
         if self._edited is not None:
-            self._drop_thinking_after_edit()
+            self._unbind_after_edit()
             self._record(None, None)
         conversation, start = self._conversation, self._layout.start
         with self._port.prompts() as prompts:
-            whole = prompts.whole_ids(conversation, start)
+            whole = prompts.whole_ids(conversation, start, self._current)
             partial = prompts.partial_ids(conversation, start)
             suspects = prompts.maybe_changed(conversation, start, corrections.PLAIN)
         parts: dict[str, str] = {}
@@ -214,15 +258,7 @@ class Prompter:
         """What was said before the question, for the sake of a follow-up."""
         layout = self._layout
         hidden = {*layout.dropped, *layout.blanked}
-        said: list[Turn] = []
-        for i in range(self._current - 1, max(-1, self._current - 1 - 4 * _RECENT_MESSAGES), -1):
-            message = self._history[i]
-            if i < layout.start or len(said) == _RECENT_MESSAGES:
-                break
-            is_speech = message.role in ("user", "assistant") and message.text != FORGOTTEN
-            if is_speech and i not in hidden and (words := as_query(message.speech)):
-                said.append(Turn(message.role, words, role=message.role))
-        return said[::-1]
+        return window.said_before(self._history, self._current, layout.start, hidden)
 
     def _drop_blocks(self, positions: Collection[int]) -> None:
         if dropped := [i for i in positions if self._blocks.pop(i, None) is not None]:
@@ -237,9 +273,12 @@ class Prompter:
     def _has_edit_through(self, position: int) -> bool:
         return self._edited is not None and self._edited <= position
 
-    def _drop_thinking_after_edit(self) -> None:
-        if self._edited is not None:
-            self._layout.drop_thinking(self._history, self._edited, len(self._history))
+    def _unbind_after_edit(self) -> None:
+        """From the start of its exchange, since a reply's reasoning stands before the reply."""
+        history, layout = self._history, self._layout
+        if self._edited is not None and self._edited < len(history):
+            layout.unbind(history, start := window.opening(history, self._edited), len(history))
+            layout.resumed = [i for i in layout.resumed if i < start]
 
     def _record(self, block: Block | None, question: Message | None) -> None:
         conversation, layout = self._conversation, self._layout
@@ -247,17 +286,20 @@ class Prompter:
         if self._has_edit_through(self._current - 1):  # Tool results may have left the prompt.
             quoted = redacting.quotes(self._port, self._history, self._kept())
         with self._port.prompts(write=True) as prompts:
-            if prompts.layout(conversation, self._current)[1] != self._asked:
-                self._is_overtaken = True
+            found = prompts.layout(conversation, self._current, self._mark)
+            self._is_overtaken |= (found[1] if found else None) != self._asked
+            if self._is_overtaken or not found:
                 return
             if self._dropped_blocks:
                 prompts.drop_blocks(conversation, self._dropped_blocks)
             if quoted is not None:
+                forks.note_edited(prompts, conversation)
                 prompts.drop_quotes(conversation)
                 prompts.add_shown(conversation, quoted)
             if block and question:
                 values = {"given": block.recalled.dump(), "block": block.recalled.text or None}
-                prompts.update(conversation, self._current, asked=digest(question.speech), **values)
+                self._asked = digest(question.speech)
+                prompts.update(conversation, self._current, asked=self._asked, **values)
                 prompts.add_shown(conversation, block.shown)
                 prompts.wipe_if_deleted()
             prompts.set_layout(conversation, layout.dump())
@@ -266,13 +308,13 @@ class Prompter:
     def _kept(self, start: int = 0) -> list[int]:
         return self._layout.kept(len(self._history), start)
 
-    def _result(self) -> Prompt:
-        layout, length = self._layout, len(self._history)
-        prompt = Prompt(
-            self._kept(),
-            redacting.texts(self._port, self._history, layout),
-            [i for i in layout.thoughtless if i < length],
-        )
+    def _result(self, blocks: dict[int, str], texts: dict[int, str]) -> Prompt:
+        layout, kept = self._layout, self._kept()
+        sent = under_way.Sent(self._state(), blocks, texts)
+        under_way.keep(self._port.key_of(self._conversation), sent)
+        unbound = sorted(set(layout.unbound_from(layout.start)).intersection(kept))
+        go_on = dict.fromkeys(layout.resumed, GO_ON)
+        prompt = Prompt(kept, texts, unbound, go_on, [*go_on])
         if layout.system_block:
-            return replace(prompt, system_block=self._blocks.get(self._current, ""))
-        return replace(prompt, blocks=self._blocks, apart=layout.apart)
+            return replace(prompt, system_block=blocks.get(self._current, ""))
+        return replace(prompt, blocks=go_on | blocks, apart=[*go_on, *layout.apart])

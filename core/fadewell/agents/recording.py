@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from fadewell.agents import branches, matching, tracing
+from fadewell.agents import branches, matching, tracing, under_way
 from fadewell.agents.layout import Layout
 from fadewell.agents.matching import RETRY_SECONDS, Match, Matcher
 from fadewell.agents.messages import Message
@@ -14,6 +14,7 @@ from fadewell.calls.operation import Operation
 from fadewell.history.links import ALONG
 from fadewell.history.withholding import withhold, withholding
 from fadewell.storage.ledger import Tables
+from fadewell.storage.tables import forks
 from fadewell.storage.tables.links import MadeBy
 from fadewell.storage.tables.prompts import How, Prompts
 from fadewell.text.digest import digest
@@ -60,7 +61,7 @@ class Recorder:
         op = port.memory.operation(writing=may_store)
         writing = op.write() if may_store else port.tables(write=True)
         with tracing.traced("store") as facts, writing as tables:
-            prompts, match = tables.prompts, self._matcher.match(tables, history, op.now)
+            prompts, match = tables.prompts, self._match_whole(tables, history, op.now)
             edited_out = branches.edited_out(tables, self._thread, match, is_rewound=is_rewound)
             due_until = len(history) if edited_out else call.due_until
             said = self._store(op, tables, call, match, _not_passed_over(turns, match), due_until)
@@ -77,11 +78,23 @@ class Recorder:
                 own = [e.heard.draft.turn for e in captured if e.exchange == match.start]
                 branches.record_reply(prompts, conversation, match, own, over=call.over)
             unsettled_from = prompts.unsettled_from(conversation)
+        if call.over:
+            under_way.end(port.key_of(conversation))
         if unsettled_from is not None:
             branches.settle(port, conversation, unsettled_from)
         if said and not call.for_prompt and (call.is_request or _layout(match).deleted_in_turn):
             port.catch_up()  # The reply may tell what was forgotten, and the next prompt has it.
         return conversation
+
+    def _match_whole(self, tables: Tables, history: Sequence[Message], now: float) -> Match:
+        """If the user has returned to a branch, it needs its start again."""
+        known = (match := self._matcher.match(tables, history, now)).known
+        if known is None or known.base is None:
+            return match
+        if not forks.make_whole(tables.prompts, known.conversation):
+            stale = replace(Layout.parse(known.layout), is_stale=True)
+            tables.prompts.set_layout(known.conversation, stale.dump())
+        return self._matcher.match(tables, history, now)
 
     def _store(
         self,
@@ -115,17 +128,17 @@ class Recorder:
         marks = {i: matching.mark(history, i) for i in {turn.exchange for turn in turns}}
         erased = tables.prompts.erased(tables.scope.user_id, digest(self._thread), marks.values())
         last = max((i for i, mark in marks.items() if mark in erased), default=-1)
-        return [e.with_draft(e.heard.draft.unkept("")) if e.exchange <= last else e for e in turns]
+        return [e.with_draft(e.heard.draft.forgotten()) if e.exchange <= last else e for e in turns]
 
     def _continue(self, prompts: Prompts, call: Call, match: Match, now: float) -> int:
-        """Add the new exchanges to their conversation, to a copy of its start, or to a new one."""
+        """Add the new exchanges to their conversation, to a fork of it, or to a new one."""
         history, known, new, thread = call.history, match.known, match.new, digest(self._thread)
-        if known and not match.is_fork:
-            conversation = known.conversation
-        else:
+        if known is None:
             conversation = prompts.start(thread)
-            if known:
-                prompts.copy(known.conversation, conversation, known.position)
+        elif match.is_fork:
+            conversation = forks.fork(prompts, thread, known.conversation, known.position)
+        else:
+            conversation = known.conversation
         prompts.add_exchanges(conversation, [(i, matching.mark(history, i)) for i in new])
         starts = [*new, *([known.position] if known else [])]
         for end, position in pairwise(starts):  # All but the last are over.
@@ -204,9 +217,9 @@ def _layout(match: Match) -> Layout:
     layout = Layout.parse(known.layout) if known else Layout()
     if match.start < layout.start:  # It forks in what the limit had cut.
         layout = Layout()
-        layout.drop_thinking(history, 0, len(history))
+        layout.unbind(history, 0, len(history))
     layout.forget_after(match.end - 1)
     if new:
         is_ours = known and known.asked and (known.reply is None or match.same_reply)
-        layout.drop_thinking(history, match.end if is_ours else match.start, new[0])
+        layout.unbind(history, match.end if is_ours else match.start, new[0])
     return layout

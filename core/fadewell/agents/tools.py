@@ -24,7 +24,6 @@ from fadewell.records import RECALL_PREFIX, Action
 from fadewell.text.secrets import MASK
 from fadewell.user import UserMemory
 from fadewell.writing.drafts import masked
-from fadewell.writing.replays import UNANSWERED
 
 MIN_BUDGET = 50
 MISTAKES = (InvalidInputError, NotFoundError)  # Of a model's making: tell it, and let it retry.
@@ -182,7 +181,7 @@ class Toolkit:
         return self._writer().report(NOTICES[done.outcome])
 
     def _check_on_the_record(self) -> None:
-        if any(id.startswith(UNANSWERED) for id in self._under_way()):
+        if AgentPort(self._memory).is_any_unkept(self._under_way()):
             raise InvalidInputError("Nothing was saved: the user's message stays out of memory.")
 
     def _storable(self, tags: list[str] | None) -> list[str] | None:

@@ -47,9 +47,11 @@ FORMATS: list[list[Step]] = [
     [
         _script("format_3/links.sql"),
         add_links,
+        _script("format_3/prompts.sql"),
         _script("format_3/claims.sql"),
         _script("format_3/privacy.sql"),
         pack_vectors,
+        _script("format_3/graph.sql"),
         _script("format_3/finish.sql"),
     ],
 ]
