@@ -52,10 +52,9 @@ def extend(
     plan = []
     for _ in range(recipe.epochs // 2):
         mixed = [*new, *random.sample(known, min(len(known), _KNOWN_PER_NEW * len(new)))]
-        messages = [*variants.messages(mixed, random)]
-        messages += variants.in_mid_chat(random.sample(known, len(known) // _ONE_IN_FINISH), random)
-        plan.append(_epoch(model, messages, mixed, tokenize, random))
+        plan.append(_epoch(model, variants.messages(mixed, random), mixed, tokenize, random))
     _train(model, plan, recipe.rate, _PACE_OF_EXTENDING)
+    _finish(model, recipe, [*known, *new])
     return model.adapter()
 
 

@@ -5,6 +5,7 @@ shows both, and the model that reads them draws the conclusion.
 """
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from fadewell.reading.reader import Claim
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.links import CONFLICT, Effect, MadeBy
+from fadewell.text.entities import names_by_rule
 from fadewell.text.spans import Span
 from fadewell.text.terms import terms
 
@@ -31,6 +33,7 @@ from fadewell.text.terms import terms
 _ENDS, _ENDS_IF_NEWS, _ENDS_SERIOUS = 0.99, 0.95, 0.99
 _ENDS_IF_ASKED_AGAIN = 0.5  # Another answer to the very same question.
 _MAY_CHANGE, _MAY_CHANGE_IF_NEWS = 0.5, 0.1
+_MOST_DOUBTS = 2  # For one claim, on a topic that holds many things.
 _REPEATS, _REPEATS_ALL_WORDS = 0.98, 0.5
 _ALIKE_ACROSS_TOPICS = 0.25  # The similarity that a link between two topics needs as well.
 
@@ -51,6 +54,7 @@ ENDING_ACTS = frozenset(_ENDING_PULL)
 # A user has one job or one car, mostly, so any news on such a topic bears on all said before.
 _NARROW = (Topic.HOME, Topic.WORK, Topic.PARTNER, Topic.VEHICLE, Topic.DIET)
 _WISHES = (Topic.INSTRUCTION, Topic.TODO)
+_NUMBERED = re.compile(r"\d\w*")
 _CHANGED = "it has changed"
 
 Chances = Mapping[Bearing, float]
@@ -114,6 +118,10 @@ def judge(claim: Claim, words: str, rivals: Sequence[Rival]) -> list[Verdict | N
     ended = [n for n, each in enumerate(verdicts) if each and each.effect is Effect.ENDS]
     for n in sorted(ended, key=lambda n: rivals[n].chances[Bearing.ENDS])[:-1]:
         verdicts[n] = _doubt(rivals[n].chances)  # The reader is trusted with its likeliest alone.
+    doubts = [n for n, each in enumerate(verdicts) if each and each.effect is Effect.MAY_CHANGE]
+    doubts.sort(key=lambda n: rivals[n].pull, reverse=True)
+    for n in () if claim.topic in _NARROW else doubts[_MOST_DOUBTS:]:
+        verdicts[n] = None
     if meant := [n for n, rival in enumerate(rivals) if _may_mean(claim, rival)]:
         rival = rivals[best := max(meant, key=lambda n: rivals[n].pull)]
         is_spared = rival.row.findings.is_serious and rival.chances[Bearing.ENDS] < _ENDS_IF_NEWS
@@ -206,6 +214,8 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     if likeness < _ALIKE_ACROSS_TOPICS and not (in_topic and claim.topic not in _WISHES):
         return None
     is_asked_again = claim.question is not None and claim.question == row.findings.question
+    if claim.topic is Topic.TASTE and not is_asked_again and _name_other_things(words, row):
+        return None
     is_news = tells_of_change(claim) or is_asked_again
     sure = _ENDS_IF_NEWS if is_news and in_topic else _ENDS
     sure = _ENDS_IF_ASKED_AGAIN if is_asked_again else sure
@@ -218,6 +228,13 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     if is_news and in_topic:
         least = 0 if claim.topic in _NARROW else _MAY_CHANGE_IF_NEWS
     return _doubt(chances) if chances[Bearing.ENDS] + chances[Bearing.MAY_CHANGE] >= least else None
+
+
+def _name_other_things(words: str, row: Row) -> bool:
+    """Two changes of taste sound alike, though one is about Chopin and the other about Crete."""
+    texts = words, row.telling
+    names = [{*terms(" ".join(names_by_rule(t) + _NUMBERED.findall(t)))} for t in texts]
+    return any(names) and not (names[0] & {*terms(texts[1])} or names[1] & {*terms(texts[0])})
 
 
 def _doubt(chances: Chances) -> Verdict:

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from fadewell.reading.authorship import Borrowed, marked_spans, merged
+from fadewell.reading.edges import mended
 from fadewell.reading.labels import (
     BORROWED,
     KEEPING_OUT,
@@ -41,9 +42,7 @@ _MAY_ORDER = 0.4  # From here, words that lift no order are one.
 _TAKING_BACK = {*KEEPING_OUT, Act.RETRACT}
 _OF_LIFE = (*TELLING, Act.CLOSE, Act.CORRECT, Act.DECIDE)
 _MAY_FORGET = 0.1  # From here, words that take back what was just said also withhold it.
-_LONGEST_ITEM, _FEW_WORDS = 6, 5  # Words.
-_ITEM = re.compile(r"\w(?:[^,;\n]|(?<=\d),(?=\d))*")
-_THEN_PRONOUN = re.compile(r"\W+(?:(?:and|but) )?(?:s?he|they|it)(?:s|re)?\b", re.IGNORECASE)
+_FEW_WORDS = 5
 _CLOSING = re.compile(r"[^\w\s]*")
 
 
@@ -54,8 +53,8 @@ def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> 
     windows = _windows(prose, most_windows)
     scores = [_scores(network, prose, window, lead) for window in windows]
     found = [tags_in(prose, each) for each in scores]
-    tags = [item for of_window in found for tag in of_window for item in _items(text, tag)]
-    tags = _with_antecedents(text, tags) or _pointing_back(network, prose, lead)
+    tags = mended(prose, [tag for of_window in found for tag in of_window])
+    tags = tags or _pointing_back(network, prose, lead)
     borrowed = merged(text, [*marked, *_borrowed(text, tags), *_unread(windows, found)])
     wholes = np.array([each.whole for each in scores])
     own = [tag for tag in tags if not any(overlap(tag.span, each[:2]) for each in borrowed)]
@@ -107,32 +106,12 @@ def _scores(network: Network, text: str, window: Span, lead: Lead) -> Scores:
     return Scores(spans, scores.tokens[own], scores.whole)
 
 
-def _with_antecedents(text: str, tags: list[Tag]) -> list[Tag]:
-    """A fact that opens with "he" or "it" makes sense only with the one just before it."""
-    whole: list[Tag] = []
-    for tag in tags:
-        last = whole[-1] if whole and whole[-1].act is tag.act is Act.TELL else None
-        if last and _THEN_PRONOUN.match(text, last.span[1]) and tag.span[0] - last.span[1] < 8:
-            main = last if Flag.SERIOUS in last.flags or Flag.SERIOUS not in tag.flags else tag
-            whole[-1] = main._replace(span=(last.span[0], tag.span[1]))
-        else:
-            whole.append(tag)
-    return whole
-
-
 def _pointing_back(network: Network, text: str, lead: Lead) -> list[Tag]:
     """A message that nobody answered is no lead, but "forget that" means it all the same."""
     if lead.text or not lead.said or len(text.split()) > _FEW_WORDS:
         return []
     tags = tags_in(text, network(text, lead._replace(reply="OK.").text))
     return [tag for tag in tags if Flag.BACK in tag.flags and tag.act not in BORROWED]
-
-
-def _items(text: str, tag: Tag) -> list[Tag]:
-    """Each item of a list is closed by itself, so the list is cut at its commas and line breaks."""
-    items = list(_ITEM.finditer(text, *tag.span)) if tag.act is Act.OPEN else []
-    is_list = len(items) > 1 and all(len(item[0].split()) <= _LONGEST_ITEM for item in items)
-    return [tag._replace(span=item.span()) for item in items] if is_list else [tag]
 
 
 def _borrowed(text: str, tags: list[Tag]) -> Iterator[Borrowed]:

@@ -65,7 +65,7 @@ def tags_in(text: str, scores: Scores) -> list[Tag]:
     tokens[:, _BORROWING] += _TO_BORROWED + _OF_WHOLE * max(0, -backing)
     for start, stop in (_without_joints(run, runs, edges[:, OUTSIDE]) for run in runs):
         first, last = words[start][0], words[stop - 1][1]
-        span = _trimmed(text, scores.spans[first][0], scores.spans[last - 1][1])
+        span = trimmed(text, scores.spans[first][0], scores.spans[last - 1][1])
         if has_words(text[slice(*span)]):
             sureness = 1 - float(edges[start:stop, OUTSIDE].mean())
             tag = tag_of(span, tokens[first:last], sureness)
@@ -130,7 +130,7 @@ def _without_joints(run: Span, runs: list[Span], outside: Vectors) -> Span:
     return start, stop
 
 
-def _trimmed(text: str, start: int, stop: int) -> Span:
+def trimmed(text: str, start: int, stop: int) -> Span:
     lead, tail = _LOOSE_START.match(text, start, stop), _LOOSE_END.search(text, start, stop)
     return lead.end() if lead else start, tail.start() if tail else stop
 
