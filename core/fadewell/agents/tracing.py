@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Any, Self
 
 from fadewell.records import Context, Level
@@ -40,13 +40,14 @@ class Recalled:
 
     @classmethod
     def parse(cls, given: str, text: str | None) -> Self:
+        """Format 2 kept each item's fields by name."""
         tokens, items = json.loads(given)
-        parsed = (RecalledItem(**item | {"level": Level(item["level"])}) for item in items)
-        return cls(tuple(parsed), tokens, text or "")
+        read = (RecalledItem(**e) if isinstance(e, dict) else RecalledItem(*e) for e in items)
+        return cls(tuple(replace(e, level=Level(e.level)) for e in read), tokens, text or "")
 
     def dump(self) -> str:
         """All but the text."""
-        return json.dumps([self.tokens, [vars(item) for item in self.items]])
+        return json.dumps([self.tokens, list(map(astuple, self.items))], separators=(",", ":"))
 
 
 def items_of(context: Context, count: TokenCounter) -> list[RecalledItem]:
