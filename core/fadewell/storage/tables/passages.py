@@ -76,6 +76,7 @@ _FEATURES = np.dtype(
         ("wording", "i8"),  # Equal where one speaker uses the same words, of the same time.
     ]
 )
+_COLUMNS = (_FEATURES.names or ())[:-1]  # Those that a query gives.
 
 
 class PassageBatch(NamedTuple):
@@ -296,7 +297,7 @@ class Passages(Table):
             f"WHERE p.memory = m.seq AND {where} AND +m.scope = ? AND {sql}"
         )
         rows = self._db.run(sql, *lists, self._scope, *values)
-        *columns, terms, vectors = zip(*rows, strict=True) if rows else [()] * (len(_FEATURES) + 1)
+        *columns, terms, vectors = zip(*rows, strict=True) if rows else [()] * (len(_COLUMNS) + 2)
         lengths = np.fromiter(map(len, terms), np.int64) // 8
         return PassageBatch(
             _features(columns, terms), self._matrix(vectors), _unpack(b"".join(terms)), lengths
@@ -304,8 +305,7 @@ class Passages(Table):
 
 
 def _features(columns: Sequence[Sequence[Any]], terms: Sequence[bytes]) -> NDArray[Any]:
-    """The columns are all but the last, the wording."""
-    named = dict(zip(_FEATURES.names or (), columns, strict=False))
+    named = dict(zip(_COLUMNS, columns, strict=True))
     features = np.empty(len(terms), _FEATURES)
     for name, column in named.items():
         features[name] = column

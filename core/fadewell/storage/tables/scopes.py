@@ -73,7 +73,9 @@ def read_scope(db: Connection, user_id: str, namespace: str) -> Scope:
     )
     [(*cells, erasures)] = db.run(sql, digest(user_id) % _USER_GROUPS, user_id, namespace)
     store, own = Store(*cells[: len(Store._fields)]), cells[len(Store._fields) :]
-    return Scope(store, user_id, namespace, *(own if own[0] else ()), erasures=erasures)
+    if not own[0]:
+        return Scope(store, user_id, namespace, erasures=erasures)
+    return Scope._make([store, user_id, namespace, *own, erasures])
 
 
 def count_erasure(db: Connection, user_id: str) -> None:
