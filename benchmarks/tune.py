@@ -6,7 +6,7 @@ It prints the numbers for `recall/tuning.py`. Nothing is fitted to PrefEval.
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,8 +32,9 @@ from benchmarks.options import parser_for, positive
 from benchmarks.quality import Experiment
 from benchmarks.recording import RecordingRanker
 from fadewell import MemoryBank, SimulatedClock, Turn
+from fadewell.recall.plan import Wants
 from fadewell.recall.search.pool import Pool
-from fadewell.recall.search.ranker import LinearRanker
+from fadewell.recall.search.ranker import BLINDS, LinearRanker
 from fadewell.recall.search.signals import BY_BETTER_HITS
 from fadewell.storage.filters import TURNS_PER_THREAD
 from fadewell_cli.locomo import Conversation
@@ -119,6 +120,18 @@ def _shares_of_facts(threads: list[Thread], facts: list[tuple[int, str]]) -> dic
     return shares
 
 
+def as_notes(examples: Sequence[Example]) -> list[Example]:
+    """The same texts as notes, each question with another aim. A bare query may be read as any."""
+    aims = cycle(Wants(*row) for row in np.eye(len(Wants().aims)).tolist())
+    pools = (BLINDS["conversation"](each.pool) for each in examples)
+    return [
+        each._replace(
+            pool=replace(p, query=replace(p.query, plan=replace(p.query.plan, wants=aim)))
+        )
+        for each, p, aim in zip(examples, pools, aims, strict=False)
+    ]
+
+
 def values_of(pool: Pool, ranker: LinearRanker) -> np.ndarray:
     """Each candidate's signals, in the order of the ranker's weights."""
     found, parts = dict(ranker.signals(pool)), ranker.rank(pool).parts
@@ -159,7 +172,13 @@ def fit(sets: Sequence[tuple[Sequence[Example], float]], start: LinearRanker) ->
         return cost - shares @ np.log(odds / against), slope.ravel()
 
     best = minimize(loss, before.ravel(), jac=True, bounds=[(0, None)] * before.size)
-    return np.asarray(best.x.reshape(before.shape).round(1))
+    weights = best.x.reshape(before.shape).round(1)
+    for name in ("turn", "note"):  # These change no order. They keep the evidence's scores.
+        row = [*start.weights].index(name)
+        weights[row], counted = before[row], aims * (shares * values[:, row])[:, None]
+        lost = ((values @ (before - weights)) * aims).sum(axis=1)
+        weights[row] += (lost @ counted / (values[:, row] @ counted + 1e-9)).round(1)
+    return np.asarray(weights.round(1))
 
 
 def main() -> None:
@@ -174,8 +193,10 @@ def main() -> None:
         return [each for history in tuning for each in from_history(history)]
 
     projects = [project for project in realmem.projects(args.realmem) if project.is_tuning]
+    locomo = [each for c in splits(args.conversations)["tuning"] for each in from_locomo(c)]
     sets = [
-        ([each for c in splits(args.conversations)["tuning"] for each in from_locomo(c)], 6.0),
+        (locomo, 6.0),
+        (as_notes(locomo), 3.0),
         (examples(longmemeval.histories(args.longmemeval), args.first), 2.0),
         ([each for project in projects for each in from_project(project)], 1.5),
         (examples(memora.histories(args.memora)), 2.0),

@@ -42,10 +42,8 @@ KEYWORDS_MIX = (0.75, 0.25)  # The share of the keywords in one sentence, and th
 FULL_BM25 = 1.5
 THREAD_MIX = (0.7, 0.3)  # The best meaning close by, and the keywords that are held there.
 SUBSTANCE_MIX = (0.4, 0.4, 0.1, 0.1)  # It has new words, states, tells a time, has a name.
-NEWS_MIX = (0.8, 0.2)  # It has new words, and states.
 DATE_MIX = (0.3, 0.35, 0.35)  # It was said in the period, in or soon after it, or about it.
 SPELLED_DATE = 0.7  # The `date` of a note that holds the query's date words.
-NOTE_NEWS = 0.8  # The `news` of any note.
 NOTE_TELLS = 0.5  # The chance that any note holds a claim.
 COMMON_DATE = 20  # With so many candidates in it, a period tells half as much.
 LEADERS = 5  # `alike` goes by so many of the best.
@@ -73,7 +71,7 @@ WEIGHTS = {
     "thread": (4.5, 4.5, 4.5, 4.5, 4.5),
     "speaker": (2.4, 2.4, 2.4, 2.4, 2.4),
     "substance": (3.1, 3.1, 3.1, 3.1, 3.1),
-    "news": (2.9, 2.9, 2.9, 2.9, 2.9),
+    "news": (2.3, 2.3, 2.3, 2.3, 2.3),
     "answer_type": (2.0, 2.0, 2.0, 2.0, 2.0),
     "latest": (0.0, 0.0, 0.0, 0.0, 0.7),
     "assistant": (0.0, 0.0, 0.0, 0.0, 4.0),
@@ -82,9 +80,11 @@ WEIGHTS = {
     "amount": (0.0, 2.0, 0.0, 0.0, 0.0),
     "same_work": (0.0, 0.0, 1.0, 0.0, 1.0),
     "small_talk": (1.0, 1.0, 1.0, 1.0, 1.0),
-    "asking": (0.0, 0.0, 0.0, 0.0, 0.0),
+    "asking": (0.6, 0.6, 0.6, 0.6, 0.6),
     "echo": (7.5, 7.5, 7.5, 7.5, 7.5),
     "graph": (4.0, 4.0, 4.0, 4.0, 4.0),
+    "turn": (0.3, 0.3, 0.3, 0.3, 0.3),
+    "note": (2.3, 2.3, 2.3, 2.3, 2.3),
     "alike": (0.0, 0.0, 0.0, 0.0, 0.0),
     "repeat": (14.0, 14.0, 14.0, 14.0, 14.0),
     "crowding": (0.0, 1.4, 2.0, 0.0, 2.0),

@@ -25,7 +25,6 @@ from fadewell.storage.tables.memories import Memories
 from fadewell.storage.tables.passages import Passages
 from fadewell.storage.tables.prompts import Prompts
 from fadewell.storage.tables.receipts import Receipts
-from fadewell.storage.tables.rivals import Rivals
 from fadewell.storage.tables.scopes import (
     Counters,
     Scope,
@@ -58,7 +57,6 @@ class Tables:
         self.counters = Counters(db, scope)
         self.memories = Memories(db, scope, view)
         self.entries = Entries(db, scope, view)
-        self.rivals = Rivals(db, scope, view)
         self.passages = Passages(db, scope)
         self.threads = Threads(db, scope)
         self.statements = Statements(db, scope)

@@ -45,7 +45,7 @@ class LinearRanker:
 
     def rank(self, pool: Pool) -> Ranking:
         for part in self.blind_to:
-            pool = _BLINDS[part](pool)
+            pool = BLINDS[part](pool)
         blended = np.dot(list(self.weights.values()), pool.query.plan.wants.aims)
         weights = dict(zip(self.weights, blended.tolist(), strict=True))
         parts = {name: weights[name] * found for name, found in self.signals(pool).items()}
@@ -64,7 +64,7 @@ def _as_notes(pool: Pool) -> Pool:
     return replace(pool, passages=passages, query=replace(pool.query, names=[], speaker_ids=[]))
 
 
-_BLINDS: dict[Part, Callable[[Pool], Pool]] = {
+BLINDS: dict[Part, Callable[[Pool], Pool]] = {
     "vectors": lambda pool: replace(
         pool, passage_meaning=0 * pool.passage_meaning, passage_vectors=0 * pool.passage_vectors
     ),

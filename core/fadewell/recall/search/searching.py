@@ -82,7 +82,8 @@ def _merits(pool: Pool) -> Floats:
     """How much each passage is worth showing, beside the others of its memory."""
     wants, tells = pool.query.plan.wants, np.maximum(passage_personal(pool), pool.passages["tells"])
     telling = tuning.TELLING_MERIT * (1 + wants.task) * tells
-    return pool.passage_match + telling + tuning.AMOUNT_MERIT * wants.tally * passage_amount(pool)
+    amount = tuning.AMOUNT_MERIT * wants.tally * passage_amount(pool)
+    return np.asarray(pool.passage_match + telling + amount)
 
 
 def _lower_echoes(ranked: list[Ranked], sources: Sources, query: Query) -> None:

@@ -51,6 +51,8 @@ def measure(pool: Pool) -> dict[str, Floats]:
         "answer_type": cued * _answer_type(pool),
         "assistant": cued * pool.is_assistant,
         "latest": cued * _latest(pool, thread),
+        "turn": cued * pool.is_turn,
+        "note": cued * ~pool.is_turn,
     }
 
 
@@ -172,11 +174,8 @@ def _substance(pool: Pool) -> Floats:
 
 
 def _news(pool: Pool, wants_reply: float) -> Floats:
-    """For notes and the user's turns: high where a matter first comes up, not where it goes on."""
-    features = pool.features
-    tells = 1 - pool.passages["asks"][pool.best_sentence]
-    told = mix(tuning.NEWS_MIX, _novelty(features), tells) * features["is_user"]
-    return np.where(pool.is_turn, told * (1 - wants_reply), tuning.NOTE_NEWS)
+    """For the user's turns: high where a matter first comes up, not where it goes on."""
+    return np.asarray(_novelty(pool.features) * pool.is_users_turn * (1 - wants_reply))
 
 
 def _asks_for_reply(pool: Pool) -> float:

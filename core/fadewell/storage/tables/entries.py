@@ -1,6 +1,6 @@
 """Profile entries. They are rows of `memories`, read here with what the profile needs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,10 @@ _SOME = f"""
     UNION SELECT seq FROM memories WHERE scope = ? AND is_serious = 1 AND state != 'superseded'
     UNION SELECT seq FROM memories WHERE scope = ? AND pinned = 1 AND state = 'active'
     UNION SELECT * FROM (SELECT seq FROM memories WHERE {_INDEXED} ORDER BY +at DESC LIMIT 100) AS n
+"""
+_NEWEST_ON_TOPIC = f"""
+    SELECT * FROM (SELECT seq FROM memories WHERE {_INDEXED} AND topic = ?
+    ORDER BY at DESC LIMIT ?) AS n
 """
 
 
@@ -57,6 +61,19 @@ class Entries(Memories):
         scope = self._scope
         values = scope, [*topics], [*sources], scope, scope, scope, scope
         return self._glance(now, f"m.seq IN ({_SOME}) AND +{_OWN}", *values)
+
+    def glance_at_likely(
+        self, now: float, seqs: list[int], passages: list[int], topics: Collection[str], limit: int
+    ) -> Glance:
+        """At these entries, those that own these passages, and the newest on each topic."""
+        found = [
+            "SELECT seq FROM memories WHERE seq IN ?",
+            "SELECT memory FROM passages WHERE seq IN ?",
+            *[_NEWEST_ON_TOPIC] * len(topics),
+        ]
+        on_topics = (value for topic in topics for value in (self._scope, topic, limit))
+        where = f"m.seq IN ({' UNION '.join(found)}) AND +{_OWN}"
+        return self._glance(now, where, seqs, passages, *on_topics, self._scope)
 
     def glance_at_others(
         self, now: float, speaker_ids: Sequence[int], topics: Sequence[str]
