@@ -1,7 +1,9 @@
 """Memory for a graph of your own, in two calls."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from langchain_core.messages import BaseMessage, convert_to_messages
@@ -13,6 +15,8 @@ from fadewell.agents.settings import Settings
 from fadewell_langchain import graph
 from fadewell_langchain.callbacks import as_retriever_run
 from fadewell_langchain.messages import DIALECT
+
+_log = logging.getLogger("fadewell")
 
 
 class FadewellChat(Chat):
@@ -36,6 +40,18 @@ class FadewellChat(Chat):
 def conversation_in_graph(memory: UserMemory, thread: object, settings: Settings) -> Conversation:
     """A subagent recalls as any agent does, but neither its brief nor its report is stored."""
     if graph.is_inside_a_tool():
+        if settings.capture != "none":
+            _warn_of_subagent()
         thread = f"{DEFAULT_THREAD if thread is None else thread}/subagents"
         settings = replace(settings, capture="none")
     return Conversation(memory, thread, settings, as_retriever_run)
+
+
+@cache
+def _warn_of_subagent() -> None:
+    _log.warning(
+        "An agent runs inside a tool, so its messages are taken for a model's brief and are not "
+        "stored. If they are the user's own, add %r to the tool's tags. If not, pass "
+        'capture="none" to silence this.',
+        graph.USER_SPEAKS,
+    )

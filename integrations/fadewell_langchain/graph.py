@@ -15,6 +15,8 @@ from langchain_core.tracers.context import register_configure_hook
 
 from fadewell import InvalidInputError
 
+USER_SPEAKS = "user_speaks"  # The tag of a tool that hands its agent the user's own words.
+
 _TOOL_RUNS_KEPT = 10_000  # They are kept past their end: a tool may start an agent and not wait.
 
 
@@ -52,12 +54,19 @@ class _Follower(BaseCallbackHandler):
         self, *_: Any, run_id: UUID, parent_run_id: UUID | None = None, **details: Any
     ) -> None:
         if _is_under_a_tool(parent_run_id):
-            self.on_tool_start(run_id=run_id)
+            _note_tool_run(run_id)
 
-    def on_tool_start(self, *_: Any, run_id: UUID, **details: Any) -> None:
-        _tool_runs[run_id] = None
-        if len(_tool_runs) > _TOOL_RUNS_KEPT:
-            _tool_runs.popitem(last=False)
+    def on_tool_start(
+        self, *_: Any, run_id: UUID, parent_run_id: UUID | None = None, **details: Any
+    ) -> None:
+        if USER_SPEAKS not in (details.get("tags") or ()) or _is_under_a_tool(parent_run_id):
+            _note_tool_run(run_id)
+
+
+def _note_tool_run(run_id: UUID) -> None:
+    _tool_runs[run_id] = None
+    if len(_tool_runs) > _TOOL_RUNS_KEPT:
+        _tool_runs.popitem(last=False)
 
 
 def listen_everywhere(handler: BaseCallbackHandler) -> None:

@@ -1,6 +1,7 @@
 """The one use of LangGraph's insides: the loop that runs the current node.
 
-No public interface hides a middleware's node from streams, or tells of a checkpointer.
+No public interface hides a middleware's node from streams, lists the other nodes, or tells of a
+checkpointer.
 """
 
 from importlib.metadata import version
@@ -19,6 +20,10 @@ def hide_node(name: str) -> None:
     for task in list(loop.tasks.values()):
         if task.name == name:  # It is running already.
             task.config["tags"] = [TAG_HIDDEN]
+
+
+def node_names() -> list[str]:
+    return list(_loop().nodes)
 
 
 def has_checkpointer() -> bool:

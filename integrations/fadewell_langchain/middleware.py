@@ -33,6 +33,7 @@ _NOT_STORED = (
     "The user's message was not stored: other middleware took it out of the model's request. "
     "List FadewellMiddleware before that middleware to store it."
 )
+_UNGUARDED = "A reply was not stored, since its run was stopped before the guards in %s had run."
 _LEAST_RESULT_BUDGET = 500  # A tool must have room for what a small context had to shorten.
 
 
@@ -105,14 +106,15 @@ class FadewellMiddleware(AgentMiddleware[MemoryState, Any]):
         if (run_id := graph.run_id()) is None:
             raise internals.unsupported()
         memory = self._users.of(runtime.context)
-        return _Turn(conversation_in_graph(memory, graph.thread_id(), self._settings), run_id)
+        conversation = conversation_in_graph(memory, graph.thread_id(), self._settings)
+        return _Turn(conversation, run_id, endings.guards_among(internals.node_names(), self.name))
 
 
 class _Turn:
     """One run of the agent, in one user's thread."""
 
-    def __init__(self, conversation: Conversation, run_id: UUID) -> None:
-        self.conversation, self.ending = conversation, endings.of(run_id)
+    def __init__(self, conversation: Conversation, run_id: UUID, guards: set[str]) -> None:
+        self.conversation, self.ending, self.guards = conversation, endings.of(run_id), guards
 
     def view(self, state: Mapping[str, Any], sent: Sequence[BaseMessage] | None = None) -> RunView:
         return RunView(state, self.ending.invocation, self._has_stored, sent)
@@ -138,6 +140,7 @@ class _ModelCall:
         self._view = turn.view(request.state, request.messages)
         self.watch = ModelWatch(request.model, None)
         turn.ending.when_stopped, turn.ending.reply = self._save_what_was_shown, None
+        turn.ending.guards_to_come = set(turn.guards)
 
     def with_memories(self) -> ModelRequest[Any]:
         """The request with memory's blocks. The agent's state stays as it is."""
@@ -179,9 +182,14 @@ class _ModelCall:
                 update["fadewell_stored"] = view.stored_ids()
         return update
 
-    def _save_what_was_shown(self, reply: AIMessage | None) -> None:
+    def _save_what_was_shown(self, is_closed: bool) -> None:
         """The run was stopped, so this is as much of an answer as there will be."""
-        if not (text := text_of(reply) if reply else self.watch.streamed):
+        ending, streamed = self._turn.ending, self.watch.streamed
+        reply = ending.reply if is_closed or streamed else None
+        if not (text := text_of(reply) if reply else streamed):
+            return
+        if ending.guards_to_come:
+            _log.warning(_UNGUARDED, ", ".join(sorted(ending.guards_to_come)))
             return
         shown = AIMessage(text, id=(reply and reply.id) or str(uuid4()))
         state = self._request.state

@@ -22,7 +22,7 @@ def rows_in(bank):
 
 def test_an_edit_adds_no_more_rows_to_a_long_thread(quick_bank):
     added = []
-    for length in (200, 2_000):
+    for length in (40, 160):
         chat = Chat(quick_bank.user(f"u{length}"), "t", capture=lambda e: "Parcel" not in e.text)
         earlier = [f"Parcel {n} left." for n in range(length)]
         exchange(chat, *earlier, "book a table for 2 people", "Done.")

@@ -14,7 +14,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command
 
-from fadewell_langchain import FadewellMiddleware
+from fadewell_langchain import FadewellMiddleware, chat
 from tests.agents.scripted import Script, call
 from tests.agents.support import ANA, Chat, holding, texts
 
@@ -143,6 +143,19 @@ def test_a_brief_is_not_the_users_wherever_its_tool_runs(bank, ana, way):
     else:
         graph_of("act", act if way == "own node" else ToolNode([delegate])).invoke(asked)
     assert BRIEF in helper.script.seen and texts(ana) == []
+
+
+@pytest.mark.parametrize(("tags", "stored"), [([], []), (["user_speaks"], ["I row.", "Noted."])])
+def test_an_agent_in_a_tool_stores_the_users_words_or_says_how_to(bank, ana, caplog, tags, stored):
+    @tool
+    def talk(words: str) -> None:
+        """Pass on what the user said."""
+        Chat(bank).agent.invoke({"messages": words}, context=ANA)
+
+    talk.tags = tags
+    chat._warn_of_subagent.cache_clear()
+    talk.invoke("I row.")
+    assert texts(ana) == stored and ("user_speaks" in caplog.text) != bool(stored)
 
 
 async def test_a_subagent_that_outlives_its_tool_is_still_one(bank, ana):

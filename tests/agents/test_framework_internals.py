@@ -28,6 +28,7 @@ def bank(quick_bank):
 async def test_langgraphs_loop_tells_of_a_checkpointer_and_hides_a_node(saver):
     def look(state):
         internals.hide_node("look")
+        assert "look" in internals.node_names()
         found.append(internals.has_checkpointer())
 
     app = StateGraph(MessagesState).add_node(look).add_edge(START, "look")

@@ -5,9 +5,14 @@ from contextlib import aclosing, closing, suppress
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import PIIMiddleware, wrap_model_call
+from langchain.agents.middleware import (
+    PIIMiddleware,
+    TodoListMiddleware,
+    after_model,
+    wrap_model_call,
+)
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
-from langchain_core.messages import AIMessage, AIMessageChunk
+from langchain_core.messages import AIMessage, AIMessageChunk, RemoveMessage
 from langchain_core.outputs import ChatGenerationChunk
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
@@ -138,6 +143,31 @@ def test_a_closed_stream_keeps_what_a_guard_has_redacted_so_far(ana, guard):
     agent = agent_with(ana, Script("Ask bo@example.com").model(), others=[guard])
     close_at(agent.stream(ASKED, stream_mode="updates"), "REDACTED")
     assert texts(ana) == [QUESTION, "Ask [REDACTED_EMAIL]"]
+
+
+@after_model
+def withdraws(state, runtime):
+    return {"messages": [RemoveMessage(state["messages"][-1].id)]}
+
+
+@pytest.mark.parametrize("words", ["Take", "withdraws"])
+def test_a_closed_stream_keeps_nothing_that_a_guard_removes(ana, caplog, words):
+    agent = agent_with(ana, Script(WHOLE).model(), others=[withdraws])
+    close_at(agent.stream(ASKED, stream_mode="updates"), words)
+    assert texts(ana) == [QUESTION] and ("not stored" in caplog.text) == (words == "Take")
+
+
+async def test_a_cancelled_run_keeps_nothing_that_a_guard_has_yet_to_redact(ana, caplog):
+    agent = agent_with(ana, others=[PIIMiddleware("colour", detector="blue", apply_to_output=True)])
+    await aclose_at(agent.astream_events(ASKED), FIRST)
+    await until(lambda: "not stored" in caplog.text)
+    assert texts(ana) == [QUESTION]
+
+
+async def test_a_hook_that_is_no_guard_does_not_hold_a_stopped_reply_back(ana):
+    agent = agent_with(ana, others=[TodoListMiddleware()])
+    await aclose_at(agent.astream(ASKED, stream_mode="messages"), FIRST)
+    await until(lambda: texts(ana) == [QUESTION, FIRST])
 
 
 def test_a_stream_that_is_closed_at_a_tool_call_keeps_the_question(ana):

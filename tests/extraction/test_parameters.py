@@ -61,8 +61,12 @@ def test_parameters_can_be_set(extract):
     "settings",
     [
         {"params": {"temperature": 0.2}},
-        {"own": lambda url: ChatOpenAI(model="gpt-4o", base_url=url, temperature=0.2)},
-        {"own": lambda url: OpenAI("gpt-4o", api_base=url, temperature=0.2)},
+        {
+            "own": lambda url: ChatOpenAI(
+                model="gpt-4o", base_url=url, temperature=0.2, max_retries=0
+            )
+        },
+        {"own": lambda url: OpenAI("gpt-4o", api_base=url, temperature=0.2, max_retries=0)},
     ],
     ids=["litellm", "langchain", "llamaindex"],
 )

@@ -137,3 +137,9 @@ def test_a_transcript_keeps_its_times_and_what_a_reply_quotes(look):
 )
 def test_notes_with_labels_stay_notes(look, name, content):
     assert look(content, name).speakers == {}
+
+
+def test_a_users_own_tags_are_not_taken_for_a_harness(look):
+    asked = {"role": "user", "content": f"<task_description>{MINE}</task_description>"}
+    notice = {"role": "user", "content": "<task-notification>Done.</task-notification>"}
+    assert look([asked, notice]).found == 1

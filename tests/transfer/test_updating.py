@@ -78,6 +78,12 @@ def test_a_folder_or_table_with_nothing_in_common_is_another_one(bank, ana, fold
     assert ended == [0, 0, 1]
 
 
+def test_uploads_that_are_saved_under_one_name_end_nothing(bank, ana, tmp_path):
+    uploads = ["I keep bees.\nI row.\nI am coeliac.", "I play the oboe.", "I play the harp."]
+    paths = (save({"upload.txt": each}, tmp_path) for each in uploads)
+    assert [bank.import_file(path, "ana").ended for path in paths] == [0, 0, 1]
+
+
 def test_an_export_keeps_each_notes_file(bank, folder, tmp_path):
     bank.export(tmp_path / "all.jsonl")
     assert bank.import_file(tmp_path / "all.jsonl", "ben").added == 3

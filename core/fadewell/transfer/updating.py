@@ -22,6 +22,7 @@ from fadewell.transfer.formats import obsidian, prose
 from fadewell.transfer.formats.note_files import without_copy_number
 
 _PROSE = (prose.FORMAT, obsidian.MARKDOWN, obsidian.FORMAT)
+_MOST_REWRITTEN = 2  # A lone file that loses more notes, and keeps none, is another of its name.
 
 
 class FiledNote(NamedTuple):
@@ -60,9 +61,9 @@ def note_files(op: Operation, notes: Sequence[FiledNote]) -> None:
 def _missing(
     reader: ImportReader, rows: list[Row], now_in: dict[str, PurePath | None]
 ) -> tuple[list[Row], list[Row]]:
-    """The notes that were taken out, and those of a folder or table that has only the same name.
+    """The notes that were taken out, and those of a folder or file that has only the same name.
 
-    Of such a folder no file is left, and of such a table no row.
+    Of such a folder no file is left, and of such a table or lone file no note.
     """
     selection = reader.selection
     read = {file.path: how for file, how in selection.chosen if file not in reader.refused}
@@ -71,7 +72,9 @@ def _missing(
     continued = {place for id, place in places.items() if now_in[id]}
     files = set(places.values())
     gone = {file for file in files - read.keys() if _is_gone(file, selection)}
-    edited = {file for file in files & read.keys() if read[file] in _PROSE or file in continued}
+    is_replaced = files == {selection.path} and len(places) > _MOST_REWRITTEN
+    texts = {file for file in files & read.keys() if read[file] in _PROSE and not is_replaced}
+    edited = texts | (continued & read.keys())
     followed = edited | gone if continued or edited else set()
     missing = [row for row in rows if row.id in places and not now_in[row.id]]
     others = (gone | read.keys()) - followed

@@ -6,7 +6,8 @@ The tags that also reach a running agent are in text/markup.py.
 import re
 
 _TAGS = (
-    r"(?:bash|task|teammate|cross-session|subagent|hook)[-_][\w-]+"
+    r"(?:bash|task|teammate|cross-session|subagent|hook)-[\w-]+"
+    r"|(?:task|subagent)_notification|hook_(?:context|prompt)"
     r"|(?:tool|function)[-_](?:result|response|output|use_error)s?"
     r"|user_(?:instructions|shell_command|action)|turn_aborted|session_context|state_snapshot"
 )
