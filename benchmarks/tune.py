@@ -24,14 +24,15 @@ from benchmarks.assistants import (
     realmem,
     technical,
 )
-from benchmarks.assistants.answering import store_of
+from benchmarks.assistants.answering import store_of, unit_vectors
 from benchmarks.cache import scratch_copy
+from benchmarks.cases import load
 from benchmarks.dataset import questions_of, splits, turns_of
 from benchmarks.embeddings import cached_embedder
 from benchmarks.options import parser_for, positive
 from benchmarks.quality import Experiment
 from benchmarks.recording import RecordingRanker
-from fadewell import MemoryBank, SimulatedClock, Turn
+from fadewell import MemoryBank, Note, SimulatedClock, Turn
 from fadewell.recall.plan import Wants
 from fadewell.recall.search.pool import Pool
 from fadewell.recall.search.ranker import BLINDS, LinearRanker
@@ -40,9 +41,10 @@ from fadewell.storage.filters import TURNS_PER_THREAD
 from fadewell_cli.locomo import Conversation
 
 _HITS = 40  # As many as a context of 1,000 tokens weighs.
+_SAME_TEXT = 0.99
 _CASES = Path(__file__).parent / "cases"
 # What it costs to move a weight by 1: in all columns, and in one apart from the others.
-_COST_OF_MOVING, _COST_OF_PARTING = 0.0005, 0.002
+_COST_OF_MOVING, _COST_OF_PARTING = 0.0004, 0.001
 # Ranking needs no profile, summaries or parser.
 _FOR_SEARCH_ALONE = {
     "writing": {"profile": False, "spacy_model": "none"},
@@ -88,6 +90,18 @@ def from_project(project: realmem.Project) -> Iterator[Example]:
                     for pool in ranker.pools:
                         yield _example(pool, project.threads, shares)._replace(roles_apart=True)
             bank.user(USER).add_turns(turns, thread.name)
+
+
+def from_graph_cases() -> Iterator[Example]:
+    """The data sets have no note that is reached only through another."""
+    cases, ranker = load("graph")["cases"], RecordingRanker()
+    with tempfile.TemporaryDirectory() as folder, MemoryBank(folder, ranker=ranker) as bank:
+        bank.user(USER).add_notes(Note(c[part]) for part in ("bridge", "answer") for c in cases)
+        for case in cases:
+            bank.user(USER).search(case["question"], reinforce=False)
+            pool, texts = ranker.pools[-1], [case["bridge"], case["answer"]]
+            cosines = pool.passage_vectors[pool.best_chunk] @ unit_vectors(texts).T
+            yield Example(pool, (cosines > _SAME_TEXT).mean(axis=1))
 
 
 def _examples(
@@ -148,7 +162,7 @@ def fit(sets: Sequence[tuple[Sequence[Example], float]], start: LinearRanker) ->
     """
     data = [(example, weight / len(each)) for each, weight in sets for example in each]
     values = np.concatenate([values_of(each.pool, start) for each, _ in data])
-    aims = np.concatenate([[e.pool.query.plan.wants.aims] * len(e.pool) for e, _ in data])
+    aims = np.concatenate([[e.pool.aims] * len(e.pool) for e, _ in data])
     shares = np.concatenate([example.shares * weight for example, weight in data])
     shares /= shares.sum()
     rivals = np.concatenate([(each.shares == 0) | each.roles_apart for each, _ in data])
@@ -172,12 +186,18 @@ def fit(sets: Sequence[tuple[Sequence[Example], float]], start: LinearRanker) ->
         return cost - shares @ np.log(odds / against), slope.ravel()
 
     best = minimize(loss, before.ravel(), jac=True, bounds=[(0, None)] * before.size)
-    weights = best.x.reshape(before.shape).round(1)
-    for name in ("turn", "note"):  # These change no order. They keep the evidence's scores.
-        row = [*start.weights].index(name)
-        weights[row], counted = before[row], aims * (shares * values[:, row])[:, None]
-        lost = ((values @ (before - weights)) * aims).sum(axis=1)
-        weights[row] += (lost @ counted / (values[:, row] @ counted + 1e-9)).round(1)
+    return _rescaled(best.x.reshape(before.shape), start, values, aims * shares[:, None])
+
+
+def _rescaled(
+    weights: np.ndarray, start: LinearRanker, values: np.ndarray, shares: np.ndarray
+) -> np.ndarray:
+    """In the same order, the evidence keeps its mean total: in turns, and then in notes."""
+    before, note = np.array(list(start.weights.values())), [*start.weights].index("note")
+    is_note = values[:, note] > 0
+    of_turns, of_notes = (values[rows].T @ shares[rows] for rows in (~is_note, is_note))
+    weights = weights * (of_turns * before).sum(axis=0) / (of_turns * weights).sum(axis=0)
+    weights[note] += (of_notes * (before - weights)).sum(axis=0) / of_notes[note]
     return np.asarray(weights.round(1))
 
 
@@ -197,10 +217,11 @@ def main() -> None:
     sets = [
         (locomo, 6.0),
         (as_notes(locomo), 3.0),
+        (list(from_graph_cases()), 0.5),
         (examples(longmemeval.histories(args.longmemeval), args.first), 2.0),
-        ([each for project in projects for each in from_project(project)], 1.5),
-        (examples(memora.histories(args.memora)), 2.0),
-        (examples(needs.histories(_CASES / "needs.txt")), 1.5),
+        ([each for project in projects for each in from_project(project)], 1.0),
+        (examples(memora.histories(args.memora)), 3.0),
+        (examples(needs.histories(_CASES / "needs.txt")), 0.5),
         (examples(technical.histories(_CASES / "technical.toml")), 0.5),
     ]
     ranker = LinearRanker()

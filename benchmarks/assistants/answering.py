@@ -48,7 +48,7 @@ def mem0(histories: Sequence[History], _: Sequence[int]) -> list[list[Answer]]:
     for history in histories:
         threads = [Thread(t.name, t.at, tuple(_users_lines([t]))) for t in history.threads]
         texts = [line.text for line in _users_lines(history.threads)] + _queries(history)
-        vectors = dict(zip(texts, _unit_vectors(texts), strict=True))
+        vectors = dict(zip(texts, unit_vectors(texts), strict=True))
         asked.append((threads, _queries(history), {"vectors": vectors}))
     print(f"{MEM0_HYBRID.describe()}", file=sys.stderr)
     return worker.run(MEM0_HYBRID, partial(jobs.ask_each_afresh, MEM0_HYBRID.adapter, asked))
@@ -68,7 +68,7 @@ def vectors_of_all_chunks(histories: Sequence[History], _: Sequence[int]) -> lis
 
 def _nearest(lines: list[Line], history: History) -> list[Answer]:
     """A plain vector store: an exact search by cosine."""
-    cosines = _unit_vectors(_queries(history)) @ _unit_vectors([line.text for line in lines]).T
+    cosines = unit_vectors(_queries(history)) @ unit_vectors([line.text for line in lines]).T
     found = [[lines[i] for i in np.argsort(-row)[:_DEPTH]] for row in cosines]
     return [Answer(hits=[Hit(id=x.id, text=str(x)) for x in each], blocks={}) for each in found]
 
@@ -78,7 +78,7 @@ def _users_lines(threads: Sequence[Thread]) -> list[Line]:
     return [replace(line, speaker=None) for line in lines]
 
 
-def _unit_vectors(texts: list[str]) -> np.ndarray:
+def unit_vectors(texts: list[str]) -> np.ndarray:
     vectors = cached_embedder().embed_documents(texts)
     unit: np.ndarray = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     return unit

@@ -90,3 +90,9 @@ def test_an_export_keeps_each_notes_file(bank, folder, tmp_path):
     (folder / "work/Ben.md").unlink()
     assert bank.import_file(folder, "ben").ended == 1
     assert holding(bank.user("ana")) == ALL
+
+
+def test_a_line_that_was_also_remembered_outlasts_its_file(bank, ana, folder):
+    ana.remember("My gate sticks.")
+    (folder / "notes.md").write_text("- I live in Oslo.")
+    assert bank.import_file(folder, "ana").ended == 0 and holding(ana) == ALL

@@ -32,7 +32,7 @@ FOREIGN_BASELINE = 0.8  # An English model gives unrelated Arabic or Russian thi
 TOLD_WITHIN = 7 * DAY  # People tell of an event up to about a week after it.
 LEAST_FLOW = 0.15  # The least of a match that the graph passes on.
 SECOND_STEP = 0.7  # What is left of a flow for the graph's second step.
-SAME_WORK_RANGE = (0.4, 0.7)  # The match from which a user's turn names a piece of work,
+NAMING_RANGE, NAMING_TERMS = (0.4, 0.65), 5  # The keywords with which a turn names some work,
 WORK_TURNS = 24  # and how far in its thread they may go on about it.
 MATCH_MIX = (0.6, 0.4)  # A passage's meaning, and the share of the keywords that it holds.
 
@@ -44,7 +44,6 @@ THREAD_MIX = (0.7, 0.3)  # The best meaning close by, and the keywords that are 
 SUBSTANCE_MIX = (0.4, 0.4, 0.1, 0.1)  # It has new words, states, tells a time, has a name.
 DATE_MIX = (0.3, 0.35, 0.35)  # It was said in the period, in or soon after it, or about it.
 SPELLED_DATE = 0.7  # The `date` of a note that holds the query's date words.
-NOTE_TELLS = 0.5  # The chance that any note holds a claim.
 COMMON_DATE = 20  # With so many candidates in it, a period tells half as much.
 LEADERS = 5  # `alike` goes by so many of the best.
 LATER_NAME = 0.75  # The `speaker` of anyone whom the query names after the first.
@@ -63,31 +62,29 @@ FAR_BEHIND_RANGE = (0.55, 0.7)  # if the best other match is no more than this s
 # The ranking. `python -m benchmarks.tune` fits this table. A column counts as far as the message
 # wants it: a fact, a tally, a task, a quote or shared work.
 WEIGHTS = {
-    "meaning": (3.7, 3.7, 3.7, 3.7, 3.7),
-    "keywords": (4.6, 4.6, 4.6, 4.6, 4.6),
-    "nearby": (3.0, 3.0, 3.0, 3.0, 3.0),
-    "reply": (2.2, 2.2, 2.2, 2.2, 2.2),
-    "date": (5.0, 5.0, 5.0, 5.0, 5.0),
-    "thread": (4.5, 4.5, 4.5, 4.5, 4.5),
-    "speaker": (2.4, 2.4, 2.4, 2.4, 2.4),
-    "substance": (3.1, 3.1, 3.1, 3.1, 3.1),
-    "news": (2.3, 2.3, 2.3, 2.3, 2.3),
-    "answer_type": (2.0, 2.0, 2.0, 2.0, 2.0),
-    "latest": (0.0, 0.0, 0.0, 0.0, 0.7),
-    "assistant": (0.0, 0.0, 0.0, 0.0, 4.0),
-    "personal": (0.0, 0.0, 4.0, 0.0, 0.0),
-    "telling": (0.0, 0.0, 4.0, 0.0, 0.0),
-    "amount": (0.0, 2.0, 0.0, 0.0, 0.0),
-    "same_work": (0.0, 0.0, 1.0, 0.0, 1.0),
-    "small_talk": (1.0, 1.0, 1.0, 1.0, 1.0),
-    "asking": (0.6, 0.6, 0.6, 0.6, 0.6),
-    "echo": (7.5, 7.5, 7.5, 7.5, 7.5),
-    "graph": (4.0, 4.0, 4.0, 4.0, 4.0),
-    "turn": (0.3, 0.3, 0.3, 0.3, 0.3),
-    "note": (2.3, 2.3, 2.3, 2.3, 2.3),
-    "alike": (0.0, 0.0, 0.0, 0.0, 0.0),
-    "repeat": (14.0, 14.0, 14.0, 14.0, 14.0),
-    "crowding": (0.0, 1.4, 2.0, 0.0, 2.0),
+    "meaning": (3.3, 2.8, 4.2, 3.3, 1.7),
+    "keywords": (3.8, 3.3, 3.6, 3.5, 0.6),
+    "nearby": (2.9, 1.9, 3.0, 2.3, 2.3),
+    "reply": (2.0, 1.0, 1.6, 1.9, 2.1),
+    "date": (6.3, 6.8, 8.5, 6.2, 6.8),
+    "thread": (4.9, 3.7, 4.9, 4.5, 5.9),
+    "speaker": (2.3, 2.4, 1.6, 1.9, 1.5),
+    "substance": (2.6, 3.1, 4.1, 2.9, 3.3),
+    "answer_type": (2.1, 2.4, 3.4, 2.8, 3.1),
+    "latest": (1.0, 0.0, 0.7, 1.3, 0.0),
+    "assistant": (0.0, 0.0, 0.0, 0.0, 4.2),
+    "personal": (2.1, 1.8, 4.6, 0.0, 0.0),
+    "telling": (0.0, 0.0, 1.0, 0.0, 0.0),
+    "amount": (2.3, 5.2, 2.4, 1.8, 2.1),
+    "same_work": (1.3, 1.4, 3.5, 1.3, 3.4),
+    "small_talk": (2.3, 1.7, 1.8, 1.4, 0.4),
+    "asking": (1.5, 0.5, 1.1, 1.1, 1.0),
+    "echo": (8.0, 8.4, 11.7, 8.2, 9.3),
+    "graph": (2.3, 1.9, 3.4, 2.1, 2.0),
+    "note": (2.7, 3.3, 2.6, 3.2, 4.8),
+    "alike": (3.3, 4.7, 3.9, 2.9, 0.8),
+    "repeat": (14.6, 15.2, 21.2, 14.8, 16.8),
+    "crowding": (0.2, 1.9, 1.0, 0.2, 0.0),
 }
 STRENGTH_WEIGHT = 0.2  # Enough to decide among near-equal hits, and no more.
 RERANKER_WEIGHT = 0.2  # For each unit of the cross-encoder's log odds.

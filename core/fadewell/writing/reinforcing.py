@@ -6,7 +6,7 @@ from fadewell.fading.traces import Fading
 from fadewell.history.changes import backdate, with_rows
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import Row
+from fadewell.storage.row import Row, Via
 
 _RECALLS_KEPT = 32
 _ONE_RECALL_SECONDS = 3_600
@@ -43,6 +43,8 @@ def absorb(tables: Tables, known: Row, repeat: Row) -> Row:
     if repeat.expires_at is not None or known.has_expired(repeat.at):
         for row in (known, *tables.memories.derived_from([known.id])):
             tables.memories.update(row, expires_at=repeat.expires_at)
+    if known.via == Via.IMPORT and repeat.via is None:  # It no longer rests on its file alone.
+        known = tables.memories.update(known, via=None, source_id=None)
     tags = dict.fromkeys([*known.tags, *repeat.tags])
     return tables.memories.update(
         known,

@@ -107,7 +107,8 @@ def _searched(
         return []
     if query.plan.recall == "digest" and not query.periods:
         return []
-    return search(op, tables, fading, query, wanted, count)
+    replies = None if query.plan.wants_replies else 2 * tuning.UNASKED_REPLIES  # Some are echoes.
+    return search(op, tables, fading, query, wanted, count, replies)
 
 
 def _recalled(

@@ -88,8 +88,7 @@ def _of_same_work(pool: Pool, order: Indexes) -> list[int]:
     wants = pool.query.plan.wants
     if wants.task + wants.work < tuning.LIKELY:
         return []
-    naming = (pool.match >= np.mean(tuning.SAME_WORK_RANGE)) & pool.is_users_turn
-    turns = pool.position[order[naming[order]][:_WORKED_THREADS]]
+    turns = pool.position[order[pool.naming[order] > 0][:_WORKED_THREADS]]
     around = np.arange(-tuning.WORK_TURNS, tuning.WORK_TURNS + 1)
     numbers: list[int] = np.unique(turns[:, None] + around).tolist()
     return numbers

@@ -102,6 +102,20 @@ class Pool:
         return np.asarray(self.features["is_user"] & self.is_turn)
 
     @cached_property
+    def naming(self) -> Floats:
+        """How surely a user's turn names what the query does, as by its title."""
+        coverage = np.interp(self.held_terms @ self.term_weights, tuning.NAMING_RANGE, (0, 1))
+        has_enough = self.held_terms.sum(axis=1) >= tuning.NAMING_TERMS
+        return np.asarray(coverage * has_enough * self.is_users_turn)
+
+    @cached_property
+    def aims(self) -> tuple[float, ...]:
+        """The plan's. A task on something that the user has named before is shared work."""
+        wants = self.query.plan.wants
+        named = wants.task * float(self.naming.max(initial=0))
+        return wants._replace(task=wants.task - named, work=wants.work + named).aims
+
+    @cached_property
     def position(self) -> NDArray[np.int64]:
         """A turn's number. Each note counts as a thread of its own."""
         alone = -self.features["memory"] * TURNS_PER_THREAD

@@ -46,7 +46,7 @@ class LinearRanker:
     def rank(self, pool: Pool) -> Ranking:
         for part in self.blind_to:
             pool = BLINDS[part](pool)
-        blended = np.dot(list(self.weights.values()), pool.query.plan.wants.aims)
+        blended = np.dot(list(self.weights.values()), pool.aims)
         weights = dict(zip(self.weights, blended.tolist(), strict=True))
         parts = {name: weights[name] * found for name, found in self.signals(pool).items()}
         total = np.sum(list(parts.values()), axis=0)

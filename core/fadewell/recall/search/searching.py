@@ -27,14 +27,20 @@ _SPARE_SOURCES = 3
 
 
 def search(
-    op: Operation, tables: Tables, fading: Fading, query: Query, wanted: Filter, count: int
+    op: Operation,
+    tables: Tables,
+    fading: Fading,
+    query: Query,
+    wanted: Filter,
+    count: int,
+    most_replies: int | None = None,
 ) -> list[Ranked]:
     op.parts.embedder.check(tables.scope.store, query.vectors[0])
     ranker, considered = op.parts.ranker, max(count + _SPARE, RERANKED if op.parts.reranker else 0)
     pool, batch = gather(op, tables, query, wanted, considered)
     if not len(pool):
         return []
-    ranked = _best(ranker, tables, pool, considered)
+    ranked = _best(ranker, tables, pool, considered, most_replies)
     for hit in ranked:
         hit.why["strength"] = tuning.STRENGTH_WEIGHT * fading.strength(hit.row.trace)
     if op.parts.reranker:
@@ -46,12 +52,17 @@ def search(
     return newest_first(tables, ranked, query, wanted)[:count]
 
 
-def _best(ranker: Ranker, tables: Tables, pool: Pool, count: int) -> list[Ranked]:
+def _best(
+    ranker: Ranker, tables: Tables, pool: Pool, count: int, most_replies: int | None
+) -> list[Ranked]:
     """The `count` best, and in any case a few that the assistant may have been repeating."""
     ranking = ranker.rank(pool)
     parts = np.array(list(ranking.parts.values())).T
     order = np.lexsort((-pool.features["memory"], -parts.sum(axis=1)))
     order = order[~np.isin(pool.features["memory"][order], [*pool.excluded])]
+    if most_replies is not None:
+        is_reply = pool.is_assistant[order]
+        order = order[~is_reply | (is_reply.cumsum() <= most_replies)]
     sources = order[~pool.is_assistant[order]][:_SPARE_SOURCES]
     top = list(dict.fromkeys([*order[:count].tolist(), *sources.tolist()]))
     seqs = pool.features["memory"].tolist()

@@ -16,7 +16,7 @@ from fadewell.text.speakers import USER
 
 def measure(pool: Pool) -> dict[str, Floats]:
     """The signals that a memory earns by itself and by the turns around it."""
-    is_bare, wants_reply = _only_acknowledges(pool), _wants_reply(pool)
+    is_bare = _only_acknowledges(pool)
     earlier = list(np.where(is_bare, -1, pool.earlier))
     flow = np.where(is_bare, 0, pool.passage_flow[pool.starts])
     leaning = _leans_on_neighbours(pool)
@@ -28,7 +28,7 @@ def measure(pool: Pool) -> dict[str, Floats]:
         "nearby": leaning * _nearby(pool, earlier),
         "reply": np.maximum(leaning * _reply(pool, earlier), answers),
         "personal": _by_match(pool, passage_personal(pool)),
-        "telling": _by_match(pool, passage_tells(pool)),
+        "telling": _by_match(pool, pool.passages["tells"]),
         "amount": _by_match(pool, passage_amount(pool)),
         "same_work": _same_work(pool),
         "small_talk": -only_chats(pool),
@@ -38,7 +38,7 @@ def measure(pool: Pool) -> dict[str, Floats]:
         "echo": _echo(pool),
     }
     # What is merely the right kind of memory counts only once something ties it to the query.
-    speaker, thread = _speaker(pool, wants_reply), _thread(pool, flow)
+    speaker, thread = _speaker(pool), _thread(pool, flow)
     named = speaker * bool(pool.query.names) * pool.is_turn
     words = pool.held_terms @ pool.term_weights + topical["nearby"]
     cues = [pool.meaning, words, topical["reply"], topical["date"] / 2, flow, named]
@@ -47,11 +47,9 @@ def measure(pool: Pool) -> dict[str, Floats]:
         "thread": cued * thread,
         "speaker": cued * speaker,
         "substance": cued * _substance(pool),
-        "news": cued * _news(pool, wants_reply),
         "answer_type": cued * _answer_type(pool),
-        "assistant": cued * pool.is_assistant,
+        "assistant": cued * pool.is_assistant * pool.query.plan.wants.work,
         "latest": cued * _latest(pool, thread),
-        "turn": cued * pool.is_turn,
         "note": cued * ~pool.is_turn,
     }
 
@@ -148,7 +146,7 @@ def _thread(pool: Pool, flow: Floats) -> Floats:
     return np.where(pool.is_turn, matched, np.maximum(matched, flow))
 
 
-def _speaker(pool: Pool, wants_reply: float) -> Floats:
+def _speaker(pool: Pool) -> Floats:
     """It was said by whom the query asks about: a name, "I" or "you"."""
     query, speaker_ids = pool.query, pool.features["speaker_id"]
     if query.speaker_ids:
@@ -157,6 +155,7 @@ def _speaker(pool: Pool, wants_reply: float) -> Floats:
         about = pool.highest(pool.passage_names_speaker) + (USER in query.speaker_ids) > 0
         return np.where(pool.is_turn, said, about)
     people = pool.features["is_user"] | (not query.is_personal)
+    wants_reply = _wants_reply(pool)
     said = np.where(pool.is_assistant, wants_reply, people * (1 - wants_reply))
     return np.where(pool.is_turn, said, 1.0)
 
@@ -171,11 +170,6 @@ def _substance(pool: Pool) -> Floats:
     parts = _novelty(features), 1 - features["asks"], features["tells_time"], features["has_names"]
     is_others = ~features["is_user"] & ~pool.is_assistant
     return np.where(is_others, mix(tuning.SUBSTANCE_MIX, *parts), 0)
-
-
-def _news(pool: Pool, wants_reply: float) -> Floats:
-    """For the user's turns: high where a matter first comes up, not where it goes on."""
-    return np.asarray(_novelty(pool.features) * pool.is_users_turn * (1 - wants_reply))
 
 
 def _asks_for_reply(pool: Pool) -> float:
@@ -196,17 +190,13 @@ def passage_personal(pool: Pool) -> Floats:
     return np.asarray(passages["is_personal"] * (1 - passages["asks"]) * _novelty(passages))
 
 
-def passage_tells(pool: Pool) -> Floats:
-    return np.where(pool.passages["turn_number"] < 0, tuning.NOTE_TELLS, pool.passages["tells"])
-
-
 def passage_amount(pool: Pool) -> Floats:
     return np.asarray(pool.passages["has_number"] * (1 - pool.passages["asks"]))
 
 
 def _by_match(pool: Pool, of_passages: Floats) -> Floats:
-    """What people's passages have counts as far as those passages match."""
-    return pool.highest(pool.passage_match * of_passages) * ~pool.is_assistant
+    """What a passage of a person's turn has counts as far as those passages match."""
+    return pool.highest(pool.passage_match * of_passages) * (pool.is_turn & ~pool.is_assistant)
 
 
 def only_chats(pool: Pool) -> Floats:
@@ -217,7 +207,7 @@ def only_chats(pool: Pool) -> Floats:
 
 def _same_work(pool: Pool) -> Floats:
     """The user names what the query does, and then gives or changes its details, in any words."""
-    naming = np.interp(pool.match, tuning.SAME_WORK_RANGE, (0, 1)) * pool.is_users_turn
+    naming = pool.naming
     close = (pool.distance[:, naming > 0] <= tuning.WORK_TURNS) * naming[naming > 0]
     adds = _novelty(pool.features) * (1 - pool.features["asks"]) * (1 - only_chats(pool))
     return np.asarray(close.max(axis=1, initial=0) * adds * pool.is_users_turn)
