@@ -43,6 +43,7 @@ _TAKING_BACK = {*KEEPING_OUT, Act.RETRACT}
 _OF_LIFE = (*TELLING, Act.CLOSE, Act.CORRECT, Act.DECIDE)
 _MAY_FORGET = 0.1  # From here, words that take back what was just said also withhold it.
 _FEW_WORDS = 5
+_LONG_REST = 40  # Characters.
 _CLOSING = re.compile(r"[^\w\s]*")
 
 
@@ -59,6 +60,7 @@ def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> 
     wholes = np.array([each.whole for each in scores])
     own = [tag for tag in tags if not any(overlap(tag.span, each[:2]) for each in borrowed)]
     claims = [_claim(tag, lead) for tag in own if _is_claim(tag, text, lead)]
+    claims = [claim for claim in claims if not _is_stray_order(network, text, claim)]
     if any(claim.act is Act.PRIVATE for claim in claims):
         claims = [claim for claim in claims if claim.act in KEEPING_OUT]
     told = (Told(*tag.span, round(tag.chance_of(*_OF_LIFE), 1)) for tag in own[:_MOST_CLAIMS])
@@ -151,6 +153,14 @@ def _is_claim(tag: Tag, text: str, lead: Lead) -> bool:
         return tag.chance_of(tag.act) >= _SURE_OF_CLAIM
     chance = min(max(tag.chance_of(*TELLING), 1e-3), 1 - 1e-3)
     return math.log(chance / (1 - chance)) + _OF_WHOLE * tag.backing >= _ODDS_OF_TELLING
+
+
+def _is_stray_order(network: Network, text: str, claim: Claim) -> bool:
+    """An order is obeyed for good and shown by itself, so it must read as one by itself."""
+    words = text[slice(*claim.span)]
+    if claim.act not in (Act.INSTRUCT, Act.STOP) or len(text) - len(words) < _LONG_REST:
+        return False
+    return all(tag.chance_of(*ORDERING) < _MAY_ORDER for tag in tags_in(words, network(words)))
 
 
 def _claim(tag: Tag, lead: Lead) -> Claim:

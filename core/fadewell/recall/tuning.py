@@ -62,29 +62,29 @@ FAR_BEHIND_RANGE = (0.55, 0.7)  # if the best other match is no more than this s
 # The ranking. `python -m benchmarks.tune` fits this table. A column counts as far as the message
 # wants it: a fact, a tally, a task, a quote or shared work.
 WEIGHTS = {
-    "meaning": (3.3, 2.8, 4.2, 3.3, 1.7),
-    "keywords": (3.8, 3.3, 3.6, 3.5, 0.6),
-    "nearby": (2.9, 1.9, 3.0, 2.3, 2.3),
-    "reply": (2.0, 1.0, 1.6, 1.9, 2.1),
-    "date": (6.3, 6.8, 8.5, 6.2, 6.8),
-    "thread": (4.9, 3.7, 4.9, 4.5, 5.9),
-    "speaker": (2.3, 2.4, 1.6, 1.9, 1.5),
-    "substance": (2.6, 3.1, 4.1, 2.9, 3.3),
-    "answer_type": (2.1, 2.4, 3.4, 2.8, 3.1),
-    "latest": (1.0, 0.0, 0.7, 1.3, 0.0),
-    "assistant": (0.0, 0.0, 0.0, 0.0, 4.2),
-    "personal": (2.1, 1.8, 4.6, 0.0, 0.0),
-    "telling": (0.0, 0.0, 1.0, 0.0, 0.0),
-    "amount": (2.3, 5.2, 2.4, 1.8, 2.1),
-    "same_work": (1.3, 1.4, 3.5, 1.3, 3.4),
-    "small_talk": (2.3, 1.7, 1.8, 1.4, 0.4),
-    "asking": (1.5, 0.5, 1.1, 1.1, 1.0),
-    "echo": (8.0, 8.4, 11.7, 8.2, 9.3),
-    "graph": (2.3, 1.9, 3.4, 2.1, 2.0),
-    "note": (2.7, 3.3, 2.6, 3.2, 4.8),
-    "alike": (3.3, 4.7, 3.9, 2.9, 0.8),
-    "repeat": (14.6, 15.2, 21.2, 14.8, 16.8),
-    "crowding": (0.2, 1.9, 1.0, 0.2, 0.0),
+    "meaning": (3.7, 3.7, 3.7, 3.7, 3.7),
+    "keywords": (4.6, 4.6, 4.6, 4.6, 4.6),
+    "nearby": (3.0, 3.0, 3.0, 3.0, 3.0),
+    "reply": (2.2, 2.2, 2.2, 2.2, 2.2),
+    "date": (5.0, 5.0, 5.0, 5.0, 5.0),
+    "thread": (4.5, 4.5, 4.5, 4.5, 4.5),
+    "speaker": (2.4, 2.4, 2.4, 2.4, 2.4),
+    "substance": (3.1, 3.1, 3.1, 3.1, 3.1),
+    "answer_type": (2.0, 2.0, 2.0, 2.0, 2.0),
+    "latest": (0.0, 0.0, 0.0, 0.0, 0.7),
+    "assistant": (0.0, 0.0, 0.0, 0.0, 4.0),
+    "personal": (3.0, 3.0, 6.0, 0.0, 2.0),
+    "telling": (0.0, 0.0, 4.0, 0.0, 0.0),
+    "amount": (0.0, 2.0, 0.0, 0.0, 0.0),
+    "same_work": (0.0, 0.0, 1.0, 0.0, 1.0),
+    "small_talk": (1.0, 1.0, 1.0, 1.0, 1.0),
+    "asking": (0.6, 0.6, 0.6, 0.6, 0.6),
+    "echo": (7.5, 7.5, 7.5, 7.5, 7.5),
+    "graph": (4.0, 4.0, 4.0, 4.0, 4.0),
+    "note": (2.3, 2.3, 2.3, 2.3, 2.3),
+    "alike": (2.0, 2.0, 2.0, 2.0, 2.0),
+    "repeat": (14.0, 14.0, 14.0, 14.0, 14.0),
+    "crowding": (0.0, 1.4, 2.0, 0.0, 2.0),
 }
 STRENGTH_WEIGHT = 0.2  # Enough to decide among near-equal hits, and no more.
 RERANKER_WEIGHT = 0.2  # For each unit of the cross-encoder's log odds.
@@ -101,7 +101,6 @@ UNASKED_REPLIES, UNASKED_REPLY_MATCH = 3, 0.35  # How many such replies show, an
 SMALL_TALK_CHARS = 40
 CHAT_MATCH = 0.45  # What small talk or a general question needs, if it told nothing.
 OLD_REQUEST_MATCH = 0.3  # What an earlier request that told nothing needs, to show for a task.
-SHORT_TURN_CHARS = 200  # For a task, so short a turn gives way to its entries.
 ABOUT_IT_MATCH = 0.6  # From here any message is about a hit, so that its ended words show too.
 NEAR_EQUAL = 1.5  # Totals this close are a tie.
 ORDERED_BY_AGE, ALIKE_FACTS = 10, 0.7  # Among so many hits, the newer wins a tie of such a cosine.
@@ -112,6 +111,7 @@ NEED_WEIGHT, NO_NEED = 0.1, 0.001
 LEAST_NEED = 0.02  # Under this, an entry is weighed only if it is new, or its source was found.
 WORTH_OF_ESSENTIAL, WORTH_WHEN_FRESH, WORTH_WHEN_FADED = -0.18, -0.13, -0.11  # What it needs.
 STEP_OF_ESSENTIAL, STEP_OF_OTHER = 0.04, 0.07  # What it loses for each before it on its topic.
+LEADING_ESSENTIALS, LEADING_OTHERS = 8, 2  # On a topic that is surely needed, before the hits.
 NEEDED_IF_SERIOUS = 0.05  # From this chance of a need, a serious entry shows first.
 PLAINLY_NEAR = 0.5  # The similarity that an entry needs for small talk or a general question.
 FADED_RETENTION = 0.5

@@ -109,12 +109,17 @@ def _fit(
         if recalled and recalled[0].hit:
             packer.lead_with(recalled[0], recalled[1:])
         packer.fill(recalled)
-        for rest, share in ((pinned, shares.pinned_share), (profile, profile_share)):
+        for rest, share in (
+            (pinned, shares.pinned_share),
+            (profile + offers[0].spare, profile_share),
+        ):
             packer.reserve(rest, block.room if share else 0)
             packer.bring_newer(pinned, even_if_some_wait=True)
         if recalled and not block.forms:
             packer.last_resort(recalled[0])
-        if not (shown := in_reading_order(block.forms, [*pinned, *profile, *recalled])):
+        if not (
+            shown := in_reading_order(block.forms, [*pinned, *profile, *recalled, *offers[0].spare])
+        ):
             break
         more = sum(not block.has_nothing_to_add(each) for each in dict.fromkeys(listed))
         footer = [_MORE.format(more)] if more and header else []

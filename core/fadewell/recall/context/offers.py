@@ -1,6 +1,6 @@
 """What one scope offers for a context. This is all that a context reads from the ledger."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -8,7 +8,6 @@ from fadewell.calls.operation import Operation
 from fadewell.fading.fidelity import fidelity, level
 from fadewell.fading.traces import Fading
 from fadewell.history.standing import as_it_stood
-from fadewell.reading.labels import Intent
 from fadewell.recall import tuning
 from fadewell.recall.beside import beside, is_among
 from fadewell.recall.context import digests
@@ -26,16 +25,13 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.scopes import Scope
 from fadewell.text.sentences import split_sentences
-from fadewell.text.spans import blank
 from fadewell.text.speakers import ASSISTANT
-from fadewell.text.terms import terms
 from fadewell.upkeep import pruning
 
 _TOKENS_PER_ITEM, _TOKENS_PER_LOGGED = 25, 10
 _FEWEST_ITEMS, _MOST_ITEMS = 12, 1_000
 _TIGHT_BUDGET = 100  # Under this, even the best hit may have to show as a ghost.
 _LONG_LISTING = 300  # Characters.
-_TELLING_TERMS = 3
 _COUNTED_EDGES = 10_000
 
 
@@ -61,6 +57,7 @@ class Offer:
     pinned: list[Candidate]
     profile: list[Candidate]
     recalled: list[Candidate]
+    spare: list[Candidate]  # Entries that wait until the hits have their room.
 
 
 def offer(op: Operation, request: Request) -> Offer:
@@ -73,11 +70,9 @@ def offer(op: Operation, request: Request) -> Offer:
         found_first = _searched(op, tables, fading, query, request.wanted, count)
         recalled = _recalled(op, tables, fading, query, request, found_first, count)
         sources = [hit.row.id for hit in found_first]
-        pins, entries = select(
+        pins, entries, spare = select(
             op, tables, query, request.wanted, sources, count * (1 + plan.lists_entries)
         )
-        if plan.is_new_task:
-            recalled = _telling(tables, recalled, entries)
         excluded = set(request.wanted.exclude)
         found = {c.row.id: c for c in recalled if not is_among(c.row, excluded)}
         recalled = list(found.values())
@@ -85,8 +80,8 @@ def offer(op: Operation, request: Request) -> Offer:
         def candidate(row: Row) -> Candidate:
             return found.get(row.id) or found.setdefault(row.id, _candidate(row, fading))
 
-        pinned, profile = list(map(candidate, pins)), list(map(candidate, entries))
-        for section, rows in ((PROFILE, entries), (PINNED, pins)):
+        pinned, profile, more = (list(map(candidate, rows)) for rows in (pins, entries, spare))
+        for section, rows in ((PROFILE, entries + spare), (PINNED, pins)):
             for row in rows:
                 found[row.id].row, found[row.id].section = row, section
         for each in profile:
@@ -97,7 +92,7 @@ def offer(op: Operation, request: Request) -> Offer:
             each.newer = [(candidate(row), than) for row, than, _ in newer[each.row.id]]
         _mark_ties(found)
         _count_links(op, tables, recalled, request)
-    return Offer(tables.scope, fading, plan, pinned, profile, recalled)
+    return Offer(tables.scope, fading, plan, pinned, profile, recalled, more)
 
 
 def _searched(
@@ -188,28 +183,6 @@ def _with_digests(rows: list[Row], fading: Fading) -> list[Row]:
             plain = [row for row in turns if row.trace.priority == usual and not row.trace.recalls]
             left_out |= {row.id for row in plain} - {row.id for row in kept}
     return [row for row in rows if row.id not in left_out]
-
-
-def _telling(tables: Tables, recalled: list[Candidate], entries: list[Row]) -> list[Candidate]:
-    """Without the user's short turns that a task does not need: those whose entries show, and old
-    requests that told nothing and are only faintly like it."""
-    short = {
-        each.row.id: each.hit.match
-        for each in recalled
-        if each.hit and each.row.findings.intent and each.row.speaker.is_user
-        if len(each.row.text) <= tuning.SHORT_TURN_CHARS and each.hit.match < tuning.ABOUT_IT_MATCH
-    }
-    told = {each.derived_from for each in tables.memories.derived_from(short)}
-    shown = defaultdict(list)
-    for entry in entries:
-        shown[entry.derived_from].append(entry.source_span or (0, 0))
-
-    def is_needless(row: Row) -> bool:
-        if row.findings.intent == Intent.STATEMENT:  # Its entries may have left a part out.
-            return row.id in shown and len(terms(blank(row.text, shown[row.id]))) < _TELLING_TERMS
-        return row.id in shown or (row.id not in told and short[row.id] < tuning.OLD_REQUEST_MATCH)
-
-    return [each for each in recalled if not (each.row.id in short and is_needless(each.row))]
 
 
 def _ended_words(row: Row, now: float) -> list[str]:

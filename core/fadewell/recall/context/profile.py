@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,6 +37,7 @@ class Choice(NamedTuple):
     is_next: bool  # It is one of the first instructions.
     worth: float
     is_due: bool  # It shows whatever its worth.
+    leads: bool  # It does not wait for the hits.
     seq: int
 
 
@@ -47,23 +48,22 @@ def select(
     wanted: Filter,
     sources: Sequence[str],
     limit: int,
-) -> tuple[list[Row], list[Row]]:
-    """The pins and the profile, in order of importance. They show though nothing finds them.
+) -> tuple[list[Row], list[Row], list[Row]]:
+    """The pins, the profile and its spare entries, in order of importance.
 
     The entries of `sources` are weighed too, though the message may not need their topics.
     """
     pinned = tables.memories.pinned(wanted, _MOST_PINS)
-    profile: list[Row] = []
+    leading: list[Row] = []
+    spare: list[Row] = []
     if op.config.writing.profile and not (wanted.narrows or op.shared_from):
         shown = {*wanted.exclude, *(row.id for row in pinned)}
-        entries = _in_order(op, tables, query, sources, limit + len(shown))
-        entries += _of_people_named(op, tables, query)
-        entries = _as_facts(tables, [row for row in entries if not is_among(row, shown)])
-        entries = [row for row in entries if not is_among(row, shown)]
-        pinned += [row for row in entries if row.trace.pinned]
-        profile = [row for row in entries if not row.trace.pinned]
+        leading, spare = _in_order(op, tables, query, sources, limit + len(shown))
+        leading = _as_facts(tables, leading + _of_people_named(op, tables, query), shown)
+        spare = _as_facts(tables, spare, shown)
+        pinned += [row for row in leading if row.trace.pinned]
     pinned.sort(key=lambda row: (row.has_expired(op.now), -row.trace.priority))
-    return pinned, profile
+    return pinned, [row for row in leading if not row.trace.pinned], spare
 
 
 def date_line(op: Operation) -> str:
@@ -77,7 +77,7 @@ def is_listed(act: str | None, plan: Plan) -> bool:
 
 def _in_order(
     op: Operation, tables: Tables, query: Query | None, sources: Sequence[str], limit: int
-) -> list[Row]:
+) -> tuple[list[Row], list[Row]]:
     """What is asked for or serious, the instructions, and then the rest, taking turns by topic."""
     plan, fading = query.plan if query else NO_MESSAGE, op.fading(tables)
     if plan.profile in ("whole", "reminders"):
@@ -90,7 +90,8 @@ def _in_order(
     chosen = sorted(_choices(_closest_first(tables, glance, query), plan), reverse=True)
     chosen[limit:] = [each for each in chosen[limit:] if each.seq in pins]
     rows = {row.seq: row for row in tables.memories.with_seqs(each.seq for each in chosen)}
-    return [rows[e.seq] for e in chosen if e.is_due or e.worth >= _least_worth(rows[e.seq], fading)]
+    kept = [e for e in chosen if e.is_due or e.worth >= _least_worth(rows[e.seq], fading)]
+    return [rows[e.seq] for e in kept if e.leads], [rows[e.seq] for e in kept if not e.leads]
 
 
 def _choices(entries: Iterable[tuple[Label, float]], plan: Plan) -> Iterator[Choice]:
@@ -110,7 +111,9 @@ def _choices(entries: Iterable[tuple[Label, float]], plan: Plan) -> Iterator[Cho
         is_weighed = plan.profile != "plain" or need >= tuning.LIKELY or near >= tuning.PLAINLY_NEAR
         if is_due or (is_weighed and worth >= tuning.WORTH_OF_ESSENTIAL):
             is_first = is_urgent or (is_listed(act, plan) and plan.lists_entries)
-            yield Choice(is_first, is_order and rank < tuning.WISHES_FIRST, worth, is_due, seq)
+            is_next = is_order and rank < tuning.WISHES_FIRST
+            places = tuning.LEADING_ESSENTIALS if topic in ESSENTIAL else tuning.LEADING_OTHERS
+            yield Choice(is_first, is_next, worth, is_due, is_due or rank < places * need, seq)
             ranks[group] += not is_urgent
 
 
@@ -148,8 +151,9 @@ def _of_people_named(op: Operation, tables: Tables, query: Query | None) -> list
     return tables.memories.with_seqs(each.seq for each, _ in closest[: tuning.ENTRIES_OF_OTHERS])
 
 
-def _as_facts(tables: Tables, entries: list[Row]) -> list[Row]:
+def _as_facts(tables: Tables, entries: list[Row], shown: Collection[str]) -> list[Row]:
     """A fact that says no more than its entry is shown in its place, under the caller's own id."""
+    entries = [row for row in entries if not is_among(row, shown)]
     ids = {
         row.memory_id
         for row in entries

@@ -49,6 +49,9 @@ def _is_small_talk(hit: Ranked, query: Query) -> bool:
         return True
     if hit.only_chats and hit.match < tuning.CHAT_MATCH:
         return True
+    only_asks = row.speaker.is_user and row.is_turn and not row.findings.told
+    if query.plan.is_new_task and only_asks and question_share(hit.passage) > tuning.LIKELY:
+        return hit.match < tuning.OLD_REQUEST_MATCH
     is_brief = row.speaker.is_user and len(row.text) <= tuning.SMALL_TALK_CHARS
     is_idle = row.findings.intent in SMALL_TALK and not row.findings.question
     return bool(is_brief and is_idle) and wants.task >= tuning.LIKELY

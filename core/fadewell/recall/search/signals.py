@@ -201,7 +201,9 @@ def _by_match(pool: Pool, of_passages: Floats) -> Floats:
 
 def only_chats(pool: Pool) -> Floats:
     """How far a user's turn is small talk or a general question, that tells nothing."""
-    told = np.maximum(pool.passages["tells"], passage_amount(pool) * pool.passages["is_personal"])
+    passages = pool.passages
+    has_detail = np.maximum(passages["has_number"], passages["has_names"]) * (1 - passages["asks"])
+    told = np.maximum(passages["tells"], has_detail * passages["is_personal"])
     return np.asarray(pool.features["is_idle"] * pool.is_users_turn * (1 - pool.highest(told)))
 
 
