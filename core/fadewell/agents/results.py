@@ -9,6 +9,7 @@ from fadewell.errors import InvalidInputError
 from fadewell.fading.condense.extractive import shorten
 from fadewell.history.newer import Newer
 from fadewell.recall.context.lines import metadata_of, pointer_line, result_line, split_title
+from fadewell.recall.marks import outcome
 from fadewell.records import RECALL_PREFIX, State
 from fadewell.storage.row import Row
 from fadewell.text.envelope import escape, wrap
@@ -109,7 +110,7 @@ class ResultWriter:
 
         def lines(length: int) -> list[str]:
             more = f"More: {RECALL_PREFIX}{row.id} with offset={offset + length}"
-            return [f"* {escape(rest[:length])}", more]
+            return [" ".join(filter(None, ["*", outcome(row), escape(rest[:length])])), more]
 
         lengths = range(1, min(len(rest), self.budget * _MOST_CHARS_PER_TOKEN) + 1)
         length = bisect_right(lengths, False, key=lambda tried: not self._fit(lines(tried)))

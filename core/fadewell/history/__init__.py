@@ -11,4 +11,5 @@
 4. `newer` fetches what must show, for a context, a search, a tool or a correction.
 
 `withholding`, `forgetting` and `removal` take words away, and `abandoning` whole turns.
+`attempts` follows the links between a problem and the advice that worked or failed.
 """

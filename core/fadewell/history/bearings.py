@@ -20,7 +20,7 @@ from fadewell.history.links import (
     link_from,
     was_restored,
 )
-from fadewell.reading.labels import TOPIC_OF_ACT, Act, Bearing, Flag, Lasts, Topic
+from fadewell.reading.labels import CONVENTION, TOPIC_OF_ACT, Act, Bearing, Flag, Lasts, Topic
 from fadewell.reading.reader import Claim
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
@@ -195,12 +195,14 @@ def _still_there(found: Sequence[Found], rows: Mapping[str, Row]) -> Iterator[Fo
 
 
 def _may_mean(claim: Claim, rival: Rival) -> bool:
-    """Only an order is withdrawn. An open item is closed in any words, and anything retracted."""
+    """An order or a convention is withdrawn, an item closed in any words, and anything retracted."""
     topic = rival.row.findings.topic
     if not rival.row.is_entry or claim.act is Act.RETRACT:
         return rival.row.is_entry
     if claim.act in ENDING_ACTS and topic == claim.topic:
         return True
+    if topic == CONVENTION:
+        return claim.act in (Act.WITHDRAW, Act.STOP)
     may_close = topic == Topic.TODO and claim.topic is not Topic.TODO
     is_news = topic in _WISHES and Flag.NEWS in claim.flags and claim.act not in ENDING_ACTS
     return (may_close or is_news) and rival.chances[Bearing.ENDS] > 0.5

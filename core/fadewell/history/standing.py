@@ -8,13 +8,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from fadewell.records import State
+from fadewell.records import Kind, State
 from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import SURE, Ended, Followed, Row, Standing, Withheld
-from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
+from fadewell.storage.tables.links import OUTCOMES, Effect, LinkRow, MadeBy
 from fadewell.text.spans import Span, blank, covers, has_words, overlap
 from fadewell.text.terms import terms
+
+_KINDS: dict[str | None, Kind] = {Effect.WORKED: Kind.STRATEGY, Effect.FAILED: Kind.FAILURE}
 
 
 def standing_of(row: Row, links: Sequence[LinkRow]) -> Standing:
@@ -28,6 +30,7 @@ def standing_of(row: Row, links: Sequence[LinkRow]) -> Standing:
         ended=tuple(Ended(*each.span, each.at) for each in endings if each.effect == Effect.ENDS),
         newer=tuple(_followed([_latest_saying(each, links) for each in endings] + doubts)),
         withheld=tuple(Withheld(start, text[start:stop]) for start, stop in withheld),
+        outcome=_outcome(links),
     )
     if not endings:
         return standing
@@ -72,6 +75,13 @@ def as_it_stood(row: Row, moment: float | None) -> Row:
     return row._replace(
         standing=standing if ended else standing._replace(successor=None, reason=None)
     )
+
+
+def _outcome(links: Sequence[LinkRow]) -> str | None:
+    """The last report counts. A failure outweighs a success that the same words seemed to tell."""
+    reports = sorted((e for e in links if e.effect in OUTCOMES), key=lambda e: (e.at, e.seq))
+    last = {str(each.effect) for each in reports if each.source == reports[-1].source}
+    return Effect.FAILED.value if Effect.FAILED in last else next(iter(last), None)
 
 
 def _endings(text: str, links: Sequence[LinkRow]) -> tuple[list[LinkRow], bool]:
@@ -137,4 +147,7 @@ def _columns(row: Row, standing: Standing) -> dict[str, Any]:
         state = State.SUPERSEDED
     else:
         state = State.DORMANT if row.state == State.DORMANT else State.ACTIVE
+    was, is_now = (_KINDS.get(each.outcome, Kind.EPISODE) for each in (row.standing, standing))
+    if row.trace.kind == was != is_now:  # A kind that a person chose stays.
+        columns["kind"] = is_now.value
     return columns | {"state": state.value}

@@ -1,6 +1,7 @@
 """All that the reader can say of a message. `training/examples/README.md` explains each label."""
 
 from enum import StrEnum, auto
+from typing import Final, Literal
 
 
 class Act(StrEnum):
@@ -51,6 +52,11 @@ class Topic(StrEnum):
     TODO = auto()
 
 
+# The topic of a project's decisions. The model has no output for it: see `conventions.py`.
+CONVENTION: Final = "convention"
+EntryTopic = Topic | Literal["convention"]
+
+
 class Lasts(StrEnum):
     ALWAYS = auto()
     MONTHS = auto()
@@ -97,6 +103,7 @@ BORROWED = frozenset({Act.PASTED, Act.PLAYED, Act.SUPPOSED})
 ORDERING = frozenset({Act.INSTRUCT, Act.STOP, Act.WITHDRAW})
 KEEPING_OUT = frozenset({Act.FORGET, Act.PRIVATE})
 TELLING = frozenset({Act.TELL, Act.ANSWER, Act.REMEMBER, Act.OPEN})
+REPORTING = frozenset({Act.WORKED, Act.FAILED})
 # Acts that are easily taken for each other. Any other act is a family of its own.
 FAMILIES = (
     TELLING,
@@ -109,7 +116,14 @@ TOPIC_OF_ACT = dict.fromkeys(ORDERING, Topic.INSTRUCTION) | dict.fromkeys(
 )
 SAFETY = (Topic.HEALTH, Topic.DIET)
 # A lasting claim on one of these never fades.
-ESSENTIAL = frozenset(
+ESSENTIAL = frozenset[EntryTopic](
     {*SAFETY, Topic.INSTRUCTION, Topic.IDENTITY, Topic.HOME, Topic.WORK, Topic.MEANS}
-    | {Topic.PARTNER, Topic.HOUSEHOLD, Topic.PET}
+    | {Topic.PARTNER, Topic.HOUSEHOLD, Topic.PET, CONVENTION}
 )
+
+
+def topic_named(name: str | None) -> EntryTopic:
+    """A stored entry's topic. An old store may have given it none, or one of its own."""
+    if name == CONVENTION:
+        return CONVENTION
+    return next((topic for topic in Topic if topic == name), Topic.OTHER)

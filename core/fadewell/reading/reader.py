@@ -9,10 +9,12 @@ from fadewell.models.embedding.base import Vectors
 from fadewell.reading.authorship import Borrowed, Origin
 from fadewell.reading.grammar import Statement
 from fadewell.reading.labels import (
+    CONVENTION,
     ESSENTIAL,
     TOPIC_OF_ACT,
     Act,
     Bearing,
+    EntryTopic,
     Flag,
     Intent,
     Lasts,
@@ -39,7 +41,7 @@ class Claim(NamedTuple):
 
     span: Span
     act: Act
-    topic: Topic
+    topic: EntryTopic
     lasts: Lasts = Lasts.ALWAYS
     flags: frozenset[Flag] = frozenset()
     question: str | None = None  # What an answer answers.
@@ -58,7 +60,8 @@ class Claim(NamedTuple):
     def makes_entry(self) -> bool:
         """The others only bear on earlier claims. A correction may be a fact in its own right."""
         is_whole = Flag.BACK not in self.flags and self.topic is not Topic.OTHER
-        return self.act in _MAKE_ENTRIES or (self.act is Act.CORRECT and is_whole)
+        is_kept = self.act in _MAKE_ENTRIES or self.topic == CONVENTION
+        return is_kept or (self.act is Act.CORRECT and is_whole)
 
     @property
     def is_essential(self) -> bool:

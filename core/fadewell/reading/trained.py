@@ -7,8 +7,9 @@ from fadewell.config import Config
 from fadewell.models.embedding.encoder import Encoder
 from fadewell.models.embedding.onnx import is_copy_of_default
 from fadewell.reading.authorship import is_from_document, marked_spans, merged
+from fadewell.reading.conventions import with_conventions
 from fadewell.reading.expiry import told_end
-from fadewell.reading.labels import TOPIC_OF_ACT, Act, Bearing, Topic
+from fadewell.reading.labels import CONVENTION, TOPIC_OF_ACT, Act, Bearing, Topic
 from fadewell.reading.messages import read_entry, read_message
 from fadewell.reading.model.bases import ENGLISH, MULTILINGUAL, Base
 from fadewell.reading.model.inputs import Lead
@@ -85,7 +86,9 @@ class TrainedReader:
         """Its claims, its borrowed spans and its intent."""
         if row.is_entry:
             claim = read_entry(self._network(), row.text, row.findings.question)
-            if claim.topic is Topic.INSTRUCTION and not row.may_order:
+            if row.findings.topic == CONVENTION:
+                claim = Claim(claim.span, Act.DECIDE, CONVENTION)
+            elif claim.topic is Topic.INSTRUCTION and not row.may_order:
                 claim = Claim(claim.span, Act.TELL, Topic.OTHER)
             return Reading((), claims=(claim,))
         if row.is_fact and _may_tell(row, user_id) and self.can_read(row.text):
@@ -96,6 +99,7 @@ class TrainedReader:
             return Reading((), borrowed=tuple(merged(row.text, marked_spans(row.text))))
         sense = read_message(self._network(), row.text, lead_of(row, before), _WINDOWS)
         claims = _allowed(row, sense.claims)
+        claims = with_conventions(self._network(), row.text, claims, sense.needs[Topic.TOOLS])
         return Reading(
             (), borrowed=tuple(sense.borrowed), claims=claims, intent=sense.intent, told=sense.told
         )
@@ -104,6 +108,7 @@ class TrainedReader:
         """A note is shown as its caller wrote it, so its borrowed spans are not kept."""
         as_read = re.sub(rf"^{re.escape(user_id)}\b", _USER, text, flags=re.IGNORECASE)
         claims = read_message(self._network(), as_read, Lead(), _WINDOWS).claims
+        claims = with_conventions(self._network(), as_read, claims)
         shift = len(text) - len(as_read)
         return tuple(
             claim._replace(span=(claim.span[0] and claim.span[0] + shift, claim.span[1] + shift))
@@ -129,7 +134,9 @@ def _may_tell(note: Row, user_id: str) -> bool:
 
 def _counts_in_note(claim: Claim, text: str) -> bool:
     """Most notes are about things. So a claim must name the user, unless the model is very sure and
-    it is an order, the whole note ("Is vegetarian"), or goes on from a claim ("and have a dog")."""
+    it is an order, a convention, the whole note ("Is vegetarian"), or goes on from a claim."""
+    if claim.topic == CONVENTION:
+        return claim.sureness >= _SURE_WITH_NO_SUBJECT
     words = text[slice(*claim.span)]
     is_whole = not (has_words(blank(text, [claim.span])) or _OPENS_WITH_THING.match(text))
     goes_on = len(split_sentences(text)) == 1 and _names_user(text)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from fadewell.history.links import DONE, TAKEN_BACK, WITHDRAWN
 from fadewell.reading.authorship import Origin, lead_in
-from fadewell.reading.labels import Act
+from fadewell.reading.labels import CONVENTION, Act
 from fadewell.runtime.clock import DAY
 from fadewell.storage.row import Row
+from fadewell.storage.tables.links import Effect
 from fadewell.text.envelope import escape
 from fadewell.text.questions import with_question
 from fadewell.text.terms import terms
@@ -14,6 +15,7 @@ from fadewell.text.terms import terms
 INSTRUCTION = "!"
 
 _ENDINGS = {WITHDRAWN: "withdrawn", TAKEN_BACK: "withdrawn", DONE: "done"}  # By a link's reason.
+_OUTCOMES: dict[str | None, str] = {Effect.WORKED: "(worked)", Effect.FAILED: "(did not work)"}
 
 
 def bullet(row: Row, now: float) -> str:
@@ -23,7 +25,15 @@ def bullet(row: Row, now: float) -> str:
 
 
 def validity(row: Row, shown: str, now: float) -> str:
-    """Nothing, if all that is `shown` of a memory still holds."""
+    """Nothing, if all that is `shown` of a memory still holds, and nobody has tried it."""
+    return " ".join(filter(None, [outcome(row), _ending(row, shown, now)]))
+
+
+def outcome(row: Row) -> str:
+    return _OUTCOMES.get(row.standing.outcome, "")
+
+
+def _ending(row: Row, shown: str, now: float) -> str:
     word = _ENDINGS.get(row.standing.reason or "", "outdated")
     if row.standing.valid_to is not None and not row.standing.holds:
         return f"({word})"
@@ -45,6 +55,8 @@ def purpose(row: Row) -> str:
     """What the words were said for, where they do not tell that themselves."""
     if row.findings.question:
         return escape(with_question("", row.findings.question).rstrip(), " ")
+    if row.findings.topic == CONVENTION:
+        return "(convention)"
     is_open = row.findings.act == Act.OPEN and row.standing.holds
     return "(to do)" if is_open else "(to remember)" if row.findings.act == Act.REMEMBER else ""
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fadewell.reading.labels import ESSENTIAL, Intent, Topic
+from fadewell.reading.labels import ESSENTIAL, EntryTopic, Intent
 from fadewell.reading.reader import Sense
 from fadewell.recall import tuning
 from fadewell.text.sentences import says_i_or_my
@@ -46,7 +46,7 @@ class Plan:
     lists_entries: bool = False  # They are the answer, and may take all of the budget.
     seeks_fact: bool = False  # So a doubtful best hit shows, and other people's allergies do not.
     looks_back: bool = False  # It asks about what was said, so what has ended may show.
-    needs: Mapping[Topic, float] = field(default_factory=dict)  # The chance that it needs each.
+    needs: Mapping[EntryTopic, float] = field(default_factory=dict)  # The chance of each need.
 
     @property
     def is_new_task(self) -> bool:
@@ -123,7 +123,7 @@ def make_plan(message: Message) -> Plan:
     ):
         plan = replace(plan, profile="open")
     wants = np.dot(list(chances.values()), [_PLANS[each].wants for each in chances])
-    return replace(plan, wants=Wants(*wants.tolist()), needs=message.sense.needs)
+    return replace(plan, wants=Wants(*wants.tolist()), needs=dict(message.sense.needs.items()))
 
 
 def _likeliest(chances: Mapping[Intent, float], has_background: bool) -> Intent:

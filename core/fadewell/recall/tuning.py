@@ -108,6 +108,8 @@ SHORT_TURN_CHARS = 200  # For a task, so short a turn gives way to its entries.
 ABOUT_IT_MATCH = 0.6  # From here any message is about a hit, so that its ended words show too.
 NEAR_EQUAL = 1.5  # Totals this close are a tie.
 ORDERED_BY_AGE, ALIKE_FACTS = 10, 0.7  # Among so many hits, the newer wins a tie of such a cosine.
+SAME_PROBLEM_MATCH, OF_BEST_MATCH = 0.35, 0.75  # With both, a problem brings what was tried for it,
+SAME_ERROR_MATCH = 0.5  # and from here that leads all hits.
 
 # The profile. An entry's worth is its similarity to the message, less `NEED_WEIGHT` for each
 # tenfold drop in the chance that the message needs its topic.
@@ -121,6 +123,8 @@ FADED_RETENTION = 0.5
 NEWEST_LEAD = 0.05
 WISHES_FIRST = 8  # So many instructions come before all but the serious entries.
 ENTRIES_OF_OTHERS = 3  # How many on health and diet show for the other people that a message names.
+CONVENTIONS_DUE = 16  # So many show for work on a project, however unlike it they are.
+NEED_OF_WORK, NEED_OF_LIFE = 0.02, 0.5  # Such work needs tools or a job, and nothing else as much.
 
 # The budget
 ROOMY_BUDGET = 500  # Under this, hits come first whatever the plan says.

@@ -77,6 +77,7 @@ class Standing(NamedTuple):
     ended: Sequence[Ended] = ()
     newer: Sequence[Followed] = ()
     withheld: Sequence[Withheld] = ()
+    outcome: str | None = None  # The effect of the last of its links that is one of `OUTCOMES`.
 
     @property
     def holds(self) -> bool:
@@ -101,8 +102,8 @@ class Findings(NamedTuple):
     told: Sequence[tuple[int, int, float]] = ()  # Spans that may be claims, with the chance.
     question: str | None = None  # The assistant's, if the text needs it to make sense.
     intent: str | None = None  # A turn's. This and the next two are in `reading/labels.py`.
+    act: str | None = None  # An entry's, or that of a turn which tells how advice turned out.
     # The rest are an entry's.
-    act: str | None = None
     topic: str | None = None
     tells_change: int = 0  # Whether it is news, like "sold the car".
     is_serious: int = 0

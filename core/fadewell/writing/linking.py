@@ -23,7 +23,16 @@ from fadewell.history.order import is_earlier
 from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.encoder import similarity
 from fadewell.models.embedding.products import dots
-from fadewell.reading.labels import TOPIC_OF_ACT, Act, Bearing, Flag, Lasts, Topic
+from fadewell.reading.labels import (
+    CONVENTION,
+    TOPIC_OF_ACT,
+    Act,
+    Bearing,
+    Flag,
+    Lasts,
+    Topic,
+    topic_named,
+)
 from fadewell.reading.reader import Claim
 from fadewell.records import MemoryType
 from fadewell.runtime.clock import DAY
@@ -132,7 +141,8 @@ class Linker:
         recent = [e for e, _ in self._entries.values() if 0 <= row.at - e.at < _JUST_SAID] + ended
         if claim.act not in (Act.RETRACT, Act.CORRECT):
             topic = TOPIC_OF_ACT.get(claim.act, Topic.INSTRUCTION)
-            recent = [each for each in recent if each.findings.topic == topic]
+            topics = (topic,) if claim.act is Act.CLOSE else (topic, CONVENTION)
+            recent = [each for each in recent if each.findings.topic in topics]
         if own:
             sources = [id for id in own if any(each.derived_from == id for each in recent)]
         else:  # Only "that wasn't me" reaches into another thread.
@@ -251,7 +261,7 @@ def _claim_of(entry: Row) -> Claim:
     return Claim(
         entry.span,
         Act(findings.act or Act.TELL),
-        next((topic for topic in Topic if topic == findings.topic), Topic.OTHER),
+        topic_named(findings.topic),
         Lasts.ALWAYS if entry.expires_at is None else Lasts.WEEKS,
         frozenset(flag for flag, is_set in flags.items() if is_set),
     )

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from fadewell.history.changes import found_from, withdraw
 from fadewell.history.links import unlink, was_restored
 from fadewell.history.removal import remove
-from fadewell.reading.labels import ESSENTIAL, Act
+from fadewell.reading.labels import ESSENTIAL, REPORTING, Act
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Findings, Row
-from fadewell.storage.tables.links import Effect, MadeBy
+from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
 from fadewell.text.spans import Span, covers, overlap
 from fadewell.text.terms import terms
 from fadewell.writing.preparing import READ_BY_LLM, Prepared
@@ -38,6 +38,7 @@ def only_new(tables: Tables, item: Prepared) -> Prepared:
         made = found_from(tables, [row.id])
         doubt = Effect.MAY_CHANGE, MadeBy.READER
         unlink(tables, [each for each in made if (each.effect, each.made_by) == doubt])
+        unlink(tables, [each for each in made if _is_stale_report(each, row)])
     stored = [each for each in tables.memories.derived_from([row.id]) if each.is_entry]
     item = item._replace(entries=_new_entries(tables, item, stored))
     if item.amends is not None or any(map(_is_llms, stored)):
@@ -110,6 +111,12 @@ def _may_change(item: Prepared, entry: Row, *, was_touched: bool) -> bool:
     if item.amends is None:
         return not _is_llms(entry)
     return entry.source_span in item.amends and not was_touched
+
+
+def _is_stale_report(link: LinkRow, source: Row) -> bool:
+    """A failure may also be inferred from later turns, so only lost words take that away."""
+    is_lost = link.effect == Effect.WORKED or source.standing.withheld
+    return link.effect in REPORTING and link.effect != source.findings.act and bool(is_lost)
 
 
 def _is_llms(entry: Row) -> bool:

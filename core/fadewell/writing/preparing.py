@@ -1,7 +1,7 @@
 """All the slow work of a write: reading, embedding and finding links. It holds no lock."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ from fadewell.text.spans import Span
 from fadewell.writing.drafts import new_id
 from fadewell.writing.linking import Linker, Said, is_linked
 from fadewell.writing.neighbours import find_neighbours
+from fadewell.writing.outcomes import Outcomes, act_of_report, may_report
 from fadewell.writing.speakers import among_others
 
 EXTRACTIVE = "extractive"
@@ -61,7 +62,7 @@ def prepare(op: Operation, rows: Sequence[Row]) -> list[Prepared]:
         only_entries(item)._replace(
             answers=_answered(item.row, [*before, *rows]) if partial else None
         )
-        for item in with_links(op, items, before)
+        for item in _with_outcomes(op, with_links(op, items, before), before, embed)
     ]
 
 
@@ -157,6 +158,18 @@ def _linked(op: Operation, items: list[Prepared], before: Sequence[Row]) -> list
     return linked
 
 
+def _with_outcomes(
+    op: Operation, items: list[Prepared], before: Sequence[Row], embed: Embed
+) -> Iterator[Prepared]:
+    rows = [item.row for item in items]
+    outcomes = Outcomes(op, rows, embed)
+    for n, item in enumerate(items):
+        if may_report(item.row, lead_up(item.row, [*before, *rows[max(0, n - LOOK_BACK) : n]])):
+            found = outcomes.links_of(item.row, item.reading.claims or (), item.near)
+            item = item._replace(links=[*item.links, *found])
+        yield item
+
+
 def _claims_of_user(item: Prepared) -> Sequence[Prepared]:
     """An entry that a person has reworded is a claim of its own."""
     if not item.row.speaker.is_user or item.row.standing.valid_to is not None:
@@ -207,6 +220,7 @@ def _as_read(op: Operation, row: Row, reading: Reading) -> Prepared:
         told=reading.told,
         question=next((claim.question for claim in claims if claim.question), None),
         intent=reading.intent and str(reading.intent),
+        act=act_of_report(reading.claims or ()),
     )
     gist = row.gist
     if op.config.fidelity.enabled and gist.condenser in (None, EXTRACTIVE):  # An LLM's stays.

@@ -19,7 +19,7 @@ from fadewell.runtime.zones import offset_of
 from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Findings, Gist, Row, Standing, Via, Withheld
-from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
+from fadewell.storage.tables.links import OUTCOMES, Effect, LinkRow, MadeBy
 from fadewell.text.spans import Span, blank
 from fadewell.text.wording import wording
 from fadewell.writing.commit import commit, inherit
@@ -45,7 +45,7 @@ def redraft(op: Operation, row: Row, text: str) -> Row:
         standing=Standing(
             withheld=tuple(Withheld(start, text[start:stop]) for start, stop in spans)
         ),
-        findings=Findings(question=row.findings.question),
+        findings=Findings(question=row.findings.question, topic=row.findings.topic),
         gist=Gist(),
         state=State.ACTIVE.value,
         edited=1,
@@ -140,7 +140,8 @@ def _drop_stale_links(tables: Tables, old: Row, gone: list[Row]) -> list[LinkRow
     """
     lost = tables.links.made_from(each.id for each in gone)
     if old.is_turn or old.is_entry:
-        found = [each for each in found_from(tables, [old.id]) if each.effect != Effect.REPEATS]
+        lasting = Effect.REPEATS, Effect.TRIED
+        found = [each for each in found_from(tables, [old.id]) if each.effect not in lasting]
         tables.links.delete(found + lost)
         return found + lost
     tables.links.delete(lost)
@@ -168,6 +169,8 @@ def _keep_links(
     for each in links:
         if each.made_by == MadeBy.GRAMMAR and each.effect == Effect.ENDS:
             span = moved.get(each.span)
+        elif each.effect in OUTCOMES:  # It is about the whole turn.
+            span = new.span
         else:
             span = carried(old.full_text, new.full_text, each.span)
         if span:

@@ -21,6 +21,7 @@ _KEY_CHARS = 100  # A text that is not this much longer than its excerpt may cos
 _TELLING_CHARS = 24  # A shorter sentence, such as "Thanks!", may stand in many turns.
 _FILLER_TERMS = 2  # "ok", "pls", "put these on my list"
 _LEAST_REST_CHARS = 16
+_MARKED_ACTS = (Act.OPEN, Act.REMEMBER, Act.DECIDE)
 
 
 class Form(NamedTuple):
@@ -228,7 +229,7 @@ def _key(row: Row, sentence: str) -> tuple[object, ...]:
 
 def _keeps_its_place(entry: Candidate) -> bool:
     """Its line says more than its source's would: that it is an order, or is still to do."""
-    is_marked = entry.row.is_instruction or entry.row.findings.act in (Act.OPEN, Act.REMEMBER)
+    is_marked = entry.row.is_instruction or entry.row.findings.act in _MARKED_ACTS
     return is_marked or entry.section == PINNED
 
 

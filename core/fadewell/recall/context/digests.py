@@ -3,7 +3,7 @@
 It is picked when it is read, so it is never stale, and holds nothing that was forgotten.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from fadewell.fading.condense.extractive import telling_terms
@@ -20,6 +20,7 @@ TURNS_AT = {Level.FULL: 6, Level.SUMMARY: 4, Level.ESSENCE: 3, Level.GHOST: 2}
 
 _PAUSE = DAY / 4  # After so long a silence, a thread holds a new conversation.
 _LATEST_TURNS = 80
+_TURNS_OF_END = 2
 _TURNS_OF_PERIOD = 400
 _READ_CHARS = 600
 _FEWEST_TERMS = 2
@@ -29,11 +30,7 @@ _MOST_COUNTED_TERMS = 10
 def recap(tables: Tables, fading: Fading, query: Query, wanted: Filter) -> list[Row]:
     """The turns for "where were we?" or "what did we do on Monday?", the most telling first."""
     if not query.periods:
-        rows = tables.memories.latest(MemoryType.TURN, wanted, _LATEST_TURNS)
-        in_prompt = {query.text, *(turn.text for turn in query.recent)}
-        earlier = conversations([row for row in rows if row.text not in in_prompt])
-        digests = (digest(turns, fading, end_first=True) for turns in earlier)
-        return next(filter(None, digests), [])
+        return _of_last(tables, fading, wanted, {query.text, *(turn.text for turn in query.recent)})
     starts, ends = zip(*query.periods, strict=True)
     since = max(min(starts), wanted.since or 0)
     until = min(max(ends) - 1, wanted.until or max(ends))
@@ -42,6 +39,19 @@ def recap(tables: Tables, fading: Fading, query: Query, wanted: Filter) -> list[
     found = [digest(turns, fading) for turns in conversations(rows)]
     # Each conversation gets its topic in before any gets more.
     return [turns[n] for n in range(max(TURNS_AT.values())) for turns in found if n < len(turns)]
+
+
+def where_it_stopped(tables: Tables, fading: Fading, wanted: Filter) -> list[Row]:
+    """The last thing that the user said in the last conversation, and the answer."""
+    return _of_last(tables, fading, wanted)[:_TURNS_OF_END]
+
+
+def _of_last(
+    tables: Tables, fading: Fading, wanted: Filter, in_prompt: Collection[str] = ()
+) -> list[Row]:
+    rows = tables.memories.latest(MemoryType.TURN, wanted, _LATEST_TURNS)
+    earlier = conversations([row for row in rows if row.text not in in_prompt])
+    return next(filter(None, (digest(turns, fading, end_first=True) for turns in earlier)), [])
 
 
 def conversations(turns: Sequence[Row]) -> list[list[Row]]:

@@ -73,7 +73,7 @@ class Candidate:
     def stands_under_day(self, level: Level) -> bool:
         """Whether its line stands among the turns of its day. Any other carries its own date."""
         is_plain_turn = self.row.is_turn and self.row.standing.holds and not self.is_tied
-        return is_plain_turn and level is not Level.GHOST
+        return is_plain_turn and not self.row.standing.outcome and level is not Level.GHOST
 
     @property
     def is_excerpted(self) -> bool:

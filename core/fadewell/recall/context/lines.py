@@ -86,7 +86,7 @@ def ghost_line(row: Row, now: float, links: int) -> str:
     shown = ", ".join(escape(label[:_GHOST_TERM_CHARS], " ").replace("|", "/") for label in labels)
     age = max(0, int((now - row.at) / DAY))
     noun = "link" if links == 1 else "links"
-    about = f"{_shared_mark(row)} {shown or row.trace.kind}".lstrip()
+    about = " ".join(filter(None, [marks.outcome(row), _shared_mark(row), shown or row.trace.kind]))
     return f"[~] {about} | {age}d ago | {links} {noun} | {RECALL_PREFIX}{row.id}"
 
 

@@ -20,10 +20,12 @@ from fadewell.recall.plan import NO_MESSAGE, Plan
 from fadewell.recall.query.understanding import Query, understand
 from fadewell.recall.search.ranked import Ranked
 from fadewell.recall.search.searching import search
-from fadewell.records import Level, MemoryType, Turn
+from fadewell.recall.tried import was_tried
+from fadewell.records import Level, MemoryType, State, Turn
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
+from fadewell.storage.tables.links import Effect
 from fadewell.storage.tables.scopes import Scope
 from fadewell.text.sentences import split_sentences
 from fadewell.text.spans import blank
@@ -121,13 +123,18 @@ def _recalled(
 ) -> list[Candidate]:
     if query is None:
         strongest = _strongest(op, tables, fading, request.wanted, count)
-        return [_candidate(row, fading) for row in _with_digests(strongest, fading)]
+        is_own = not op.shared_from and request.wanted.as_of is None
+        end = digests.where_it_stopped(tables, fading, request.wanted) if is_own else []
+        end = [row for row in end if row.state == State.ACTIVE and row.standing.valid_to is None]
+        rows = {row.id: row for row in (*end, *_with_digests(strongest, fading))}
+        return [_candidate(row, fading) for row in rows.values()]
     if op.shared_from and query.plan.recall in ("latest_facts", "digest"):
         return []  # These ask about the user, and the user's own conversations.
     if query.plan.recall == "latest_facts":
         facts = tables.memories.latest(MemoryType.FACT, request.wanted, count)
         return [_candidate(row, fading, 1.0) for row in facts]
-    hits = relevant_hits(searched, query)
+    relevant = set(relevant_hits([hit for hit in searched if not was_tried(hit)], query))
+    hits = [hit for hit in searched if hit in relevant or was_tried(hit)]
     found = [_from_hit(hit, fading, query) for hit in hits if hit.score >= request.min_score]
     if query.plan.recall != "digest":
         return found
@@ -147,6 +154,11 @@ def _from_hit(hit: Ranked, fading: Fading, query: Query) -> Candidate:
     """Spare room is no reason to repeat a long reply that nobody asked about."""
     candidate = _candidate(hit.row, fading, max(hit.score, tuning.RELEVANT_SCORE))
     candidate.hit, candidate.worth, candidate.query_terms = hit, hit.total, query.all_terms
+    if was_tried(hit):  # A fix is wanted whole, and a warning in brief.
+        candidate.most_detail = (
+            Detail.SUMMARY if hit.row.standing.outcome == Effect.FAILED else Detail.FULL
+        )
+        return candidate
     is_reply = hit.row.speaker.id == ASSISTANT
     if is_reply and not query.plan.wants_replies:
         candidate.most_detail = Detail.SUMMARY

@@ -11,7 +11,7 @@ from fadewell.calls.operation import Operation
 from fadewell.fading.traces import Fading
 from fadewell.models.embedding.encoder import similarity
 from fadewell.models.embedding.products import dots
-from fadewell.reading.labels import ESSENTIAL, SAFETY, Act, Topic
+from fadewell.reading.labels import CONVENTION, ESSENTIAL, SAFETY, Act, Topic
 from fadewell.recall import tuning
 from fadewell.recall.beside import is_among
 from fadewell.recall.marks import INSTRUCTION
@@ -83,8 +83,11 @@ def _in_order(
     if plan.profile in ("whole", "reminders"):
         glance = tables.entries.glance(op.now)
     else:
-        topics = [topic for topic, need in plan.needs.items() if need >= tuning.LEAST_NEED]
+        topics: list[str] = [
+            topic for topic, need in plan.needs.items() if need >= tuning.LEAST_NEED
+        ]
         topics += [Topic.INSTRUCTION, *[Topic.TODO] * (plan.profile == "open")]
+        topics += [CONVENTION] * _is_on_project(plan)
         glance = tables.entries.glance_at_some(op.now, topics, sources)
     pins = {label.seq for label in glance.labels if label.pinned}
     chosen = sorted(_choices(_closest_first(tables, glance, query), plan), reverse=True)
@@ -107,6 +110,7 @@ def _choices(entries: Iterable[tuple[Label, float]], plan: Plan) -> Iterator[Cho
         worth = near + tuning.NEED_WEIGHT * math.log10(max(need, tuning.NO_NEED)) - step * rank
         is_urgent = bool(is_serious) and need >= tuning.NEEDED_IF_SERIOUS
         is_due = is_urgent or is_listed(act, plan) or is_order or bool(pinned)
+        is_due |= topic == CONVENTION and need == 1 and rank < tuning.CONVENTIONS_DUE
         is_weighed = plan.profile != "plain" or need >= tuning.LIKELY or near >= tuning.PLAINLY_NEAR
         if is_due or (is_weighed and worth >= tuning.WORTH_OF_ESSENTIAL):
             is_first = is_urgent or (is_listed(act, plan) and plan.lists_entries)
@@ -116,8 +120,21 @@ def _choices(entries: Iterable[tuple[Label, float]], plan: Plan) -> Iterator[Cho
 
 def _need_of(topic: str | None, is_serious: int, plan: Plan) -> float:
     """An allergy may be filed under health or diet, so a need for either counts for it."""
+    if topic == CONVENTION:
+        return float(_is_on_project(plan))
     needs: Mapping[Any, float] = plan.needs
     return max(needs.get(each, 0.0) for each in (topic, *SAFETY * is_serious))
+
+
+def _is_on_project(plan: Plan) -> bool:
+    """Whether it wants work done that is plainly no matter of the user's private life."""
+    if CONVENTION in plan.needs:  # There is no message to go by.
+        return True
+    if plan.profile == "plain" or plan.wants.task + plan.wants.work < tuning.LIKELY:
+        return False
+    work = plan.needs[Topic.TOOLS] + plan.needs[Topic.WORK]
+    life = max(need for topic, need in plan.needs.items() if topic not in (Topic.TOOLS, Topic.WORK))
+    return work >= tuning.NEED_OF_WORK and life < max(tuning.NEED_OF_LIFE, plan.needs[Topic.TOOLS])
 
 
 def _least_worth(entry: Row, fading: Fading) -> float:

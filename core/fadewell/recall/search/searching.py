@@ -18,6 +18,7 @@ from fadewell.recall.search.ranked import Ranked, RatedPassage
 from fadewell.recall.search.ranker import Ranker
 from fadewell.recall.search.reranking import RERANKED, rerank
 from fadewell.recall.search.signals import only_chats, passage_amount, passage_personal
+from fadewell.recall.tried import what_worked_first
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.text.speakers import ASSISTANT
@@ -43,7 +44,7 @@ def search(
     ranked.sort(key=lambda hit: (-hit.total, -hit.row.at, -hit.row.seq))
     for hit in ranked:
         hit.row = as_it_stood(hit.row, wanted.as_of)
-    return newest_first(tables, ranked, query, wanted)[:count]
+    return what_worked_first(tables, newest_first(tables, ranked, query, wanted), wanted)[:count]
 
 
 def _best(ranker: Ranker, tables: Tables, pool: Pool, count: int) -> list[Ranked]:

@@ -14,6 +14,12 @@ class Effect(StrEnum):
     REPEATS = "repeats"  # It is said again, and the newer saying stands for both.
     WITHHOLDS = "withholds"  # The words are never told.
     RESTORES = "restores"  # A person undid its source's link, which no reading may make again.
+    WORKED = "worked"  # The user's report on a piece of advice.
+    FAILED = "failed"
+    TRIED = "tried"  # Onto a problem, from advice that was tried for it.
+
+
+OUTCOMES = (Effect.WORKED, Effect.FAILED, Effect.TRIED)
 
 
 class MadeBy(StrEnum):

@@ -7,7 +7,16 @@ from fadewell.calls.operation import Operation
 from fadewell.history.forgetting import was_forgotten
 from fadewell.reading.authorship import merged
 from fadewell.reading.expiry import end_of_claim, told_end
-from fadewell.reading.labels import BORROWED, TOPIC_OF_ACT, Act, Flag, Lasts, Topic
+from fadewell.reading.labels import (
+    BORROWED,
+    CONVENTION,
+    TOPIC_OF_ACT,
+    Act,
+    EntryTopic,
+    Flag,
+    Lasts,
+    Topic,
+)
 from fadewell.reading.passages import read_passages
 from fadewell.reading.reader import Claim, Embed
 from fadewell.storage.columns import with_columns
@@ -111,7 +120,8 @@ def _claimed(found: Grounded, entries: Sequence[Row]) -> Claimed:
 def _claim(found: Grounded) -> Claim:
     said, act = found.said, found.said.act or Act.TELL
     flags = said.flags | {Flag.NEWS} if said.replaces and act not in TOPIC_OF_ACT else said.flags
-    topic, lasts = said.topic or Topic.OTHER, said.lasts or Lasts.ALWAYS
+    topic: EntryTopic = CONVENTION if act is Act.DECIDE else said.topic or Topic.OTHER
+    lasts = said.lasts or Lasts.ALWAYS
     return Claim(found.span, act, topic, lasts, flags, found.source.question).settled()
 
 

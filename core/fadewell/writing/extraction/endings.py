@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fadewell.history.bearings import ENDING_ACTS, Found, Rival, Spot, Verdict, judge
 from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.encoder import similarity
-from fadewell.reading.labels import BORROWED, KEEPING_OUT, Act, Bearing, Topic
+from fadewell.reading.labels import BORROWED, KEEPING_OUT, REPORTING, Act, Bearing, topic_named
 from fadewell.reading.reader import Claim
 from fadewell.records import MemoryType
 from fadewell.storage.ledger import Tables
@@ -23,7 +23,7 @@ from fadewell.writing.preparing import Prepared
 _SURELY_ENDS = dict.fromkeys(Bearing, 0.0) | {Bearing.ENDS: 1.0}
 _RELATED = 0.25  # The least similarity of an item to what it ends, if they share no word.
 _POINTING = (*ENDING_ACTS, Act.CORRECT)  # They need not name what they mean.
-_ENDING_NOTHING = (*BORROWED, *KEEPING_OUT, Act.WORKED, Act.FAILED)
+_ENDING_NOTHING = (*BORROWED, *KEEPING_OUT, *REPORTING)
 
 
 class Told(NamedTuple):
@@ -43,7 +43,7 @@ class Told(NamedTuple):
         claim, entries = self.claimed.claim, self.fact.entries if self.fact else ()
         if self.found.said.act or not entries:
             return claim
-        return claim._replace(topic=Topic(entries[0].row.findings.topic or Topic.OTHER))
+        return claim._replace(topic=topic_named(entries[0].row.findings.topic))
 
 
 class Targets:

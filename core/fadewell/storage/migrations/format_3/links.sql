@@ -22,6 +22,7 @@ CREATE INDEX links_by_claim ON links (claim) WHERE claim IS NOT NULL;
 ALTER TABLE memories ADD COLUMN ended TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE memories ADD COLUMN newer TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE memories ADD COLUMN withheld TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE memories ADD COLUMN outcome TEXT;
 -- JSON: where in its source the words of an entry or an extracted fact stand.
 ALTER TABLE memories ADD COLUMN source_span TEXT;
 ALTER TABLE memories ADD COLUMN edited BIGINT NOT NULL DEFAULT 0;

@@ -1,0 +1,33 @@
+"""A problem, and the advice that was tried for it. `writing/outcomes.py` finds the links."""
+
+from collections.abc import Sequence
+
+from fadewell.storage.ledger import Tables
+from fadewell.storage.row import Row
+from fadewell.storage.tables.links import Effect
+
+_BEST_FIRST: dict[str | None, int] = {Effect.WORKED: 0, None: 1, Effect.FAILED: 2}
+
+
+def is_problem(row: Row) -> bool:
+    return row.standing.outcome == Effect.TRIED
+
+
+def promise(advice: Row) -> int:
+    """A key that puts what worked first, and what failed last."""
+    return _BEST_FIRST.get(advice.standing.outcome, len(_BEST_FIRST))
+
+
+def attempts_at(tables: Tables, row: Row) -> Sequence[Row]:
+    """All the advice for a problem, or for the one that a piece of advice was for.
+
+    The most promising leads, and of equals the latest. Advice of which nothing is known any more,
+    since the report on it is forgotten, is left out.
+    """
+    problems = [row.seq]
+    if not is_problem(row):
+        problems = [e.target for e in tables.links.made_from([row.id]) if e.effect == Effect.TRIED]
+    ids = {e.source or "" for e in tables.links.onto(problems) if e.effect == Effect.TRIED}
+    found = [e for e in tables.memories.with_ids(ids) if e.standing.outcome or e.standing.newer]
+    held = (each for each in found if each.standing.valid_to is None and each.text.strip())
+    return sorted(held, key=lambda each: (promise(each), -each.at, -each.seq))

@@ -1,0 +1,62 @@
+"""A problem that comes again brings what worked for it first, and what failed as a warning."""
+
+from dataclasses import replace
+
+from fadewell.history.attempts import attempts_at
+from fadewell.recall import tuning
+from fadewell.recall.search.ranked import Ranked
+from fadewell.storage.filters import Filter
+from fadewell.storage.ledger import Tables
+from fadewell.storage.row import Row
+from fadewell.storage.tables.links import Effect
+
+_WHY = "tried"
+
+
+def what_worked_first(tables: Tables, ranked: list[Ranked], wanted: Filter) -> list[Ranked]:
+    """A fix seldom shares words with its error, so it takes the place of the hit that does."""
+    hits = {hit.row.id: hit for hit in ranked}
+    for cue in _cues(ranked):
+        tried = [row for row in attempts_at(tables, cue.row) if tables.memories.passes(row, wanted)]
+        if not tried or any(row.id in hits and was_tried(hits[row.id]) for row in tried):
+            continue
+        found = [cue, *(hits[row.id] for row in tried if row.id in hits)]
+        ahead = ranked[0] if cue.match >= tuning.SAME_ERROR_MATCH else max(found, key=_total)
+        for place, row in enumerate(tried):
+            hit = hits[row.id] = _as_whole(row, hits.get(row.id), cue)
+            hit.lift(_WHY, above=ahead)
+            if place or row.standing.outcome == Effect.FAILED:
+                hit.lower(_WHY, below=ahead)
+            ahead = hit
+    return sorted(hits.values(), key=_total, reverse=True)
+
+
+def was_tried(hit: Ranked) -> bool:
+    """Whether it is advice for the problem that the query is about."""
+    return _WHY in hit.why
+
+
+def _cues(ranked: list[Ranked]) -> list[Ranked]:
+    """The problems and the advice that the query is about, the closest first."""
+    least = max(tuning.SAME_PROBLEM_MATCH, *(tuning.OF_BEST_MATCH * hit.match for hit in ranked), 0)
+    cues = [hit for hit in ranked if hit.row.standing.outcome and hit.match >= least]
+    return sorted(cues, key=lambda hit: -hit.match)
+
+
+def _as_whole(row: Row, own: Ranked | None, cue: Ranked) -> Ranked:
+    """It has no passages to choose from, since the one that is most like the error is no fix."""
+    return replace(
+        own or cue,
+        row=row,
+        why=dict(own.why) if own else {},
+        match=cue.match,
+        span=row.span,
+        pieces=[],
+        only_chats=False,
+        is_echo=False,
+        repeats=lambda _: False,
+    )
+
+
+def _total(hit: Ranked) -> float:
+    return hit.total
