@@ -42,6 +42,7 @@ def judge(task: Case, context: Context) -> Iterator[Result]:
     if task["ended"]:
         stale = any(reads_as_current(words, unwarned) for words in task["ended"])
         yield Result("reversed conventions that read as current", stale, False, seen)
+        yield Result("those without what replaced them", stale and not given, False, None)
     if task["foreign"]:
         crossed = any(words.lower() in context.text.lower() for words in task["foreign"])
         yield Result("orders that cross projects", crossed, False, seen)

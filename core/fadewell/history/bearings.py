@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from fadewell.fading.condense.negation import negates
 from fadewell.history.changes import grammar_effects
 from fadewell.history.links import (
     DONE,
@@ -20,6 +21,7 @@ from fadewell.history.links import (
     link_from,
     was_restored,
 )
+from fadewell.reading.conventions import given_up
 from fadewell.reading.labels import CONVENTION, TOPIC_OF_ACT, Act, Bearing, Flag, Lasts, Topic
 from fadewell.reading.reader import Claim
 from fadewell.storage.ledger import Tables
@@ -56,6 +58,7 @@ _NARROW = (Topic.HOME, Topic.WORK, Topic.PARTNER, Topic.VEHICLE, Topic.DIET)
 _WISHES = (Topic.INSTRUCTION, Topic.TODO)
 _NUMBERED = re.compile(r"\d\w*")
 _CHANGED = "it has changed"
+_SEVERAL = re.compile(r"[,;]| and ")
 
 Chances = Mapping[Bearing, float]
 
@@ -195,7 +198,7 @@ def _still_there(found: Sequence[Found], rows: Mapping[str, Row]) -> Iterator[Fo
 
 
 def _may_mean(claim: Claim, rival: Rival) -> bool:
-    """An order or a convention is withdrawn, an item closed in any words, and anything retracted."""
+    """An order or convention is withdrawn, an item closed in any words, and anything retracted."""
     topic = rival.row.findings.topic
     if not rival.row.is_entry or claim.act is Act.RETRACT:
         return rival.row.is_entry
@@ -212,6 +215,9 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     row, chances, likeness = rival
     if row.is_entry and _repeats(claim, words, row, chances):
         return Verdict(Effect.REPEATS, SAID_AGAIN)
+    if CONVENTION in (claim.topic, row.findings.topic) and _gives_up(words, row.text):
+        is_rule = row.findings.topic in (CONVENTION, Topic.INSTRUCTION)
+        return ending(claim, row) if is_rule and not _SEVERAL.search(row.text) else IN_DOUBT
     in_topic = row.is_entry and claim.topic == row.findings.topic
     if likeness < _ALIKE_ACROSS_TOPICS and not (in_topic and claim.topic not in _WISHES):
         return None
@@ -237,6 +243,14 @@ def _name_other_things(words: str, row: Row) -> bool:
     texts = words, row.telling
     names = [{*terms(" ".join(names_by_rule(t) + _NUMBERED.findall(t)))} for t in texts]
     return any(names) and not (names[0] & {*terms(texts[1])} or names[1] & {*terms(texts[0])})
+
+
+def _gives_up(later: str, earlier: str) -> bool:
+    """Whether it drops by name what the earlier words chose. The reader knows few such names."""
+    if not (dropped := given_up(later)) or negates(earlier):
+        return False
+    chosen = set(terms(earlier)).difference(*given_up(earlier))
+    return any(each <= chosen for each in dropped)
 
 
 def _doubt(chances: Chances) -> Verdict:

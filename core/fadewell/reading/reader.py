@@ -100,6 +100,7 @@ class Texts(NamedTuple):
     before: Sequence[Row]  # The stored turns that lead up to them.
     user_id: str
     embed: Embed
+    is_project: Callable[[], bool] = lambda: False  # Whether the scope has conventions.
 
 
 class Sense(NamedTuple):

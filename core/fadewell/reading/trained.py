@@ -7,7 +7,7 @@ from fadewell.config import Config
 from fadewell.models.embedding.encoder import Encoder
 from fadewell.models.embedding.onnx import is_copy_of_default
 from fadewell.reading.authorship import is_from_document, marked_spans, merged
-from fadewell.reading.conventions import with_conventions
+from fadewell.reading.conventions import Setting, with_conventions
 from fadewell.reading.expiry import told_end
 from fadewell.reading.labels import CONVENTION, TOPIC_OF_ACT, Act, Bearing, Topic
 from fadewell.reading.messages import read_entry, read_message
@@ -58,7 +58,9 @@ class TrainedReader:
         rows: list[Row] = []
         readings = []
         for row in given.rows:
-            reading = self._read(row, lead_up(row, [*given.before, *rows]), given.user_id)
+            reading = self._read(row, lead_up(row, [*given.before, *rows]), given)
+            if any(claim.topic == CONVENTION for claim in reading.claims or ()):
+                given = given._replace(is_project=lambda: True)
             rows.append(with_columns(row, borrowed=reading.borrowed, told=reading.told))
             readings.append(reading._replace(expires_at=told_end(rows[-1])))
         readings = with_statements(rows, readings, self._parser, self._network, given.user_id)
@@ -82,7 +84,7 @@ class TrainedReader:
     def can_read(self, text: str) -> bool:
         return self._base is MULTILINGUAL or is_english(text)
 
-    def _read(self, row: Row, before: Sequence[Row], user_id: str) -> Reading:
+    def _read(self, row: Row, before: Sequence[Row], given: Texts) -> Reading:
         """Its claims, its borrowed spans and its intent."""
         if row.is_entry:
             claim = read_entry(self._network(), row.text, row.findings.question)
@@ -91,15 +93,15 @@ class TrainedReader:
             elif claim.topic is Topic.INSTRUCTION and not row.may_order:
                 claim = Claim(claim.span, Act.TELL, Topic.OTHER)
             return Reading((), claims=(claim,))
-        if row.is_fact and _may_tell(row, user_id) and self.can_read(row.text):
-            return Reading((), claims=_allowed(row, self._claims_of_note(row.text, user_id)))
+        if row.is_fact and _may_tell(row, given.user_id) and self.can_read(row.text):
+            return Reading((), claims=_allowed(row, self._claims_of_note(row.text, given.user_id)))
         if not (row.is_turn and row.speaker.is_person):
             return Reading(())
         if not self.can_read(row.text):
             return Reading((), borrowed=tuple(merged(row.text, marked_spans(row.text))))
         sense = read_message(self._network(), row.text, lead_of(row, before), _WINDOWS)
-        claims = _allowed(row, sense.claims)
-        claims = with_conventions(self._network(), row.text, claims, sense.needs[Topic.TOOLS])
+        setting = Setting(sense.needs[Topic.TOOLS], given.is_project)
+        claims = with_conventions(self._network(), row.text, _allowed(row, sense.claims), setting)
         return Reading(
             (), borrowed=tuple(sense.borrowed), claims=claims, intent=sense.intent, told=sense.told
         )
@@ -108,7 +110,7 @@ class TrainedReader:
         """A note is shown as its caller wrote it, so its borrowed spans are not kept."""
         as_read = re.sub(rf"^{re.escape(user_id)}\b", _USER, text, flags=re.IGNORECASE)
         claims = read_message(self._network(), as_read, Lead(), _WINDOWS).claims
-        claims = with_conventions(self._network(), as_read, claims)
+        claims = with_conventions(self._network(), as_read, claims, Setting())
         shift = len(text) - len(as_read)
         return tuple(
             claim._replace(span=(claim.span[0] and claim.span[0] + shift, claim.span[1] + shift))

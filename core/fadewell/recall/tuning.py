@@ -108,7 +108,7 @@ SHORT_TURN_CHARS = 200  # For a task, so short a turn gives way to its entries.
 ABOUT_IT_MATCH = 0.6  # From here any message is about a hit, so that its ended words show too.
 NEAR_EQUAL = 1.5  # Totals this close are a tie.
 ORDERED_BY_AGE, ALIKE_FACTS = 10, 0.7  # Among so many hits, the newer wins a tie of such a cosine.
-SAME_PROBLEM_MATCH, OF_BEST_MATCH = 0.35, 0.75  # With both, a problem brings what was tried for it,
+SAME_PROBLEM_MATCH, OF_BEST_MATCH = 0.4, 0.8  # With both, a problem brings what was tried for it,
 SAME_ERROR_MATCH = 0.5  # and from here that leads all hits.
 
 # The profile. An entry's worth is its similarity to the message, less `NEED_WEIGHT` for each

@@ -10,24 +10,27 @@ Where the reader is in doubt, the advice gets no verdict, and shows with the use
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
 
 from fadewell.calls.operation import Operation
 from fadewell.fading.condense.extractive import telling_terms
+from fadewell.fading.condense.negation import negates
 from fadewell.history.attempts import attempts_at
 from fadewell.history.bearings import Found, Spot, Verdict
 from fadewell.history.numbers import Neighbour
 from fadewell.reading.labels import REPORTING, Act, Intent, Topic
 from fadewell.reading.model.inputs import Lead
-from fadewell.reading.reader import Claim, Embed
+from fadewell.reading.reader import Claim, Embed, lead_up
 from fadewell.runtime.clock import DAY
+from fadewell.storage.columns import with_columns
 from fadewell.storage.row import Row
 from fadewell.storage.tables.links import Effect
 from fadewell.text.sentences import question_share, split_sentences
-from fadewell.text.speakers import ASSISTANT
+from fadewell.text.speakers import ASSISTANT, is_tool
 
 _LOOK_BACK = 120  # Turns. An agent's tools take most of them.
+_MOST_EXCHANGES = 12
 _LONGEST_WAIT = 7 * DAY  # After that, "it is broken again" tells of a new problem.
 _READ_CHARS, _READ_SENTENCES = 600, 6
 _SURE_OF_REPORT = 0.75
@@ -38,6 +41,7 @@ _TELLING_TERMS = 3  # With fewer, words have no matter of their own.
 _MOST_TERMS_OF_REMARK = 8
 _SAME_MATTER = 0.2  # The cosine of two exchanges.
 _NEAR_REPORT, _NAMING_TERMS = 0.4, 2  # What advice from another conversation needs.
+_IDLE = (Intent.CHAT, Intent.GO_ON)
 _ASKING_NOTHING = (Intent.CHAT, Intent.STATEMENT)
 
 _WORKED = Verdict(Effect.WORKED, "it worked")
@@ -46,11 +50,24 @@ _TRIED = Verdict(Effect.TRIED, "advice for it was tried")
 _REMARKED = Verdict(Effect.MAY_CHANGE, "the user told how it went", weight=0.5)
 
 
-class Exchange(NamedTuple):
+@dataclass
+class Exchange:
     """A person's turn, and what the assistant said to it, without the tools' turns."""
 
     said: Row
-    replies: list[Row]
+    replies: list[Row] = field(default_factory=list)  # Those that may hold advice.
+    asks_back: bool = False
+    has_worked: bool = False  # By a report that came after it.
+
+    def hear(self, reply: Row) -> None:
+        if _terms(reply):
+            self.asks_back = question_share(_head(reply)) >= _MOSTLY_QUESTIONS
+            self.replies += [] if self.asks_back else [reply]
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is new advice after a failure, so that any remark may tell how it went."""
+        return self.said.findings.act == Act.FAILED and not self.has_worked
 
     @property
     def advice(self) -> Row:
@@ -58,71 +75,87 @@ class Exchange(NamedTuple):
         return max(reversed(self.replies), key=lambda reply: len(_terms(reply)))
 
 
-def act_of_report(claims: Sequence[Claim]) -> str | None:
-    """A message that tells of both, as "better, but still slow" does, reports a failure."""
-    acts = {claim.act for claim in claims}
-    return next((str(act) for act in (Act.FAILED, Act.WORKED) if act in acts), None)
-
-
-def may_report(turn: Row, lead: Sequence[Row]) -> bool:
-    """A remark that follows a failure and new advice may tell how that went, in any words."""
-    if not (turn.is_turn and turn.speaker.is_user and turn.standing.valid_to is None):
-        return False
-    last = [each.findings.act for each in lead if each.speaker.is_person][-1:]
-    return turn.findings.act in REPORTING or (last == [Act.FAILED] and _asks_nothing(turn))
-
-
 class Outcomes:
-    """For one batch of turns, some of which may not be stored yet."""
+    """For one batch of texts, in order. Some may not be stored yet."""
 
-    def __init__(self, op: Operation, batch: Sequence[Row], embed: Embed) -> None:
-        self._op, self._batch, self._embed = op, batch, embed
+    def __init__(self, op: Operation, before: Sequence[Row], embed: Embed) -> None:
+        self._op, self._embed = op, embed
+        self._turns = {turn.id: turn for turn in before}  # With those of the batch, as they pass.
 
-    def links_of(
-        self, report: Row, claims: Sequence[Claim], near: Sequence[Neighbour]
-    ) -> list[Found]:
-        verdicts = _verdicts(report, claims)
-        if not (tries := self._tries(self._exchanges(report), report)):
-            named = self._named(report, near) if report.findings.act else []
-            return [_found(report, advice, each) for advice in named for each in verdicts]
-        if len(tries) == 1 and _FAILED not in verdicts and self._is_of_taste(tries[0].said):
+    def of(
+        self, row: Row, claims: Sequence[Claim], near: Sequence[Neighbour]
+    ) -> tuple[Row, list[Found]]:
+        """The row with the act of its report, if it is one, and the links that it makes."""
+        found: list[Found] = []
+        if row.is_turn and row.speaker.is_user and row.standing.valid_to is None:
+            lead = lead_up(row, [*self._turns.values()])
+            if _act_of(claims) or _may_be_misread(row, lead):
+                tries = self._tries(self._exchanges(row))
+                if tries and [tries[-1].replies[-1].id] != [turn.id for turn in lead[-1:]]:
+                    claims = self._read_after(row, tries[-1].advice, tries[-1].said) or claims
+                row = with_columns(row, act=_act_of(claims))
+                found = self._of_tries(row, claims, tries) if tries else []
+            if not found and (_act_of(claims) or negates(_head(row))):
+                found = self._of_named(row, near)
+        if row.is_turn:
+            self._turns[row.id] = row
+        return row, found
+
+    def _of_tries(self, report: Row, claims: Sequence[Claim], tries: list[Exchange]) -> list[Found]:
+        verdicts, last = _verdicts(report, claims), tries[-1]
+        if not report.findings.act and not (last.is_open and _asks_nothing(report)):
             return []
-        found = [_found(report, reply, each) for reply in tries[-1].replies for each in verdicts]
+        if len(tries) == 1 and _FAILED not in verdicts and self._is_of_taste(last.said):
+            return []
+        if last.has_worked and _FAILED in verdicts and _tells_of_more(report, tries):
+            return []
+        found = [_found(report, reply, each) for reply in last.replies for each in verdicts]
         if report.findings.act:  # Nobody goes on to new advice after the old has worked.
             for earlier, later in pairwise(tries):
-                if later.said.findings.act == Act.WORKED or not _has_verdict(earlier.advice):
-                    found += [_found(later.said, reply, _FAILED) for reply in earlier.replies]
+                found += [_found(later.said, reply, _FAILED) for reply in earlier.replies]
         return found + list(_ties(tries))
+
+    def _of_named(self, report: Row, near: Sequence[Neighbour]) -> list[Found]:
+        if not (advice := self._named(report, near)):
+            return []
+        claims = self._read_after(report, advice, *self._asked_before(advice)[-1:])
+        return [_found(report, advice, each) for each in _verdicts(report, claims) if claims]
+
+    def _read_after(self, report: Row, advice: Row, asked: Row | None = None) -> list[Claim]:
+        """The reader knows a report only when it comes straight after the advice."""
+        lead = Lead(_head(advice), _head(asked) if asked else "")
+        sense = self._op.parts.reader.sense(_head(report), lead)
+        return [each for each in sense.claims if each.act in REPORTING] if sense else []
 
     def _exchanges(self, report: Row) -> list[Exchange]:
         """Those of its thread that lead up to it with no long break."""
         with self._op.read() as tables:
-            turns = {row.id: row for row in tables.memories.turns_before(report, _LOOK_BACK)}
-        for row in self._batch[: self._batch.index(report)]:
-            if row.id in turns or (row.thread == report.thread and row.turn_number is None):
-                turns[row.id] = row
+            stored = tables.memories.turns_before(report, _LOOK_BACK)
+        drafts = [
+            e for e in self._turns.values() if e.thread == report.thread and not e.turn_number
+        ]
+        turns = [self._turns.get(turn.id, turn) for turn in (*stored, *drafts[-_LOOK_BACK:])]
         exchanges: list[Exchange] = []
-        for turn, following in pairwise([*turns.values(), report]):
+        for turn, following in pairwise([*turns, report]):
             if following.at - turn.at > _LONGEST_WAIT:
                 exchanges = []
-            elif turn.standing.valid_to is not None and not turn.speaker.is_person:
-                continue  # The user asked for another reply.
             elif turn.speaker.is_person:
-                exchanges.append(Exchange(turn, []))
-            elif turn.speaker.id == ASSISTANT and exchanges and _may_advise(turn):
-                exchanges[-1].replies.append(turn)
+                exchanges.append(Exchange(turn))
+            elif turn.speaker.id == ASSISTANT and exchanges and turn.standing.valid_to is None:
+                exchanges[-1].hear(turn)
         return exchanges
 
-    def _tries(self, exchanges: list[Exchange], report: Row) -> list[Exchange]:
+    def _tries(self, exchanges: list[Exchange]) -> list[Exchange]:
         """The exchanges on the last problem. The first tells it, and the last has the advice."""
         tries: list[Exchange] = []
-        for exchange in exchanges:
-            said = exchange.said
-            if tries and self._is_aside(exchange, tries[-1]):
-                continue
-            if tries and not tries[-1].replies and not _opens_matter(said, tries[-1].said):
-                tries[-1] = tries[-1]._replace(replies=exchange.replies)
-            elif tries and self._is_another_try(exchange, tries[-1]):
+        for exchange in exchanges[-_MOST_EXCHANGES:]:
+            if not tries:
+                tries = [exchange]
+            elif self._is_aside(exchange, last := tries[-1]):
+                last.has_worked |= exchange.said.findings.act == Act.WORKED
+            elif _adds_to(exchange.said, last):
+                last.replies, last.asks_back = exchange.replies, exchange.asks_back
+            elif self._is_another_try(exchange, last):
                 tries.append(exchange)
             else:
                 tries = [exchange]
@@ -137,13 +170,12 @@ class Outcomes:
             return False
         if said.findings.act == Act.WORKED and _asks_nothing(said):
             return not self._proposes(exchange)
-        is_idle = said.findings.intent in (Intent.CHAT, Intent.GO_ON)
-        return is_idle and bool(last.replies) and not self._proposes(exchange)
+        return said.findings.intent in _IDLE and bool(last.replies) and not self._proposes(exchange)
 
     def _is_another_try(self, exchange: Exchange, last: Exchange) -> bool:
         said = exchange.said
         if said.findings.act == Act.FAILED:
-            return True
+            return not (last.has_worked and _tells_of_more(said, [last]))
         is_remark = said.findings.intent == Intent.STATEMENT and not said.findings.told
         if not (is_remark and exchange.replies and len(_terms(said)) <= _MOST_TERMS_OF_REMARK):
             return False
@@ -162,34 +194,59 @@ class Outcomes:
         sense = self._op.parts.reader.sense(_head(request), Lead())
         return sense is not None and sense.needs[Topic.TASTE] >= _MATTER_OF_TASTE
 
-    def _named(self, report: Row, near: Sequence[Neighbour]) -> list[Row]:
-        """Advice of another conversation, which the report names: "pinning react broke it again".
+    def _named(self, report: Row, near: Sequence[Neighbour]) -> Row | None:
+        """Advice of another conversation that the report names: "pinning react did not help".
 
         To tell of the same error again is no report on its fix, so the problem's words name none.
         """
-        ids = {each.passage.id for each in near if each.similarity >= _NEAR_REPORT}
+        close = [each.passage.id for each in near if each.similarity >= _NEAR_REPORT]
+        if not close:
+            return None
         with self._op.read() as tables:
-            rows = [row for row in tables.memories.with_ids(ids) if row.at <= report.at]
+            rows = [row for row in tables.memories.with_ids(close) if row.at <= report.at]
             tried = [e for row in rows if row.standing.outcome for e in attempts_at(tables, row)]
-            replies = [row for row in (*tried, *rows) if row.speaker.id == ASSISTANT]
-            named = {row.id: self._own_terms(row) & _terms(report) for row in replies}
-        best = max(replies, key=lambda row: (len(named[row.id]), row.at), default=None)
-        return [best] if best and len(named[best.id]) >= _NAMING_TERMS else []
+        named = {}
+        for reply in (*tried, *rows):
+            shared = _terms(reply) & _terms(report) if reply.speaker.id == ASSISTANT else set()
+            if len(shared) >= _NAMING_TERMS:
+                shared = shared.difference(*map(_terms, self._asked_before(reply)))
+                named[len(shared), reply.at] = reply
+        return named[best] if named and (best := max(named))[0] >= _NAMING_TERMS else None
 
-    def _own_terms(self, advice: Row) -> set[str]:
-        """Those that no person had used before it."""
+    def _asked_before(self, advice: Row) -> list[Row]:
         with self._op.read() as tables:
             before = tables.memories.turns_before(advice, _LOOK_BACK)
-        return _terms(advice).difference(*(_terms(e) for e in before if e.speaker.is_person))
+        return [turn for turn in before if turn.speaker.is_person]
+
+
+def _act_of(claims: Sequence[Claim]) -> str | None:
+    """A message that tells of both, as "better, but still slow" does, reports a failure."""
+    acts = {claim.act for claim in claims}
+    return next((str(act) for act in (Act.FAILED, Act.WORKED) if act in acts), None)
+
+
+def _may_be_misread(turn: Row, lead: Sequence[Row]) -> bool:
+    """Whether a tool's result or an earlier report stands between it and some advice."""
+    if not lead or len(turn.text) > _READ_CHARS:
+        return False
+    said = [each for each in lead if each.speaker.is_person]
+    follows_tool = is_tool(lead[-1].speaker.name, lead[-1].speaker.role)
+    return follows_tool or any(e.findings.act or e.findings.intent in _IDLE for e in said[-1:])
+
+
+def _tells_of_more(report: Row, tries: list[Exchange]) -> bool:
+    """Whether a failure that follows a success is another problem, and takes nothing back."""
+    known = [_terms(row) for each in tries for row in (each.said, *each.replies)]
+    return len(_terms(report).difference(*known)) > _TELLING_TERMS
 
 
 def _verdicts(report: Row, claims: Sequence[Claim]) -> list[Verdict]:
     """A failure of which the user says more, such as what did help, shows with those words."""
     reports = [each for each in claims if each.act in REPORTING]
-    sureness = max((e.sureness for e in reports if e.act == report.findings.act), default=0)
+    sureness = max((e.sureness for e in reports if e.act == _act_of(reports)), default=0)
     if sureness < _SURE_OF_REPORT:
         return [_REMARKED]
-    if report.findings.act == Act.WORKED:
+    if _act_of(reports) == Act.WORKED:
         return [_WORKED]
     says_more = len(_terms(report)) > _TELLING_TERMS or len({each.act for each in reports}) > 1
     return [_FAILED, _REMARKED] if says_more else [_FAILED]
@@ -205,17 +262,10 @@ def _found(source: Row, target: Row, verdict: Verdict) -> Found:
     return Found(Spot.of(source), Spot.of(target), verdict)
 
 
-def _has_verdict(advice: Row) -> bool:
-    return advice.standing.outcome == Effect.FAILED
-
-
-def _opens_matter(said: Row, earlier: Row) -> bool:
-    """After a turn that got no advice: whether this is a new matter, or adds to that one."""
-    return not (_asks_nothing(said) or said.findings.act) and not _terms(said) & _terms(earlier)
-
-
-def _may_advise(reply: Row) -> bool:
-    return bool(_terms(reply)) and question_share(_head(reply)) < _MOSTLY_QUESTIONS
+def _adds_to(said: Row, last: Exchange) -> bool:
+    """Whether it says more of a matter for which no advice has come yet."""
+    is_more = last.asks_back or _asks_nothing(said) or bool(_terms(said) & _terms(last.said))
+    return is_more and not last.replies
 
 
 def _asks_nothing(turn: Row) -> bool:

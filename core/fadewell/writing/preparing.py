@@ -12,7 +12,7 @@ from fadewell.history.bearings import Found, Spot
 from fadewell.history.numbers import Neighbour
 from fadewell.models.embedding.base import Vectors
 from fadewell.reading.expiry import end_of_claim
-from fadewell.reading.labels import Act, Flag
+from fadewell.reading.labels import CONVENTION, Act, Flag
 from fadewell.reading.passages import read_entries
 from fadewell.reading.reader import LOOK_BACK, Claim, Embed, Reading, Texts, lead_up
 from fadewell.records import Kind, MemoryType
@@ -25,7 +25,7 @@ from fadewell.text.spans import Span
 from fadewell.writing.drafts import new_id
 from fadewell.writing.linking import Linker, Said, is_linked
 from fadewell.writing.neighbours import find_neighbours
-from fadewell.writing.outcomes import Outcomes, act_of_report, may_report
+from fadewell.writing.outcomes import Outcomes
 from fadewell.writing.speakers import among_others
 
 EXTRACTIVE = "extractive"
@@ -55,7 +55,9 @@ def prepare(op: Operation, rows: Sequence[Row]) -> list[Prepared]:
         before = list({turn.id: turn for lead in leads for turn in lead}.values())
         known = tables.passages.vectors_by_text([row for row in rows if row.seq])
     rows, embed = among_others(rows, before), embedding(op, known, tables.scope.store)
-    readings = op.parts.reader.read(Texts(rows, before, op.name.user_id, embed))
+    readings = op.parts.reader.read(
+        Texts(rows, before, op.name.user_id, embed, lambda: _is_project(op))
+    )
     items = as_prepared(op, rows, readings, embed)
     partial = [turn for turn in (*before, *rows) if turn.standing.withheld]
     return [
@@ -124,6 +126,11 @@ def only_entries(item: Prepared) -> Prepared:
     return item._replace(entries=list(filter(is_entry, item.entries)))
 
 
+def _is_project(op: Operation) -> bool:
+    with op.read() as tables:
+        return tables.entries.has_any_on(CONVENTION)
+
+
 def _answered(row: Row, turns: Sequence[Row]) -> Row | None:
     """The turn that a reply answers, if some words of it are withheld."""
     asked = [] if row.speaker.is_person else [e for e in lead_up(row, turns) if e.speaker.is_person]
@@ -161,13 +168,10 @@ def _linked(op: Operation, items: list[Prepared], before: Sequence[Row]) -> list
 def _with_outcomes(
     op: Operation, items: list[Prepared], before: Sequence[Row], embed: Embed
 ) -> Iterator[Prepared]:
-    rows = [item.row for item in items]
-    outcomes = Outcomes(op, rows, embed)
-    for n, item in enumerate(items):
-        if may_report(item.row, lead_up(item.row, [*before, *rows[max(0, n - LOOK_BACK) : n]])):
-            found = outcomes.links_of(item.row, item.reading.claims or (), item.near)
-            item = item._replace(links=[*item.links, *found])
-        yield item
+    outcomes = Outcomes(op, before, embed)
+    for item in items:
+        row, found = outcomes.of(item.row, item.reading.claims or (), item.near)
+        yield item._replace(row=row, links=[*item.links, *found])
 
 
 def _claims_of_user(item: Prepared) -> Sequence[Prepared]:
@@ -220,7 +224,6 @@ def _as_read(op: Operation, row: Row, reading: Reading) -> Prepared:
         told=reading.told,
         question=next((claim.question for claim in claims if claim.question), None),
         intent=reading.intent and str(reading.intent),
-        act=act_of_report(reading.claims or ()),
     )
     gist = row.gist
     if op.config.fidelity.enabled and gist.condenser in (None, EXTRACTIVE):  # An LLM's stays.

@@ -48,6 +48,10 @@ class Entries(Memories):
     def of_speaker(self, name: str) -> list[Row]:
         return self._select(f"scope = ? AND {_CURRENT} AND speaker = ? ORDER BY at, seq", name)
 
+    def has_any_on(self, topic: str) -> bool:
+        sql = f"SELECT 1 FROM memories WHERE {_INDEXED} AND topic = ? LIMIT 1"
+        return bool(self._db.run(sql, self._scope, topic))
+
     def glance(self, now: float) -> Glance:
         """At all of the user's own."""
         return self._glance(now, _OWN, self._scope)

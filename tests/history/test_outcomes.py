@@ -1,0 +1,135 @@
+"""Advice that worked or failed, and what the same problem brings weeks later."""
+
+import pytest
+
+from fadewell import Turn
+from fadewell.agents.tools import Toolkit
+
+ERROR = "npm install fails with ERESOLVE unable to resolve dependency tree"
+AGAIN = "getting ERESOLVE unable to resolve dependency tree from npm install"
+WRONG, RIGHT = "Try clearing the cache with npm cache clean.", "Pin react to 18.2 in package.json."
+TRIES = (ERROR, WRONG, "no luck", RIGHT, "that worked", "Glad to hear it.")
+
+
+def turns_of(*texts):
+    return [Turn(("user", "assistant")[n % 2], text) for n, text in enumerate(texts)]
+
+
+def kinds(user):
+    return {each.text: each.kind for each in user.memories() if each.kind != "episode"}
+
+
+def id_of(user, text):
+    return next(each.id for each in user.memories() if each.text == text)
+
+
+def assert_worked_then_failed(text):
+    lines = text.splitlines()
+    assert all("(did not work)" in line for line in lines if WRONG in line)
+    assert "(worked)" in next(line for line in lines if RIGHT in line)
+    assert text.index(RIGHT) < text.index(WRONG)
+
+
+def test_the_same_error_brings_what_worked_and_then_a_warning(ana, clock):
+    ana.add_turns(turns_of(*TRIES))
+    clock.advance(60)
+    ana.bank.consolidate()
+
+    assert_worked_then_failed(ana.context(AGAIN, reinforce=False).text)
+    assert_worked_then_failed(Toolkit(ana).search(AGAIN))
+    hits = [hit.text for hit in ana.search(AGAIN)]
+    assert hits[:2] == [f"(worked) {RIGHT}", f"(did not work) {WRONG}"]
+    assert RIGHT not in ana.context("suggest a name for my cat").text
+
+
+@pytest.mark.parametrize("wait", [True, False])
+def test_turns_may_come_one_by_one_with_tools_between(ana, wait):
+    turns = turns_of(*TRIES)
+    turns[2:2] = [Turn("tool", f"exit code {n}") for n in range(6)]
+    for turn in turns:
+        ana.add_turns([turn], wait=wait)
+
+    assert kinds(ana) == {WRONG: "failure", RIGHT: "strategy"}
+
+
+def test_a_success_is_taken_back_past_the_acknowledgement(ana):
+    ana.add_turns(turns_of(*TRIES))
+    ana.add_turns([Turn("user", "spoke too soon, same error")])
+
+    assert kinds(ana) == {WRONG: "failure", RIGHT: "failure"}
+
+
+def test_another_conversation_takes_back_only_advice_that_it_names(ana, clock):
+    ana.add_turns(turns_of(*TRIES), "monday")
+    clock.advance(2)
+    ana.add_turns([Turn("user", "npm install still fails with the same ERESOLVE error")], "later")
+    assert kinds(ana)[RIGHT] == "strategy"
+
+    ana.add_turns([Turn("user", "pinning react to 18.2 didn't work after all")], "last")
+    assert kinds(ana)[RIGHT] == "failure"
+
+
+def test_small_talk_between_advice_and_report_is_passed_over(ana):
+    ana.add_turns(turns_of(ERROR, RIGHT, "ok let me try", "Tell me how it goes.", "that worked"))
+
+    assert kinds(ana) == {RIGHT: "strategy"}
+
+
+def test_a_question_back_belongs_to_the_problem(ana):
+    ana.add_turns(turns_of(ERROR, "Which version of node is that?", "20", RIGHT, "that fixed it"))
+
+    assert ana.search(AGAIN)[0].text == f"(worked) {RIGHT}"
+
+
+def test_a_new_problem_leaves_the_last_fix_alone(ana):
+    other = "Add the host to allowedHosts in vite.config.ts."
+    ana.add_turns(turns_of(*TRIES, "why does vite answer 403 behind nginx?", other, "still broken"))
+
+    assert kinds(ana) == {WRONG: "failure", RIGHT: "strategy", other: "failure"}
+    assert other not in ana.context(AGAIN).text
+
+
+def test_a_new_error_takes_no_success_back(ana):
+    ana.add_turns(turns_of(*TRIES, "now the docker build fails with no space left on device"))
+
+    assert kinds(ana)[RIGHT] == "strategy"
+
+
+def test_the_users_own_fix_shows_with_the_failed_advice(ana):
+    ana.add_turns(turns_of(ERROR, WRONG, "didn't help, but downgrading node fixed it"))
+
+    assert kinds(ana) == {WRONG: "failure"}
+    assert "downgrading node" in next(e.text for e in ana.search(AGAIN) if WRONG in e.text)
+
+
+@pytest.mark.parametrize("thanks", ["thanks, looks delicious", "made it last night, lovely"])
+def test_thanks_for_a_recipe_marks_nothing(ana, thanks):
+    ana.add_turns(turns_of("give me a recipe for soup", "Simmer lentils with cumin.", thanks))
+
+    assert (kinds(ana), ana.profile()) == ({}, [])
+
+
+def test_forgetting_a_report_takes_its_verdict_along(ana):
+    ana.add_turns(turns_of(*TRIES))
+    ana.forget(id_of(ana, "that worked"))
+    ana.forget(id_of(ana, ERROR))
+
+    assert kinds(ana) == {WRONG: "failure"}
+    assert ana.search("clear the npm cache")[0].text == f"(did not work) {WRONG}"
+
+
+def test_edited_advice_keeps_its_verdict_and_its_problem(ana):
+    ana.add_turns(turns_of(*TRIES))
+    ana.update(id_of(ana, RIGHT), text="Hold react at 18.3.")
+
+    assert ana.search(AGAIN)[0].text == "(worked) Hold react at 18.3."
+
+
+def test_an_export_keeps_the_outcomes(ana, open_bank, tmp_path):
+    ana.add_turns(turns_of(*TRIES))
+    ana.bank.export(tmp_path / "all.jsonl")
+    other = open_bank(tmp_path / "other")
+    other.import_file(tmp_path / "all.jsonl")
+
+    assert kinds(other.user("ana")) == {WRONG: "failure", RIGHT: "strategy"}
+    assert_worked_then_failed(other.user("ana").context(AGAIN).text)
