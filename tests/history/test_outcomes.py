@@ -112,7 +112,6 @@ def test_thanks_for_a_recipe_marks_nothing(ana, thanks):
 def test_forgetting_a_report_takes_its_verdict_along(ana):
     ana.add_turns(turns_of(*TRIES))
     ana.forget(id_of(ana, "that worked"))
-    ana.forget(id_of(ana, ERROR))
 
     assert kinds(ana) == {WRONG: "failure"}
     assert ana.search("clear the npm cache")[0].text == f"(did not work) {WRONG}"

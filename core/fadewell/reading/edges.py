@@ -12,15 +12,22 @@ _ITEM = re.compile(r"\w(?:[^,;\n]|(?<=\d),(?=\d))*")
 _THEN_PRONOUN = re.compile(r"\W+(?:(?:and|but) )?(?:s?he|they|it)(?:s|re)?\b", re.IGNORECASE)
 _OPEN_END = re.compile(r"\bbut(?: \w+){0,2}\Z", re.IGNORECASE)
 _FULL_STOP = re.compile(r"[.!]\W*\Z")
+_REST_OF_PATH = re.compile(r"(?<=/)(?:\.{3}|[\w./-]*\w)")
 _IN_CLAUSES = {*TELLING, Act.CLOSE, Act.DECIDE} - {Act.ANSWER}
 
 
 def mended(text: str, tags: list[Tag]) -> list[Tag]:
-    tags = _joined(text, [item for tag in tags for item in _items(text, tag)])
+    tags = _joined(text, [item for tag in tags for item in _items(text, _whole_path(text, tag))])
     if not any(tag.act in _IN_CLAUSES for tag in tags):
         return tags
     clauses, limits = clauses_in(text), [*(tag.span[0] for tag in tags[1:]), len(text)]
     return [_finished(text, *pair, clauses) for pair in zip(tags, limits, strict=True)]
+
+
+def _whole_path(text: str, tag: Tag) -> Tag:
+    """The model may stop at a slash, and half a path or a command is a wrong one."""
+    rest = _REST_OF_PATH.match(text, tag.span[1])
+    return tag._replace(span=(tag.span[0], rest.end())) if rest else tag
 
 
 def _items(text: str, tag: Tag) -> list[Tag]:

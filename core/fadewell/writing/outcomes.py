@@ -18,6 +18,7 @@ from fadewell.fading.condense.extractive import telling_terms
 from fadewell.fading.condense.negation import negates
 from fadewell.history.attempts import attempts_at
 from fadewell.history.bearings import Found, Spot, Verdict
+from fadewell.history.links import ABANDONED
 from fadewell.history.numbers import Neighbour
 from fadewell.reading.labels import REPORTING, Act, Intent, Topic
 from fadewell.reading.model.inputs import Lead
@@ -33,7 +34,7 @@ _LOOK_BACK = 120  # Turns. An agent's tools take most of them.
 _MOST_EXCHANGES = 12
 _LONGEST_WAIT = 7 * DAY  # After that, "it is broken again" tells of a new problem.
 _READ_CHARS, _READ_SENTENCES = 600, 6
-_SURE_OF_REPORT = 0.75
+_SURE_OF_REPORT, _SURE_IF_NAMED = 0.75, 0.6
 _SURE_OF_PROPOSAL = 0.7
 _MATTER_OF_TASTE = 0.5
 _MOSTLY_QUESTIONS = 0.9
@@ -102,13 +103,15 @@ class Outcomes:
         return row, found
 
     def _of_tries(self, report: Row, claims: Sequence[Claim], tries: list[Exchange]) -> list[Found]:
-        verdicts, last = _verdicts(report, claims), tries[-1]
+        verdicts, last = _verdicts(report, claims, _SURE_OF_REPORT), tries[-1]
         if not report.findings.act and not (last.is_open and _asks_nothing(report)):
             return []
         if len(tries) == 1 and _FAILED not in verdicts and self._is_of_taste(last.said):
             return []
-        if last.has_worked and _FAILED in verdicts and _tells_of_more(report, tries):
-            return []
+        if last.has_worked and _FAILED in verdicts:
+            if _tells_of_more(report, tries):
+                return []
+            verdicts = [_FAILED, _REMARKED]
         found = [_found(report, reply, each) for reply in last.replies for each in verdicts]
         if report.findings.act:  # Nobody goes on to new advice after the old has worked.
             for earlier, later in pairwise(tries):
@@ -119,7 +122,8 @@ class Outcomes:
         if not (advice := self._named(report, near)):
             return []
         claims = self._read_after(report, advice, *self._asked_before(advice)[-1:])
-        return [_found(report, advice, each) for each in _verdicts(report, claims) if claims]
+        verdicts = _verdicts(report, claims, _SURE_IF_NAMED) if claims else []
+        return [_found(report, advice, each) for each in verdicts]
 
     def _read_after(self, report: Row, advice: Row, asked: Row | None = None) -> list[Claim]:
         """The reader knows a report only when it comes straight after the advice."""
@@ -135,13 +139,14 @@ class Outcomes:
             e for e in self._turns.values() if e.thread == report.thread and not e.turn_number
         ]
         turns = [self._turns.get(turn.id, turn) for turn in (*stored, *drafts[-_LOOK_BACK:])]
+        turns = [turn for turn in turns if turn.standing.reason != ABANDONED]
         exchanges: list[Exchange] = []
         for turn, following in pairwise([*turns, report]):
             if following.at - turn.at > _LONGEST_WAIT:
                 exchanges = []
             elif turn.speaker.is_person:
                 exchanges.append(Exchange(turn))
-            elif turn.speaker.id == ASSISTANT and exchanges and turn.standing.valid_to is None:
+            elif turn.speaker.id == ASSISTANT and exchanges:
                 exchanges[-1].hear(turn)
         return exchanges
 
@@ -200,13 +205,13 @@ class Outcomes:
         To tell of the same error again is no report on its fix, so the problem's words name none.
         """
         close = [each.passage.id for each in near if each.similarity >= _NEAR_REPORT]
-        if not close:
+        if not close or len(report.text) > _READ_CHARS:
             return None
         with self._op.read() as tables:
             rows = [row for row in tables.memories.with_ids(close) if row.at <= report.at]
             tried = [e for row in rows if row.standing.outcome for e in attempts_at(tables, row)]
         named = {}
-        for reply in (*tried, *rows):
+        for reply in (*tried, *rows) if report.findings.act else tried:
             shared = _terms(reply) & _terms(report) if reply.speaker.id == ASSISTANT else set()
             if len(shared) >= _NAMING_TERMS:
                 shared = shared.difference(*map(_terms, self._asked_before(reply)))
@@ -226,12 +231,14 @@ def _act_of(claims: Sequence[Claim]) -> str | None:
 
 
 def _may_be_misread(turn: Row, lead: Sequence[Row]) -> bool:
-    """Whether a tool's result or an earlier report stands between it and some advice."""
+    """Whether a tool's result, an earlier report or small talk may part it from some advice."""
     if not lead or len(turn.text) > _READ_CHARS:
         return False
-    said = [each for each in lead if each.speaker.is_person]
-    follows_tool = is_tool(lead[-1].speaker.name, lead[-1].speaker.role)
-    return follows_tool or any(e.findings.act or e.findings.intent in _IDLE for e in said[-1:])
+    said = [each.findings for each in lead if each.speaker.is_person][-1:]
+    if is_tool(lead[-1].speaker.name, lead[-1].speaker.role) or any(each.act for each in said):
+        return True
+    is_remark = turn.findings.intent in (*_IDLE, Intent.STATEMENT) and not turn.findings.told
+    return is_remark and any(each.intent in _IDLE for each in said)
 
 
 def _tells_of_more(report: Row, tries: list[Exchange]) -> bool:
@@ -240,11 +247,11 @@ def _tells_of_more(report: Row, tries: list[Exchange]) -> bool:
     return len(_terms(report).difference(*known)) > _TELLING_TERMS
 
 
-def _verdicts(report: Row, claims: Sequence[Claim]) -> list[Verdict]:
+def _verdicts(report: Row, claims: Sequence[Claim], least: float) -> list[Verdict]:
     """A failure of which the user says more, such as what did help, shows with those words."""
     reports = [each for each in claims if each.act in REPORTING]
     sureness = max((e.sureness for e in reports if e.act == _act_of(reports)), default=0)
-    if sureness < _SURE_OF_REPORT:
+    if sureness < least:
         return [_REMARKED]
     if _act_of(reports) == Act.WORKED:
         return [_WORKED]
