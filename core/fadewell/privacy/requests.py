@@ -77,7 +77,7 @@ def forget_about(op: Operation, description: str) -> Done:
         asking = [row for row in tables.memories.with_ids(ids) if row.speaker.is_user]
     words = f"forget about {description}"
     sense = op.parts.reader.sense(words, Lead())
-    topic = next((claim.topic for claim in sense.claims), None) if sense else None
+    topic = next((claim.known_topic for claim in sense.claims), None) if sense else None
 
     def mark(sayings: Sayings, marks: Marks) -> Outcome:
         outcome = _mark_targets(marks, targets_of(sayings, words, topic), is_sure=True)

@@ -58,7 +58,7 @@ def meant_by(
     told = [claim.span for claim in claims if claim.act in TELLING and claim.span < wish.span]
     if told and Flag.BACK in wish.flags:
         return [Target(Saying(turn, told[-1], told[-1]), True)]
-    named = targets_of(sayings, words, wish.topic)
+    named = targets_of(sayings, words, wish.known_topic)
     if Flag.BACK not in wish.flags or any(each.is_clear for each in named):
         return named
     return _just_said(sayings, turn) or (named if len(words.split()) > _POINTING_WORDS else [])

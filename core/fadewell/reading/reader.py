@@ -57,6 +57,11 @@ class Claim(NamedTuple):
         return self._replace(act=act, topic=topic, flags=flags, question=question)
 
     @property
+    def known_topic(self) -> Topic:
+        """Its topic among those that the model can judge."""
+        return self.topic if isinstance(self.topic, Topic) else Topic.OTHER
+
+    @property
     def makes_entry(self) -> bool:
         """The others only bear on earlier claims. A correction may be a fact in its own right."""
         is_whole = Flag.BACK not in self.flags and self.topic is not Topic.OTHER

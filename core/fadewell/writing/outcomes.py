@@ -73,7 +73,7 @@ class Exchange:
     @property
     def advice(self) -> Row:
         """The reply that says most."""
-        return max(reversed(self.replies), key=lambda reply: len(_terms(reply)))
+        return max(self.replies[::-1], key=lambda reply: len(_terms(reply)))
 
 
 class Outcomes:
