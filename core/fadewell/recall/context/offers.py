@@ -123,7 +123,7 @@ def _recalled(
 ) -> list[Candidate]:
     if query is None:
         strongest = _strongest(op, tables, fading, request.wanted, count)
-        is_own = not op.shared_from and request.wanted.as_of is None
+        is_own = not (op.shared_from or request.wanted.narrows)
         end = digests.where_it_stopped(tables, fading, request.wanted) if is_own else []
         end = [row for row in end if row.state == State.ACTIVE and row.standing.valid_to is None]
         rows = {row.id: row for row in (*end, *_with_digests(strongest, fading))}
