@@ -206,7 +206,7 @@ def test_instructions_and_open_items_are_shown_however_unlike(ana, model, hear):
     assert (asked["instructions"], asked["open"], len(asked["known"])) == ([RHYME], [MOT], 18)
 
 
-@pytest.mark.parametrize("act", ["worked", "failed", "decide", "forget", "private"])
+@pytest.mark.parametrize("act", ["worked", "failed", "forget", "private"])
 def test_the_other_acts_reach_the_commit_and_make_no_entry(ana, hear, monkeypatch, act):
     claims, commit = [], storing.commit
 
@@ -217,6 +217,11 @@ def test_the_other_acts_reach_the_commit_and_make_no_entry(ana, hear, monkeypatc
     monkeypatch.setattr(storing, "commit", noting)
     hear("ok so be it", claim("so be it", act))
     assert ([(each.span, each.act) for each in claims], profile(ana)) == ([((3, 11), act)], [])
+
+
+def test_a_decision_is_a_convention(ana, hear):
+    hear("ok so be it", claim("so be it", "decide"))
+    assert [(each.text, each.topic) for each in ana.profile()] == [("so be it", "convention")]
 
 
 def test_a_private_turn_keeps_no_entry_and_no_fact(ana, hear):

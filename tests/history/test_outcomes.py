@@ -52,6 +52,12 @@ def test_turns_may_come_one_by_one_with_tools_between(ana, wait):
     assert kinds(ana) == {WRONG: "failure", RIGHT: "strategy"}
 
 
+def test_advice_that_gave_way_to_another_try_has_failed(ana):
+    ana.add_turns(turns_of("why does the build fail?", "Try A.", "nope", "Try B.", "that worked"))
+
+    assert kinds(ana) == {"Try A.": "failure", "Try B.": "strategy"}
+
+
 def test_a_success_is_taken_back_past_the_acknowledgement(ana):
     ana.add_turns(turns_of(*TRIES))
     ana.add_turns([Turn("user", "spoke too soon, same error")])

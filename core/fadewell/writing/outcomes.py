@@ -94,7 +94,7 @@ class Outcomes:
                 tries = self._tries(self._exchanges(row))
                 if tries and [tries[-1].replies[-1].id] != [turn.id for turn in lead[-1:]]:
                     claims = self._read_after(row, tries[-1].advice, tries[-1].said) or claims
-                row = with_columns(row, act=_act_of(claims))
+                row = with_columns(row, act=_kept_act(claims))
                 found = self._of_tries(row, claims, tries) if tries else []
             if not found and (_act_of(claims) or negates(_head(row))):
                 found = self._of_named(row, near)
@@ -104,7 +104,7 @@ class Outcomes:
 
     def _of_tries(self, report: Row, claims: Sequence[Claim], tries: list[Exchange]) -> list[Found]:
         verdicts, last = _verdicts(report, claims, _SURE_OF_REPORT), tries[-1]
-        if not report.findings.act and not (last.is_open and _asks_nothing(report)):
+        if not _act_of(claims) and not (last.is_open and _asks_nothing(report)):
             return []
         if len(tries) == 1 and _FAILED not in verdicts and self._is_of_taste(last.said):
             return []
@@ -113,7 +113,7 @@ class Outcomes:
                 return []
             verdicts = [_FAILED, _REMARKED]
         found = [_found(report, reply, each) for reply in last.replies for each in verdicts]
-        if report.findings.act:  # Nobody goes on to new advice after the old has worked.
+        if _act_of(claims):  # Nobody goes on to new advice after the old has worked.
             for earlier, later in pairwise(tries):
                 found += [_found(later.said, reply, _FAILED) for reply in earlier.replies]
         return found + list(_ties(tries))
@@ -121,9 +121,11 @@ class Outcomes:
     def _of_named(self, report: Row, near: Sequence[Neighbour]) -> list[Found]:
         if not (advice := self._named(report, near)):
             return []
-        claims = self._read_after(report, advice, *self._asked_before(advice)[-1:])
-        verdicts = _verdicts(report, claims, _SURE_IF_NAMED) if claims else []
-        return [_found(report, advice, each) for each in verdicts]
+        asked = self._asked_before(advice)[-1:]
+        claims = self._read_after(report, advice, *asked)
+        if not claims or any(map(self._is_of_taste, asked)):
+            return []
+        return [_found(report, advice, e) for e in _verdicts(report, claims, _SURE_IF_NAMED)]
 
     def _read_after(self, report: Row, advice: Row, asked: Row | None = None) -> list[Claim]:
         """The reader knows a report only when it comes straight after the advice."""
@@ -171,7 +173,7 @@ class Outcomes:
     def _is_aside(self, exchange: Exchange, last: Exchange) -> bool:
         """Whether the advice before it is still the one in hand: "trying that", "thanks"."""
         said = exchange.said
-        if said.findings.act == Act.FAILED:
+        if said.findings.act == Act.FAILED or _says_no(exchange):
             return False
         if said.findings.act == Act.WORKED and _asks_nothing(said):
             return not self._proposes(exchange)
@@ -181,6 +183,8 @@ class Outcomes:
         said = exchange.said
         if said.findings.act == Act.FAILED:
             return not (last.has_worked and _tells_of_more(said, [last]))
+        if _says_no(exchange):
+            return not last.has_worked
         is_remark = said.findings.intent == Intent.STATEMENT and not said.findings.told
         if not (is_remark and exchange.replies and len(_terms(said)) <= _MOST_TERMS_OF_REMARK):
             return False
@@ -230,6 +234,11 @@ def _act_of(claims: Sequence[Claim]) -> str | None:
     return next((str(act) for act in (Act.FAILED, Act.WORKED) if act in acts), None)
 
 
+def _kept_act(claims: Sequence[Claim]) -> str | None:
+    """A doubtful success is often a failure, so later reports take it for a mere remark."""
+    return _act_of([e for e in claims if e.act is Act.FAILED or e.sureness >= _SURE_OF_REPORT])
+
+
 def _may_be_misread(turn: Row, lead: Sequence[Row]) -> bool:
     """Whether a tool's result, an earlier report or small talk may part it from some advice."""
     if not lead or len(turn.text) > _READ_CHARS:
@@ -267,6 +276,13 @@ def _ties(tries: list[Exchange]) -> Iterator[Found]:
 
 def _found(source: Row, target: Row, verdict: Verdict) -> Found:
     return Found(Spot.of(source), Spot.of(target), verdict)
+
+
+def _says_no(exchange: Exchange) -> bool:
+    """Whether a bare "nope", which the reader took for small talk, was answered with advice."""
+    said = exchange.said
+    is_bare = said.findings.intent in _IDLE and not said.findings.act
+    return is_bare and bool(exchange.replies) and negates(_head(said))
 
 
 def _adds_to(said: Row, last: Exchange) -> bool:
