@@ -8,7 +8,6 @@ from fadewell.recall.search.ranked import Ranked
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
-from fadewell.storage.tables.links import Effect
 
 _WHY = "tried"
 
@@ -16,18 +15,17 @@ _WHY = "tried"
 def what_worked_first(tables: Tables, ranked: list[Ranked], wanted: Filter) -> list[Ranked]:
     """A fix seldom shares words with its error, so it takes the place of the hit that does."""
     hits = {hit.row.id: hit for hit in ranked}
-    for cue in _cues(ranked):
+    for cue in (cues := _cues(ranked)):
         tried = [row for row in attempts_at(tables, cue.row) if tables.memories.passes(row, wanted)]
         if not tried or any(row.id in hits and was_tried(hits[row.id]) for row in tried):
             continue
         found = [cue, *(hits[row.id] for row in tried if row.id in hits)]
-        ahead = ranked[0] if cue.match >= tuning.SAME_ERROR_MATCH else max(found, key=_total)
-        for place, row in enumerate(tried):
+        leads = cue is cues[0] and cue.match >= tuning.SAME_ERROR_MATCH
+        behind = ranked[0] if leads else max(found, key=_total)
+        for row in reversed(tried):
             hit = hits[row.id] = _as_whole(row, hits.get(row.id), cue)
-            hit.lift(_WHY, above=ahead)
-            if place or row.standing.outcome == Effect.FAILED:
-                hit.lower(_WHY, below=ahead)
-            ahead = hit
+            hit.lift(_WHY, above=behind)
+            behind = hit
     return sorted(hits.values(), key=_total, reverse=True)
 
 

@@ -36,7 +36,7 @@ _LONGEST_WAIT = 7 * DAY  # After that, "it is broken again" tells of a new probl
 _READ_CHARS, _READ_SENTENCES = 600, 6
 _SURE_OF_REPORT, _SURE_IF_NAMED = 0.75, 0.6
 _SURE_OF_PROPOSAL = 0.7
-_MATTER_OF_TASTE = 0.5
+_MATTER_OF_TASTE = _TECHNICAL = 0.5  # The need that a request has of each topic.
 _MOSTLY_QUESTIONS = 0.9
 _TELLING_TERMS = 3  # With fewer, words have no matter of their own.
 _MOST_TERMS_OF_REMARK = 8
@@ -64,11 +64,6 @@ class Exchange:
         if _terms(reply):
             self.asks_back = question_share(_head(reply)) >= _MOSTLY_QUESTIONS
             self.replies += [] if self.asks_back else [reply]
-
-    @property
-    def is_open(self) -> bool:
-        """Whether it is new advice after a failure, so that any remark may tell how it went."""
-        return self.said.findings.act == Act.FAILED and not self.has_worked
 
     @property
     def advice(self) -> Row:
@@ -104,7 +99,7 @@ class Outcomes:
 
     def _of_tries(self, report: Row, claims: Sequence[Claim], tries: list[Exchange]) -> list[Found]:
         verdicts, last = _verdicts(report, claims, _SURE_OF_REPORT), tries[-1]
-        if not _act_of(claims) and not (last.is_open and _asks_nothing(report)):
+        if not (_act_of(claims) or self._is_unread_report(report, tries)):
             return []
         if len(tries) == 1 and _FAILED not in verdicts and self._is_of_taste(last.said):
             return []
@@ -113,10 +108,17 @@ class Outcomes:
                 return []
             verdicts = [_FAILED, _REMARKED]
         found = [_found(report, reply, each) for reply in last.replies for each in verdicts]
-        if _act_of(claims):  # Nobody goes on to new advice after the old has worked.
-            for earlier, later in pairwise(tries):
-                found += [_found(later.said, reply, _FAILED) for reply in earlier.replies]
+        for earlier, later in pairwise(tries):  # Nobody tries more after a fix has worked.
+            found += [_found(later.said, reply, _FAILED) for reply in earlier.replies]
         return found + list(_ties(tries))
+
+    def _is_unread_report(self, remark: Row, tries: list[Exchange]) -> bool:
+        """After a second try at a fault, any remark may tell how that went."""
+        last = tries[-1]
+        if len(tries) == 1 or last.has_worked or not _asks_nothing(remark):
+            return False
+        has_failed = last.said.findings.act == Act.FAILED
+        return has_failed or self._need(tries[0].said, Topic.TOOLS) >= _TECHNICAL
 
     def _of_named(self, report: Row, near: Sequence[Neighbour]) -> list[Found]:
         if not (advice := self._named(report, near)):
@@ -185,8 +187,7 @@ class Outcomes:
             return not (last.has_worked and _tells_of_more(said, [last]))
         if _says_no(exchange):
             return not last.has_worked
-        is_remark = said.findings.intent == Intent.STATEMENT and not said.findings.told
-        if not (is_remark and exchange.replies and len(_terms(said)) <= _MOST_TERMS_OF_REMARK):
+        if not (said.findings.intent == Intent.STATEMENT and _is_remark(said) and exchange.replies):
             return False
         texts = [f"{_head(each.said)} {_head(each.advice)}" for each in (last, exchange)]
         earlier, later = self._embed(texts)
@@ -200,8 +201,11 @@ class Outcomes:
 
     def _is_of_taste(self, request: Row) -> bool:
         """A recipe or a film that was liked has solved no problem."""
+        return self._need(request, Topic.TASTE) >= _MATTER_OF_TASTE
+
+    def _need(self, request: Row, topic: Topic) -> float:
         sense = self._op.parts.reader.sense(_head(request), Lead())
-        return sense is not None and sense.needs[Topic.TASTE] >= _MATTER_OF_TASTE
+        return sense.needs[topic] if sense else 0.0
 
     def _named(self, report: Row, near: Sequence[Neighbour]) -> Row | None:
         """Advice of another conversation that the report names: "pinning react did not help".
@@ -240,14 +244,19 @@ def _kept_act(claims: Sequence[Claim]) -> str | None:
 
 
 def _may_be_misread(turn: Row, lead: Sequence[Row]) -> bool:
-    """Whether a tool's result, an earlier report or small talk may part it from some advice."""
+    """Whether a tool's result, an earlier report or a remark may part it from some advice."""
     if not lead or len(turn.text) > _READ_CHARS:
         return False
-    said = [each.findings for each in lead if each.speaker.is_person][-1:]
-    if is_tool(lead[-1].speaker.name, lead[-1].speaker.role) or any(each.act for each in said):
+    said = [each for each in lead if each.speaker.is_person][-1:]
+    if is_tool(lead[-1].speaker.name, lead[-1].speaker.role) or any(e.findings.act for e in said):
         return True
-    is_remark = turn.findings.intent in (*_IDLE, Intent.STATEMENT) and not turn.findings.told
-    return is_remark and any(each.intent in _IDLE for each in said)
+    return lead[-1].speaker.id == ASSISTANT and _is_remark(turn) and any(map(_is_remark, said))
+
+
+def _is_remark(turn: Row) -> bool:
+    """Whether it is brief, and neither asks for anything nor tells of the user."""
+    is_idle = turn.findings.intent in (*_IDLE, Intent.STATEMENT) and not turn.findings.told
+    return is_idle and len(_terms(turn)) <= _MOST_TERMS_OF_REMARK
 
 
 def _tells_of_more(report: Row, tries: list[Exchange]) -> bool:
