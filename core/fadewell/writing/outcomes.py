@@ -36,7 +36,7 @@ _LONGEST_WAIT = 7 * DAY  # After that, "it is broken again" tells of a new probl
 _READ_CHARS, _READ_SENTENCES = 600, 6
 _SURE_OF_REPORT, _SURE_IF_NAMED = 0.75, 0.6
 _SURE_OF_PROPOSAL = 0.7
-_MATTER_OF_TASTE = _TECHNICAL = 0.5  # The need that a request has of each topic.
+_MATTER_OF_TASTE, _TECHNICAL = 0.5, 0.3  # How far a request needs the topics taste and tools.
 _MOSTLY_QUESTIONS = 0.9
 _TELLING_TERMS = 3  # With fewer, words have no matter of their own.
 _MOST_TERMS_OF_REMARK = 8
