@@ -175,6 +175,7 @@ class UserMemory:
             built = build(op, request, own, shared)
         if reinforce:
             record_use(op, own.scope, built.recalled, built.ghosted)
+            sharing.record_personal_use(op, built.personal)
         return built.context
 
     def recall(self, key: str) -> Memory:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fadewell_cli import failures, terminal
-from fadewell_cli.commands import demo, reading, serving, setting_up, transfer, upkeep, writing
+from fadewell_cli.commands import demo, hook, reading, serving, setting_up, transfer, upkeep, writing
 from fadewell_cli.options import with_groups
 
 _SHARED = {"--user", "-u", "--namespace", "-n", "--store", "--config", "--json"}
@@ -39,6 +39,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "detach-graph": upkeep.detach_graph,
     "doctor": setting_up.doctor,
     "mcp": serving.mcp,
+    "hook": hook.hook,
+    "project": hook.project,
     "dashboard": serving.dashboard,
 }
 
@@ -47,10 +49,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit code."""
     terminal.prepare_streams()
     words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    words = _command_first(words)
     try:
-        return _app()(_command_first(words), prog_name="fadewell", standalone_mode=False) or 0
+        return _app()(words, prog_name="fadewell", standalone_mode=False) or 0
     except Exception as error:  # noqa: BLE001
-        return failures.explain(error)
+        code = failures.explain(error)
+        return hook.misused(words, error) if words[0] == "hook" else code
 
 
 def _command_first(words: list[str]) -> list[str]:

@@ -35,11 +35,15 @@ def explain(error: Exception) -> int:
     raise error
 
 
+def without_passwords(message: str) -> str:
+    """A message may quote an argument, and an argument may be a database URL."""
+    return _PASSWORD.sub(r"\1\2***", message)
+
+
 def _sentence(message: str) -> str:
     return message if message.endswith((".", "?")) else f"{message}."
 
 
 def _fail(message: str, code: int) -> int:
-    """A message may quote an argument, and an argument may be a database URL."""
-    warn("fadewell: " + _PASSWORD.sub(r"\1\2***", message))
+    warn(f"fadewell: {without_passwords(message)}")
     return code

@@ -10,7 +10,7 @@ from fadewell import UserMemory
 from fadewell.agents.tools import MIN_BUDGET, Toolkit
 from fadewell.codebase import project_namespace
 from fadewell.text.envelope import escape
-from fadewell_mcp import projects
+from fadewell_mcp import indexed
 
 _Budget = Annotated[
     int | None,
@@ -30,10 +30,10 @@ class ServerToolkit(Toolkit):
         Pass the key of a shortened memory, or of a faded one marked [~], to get all of it.
         """
         budget = self._writer(budget).budget
-        if holder := projects.holder_of(self._memory, query):
+        if holder := indexed.holder_of(self._memory, query):
             return Toolkit(holder).recall(query, offset, budget)
-        if project := projects.best_match(self._memory, query):
-            share = _own_share(budget) if projects.best_score(self._memory, query) else 0
+        if project := indexed.best_match(self._memory, query):
+            share = _own_share(budget) if indexed.best_score(self._memory, query) else 0
             own = super().recall(query, offset, share) if share else ""
             return self._with_code(own, project, query, budget)
         return super().recall(query, offset, budget)
@@ -48,7 +48,7 @@ class ServerToolkit(Toolkit):
         With no query, it holds what matters most now.
         """
         budget = self._writer(budget).budget
-        if query and query.strip() and (project := projects.best_match(self._memory, query)):
+        if query and query.strip() and (project := indexed.best_match(self._memory, query)):
             own = self._memory.context(query, _own_share(budget)).text
             return self._with_code(own, project, query, budget)
         return super().context(query, budget)
@@ -59,7 +59,10 @@ class ServerToolkit(Toolkit):
         details = [f"Levels: {_listed(counts.levels)}", f"Kinds: {_listed(counts.kinds)}"]
         if counts.queued:
             details.append(f"Queued jobs: {counts.queued}, {counts.failing} failing")
-        for project in projects.indexed(self._memory):
+        if person := self._person():
+            details.append(f"Those are of {self._memory.namespace}.")
+            details.append(f"Personal memories, for every project: {person.stats().total}")
+        for project in indexed.code_bases(self._memory):
             details.append(f"Code: {escape(project.namespace, ' ')}, {project.stats().total} notes")
         return self._writer().report(
             f"Memories: {counts.total} ({counts.active} active, {counts.dormant} dormant, "
@@ -77,7 +80,7 @@ class ServerToolkit(Toolkit):
         Run it again after changes. Only folders that the user has allowed can be indexed.
         """
         bank = self._memory.bank
-        folder = projects.confined(path, bank.config.mcp.index_roots)
+        folder = indexed.confined(path, bank.config.mcp.index_roots)
         project = bank.user(self._memory.user_id, project_namespace(folder))
         report = project.index_code(
             folder, progress=lambda *step: from_thread.run(request.report_progress, *step)

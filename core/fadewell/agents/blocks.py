@@ -8,6 +8,7 @@ from fadewell.agents.corrections import Correction
 from fadewell.agents.port import AgentPort
 from fadewell.agents.tracing import Observer, Recalled, RecalledItem
 from fadewell.errors import StorageError
+from fadewell.recall.context.profile import TODAY
 from fadewell.records import Context, ContextItem, Level, Turn
 from fadewell.storage.row import Row
 from fadewell.storage.tables.prompts import How, Shown
@@ -33,6 +34,22 @@ class Held:
 class Block:
     recalled: Recalled = field(default_factory=Recalled)
     shown: Sequence[Shown] = ()
+
+
+def held_by(
+    port: AgentPort, conversation: int, start: int, current: int, sent: Mapping[int, str]
+) -> Held:
+    """A conversation's prompt from `start` on. `sent` is its blocks, by position."""
+    with port.prompts() as prompts:
+        whole = prompts.whole_ids(conversation, start, current)
+        partial = prompts.partial_ids(conversation, start)
+        suspects = prompts.maybe_changed(conversation, start, corrections.PLAIN)
+    parts: dict[str, str] = {}
+    for memory_id, position in partial:
+        parts[memory_id] = parts.get(memory_id, "") + sent.get(position, "")
+    due = corrections.due(port, suspects, set(whole)) if suspects else []
+    dated = max((i for i, text in sent.items() if f"\n{TODAY}" in text), default=-1)
+    return Held(whole, parts, due, sent.get(dated, ""))
 
 
 def fitting(due: Sequence[Correction], budget: int, count: TokenCounter) -> list[Correction]:

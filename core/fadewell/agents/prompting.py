@@ -242,17 +242,8 @@ class Prompter:
         if self._edited is not None:
             self._unbind_after_edit()
             self._record(None, None)
-        conversation, start = self._conversation, self._layout.start
-        with self._port.prompts() as prompts:
-            whole = prompts.whole_ids(conversation, start, self._current)
-            partial = prompts.partial_ids(conversation, start)
-            suspects = prompts.maybe_changed(conversation, start, corrections.PLAIN)
-        parts: dict[str, str] = {}
-        for memory_id, position in partial:
-            parts[memory_id] = parts.get(memory_id, "") + self._blocks.get(position, "")
-        due = corrections.due(self._port, suspects, set(whole)) if suspects else []
-        dated = max((i for i, text in self._blocks.items() if f"\n{TODAY}" in text), default=-1)
-        return Held(whole, parts, due, self._blocks.get(dated, ""))
+        start, current = self._layout.start, self._current
+        return blocks.held_by(self._port, self._conversation, start, current, self._blocks)
 
     def _recent(self) -> list[Turn]:
         """What was said before the question, for the sake of a follow-up."""

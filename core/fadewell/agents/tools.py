@@ -9,7 +9,7 @@ from datetime import date
 from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, BeforeValidator, Field, create_model
 
 from fadewell.agents.notices import NOTICES
 from fadewell.agents.port import AgentPort
@@ -19,7 +19,12 @@ from fadewell.calls import checks
 from fadewell.errors import InvalidInputError, NotFoundError
 from fadewell.privacy import requests
 from fadewell.privacy.screening import kept_tags, kept_text
-from fadewell.recall.keys import is_key
+from fadewell.projects import forgetting
+from fadewell.projects.routing import is_personal_note
+from fadewell.projects.scopes import person_of
+from fadewell.recall import sharing
+from fadewell.recall.keys import id_of, is_key
+from fadewell.storage.row import PERSONAL
 from fadewell.records import RECALL_PREFIX, Action
 from fadewell.text.secrets import MASK
 from fadewell.user import UserMemory
@@ -37,6 +42,11 @@ _Kind = Literal["fact", "strategy", "assumption", "failure", "episode"]
 _Id = Annotated[str, Field(description="The memory's recall key, as an earlier result gave it.")]
 _Budget = Annotated[
     int | None, Field(description=f"The most tokens to return; at least {MIN_BUDGET}.")
+]
+# Models often send one tag without its list.
+Tags = Annotated[
+    list[str] | None,
+    BeforeValidator(lambda tags: [tags][: bool(tags.strip())] if isinstance(tags, str) else tags),
 ]
 _PRIORITY = Field(description="From 0 (trivial) to 10 (vital). Higher ones fade more slowly.")
 
@@ -56,10 +66,14 @@ class Toolkit:
             Field(description="A strategy is what worked, and a failure is what did not."),
         ] = "fact",
         priority: Annotated[int, _PRIORITY] = 5,
-        tags: Annotated[list[str] | None, Field(description="A few short topics.")] = None,
+        tags: Annotated[Tags, Field(description="A few short topics.")] = None,
         pinned: Annotated[bool, Field(description="Show it in every conversation. Rare.")] = False,
         expires: Annotated[
             str | None, Field(description="The last day that it holds, as YYYY-MM-DD, if any.")
+        ] = None,
+        scope: Annotated[
+            Literal["person", "project"] | None,
+            Field(description="person: holds in every project. By default its words decide."),
         ] = None,
     ) -> str:
         """Save something worth knowing in later conversations: a fact, preference or lesson.
@@ -69,7 +83,7 @@ class Toolkit:
         last_day = _day(expires, "expires")
         self._check_on_the_record()
         tags = self._storable(tags)
-        saved = self._memory.remember(text, kind, priority, tags, pinned=pinned, expires=last_day)
+        saved = self._keeper(text, kind, scope).remember(text, kind, priority, tags, pinned=pinned, expires=last_day)
         if saved.action is Action.NOT_KEPT:
             return self._writer().report("Not saved: this memory never stores that topic.")
         return self._writer().report(
@@ -85,7 +99,7 @@ class Toolkit:
         query: Annotated[str, Field(description="A question, or a few words on the topic.")],
         k: Annotated[int, Field(description="The most memories to return.")] = 5,
         kind: Annotated[_Kind | None, Field(description="An episode is a chat message.")] = None,
-        tags: Annotated[list[str] | None, Field(description="Tags that must all be there.")] = None,
+        tags: Annotated[Tags, Field(description="Tags that must all be there.")] = None,
         since: Annotated[str | None, Field(description="The first day, as YYYY-MM-DD.")] = None,
         until: Annotated[str | None, Field(description="The last day, as YYYY-MM-DD.")] = None,
         budget: _Budget = None,
@@ -152,7 +166,7 @@ class Toolkit:
         id: _Id,
         text: Annotated[str | None, Field(description="The whole new text.")] = None,
         priority: Annotated[int | None, _PRIORITY] = None,
-        tags: Annotated[list[str] | None, Field(description="Replaces all its tags.")] = None,
+        tags: Annotated[Tags, Field(description="Replaces all its tags.")] = None,
         pinned: Annotated[bool | None, Field(description="A pinned memory always shows.")] = None,
     ) -> str:
         """Correct a memory that is wrong. Give only what changes; the old text stays in history."""
@@ -160,12 +174,12 @@ class Toolkit:
             raise InvalidInputError("Nothing to change. Give text, priority, tags or pinned.")
         self._check_on_the_record()
         tags = self._storable(tags)
-        memory = self._memory.update(id, text, priority=priority, tags=tags, pinned=pinned)
+        memory = self._owner_of(id).update(id, text, priority=priority, tags=tags, pinned=pinned)
         return self._writer().report(f"Updated {memory.recall_key}", self._changes_to(text))
 
     def forget(self, id: _Id) -> str:
         """Delete one memory for good. It cannot be undone, so do it only when the user asks."""
-        self._memory.forget(id)
+        self._owner_of(id).forget(id)
         return self._writer().report("Forgotten.")
 
     def forget_about(
@@ -177,8 +191,26 @@ class Toolkit:
         There is no need if their message comes with a note that it is done.
         """
         op = self._memory.operation(after_queue=True)
-        done = requests.forget_about(op, checks.query(description))
+        done = forgetting.forget_about(op, checks.query(description))
         return self._writer().report(NOTICES[done.outcome])
+
+    def _person(self) -> UserMemory | None:
+        """The person's own memory, if this is a project's."""
+        name = person_of(self._memory.operation())
+        own = (e.for_model() for e in self._memory.shared if (e.user_id, e.namespace) == name)
+        return next(own, None)
+
+    def _keeper(self, text: str, kind: str, scope: str | None) -> UserMemory:
+        if (person := self._person()) is None or scope == "project":
+            return self._memory
+        is_personal = scope or (kind == "fact" and is_personal_note(self._memory.operation(), text))
+        return person if is_personal else self._memory
+
+    def _owner_of(self, key: str) -> UserMemory:
+        person = self._person()
+        if person and sharing.holder(self._memory.operation(), id_of(key)).shared_from == PERSONAL:
+            return person
+        return self._memory
 
     def _check_on_the_record(self) -> None:
         if AgentPort(self._memory).is_any_unkept(self._under_way()):
@@ -225,11 +257,11 @@ def description(method: str) -> str:
 
 @cache
 def arguments(method: str) -> type[BaseModel]:
-    """What an agent may pass to a method. The budget is its developer's to set."""
+    """What an agent may pass to a method. The budget and the scope are its developer's to set."""
     fields: dict[str, Any] = {
         name: (given.annotation, ... if given.default is given.empty else given.default)
         for name, given in inspect.signature(getattr(Toolkit, method)).parameters.items()
-        if name not in ("self", "budget")
+        if name not in ("self", "budget", "scope")
     }
     return create_model(f"memory_{method}", **fields)
 

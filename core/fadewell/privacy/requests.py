@@ -55,7 +55,7 @@ def honour(op: Operation, request: Request) -> Done:
     turn = request.turn
 
     def came_before(row: Row) -> bool:
-        is_earlier = not turn.seq or (row.at, row.seq) < (turn.at, turn.seq)
+        is_earlier = not (turn.seq or turn.via) or (row.at, row.seq) < (turn.at, turn.seq)
         return is_earlier and row.full_text != turn.full_text
 
     def mark(sayings: Sayings, marks: Marks) -> Outcome:

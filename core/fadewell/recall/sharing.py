@@ -1,11 +1,15 @@
-"""Reading the scopes that are shared with a user. Nothing here writes to them."""
+"""Reading the scopes that are shared with a user. Of these, only their own counts as used."""
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache
 
 from fadewell.calls.operation import Operation
 from fadewell.errors import NotFoundError
+from fadewell.projects.scopes import in_namespace, person_of
+from fadewell.recall.use import record_use
+from fadewell.storage.row import PERSONAL, Row
 
 
 def scopes(op: Operation) -> list[Operation]:
@@ -29,7 +33,15 @@ def holder(op: Operation, memory_id: str) -> Operation:
     return next((scope for scope in [op, *scopes(op)] if _holds(scope, memory_id)), op)
 
 
+def record_personal_use(op: Operation, recalled: Sequence[Row]) -> None:
+    """What a project recalls of the person is in use, or it would fade while they work."""
+    if name := person_of(op):
+        record_use(in_namespace(op, name.namespace), op.parts.ledger.scope(name), recalled, ())
+
+
 def _label(op: Operation, user_id: str, namespace: str) -> str:
+    if (user_id, namespace) == person_of(op):
+        return PERSONAL
     is_plain = namespace == "default" and user_id != op.name.user_id
     return user_id if is_plain else f"{user_id}/{namespace}"
 

@@ -17,6 +17,9 @@ from fadewell.text.speakers import ASSISTANT, USER, is_tool
 
 EDITED = "edited"  # The `reason` of an earlier wording.
 SURE = 1.0
+# The `shared_from` of the person's own memory, read in a project. It is read-only there, but being
+# no other's it has no label: its lines are unmarked, and its profile and instructions apply.
+PERSONAL = ""
 UNREAD = 0  # The `reader_version` of a stored text whose analysis waits in the queue.
 
 

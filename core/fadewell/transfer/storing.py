@@ -14,8 +14,10 @@ from fadewell.storage.columns import with_columns
 from fadewell.storage.ledger import ScopeName, Tables
 from fadewell.text.digest import digest
 from fadewell.text.speakers import ME, OTHER
+from fadewell.transfer import sessions
 from fadewell.transfer.checking import ImportReader
-from fadewell.transfer.formats.content import FoundChat, FoundNote
+from fadewell.transfer.detecting import APPS
+from fadewell.transfer.formats.content import LONGEST_LABEL, FoundChat, FoundNote
 from fadewell.transfer.job import Job
 from fadewell.transfer.surveying import UserFor
 from fadewell.transfer.updating import FiledNote, end_departed, note_files
@@ -27,7 +29,6 @@ from fadewell.writing.replays import locate
 from fadewell.writing.turns import add_turns
 
 _PAGE = 256
-_LONGEST_LABEL = checks.MAX_NAME_CHARS - 20
 
 
 def store(job: Job, reader: ImportReader, user_for: UserFor) -> None:
@@ -44,14 +45,20 @@ def store(job: Job, reader: ImportReader, user_for: UserFor) -> None:
             for found in content.notes:
                 if user := user_for(format, found.owner):
                     notes[user].append(found)
-            yield from (replace(c, owner=user_for(format, c.owner)) for c in content.chats)
+            for chat in content.chats:
+                folder = sessions.folder_of(chat) if format in APPS else None
+                yield replace(chat, owner=user_for(format, chat.owner), folder=folder)
 
     for chat in _joined(chats()):
         if user := chat.owner:
             if user not in threads:
                 with operation(user).read() as tables:
                     threads[user] = set(tables.threads.names())
-            _store_chat(job, operation(user), chat, threads[user], knows_me=bool(reader.request.me))
+            if project := sessions.project_for(job, operation(user), chat):
+                sessions.store_in_project(job, project, chat)
+            else:
+                knows_me = bool(reader.request.me)
+                _store_chat(job, operation(user), chat, threads[user], knows_me=knows_me)
     for user, own in notes.items():
         _update_notes(job, operation(user), reader, own)
 
@@ -181,7 +188,7 @@ def _thread_for(tables: Tables, threads: set[int], chat: FoundChat, turns: list[
     thread by one of its own openings, and two logs that merely open alike stay apart.
     """
     ids = [turn.id or "" for turn in turns]
-    label = chat.name[:_LONGEST_LABEL] if chat.name else None
+    label = chat.name[:LONGEST_LABEL] if chat.name else None
     if label and all(turn.at for turn in turns):
         return label  # Dated turns cannot be mistaken for one another.
     openings = accumulate(ids, lambda opening, turn_id: f"{digest(opening, turn_id):x}")

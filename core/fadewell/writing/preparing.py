@@ -23,6 +23,7 @@ from fadewell.storage.tables.links import Effect
 from fadewell.storage.tables.scopes import Store
 from fadewell.text.spans import Span
 from fadewell.writing.drafts import new_id
+from fadewell.writing.excerpts import with_noted_orders
 from fadewell.writing.linking import Linker, Said, is_linked
 from fadewell.writing.neighbours import find_neighbours
 from fadewell.writing.speakers import among_others
@@ -55,6 +56,7 @@ def prepare(op: Operation, rows: Sequence[Row]) -> list[Prepared]:
         known = tables.passages.vectors_by_text([row for row in rows if row.seq])
     rows, embed = among_others(rows, before), embedding(op, known, tables.scope.store)
     readings = op.parts.reader.read(Texts(rows, before, op.name.user_id, embed))
+    readings = list(map(with_noted_orders, rows, readings))
     items = as_prepared(op, rows, readings, embed)
     partial = [turn for turn in (*before, *rows) if turn.standing.withheld]
     return [

@@ -7,7 +7,7 @@ from fadewell.reading.reader import LOOK_BACK, lead_of
 from fadewell.records import Action, Saved, State, Turn
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
-from fadewell.storage.tables.threads import Thread, TurnRow
+from fadewell.storage.tables.threads import Thread, TurnRow, Unkept
 from fadewell.storage.task_names import ANALYSE
 from fadewell.text.digest import digest
 from fadewell.writing import replays
@@ -97,6 +97,16 @@ def add_heard(
             )
             memories[index] = saved.id
     return memories
+
+
+def pass_over(op: Operation, turn: Turn, thread_name: str, *, with_replies: bool) -> None:
+    """Give a turn its place in the thread and store none of it, so that a replay is known."""
+    if draft := replays.draft(op, turn, thread_name):
+        how = Unkept.WITH_REPLIES if with_replies else Unkept.ALONE
+        with op.write() as tables:
+            thread = tables.threads.open(digest(thread_name))
+            if not _replayed(tables, thread, [draft]):
+                _add(op, tables, thread, draft._replace(is_kept=False, unkept=how))
 
 
 def last_turns(tables: Tables, thread_name: str, step: int) -> list[Row]:

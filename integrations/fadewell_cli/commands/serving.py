@@ -1,6 +1,7 @@
 """Commands that run until they are stopped."""
 
 import os
+from pathlib import Path
 from typing import Annotated
 
 from typer import BadParameter, Option
@@ -23,15 +24,17 @@ def mcp(
         Option(metavar="USER[/NAMESPACE]", help="A scope to read too, such as team. Repeatable."),
     ] = None,
 ) -> None:
-    """Serve one user's memory to MCP clients."""
+    """Serve one user's memory to MCP clients: by project, unless a namespace is named."""
+    from fadewell.projects.repositories import repository_of
     from fadewell_mcp import create_server, serve_http
 
     if not http and (host, port) != (None, None):
         raise BadParameter("--host and --port need --http.")
     memory = scope.memory
     others = [scope.bank.user(*name.split("/", 1)) for name in shared or ()]
+    folder = None if http else repository_of(Path.cwd())  # A desktop app starts it anywhere.
     server = create_server(
-        scope.bank, user_id=memory.user_id, namespace=memory.namespace, shared=others
+        scope.bank, user_id=memory.user_id, namespace=scope.namespace, shared=others, folder=folder
     )
     if http:
         serve_http(

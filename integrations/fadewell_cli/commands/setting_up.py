@@ -24,16 +24,26 @@ def init(
     client_config: Annotated[
         Path | None, Option(help="The client's config file, if not in its usual place.")
     ] = None,
+    hooks: Annotated[
+        bool | None,
+        Option("--hooks/--no-hooks", help="Add Claude Code's hooks to its settings, or undo that."),
+    ] = None,
     multilingual: Annotated[
         bool | None, Option(help="Use an embedding model that reads about 50 languages.")
     ] = None,
 ) -> None:
     """Create the store, fetch the models, and connect clients."""
     from fadewell_cli.setup import clients, merging, models, settings
+    from fadewell_cli.setup.hooks import set_hooks, settings_file
     from fadewell_cli.setup.multilingual import choose_embedder
 
     if client is None and (merge or client_config):
         raise BadParameter("--merge and --client-config need --client.")
+    if hooks is not None and client != "claude-code":
+        raise BadParameter("--hooks and --no-hooks need --client claude-code.")
+    if hooks is False:
+        _remove_hooks(session)
+        return
     known = clients.known_clients()
     if client:
         known = {client: replace(known[client], config=client_config or known[client].config)}
@@ -41,6 +51,8 @@ def init(
     config = settings.create_store(session)
     entry = clients.server_entry(session)
     merged = merging.merge_entry(known[client].config, entry) if client and merge else None
+    if hooks:
+        set_hooks(settings_file(), session)
     choose_embedder(session, config, multilingual, is_new=is_new)
     warn("Loading the models. The first time, this downloads them.")
     models.fetch_spacy_model(session.bank.config.writing.spacy_model)
@@ -52,6 +64,7 @@ def init(
         "clients": known,
         "merged": bool(merged and merged.changed),
         "backup": merged and merged.backup,
+        "hooks": settings_file() if hooks else None,
         "problems": problems,
     }
     session.show(result, clients.instructions(result, merge))
@@ -61,13 +74,21 @@ def init(
         raise Exit(PROBLEMS)
 
 
+def _remove_hooks(session: Session) -> None:
+    from fadewell_cli.setup.hooks import set_hooks, settings_file
+
+    changed, backup = set_hooks(path := settings_file(), None)
+    line = f"Removed the hooks from {path}." if changed else f"{path} has none of our hooks."
+    session.show({"hooks": path, "removed": changed, "backup": backup}, [line])
+
+
 def doctor(
     session: Session,
     fix: Annotated[
         bool, Option("--fix", help="Add missing config sections, and repair the index.")
     ] = False,
 ) -> None:
-    """Check the models, config, ledger and index."""
+    """Check the models, config, ledger, index and hooks."""
     from fadewell_cli.setup.checkup import examine
 
     findings = examine(session, fix)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fadewell import FadewellError
+from fadewell_cli.hooks import state
 from fadewell_cli.options import Scope
 from fadewell_cli.setup import multilingual, settings
 from fadewell_cli.terminal import progress_bar
@@ -34,6 +35,11 @@ def examine(scope: Scope, fix: bool) -> Checkup:
             _examine_config(path, checkup, fix)
     except FadewellError as error:
         checkup.problems.append(str(error))
+    for failure in state.failures(scope, clear=fix):
+        if fix:
+            checkup.fixed.append(f"Cleared this report. {failure}")
+        else:
+            checkup.problems.append(f"{failure} Once that is mended, --fix clears this.")
     return checkup
 
 

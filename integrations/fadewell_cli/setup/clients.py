@@ -22,7 +22,8 @@ You have long-term memory through the `fadewell` tools.
 1. Recall. Before you start a task, call `context` with a line about it. To open a shortened
    memory, or a faded one marked `[~]`, pass its key to `recall`.
 2. Store. When you learn a lasting fact, preference, decision or lesson, call `remember` with one
-   statement that makes sense on its own. Never store passwords or keys.
+   statement that makes sense on its own. Never store passwords or keys. Pass `scope="person"`
+   for what holds in every project.
 3. Update. When something has changed, `remember` what holds now. When a memory was wrong, `update`
    it. Call `forget_about` or `forget` only when asked to.
 
@@ -56,6 +57,11 @@ def known_clients() -> dict[str, Client]:
 
 
 def server_entry(scope: Scope) -> dict[str, Any]:
+    program, *arguments = command_line(scope, "mcp")
+    return {"command": program, "args": arguments}
+
+
+def command_line(scope: Scope, command: str) -> list[str]:
     """Paths are absolute, since a client has its own PATH and working folder.
 
     `-P` keeps that folder's modules from shadowing ours.
@@ -67,7 +73,7 @@ def server_entry(scope: Scope) -> dict[str, Any]:
         "--config": scope.config and scope.config.absolute(),
     }
     words = [str(word) for option in options.items() if option[1] for word in option]
-    return {"command": sys.executable, "args": ["-P", "-m", "fadewell_cli", "mcp", *words]}
+    return [sys.executable, "-P", "-m", "fadewell_cli", command, *words]
 
 
 def instructions(result: dict[str, Any], merged: bool) -> Iterator[str]:
@@ -77,6 +83,8 @@ def instructions(result: dict[str, Any], merged: bool) -> Iterator[str]:
     for name in ("store", "config", "backup"):
         if result[name]:
             yield f"{name.title()}: {result[name]}"
+    if result["hooks"]:
+        yield f"Hooks: {result['hooks']}. They run from the next session on."
     if merged:
         yield f"\nThis entry is now in {first.config}. Restart the client to load it.\n"
     else:

@@ -1,7 +1,9 @@
-"""Adding the server's entry to a client's JSON configuration."""
+"""Changing a client's JSON configuration, and keeping the rest of it as it is."""
 
 import json
 import re
+from collections.abc import Callable
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,25 +22,37 @@ class Merged(NamedTuple):
 
 def merge_entry(path: Path, entry: dict[str, Any]) -> Merged:
     """What the user added to an earlier entry, such as its `env`, stays too."""
+    return edit(
+        path,
+        lambda settings: object_in(object_in(settings, SERVERS), NAME).update(entry),
+        "Repair it, or leave out --merge and paste the entry.",
+    )
+
+
+def edit(path: Path, change: Callable[[dict[str, Any]], None], remedy: str) -> Merged:
+    """After a backup. `change` raises a ValueError if the settings have another shape."""
     try:
         text = files.read(path).text
         settings = json.loads(text, object_pairs_hook=_unique) if text.strip() else {}
-        servers = _object(_object(settings, "the top level").setdefault(SERVERS, {}), SERVERS)
-        ours = _object(servers.setdefault(NAME, {}), NAME)
-        if ours | entry == ours:
+        before = deepcopy(settings)
+        change(_object(settings, "the top level"))
+        if settings == before:
             return Merged(changed=False)
-        ours.update(entry)
         data = _written_like(text, settings)
     except InvalidInputError as error:
         raise ConfigError(str(error)) from None
     except (ValueError, RecursionError) as error:
         raise ConfigError(
             f"{path} was left as it is, since it is not plain JSON of the expected shape: {error}. "
-            "Repair it, or leave out --merge and paste the entry."
+            f"{remedy}"
         ) from None
     backup = files.back_up(path) if path.exists() else None
     files.replace(path, data)
     return Merged(True, backup)
+
+
+def object_in(parent: dict[str, Any], key: str) -> dict[str, Any]:
+    return _object(parent.setdefault(key, {}), key)
 
 
 def _object(value: object, name: str) -> dict[str, Any]:

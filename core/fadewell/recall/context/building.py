@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fadewell.calls.operation import Operation
 from fadewell.recall import tuning
@@ -15,7 +15,7 @@ from fadewell.recall.context.packing import Packer
 from fadewell.recall.context.profile import WISHES, date_line
 from fadewell.records import Context, ContextItem, Level
 from fadewell.runtime.forking import no_fork
-from fadewell.storage.row import Row
+from fadewell.storage.row import PERSONAL, Row
 from fadewell.text.envelope import wrap
 
 _LEAST_BUDGET_FOR_HEADER = 100
@@ -29,15 +29,17 @@ class Built:
     context: Context
     recalled: list[Row]  # The user's own direct hits, to reinforce.
     ghosted: list[Row]  # Ghosts, and those that the ghost boost keeps from being one.
+    personal: list[Row]  # In a project, the direct hits in the person's memory.
 
 
 @no_fork()  # It may import a module or hold a lock, which a child would wait on for ever.
 def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] = ()) -> Built:
+    own = _with_personal_profile(own, shared)
     offers = [own, *shared]
     pinned = [each for offer in offers for each in offer.pinned]
     recalled = sorted((c for offer in offers for c in offer.recalled), key=lambda c: -c.worth)
     header = [date_line(op)] if request.budget >= _LEAST_BUDGET_FOR_HEADER else []
-    if header and any(each.row.is_instruction for each in (*own.pinned, *own.profile)):
+    if header and any(each.row.is_instruction for each in (*pinned, *own.profile)):
         header.append(WISHES)
     shown, text, pressure = _fit(op, request, offers, header, pinned, recalled)
     if header and not shown:
@@ -45,7 +47,7 @@ def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] =
     elif WISHES in header and not any(each.row.is_instruction for each in shown):
         shown, text, pressure = _fit(op, request, offers, header[:-1], pinned, recalled)
 
-    fadings = {each: offer.fading for offer in shared for each in offer.recalled}
+    fadings = {e: offer.fading for offer in shared for e in (*offer.profile, *offer.recalled)}
     items = tuple(
         ContextItem(
             each.row.to_memory(fadings.get(each, own.fading)),
@@ -70,10 +72,21 @@ def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] =
         ghosted=[
             each.row
             for each in shown
-            if not each.row.shared_from
+            if each.row.shared_from is None
             and (each not in told or own.fading.is_boosted(each.row.trace.ghosted_at))
         ],
+        personal=[
+            each.row
+            for each in recalled[: tuning.REINFORCED_HITS]
+            if each.row.shared_from == PERSONAL and each in told and each.hit and each.hit.is_direct
+        ],
     )
+
+
+def _with_personal_profile(own: Offer, shared: Sequence[Offer]) -> Offer:
+    """Of the shared scopes, only the person's offers one. The two take turns, so both show."""
+    ranked = (pair for offer in (own, *shared) for pair in enumerate(offer.profile))
+    return replace(own, profile=[each for _, each in sorted(ranked, key=lambda pair: pair[0])])
 
 
 def _fit(

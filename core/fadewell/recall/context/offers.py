@@ -23,7 +23,7 @@ from fadewell.recall.search.searching import search
 from fadewell.records import Level, MemoryType, Turn
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import Row
+from fadewell.storage.row import PERSONAL, Row
 from fadewell.storage.tables.scopes import Scope
 from fadewell.text.sentences import split_sentences
 from fadewell.text.spans import blank
@@ -124,6 +124,8 @@ def _recalled(
         return [_candidate(row, fading) for row in _with_digests(strongest, fading)]
     if op.shared_from and query.plan.recall in ("latest_facts", "digest"):
         return []  # These ask about the user, and the user's own conversations.
+    if op.shared_from == PERSONAL and query.plan.recall == "digest":
+        return []  # "Where were we?" means in this project.
     if query.plan.recall == "latest_facts":
         facts = tables.memories.latest(MemoryType.FACT, request.wanted, count)
         return [_candidate(row, fading, 1.0) for row in facts]

@@ -91,6 +91,11 @@ class Prompts(Table):
         sql = "SELECT seq FROM conversations WHERE scope = ? AND thread = ?"
         return [seq for (seq,) in self._db.run(sql, self._scope, thread)]
 
+    def length(self, conversation: int) -> int:
+        sql = "SELECT coalesce(max(position) + 1, 0) FROM exchanges WHERE conversation = ?"
+        length: int = self._db.run(sql, conversation)[0][0]
+        return length
+
     def latest(self, thread: int) -> int | None:
         rows = self._db.run(
             "SELECT seq FROM conversations WHERE scope = ? AND thread = ? AND EXISTS ("

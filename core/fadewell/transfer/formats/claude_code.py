@@ -19,6 +19,7 @@ from fadewell.transfer.formats.sessions import session_lines, session_turn
 _OWN_KEYS = frozenset({"parentUuid", "leafUuid", "isSidechain", "isSnapshotUpdate"})
 _NOT_SPOKEN = """
     isMeta isSidechain isCompactSummary isVisibleInTranscriptOnly isApiErrorMessage toolUseResult
+    wakeupSource
     """.split()  # noqa: SIM905
 
 
@@ -47,6 +48,14 @@ def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
 
 
 def _turn(line: Any, source: ImportSource) -> Turn | None:
+    if (said := said_in(line)) is None:
+        return None
+    role, written, line = said
+    return session_turn(role, written, source.moment(line.get("timestamp")), line.get("cwd"))
+
+
+def said_in(line: Any) -> tuple[str, str, Any] | None:
+    """The role and the words of a line that the user or the assistant said, and its fields."""
     role, message = line.get("type"), line.get("message")
     attachment = line.get("attachment") or {}
     if attachment.get("type") == "queued_command":  # Typed while the assistant was at work.
@@ -58,8 +67,7 @@ def _turn(line: Any, source: ImportSource) -> Turn | None:
         or message.get("model") == "<synthetic>"
     ):
         return None
-    written, at = fields.to_text(message["content"]), source.moment(line.get("timestamp"))
-    return session_turn(role, written, at, line.get("cwd"))
+    return role, fields.to_text(message["content"]), line
 
 
 FORMAT = Format(

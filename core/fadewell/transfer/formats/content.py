@@ -8,12 +8,15 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from fadewell.calls import checks
 from fadewell.errors import InvalidInputError
 from fadewell.records import Note, Turn
 from fadewell.text.digest import digest
 from fadewell.transfer.decoding import FilePlace, TextFile
 from fadewell.transfer.formats.moments import lone_moment
 from fadewell.transfer.formats.people import People
+
+LONGEST_LABEL = checks.MAX_NAME_CHARS - 20  # Of a chat's name, in its thread's.
 
 
 class FoundNote(NamedTuple):
@@ -33,6 +36,7 @@ class FoundChat:
     owner: str | None = None
     # The thread and the id under which a store of format 1 holds a turn, where those differ.
     earlier: dict[FilePlace, tuple[str, str]] = field(default_factory=dict)
+    folder: str | None = None  # Where a coding agent's session began.
 
     def sort_by_time(self) -> None:
         self.turns.sort(key=lambda pair: pair[1].at.timestamp() if pair[1].at else 0)

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from fadewell.records import Turn
+from fadewell.text.digest import digest
 from fadewell.transfer.decoding import FilePlace, TextFile
 from fadewell.transfer.formats.content import Content, tidied_turn
 from fadewell.transfer.formats.harness import typed
@@ -24,6 +25,11 @@ def session_lines(file: TextFile, content: Content) -> Iterator[tuple[FilePlace,
             content.skip(number, "the JSON is broken, or cut short.")
         else:
             yield number, value
+
+
+def live_id(turn: Turn, count: int = 0) -> str:
+    """The id of a turn that is stored as it is said, after `count` others with the same words."""
+    return f"live-{digest(turn.speaker, turn.text.strip()):x}-{count}"
 
 
 def session_turn(role: str, written: str, at: datetime | None, folder: object) -> Turn | None:

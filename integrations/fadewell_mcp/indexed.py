@@ -29,7 +29,7 @@ def confined(path: str, roots: Sequence[str]) -> Path:
     return folder
 
 
-def indexed(own: UserMemory) -> list[UserMemory]:
+def code_bases(own: UserMemory) -> list[UserMemory]:
     """The user's projects. Their other namespaces stay out of reach."""
     return [
         scope
@@ -42,7 +42,7 @@ def indexed(own: UserMemory) -> list[UserMemory]:
 
 def holder_of(own: UserMemory, query: str) -> UserMemory | None:
     """The scope that has the memory behind a key, or None if the query is no key of theirs."""
-    for scope in [own, *indexed(own)]:
+    for scope in [own, *code_bases(own)]:
         with suppress(NotFoundError, InvalidInputError):
             scope.get(query)
             return scope
@@ -51,7 +51,7 @@ def holder_of(own: UserMemory, query: str) -> UserMemory | None:
 
 def best_match(own: UserMemory, query: str) -> UserMemory | None:
     """The project that answers best, unless the user's own memories answer clearly better."""
-    scores = {project: best_score(project, query) for project in indexed(own)}
+    scores = {project: best_score(project, query) for project in code_bases(own)}
     if not any(scores.values()):
         return None
     project = max(scores, key=lambda each: scores[each])

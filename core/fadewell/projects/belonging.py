@@ -1,0 +1,161 @@
+"""Do these words belong to the person, or to the project where they were said?
+
+The reader's labels say what may be personal: an order, or a fact on a topic of life. Its meaning
+then decides, against examples of each side. What is in doubt stays in the project.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from fadewell.calls.operation import Operation
+from fadewell.models.embedding.base import Vectors
+from fadewell.models.embedding.encoder import Encoder, similarity
+from fadewell.reading.labels import ESSENTIAL, Act, Topic
+from fadewell.reading.model.inputs import Lead
+from fadewell.reading.reader import Claim
+from fadewell.text.clauses import Clause, clauses_in
+from fadewell.text.questions import with_question
+from fadewell.text.spans import Span, overlap
+
+_MANNER = (
+    "make your replies brief and concise",
+    "give me longer, more detailed explanations",
+    "speak to me in Spanish",
+    "talk to me in a casual, direct tone",
+    "address me by my first name",
+    "don't say sorry or praise me",
+    "no jokes or smileys in our chat",
+    "format your answers as plain prose, without lists",
+    "be honest and tell me when you disagree",
+    "don't ask me follow-up questions or sum up",
+    "explain it to me in simple words",
+    "give me temperatures in Celsius and distances in kilometres",
+)
+_LIFE = (
+    "I am a teacher, and that is my job",
+    "my family and my children",
+    "my health and what I eat",
+    "the city where I live",
+    "my name, my age and who I am",
+    "my hobbies and my pets",
+)
+_WORK = (
+    "use this package manager and build tool",
+    "commit, merge and push to the git branch",
+    "the wording of commit messages and pull requests",
+    "write the code, its functions and comments in this style",
+    "run the tests and checks",
+    "the language of the documentation and the readme",
+    "the API endpoint returns this response",
+    "the error messages and logs of the app",
+    "deploy the release to the server",
+    "the database schema and its sample data",
+    "edit the files in that directory",
+    "write it in this programming language and framework",
+    "I maintain this software project",
+    "the text and layout of the user interface",
+)
+
+_TELLING = frozenset({Act.TELL, Act.ANSWER, Act.REMEMBER, Act.CORRECT})
+_OF_LIFE = (ESSENTIAL | {Topic.VEHICLE, Topic.PASTIME}) - {Topic.WORK, Topic.MEANS}
+# How much closer to the person than to the work its meaning must be.
+_LEAD_OF_ORDER, _LEAD_ON_LIFE, _LEAD_ON_OTHER_TOPIC = 0.08, -0.04, 0.16
+_LEAST_LIKE_MANNER = 0.28
+
+_PLACE = r"(?:projects?|repos?|repositor(?:y|ies)|code ?bases?)"
+_HERE = re.compile(rf"\b(?:this|our|the) (?:[\w-]+ )?{_PLACE}\b|\bhere\b(?!['’]s| is| on)", re.I)
+_EVERYWHERE = re.compile(
+    rf"\b(?:(?:in|for|across) (?:all|every|any)(?: of)?(?: my)?|across(?: my)?) {_PLACE}\b", re.I
+)
+
+_examples: WeakKeyDictionary[Encoder, Vectors] = WeakKeyDictionary()
+
+
+class _Likeness(NamedTuple):
+    """To the closest example of each sort."""
+
+    manner: float
+    life: float
+    work: float
+
+    @property
+    def is_manner(self) -> bool:
+        return self.manner >= max(self.work + _LEAD_OF_ORDER, _LEAST_LIKE_MANNER)
+
+
+def personal_spans(op: Operation, text: str, claims: Sequence[Claim]) -> list[Span]:
+    """The parts of a text that hold in every project, in order."""
+    clauses = clauses_in(text, [claim.span for claim in claims])
+    orders = [claim.span for claim in claims if claim.topic is Topic.INSTRUCTION]
+    facts = [e for e in claims if e.act in _TELLING and e.topic is not Topic.INSTRUCTION]
+    spans = [
+        _whole([each.span for each in clauses if overlap(each.span, fact.span)] or [fact.span])
+        for fact in facts
+        if _is_of_person(op, text, fact)
+    ]
+    for sentence in dict.fromkeys(each.sentence for each in clauses):
+        own = [each for each in clauses if each.sentence == sentence]
+        own = [each for each in own if not any(overlap(each.span, e.span) for e in facts)]
+        spans += _personal_orders(op, text, sentence, [*_ordering_parts(text, own, orders)])
+    return sorted(set(spans))
+
+
+def _is_of_person(op: Operation, text: str, fact: Claim) -> bool:
+    words = with_question(text[slice(*fact.span)], fact.question)
+    if _EVERYWHERE.search(words):
+        return True
+    if fact.topic is Topic.TOOLS or re.search(_PLACE, "".join(_HERE.findall(words)), re.I):
+        return False
+    like = _likeness(op, words)
+    lead = _LEAD_ON_LIFE if fact.topic in _OF_LIFE else _LEAD_ON_OTHER_TOPIC
+    return like.life - like.work >= lead or (fact.topic is Topic.TASTE and like.is_manner)
+
+
+def _ordering_parts(text: str, clauses: list[Clause], orders: list[Span]) -> Iterator[Span]:
+    """A sentence is cut only at a conjunction, so an order keeps the condition before it."""
+    parts = [[each.span] for each in clauses[:1]]
+    for (earlier, _), (later, _) in pairwise(clauses):
+        if re.search(r"[\w;]", text[earlier[1] : later[0]]):
+            parts.append([])
+        parts[-1].append(later)
+    for part in parts:
+        if ordering := [span for span in part if any(overlap(span, each) for each in orders)]:
+            yield part[0][0], ordering[-1][1]
+
+
+def _personal_orders(op: Operation, text: str, sentence: Span, parts: list[Span]) -> list[Span]:
+    """An order is the person's if it is about how to talk to them, or says that it is for all."""
+    heading = text[: text.rfind(":\n", 0, sentence[0]) + 1].rpartition("\n")[2]
+    parts = [e for e in parts if not _HERE.search(f"{heading} {text[sentence[0] : e[1]]}")]
+    if not parts:
+        return []
+    if _EVERYWHERE.search(f"{heading} {text[sentence[0] : parts[0][1]]}"):
+        return [_whole(parts)]
+    words = {each: text[slice(*each)] for each in parts}
+    own = [e for e in parts if _EVERYWHERE.search(words[e]) or _likeness(op, words[e]).is_manner]
+    if own and all(_only_goes_on(op, words[each]) for each in parts if each not in own):
+        return [_whole(parts)]
+    return own
+
+
+def _only_goes_on(op: Operation, words: str) -> bool:
+    """Whether they are the rest of an order, as in "the answer first and the reasons after"."""
+    sense, like = op.parts.reader.sense(words, Lead()), _likeness(op, words)
+    return like.manner > like.work + _LEAD_OF_ORDER / 2 and not (sense and sense.claims)
+
+
+def _likeness(op: Operation, words: str) -> _Likeness:
+    if (encoder := op.parts.encoder) not in _examples:
+        _examples[encoder] = encoder.passages([*_MANNER, *_LIFE, *_WORK])
+    op.parts.embedder.settle()
+    cosines = _examples[encoder] @ encoder.passages([words])[0]
+    alike = similarity(cosines, op.parts.ledger.store().baseline).tolist()
+    life, work = len(_MANNER), len(_MANNER) + len(_LIFE)
+    return _Likeness(max(alike[:life]), max(alike[life:work]), max(alike[work:]))
+
+
+def _whole(spans: Sequence[Span]) -> Span:
+    return spans[0][0], spans[-1][1]

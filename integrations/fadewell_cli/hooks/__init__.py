@@ -1,0 +1,1 @@
+"""Claude Code's hooks: its events in, and memory out."""
