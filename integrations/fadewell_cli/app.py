@@ -7,7 +7,16 @@ from typing import Annotated
 import typer
 
 from fadewell_cli import failures, terminal
-from fadewell_cli.commands import demo, hook, reading, serving, setting_up, transfer, upkeep, writing
+from fadewell_cli.commands import (
+    demo,
+    hook,
+    reading,
+    serving,
+    setting_up,
+    transfer,
+    upkeep,
+    writing,
+)
 from fadewell_cli.options import with_groups
 
 _SHARED = {"--user", "-u", "--namespace", "-n", "--store", "--config", "--json"}

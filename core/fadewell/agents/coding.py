@@ -12,7 +12,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fadewell.agents import blocks, corrections, tracing
+from fadewell.agents import blocks, tracing
 from fadewell.agents.blocks import Block, Held, Recaller
 from fadewell.agents.layout import Layout
 from fadewell.agents.messages import Message, as_query, label
@@ -131,7 +131,7 @@ class CodingSession:
         while True:
             due = blocks.fitting(held.corrections, budget, self._port.counter())
             block = recaller.block(position, query, recent, budget, replace(held, corrections=due))
-            if (length := len(block.recalled.text.encode("utf-16"))  // 2) <= MOST_CHARS:
+            if (length := len(block.recalled.text.encode("utf-16")) // 2) <= MOST_CHARS:
                 return block
             budget = int(0.9 * block.recalled.tokens * MOST_CHARS / length)
 

@@ -3,13 +3,12 @@
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 
-from fadewell.agents import blocks, corrections, matching, redacting, under_way, window
+from fadewell.agents import blocks, matching, redacting, under_way, window
 from fadewell.agents.blocks import Block, Held, Recaller
 from fadewell.agents.layout import Layout, Prompt
 from fadewell.agents.messages import GO_ON, Message, as_query
 from fadewell.agents.settings import guarded
 from fadewell.agents.transcript import Transcript
-from fadewell.recall.context.profile import TODAY
 from fadewell.records import Turn
 from fadewell.storage.tables import forks
 from fadewell.text.digest import digest

@@ -24,8 +24,8 @@ from fadewell.projects.routing import is_personal_note
 from fadewell.projects.scopes import person_of
 from fadewell.recall import sharing
 from fadewell.recall.keys import id_of, is_key
-from fadewell.storage.row import PERSONAL
 from fadewell.records import RECALL_PREFIX, Action
+from fadewell.storage.row import PERSONAL
 from fadewell.text.secrets import MASK
 from fadewell.user import UserMemory
 from fadewell.writing.drafts import masked
@@ -83,7 +83,9 @@ class Toolkit:
         last_day = _day(expires, "expires")
         self._check_on_the_record()
         tags = self._storable(tags)
-        saved = self._keeper(text, kind, scope).remember(text, kind, priority, tags, pinned=pinned, expires=last_day)
+        saved = self._keeper(text, kind, scope).remember(
+            text, kind, priority, tags, pinned=pinned, expires=last_day
+        )
         if saved.action is Action.NOT_KEPT:
             return self._writer().report("Not saved: this memory never stores that topic.")
         return self._writer().report(

@@ -32,6 +32,10 @@ _MANNER = (
     "be honest and tell me when you disagree",
     "don't ask me follow-up questions or sum up",
     "explain it to me in simple words",
+    "don't lecture, warn or moralise at me",
+    "talk to me without technical terms",
+    "don't end your replies with a question or an offer",
+    "no headings, tables or bold text in your replies",
     "give me temperatures in Celsius and distances in kilometres",
 )
 _LIFE = (
@@ -41,6 +45,8 @@ _LIFE = (
     "the city where I live",
     "my name, my age and who I am",
     "my hobbies and my pets",
+    "I have a medical condition or a disability",
+    "I am an engineer at a company",
 )
 _WORK = (
     "use this package manager and build tool",
@@ -56,20 +62,31 @@ _WORK = (
     "edit the files in that directory",
     "write it in this programming language and framework",
     "I maintain this software project",
+    "document and explain each change in a code comment",
+    "what error messages should say",
+    "my app, what it does and who uses it",
+    "where we host our servers and data",
     "the text and layout of the user interface",
 )
 
 _TELLING = frozenset({Act.TELL, Act.ANSWER, Act.REMEMBER, Act.CORRECT})
 _OF_LIFE = (ESSENTIAL | {Topic.VEHICLE, Topic.PASTIME}) - {Topic.WORK, Topic.MEANS}
+_OF_WORK = (Topic.TOOLS, Topic.PLAN)
 # How much closer to the person than to the work its meaning must be.
-_LEAD_OF_ORDER, _LEAD_ON_LIFE, _LEAD_ON_OTHER_TOPIC = 0.08, -0.04, 0.16
-_LEAST_LIKE_MANNER = 0.28
+_LEAD_OF_ORDER, _LEAD_ON_LIFE, _LEAD_ON_OTHER_TOPIC = 0.1, 0.0, 0.16
+_LEAD_OF_SUBJECT = 0.1
+_LEAST_LIKE_MANNER = 0.3
 
 _PLACE = r"(?:projects?|repos?|repositor(?:y|ies)|code ?bases?)"
 _HERE = re.compile(rf"\b(?:this|our|the) (?:[\w-]+ )?{_PLACE}\b|\bhere\b(?!['’]s| is| on)", re.I)
 _EVERYWHERE = re.compile(
     rf"\b(?:(?:in|for|across) (?:all|every|any)(?: of)?(?: my)?|across(?: my)?) {_PLACE}\b", re.I
 )
+# What an order applies to, and what a fact is about, if that is not plainly "you" or "I".
+_APPLIES_TO = re.compile(
+    r"\b(?:in|for|on|inside) (?:the|our) (?!future\b)([\w-]+(?: [\w-]+)?)", re.I
+)
+_SUBJECT = re.compile(r"(?:my|our) [\w-]+", re.I)
 
 _examples: WeakKeyDictionary[Encoder, Vectors] = WeakKeyDictionary()
 
@@ -84,6 +101,10 @@ class _Likeness(NamedTuple):
     @property
     def is_manner(self) -> bool:
         return self.manner >= max(self.work + _LEAD_OF_ORDER, _LEAST_LIKE_MANNER)
+
+    @property
+    def is_life(self) -> bool:
+        return self.life >= self.work + _LEAD_OF_SUBJECT
 
 
 def personal_spans(op: Operation, text: str, claims: Sequence[Claim]) -> list[Span]:
@@ -107,7 +128,9 @@ def _is_of_person(op: Operation, text: str, fact: Claim) -> bool:
     words = with_question(text[slice(*fact.span)], fact.question)
     if _EVERYWHERE.search(words):
         return True
-    if fact.topic is Topic.TOOLS or re.search(_PLACE, "".join(_HERE.findall(words)), re.I):
+    if fact.topic in _OF_WORK or re.search(_PLACE, "".join(_HERE.findall(words)), re.I):
+        return False
+    if (subject := _SUBJECT.match(words)) and not _likeness(op, subject[0]).is_life:
         return False
     like = _likeness(op, words)
     lead = _LEAD_ON_LIFE if fact.topic in _OF_LIFE else _LEAD_ON_OTHER_TOPIC
@@ -135,10 +158,15 @@ def _personal_orders(op: Operation, text: str, sentence: Span, parts: list[Span]
     if _EVERYWHERE.search(f"{heading} {text[sentence[0] : parts[0][1]]}"):
         return [_whole(parts)]
     words = {each: text[slice(*each)] for each in parts}
-    own = [e for e in parts if _EVERYWHERE.search(words[e]) or _likeness(op, words[e]).is_manner]
+    own = [e for e in parts if _EVERYWHERE.search(words[e]) or _is_of_manner(op, words[e])]
     if own and all(_only_goes_on(op, words[each]) for each in parts if each not in own):
         return [_whole(parts)]
     return own
+
+
+def _is_of_manner(op: Operation, words: str) -> bool:
+    """So is "no emojis in the replies", and "no emojis in the UI" is not."""
+    return all(_likeness(op, each).is_manner for each in [words, *_APPLIES_TO.findall(words)])
 
 
 def _only_goes_on(op: Operation, words: str) -> bool:

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC
+from functools import cache
 from itertools import accumulate
 
-from fadewell.calls import checks
 from fadewell.calls.operation import Operation
 from fadewell.history.removal import remove
 from fadewell.records import Action, Note, Saved, Turn
@@ -35,32 +35,37 @@ def store(job: Job, reader: ImportReader, user_for: UserFor) -> None:
     """Conversations are stored as they are read. Notes are small, and are gathered first."""
     job.total = job.report.found
     notes: defaultdict[str, list[FoundNote]] = defaultdict(list)
-    threads: dict[str, set[int]] = {}
 
     def operation(user: str) -> Operation:
         return job.operation(ScopeName(user, job.namespace or "default"))
 
-    def chats() -> Iterator[FoundChat]:
-        for format, content in reader:
-            for found in content.notes:
-                if user := user_for(format, found.owner):
-                    notes[user].append(found)
-            for chat in content.chats:
-                folder = sessions.folder_of(chat) if format in APPS else None
-                yield replace(chat, owner=user_for(format, chat.owner), folder=folder)
+    @cache
+    def threads(user: str) -> set[int]:
+        with operation(user).read() as tables:
+            return set(tables.threads.names())
 
-    for chat in _joined(chats()):
-        if user := chat.owner:
-            if user not in threads:
-                with operation(user).read() as tables:
-                    threads[user] = set(tables.threads.names())
-            if project := sessions.project_for(job, operation(user), chat):
-                sessions.store_in_project(job, project, chat)
-            else:
-                knows_me = bool(reader.request.me)
-                _store_chat(job, operation(user), chat, threads[user], knows_me=knows_me)
+    for chat in _joined(_chats(reader, user_for, notes)):
+        if not (user := chat.owner):
+            continue
+        if project := sessions.project_for(job, operation(user), chat):
+            sessions.store_in_project(job, project, chat)
+        else:
+            _store_chat(job, operation(user), chat, threads(user), knows_me=bool(reader.request.me))
     for user, own in notes.items():
         _update_notes(job, operation(user), reader, own)
+
+
+def _chats(
+    reader: ImportReader, user_for: UserFor, notes: defaultdict[str, list[FoundNote]]
+) -> Iterator[FoundChat]:
+    """Each with its user. The notes that are met on the way are added to `notes`."""
+    for format, content in reader:
+        for found in content.notes:
+            if user := user_for(format, found.owner):
+                notes[user].append(found)
+        for chat in content.chats:
+            folder = sessions.folder_of(chat) if format in APPS else None
+            yield replace(chat, owner=user_for(format, chat.owner), folder=folder)
 
 
 def _joined(chats: Iterator[FoundChat]) -> Iterator[FoundChat]:

@@ -28,13 +28,13 @@ def detached(answer: Callable[[], bytes], finish: Callable[[], None]) -> bytes:
         try:
             os.close(reading)
             _leave_terminal()
-            with open(writing, "wb") as pipe:
+            with os.fdopen(writing, "wb") as pipe:
                 pipe.write(answer() + _DONE)
             finish()
         finally:
             os._exit(0)
     os.close(writing)
-    with open(reading, "rb") as pipe:
+    with os.fdopen(reading, "rb") as pipe:
         if not select.select([pipe], [], [], PATIENCE)[0]:
             os.kill(child, signal.SIGKILL)
             raise FadewellError(f"Memory gave no answer in {PATIENCE} seconds.")

@@ -40,7 +40,7 @@ def parse(data: bytes) -> Event:
     return Event._make(_text(given, key, key in needed) for key in (*needed, *optional))
 
 
-def answer(scope: "Scope", event: Event, budget: int) -> str:
+def answer(scope: Scope, event: Event, budget: int) -> str:
     """What the model is to be given. A subagent neither speaks for the user nor is sent any."""
     if event.agent_id or event.name not in state.EVENTS:
         return ""
@@ -78,7 +78,7 @@ def _said_in(event: Event) -> Message | None:
     return Message("user", typed(event.prompt or "")) if is_typed else None
 
 
-def _cursor_name(scope: "Scope", event: Event) -> str:
+def _cursor_name(scope: Scope, event: Event) -> str:
     return f"{digest(scope.user_id, scope.namespace or '', event.session_id) % 2**63:x}.cursor"
 
 

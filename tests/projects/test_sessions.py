@@ -1,0 +1,109 @@
+import itertools
+import json
+
+import pytest
+
+from fadewell.agents.coding import MOST_CHARS, CodingSession, in_project
+
+
+@pytest.fixture
+def session(ana, clock):
+    """A new session in a folder, in which the user has said these things."""
+    names = itertools.count()
+
+    def session(folder, *prompts):
+        made = CodingSession(ana, folder, f"s{next(names)}")
+        for prompt in prompts:
+            clock.advance(minutes=1)
+            made.prompt(prompt)
+            made.reply("Understood.")
+        clock.advance(minutes=1)
+        return made
+
+    return session
+
+
+def orders(block):
+    return " ".join(line for line in block.splitlines() if line.startswith("!"))
+
+
+def test_no_order_or_fact_crosses_projects_but_the_persons_hold_in_all(session, shop, blog):
+    session(shop, "Always keep answers short and use pnpm.", "The default branch is trunk.")
+    session(blog, "Always use yarn.", "The default branch is main.")
+    for folder, own, other in (
+        (shop, "pnpm trunk", "yarn main"),
+        (blog, "yarn main", "pnpm trunk"),
+    ):
+        start = (new := session(folder)).start()
+        assert "answers short" in orders(start)
+        assert own.split()[0] in orders(start)
+        told = start + new.prompt("What is the default branch, and the package manager?")
+        assert own.split()[1] in told
+        assert not [word for word in [*other.split(), "outdated", "(from"] if word in told]
+
+
+def test_a_change_in_one_project_ends_the_persons_word_in_all(session, ana, shop, blog):
+    session(shop, "Please keep your answers short.", "I live in Lisbon.")
+    running = session(shop)
+    assert "short" in orders(running.start())
+    session(blog, "You don't have to keep your answers short any more.", "I moved to Berlin.")
+    assert "short" not in orders(session(shop).start())
+    assert [each.text for each in ana.profile() if each.topic == "home"] == ["I moved to Berlin"]
+    assert "Correction" in running.prompt("Add a cart page.")
+
+
+def test_a_request_to_forget_reaches_the_person_and_the_replies(session, ana, shop, blog):
+    told = session(shop)
+    told.prompt("I'm allergic to peanuts.")
+    told.reply("Noted: you are allergic to peanuts.")
+    assert "Done" in session(blog).prompt("Please forget that I'm allergic to peanuts.")
+    for memory in (ana, in_project(ana, shop), in_project(ana, blog)):
+        assert "peanut" not in " ".join(each.text for each in memory.memories())
+
+
+def test_forget_that_means_the_last_message_wherever_it_went(session, ana, shop):
+    session(shop, "Always use pnpm.", "I have a beagle called Toast.", "Please forget that.")
+    session(shop, "I live in Lisbon.", "Always deploy to staging first.", "Please forget that.")
+    assert [each.text for each in ana.profile()] == ["I live in Lisbon"]
+    assert [each.text for each in in_project(ana, shop).profile()] == ["Always use pnpm"]
+
+
+def test_each_memory_is_sent_once_until_the_context_is_emptied(session, ana, shop):
+    ana.remember("I am vegan.")
+    now = session(shop, "Always use pnpm.")
+    assert "pnpm" not in now.start() + now.prompt("Do I use pnpm? Am I vegan?")
+    assert "vegan" not in now.prompt("What do I eat?")
+    now.empty()
+    assert "pnpm" in orders(now.start())
+
+
+def test_a_block_is_never_longer_than_claude_code_takes(ana, shop):
+    for number in range(8):
+        ana.remember(f"Table {number}: " + f"column{number} {'-' * 64} " * 25, pinned=True)
+    assert MOST_CHARS / 2 < len(CodingSession(ana, shop, "s", 20_000).start()) <= MOST_CHARS
+
+
+def test_a_named_namespace_keeps_everything(bank, ana, shop):
+    CodingSession(work := bank.user("ana", "work"), shop, "s").prompt("I live in Lisbon.")
+    assert (len(work.profile()), len(ana.profile())) == (1, 0)
+
+
+def test_transcripts_go_to_their_projects_once(bank, ana, session, shop, tmp_path):
+    def write(name, folder, *prompts):
+        lines = [
+            {"type": "user", "sessionId": name, "cwd": str(cwd), "message": {"content": text}}
+            | {"parentUuid": None, "timestamp": f"2025-01-02T10:0{n}:00Z"}
+            for n, (text, cwd) in enumerate(zip(prompts, [folder, tmp_path], strict=False))
+        ]
+        (tmp_path / "logs" / f"{name}.jsonl").write_text("\n".join(map(json.dumps, lines)))
+
+    (tmp_path / "logs").mkdir()
+    session(shop, "Never push straight to main.")
+    write("s0", shop, "Never push straight to main.")
+    write("a", shop / "src", "Please keep your answers short.", "Always use pnpm.")
+    write("b", tmp_path / "gone", "Always use yarn.")
+    assert bank.import_file(tmp_path / "logs", "ana").added == 3
+    assert bank.import_file(tmp_path / "logs", "ana").added == 0
+    here, gone = orders(session(shop).start()), orders(session(tmp_path / "gone").start())
+    assert [word in here for word in ("pnpm", "short", "yarn")] == [True, True, False]
+    assert [word in gone for word in ("pnpm", "short", "yarn")] == [False, True, True]
