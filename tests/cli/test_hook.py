@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from fadewell.agents.coding import in_project
+from fadewell_cli.options import Scope
+from fadewell_cli.setup.hooks import set_hooks
 
 
 class Agent:
@@ -45,7 +47,7 @@ def test_the_command_that_init_sets_up_remembers(cli, agent, tmp_path, monkeypat
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
     theirs = {"model": "x", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "ls"}]}]}}
     (settings := tmp_path / "settings.json").write_text(json.dumps(theirs))
-    cli("init", "--client", "claude-code", "--hooks", "--user", "ben")
+    set_hooks(settings, Scope(user="ben"))
     cli("init", "--client", "claude-code", "--hooks", "--user", "ana")
     [_, ours] = json.loads(settings.read_text())["hooks"]["Stop"]
 

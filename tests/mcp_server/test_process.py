@@ -37,10 +37,11 @@ async def call(client, name, **arguments):
     return result.content[0].text
 
 
-async def test_mcp_the_command_line_and_a_library_share_a_store_under_cp1252():
+async def test_mcp_the_command_line_and_a_library_share_a_store_under_cp1252(tmp_path):
     """The server is started from the entry that `init` prints."""
     legacy = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONUTF8": "0"}
-    server = StdioServerParameters(**server_entry(Scope(user="ana")), env=os.environ | legacy)
+    entry = server_entry(Scope(user="ana"))
+    server = StdioServerParameters(**entry, env=os.environ | legacy, cwd=tmp_path)
     with MemoryBank() as bank:
         ana = bank.user("ana")
         ana.remember("The van is blue.")

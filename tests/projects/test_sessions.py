@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from fadewell import Note
 from fadewell.agents.coding import MOST_CHARS, CodingSession, in_project
 
 
@@ -78,8 +79,8 @@ def test_each_memory_is_sent_once_until_the_context_is_emptied(session, ana, sho
 
 
 def test_a_block_is_never_longer_than_claude_code_takes(ana, shop):
-    for number in range(8):
-        ana.remember(f"Table {number}: " + f"column{number} {'-' * 64} " * 25, pinned=True)
+    rows = (" ".join(f"c{n}x{m} {'-' * 64}" for m in range(25)) for n in range(8))
+    ana.add_notes(Note(text, pinned=True, key=text[:4]) for text in rows)
     assert MOST_CHARS / 2 < len(CodingSession(ana, shop, "s", 20_000).start()) <= MOST_CHARS
 
 

@@ -75,10 +75,9 @@ class CodingSession:
         if self._port.request_in(turns[0], self._thread, lead_of(None, recent)):
             outcome = self._store([message]).outcome
             return self._send("", [], NOTICES[outcome] if outcome else "")
-        try:
-            return self._send(as_query(message.speech), recent)
-        finally:
-            self._store([message])
+        block = self._send(as_query(message.speech), recent)
+        self._store([message])
+        return block
 
     def reply(self, text: str) -> None:
         self._store([Message("assistant", text)])

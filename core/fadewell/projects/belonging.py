@@ -66,6 +66,8 @@ _WORK = (
     "what error messages should say",
     "my app, what it does and who uses it",
     "where we host our servers and data",
+    "what may be put in the names of branches, files and variables",
+    "the units in which distances, times and prices are stored",
     "the text and layout of the user interface",
 )
 
@@ -75,7 +77,7 @@ _OF_WORK = (Topic.TOOLS, Topic.PLAN)
 # How much closer to the person than to the work its meaning must be.
 _LEAD_OF_ORDER, _LEAD_ON_LIFE, _LEAD_ON_OTHER_TOPIC = 0.1, 0.0, 0.16
 _LEAD_OF_SUBJECT = 0.1
-_LEAST_LIKE_MANNER = 0.3
+_LEAST_LIKE_MANNER = 0.27
 
 _PLACE = r"(?:projects?|repos?|repositor(?:y|ies)|code ?bases?)"
 _HERE = re.compile(rf"\b(?:this|our|the) (?:[\w-]+ )?{_PLACE}\b|\bhere\b(?!['’]s| is| on)", re.I)

@@ -48,27 +48,28 @@ def answer(scope: Scope, event: Event, budget: int) -> str:
     cursor = state.folder_for(scope) / _cursor_name(scope, event)
     transcript = Path(event.transcript).expanduser() if event.transcript else None
     follower = Follower(cursor, transcript, event.cwd)
-    live = _said_in(event)
     if event.name == "SessionStart":
         follower.skip_if_new()
-    earlier = follower.catch_up(live)
     session = CodingSession(memory, follower.folder, event.session_id, budget)
-    session.store(earlier)
-    try:
-        return _answer(session, event, live if follower.is_unheard else None)
-    finally:
-        follower.save()
-
-
-def _answer(session: CodingSession, event: Event, live: Message | None) -> str:
+    session.store(follower.catch_up(live := _said_in(event)))
+    follower.save()
     if event.name == "SessionStart":
         if event.source in _EMPTYING:
             session.empty()
         return session.start()
-    if live and live.role == "user":
-        return session.prompt(live.text)
-    session.store([live] if live else [])
-    return ""
+    return _hear(session, follower, live) if live and not follower.is_repeat(live) else ""
+
+
+def _hear(session: CodingSession, follower: Follower, live: Message) -> str:
+    """If this fails, a later hook finds the message in the transcript."""
+    block = ""
+    if live.role == "user":
+        block = session.prompt(live.text)
+    else:
+        session.reply(live.text)
+    follower.note_stored(live)
+    follower.save()
+    return block
 
 
 def _said_in(event: Event) -> Message | None:

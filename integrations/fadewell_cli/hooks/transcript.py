@@ -5,10 +5,8 @@ what no event brings: words typed while the assistant worked, and the reply befo
 """
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import zip_longest
 from pathlib import Path
 
 from fadewell.agents.messages import Message
@@ -35,7 +33,7 @@ class Follower:
             self.folder, self._offset, self._ahead, self._last = json.loads(cursor.read_bytes())
             self._is_new = False
         self._offset = min(self._offset, self._size)  # It may have been cut short.
-        self.is_unheard = True
+        self._has_live = False  # Whether it has the message of this event already.
 
     def skip_if_new(self) -> None:
         """A resumed or forked session opens with lines of an earlier one."""
@@ -45,21 +43,24 @@ class Follower:
     def catch_up(self, live: Message | None) -> list[Message]:
         """The messages to store before the event's own. Of a run of replies, the last is kept."""
         said = [each for each in self._read() if each.speech.strip()]
-        is_ahead = live and live.speech.strip() and not (said and _mark(said[-1]) == _mark(live))
+        is_new = [not self._was_heard(each) for each in said]
+        self._has_live = bool(live and said and is_new[-1] and _mark(said[-1]) == _mark(live))
+        del said[len(said) - self._has_live :]
         kept = [
             message
-            for message, following in zip_longest(said, [*said[1:], live][: len(said)])
-            if not self._was_heard(message)
-            if not (following and following.role == message.role == "assistant")
+            for message, following, new in zip(said, [*said[1:], live], is_new, strict=False)
+            if new and not (following and following.role == message.role == "assistant")
         ]
-        if live:
-            is_written = bool(kept) and _mark(kept[-1]) == _mark(live)
-            del kept[len(kept) - is_written :]
-            self.is_unheard = live.role == "user" or bool(kept) or _mark(live) != self._last
-            if self.is_unheard and (is_ahead or (live.role == "user" and not is_written)):
-                self._ahead.append(_mark(live))
-        self._last = _mark(last) if (last := live or (kept and kept[-1])) else self._last
+        self._last = _mark(kept[-1]) if kept else self._last
         return kept
+
+    def is_repeat(self, live: Message) -> bool:
+        """Another hook may make the assistant stop twice on one reply."""
+        return live.role == "assistant" and _mark(live) == self._last
+
+    def note_stored(self, live: Message) -> None:
+        self._last = _mark(live)
+        self._ahead += [] if self._has_live else [self._last]
 
     def save(self) -> None:
         values = self.folder, self._offset, self._ahead[-_MOST_AHEAD:], self._last
@@ -75,7 +76,7 @@ class Follower:
         if not self._transcript or self._offset == self._size:
             return
         with self._transcript.open("rb") as file:
-            file.seek(self._offset, os.SEEK_SET)
+            file.seek(self._offset)
             for line in file:
                 message = _message(line)
                 if message or line.endswith(b"\n"):
