@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from fadewell.agents.coding import in_project
 from tests.transfer import exports
 from tests.transfer.exports import STAMP, save
 
@@ -109,7 +110,8 @@ CASES = {
 def test_a_session_gives_what_was_typed_and_answered_with_its_folder(bank, ana, tmp_path, case):
     report = bank.import_file(folder := save(CASES[case], tmp_path / "agent"), "ana")
     assert (report.format, report.warnings) == (case.split()[0], [])
-    assert [(m.role, m.text, m.thread, m.metadata) for m in ana.memories()] == [
+    project = in_project(ana, FOLDER)
+    assert [(m.role, m.text, m.thread, m.metadata) for m in project.memories()] == [
         ("user", ASKED, "s1", {"folder": FOLDER}),
         ("assistant", ANSWERED, "s1", {"folder": FOLDER}),
     ]

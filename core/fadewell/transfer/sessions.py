@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from fadewell.calls.operation import Operation
 from fadewell.projects.routing import store_turns
-from fadewell.projects.scopes import in_namespace, namespace_for
+from fadewell.projects.scopes import in_namespace, namespace_for, projects_of
 from fadewell.records import Turn
+from fadewell.text.digest import digest
 from fadewell.transfer.formats.content import LONGEST_LABEL, FoundChat
 from fadewell.transfer.formats.sessions import FOLDER, live_id
 from fadewell.transfer.job import Job
@@ -26,6 +27,10 @@ def project_for(job: Job, person: Operation, chat: FoundChat) -> Operation | Non
     with person.read() as tables:
         if locate(tables, _thread(chat), [turn.id or "" for _, turn in chat.turns]):
             return None
+    for project in projects_of(person):  # Its folder may have gone since it was first stored.
+        with project.read() as tables:
+            if tables.threads.find(digest(_thread(chat))).length:
+                return project
     return in_namespace(person, namespace_for(person, chat.folder))
 
 
