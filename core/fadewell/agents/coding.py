@@ -11,6 +11,7 @@ What was sent is on record in the ledger, so each call may come from another pro
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from fadewell.agents import blocks, tracing
 from fadewell.agents.blocks import Block, Held, Recaller
@@ -25,6 +26,7 @@ from fadewell.reading.reader import LOOK_BACK, lead_of
 from fadewell.records import Turn
 from fadewell.storage.tables.prompts import How, Prompts, Shown
 from fadewell.text.digest import digest
+from fadewell.text.language.guessing import taking_ascii_for_english
 from fadewell.transfer.formats.sessions import live_id
 from fadewell.user import UserMemory
 from fadewell.writing.turns import add_turns
@@ -72,7 +74,7 @@ class CodingSession:
         message, recent = Message("user", text), self._recent()
         if not (turns := message.turns()):
             return ""
-        if self._port.request_in(turns[0], self._thread, lead_of(None, recent)):
+        if self._is_request(turns[0], recent):
             outcome = self._store([message]).outcome
             return self._send("", [], NOTICES[outcome] if outcome else "")
         block = self._send(as_query(message.speech), recent)
@@ -85,6 +87,13 @@ class CodingSession:
     def store(self, messages: Sequence[Message]) -> None:
         """Messages that neither `prompt` nor `reply` was given."""
         self._store(messages)
+
+    def _is_request(self, turn: Turn, recent: list[Turn]) -> bool:
+        """Telling its language loads a model, so that is done only if it reads as one."""
+        find = partial(self._port.request_in, turn, self._thread, lead_of(None, recent))
+        with taking_ascii_for_english():
+            may_be = find()
+        return bool(may_be and find())
 
     def _store(self, messages: Sequence[Message]) -> Routed:
         turns: list[Turn] = []

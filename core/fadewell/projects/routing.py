@@ -19,6 +19,7 @@ from fadewell.records import Action, Note, Saved, Turn
 from fadewell.storage.row import Row
 from fadewell.storage.tables.links import MadeBy
 from fadewell.text.clauses import with_joints
+from fadewell.text.language.guessing import taking_ascii_for_english
 from fadewell.text.spans import Span, blank, close_gaps, has_words, overlap
 from fadewell.writing.drafts import draft_note, draft_turn
 from fadewell.writing.excerpts import noting_orders
@@ -84,15 +85,17 @@ class _Router:
         return Routed(saved + self._add(self._project, plain), self._personal, outcome)
 
     def _claims(self, row: Row, unstored: list[Turn]) -> Sequence[Claim]:
+        """Telling its language loads a model, so that waits until the claims would matter."""
         with self._project.read() as tables:
             before = tables.memories.turns_before(row, LOOK_BACK)
-        sense = self._project.parts.reader.sense(row.text, lead_of(row, [*before, *unstored]))
+        with taking_ascii_for_english():
+            sense = self._project.parts.reader.sense(row.text, lead_of(row, [*before, *unstored]))
         return sense.claims if sense else ()
 
     def _divide(self, turn: Turn, row: Row, claims: Sequence[Claim]) -> list[Saved]:
         """The person's part is stored first, since the project's marks the turn as done."""
         given, taken = self._parts(row, claims)
-        if not given:
+        if not (given and self._project.parts.reader.can_read(row.text)):
             return self._add(self._project, [turn])
         asked = (e.question for e in claims if any(overlap(e.span, span) for span in given))
         lead = [
@@ -145,7 +148,7 @@ class _Router:
 
     def _forget(self, row: Row, claims: Sequence[Claim]) -> Outcome | None:
         """The project's queue does its part of an import. Said live, the model must be told."""
-        if not asks_to_forget(claims):
+        if not (asks_to_forget(claims) and self._project.parts.reader.can_read(row.text)):
             return None
         made_by = MadeBy.READER if row.via else MadeBy.PERSON
         request = Request(row, claims, made_by, self._project.now)
