@@ -4,6 +4,7 @@ They are moved and not copied, so a later change, made in any project, has one t
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -65,6 +66,8 @@ class _Router:
         self._project, self._person = project, in_namespace(project, PERSON)
         self._thread, self._wait = thread, wait
         self._personal: list[Saved] = []
+        # A turn that is only queued needs its language told only if screening may drop it.
+        self._needs_language = wait or bool(project.config.privacy.never)
 
     def store(self, turns: Sequence[Turn]) -> Routed:
         """Turns that make no claim are stored together, which is quicker."""
@@ -77,6 +80,7 @@ class _Router:
             row = None if turn.id in known else draft_turn(self._project, turn, self._thread)
             outcome = None
             if row and row.speaker.is_user and (claims := self._claims(row, plain)):
+                self._needs_language |= asks_to_forget(claims)
                 saved += self._add(self._project, plain)
                 plain, outcome = [], self._forget(row, claims)
                 saved += self._divide(turn, row, claims)
@@ -183,7 +187,8 @@ class _Router:
         return _Last(own.seq > personal.seq, own.seq < personal.seq)
 
     def _add(self, op: Operation, turns: Sequence[Turn]) -> list[Saved]:
-        return add_turns(op, turns, self._thread, wait=self._wait) if turns else []
+        with nullcontext() if self._needs_language else taking_ascii_for_english():
+            return add_turns(op, turns, self._thread, wait=self._wait) if turns else []
 
 
 def _may_end(claim: Claim) -> bool:
