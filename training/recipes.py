@@ -20,6 +20,8 @@ class Recipe(NamedTuple):
         return [path for path in examples.files() if self.times.get(path.stem, 1)]
 
 
+_ENGLISH_ONLY = ("at_length", "conversing", "drafting", "errands", "musing", "plain")
+
 RECIPES = (
     Recipe(
         ENGLISH,
@@ -27,7 +29,7 @@ RECIPES = (
         rank=64,
         rate=3.5e-3,
         fixed_layers=0,
-        times={"notes": 2, "errands": 3, "languages": 0},
+        times={"notes": 2, "errands": 3, "plain": 3, "languages": 0},
     ),
     # The lowest layers bring all languages together, which mostly English examples would undo.
     Recipe(
@@ -36,6 +38,6 @@ RECIPES = (
         rank=48,
         rate=3e-3,
         fixed_layers=3,
-        times={"notes": 2, "errands": 3, "languages": 3},
+        times={"notes": 2, "languages": 3} | dict.fromkeys(_ENGLISH_ONLY, 0),
     ),
 )

@@ -23,7 +23,7 @@ from fadewell.recall.tried import was_tried
 from fadewell.records import Level, MemoryType, State, Turn
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
-from fadewell.storage.row import Row
+from fadewell.storage.row import PERSONAL, Row
 from fadewell.storage.tables.links import Effect
 from fadewell.storage.tables.scopes import Scope
 from fadewell.text.sentences import split_sentences
@@ -119,13 +119,15 @@ def _recalled(
 ) -> list[Candidate]:
     if query is None:
         strongest = _strongest(op, tables, fading, request.wanted, count)
-        is_own = not (op.shared_from or request.wanted.narrows)
+        is_own = op.shared_from is None and not request.wanted.narrows
         end = digests.where_it_stopped(tables, fading, request.wanted) if is_own else []
         end = [row for row in end if row.state == State.ACTIVE and row.standing.valid_to is None]
         rows = {row.id: row for row in (*end, *_with_digests(strongest, fading))}
         return [_candidate(row, fading) for row in rows.values()]
     if op.shared_from and query.plan.recall in ("latest_facts", "digest"):
         return []  # These ask about the user, and the user's own conversations.
+    if op.shared_from == PERSONAL and query.plan.recall == "digest":
+        return []  # "Where were we?" means in this project.
     if query.plan.recall == "latest_facts":
         facts = tables.memories.latest(MemoryType.FACT, request.wanted, count)
         return [_candidate(row, fading, 1.0) for row in facts]
