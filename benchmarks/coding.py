@@ -8,25 +8,32 @@ import argparse
 import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import cycle
 
 from benchmarks.profile import reads_as_current
 from benchmarks.tallies import Case, Result, parse, print_tallies, read_cases
-from fadewell import Context, MemoryBank, SimulatedClock, Turn, UserMemory
+from fadewell import Context, MemoryBank, SimulatedClock
+from fadewell.agents.coding import CodingSession
 
 _START = datetime(2025, 1, 6, 9, tzinfo=UTC)
 _DAYS_UNTIL_TASKS = 14
 _FAILED = "(did not work)"
 
 
-def memory_of(bank: MemoryBank, developer: str, repo: str) -> UserMemory:
-    return bank.user(developer, repo)
+def session_in(
+    bank: MemoryBank, developer: str, repo: str, name: str, budget: int
+) -> CodingSession:
+    return CodingSession(bank.user(developer), f"/projects/{repo}", name, budget)
 
 
-def play(bank: MemoryBank, clock: SimulatedClock, developer: str, case: Case) -> None:
-    for number, session in enumerate(case["sessions"]):
-        clock.set(_START + timedelta(session["day"]))
-        turns = [Turn(("user", "assistant")[n % 2], e) for n, e in enumerate(session["turns"])]
-        memory_of(bank, developer, session["repo"]).add_turns(turns, str(number))
+def play(bank: MemoryBank, clock: SimulatedClock, developer: str, case: Case, budget: int) -> None:
+    """Through the calls that the hooks make."""
+    for number, recorded in enumerate(case["sessions"]):
+        clock.set(_START + timedelta(recorded["day"]))
+        session = session_in(bank, developer, recorded["repo"], str(number), budget)
+        session.start()
+        for call, text in zip(cycle((session.prompt, session.reply)), recorded["turns"]):
+            call(text)
     clock.advance(_DAYS_UNTIL_TASKS)
 
 
@@ -57,9 +64,9 @@ def measure(half: str, budget: int) -> Iterator[Result]:
     clock = SimulatedClock(_START)
     with tempfile.TemporaryDirectory() as folder, MemoryBank(folder, clock) as bank:
         for number, case in enumerate(read_cases("coding", "weeks", half)):
-            play(bank, clock, developer := f"developer-{number}", case)
+            play(bank, clock, developer := f"developer-{number}", case, budget)
             for task in case["tasks"]:
-                memory = memory_of(bank, developer, task["repo"])
+                memory = session_in(bank, developer, task["repo"], "later", budget).memory
                 yield from judge(task, memory.context(task["ask"], budget, reinforce=False))
 
 

@@ -50,7 +50,7 @@ def test_a_log_that_does_not_fit_says_how_many_more_and_a_tool_pages_through_it(
 @pytest.mark.parametrize(
     ("sentence", "kept"),
     [
-        ("Anyway, I ran 5 km, which felt good.", "I ran 5 km"),
+        ("After all that, I ran 5 km, which felt good.", "I ran 5 km"),
         ("By the way, I got a coffee and it was $4.", "I got a coffee and it was $4."),
         ("I paid $30, but they refunded it.", None),
         ("I would pay $30, if I had to.", None),

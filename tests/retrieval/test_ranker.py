@@ -8,8 +8,6 @@ from tests.texts import UNRELATED
 class ShortestFirst:
     """An application's own ranker."""
 
-    weights = {}  # noqa: RUF012
-
     def rank(self, pool):
         return Ranking({"brevity": -pool.features["stop"] / 10}, pool.match)
 
@@ -21,8 +19,8 @@ def test_a_bank_ranks_with_the_ranker_that_it_is_given(open_bank):
     ana = open_bank(ranker=ShortestFirst()).user("ana")
     ana.add_notes(map(Note, [*UNRELATED, "Gate sticks."]))
     best = ana.search("when is the ferry?")[0]
-    assert (best.memory.text, best.why) == ("Gate sticks.", {"brevity": -1.2})
-    assert best.score == pytest.approx(1 / 2.2)
+    assert (best.memory.text, best.why) == ("Gate sticks.", {"brevity": -1.2, "strength": 0.1})
+    assert best.score == pytest.approx(1 / 2.1)
 
 
 @pytest.mark.parametrize(

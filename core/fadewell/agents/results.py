@@ -48,14 +48,14 @@ class ResultWriter:
     ) -> str:
         """A page of a search's results. It says where to go on, if it may not have them all."""
         lines = self._lines(rows, newer, query)
-        if len(rows) == 1 or (all(row.id in lines for row in rows) and not may_go_on):
+        if len(rows) == 1 or (all(_is_told(row, lines) for row in rows) and not may_go_on):
             return wrap(list(lines.values()))
         narrower = replace(
             self, budget=self.budget - self.count(_MORE.format(offset + len(rows))) - 1
         )
         if not (fewer := narrower._lines(rows, newer, query)):
             return wrap(list(lines.values()))
-        done = len(list(takewhile(lambda row: row.id in fewer, rows)))
+        done = len(list(takewhile(lambda row: _is_told(row, fewer), rows)))
         return wrap([*fewer.values(), _MORE.format(offset + max(done, 1))])
 
     def _lines(
@@ -129,3 +129,7 @@ class ResultWriter:
             texts += [title + short.summary, title + short.essence]
         for text in dict.fromkeys(texts):
             yield result_line(row, text, self.now, shortened=text != row.text)
+
+
+def _is_told(row: Row, lines: Mapping[str, str]) -> bool:
+    return lines.get(row.id) not in (None, pointer_line(row))

@@ -36,7 +36,7 @@ def _is_relevant(hit: Ranked, best: Ranked, query: Query) -> bool:
     needs_answer = query.plan.seeks_fact or not query.terms
     if hit is best and needs_answer and hit.match >= tuning.DOUBTFUL_MATCH:
         return hit.row.speaker.id != ASSISTANT or hit.score >= tuning.RELEVANT_SCORE
-    matches = hit.match >= tuning.DIRECT_MATCH or hit.why.get("graph", 0) > 0
+    matches = hit.match >= tuning.DIRECT_MATCH or any(map(hit.why.get, ("graph", "same_work")))
     is_close = best.total - hit.total < tuning.OUTCLASSED
     return hit.score >= tuning.RELEVANT_SCORE and (matches or is_close)
 

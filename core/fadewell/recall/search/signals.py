@@ -42,6 +42,7 @@ def measure(pool: Pool) -> dict[str, Floats]:
     named = speaker * bool(pool.query.names) * pool.is_turn
     words = pool.held_terms @ pool.term_weights + topical["nearby"]
     cues = [pool.meaning, words, topical["reply"], topical["date"] / 2, flow, named]
+    cues.append(topical["same_work"])
     cued = np.interp(np.max(cues, axis=0), tuning.CUE_RANGE, (0, 1))
     return topical | {
         "thread": cued * thread,
@@ -70,13 +71,12 @@ def _crowding(pool: Pool, total: Floats) -> Floats:
 
 
 def _alike(pool: Pool, total: Floats) -> Floats:
-    """It is like the best of the other hits, as one entry of a log is like the rest."""
-    vectors = pool.passage_vectors[pool.best_sentence]
+    """It is like the best hits of other threads, as one entry of a log is like the rest."""
+    vectors, threads = pool.passage_vectors[pool.best_sentence], pool.position // TURNS_PER_THREAD
     leaders = np.argsort(-np.where(pool.is_assistant, -np.inf, total))[: tuning.LEADERS]
-    alike = dots(vectors[leaders], vectors).clip(0)
-    alike[np.arange(len(leaders)), leaders] = 0
-    others = np.maximum(1, len(leaders) - np.isin(np.arange(len(pool)), leaders))
-    return np.asarray(alike.sum(axis=0) / others * pool.is_users_turn)
+    is_apart = threads[leaders, None] != threads
+    alike = dots(vectors[leaders], vectors).clip(0) * is_apart
+    return np.asarray(alike.sum(axis=0) / len(leaders) * pool.is_users_turn)
 
 
 # These need the total of the others.
