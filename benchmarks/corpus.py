@@ -25,6 +25,15 @@ def history(conversations: Sequence[Conversation], size: int, label: str = "past
     return [Thread(f"{label}-{n}", _START + n * step, tuple(b)) for n, b in enumerate(batches)]
 
 
+def as_user(conversation: Conversation) -> Conversation:
+    """A user's turns cost more than other people's: each sentence is embedded, and makes claims."""
+    sessions = []
+    for session in conversation.sessions:
+        turns = tuple(turn.model_copy(update={"speaker": "user"}) for turn in session.turns)
+        sessions.append(session.model_copy(update={"turns": turns}))
+    return conversation._replace(sessions=tuple(sessions))
+
+
 def queries(conversations: Sequence[Conversation]) -> list[str]:
     """Every distinct question, in a fixed random order."""
     distinct = sorted({text for conversation in conversations for text in queries_of(conversation)})

@@ -1,6 +1,6 @@
 """Speed and memory of Fadewell and its peers, in one run on one thread, and as ratios to mem0."""
 
-from benchmarks import trials
+from benchmarks import corpus, trials
 from benchmarks.options import add_systems, parser_for
 from benchmarks.report import Columns, print_setups, print_table
 from benchmarks.systems import MEM0_FAISS, MEM0_HYBRID, SYSTEMS
@@ -13,7 +13,10 @@ def main() -> None:
     parser = parser_for("speed", __doc__)
     add_systems(parser)
     trials.add_options(parser, sizes=(500, 10_000))
+    parser.add_argument("--as-user", action="store_true", help="the user says every turn")
     args = parser.parse_args()
+    if args.as_user:
+        args.conversations = list(map(corpus.as_user, args.conversations))
     systems = [SYSTEMS[name] for name in args.systems]
     print_setups(systems)
     stores = {

@@ -98,8 +98,10 @@ def test_the_lead_in_of_a_pasted_text_is_cut_between_words(ana, clock):
 
 
 def test_the_last_sentence_of_a_long_note_is_found_by_its_meaning(ana):
-    rooms = ["hall", "attic", "porch", "study", "garage", "cellar", "pantry", "garden"]
-    filler = " ".join(f"The {room} was repainted and its shelves were cleared." for room in rooms)
+    plants = ["fern", "orchid", "basil", "cactus", "ivy", "palm", "mint", "fig", "aloe", "thyme"]
+    filler = " ".join(
+        f"The {plant} likes a cup of water on Mondays and Fridays." for plant in plants
+    )
     ana.remember(f"Notes for the house sitter. {filler} The fuse box is behind the coats.")
     assert "behind the coats" in ana.context("the lights have all gone out", 120).text
 
