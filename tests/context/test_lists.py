@@ -52,6 +52,9 @@ def test_a_log_that_does_not_fit_says_how_many_more_and_a_tool_pages_through_it(
     [
         ("After all that, I ran 5 km, which felt good.", "I ran 5 km"),
         ("By the way, I got a coffee and it was $4.", "I got a coffee and it was $4."),
+        ("Last Tuesday, I ran 5 km.", None),
+        ("In my dream, I ran 10 km.", None),
+        ("I ran 5 km, plus another two miles.", None),
         ("I paid $30, but they refunded it.", None),
         ("I would pay $30, if I had to.", None),
         ("I paid $30 for it, not that it arrived.", None),
@@ -60,6 +63,13 @@ def test_a_log_that_does_not_fit_says_how_many_more_and_a_tool_pages_through_it(
 )
 def test_an_amount_keeps_whatever_could_change_its_sense(sentence, kept):
     assert amount_in(sentence, frozenset()) == (kept or sentence)
+
+
+def test_the_same_words_on_other_days_each_count_in_a_total(ana, clock):
+    for _ in range(5):
+        clock.advance(7)
+        chat(ana, clock, "paid 40 for the cleaner")
+    assert ana.context("how much have I paid the cleaner in total?").text.count("paid 40") == 5
 
 
 def test_a_draft_gets_its_details_and_later_edits_and_a_removal_forgets_nothing(ana, clock):

@@ -9,7 +9,7 @@ from fadewell.errors import InvalidInputError
 from fadewell.fading.condense.extractive import shorten
 from fadewell.history.newer import Newer
 from fadewell.recall.context.lines import metadata_of, pointer_line, result_line, split_title
-from fadewell.recall.marks import outcome
+from fadewell.recall.marks import validity
 from fadewell.records import RECALL_PREFIX, State
 from fadewell.storage.row import Row
 from fadewell.text.envelope import escape, wrap
@@ -53,10 +53,10 @@ class ResultWriter:
         narrower = replace(
             self, budget=self.budget - self.count(_MORE.format(offset + len(rows))) - 1
         )
-        if not (fewer := narrower._lines(rows, newer, query)):
-            return wrap(list(lines.values()))
+        fewer = narrower._lines(rows, newer, query)
         done = len(list(takewhile(lambda row: _is_told(row, fewer), rows)))
-        return wrap([*fewer.values(), _MORE.format(offset + max(done, 1))])
+        page = [*fewer.values(), _MORE.format(offset + max(done, 1))]
+        return wrap(page if fewer and self._fit(page) else list(lines.values()))
 
     def _lines(
         self, rows: Sequence[Row], newer: Mapping[str, Sequence[Newer]], query: str
@@ -110,7 +110,8 @@ class ResultWriter:
 
         def lines(length: int) -> list[str]:
             more = f"More: {RECALL_PREFIX}{row.id} with offset={offset + length}"
-            return [" ".join(filter(None, ["*", outcome(row), escape(rest[:length])])), more]
+            mark = validity(row, rest[:length], self.now)
+            return [" ".join(filter(None, ["*", mark, escape(rest[:length])])), more]
 
         lengths = range(1, min(len(rest), self.budget * _MOST_CHARS_PER_TOKEN) + 1)
         length = bisect_right(lengths, False, key=lambda tried: not self._fit(lines(tried)))

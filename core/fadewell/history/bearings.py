@@ -35,6 +35,7 @@ from fadewell.text.terms import terms
 _ENDS, _ENDS_IF_NEWS, _ENDS_SERIOUS = 0.99, 0.95, 0.99
 _ENDS_IF_ASKED_AGAIN = 0.5  # Another answer to the very same question.
 _MAY_CHANGE, _MAY_CHANGE_IF_NEWS = 0.5, 0.1
+_ALIKE_BUT_FOR_NAME = 0.6  # "my favourite band is ...", said twice.
 _MOST_DOUBTS = 2  # For one claim, on a topic that holds many things.
 _REPEATS, _REPEATS_ALL_WORDS = 0.98, 0.5
 _ALIKE_ACROSS_TOPICS = 0.25  # The similarity that a link between two topics needs as well.
@@ -122,7 +123,7 @@ def judge(claim: Claim, words: str, rivals: Sequence[Rival]) -> list[Verdict | N
     for n in sorted(ended, key=lambda n: rivals[n].chances[Bearing.ENDS])[:-1]:
         verdicts[n] = _doubt(rivals[n].chances)  # The reader is trusted with its likeliest alone.
     doubts = [n for n, each in enumerate(verdicts) if each and each.effect is Effect.MAY_CHANGE]
-    doubts.sort(key=lambda n: rivals[n].pull, reverse=True)
+    doubts = sorted({*doubts} - {*ended}, key=lambda n: rivals[n].pull, reverse=True)
     for n in () if claim.topic in _NARROW else doubts[_MOST_DOUBTS:]:
         verdicts[n] = None
     if meant := [n for n, rival in enumerate(rivals) if _may_mean(claim, rival)]:
@@ -223,7 +224,8 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
         return None
     is_asked_again = claim.question is not None and claim.question == row.findings.question
     if claim.topic is Topic.TASTE and not is_asked_again and _name_other_things(words, row):
-        return None
+        is_rival = likeness >= _ALIKE_BUT_FOR_NAME and chances[Bearing.ENDS] >= _MAY_CHANGE
+        return _doubt(chances) if is_rival else None
     is_news = tells_of_change(claim) or is_asked_again
     sure = _ENDS_IF_NEWS if is_news and in_topic else _ENDS
     sure = _ENDS_IF_ASKED_AGAIN if is_asked_again else sure

@@ -18,6 +18,7 @@ _BESIDE = 0.33  # For a clause of the same message.
 _IN_REPLY = 0.18  # The reply to a message is about that message, so much less will do there.
 _OF_REST = 0.7  # A reply's likeness to the rest of that message counts only so far against it.
 _TELLING_TERM = 0.4  # How like the words one of them must be, alone.
+_OF_PERSON = 2  # The most words in a person's name.
 _LONGEST_REPLY = 8  # Turns, with those of tools.
 
 
@@ -72,9 +73,9 @@ def _names_in(text: str) -> list[set[str]]:
 
 
 def _has_any(saying: Saying, names: Sequence[set[str]]) -> bool:
-    """A whole name, or a part that is written as one. A title's words are everyday words too."""
-    own, held = _names_in(saying.row.full_text[slice(*saying.sentence)]), saying.terms
-    return any(name <= held or any(e <= name & held for e in own) for name in names)
+    """Any part of a person's name. A longer one is a title, whose words are everyday words too."""
+    held = saying.terms
+    return any(name & held if len(name) <= _OF_PERSON else name <= held for name in names)
 
 
 def _telling_terms(sayings: Sayings, words: Sequence[str]) -> set[str]:

@@ -45,7 +45,7 @@ def _ending(row: Row, shown: str, now: float) -> str:
 
 def has_part_of(text: str, words: str) -> bool:
     """Whether a text, such as an excerpt, has at least half of these words."""
-    if words in text:
+    if words in text or (text and text in words):
         return True
     wanted = set(terms(words))
     return 2 * len(wanted & set(terms(text))) >= len(wanted) > 0

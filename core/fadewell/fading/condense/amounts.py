@@ -4,11 +4,20 @@ import re
 
 from fadewell.fading.condense.negation import negates
 from fadewell.text.clauses import clauses_in
+from fadewell.text.language import is_english
 from fadewell.text.sentences import speaks_of_self
 from fadewell.text.terms import terms
 
 _DIGIT = re.compile(r"\d")
-_QUALIFIES = re.compile(r"\b(?:but|if|unless|though|although|until|except)\b|\?", re.IGNORECASE)
+_QUALIFIES = re.compile(
+    r"""\?
+    | \b(?:but|if|unless|though|although|until|except|then|when)\b
+    | ^(?:in|on|at|for|during|last|next|every|each)\b             # It sets the scene,
+    | \b(?:\w*day|tonight|tomorrow|week|month|year|ago)\b          # or the time.
+    | \b(?:two|three|four|five|six|seven|eight|nine|ten|twice|another)\b
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def amount_in(sentence: str, wanted: frozenset[str]) -> str:
@@ -25,4 +34,5 @@ def amount_in(sentence: str, wanted: frozenset[str]) -> str:
     kept = [first, numbered[-1], *(n for n, c in enumerate(clauses) if missing & {*terms(c)})]
     start, stop = spans[min(kept)][0], spans[max(kept)][1]
     rest = f"{sentence[:start]} {sentence[stop:]}"
-    return sentence if negates(rest) or _QUALIFIES.search(rest) else sentence[start:stop]
+    is_safe = is_english(sentence) and not (negates(rest) or _QUALIFIES.search(rest))
+    return sentence[start:stop] if is_safe else sentence

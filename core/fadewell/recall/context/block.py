@@ -113,7 +113,8 @@ class BlockDraft:
         )
 
     def has_nothing_to_add(self, candidate: Candidate) -> bool:
-        return self.holds(candidate) or self.form(candidate, Detail.FULL) is None
+        is_there = candidate in self.forms or self.holds(candidate)
+        return is_there or self.form(candidate, Detail.FULL) is None
 
     def bring(self, candidate: Candidate, details: Sequence[Detail]) -> bool:
         if self.holds(candidate):
@@ -164,8 +165,8 @@ class BlockDraft:
         is_whole = form.text is row.text
         for sentence in candidate.sentences if is_whole else split_sentences(form.text):
             if sign > 0:
-                self._owners.setdefault(_key(row, sentence), candidate)
-            elif self._owners.get(key := _key(row, sentence)) is candidate:
+                self._owners.setdefault(_key(candidate, sentence), candidate)
+            elif self._owners.get(key := _key(candidate, sentence)) is candidate:
                 del self._owners[key]
 
     def _is_needless(self, candidate: Candidate, sentence: str) -> bool:
@@ -186,7 +187,7 @@ class BlockDraft:
         # A note's sentences lean on each other, so a note is needless only as a whole.
         if not (row.is_turn and len(sentence) >= _TELLING_CHARS) and sentence != row.text:
             return False
-        owner = self._owners.get(_key(row, sentence), candidate)
+        owner = self._owners.get(_key(candidate, sentence), candidate)
         return owner is not candidate and not _may_be_replaced_by(owner, candidate)
 
     def _has_as_derived(self, row: Row, sentence: str) -> bool:
@@ -216,15 +217,16 @@ def _is_within(words: str, text: str) -> bool:
     return plain_form(words) in plain_form(text)
 
 
-def _key(row: Row, sentence: str) -> tuple[object, ...]:
+def _key(candidate: Candidate, sentence: str) -> tuple[object, ...]:
     """Equal for repeats. Said on two days, "I ran today" is no repeat."""
-    plain = plain_form(sentence)
+    row, plain = candidate.row, plain_form(sentence)
     dates = (
         [date for phrase, date in row.findings.dates.items() if phrase in plain]
         if row.findings.dates
         else ()
     )
-    return row.speaker.id, row.shared_from, row.standing.valid_to is None, plain, *dates
+    day = day_of(row) if candidate.is_logged else ""
+    return row.speaker.id, row.shared_from, row.standing.valid_to is None, plain, day, *dates
 
 
 def _keeps_its_place(entry: Candidate) -> bool:

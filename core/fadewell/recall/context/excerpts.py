@@ -8,7 +8,6 @@ from fadewell.fading.condense.sentence_groups import sentence_groups
 from fadewell.recall import tuning
 from fadewell.recall.context.listings import lines_in, listings_in
 from fadewell.recall.search.ranked import Ranked
-from fadewell.text.sentences import split_sentences
 from fadewell.text.spans import blank
 from fadewell.text.speakers import ASSISTANT
 from fadewell.text.terms import terms
@@ -16,7 +15,7 @@ from fadewell.text.terms import terms
 _READ_WHOLE_CHARS = 3_000
 _LOOK_AHEAD_CHARS = 300  # A claim may be taken back just after the chunk ends.
 _HEADING_CHARS = 60
-_MOST_ELSEWHERE, _MOST_LINES = 12, 200
+_MOST_ELSEWHERE = 12
 
 
 class Excerpts:
@@ -81,19 +80,23 @@ def _sentences_of(hit: Ranked, wanted: frozenset[str]) -> list[str]:
     if not (listings := listings_in(hit.row)):
         return _near_match(hit, hit.row.text)
     prose = blank(hit.row.text, listings, "\n")
-    sentences = _near_match(hit, prose) or split_sentences(prose)[:_MOST_ELSEWHERE]
+    sentences = _near_match(hit, prose) or _groups_in(prose)[:_MOST_ELSEWHERE]
 
     def held(text: str) -> int:
         return len(wanted.intersection(terms(text)))
 
-    line = max(lines_in(hit.row.text, listings)[:_MOST_LINES], key=held, default="")
+    line = max(lines_in(hit.row.text, listings, hit.span), key=held, default="")
     is_sought = held(line) > max(map(held, sentences), default=-1)
     return [*sentences, line] if line and is_sought else sentences
 
 
+def _groups_in(text: str) -> list[str]:
+    return [" ".join(group) for group in sentence_groups(text)]
+
+
 def _near_match(hit: Ranked, text: str) -> list[str]:
     if len(text) - text.count("\n") <= _READ_WHOLE_CHARS and hit.row.speaker.id != ASSISTANT:
-        return [" ".join(group) for group in sentence_groups(text)]
+        return _groups_in(text)
     best = max(hit.pieces, key=lambda piece: piece.merit)
     start, stop = hit.span if hit.span[0] <= best.start < hit.span[1] else (best.start, best.stop)
     groups = sentence_groups(text[start : stop + _LOOK_AHEAD_CHARS])

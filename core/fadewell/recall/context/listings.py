@@ -4,7 +4,7 @@ import re
 
 from fadewell.reading.authorship import Origin, marked_spans
 from fadewell.storage.row import Row
-from fadewell.text.spans import Span
+from fadewell.text.spans import Span, overlap
 
 _LINE = re.compile(r"[^\n]+")
 _SYNTAX = re.compile(r"^(?: {2}|\t)|[{}\[(;]\s*$|\w\(|[=<>!+-]=|\s=\s|=>|</?\w+>|^\s*[)\]}@#]")
@@ -20,9 +20,10 @@ def listings_in(row: Row) -> list[Span]:
     return fenced + [span for span in pasted if _looks_like_code(row.text[slice(*span)])]
 
 
-def lines_in(text: str, listings: list[Span]) -> list[str]:
-    lines = (line.strip() for span in listings for line in _LINE.findall(text, *span))
-    return [line for line in lines if not line.startswith("```")]
+def lines_in(text: str, listings: list[Span], near: Span) -> list[str]:
+    lines = (line for span in listings for line in _LINE.finditer(text, *span))
+    found = (line[0].strip() for line in lines if overlap(line.span(), near))
+    return [line for line in found if not line.startswith("```")]
 
 
 def _looks_like_code(text: str) -> bool:

@@ -19,7 +19,6 @@ _NEARLY_FULL = 80
 _MOST_MISSES = 8
 _SHORT_CHARS = 500
 _SHORT_EXCERPTED_CHARS = 120
-_SHORT_LOGGED_CHARS = 200
 
 
 class Packer:
@@ -92,7 +91,8 @@ class Packer:
         """Any form that fits is better than an empty context."""
         richest = self._details(candidate)[-1]
         if self._config.enabled:
-            self._show_first(candidate, [d for d in reversed(Detail) if d <= richest])
+            details = (d for d in reversed(Detail) if d is not Detail.AMOUNT or candidate.is_logged)
+            self._show_first(candidate, [d for d in details if d <= richest])
 
     def pressure(self, candidates: Sequence[Candidate]) -> float:
         """From the least that was asked for, up to 1 if the budget shortened every memory."""
@@ -119,7 +119,8 @@ class Packer:
             return [faded]
         if candidate.is_logged:
             richer = [d for d in (Detail.SENTENCE, Detail.SUMMARY) if d <= faded]
-            return [Detail.AMOUNT, *richer * (len(candidate.row.text) >= _SHORT_LOGGED_CHARS)]
+            is_all_said = len(candidate.sentences) == 1 and self._is_short(candidate)
+            return [Detail.AMOUNT, *richer * (not is_all_said)]
         if self._is_short(candidate):
             return [Detail.FULL if candidate.hit and not self._pressure else faded]
         first = Detail.SENTENCE if candidate.hit else Detail.ESSENCE

@@ -2,6 +2,7 @@
 
 from fadewell.fading.condense.extractive import telling_terms
 from fadewell.recall import tuning
+from fadewell.recall.context.lines import day_of
 from fadewell.recall.plan import SMALL_TALK
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.ranked import Ranked
@@ -14,7 +15,7 @@ _SHORT_LIVED = (Kind.FAILURE, Kind.ASSUMPTION)
 
 def relevant_hits(found: list[Ranked], query: Query) -> list[Ranked]:
     plan = query.plan
-    hits = [hit for hit in _at_latest(found) if _is_relevant(hit, found[0], query)]
+    hits = [hit for hit in _at_latest(found, query) if _is_relevant(hit, found[0], query)]
     hits = [hit for hit in hits if not _is_small_talk(hit, query)]
     if plan.recall == "answers":
         hits = [hit for hit in hits if _bears_on_general_question(hit, query)]
@@ -57,12 +58,16 @@ def _is_small_talk(hit: Ranked, query: Query) -> bool:
     return bool(is_brief and is_idle) and wants.task >= tuning.LIKELY
 
 
-def _at_latest(hits: list[Ranked]) -> list[Ranked]:
-    """Of turns that are alike word for word, the latest takes the place of the best."""
+def _at_latest(hits: list[Ranked], query: Query) -> list[Ranked]:
+    """Of turns that are alike word for word, the latest takes the place of the best.
+
+    In a tally, each day's counts.
+    """
     best: dict[object, Ranked] = {}
     for hit in hits:
         row = hit.row
         said = (row.speaker.id, row.text.casefold(), *row.findings.dates.values())
+        said += (day_of(row) if query.plan.is_tally else "",)
         key = said if row.is_turn else row.id
         if (first := best.setdefault(key, hit)).row.at < row.at and row.standing.valid_to is None:
             first.row = row

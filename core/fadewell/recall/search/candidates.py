@@ -96,7 +96,7 @@ def _of_same_work(pool: Pool, order: Indexes) -> list[int]:
 
 def _first_width(available: int, count: int) -> int:
     """A small scope is read whole, since it would mostly take several rounds to get there."""
-    is_small = available <= _SMALL_SCOPE * max(count, _FEWEST_SEEDS)
+    is_small = available <= min(_SMALL_SCOPE * max(count, _FEWEST_SEEDS), _SCANNED_UP_TO)
     return max(_SEEDS, count + count // 4, available if is_small else 0)
 
 

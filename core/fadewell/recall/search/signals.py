@@ -10,6 +10,7 @@ from fadewell.recall import tuning
 from fadewell.recall.search.candidates import repeats_before
 from fadewell.recall.search.keywords import Floats
 from fadewell.recall.search.pool import Flags, Indexes, Pool, mix
+from fadewell.runtime.clock import DAY
 from fadewell.storage.filters import TURNS_PER_THREAD
 from fadewell.text.speakers import USER
 
@@ -58,6 +59,8 @@ def measure(pool: Pool) -> dict[str, Floats]:
 def _repeat(pool: Pool, total: Floats) -> Floats:
     """Against a turn whose speaker says the same again. A full sentence counts at its latest."""
     said = pool.passages[pool.best_sentence]
+    if pool.query.plan.is_tally:  # What has an amount counts once for each day.
+        said["wording"] += (said["at"] // DAY * said["has_number"]).astype(np.int64)
     is_fragment = said["stop"] - said["start"] <= tuning.FRAGMENT_CHARS
     repeats = repeats_before(said, np.where(is_fragment, total, said["at"]))
     return np.interp(repeats * pool.is_turn, (0, tuning.FULL_REPEATS), (0, -1))
