@@ -204,3 +204,10 @@ def test_the_words_of_a_forgotten_title_stay_where_they_are_everyday_words(ana):
     say(ana, "I lead the secret Harbour Display Integration Platform", "Noted.")
     ana.forget_about("the Harbour Display Integration Platform")
     assert "Harbour" in withheld(ana) and not any(text in withheld(ana) for text in others)
+
+
+@pytest.mark.parametrize("plea", ["Please forget that.", "Please forget I said that."])
+def test_forget_that_takes_back_the_sentence_before_it(ana, plea):
+    say(ana, f"I'm pregnant. {plea}")
+    assert "pregnant" not in told(ana)
+    assert all(fact.lower() in told(ana) for fact in FACTS)

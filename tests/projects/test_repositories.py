@@ -44,3 +44,8 @@ def test_a_project_keeps_its_memory_when_it_gains_a_remote(bank, ana, repository
     with MemoryBank(tmp_path / "moved") as moved:
         moved.import_file(tmp_path / "all.jsonl")
         assert namespace(moved.user("ana"), repository("clone", url)) == first.namespace
+
+
+def test_a_token_in_a_remotes_query_is_no_part_of_the_name(ana, repository, shop):
+    clone = repository("clone", "https://example.com/ana/shop.git?token=s3cret")
+    assert namespace(ana, clone) == namespace(ana, shop)

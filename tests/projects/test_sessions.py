@@ -108,3 +108,58 @@ def test_transcripts_go_to_their_projects_once(bank, ana, session, shop, tmp_pat
     here, gone = orders(session(shop).start()), orders(session(tmp_path / "gone").start())
     assert [word in here for word in ("pnpm", "short", "yarn")] == [True, True, False]
     assert [word in gone for word in ("pnpm", "short", "yarn")] == [False, True, True]
+
+
+@pytest.mark.parametrize("way", ["by description", "by id"])
+def test_what_the_person_forgets_outside_leaves_a_projects_replies(session, ana, shop, way):
+    (told := session(shop, "Always use pnpm.")).prompt("I'm allergic to peanuts.")
+    told.reply("Noted: you are allergic to peanuts.")
+    if way == "by id":
+        ana.forget(ana.memories()[0].id)
+    else:
+        ana.forget_about("my peanut allergy")
+    left = " ".join(each.text for each in in_project(ana, shop).memories())
+    assert "peanut" not in left and "pnpm" in left
+
+
+@pytest.mark.parametrize("before", [[], ["I'm pregnant."]])
+@pytest.mark.parametrize("plea", ["Please forget that.", "Please forget I said that."])
+def test_a_message_may_take_back_its_own_words(session, ana, shop, before, plea):
+    now = session(shop, *before, "I live in Lisbon.")
+    assert "Done" in now.prompt(f"I'm pregnant. {plea}")
+    now.reply("I will not keep that you are pregnant.")
+    left = " ".join(e.text for each in (ana, in_project(ana, shop)) for e in each.memories())
+    assert "pregnant" not in left and "Lisbon" in left
+
+
+def test_a_new_project_takes_its_first_convention(session, ana, shop):
+    session(shop, "We use Vitest.")
+    assert [each.topic for each in in_project(ana, shop).profile()] == ["convention"]
+    assert not ana.profile()
+
+
+def test_a_project_is_given_all_of_the_persons_entries_that_fit(ana, shop):
+    tastes = "sushi", "curry", "ramen", "olives", "mangoes", "dumplings", "tacos", "falafel"
+    ana.add_notes(Note(f"I love {each}.") for each in tastes)
+    own, here = (
+        {item.text for item in each.context("plan a party menu", reinforce=False).items}
+        for each in (ana, in_project(ana, shop))
+    )
+    assert own == here != set()
+
+
+def test_outcomes_pass_through_the_queue_to_the_next_session(session, shop, blog):
+    error = "The build fails with npm ERR! ERESOLVE unable to resolve dependency tree"
+    now = session(shop)
+    for prompt, reply in (
+        (error, "Clear the npm cache with npm cache clean --force."),
+        ("Still broken.", "Pin react to 18 in package.json."),
+        ("That worked, thanks!", "Glad to hear it."),
+    ):
+        now.prompt(prompt)
+        now.reply(reply)
+    start = session(shop).start()
+    assert "(worked) assistant: Pin" in start and "Still broken" not in start
+    again = session(shop).prompt(error)
+    assert again.index("(worked) assistant: Pin") < again.index("(did not work) assistant: Clear")
+    assert "react" not in session(blog).prompt(error)

@@ -20,8 +20,9 @@ from fadewell.agents.messages import Message, as_query, label
 from fadewell.agents.notices import NOTICES
 from fadewell.agents.port import AgentPort
 from fadewell.calls import checks
+from fadewell.calls.namespaces import PERSON, person_of
 from fadewell.projects.routing import Routed, store_turns
-from fadewell.projects.scopes import PERSON, namespace_for, person_of
+from fadewell.projects.scopes import namespace_for
 from fadewell.reading.reader import LOOK_BACK, lead_of
 from fadewell.records import Turn
 from fadewell.storage.tables.prompts import How, Prompts, Shown

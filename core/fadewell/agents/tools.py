@@ -16,12 +16,12 @@ from fadewell.agents.port import AgentPort
 from fadewell.agents.results import ResultWriter
 from fadewell.agents.settings import user_memory
 from fadewell.calls import checks
+from fadewell.calls.namespaces import person_of
 from fadewell.errors import InvalidInputError, NotFoundError
 from fadewell.privacy import requests
 from fadewell.privacy.screening import kept_tags, kept_text
 from fadewell.projects import forgetting
 from fadewell.projects.routing import is_personal_note
-from fadewell.projects.scopes import person_of
 from fadewell.recall import sharing
 from fadewell.recall.keys import id_of, is_key
 from fadewell.records import RECALL_PREFIX, Action

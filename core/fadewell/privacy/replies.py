@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fadewell.calls.namespaces import PERSON, projects_of
 from fadewell.calls.operation import Operation
 from fadewell.history.links import ASKED, ON_REQUEST
 from fadewell.privacy.marking import Marks, withhold_marked
@@ -51,7 +52,15 @@ def told_to_others(op: Operation, sayings: Sequence[Saying]) -> list[Told]:
     with op.read() as tables:
         for user_id, namespace, memory, reply in tables.prompts.replies_to_others([*words]):
             replies[ScopeName(user_id, namespace), memory].append(reply)
-    return [Told(name, seqs, words[of]) for (name, of), seqs in replies.items()]
+    shown = [Told(name, seqs, words[of]) for (name, of), seqs in replies.items()]
+    return shown + _told_in_projects(op, sayings)
+
+
+def _told_in_projects(op: Operation, sayings: Sequence[Saying]) -> list[Told]:
+    """The replies to what the person told have stayed in the projects where they were given."""
+    words = [each.telling for each in sayings if each.row.speaker.is_person]
+    projects = projects_of(op) if words and op.name.namespace == PERSON else []
+    return [Told(project.name, (), words) for project in projects]
 
 
 def told_of(op: Operation, ids: Sequence[str]) -> list[Told]:

@@ -9,6 +9,7 @@ import numpy as np
 from fadewell.models.embedding.base import Vectors
 from fadewell.privacy.sayings import Saying, Sayings
 from fadewell.reading.labels import TELLING, Act, Bearing, Flag, Topic
+from fadewell.reading.model.inputs import Lead
 from fadewell.reading.reader import LOOK_BACK, Claim
 from fadewell.runtime.clock import DAY
 from fadewell.storage.row import Row
@@ -55,13 +56,37 @@ def meant_by(
     """`asking` is the clauses of a turn that ask to forget, and `claims` all that it does."""
     wish = next(claim for claim in claims if claim.act is Act.FORGET)
     words = " ".join(each.words for each in asking)
-    told = [claim.span for claim in claims if claim.act in TELLING and claim.span < wish.span]
-    if told and Flag.BACK in wish.flags:
-        return [Target(Saying(turn, told[-1], told[-1]), True)]
+    if own := _taken_back(sayings, turn, claims, asking):
+        return own
     named = targets_of(sayings, words, wish.known_topic)
     if Flag.BACK not in wish.flags or any(each.is_clear for each in named):
         return named
     return _just_said(sayings, turn) or (named if len(words.split()) > _POINTING_WORDS else [])
+
+
+def _taken_back(
+    sayings: Sayings, turn: Row, claims: Sequence[Claim], asking: Sequence[Saying]
+) -> list[Target]:
+    """What "forget that" means after a fact in the same message.
+
+    In one message the reader often misses the fact or the pointing, so each is also read alone.
+    """
+    wish = next(claim for claim in claims if claim.act is Act.FORGET)
+    told = [claim.span for claim in claims if claim.act in TELLING and claim.span < wish.span]
+    if told and Flag.BACK in wish.flags:
+        return [Target(Saying(turn, told[-1], told[-1]), True)]
+    if not (asking and (before := turn.text[: asking[-1].span[0]].rstrip())):
+        return []
+    plea = _claims_in(sayings, asking[-1].words, Lead("OK.", before))
+    if not any(each.act is Act.FORGET and Flag.BACK in each.flags for each in plea):
+        return []
+    found = told or [e.span for e in _claims_in(sayings, before, Lead()) if e.act in TELLING]
+    return [Target(Saying(turn, span, span), bool(told)) for span in found[-1:]]
+
+
+def _claims_in(sayings: Sayings, words: str, lead: Lead) -> Sequence[Claim]:
+    sense = sayings.op.parts.reader.sense(words, lead)
+    return sense.claims if sense else ()
 
 
 def targets_of(sayings: Sayings, words: str, topic: Topic | None) -> list[Target]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 _REMOTE = re.compile(
     r'^\s*\[remote "([^"]*)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]*)', re.MULTILINE | re.IGNORECASE
 )
-_URL = re.compile(r"(?!file:)(?:[\w+]+://)?(?:[^/]*@)?([^/:\\]{2,})(?::\d+/|[:/])/*(.+)")
+_URL = re.compile(r"(?!file:)(?:[\w+]+://)?(?:[^/]*@)?([^/:\\]{2,})(?::\d+/|[:/])/*([^?#]+).*")
 _MOST_CLONES = 8  # Of a clone of a clone, on one disk.
 
 

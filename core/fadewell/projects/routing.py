@@ -8,12 +8,12 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
+from fadewell.calls.namespaces import PERSON, in_namespace
 from fadewell.calls.operation import Operation
 from fadewell.history.bearings import ENDING_ACTS
 from fadewell.privacy.requests import Outcome, Request, asks_to_forget, honour
 from fadewell.projects import forgetting
 from fadewell.projects.belonging import personal_spans
-from fadewell.projects.scopes import PERSON, in_namespace
 from fadewell.reading.labels import TELLING, Act, Bearing, Flag, Topic
 from fadewell.reading.reader import LOOK_BACK, Claim, Texts, lead_of
 from fadewell.records import Action, Note, Saved, Turn
@@ -169,10 +169,10 @@ class _Router:
     def _as_meant_for_person(self, row: Row, claims: Sequence[Claim]) -> list[Claim]:
         """After words that stayed in the project, "forget that" means nothing of the person's."""
         wishes = [claim for claim in claims if claim.act is Act.FORGET]
+        if told := [e for e in claims if wishes and e.act in TELLING and e.span < wishes[0].span]:
+            return told + wishes  # The person may have told the same before.
         if not any(Flag.BACK in each.flags and Flag.ALL not in each.flags for each in wishes):
             return wishes
-        if any(claim.act in TELLING and claim.span < wishes[0].span for claim in claims):
-            return []
         if self._last(row).to_person:
             return wishes
         naming = (e for e in wishes if len(row.text[slice(*e.span)].split()) > _POINTING_WORDS)

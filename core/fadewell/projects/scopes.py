@@ -1,41 +1,14 @@
-"""The namespaces of a user's projects, and the person's own."""
+"""Which namespace has the project in a folder."""
 
 import os
 import re
-from dataclasses import replace
 
+from fadewell.calls.namespaces import projects_of
 from fadewell.calls.operation import Operation
 from fadewell.projects.repositories import origin_of
-from fadewell.storage.ledger import ScopeName
 from fadewell.text.digest import digest
 
-PERSON = "default"
-
-_NAMESPACE = re.compile(r"project:.*-[0-9a-f]{8}")
 _HAS_ADDRESS = digest("the project has an address")
-
-
-def is_project(namespace: str) -> bool:
-    return bool(_NAMESPACE.fullmatch(namespace))
-
-
-def person_of(op: Operation) -> ScopeName | None:
-    """The person's own scope, if this is a project that reads it."""
-    person = ScopeName(op.name.user_id, PERSON)
-    return person if person in op.shared and is_project(op.name.namespace) else None
-
-
-def in_namespace(op: Operation, namespace: str) -> Operation:
-    """The same user at the same moment."""
-    return replace(op, name=ScopeName(op.name.user_id, namespace), shared=(), began_with=None)
-
-
-def projects_of(op: Operation) -> list[Operation]:
-    return [
-        in_namespace(op, namespace)
-        for user_id, namespace in op.parts.ledger.scopes().values()
-        if user_id == op.name.user_id and is_project(namespace)
-    ]
 
 
 def namespace_for(op: Operation, folder: str | os.PathLike[str]) -> str:

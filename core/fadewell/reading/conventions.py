@@ -42,7 +42,7 @@ class Setting(NamedTuple):
     """What else tells whether a text is about software."""
 
     need_of_tools: float = 0.0  # Its message's.
-    is_project: Callable[[], bool] = lambda: False  # Whether its scope has conventions already.
+    is_project: Callable[[], bool] = lambda: False  # A repository's scope, or one with conventions.
 
 
 def with_conventions(

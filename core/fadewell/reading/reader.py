@@ -105,7 +105,7 @@ class Texts(NamedTuple):
     before: Sequence[Row]  # The stored turns that lead up to them.
     user_id: str
     embed: Embed
-    is_project: Callable[[], bool] = lambda: False  # Whether the scope has conventions.
+    is_project: Callable[[], bool] = lambda: False  # A repository's scope, or one with conventions.
 
 
 class Sense(NamedTuple):

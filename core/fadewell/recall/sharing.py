@@ -5,9 +5,9 @@ from copy import copy
 from dataclasses import replace
 from functools import cache
 
+from fadewell.calls.namespaces import in_namespace, person_of
 from fadewell.calls.operation import Operation
 from fadewell.errors import NotFoundError
-from fadewell.projects.scopes import in_namespace, person_of
 from fadewell.recall.use import record_use
 from fadewell.storage.row import PERSONAL, Row
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from fadewell.calls.namespaces import in_namespace, projects_of
 from fadewell.calls.operation import Operation
 from fadewell.projects.routing import store_turns
-from fadewell.projects.scopes import in_namespace, namespace_for, projects_of
+from fadewell.projects.scopes import namespace_for
 from fadewell.records import Turn
 from fadewell.text.digest import digest
 from fadewell.transfer.formats.content import LONGEST_LABEL, FoundChat

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fadewell.calls.namespaces import is_project
 from fadewell.calls.operation import Operation
 from fadewell.fading.condense.extractive import condense
 from fadewell.history.bearings import Found, Spot
@@ -129,6 +130,8 @@ def only_entries(item: Prepared) -> Prepared:
 
 
 def _is_project(op: Operation) -> bool:
+    if is_project(op.name.namespace):
+        return True
     with op.read() as tables:
         return tables.entries.has_any_on(CONVENTION)
 

@@ -1,7 +1,7 @@
 """A context: pack what the scopes offer into the budget, and render the block."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from fadewell.calls.operation import Operation
@@ -47,7 +47,7 @@ def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] =
     elif WISHES in header and not any(each.row.is_instruction for each in shown):
         shown, text, pressure = _fit(op, request, offers, header[:-1], pinned, recalled)
 
-    fadings = {e: offer.fading for offer in shared for e in (*offer.profile, *offer.recalled)}
+    fadings = {e: of.fading for of in shared for e in (*of.profile, *of.spare, *of.recalled)}
     items = tuple(
         ContextItem(
             each.row.to_memory(fadings.get(each, own.fading)),
@@ -85,8 +85,14 @@ def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] =
 
 def _with_personal_profile(own: Offer, shared: Sequence[Offer]) -> Offer:
     """Of the shared scopes, only the person's offers one. The two take turns, so both show."""
-    ranked = (pair for offer in (own, *shared) for pair in enumerate(offer.profile))
-    return replace(own, profile=[each for _, each in sorted(ranked, key=lambda pair: pair[0])])
+    offers = own, *shared
+    profile, spare = _in_turns(e.profile for e in offers), _in_turns(e.spare for e in offers)
+    return replace(own, profile=profile, spare=spare)
+
+
+def _in_turns(lists: Iterable[list[Candidate]]) -> list[Candidate]:
+    ranked = (pair for candidates in lists for pair in enumerate(candidates))
+    return [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def _fit(

@@ -8,12 +8,14 @@ from dataclasses import replace
 
 from fadewell.fading.condense.extractive import telling_terms
 from fadewell.fading.traces import Fading
+from fadewell.reading.labels import Act
 from fadewell.recall.query.understanding import Query
 from fadewell.records import Level, MemoryType
 from fadewell.runtime.clock import DAY
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
+from fadewell.storage.tables.links import Effect
 from fadewell.text.speakers import ASSISTANT, is_tool
 
 TURNS_AT = {Level.FULL: 6, Level.SUMMARY: 4, Level.ESSENCE: 3, Level.GHOST: 2}
@@ -44,6 +46,16 @@ def recap(tables: Tables, fading: Fading, query: Query, wanted: Filter) -> list[
 def where_it_stopped(tables: Tables, fading: Fading, wanted: Filter) -> list[Row]:
     """The last thing that the user said in the last conversation, and the answer."""
     return _of_last(tables, fading, wanted)[:_TURNS_OF_END]
+
+
+def without_settled(rows: Sequence[Row]) -> list[Row]:
+    """Once later advice has worked, "still broken" is not how things stand."""
+    fixes = [row for row in rows if row.standing.outcome == Effect.WORKED]
+
+    def is_settled(report: Row) -> bool:
+        return any(fix.thread == report.thread and fix.seq > report.seq for fix in fixes)
+
+    return [row for row in rows if not (row.findings.act == Act.FAILED and is_settled(row))]
 
 
 def _of_last(

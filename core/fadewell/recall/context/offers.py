@@ -123,7 +123,7 @@ def _recalled(
         end = digests.where_it_stopped(tables, fading, request.wanted) if is_own else []
         end = [row for row in end if row.state == State.ACTIVE and row.standing.valid_to is None]
         rows = {row.id: row for row in (*end, *_with_digests(strongest, fading))}
-        return [_candidate(row, fading) for row in rows.values()]
+        return [_candidate(row, fading) for row in digests.without_settled([*rows.values()])]
     if op.shared_from and query.plan.recall in ("latest_facts", "digest"):
         return []  # These ask about the user, and the user's own conversations.
     if op.shared_from == PERSONAL and query.plan.recall == "digest":
