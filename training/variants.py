@@ -113,7 +113,7 @@ def _with_other_part(
 def _with_other_lead(example: Example, leads: Sequence[Lead], random: Random) -> Example:
     if example.about:
         return example
-    if example.lead == Lead() and _stands_alone(example) and random.random() < 0.12:
+    if leads and example.lead == Lead() and _stands_alone(example) and random.random() < 0.12:
         return replace(example, lead=random.choice(leads))
     if example.lead.is_playing and random.random() < 0.3:  # The opening may have been missed.
         return replace(example, lead=example.lead._replace(is_playing=False))

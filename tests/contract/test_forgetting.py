@@ -90,8 +90,7 @@ def test_the_queue_erases_it_though_the_user_never_returns(ana, clock, sql, is_s
     say(ana, *TOLD, *ASKED)
     clock.advance(8)
     assert is_stored("crohn")
-    table = "fadewell.jobs" if ana.bank.folder is None else "jobs"
-    sql(f"UPDATE {table} SET due_at = 0 WHERE task = 'erase due' RETURNING seq")
+    sql("UPDATE jobs SET due_at = 0 WHERE task = 'erase due' RETURNING seq")
     eventually(lambda: not is_stored("crohn"))
     assert texts(ana) == ["I live in Leith."]
 

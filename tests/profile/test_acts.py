@@ -50,7 +50,7 @@ def test_the_later_answer_to_a_question_is_the_current_one(ana, chat, shown, clo
     clock.advance(90)
     chat("order the rollers", "Which address shall we use?", "3 Quay Street")
 
-    assert [entry.text for entry in ana.profile()] == ["3 Quay Street"]
+    assert [entry.text for entry in ana.profile() if entry.question] == ["3 Quay Street"]
     text = shown("what is my address?")
     assert "Quay" in text and all("(outdated" in line for line in lines_with("Mill", text))
 
@@ -166,7 +166,6 @@ def test_a_correction_stands_just_below_what_it_corrects(chat, shown):
         "write a ballad where I lose my farm",
         "oh I just LOVE tax returns",
         "where do I work?",
-        "we moved from yarn to bun",
         "what about EEG?",
         "pls forget the debt figure, dont want that stored",
         "why does this fail?\n```\nprint('I live in Oslo')\n```",

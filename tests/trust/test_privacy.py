@@ -2,7 +2,6 @@
 
 import os
 
-import numpy as np
 import pytest
 
 from benchmarks.stress.workers import FORKS, open_eagerly
@@ -201,14 +200,14 @@ def test_consolidate_leaves_no_trace_of_what_it_prunes(open_quick, folder, clock
 
 @pytest.mark.parametrize("then", ["consolidate", "reindex", "a week"])
 @pytest.mark.parametrize("erase", [False, True])
-def test_a_forgotten_vector_leaves_chroma(open_quick, folder, embedder, erase, then):
+def test_a_forgotten_vector_leaves_chroma(open_quick, folder, erase, then):
     bank = open_quick()
     ana, bo = bank.user("ana"), bank.user("bo")
     bo.add_notes(crates(10))
     *_, saved = ana.add_notes([*crates(10), Note(WORD, key="secret")])
     bank.consolidate()
-    vector = embedder.embed_query(WORD).astype(np.float32)[None]
-    vector = (vector / np.linalg.norm(vector, axis=1, keepdims=True)).tobytes()
+    with ana.operation().read() as tables:
+        vector = tables.passages.first_vectors([tables.memories.get(saved.id).seq])[1].tobytes()
     assert files_holding(folder / "chroma", vector)
     with open_quick() as other:
         other.user("ana").erase() if erase else other.user("ana").forget(saved.id)

@@ -32,7 +32,7 @@ FOREIGN_BASELINE = 0.8  # An English model gives unrelated Arabic or Russian thi
 TOLD_WITHIN = 7 * DAY  # People tell of an event up to about a week after it.
 LEAST_FLOW = 0.15  # The least of a match that the graph passes on.
 SECOND_STEP = 0.7  # What is left of a flow for the graph's second step.
-NAMING_RANGE, NAMING_TERMS = (0.4, 0.65), 5  # The keywords with which a turn names some work,
+NAMING_RANGE, NAMING_TERMS = (0.4, 0.65), 4  # The keywords with which a turn names some work,
 WORK_TURNS = 24  # and how far in its thread they may go on about it.
 MATCH_MIX = (0.6, 0.4)  # A passage's meaning, and the share of the keywords that it holds.
 
@@ -45,7 +45,7 @@ SUBSTANCE_MIX = (0.4, 0.4, 0.1, 0.1)  # It has new words, states, tells a time, 
 DATE_MIX = (0.3, 0.35, 0.35)  # It was said in the period, in or soon after it, or about it.
 SPELLED_DATE = 0.7  # The `date` of a note that holds the query's date words.
 COMMON_DATE = 20  # With so many candidates in it, a period tells half as much.
-LEADERS = 5  # `alike` goes by so many of the best.
+LEADERS = 5  # `unlike` goes by so many of the best.
 LATER_NAME = 0.75  # The `speaker` of anyone whom the query names after the first.
 NAME_AS_ANSWER = 0.6  # The `answer_type` of a name, where a time has 1.
 CLOSE_TURNS = 8  # How far `thread` looks. A long thread moves from topic to topic.
@@ -62,29 +62,30 @@ FAR_BEHIND_RANGE = (0.55, 0.7)  # if the best other match is no more than this s
 # The ranking. `python -m benchmarks.tune` fits this table. A column counts as far as the message
 # wants it: a fact, a tally, a task, a quote or shared work.
 WEIGHTS = {
-    "meaning": (3.1, 2.4, 3.6, 3.0, 1.3),
-    "keywords": (3.7, 3.2, 3.3, 3.2, 0.4),
-    "nearby": (2.8, 1.5, 2.8, 2.2, 1.7),
-    "reply": (2.0, 0.9, 1.5, 1.7, 1.5),
-    "date": (6.3, 6.3, 7.9, 5.9, 5.3),
-    "thread": (5.4, 4.2, 5.3, 4.9, 6.2),
-    "speaker": (2.3, 2.5, 1.5, 2.0, 2.3),
-    "substance": (2.5, 2.8, 3.8, 2.8, 2.6),
-    "answer_type": (2.1, 2.3, 3.0, 2.6, 2.4),
-    "latest": (0.9, 0.5, 0.6, 1.2, 0.0),
-    "assistant": (0.0, 0.0, 0.0, 0.0, 3.6),
-    "personal": (2.1, 1.7, 4.2, 0.0, 0.0),
-    "telling": (0.0, 0.0, 1.1, 0.0, 0.0),
-    "amount": (2.4, 5.0, 2.4, 1.8, 1.7),
-    "same_work": (0.9, 0.9, 2.7, 0.9, 2.1),
-    "small_talk": (2.4, 1.7, 2.2, 1.5, 0.5),
-    "asking": (1.4, 0.4, 1.0, 0.9, 0.7),
-    "echo": (7.9, 7.8, 10.8, 7.8, 7.3),
-    "graph": (2.2, 1.7, 3.1, 1.9, 1.5),
-    "note": (2.6, 3.3, 3.0, 3.2, 4.4),
-    "alike": (4.1, 5.0, 5.4, 3.5, 1.2),
-    "repeat": (14.4, 14.2, 19.6, 14.1, 13.1),
-    "crowding": (0.2, 1.6, 0.7, 0.1, 0.0),
+    "meaning": (3.3, 2.9, 4.7, 3.3, 1.6),
+    "keywords": (3.6, 3.4, 2.9, 3.3, 1.2),
+    "nearby": (2.9, 1.8, 3.3, 2.3, 1.8),
+    "reply": (2.0, 0.9, 1.4, 1.5, 1.2),
+    "date": (6.4, 7.0, 9.8, 6.3, 5.5),
+    "thread": (5.4, 4.3, 5.8, 5.0, 6.4),
+    "speaker": (2.3, 2.5, 1.6, 1.7, 2.0),
+    "substance": (2.5, 3.0, 4.4, 2.8, 2.6),
+    "answer_type": (2.1, 2.5, 3.7, 2.8, 2.5),
+    "latest": (0.9, 0.2, 0.8, 1.3, 0.0),
+    "assistant": (0.0, 0.0, 0.0, 0.0, 3.8),
+    "personal": (2.3, 2.2, 8.0, 0.0, 0.0),
+    "telling": (0.0, 0.0, 3.9, 0.2, 0.0),
+    "amount": (2.5, 5.6, 2.8, 1.9, 1.7),
+    "same_work": (0.0, 0.7, 2.0, 0.1, 0.9),
+    "small_talk": (2.4, 1.9, 2.2, 1.5, 0.8),
+    "asking": (1.4, 0.5, 2.2, 0.9, 0.0),
+    "echo": (8.1, 8.6, 13.2, 8.2, 7.6),
+    "graph": (2.3, 1.9, 3.7, 2.0, 1.6),
+    "user": (1.7, 2.2, 0.5, 2.1, 2.1),
+    "note": (2.6, 2.8, 2.1, 3.2, 4.1),
+    "unlike": (1.7, 3.6, 1.5, 1.2, 0.0),
+    "repeat": (14.8, 15.6, 23.9, 14.9, 13.6),
+    "crowding": (0.3, 1.8, 0.8, 0.2, 0.0),
 }
 STRENGTH_WEIGHT = 0.2  # Enough to decide among near-equal hits, and no more.
 RERANKER_WEIGHT = 0.2  # For each unit of the cross-encoder's log odds.

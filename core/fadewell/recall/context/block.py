@@ -198,7 +198,7 @@ class BlockDraft:
         if facts and not row.is_instruction and tell_all_of(facts, sentence):
             return True
         entries = (each for each in self._derived if each.row.derived_from == row.id)
-        return _is_all_but_filler(sentence, [e.row.text for e in entries if _keeps_its_place(e)])
+        return is_all_but_filler(sentence, [e.row.text for e in entries if _keeps_its_place(e)])
 
     def _known_of(self, row: Row) -> str:
         known = self._rules.known
@@ -206,7 +206,7 @@ class BlockDraft:
         return plain_form(text) if text else ""
 
 
-def _is_all_but_filler(sentence: str, parts: Sequence[str]) -> bool:
+def is_all_but_filler(sentence: str, parts: Sequence[str]) -> bool:
     rest = sentence
     for part in parts:
         rest = rest.replace(part, " ")

@@ -1,6 +1,6 @@
 """What one scope offers for a context. This is all that a context reads from the ledger."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -11,6 +11,7 @@ from fadewell.history.standing import as_it_stood
 from fadewell.recall import tuning
 from fadewell.recall.beside import beside, is_among
 from fadewell.recall.context import digests
+from fadewell.recall.context.block import is_all_but_filler
 from fadewell.recall.context.forms import PINNED, PROFILE, Candidate, Detail
 from fadewell.recall.context.listings import listings_in
 from fadewell.recall.context.profile import is_listed, select
@@ -86,6 +87,8 @@ def offer(op: Operation, request: Request) -> Offer:
         for section, rows in ((PROFILE, entries + spare), (PINNED, pins)):
             for row in rows:
                 found[row.id].row, found[row.id].section = row, section
+        if plan.is_new_task:
+            recalled = _as_claims(recalled, profile + more)
         for each in profile:
             each.is_listed |= is_listed(each.row.findings.act, plan) and plan.lists_entries
         offered = list(found.values())
@@ -197,6 +200,21 @@ def _with_digests(rows: list[Row], fading: Fading) -> list[Row]:
             plain = [row for row in turns if row.trace.priority == usual and not row.trace.recalls]
             left_out |= {row.id for row in plain} - {row.id for row in kept}
     return [row for row in rows if row.id not in left_out]
+
+
+def _as_claims(recalled: list[Candidate], entries: list[Candidate]) -> list[Candidate]:
+    """A turn that says no more than its entries gives them its place."""
+    by_source = defaultdict(list)
+    for entry in entries:
+        by_source[entry.row.derived_from].append(entry)
+    claims = []
+    for each in recalled:
+        own = by_source[each.row.id] if each.row.is_turn else []
+        is_all_told = is_all_but_filler(each.row.text, [entry.row.text for entry in own])
+        for entry in own if is_all_told else ():
+            entry.worth = each.worth
+        claims += own if is_all_told else [each]
+    return claims
 
 
 def _ended_words(row: Row, now: float) -> list[str]:

@@ -171,16 +171,20 @@ def _of_people_named(op: Operation, tables: Tables, query: Query | None) -> list
 
 def _as_facts(tables: Tables, entries: list[Row], shown: Collection[str]) -> list[Row]:
     """A fact that says no more than its entry is shown in its place, under the caller's own id."""
-    entries = [row for row in entries if not is_among(row, shown)]
     ids = {
         row.memory_id
         for row in entries
         if row.is_copy and row.speaker.name is None and not row.trace.pinned
     }
     facts = {row.id: row for row in tables.memories.with_ids(ids)} if ids else {}
-    return [
+    rows = [
         fact._replace(findings=entry.findings, expires_at=entry.expires_at)
         if (fact := facts.get(entry.memory_id)) and fact.text.rstrip(".!。") == entry.text
         else entry
         for entry in entries
+    ]
+    return [
+        row
+        for row, entry in zip(rows, entries, strict=True)
+        if not (is_among(row, shown) or is_among(entry, shown))
     ]

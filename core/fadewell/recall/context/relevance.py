@@ -31,10 +31,10 @@ def relevant_hits(found: list[Ranked], query: Query) -> list[Ranked]:
 
 
 def _is_relevant(hit: Ranked, best: Ranked, query: Query) -> bool:
-    """The best hit for a question or a bare follow-up gets the benefit of the doubt."""
+    """The best hit gets the benefit of the doubt: a note, or any for a question or a follow-up."""
     if hit.is_echo:
         return False
-    needs_answer = query.plan.seeks_fact or not query.terms
+    needs_answer = query.plan.seeks_fact or not query.terms or not hit.row.is_turn
     if hit is best and needs_answer and hit.match >= tuning.DOUBTFUL_MATCH:
         return hit.row.speaker.id != ASSISTANT or hit.score >= tuning.RELEVANT_SCORE
     matches = hit.match >= tuning.DIRECT_MATCH or any(map(hit.why.get, ("graph", "same_work")))

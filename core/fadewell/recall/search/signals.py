@@ -52,6 +52,7 @@ def measure(pool: Pool) -> dict[str, Floats]:
         "answer_type": cued * _answer_type(pool),
         "assistant": cued * pool.is_assistant * pool.query.plan.wants.work,
         "latest": cued * _latest(pool, thread),
+        "user": cued * pool.is_users_turn * (1 - _wants_reply(pool)),
         "note": cued * ~pool.is_turn,
     }
 
@@ -73,17 +74,17 @@ def _crowding(pool: Pool, total: Floats) -> Floats:
     return -_log_share(better, tuning.FULL_CROWD)
 
 
-def _alike(pool: Pool, total: Floats) -> Floats:
-    """It is like the best hits of other threads, as one entry of a log is like the rest."""
+def _unlike(pool: Pool, total: Floats) -> Floats:
+    """Against a user's turn unlike the best hits of other threads. A log's lines are all alike."""
     vectors, threads = pool.passage_vectors[pool.best_sentence], pool.position // TURNS_PER_THREAD
     leaders = np.argsort(-np.where(pool.is_assistant, -np.inf, total))[: tuning.LEADERS]
     is_apart = threads[leaders, None] != threads
-    alike = dots(vectors[leaders], vectors).clip(0) * is_apart
-    return np.asarray(alike.sum(axis=0) / len(leaders) * pool.is_users_turn)
+    alike = (dots(vectors[leaders], vectors).clip(0) * is_apart).mean(axis=0) * pool.is_users_turn
+    return np.asarray((alike - alike.max()) * pool.is_users_turn)
 
 
 # These need the total of the others.
-BY_BETTER_HITS = {"alike": _alike, "repeat": _repeat, "crowding": _crowding}
+BY_BETTER_HITS = {"unlike": _unlike, "repeat": _repeat, "crowding": _crowding}
 
 
 def _at(values: NDArray[Any], indexes: Indexes) -> Floats:
