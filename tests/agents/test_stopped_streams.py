@@ -104,8 +104,8 @@ async def test_a_closed_async_stream_keeps_what_was_streamed(ana, stream):
     await aclose_at(stream(agent_with(ana, saver=(saver := InMemorySaver()))), FIRST)
     await until(lambda: len(texts(ana)) == 2)
     agent = agent_with(ana, (script := Script()).model(), saver)
-    await agent.ainvoke({"messages": "Did you say the blue one?"}, THREAD)
-    assert holding(ana) == [QUESTION, FIRST, "Did you say the blue one?", "Noted."]
+    await agent.ainvoke({"messages": "What did you say about the blue one?"}, THREAD)
+    assert holding(ana) == [QUESTION, FIRST, "What did you say about the blue one?", "Noted."]
     assert FIRST in script.seen
 
 

@@ -68,7 +68,7 @@ def test_realmem_reaches_a_session_through_a_real_agent(tmp_path):
     used = [{"session_uuid": "a", "content": "The greenhouse faces south."}]
     sessions = [
         session("a", 1, "The greenhouse that we are planning faces south, behind the barn."),
-        session("b", 2, "Which glass suits the greenhouse?", used),
+        session("b", 2, "Which glass suits our greenhouse?", used),
     ]
     [project] = realmem.projects(written(tmp_path, {"dialogues": sessions}))
     [figures] = realmem.play(project)

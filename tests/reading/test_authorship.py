@@ -33,7 +33,7 @@ def own(text, *lead):
         "Hi Sam,\n{} these days.\nBest,\nJo",
         pytest.param(
             "From: jo@example.com\nSubject: news\n\n{}",
-            marks=pytest.mark.xfail(reason="The reader takes only the headers for pasted."),
+            id="bare headers",
         ),
         "{} and my days are long.\n\nwhat do i say to this",
         "> {}\nthoughts",

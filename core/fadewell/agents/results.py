@@ -45,18 +45,18 @@ class ResultWriter:
         offset: int,
         *,
         may_go_on: bool,
-    ) -> str:
-        """A page of a search's results. It says where to go on, if it may not have them all."""
+    ) -> tuple[str, int]:
+        """A page of results, and how many of the first it tells. It may say where to go on."""
         lines = self._lines(rows, newer, query)
         if len(rows) == 1 or (all(_is_told(row, lines) for row in rows) and not may_go_on):
-            return wrap(list(lines.values()))
+            return wrap(list(lines.values())), len(rows)
         narrower = replace(
             self, budget=self.budget - self.count(_MORE.format(offset + len(rows))) - 1
         )
         fewer = narrower._lines(rows, newer, query)
-        done = len(list(takewhile(lambda row: _is_told(row, fewer), rows)))
-        page = [*fewer.values(), _MORE.format(offset + max(done, 1))]
-        return wrap(page if fewer and self._fit(page) else list(lines.values()))
+        done = len(list(takewhile(lambda row: _is_told(row, fewer), rows))) or 1
+        page = [*fewer.values(), _MORE.format(offset + done)]
+        return wrap(page if fewer and self._fit(page) else list(lines.values())), done
 
     def _lines(
         self, rows: Sequence[Row], newer: Mapping[str, Sequence[Newer]], query: str

@@ -6,7 +6,7 @@ toolkit is made, so no argument can reach anyone else's memories.
 
 import inspect
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, create_model
@@ -114,10 +114,9 @@ class Toolkit:
         """
         writer, offset = self._writer(budget), checks.whole(offset, "offset", 0, _LAST_OFFSET)
         stop = offset + min(checks.whole(k, "k", 1), writer.budget // 10)
-        hits = self._memory.search(
+        search = partial(
+            self._memory.search,
             query,
-            stop,
-            reinforce=not offset,
             exclude=self._under_way(),
             min_score=_MIN_SCORE,
             kind=kind,
@@ -125,13 +124,17 @@ class Toolkit:
             since=_day(since, "since"),
             until=_day(until, "until"),
         )
+        hits = search(stop, reinforce=False)
         port = AgentPort(self._memory)
         found = port.rows(hit.memory.id for hit in hits[offset:])
         rows = [found[hit.memory.id] for hit in hits[offset:] if hit.memory.id in found]
         if not rows:
             return self._nothing()
         may_go_on = len(hits) == stop <= _LAST_OFFSET and hits[-1].score >= _LIKELY_SCORE
-        return writer.listing(rows, port.newer_than(rows), query, offset, may_go_on=may_go_on)
+        page, told = writer.listing(rows, port.newer_than(rows), query, offset, may_go_on=may_go_on)
+        if not offset:
+            search(told)  # Only these grow stronger, or the next page would be in another order.
+        return page
 
     def recall(
         self,

@@ -19,7 +19,7 @@ from fadewell.text.speakers import ASSISTANT
 from fadewell.text.terms import terms
 
 # How sure the model must be of a new home, by what the gazetteer knows of the name.
-_SURE_OF_CITY, _SURE_OF_TOWN, _SURE_OF_UNKNOWN = 0.2, 0.4, 0.75
+_SURE_OF_CITY, _SURE_OF_TOWN, _SURE_OF_UNKNOWN = 0.2, 0.3, 0.75
 
 
 def with_statements(

@@ -11,7 +11,7 @@ SURE_INTENT = 0.55  # Needed for an intent that keeps most memories from the mod
 SURE_TOPICLESS = 0.75  # and for one with which nothing is searched for.
 MAY_ASK_WHAT_IS_LEFT = 0.15  # Enough for the open items to show.
 MAY_SEEK_FACT = 0.3  # Enough for a doubtful best hit to show.
-MAY_TALLY = 0.35
+MAY_TALLY = 0.22  # Enough for each hit to start as its amount.
 SURE_KNOWLEDGE = 0.8  # Below this, a question may only sound general.
 LIKELY = 0.5  # From here a message counts as small talk or as a task.
 WANTS_REPLIES = 0.4
@@ -62,30 +62,30 @@ FAR_BEHIND_RANGE = (0.55, 0.7)  # if the best other match is no more than this s
 # The ranking. `python -m benchmarks.tune` fits this table. A column counts as far as the message
 # wants it: a fact, a tally, a task, a quote or shared work.
 WEIGHTS = {
-    "meaning": (3.3, 2.9, 4.7, 3.3, 1.6),
-    "keywords": (3.6, 3.4, 2.9, 3.3, 1.2),
-    "nearby": (2.9, 1.8, 3.3, 2.3, 1.8),
+    "meaning": (3.3, 3.0, 4.7, 3.5, 1.6),
+    "keywords": (3.7, 3.4, 2.9, 3.5, 1.2),
+    "nearby": (2.9, 1.8, 3.4, 2.4, 1.8),
     "reply": (2.0, 0.9, 1.4, 1.5, 1.2),
-    "date": (6.4, 7.0, 9.8, 6.3, 5.5),
-    "thread": (5.4, 4.3, 5.8, 5.0, 6.4),
-    "speaker": (2.3, 2.5, 1.6, 1.7, 2.0),
-    "substance": (2.5, 3.0, 4.4, 2.8, 2.6),
-    "answer_type": (2.1, 2.5, 3.7, 2.8, 2.5),
+    "date": (6.4, 7.0, 9.7, 6.5, 5.6),
+    "thread": (5.3, 4.3, 5.8, 5.2, 6.4),
+    "speaker": (2.3, 2.5, 1.5, 1.5, 1.9),
+    "substance": (2.5, 3.1, 4.4, 3.0, 2.6),
+    "answer_type": (2.1, 2.5, 3.7, 2.9, 2.5),
     "latest": (0.9, 0.2, 0.8, 1.3, 0.0),
-    "assistant": (0.0, 0.0, 0.0, 0.0, 3.8),
-    "personal": (2.3, 2.2, 8.0, 0.0, 0.0),
-    "telling": (0.0, 0.0, 3.9, 0.2, 0.0),
-    "amount": (2.5, 5.6, 2.8, 1.9, 1.7),
-    "same_work": (0.0, 0.7, 2.0, 0.1, 0.9),
-    "small_talk": (2.4, 1.9, 2.2, 1.5, 0.8),
+    "assistant": (0.0, 0.0, 0.0, 1.5, 3.6),
+    "personal": (2.3, 2.3, 8.0, 0.0, 0.0),
+    "telling": (0.0, 0.0, 3.9, 0.3, 0.0),
+    "amount": (2.5, 5.6, 2.8, 2.0, 1.8),
+    "same_work": (0.0, 0.7, 2.0, 0.2, 0.9),
+    "small_talk": (2.4, 1.9, 2.2, 1.6, 0.8),
     "asking": (1.4, 0.5, 2.2, 0.9, 0.0),
-    "echo": (8.1, 8.6, 13.2, 8.2, 7.6),
-    "graph": (2.3, 1.9, 3.7, 2.0, 1.6),
-    "user": (1.7, 2.2, 0.5, 2.1, 2.1),
-    "note": (2.6, 2.8, 2.1, 3.2, 4.1),
+    "echo": (8.1, 8.6, 13.1, 8.5, 7.6),
+    "graph": (2.3, 1.9, 3.7, 2.1, 1.6),
+    "user": (1.7, 2.3, 0.6, 2.3, 2.1),
+    "note": (2.6, 2.9, 2.2, 3.1, 4.2),
     "unlike": (1.7, 3.6, 1.5, 1.2, 0.0),
-    "repeat": (14.8, 15.6, 23.9, 14.9, 13.6),
-    "crowding": (0.3, 1.8, 0.8, 0.2, 0.0),
+    "repeat": (14.7, 15.6, 23.9, 15.5, 13.7),
+    "crowding": (0.3, 1.8, 0.8, 0.0, 0.0),
 }
 STRENGTH_WEIGHT = 0.2  # Enough to decide among near-equal hits, and no more.
 RERANKER_WEIGHT = 0.2  # For each unit of the cross-encoder's log odds.
@@ -94,7 +94,7 @@ HALFWAY, SPREAD = 6.8, 2.1  # The total that scores 0.5, and how slowly scores r
 # Which hits count
 RELEVANT_SCORE = 0.33  # A context shows a hit from here.
 DIRECT_SCORE, DIRECT_MATCH = 0.5, 0.25  # With both, recalling a hit reinforces it.
-DOUBTFUL_MATCH = 0.21  # Enough for the best hit, if the message needs an answer.
+DOUBTFUL_MATCH = 0.18  # Enough for the best hit, if the message needs an answer.
 OUTCLASSED = 8.0  # So far behind the best total, a hit needs a direct match.
 ANSWERING_MATCH = 0.6  # What a hit needs for a general question, unless it has all its keywords.
 MOST_ASKING, MOST_ASKING_IN_DOUBT = 0.5, 0.9  # How much of such a hit may be questions.
@@ -113,8 +113,8 @@ SAME_ERROR_MATCH = 0.5  # and from here that leads all hits.
 NEED_WEIGHT, NO_NEED = 0.1, 0.001
 LEAST_NEED = 0.02  # Under this, an entry is weighed only if it is new, or its source was found.
 WORTH_OF_ESSENTIAL, WORTH_WHEN_FRESH, WORTH_WHEN_FADED = -0.18, -0.13, -0.11  # What it needs.
-STEP_OF_ESSENTIAL, STEP_OF_OTHER = 0.04, 0.07  # What it loses for each before it on its topic.
-LEADING_ESSENTIALS, LEADING_OTHERS = 8, 2  # On a topic that is surely needed, before the hits.
+STEP_OF_ESSENTIAL, STEP_OF_OTHER = 0.02, 0.035  # What it loses for each before it on its topic.
+LEADING_ESSENTIALS, LEADING_OTHERS = 8, 4  # On a topic that is surely needed, before the hits.
 NEEDED_IF_SERIOUS = 0.05  # From this chance of a need, a serious entry shows first.
 PLAINLY_NEAR = 0.5  # The similarity that an entry needs for small talk or a general question.
 FADED_RETENTION = 0.5
@@ -125,7 +125,7 @@ CONVENTIONS_DUE = 16  # So many show for work on a project, however unlike it th
 NEED_OF_WORK, NEED_OF_LIFE = 0.02, 0.5  # Such work needs tools or a job, and nothing else as much.
 
 # The budget
-ROOMY_BUDGET = 500  # Under this, hits come first whatever the plan says.
+ROOMY_BUDGET = 250  # Under this, hits come first whatever the plan says.
 PROFILE_BEFORE_HITS = 0.5  # How much of the profile's share is then spent before them.
 DIGEST_WORTH, DIGEST_ACTIVATION = 100.0, 0.5  # A digest's turns stand ahead of any hit.
 SENTENCE_DISCOUNT = 6.0  # How much less a whole sentence is worth than its amount, in a tally.

@@ -87,7 +87,7 @@ def offer(op: Operation, request: Request) -> Offer:
         for section, rows in ((PROFILE, entries + spare), (PINNED, pins)):
             for row in rows:
                 found[row.id].row, found[row.id].section = row, section
-        if plan.is_new_task:
+        if plan.is_new_task and op.config.context.profile_share:
             recalled = _as_claims(recalled, profile + more)
         for each in profile:
             each.is_listed |= is_listed(each.row.findings.act, plan) and plan.lists_entries

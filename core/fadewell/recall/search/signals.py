@@ -17,7 +17,7 @@ from fadewell.text.speakers import USER
 
 def measure(pool: Pool) -> dict[str, Floats]:
     """The signals that a memory earns by itself and by the turns around it."""
-    is_bare = _only_acknowledges(pool)
+    wants, is_bare = pool.query.plan.wants, _only_acknowledges(pool)
     earlier = list(np.where(is_bare, -1, pool.earlier))
     flow = np.where(is_bare, 0, pool.passage_flow[pool.starts])
     leaning = _leans_on_neighbours(pool)
@@ -50,7 +50,7 @@ def measure(pool: Pool) -> dict[str, Floats]:
         "speaker": cued * speaker,
         "substance": cued * _substance(pool),
         "answer_type": cued * _answer_type(pool),
-        "assistant": cued * pool.is_assistant * pool.query.plan.wants.work,
+        "assistant": cued * pool.is_assistant * (wants.work + wants.quote),
         "latest": cued * _latest(pool, thread),
         "user": cued * pool.is_users_turn * (1 - _wants_reply(pool)),
         "note": cued * ~pool.is_turn,
