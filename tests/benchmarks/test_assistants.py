@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from benchmarks.assistants import answering, longmemeval, prefeval, realmem
+from benchmarks.assistants import answering, longmemeval, memora, prefeval, realmem
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +37,36 @@ def test_longmemeval_is_stored_in_date_order_and_scored_by_its_evidence(tmp_path
         [[answer]] = system([history], longmemeval.BUDGETS)
         assert list(question.score(answer).values()) == [1] * 5
     assert set(question.score({"hits": [], "blocks": {}}).values()) == {0}
+
+
+def test_memora_is_stale_where_an_ended_statement_shows_alone(tmp_path):
+    told = ["I need to renew my passport soon.", "I need to call the plumber.", "Passport is done."]
+    sessions = [
+        {"session_id": n, "date": "2025-06-01", "conversation": [{**turn, "message": text}]}
+        for turn in [{"speaker": "user_agent", "share_memory": True}]
+        for n, text in enumerate([*told[:2], f"{told[2]} I renewed it."])
+    ]
+    question = {
+        "question_id": "activity_todos_3",
+        "question": "What is left?",
+        "memory_evidence": {"tasks": [{"value": "Call plumber", "session_id": 1}]},
+        "forgetting_evidence": {"items": [{"value": "Passport", "session_id": 2}]},
+    }
+    user = {
+        "period": "weekly",
+        "persona": "x",
+        "sessions": sessions,
+        "questions": {"a": [question]},
+    }
+    [history] = memora.histories(written(tmp_path, user))
+
+    def figures(*lines):
+        hits = [{"id": "", "text": line} for line in lines]
+        return list(history.questions[0].score({"hits": hits, "blocks": {}}).values())[:3]
+
+    assert figures(told[1]) == figures(f"(done) {told[0]}", told[1]) == [1, 0, 1]
+    assert figures(*told[:2]) == [1, 1, 0]
+    assert figures() == [0, 0, 0]
 
 
 def test_prefeval_counts_a_preference_only_in_the_users_words(tmp_path):
