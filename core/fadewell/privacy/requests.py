@@ -20,7 +20,7 @@ from fadewell.text.clauses import clauses_in
 from fadewell.text.spans import overlap
 
 # Under these, nothing is erased. Most look-alikes name something, and do not point back.
-_SURE_OF_REQUEST, _SURE_IF_BACK = 0.95, 0.85
+_SURE_OF_REQUEST, _SURE_IF_BACK = 0.98, 0.95
 _ASKS_IT = 0.3  # How like a model's description the user's own request must be.
 _MOST_BESIDE = 20  # Clauses.
 LONGEST_STEP = 300  # Seconds from a model's call to its tool's.

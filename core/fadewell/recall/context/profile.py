@@ -91,8 +91,8 @@ def _in_order(
         glance = tables.entries.glance_at_some(op.now, topics, sources)
     pins = {label.seq for label in glance.labels if label.pinned}
     chosen = sorted(_choices(_closest_first(tables, glance, query), plan), reverse=True)
-    kept = pins | {each.seq for each in sorted(chosen, key=lambda each: not each.is_due)[:limit]}
-    chosen = [each for each in chosen if each.seq in kept]
+    loaded = pins | {each.seq for each in sorted(chosen, key=lambda each: not each.is_due)[:limit]}
+    chosen = [each for each in chosen if each.seq in loaded]
     rows = {row.seq: row for row in tables.memories.with_seqs(each.seq for each in chosen)}
     kept = [e for e in chosen if e.is_due or e.worth >= _least_worth(rows[e.seq], fading)]
     return [rows[e.seq] for e in kept if e.leads], [rows[e.seq] for e in kept if not e.leads]
