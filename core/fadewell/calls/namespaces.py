@@ -27,8 +27,5 @@ def in_namespace(op: Operation, namespace: str) -> Operation:
 
 
 def projects_of(op: Operation) -> list[Operation]:
-    return [
-        in_namespace(op, namespace)
-        for user_id, namespace in op.parts.ledger.scopes().values()
-        if user_id == op.name.user_id and is_project(namespace)
-    ]
+    namespaces = op.parts.ledger.namespaces(op.name.user_id)
+    return [in_namespace(op, each) for each in namespaces if is_project(each)]

@@ -150,12 +150,16 @@ class Ledger:
             rows = db.run("SELECT seq, user_id, namespace FROM scopes ORDER BY seq")
         return {seq: ScopeName(*name) for seq, *name in rows}
 
+    def namespaces(self, user_id: str) -> list[str]:
+        with self.database.transaction(Mode.READ) as db:
+            return _namespaces(db, user_id)
+
     def erase(self, user_id: str) -> tuple[int, bool]:
         """Delete a user everywhere. Says how many memories they had, and if Chroma knew any."""
         count, was_indexed, queued = 0, False, set()
         with self.database.transaction(Mode.WRITE) as db:
             db.lock(digest(user_id))
-            for (namespace,) in db.run("SELECT namespace FROM scopes WHERE user_id = ?", user_id):
+            for namespace in _namespaces(db, user_id):
                 tables = Tables(db, read_scope(db, user_id, namespace))
                 was_indexed |= tables.scope.indexed > 0
                 tables.prompts.note_erased(user_id)
@@ -178,6 +182,12 @@ class Ledger:
     def _queue_scrub(self, tables: Tables) -> None:
         if tables.memories.deleted and self.database.can_scrub:
             tables.jobs.add_for_store(SCRUB, delay=DAY)
+
+
+def _namespaces(db: Connection, user_id: str) -> list[str]:
+    """The oldest first."""
+    rows = db.run("SELECT seq, namespace FROM scopes WHERE user_id = ?", user_id)
+    return [namespace for _, namespace in sorted(rows)]
 
 
 def _name_of(db: Connection, scope: int) -> ScopeName | None:
