@@ -24,6 +24,7 @@ from fadewell.projects import forgetting
 from fadewell.projects.routing import is_personal_note
 from fadewell.recall import sharing
 from fadewell.recall.keys import id_of, is_key
+from fadewell.recall.tuning import DIRECT_SCORE
 from fadewell.records import RECALL_PREFIX, Action
 from fadewell.storage.row import PERSONAL
 from fadewell.text.secrets import MASK
@@ -35,7 +36,6 @@ MISTAKES = (InvalidInputError, NotFoundError)  # Of a model's making: tell it, a
 
 _MIN_SCORE = 0.25  # Lenient, since a model that searches can weigh a doubtful hit itself.
 _LAST_OFFSET = 500
-_LIKELY_SCORE = 0.5
 _NOTHING = "No memory matches."
 _SAVED = {Action.REINFORCED: "Already known, and now stronger:"}
 
@@ -130,7 +130,7 @@ class Toolkit:
         rows = [found[hit.memory.id] for hit in hits[offset:] if hit.memory.id in found]
         if not rows:
             return self._nothing()
-        may_go_on = len(hits) == stop <= _LAST_OFFSET and hits[-1].score >= _LIKELY_SCORE
+        may_go_on = len(hits) == stop <= _LAST_OFFSET and hits[-1].score >= DIRECT_SCORE
         page, told = writer.listing(rows, port.newer_than(rows), query, offset, may_go_on=may_go_on)
         if not offset:
             search(told)  # Only these grow stronger, or the next page would be in another order.

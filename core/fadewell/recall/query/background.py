@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from fadewell.reading import reader
 from fadewell.reading.authorship import marked_spans, own_text
-from fadewell.reading.model.inputs import Lead
 from fadewell.recall import tuning
 from fadewell.recall.plan import Plan
 from fadewell.records import Turn
@@ -48,10 +46,6 @@ def topic_of(recent: Sequence[Turn]) -> str:
         first, *rest = split_sentences(recent[-1].text)
         pieces += [sentence[:_REPLY_CHARS] for sentence in (first, *rest[-1:])]
     return " ".join(pieces)
-
-
-def lead_of(recent: Sequence[Turn]) -> Lead:
-    return reader.lead_of(None, recent)
 
 
 def recent_share(plan: Plan, term_count: int) -> float:

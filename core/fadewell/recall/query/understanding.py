@@ -10,9 +10,10 @@ from fadewell.calls.operation import Operation
 from fadewell.fading.condense.extractive import telling_terms
 from fadewell.models.embedding.base import Vectors
 from fadewell.reading.authorship import own_text
+from fadewell.reading.reader import lead_of
 from fadewell.recall import tuning
 from fadewell.recall.plan import Message, Plan, make_plan
-from fadewell.recall.query.background import asked_part, lead_of, recent_share, topic_of
+from fadewell.recall.query.background import asked_part, recent_share, topic_of
 from fadewell.recall.query.inflections import QueryTerms, query_terms
 from fadewell.records import Turn
 from fadewell.runtime.forking import no_fork
@@ -63,7 +64,7 @@ def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query |
     with op.read() as tables:
         if not tables.scope.passages:
             return None
-        sense = op.parts.reader.sense(text, lead_of(recent))
+        sense = op.parts.reader.sense(text, lead_of(None, recent))
         op.parts.embedder.check(tables.scope.store)
         named = _named_speakers(tables, text)
         topic = _without_names(text, set(named))

@@ -102,6 +102,14 @@ class Pool:
         return np.asarray(self.features["is_user"] & self.is_turn)
 
     @cached_property
+    def only_chats(self) -> Floats:
+        """How far a user's turn is small talk or a general question, that tells nothing."""
+        passages = self.passages
+        detail = np.maximum(passages["has_number"], passages["has_names"]) * (1 - passages["asks"])
+        told = np.maximum(passages["tells"], detail * passages["is_personal"])
+        return np.asarray(self.features["is_idle"] * self.is_users_turn * (1 - self.highest(told)))
+
+    @cached_property
     def naming(self) -> Floats:
         """How surely a user's turn names what the query does, as by its title."""
         coverage = np.interp(self.held_terms @ self.term_weights, tuning.NAMING_RANGE, (0, 1))

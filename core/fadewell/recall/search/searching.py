@@ -17,7 +17,7 @@ from fadewell.recall.search.pool import Pool
 from fadewell.recall.search.ranked import Ranked, RatedPassage
 from fadewell.recall.search.ranker import Ranker
 from fadewell.recall.search.reranking import RERANKED, rerank
-from fadewell.recall.search.signals import only_chats, passage_amount, passage_personal
+from fadewell.recall.search.signals import passage_amount, passage_personal
 from fadewell.recall.tried import what_worked_first
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
@@ -70,7 +70,7 @@ def _best(
     rows = {row.seq: row for row in tables.memories.with_seqs(seqs[i] for i in top)}
     merits = _merits(pool).tolist()
     spans = pool.passages[["start", "stop", "is_sentence"]].tolist()
-    chats = only_chats(pool).tolist()
+    chats = pool.only_chats.tolist()
     edges, terms = [*pool.starts.tolist(), len(spans)], pool.query.all_terms
     return [
         Ranked(

@@ -32,14 +32,15 @@ def measure(pool: Pool) -> dict[str, Floats]:
         "telling": _by_match(pool, pool.passages["tells"]),
         "amount": _by_match(pool, passage_amount(pool)),
         "same_work": _same_work(pool),
-        "small_talk": -only_chats(pool),
+        "small_talk": -pool.only_chats,
         "asking": -pool.passages["asks"][pool.best_sentence] * pool.is_users_turn,
         "date": _date(pool),
         "graph": (flow - pool.match).clip(0),
         "echo": _echo(pool),
     }
     # What is merely the right kind of memory counts only once something ties it to the query.
-    speaker, thread = _speaker(pool), _thread(pool, flow)
+    wants_reply = _wants_reply(pool)
+    speaker, thread = _speaker(pool, wants_reply), _thread(pool, flow)
     named = speaker * bool(pool.query.names) * pool.is_turn
     words = pool.held_terms @ pool.term_weights + topical["nearby"]
     cues = [pool.meaning, words, topical["reply"], topical["date"] / 2, flow, named]
@@ -52,7 +53,7 @@ def measure(pool: Pool) -> dict[str, Floats]:
         "answer_type": cued * _answer_type(pool),
         "assistant": cued * pool.is_assistant * (wants.work + wants.quote),
         "latest": cued * _latest(pool, thread),
-        "user": cued * pool.is_users_turn * (1 - _wants_reply(pool)),
+        "user": cued * pool.is_users_turn * (1 - wants_reply),
         "note": cued * ~pool.is_turn,
     }
 
@@ -150,7 +151,7 @@ def _thread(pool: Pool, flow: Floats) -> Floats:
     return np.where(pool.is_turn, matched, np.maximum(matched, flow))
 
 
-def _speaker(pool: Pool) -> Floats:
+def _speaker(pool: Pool, wants_reply: float) -> Floats:
     """It was said by whom the query asks about: a name, "I" or "you"."""
     query, speaker_ids = pool.query, pool.features["speaker_id"]
     if query.speaker_ids:
@@ -159,7 +160,6 @@ def _speaker(pool: Pool) -> Floats:
         about = pool.highest(pool.passage_names_speaker) + (USER in query.speaker_ids) > 0
         return np.where(pool.is_turn, said, about)
     people = pool.features["is_user"] | (not query.is_personal)
-    wants_reply = _wants_reply(pool)
     said = np.where(pool.is_assistant, wants_reply, people * (1 - wants_reply))
     return np.where(pool.is_turn, said, 1.0)
 
@@ -203,19 +203,11 @@ def _by_match(pool: Pool, of_passages: Floats) -> Floats:
     return pool.highest(pool.passage_match * of_passages) * (pool.is_turn & ~pool.is_assistant)
 
 
-def only_chats(pool: Pool) -> Floats:
-    """How far a user's turn is small talk or a general question, that tells nothing."""
-    passages = pool.passages
-    has_detail = np.maximum(passages["has_number"], passages["has_names"]) * (1 - passages["asks"])
-    told = np.maximum(passages["tells"], has_detail * passages["is_personal"])
-    return np.asarray(pool.features["is_idle"] * pool.is_users_turn * (1 - pool.highest(told)))
-
-
 def _same_work(pool: Pool) -> Floats:
     """The user names what the query does, and then gives or changes its details, in any words."""
     naming = pool.naming
     close = (pool.distance[:, naming > 0] <= tuning.WORK_TURNS) * naming[naming > 0]
-    adds = _novelty(pool.features) * (1 - pool.features["asks"]) * (1 - only_chats(pool))
+    adds = _novelty(pool.features) * (1 - pool.features["asks"]) * (1 - pool.only_chats)
     return np.asarray(close.max(axis=1, initial=0) * adds * pool.is_users_turn)
 
 
