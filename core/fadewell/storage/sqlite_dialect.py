@@ -115,6 +115,6 @@ def _adapt(value: list[Any] | Vectors) -> str | bytes:
 
 
 def _packed(vector: Vectors) -> bytes:
-    """A byte for each number. That keeps the direction, and moves a cosine by less than 0.002."""
+    """A byte for each number. That keeps the direction, so a cosine hardly moves."""
     scale = _STEPS / max(float(np.abs(vector).max()), 1e-12)
     return bytes(np.rint(vector * scale).astype(np.int8))
