@@ -30,7 +30,8 @@ def blocks(page):
     ]
 
 
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if blocks(page)]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+LINK = re.compile(r"\]\((?!\w+:)([^)#\s]*)(?:#([^)\s]+))?\)")
 
 
 @pytest.fixture
@@ -55,7 +56,7 @@ def namespace(tmp_path, monkeypatch, openai):
             value.close()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.name)
 def test_the_code_of_a_page_runs(page, namespace):
     with asyncio.Runner() as runner:
         for block in blocks(page):
@@ -63,3 +64,21 @@ def test_the_code_of_a_page_runs(page, namespace):
             result = eval(code, namespace)
             if code.co_flags & inspect.CO_COROUTINE:
                 runner.run(result)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere_and_the_readme_leads_to_every_page():
+    broken, from_readme = [], {PAGES[0]}
+    for page in PAGES:
+        for path, anchor in LINK.findall(page.read_text(encoding="utf-8")):
+            target = (page.parent / path).resolve() if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+            if page == PAGES[0]:
+                from_readme.add(target)
+    assert broken == []
+    assert set(PAGES) - from_readme == set()

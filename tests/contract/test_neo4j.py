@@ -19,7 +19,7 @@ from tests.servers import HOST, run_cypher, run_sql
 from tests.trust.support import in_ledger
 
 LABELS = ("FadewellMemory", "FadewellStatement", "FadewellEntity")
-MANUAL = (Path(__file__).parents[2] / "docs/neo4j.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/guides/neo4j.md").read_text("utf-8")
 MANUALS_QUERIES = re.findall(r"```cypher\n(.*?)```", MANUAL, re.DOTALL)
 CHAT = [
     Turn("Ana", "I am allergic to peanuts.", role="user"),
