@@ -1,1 +1,1 @@
-"""Training the reader's adapters: `python -m training`. See docs/reader.md."""
+"""Training the reader's adapters: `python -m training`. See docs/internals/reader.md."""

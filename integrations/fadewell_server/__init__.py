@@ -1,0 +1,1 @@
+"""Fadewell over HTTP."""
