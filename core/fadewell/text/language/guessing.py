@@ -1,6 +1,9 @@
 """Which languages a text is in, by py3langid. Its model is slow to load, so English avoids it.
 
 Foreign text gets no statements or profile entries, so a text in doubt is English.
+
+On `tests/data/short-messages-tuned.txt`, fastText is lighter but less accurate, and Lingua is no
+more accurate and takes 8 s and 570 MB to load.
 """
 
 import re
