@@ -43,15 +43,20 @@ def main() -> None:
 
 def _measure(url: str, ids: list[str], queries: list[str]) -> dict[str, float]:
     origin = {"Origin": url.rstrip("/")}
-    with httpx.Client(base_url=f"{url}api", headers=origin, trust_env=False, timeout=60) as api:
+    with httpx.Client(
+        base_url=f"{url}v1", params={"user": "ana"}, headers=origin, trust_env=False, timeout=60
+    ) as api:
+
+        def look(route: str, query: str) -> httpx.Response:
+            return api.post(route, json={"query": query, "reinforce": False})
+
         requests: dict[str, Request] = {
-            "Preview with a question": lambda n: api.get("preview", params={"q": queries[n]}),
-            "Search": lambda n: api.get("memories", params={"q": queries[-n - 1]}),
-            "One memory's panel": lambda n: api.get("detail", params={"id": ids[n]}),
-            "Save a new text": lambda n: api.post(
-                "update", json={"id": ids[n], "text": queries[n]}
-            ),
-            "Counts and Fading next": lambda _: api.get("overview"),
+            "Preview with a question": lambda n: look("context", queries[n]),
+            "Search": lambda n: look("search", queries[-n - 1]),
+            "One memory's neighbours": lambda n: api.get(f"memories/{ids[n]}/links"),
+            "Save a new text": lambda n: api.patch(f"memories/{ids[n]}", json={"text": queries[n]}),
+            "Counts": lambda _: api.get("stats"),
+            "Fading next": lambda _: api.get("weakest"),
         }
         return {name: _median_ms(request) for name, request in requests.items()}
 

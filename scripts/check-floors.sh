@@ -16,7 +16,6 @@ install --resolution lowest-direct --requirements pyproject.toml --extra all
 "$bin/uv" pip freeze --quiet --python "$python" >"$scratch/lowest.txt"
 install --constraints "$scratch/lowest.txt" --editable . --requirements - <<<"
   arcadedb-embedded
-  fastapi
   hypothesis
   nbclient
   pytest

@@ -47,6 +47,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "reindex": upkeep.reindex,
     "detach-graph": upkeep.detach_graph,
     "doctor": setting_up.doctor,
+    "serve": serving.serve,
     "mcp": serving.mcp,
     "hook": hook.hook,
     "project": hook.project,

@@ -8,7 +8,7 @@ __all__ = ["serve"]
 
 def serve(bank: MemoryBank, *, user_id: str, namespace: str = "default", port: int = 8765) -> None:
     """Print the page's address and serve it on loopback until interrupted. Port 0 picks one."""
-    for module in ("starlette", "uvicorn"):
+    for module in ("fastapi", "uvicorn"):
         require(module, "dashboard")
     from fadewell_dashboard.server import Dashboard
 

@@ -9,6 +9,24 @@ from typer import BadParameter, Option
 from fadewell_cli.options import Scope
 
 
+def serve(
+    scope: Scope,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65_535, help="0 takes a free one.")] = 8767,
+    workers: Annotated[int, Option(min=1, max=64, help="How many processes answer.")] = 1,
+) -> None:
+    """Serve every user's memory as an HTTP API, behind the token in FADEWELL_API_TOKEN."""
+    from fadewell.errors import require
+
+    require("fastapi", "server")
+    from fadewell_server.workers import serve
+
+    if scope.namespace is not None or scope.user not in (None, os.environ.get("FADEWELL_USER")):
+        raise BadParameter("The API serves every user. Each request names its own.")
+    token = os.environ.get("FADEWELL_API_TOKEN")
+    serve(scope.location, scope.config, token=token, host=host, port=port, workers=workers)
+
+
 def mcp(
     scope: Scope,
     http: Annotated[bool, Option("--http", help="Serve Streamable HTTP, not stdio.")] = False,

@@ -3,20 +3,23 @@
 import { SCOPE, place, watch } from "./place.js";
 import { attempt } from "./problems.js";
 
-const scope = () => (place.user ? { user: place.user, namespace: place.namespace } : {});
+const scope = () => ({ user: place.user, namespace: place.namespace });
 const loaders = [];
 
-export const get = (route, values = {}) =>
-  request(`api/${route}?${new URLSearchParams({ ...scope(), ...values })}`);
+const address = (route, query) => `v1/${route}?${new URLSearchParams(query)}`;
 
-export const post = (route, values) =>
-  request(`api/${route}`, {
-    method: "POST",
+export const get = (route, query = {}) => request(address(route, { ...scope(), ...query }));
+
+export const send = (method, route, body, query = {}) =>
+  request(address(route, { ...scope(), ...query }), {
+    method,
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ ...scope(), ...values }),
+    body: JSON.stringify(body),
   });
 
-async function request(url, options) {
+export const memoryRoute = (id, part = "") => `memories/${encodeURIComponent(id)}${part}`;
+
+export async function request(url, options) {
   const response = await fetch(url, options).catch(() => {
     throw new Error("The dashboard has stopped. Start it again with: fadewell dashboard");
   });
@@ -40,6 +43,7 @@ export function loader(view, ask, show) {
   let wanted = false;
 
   async function loadOnce() {
+    if (!place.user) return;
     const asked = { ...place };
     const answer = await ask();
     if (SCOPE.some((name) => asked[name] !== place[name])) return;

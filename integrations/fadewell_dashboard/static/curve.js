@@ -1,13 +1,16 @@
 // A memory's strength over time, coloured by level. What lies ahead is paler.
 
 import { drawing } from "./dom.js";
+import { dayOf } from "./widgets.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [32, 512, 18, 148];
-const DAY = 86_400;
+const DAY = 86_400_000;
+const DAYS_AHEAD = 45;
 
-export function drawCurve(svg, points, daysAhead) {
+export function drawCurve(svg, curve) {
+  const points = curve.map((point) => ({ ...point, at: Date.parse(point.at), day: dayOf(point) }));
   const [start, end] = [points[0].at, points.at(-1).at];
-  const today = end - daysAhead * DAY;
+  const today = end - DAYS_AHEAD * DAY;
   const peak = Math.max(...points.map((point) => point.strength));
   const x = (at) => LEFT + ((RIGHT - LEFT) * (at - start)) / (end - start);
   const y = (strength) => BOTTOM - ((BOTTOM - TOP) * strength) / (peak || 1);

@@ -1,13 +1,16 @@
 // The panel for one memory: what still holds of it, its curve, its history and its neighbours.
 
-import { get, loader } from "./api.js";
+import { get, loader, memoryRoute } from "./api.js";
 import { drawCurve } from "./curve.js";
 import { byId, element, fill, joined, rememberFocus } from "./dom.js";
 import { clearEditor, showInEditor } from "./editor.js";
 import { SCOPE, go, place, watch } from "./place.js";
 import { dismiss } from "./problems.js";
-import { describe, marks, row, whenAndWho } from "./widgets.js";
+import { describe, endedInPart, marks, row, whenAndWho } from "./widgets.js";
 
+// Swedish writes dates as the rest of the page does: 2025-01-08 09:00.
+const TIME = new Intl.DateTimeFormat("sv", { dateStyle: "short", timeStyle: "short" });
+const NEIGHBOURS = 12;
 const RELATIONS = {
   conversation: "next to it in the conversation",
   entity: "shares a name",
@@ -15,33 +18,44 @@ const RELATIONS = {
 };
 
 const dialog = byId("detail");
-const ask = () => place.memory && get("detail", { id: place.memory });
 const load = loader(dialog, ask, (answer, another) => answer && !another && show(answer));
 let refocusPage;
 
-function show({ memory, source, curve, days_ahead, history, links }) {
+async function ask() {
+  if (!place.memory) return null;
+  const parts = ["", "/curve", "/history", "/links"].map((part) => get(memoryRoute(place.memory, part)));
+  const [memory, curve, history, links] = await Promise.all(parts);
+  const source = memory.derived_from && (await get(memoryRoute(memory.derived_from)).catch(noneIfGone));
+  return { memory, source, curve, history, links: links.slice(0, NEIGHBOURS) };
+}
+
+function noneIfGone(error) {
+  if (error.status !== 404) throw error;
+}
+
+function show({ memory, source, curve, history, links }) {
   byId("detail-body").hidden = false;
   byId("detail-title").textContent = memory.type === "profile" ? "Profile entry" : "Memory";
   const fidelity = `${memory.level}, strength ${memory.strength.toFixed(2)}`;
-  byId("facts").textContent = joined(describe(memory), fidelity, memory.thread, ...memory.tags, memory.key);
+  byId("facts").textContent = joined(describe(memory), fidelity, memory.thread, ...memory.tags, memory.recall_key);
   byId("dormant").hidden = memory.state !== "dormant";
-  showOutdated(memory, history.find(({ id }) => id === memory.id));
-  byId("withheld").hidden = !memory.withholds;
-  strikeOut(byId("withheld-parts"), memory.withheld_parts);
+  showOutdated(memory, history);
+  byId("withheld").hidden = !memory.withheld.length;
+  strikeOut(byId("withheld-parts"), memory.withheld);
   showInEditor(memory);
   byId("taken-from").hidden = !source;
-  fill(byId("source"), source ? [row(source)] : [], "");
-  drawCurve(byId("curve"), curve, days_ahead);
+  fill(byId("source"), source ? [row(source, undefined, memory.text)] : [], "");
+  drawCurve(byId("curve"), curve);
   const versions = history.length > 1 ? history : [];
-  fill(byId("history"), versions.map((each) => versionRow(each, memory)), "No other versions.");
+  fill(byId("history"), versions.map((each) => versionRow(each, memory, history)), "No other versions.");
   fill(byId("links"), links.map((link) => neighbourRow(link, memory)), "No neighbours.");
 }
 
-function showOutdated(memory, version) {
-  byId("outdated").hidden = !version.outdated;
-  if (!version.outdated) return;
-  const parts = version.in_part ? memory.outdated_parts : [];
-  byId("ending").textContent = `${ending(version)}.${parts.length ? " What no longer holds:" : ""}`;
+function showOutdated(memory, history) {
+  byId("outdated").hidden = !memory.reason;
+  if (!memory.reason) return;
+  const parts = endedInPart(memory) ? memory.outdated : [];
+  byId("ending").textContent = `${ending(memory, history)}.${parts.length ? " What no longer holds:" : ""}`;
   strikeOut(byId("outdated-parts"), parts);
 }
 
@@ -49,18 +63,22 @@ function strikeOut(list, parts) {
   list.replaceChildren(...parts.map((part) => element("li", "", element("s", "", part))));
 }
 
-const ending = ({ ended, in_part, reason }) =>
-  `${in_part ? "Outdated in part" : "Ended"}${ended ? ` on ${ended}` : ""}: ${reason}`;
+// A part ends when its successor is said.
+function ending(version, history) {
+  const at = version.edited_at ?? version.valid_to ?? history.find(({ id }) => id === version.superseded_by)?.at;
+  const when = at ? ` on ${TIME.format(new Date(at))}` : "";
+  return `${endedInPart(version) ? "Outdated in part" : "Ended"}${when}: ${version.reason}`;
+}
 
-function versionRow(version, shown) {
-  const item = row(version, version.outdated ? ending(version) : marks(version) || "Holds now");
+function versionRow(version, shown, history) {
+  const item = row(version, version.reason ? ending(version, history) : marks(version) || "Holds now");
   item.firstChild.ariaCurrent = String(version.id === shown.id);
   return item;
 }
 
 function neighbourRow({ kind, memory }, shown) {
   if (kind !== "supersedes") return row(memory, joined(describe(memory), RELATIONS[kind]));
-  const relation = memory.successor === shown.id ? "outdated by this one" : "outdates this one";
+  const relation = memory.superseded_by === shown.id ? "outdated by this one" : "outdates this one";
   return row(memory, joined(whenAndWho(memory), relation));
 }
 

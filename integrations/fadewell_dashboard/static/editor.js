@@ -1,6 +1,6 @@
 // The form in a memory's panel. What the user has typed is never dropped or overwritten unasked.
 
-import { post, press } from "./api.js";
+import { memoryRoute, press, send } from "./api.js";
 import { byId, joined } from "./dom.js";
 import { adjust, beforeLeavingMemory, go } from "./place.js";
 import * as removal from "./removal.js";
@@ -32,7 +32,7 @@ export function showInEditor(memory) {
   byId("text").readOnly = byId("priority").readOnly = superseded;
   byId("save").hidden = byId("pin").hidden = byId("overwrite").hidden = superseded;
   byId("pin").textContent = memory.pinned ? "Unpin" : "Pin";
-  byId("restore").hidden = memory.state === "active" && !memory.outdated && !memory.withholds;
+  byId("restore").hidden = memory.state === "active" && !memory.reason && !memory.withheld.length;
   byId("reject").hidden = memory.type !== "profile";
   showConflict(memory);
 }
@@ -73,7 +73,7 @@ async function save(more = {}) {
   mine.sent = typed();
   say("Saving…");
   try {
-    const saved = await post("update", { id, revision, ...changes, ...more });
+    const saved = await send("PATCH", memoryRoute(id), { if_revision: revision, ...changes, ...more });
     if (edit !== mine) return;
     startFrom(saved);
     showInEditor(saved);
@@ -110,7 +110,7 @@ function takeTheirs() {
 // An earlier wording goes back into its memory, so the panel moves on to that one.
 async function restore() {
   const mine = edit;
-  const restored = await post("restore", { id: mine.base.id });
+  const restored = await send("POST", memoryRoute(mine.base.id, "/restore"));
   if (edit !== mine) return;
   if (restored.id !== mine.base.id) go({ memory: restored.id });
   else if (restored.text === mine.base.text) mine.base = restored;

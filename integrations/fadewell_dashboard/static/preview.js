@@ -1,9 +1,10 @@
 // The context for a question, a budget and a day.
 
-import { get, loader } from "./api.js";
+import { loader, send } from "./api.js";
 import { byId, counted, element, fill } from "./dom.js";
+import { compared, fromMatch } from "./excerpts.js";
 import { bind, watch } from "./place.js";
-import { LEVELS, chip, describe, opener, showLegend, showShares } from "./widgets.js";
+import { LEVELS, chip, dayOf, describe, opener, showLegend, showShares } from "./widgets.js";
 
 const SECTIONS = ["pinned", "profile", "recalled"];
 
@@ -13,8 +14,8 @@ const load = loader(byId("preview"), ask, show);
 
 async function ask() {
   const budget = byId("budget").valueAsNumber;
-  const asked = { q: byId("question").value, budget, days: byId("days").value };
-  return { ...(await get("preview", asked)), budget };
+  const asked = { query: byId("question").value, budget, days_ahead: byId("days").valueAsNumber };
+  return { ...(await send("POST", "context", { ...asked, reinforce: false })), budget };
 }
 
 function showSliders() {
@@ -40,7 +41,7 @@ function show({ items, text, tokens, budget }) {
 
 // Hits by their score. The rest by section and date, so that they stay in place while they fade.
 function bestFirst(one, other) {
-  const age = ({ memory }) => memory.day + memory.id;
+  const age = ({ memory }) => dayOf(memory) + memory.id;
   return (
     (other.score ?? -1) - (one.score ?? -1) ||
     SECTIONS.indexOf(one.section) - SECTIONS.indexOf(other.section) ||
@@ -68,11 +69,11 @@ function card(item, index) {
 }
 
 // The original, with the words that reach the model picked out.
-function wordsOf({ memory, level, text, pieces }) {
+function wordsOf({ memory, level, text }) {
   const dropped = (words) => element("span", "dropped", words);
-  if (level === "ghost") return [element("code", "", text), dropped(memory.text)];
-  if (!pieces) return [text];
-  return pieces.map(([words, isKept]) => (isKept ? element("mark", "", words) : dropped(words)));
+  if (level === "ghost") return [element("code", "", text), dropped(fromMatch(memory.text))];
+  if (text === memory.text) return [text];
+  return compared(memory.text, text).map(([words, isKept]) => (isKept ? element("mark", "", words) : dropped(words)));
 }
 
 function follow() {

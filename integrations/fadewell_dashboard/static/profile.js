@@ -1,10 +1,10 @@
 // What the agent knows about the user: entries by topic, each with the words that it came from.
 
-import { get, loader, post, press } from "./api.js";
+import { get, loader, memoryRoute, press, send } from "./api.js";
 import { button, byId, element, fill } from "./dom.js";
 import { SCOPE, go, watch } from "./place.js";
 import { reject } from "./removal.js";
-import { marks, opener, whenAndWho } from "./widgets.js";
+import { dayOf, marks, opener, whenAndWho } from "./widgets.js";
 
 const AT_FIRST = 4;
 const AT_A_TIME = 20;
@@ -52,7 +52,7 @@ function entry({ memory, source }) {
     made.ariaLabel = `${label}: ${memory.text}`;
     return made;
   };
-  const pin = (pressed) => press(pressed, () => post("update", { id, pinned: !pinned }));
+  const pin = (pressed) => press(pressed, () => send("PATCH", memoryRoute(id), { pinned: !pinned }));
   const actions = [
     action("correct", "Correct", () => go({ memory: id })),
     action("reject", "Reject", (pressed) => press(pressed, () => reject(memory))),
@@ -63,7 +63,7 @@ function entry({ memory, source }) {
     "entry",
     ...(memory.question ? [element("small", "quiet", element("bdi", "", memory.question))] : []),
     element("bdi", "", memory.text),
-    source ? quotation(source, memory) : element("small", "quiet", memory.day),
+    source ? quotation(source, memory) : element("small", "quiet", dayOf(memory)),
     element("div", "actions", ...actions, element("small", "quiet", marks(memory))),
   );
 }

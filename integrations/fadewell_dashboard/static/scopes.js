@@ -1,8 +1,8 @@
 // Choosing the user and namespace. An empty one points to the others.
 
-import { get, loader } from "./api.js";
+import { loader, request } from "./api.js";
 import { button, byId, element, fill } from "./dom.js";
-import { SCOPE, adjust, go, place, watch } from "./place.js";
+import { SCOPE, go, place, watch } from "./place.js";
 
 const SUGGESTED = 8;
 
@@ -12,9 +12,7 @@ const isShown = ({ user, namespace }) => user === place.user && namespace === pl
 const visit = (scope) => go({ ...scope, page: "0", memory: "" });
 let scopes = [];
 
-// With no user in the address, the first is the one that the server was started for.
-export const loadScopes = loader(chooser, () => get("scopes"), (found) => {
-  if (!place.user) return adjust(found[0]);
+loader(chooser, () => request("v1/users"), (found) => {
   scopes = found.sort((one, other) => nameOf(one).localeCompare(nameOf(other)));
   show();
 });

@@ -1,6 +1,7 @@
 // The pieces that several views share.
 
 import { button, element, joined } from "./dom.js";
+import { fromMatch } from "./excerpts.js";
 import { go } from "./place.js";
 
 export const LEVELS = ["full", "summary", "essence", "ghost"];
@@ -14,20 +15,25 @@ export function opener(memory, className, ...children) {
   return made;
 }
 
-export const whenAndWho = (memory) => joined(memory.day, memory.speaker ?? memory.kind);
+export const dayOf = ({ at }) => at.slice(0, 10); // As it was where the user said it.
 
-export function marks({ pinned, expired, state, outdated, in_part, withholds }) {
-  const validity = outdated && (in_part ? "outdated in part" : "outdated");
-  const partlyWithheld = withholds && state !== "withheld" && "withheld in part";
+export const whenAndWho = (memory) => joined(dayOf(memory), memory.speaker ?? memory.kind);
+
+export const endedInPart = ({ reason, valid_to }) => Boolean(reason && !valid_to);
+
+export function marks(memory) {
+  const { pinned, expired, state, reason, withheld } = memory;
+  const validity = reason && (endedInPart(memory) ? "outdated in part" : "outdated");
+  const partlyWithheld = withheld.length > 0 && state !== "withheld" && "withheld in part";
   return joined(pinned && "pinned", expired && "expired", state === "active" ? validity : state, partlyWithheld);
 }
 
 export const describe = (memory) => joined(whenAndWho(memory), marks(memory));
 
-export function row(memory, note = describe(memory)) {
+export function row(memory, note = describe(memory), query = "") {
   const gauge = element("span", `gauge ${memory.level}`);
   gauge.style.setProperty("--share", memory.strength);
-  const words = element("span", "words", element("bdi", "", memory.text));
+  const words = element("span", "words", element("bdi", "", fromMatch(memory.text, query)));
   words.append(element("small", "quiet", note));
   const strength = element("span", "strength", gauge, memory.strength.toFixed(2));
   strength.title = "Strength";

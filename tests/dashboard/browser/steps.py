@@ -45,10 +45,16 @@ def answer(page, *, yes):
     return asked
 
 
-def hold(page, url):
-    """Holds back the next request. The function that is returned waits for it, and gives it."""
+def hold(page, url, method="GET", **in_body):
+    """Holds back the next such request. The function that is returned waits, and gives it."""
     held = []
-    page.route(url, lambda route: held.append(route), times=1)
+
+    def meet(route):
+        sent = route.request
+        fits = sent.method == method and in_body.items() <= (sent.post_data_json or {}).items()
+        held.append(route) if fits and not held else route.fallback()
+
+    page.route(url, meet)
 
     def wait():
         for _ in range(600):

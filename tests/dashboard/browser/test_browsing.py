@@ -127,8 +127,8 @@ def test_a_late_answer_for_the_last_user_is_not_shown(page, visit, bank, ana):
     ana.remember("Ana plays the oboe.")
     ben = bank.user(ana.user_id, "ben")
     ben.remember("Ben plays the tuba.")
-    for_ana = hold(page, "**/api/memories?*namespace=default*")
-    for_ben = hold(page, "**/api/memories?*namespace=ben*")
+    for_ana = hold(page, "**/v1/memories?*namespace=default*")
+    for_ben = hold(page, "**/v1/memories?*namespace=ben*")
     visit()
     choose(page, ben)
 

@@ -61,8 +61,8 @@ def test_history_tells_each_ending_and_an_old_wording_comes_back(page, visit, an
 
     expect(page.locator("#history small")).to_have_text(
         [
-            "Ended on 2025-01-08 09:00 UTC: edited",
-            "Ended on 2025-01-10 09:00 UTC: edited",
+            "Ended on 2025-01-08 09:00: edited",
+            "Ended on 2025-01-10 09:00: edited",
             "Holds now",
         ]
     )
@@ -105,7 +105,7 @@ def test_a_dormant_memory_is_explained_and_can_be_woken(page, visit, bank, ana, 
 def test_a_save_shows_progress_stores_once_and_keeps_later_typing(page, visit, ana):
     saved = ana.remember("One.")
     visit(memory=saved.id)
-    saving = hold(page, "**/api/update")
+    saving = hold(page, "**/v1/memories/*", "PATCH")
     page.fill("#text", "Two.")
     button(page, "Save").dblclick()
     expect(page.locator("#saved")).to_have_text("Saving…")
@@ -125,7 +125,7 @@ def test_a_panel_closed_during_a_save_stays_closed_and_loses_nothing(page, visit
     visit(memory=ana.remember("One.").id)
 
     def save_and_close(text):
-        saving = hold(page, "**/api/update")
+        saving = hold(page, "**/v1/memories/*", "PATCH")
         page.fill("#text", text)
         button(page, "Save").click()
         button(page, "Close").click()

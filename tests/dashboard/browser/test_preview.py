@@ -28,7 +28,7 @@ def test_the_sliders_change_levels_and_reinforce_nothing(page, visit, ana, clock
 
 def test_a_slow_answer_never_overwrites_a_newer_one(page, visit, ana):
     ana.remember(GREENHOUSE)
-    slow = hold(page, re.compile(r"days=7\b"))
+    slow = hold(page, "**/v1/context?*", "POST", days_ahead=7)
     visit()
     expect(page.locator("#cards .chip")).to_have_text(["full"])
 

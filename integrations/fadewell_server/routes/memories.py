@@ -1,0 +1,66 @@
+"""Listing, reading and changing single memories. No GET reinforces one."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from fadewell import CurvePoint
+from fadewell_server import requests, shapes
+from fadewell_server.requests import Bank, Scoped
+
+router = APIRouter(prefix="/memories", tags=["memories"])
+
+_CURVE_DAYS = 45
+
+
+@router.get("", response_model=shapes.Page)
+def list_memories(bank: Bank, asked: Annotated[requests.Listing, Query()]) -> object:
+    """One page, in the order of storing."""
+    memory = asked.memory_in(bank)
+    narrowed = asked.model_dump(exclude={*requests.Scope.model_fields, "limit", "with_withheld"})
+    found = memory.memories(limit=asked.limit + 1, **narrowed)
+    page = [memory.get(each.id) if asked.with_withheld else each for each in found[: asked.limit]]
+    next_offset = asked.offset + asked.limit if len(found) > asked.limit else None
+    return {"memories": page, "next_offset": next_offset}
+
+
+@router.post("", response_model=shapes.Saved)
+def remember(memory: Scoped, sent: requests.Fact) -> object:
+    """Store a fact. A repeat reinforces what is known, and a change supersedes it."""
+    return memory.remember(**dict(sent))
+
+
+@router.get("/{id}", response_model=shapes.Memory)
+def get_memory(memory: Scoped, id: str) -> object:
+    """One memory, with any withheld words. It is for its owner's eyes, and not for a model."""
+    return memory.get(id)
+
+
+@router.patch("/{id}", response_model=shapes.Memory)
+def update(memory: Scoped, id: str, sent: requests.Edit) -> object:
+    """Change a memory. Its earlier text stays in its history."""
+    return memory.update(id, **dict(sent))
+
+
+@router.post("/{id}/restore", response_model=shapes.Memory)
+def restore(memory: Scoped, id: str) -> object:
+    """Undo a supersession or a withholding, bring back a wording, or wake a dormant memory."""
+    return memory.restore(id)
+
+
+@router.get("/{id}/history", response_model=list[shapes.Memory])
+def history(memory: Scoped, id: str) -> object:
+    """Every version of a memory, oldest first, with any withheld words."""
+    return memory.history(id)
+
+
+@router.get("/{id}/curve")
+def curve(memory: Scoped, id: str) -> list[CurvePoint]:
+    """A memory's strength so far, and for the next 45 days if nothing recalls it."""
+    return memory.curve(id, _CURVE_DAYS)
+
+
+@router.get("/{id}/links", response_model=list[shapes.Link])
+def links(memory: Scoped, id: str) -> object:
+    """A memory's neighbours in the graph, closest first."""
+    return memory.links(id, distinct=True)[: requests.MAX_LISTED]

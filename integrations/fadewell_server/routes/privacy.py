@@ -1,0 +1,63 @@
+"""A user's rights: to have something forgotten, to be erased, and to take their data along."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+from fastapi.responses import FileResponse
+
+from fadewell_server import requests, shapes
+from fadewell_server.requests import Bank, Scoped
+
+router = APIRouter(tags=["privacy"])
+
+_JSON_LINES = "application/jsonl"
+
+
+@router.post("/forget", response_model=list[shapes.Memory])
+def forget_about(memory: Scoped, sent: requests.Description) -> object:
+    """Withhold what matches a description, and return it. It can be restored until it is erased."""
+    return memory.forget_about(sent.description)
+
+
+@router.delete("/memories/{id}")
+def forget(bank: Bank, id: str, asked: Annotated[requests.Deletion, Query()]) -> shapes.Erased:
+    """Delete a memory for good, with its earlier versions."""
+    return shapes.Erased(erased=asked.memory_in(bank).forget(id, keep_earlier=asked.keep_earlier))
+
+
+@router.delete("/memories/{id}/withheld")
+def erase_withheld(memory: Scoped, id: str) -> shapes.Erased:
+    """Erase a memory's withheld words now."""
+    return shapes.Erased(erased=memory.erase_withheld(id))
+
+
+@router.delete("/thread")
+def forget_thread(bank: Bank, asked: Annotated[requests.Thread, Query()]) -> shapes.Erased:
+    """Delete a conversation for good."""
+    return shapes.Erased(erased=asked.memory_in(bank).forget_thread(asked.thread))
+
+
+@router.delete("/user")
+def erase(bank: Bank, asked: Annotated[requests.User, Query()]) -> shapes.Erased:
+    """Delete a user from every namespace."""
+    return shapes.Erased(erased=bank.user(asked.user).erase())
+
+
+def _scratch_file() -> Iterator[Path]:
+    """Removed once the response has been sent, or has failed."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder, "memory.jsonl")
+
+
+@router.get("/export", response_class=FileResponse, responses={200: {"content": {_JSON_LINES: {}}}})
+def export(
+    bank: Bank,
+    asked: Annotated[requests.Export, Query()],
+    file: Annotated[Path, Depends(_scratch_file)],
+) -> FileResponse:
+    """All of a user's data, as the file that `fadewell import` reads."""
+    bank.export(file, asked.user, asked.namespace)
+    return FileResponse(file, media_type=_JSON_LINES, filename=file.name)
