@@ -22,6 +22,7 @@ class Recipe(NamedTuple):
 
 _ENGLISH_ONLY = ("at_length", "conversing", "drafting", "errands", "musing", "plain")
 
+# In a short trial, Muon at rank 64 found more spans than Adam at rank 32, or than a lower rate.
 RECIPES = (
     Recipe(
         ENGLISH,
