@@ -21,6 +21,7 @@ from fadewell.records import (
     Context,
     ContextItem,
     CurvePoint,
+    Ending,
     Hit,
     Kind,
     Level,
@@ -33,6 +34,7 @@ from fadewell.records import (
     Stats,
     Turn,
     UpkeepReport,
+    Withholding,
 )
 from fadewell.runtime import telemetry
 from fadewell.runtime.clock import SimulatedClock
@@ -50,6 +52,7 @@ __all__ = [
     "Context",
     "ContextItem",
     "CurvePoint",
+    "Ending",
     "FadewellError",
     "Hit",
     "ImportReport",
@@ -76,4 +79,5 @@ __all__ = [
     "Turn",
     "UpkeepReport",
     "UserMemory",
+    "Withholding",
 ]

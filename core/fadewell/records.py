@@ -170,9 +170,10 @@ class Memory(Tabular):
 
     @property
     def revision(self) -> str:
-        """Changes when the memory is edited or outdated, but not when it fades or is recalled."""
+        """Changes when it is edited, outdated or withheld, but not when it fades or is recalled."""
         stored = [self.text, self.kind, self.priority, self.tags, self.metadata, self.pinned]
-        content = json.dumps([*stored, self.fades, self.superseded_by, self.outdated])
+        standing = [self.superseded_by, self.outdated, self.withheld]
+        content = json.dumps([*stored, self.fades, *standing])
         return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
@@ -189,6 +190,26 @@ class Hit(Tabular):
     why: dict[str, float] = field(hash=False)
     text: str = ""
     newer: tuple[Memory, ...] = ()
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Words that no longer hold. `memory` has them, and is their profile entry if they made one."""
+
+    memory: Memory
+    words: str
+    reason: str  # Such as "done", "withdrawn" or "expired".
+    at: datetime
+    by: Memory | None  # The later words that ended them, if any are stored.
+
+
+@dataclass(frozen=True)
+class Withholding:
+    """A memory with its withheld words. With no `erases_at`, they stay until a person decides."""
+
+    memory: Memory
+    reason: str  # Such as "asked to forget" or "rejected".
+    erases_at: datetime | None
 
 
 class _TabularList(list[T], Tabular):
@@ -245,7 +266,7 @@ class Stats(Tabular):
     active: int
     dormant: int
     superseded: int
-    pinned: int
+    pinned: int  # Profile entries too.
     profile: int
     threads: int
     levels: dict[str, int]
@@ -254,7 +275,7 @@ class Stats(Tabular):
     llm_tokens: int
     queued: int = 0  # Jobs that wait to be done, the failing ones included.
     failing: int = 0  # Jobs whose last try failed.
-    withheld: int = 0
+    withheld: int = 0  # Memories of which any words are withheld.
 
 
 @dataclass(frozen=True)

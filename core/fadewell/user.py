@@ -13,6 +13,8 @@ from fadewell.calls.operation import BankParts, Operation
 from fadewell.codebase import indexing, project
 from fadewell.errors import InvalidInputError
 from fadewell.inspection import counts, graph_files, network, timeline
+from fadewell.inspection.endings import endings
+from fadewell.inspection.withholdings import withholdings
 from fadewell.privacy import erasure, requests
 from fadewell.recall import sharing
 from fadewell.recall.context.building import build
@@ -24,6 +26,7 @@ from fadewell.recall.use import record_use
 from fadewell.records import (
     Context,
     CurvePoint,
+    Ending,
     HitList,
     Link,
     Memory,
@@ -33,6 +36,7 @@ from fadewell.records import (
     State,
     Stats,
     Turn,
+    Withholding,
 )
 from fadewell.runtime.clock import Clock, after, aware
 from fadewell.runtime.threaded import threaded
@@ -40,6 +44,7 @@ from fadewell.runtime.zones import Calendar
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import ScopeName
 from fadewell.storage.row import Via, to_memories
+from fadewell.text.containing import has_all_of
 from fadewell.upkeep.queue import Queue
 from fadewell.upkeep.reindexing import Progress
 from fadewell.upkeep.tasks import begin
@@ -211,6 +216,7 @@ class UserMemory:
         self,
         *,
         state: str | None = None,
+        containing: str | None = None,
         limit: int | None = None,
         offset: int = 0,
         newest_first: bool = False,
@@ -219,13 +225,17 @@ class UserMemory:
         """Memories in the order that they were stored. Superseded ones come only on request.
 
         `state="withheld"` gives all of which any words are withheld, with those words.
+        `containing` keeps those that have each of its words, or a word that starts so.
         """
         state = None if state is None else checks.choice(state, State, "state")
-        limit = None if limit is None else checks.whole(limit, "limit")
-        wanted, offset = self._wanted(filters), checks.whole(offset, "offset")
+        test = None if containing is None else has_all_of(checks.query(containing))
+        listing = self._wanted(filters), state, checks.page(limit, offset)
         op = self._for_reading()
         with op.read() as tables:
-            rows = tables.memories.listed(wanted, state, newest_first, limit, offset)
+            if test:
+                rows = tables.memories.listed_if(test, *listing, newest_first=newest_first)
+            else:
+                rows = tables.memories.listed(*listing, newest_first=newest_first)
             shows_all = state == State.WITHHELD
             return MemoryList(to_memories(rows, op.fading(tables), for_owner=shows_all))
 
@@ -240,6 +250,18 @@ class UserMemory:
             )
             return MemoryList(to_memories(holding, op.fading(tables)))
 
+    def endings(self, *, limit: int | None = None, offset: int = 0) -> list[Ending]:
+        """What no longer holds, and the words that ended it. The latest comes first."""
+        op, page = self._for_reading(), checks.page(limit, offset)
+        with op.read() as tables:
+            return endings(tables, op.fading(tables), page)
+
+    def withholdings(self, *, limit: int | None = None, offset: int = 0) -> list[Withholding]:
+        """Memories with withheld words, newest first, with why, and when those will be erased."""
+        op, page = self._for_reading(), checks.page(limit, offset)
+        with op.read() as tables:
+            return withholdings(op, tables, page)
+
     def update(
         self,
         id: str,
@@ -252,7 +274,8 @@ class UserMemory:
 
         Given the `revision` that the caller read, it is refused if the memory has changed since.
         """
-        editing.update(self._for_reading(), self._own(id), text, changes, if_revision)
+        revision = checks.revision(if_revision)
+        editing.update(self._for_reading(), self._own(id), text, changes, revision)
         return self.get(id)
 
     def history(self, id: str) -> MemoryList:
@@ -262,22 +285,41 @@ class UserMemory:
             rows = timeline.chain(tables, tables.memories.get(id_of(id)))
             return MemoryList(to_memories(rows, op.fading(tables), for_owner=True))
 
-    def restore(self, id: str) -> Memory:
-        """Undo a supersession or a withholding, bring back a wording, or wake a dormant memory."""
-        return self.get(editing.restore(self._for_reading(), self._own(id)))
+    def restore(
+        self,
+        id: str,
+        *,
+        only: Literal["ended", "withheld"] | None = None,
+        if_revision: str | None = None,
+    ) -> Memory:
+        """Undo a supersession or a withholding, bring back a wording, or wake a dormant memory.
 
-    def forget(self, id: str, *more: str, wait: bool = True, keep_earlier: bool = False) -> int:
+        Of a memory with both ended and withheld words, `only` says which are to come back.
+        """
+        revision = checks.revision(if_revision)
+        return self.get(editing.restore(self._for_reading(), self._own(id), only, revision))
+
+    def forget(
+        self,
+        id: str,
+        *more: str,
+        wait: bool = True,
+        keep_earlier: bool = False,
+        if_revision: str | None = None,
+    ) -> int:
         """Delete memories for good, with their earlier versions. Returns how many were named.
 
         With `wait=False`, the rewrite that clears the last traces from the disk is queued.
         `keep_earlier` is for a memory that was wrong: what it superseded stays, and holds again.
         An entry takes its clause along: erased from its source or, if it was wrong, withheld there.
+        `if_revision` is that of the first memory, as in `update`.
         """
         return erasure.forget_ids(
             self._operation(),
             [self._own(each) for each in (id, *more)],
             wait=bool(checks.flag(wait, "wait")),
             keep_earlier=bool(checks.flag(keep_earlier, "keep_earlier")),
+            revision=checks.revision(if_revision),
         )
 
     def forget_about(self, description: str) -> MemoryList:

@@ -105,6 +105,15 @@ def name(value: object, what: str, limit: int = MAX_NAME_CHARS) -> str:
     return checked
 
 
+def revision(value: object) -> str | None:
+    return _optional_name(value, "if_revision")
+
+
+def page(limit: object, offset: object) -> slice:
+    start = whole(offset, "offset")
+    return slice(start, None if limit is None else start + whole(limit, "limit"))
+
+
 def names(values: object, what: str, most: int | None = None) -> list[str]:
     if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
         raise InvalidInputError(f"{what} must be a list of strings, not {type(values).__name__}.")

@@ -13,15 +13,16 @@ def stats(tables: Tables, fading: Fading) -> Stats:
     active, dormant = tables.memories.traces("active"), tables.memories.traces("dormant")
     traces = [*active.values(), *dormant.values()]
     levels, kinds = Counter(map(fading.level, traces)), Counter(trace.kind for trace in traces)
+    entries = tables.entries.own()
     queued, failing = tables.jobs.count()
     return Stats(
         total=len(traces),
         active=len(active),
         dormant=len(dormant),
         superseded=tables.memories.count("superseded"),
-        withheld=tables.memories.count("withheld"),
-        pinned=sum(trace.pinned for trace in traces),
-        profile=len(tables.entries.own()),
+        withheld=tables.memories.count_withheld(),
+        pinned=sum(trace.pinned for trace in [*traces, *(row.trace for row in entries)]),
+        profile=len(entries),
         threads=tables.threads.count_in_use(),
         levels={level.value: levels[level] for level in Level},
         kinds={kind.value: kinds[kind] for kind in Kind},

@@ -5,6 +5,7 @@ import logging
 from fadewell.calls.operation import Operation
 from fadewell.errors import ModelError
 from fadewell.history.forgetting import forget, reject
+from fadewell.history.revisions import check_revision
 from fadewell.history.withholding import erase_withheld, restorable
 from fadewell.privacy.replies import told_of, withhold_replies
 from fadewell.records import State
@@ -18,13 +19,20 @@ _log = logging.getLogger("fadewell")
 
 
 def forget_ids(
-    op: Operation, ids: list[str], *, wait: bool = True, keep_earlier: bool = False
+    op: Operation,
+    ids: list[str],
+    *,
+    wait: bool = True,
+    keep_earlier: bool = False,
+    revision: str | None = None,
 ) -> int:
     """A delete must work without the models. Only replies in other words then stay."""
     op.check_writable()
     told = [] if keep_earlier else told_of(op, ids)
     with op.maintain(Mode.WRITE) as tables:
         rows = [tables.memories.get(memory_id) for memory_id in dict.fromkeys(ids)]
+        if revision is not None:
+            check_revision(rows[0], revision, op.fading(tables))
         (reject if keep_earlier else forget)(tables, rows, op.now)
     try:
         withhold_replies(op, told)
@@ -38,7 +46,7 @@ def erase_withheld_now(op: Operation, ids: list[str]) -> int:
     """Of these memories, or with none of all. Counts the memories."""
     with op.maintain(Mode.WRITE) as tables:
         rows = [tables.memories.get(memory_id) for memory_id in ids]
-        rows = rows or tables.memories.listed(Filter(), State.WITHHELD, False, None, 0)
+        rows = rows or tables.memories.listed(Filter(), State.WITHHELD)
         erase_withheld(tables, links := restorable(tables, rows))
     clear_traces(op.parts.ledger)
     return len({row.seq for row in rows} & {link.target for link in links})

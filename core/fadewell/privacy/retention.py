@@ -18,8 +18,7 @@ _SOONEST = 60  # Seconds. The reply to a request is yet to be compared with its 
 def erase_due(op: Operation, tables: Tables) -> None:
     """It also sees to it that the queue comes back when more is due."""
     settings = op.config.privacy
-    over = op.now - settings.grace_days * DAY
-    erase_withheld(tables, [link for link in _to_be_erased(tables) if link.at <= over])
+    erase_withheld(tables, [link for link, at in erasure_times(op, tables).items() if at <= op.now])
     after = 0
     while settings.keep_days and (
         rows := tables.memories.older_than(op.now - settings.keep_days * DAY, after, _PAGE)
@@ -31,16 +30,17 @@ def erase_due(op: Operation, tables: Tables) -> None:
 
 def plan_erasure(op: Operation, tables: Tables) -> None:
     settings = op.config.privacy
-    waits = [link.at + settings.grace_days * DAY - op.now for link in _to_be_erased(tables)]
+    waits = [at - op.now for at in erasure_times(op, tables).values()]
     waits += [DAY] if settings.keep_days and tables.scope.passages else []
     if waits:
         delay = max(_SOONEST, min(*waits, DAY))
         tables.jobs.add_for_store(ERASE_DUE, str(tables.scope.seq), delay=delay)
 
 
-def _to_be_erased(tables: Tables) -> list[LinkRow]:
-    """Never what was withheld on a guess, or on a model's word."""
-    return [link for link in tables.links.withholding(ON_REQUEST) if link.made_by == MadeBy.PERSON]
+def erasure_times(op: Operation, tables: Tables) -> dict[LinkRow, float]:
+    """When withheld words go. Never what was withheld on a guess, or on a model's word."""
+    grace, links = op.config.privacy.grace_days * DAY, tables.links.withholding(ON_REQUEST)
+    return {link: link.at + grace for link in links if link.made_by == MadeBy.PERSON}
 
 
 def _erase_old(tables: Tables, rows: list[Row], now: float) -> None:

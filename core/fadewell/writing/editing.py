@@ -1,12 +1,14 @@
 """Changing a stored memory. Its earlier text stays in its history."""
 
 from collections.abc import Callable
+from enum import StrEnum
 from typing import Any, TypedDict
 
 from fadewell.calls import checks
 from fadewell.calls.operation import Operation
-from fadewell.errors import ConflictError, InvalidInputError
+from fadewell.errors import InvalidInputError
 from fadewell.history.links import ON_REQUEST, endings_of, undo
+from fadewell.history.revisions import check_revision
 from fadewell.history.withholding import release, restorable
 from fadewell.records import Kind, State
 from fadewell.storage.columns import with_columns
@@ -28,6 +30,13 @@ class Changes(TypedDict, total=False):
     fades: bool | None
 
 
+class _Undone(StrEnum):
+    """What `restore` can be told to keep to."""
+
+    ENDED = "ended"
+    WITHHELD = "withheld"
+
+
 _COLUMNS: dict[str, Callable[[Any], object]] = {
     "kind": lambda value: checks.choice(value, Kind, "kind"),
     "priority": checks.priority,
@@ -43,26 +52,30 @@ def update(
 ) -> None:
     columns = _checked(changes)
     text = None if text is None else checks.text(text)
-    revision = None if revision is None else checks.name(revision, "if_revision")
     _change(op, lambda tables: _editable(op, tables, memory_id, revision), text, columns)
 
 
-def restore(op: Operation, memory_id: str) -> str:
+def restore(op: Operation, memory_id: str, only: str | None, revision: str | None) -> str:
     """Returns the id of what holds again. An earlier wording goes back into its memory."""
+    only = None if only is None else checks.choice(only, _Undone, "value of only")
     with op.read() as tables:
         asked = tables.memories.get(memory_id)
-    wording_of = asked.standing.successor if asked.standing.reason == EDITED else None
+        check_revision(asked, revision, op.fading(tables))
+    is_wording = asked.standing.reason == EDITED and only != _Undone.WITHHELD
+    wording_of = asked.standing.successor if is_wording else None
     memory_id = wording_of or asked.id
     if wording_of:
         _change(op, lambda tables: tables.memories.get(memory_id), asked.full_text, {})
     with op.write() as tables:
         row = tables.memories.get(memory_id)
-        if endings := endings_of(tables, row):
+        check_revision(row, None if wording_of else revision, op.fading(tables))
+        if endings := [] if only == _Undone.WITHHELD else endings_of(tables, row):
             undo(tables, endings)
         has_undone = endings or wording_of or row.state == State.DORMANT
         links = restorable(tables, [row])
-        if (
-            not has_undone
+        if only != _Undone.ENDED and (
+            only
+            or not has_undone
             or row.state == State.WITHHELD
             or any(e.reason in ON_REQUEST for e in links)
         ):
@@ -101,9 +114,7 @@ def _checked(changes: Changes) -> dict[str, Any]:
 
 def _editable(op: Operation, tables: Tables, memory_id: str, revision: str | None) -> Row:
     row = tables.memories.get(memory_id)
-    views = (row.to_memory(op.fading(tables), for_owner=each) for each in (True, False))
-    if revision is not None and all(revision != view.revision for view in views):
-        raise ConflictError(f"{row.id} has changed since it was read. Read it again, then update.")
+    check_revision(row, revision, op.fading(tables))
     if row.state == State.SUPERSEDED:
         raise InvalidInputError(
             f"{row.id} is superseded. Update {row.standing.successor} instead, or restore it first."

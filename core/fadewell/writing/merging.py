@@ -8,13 +8,14 @@ later reading changes those.
 from collections.abc import Sequence
 
 from fadewell.history.changes import found_from, withdraw
-from fadewell.history.links import unlink, was_restored
+from fadewell.history.links import REJECTED, unlink, was_restored
 from fadewell.history.removal import remove
 from fadewell.reading.labels import ESSENTIAL, REPORTING, Act
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Findings, Row
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
+from fadewell.text.clauses import clauses_in
 from fadewell.text.spans import Span, covers, overlap
 from fadewell.text.terms import terms
 from fadewell.writing.preparing import READ_BY_LLM, Prepared
@@ -91,9 +92,18 @@ def _new_entries(tables: Tables, item: Prepared, stored: list[Row]) -> list[Prep
                 junk.append(entry)
                 continue
         taken += [entry.source_span] if entry.source_span else []
+    taken += _rejected_clauses(tables, item.row)
     new = [draft for draft in item.entries if _is_free(draft.row.source_span, taken)]
     _drop(tables, item.row, junk, [draft.row for draft in new])
     return new
+
+
+def _rejected_clauses(tables: Tables, row: Row) -> list[Span]:
+    """What is left of one is no new entry: "hates the vacuum" without "my dog" before it."""
+    links = tables.links.onto([row.seq]) if row.standing.withheld else []
+    rejected = [link.span for link in links if link.reason == REJECTED]
+    clauses = clauses_in(row.full_text) if rejected else []
+    return [each.span for each in clauses if not _is_free(each.span, rejected)]
 
 
 def _same_as(entry: Row, drafts: Sequence[Prepared]) -> Prepared | None:

@@ -1,7 +1,8 @@
 """Reading and writing the table of memories."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from fadewell.errors import NotFoundError
@@ -16,13 +17,15 @@ from fadewell.storage.columns import (
     with_columns,
 )
 from fadewell.storage.database import Connection
-from fadewell.storage.filters import Filter, condition, labels_of
+from fadewell.storage.filters import Filter, Sql, condition, labels_of
 from fadewell.storage.row import Row, Speaker, View
 from fadewell.storage.tables.prompts import wipe_blocks
 from fadewell.storage.tables.scopes import Scope, Table
 from fadewell.storage.task_names import ANALYSE
 
 _ALL = 2**62
+_WHOLE = slice(0, None)
+_SCANNED = 1_000
 _IN_USE = "state || '' IN ('active', 'dormant')"
 _PARTLY_WITHHELD = (  # The links of erased words have that reason.
     "withheld != '[]' AND EXISTS (SELECT 1 FROM links l WHERE l.target = m.seq "
@@ -174,18 +177,37 @@ class Memories(Table):
         return self._first(wanted, f"type = '{type}' AND {_IN_USE}", "at DESC, seq DESC", limit)
 
     def listed(
-        self, wanted: Filter, state: str | None, newest_first: bool, limit: int | None, offset: int
+        self, wanted: Filter, state: str | None, page: slice = _WHOLE, *, newest_first: bool = False
     ) -> list[Row]:
-        sql, values = condition(wanted, self._scope)
-        sql += "" if wanted.types else " AND type != 'profile'"
-        states = [state] if state else ["active", "dormant"]
-        if wanted.as_of is not None and not state:
-            states.append("superseded")
-        where = f"scope = ? AND {sql} AND (state || '' IN ?"
-        where += f" OR {_PARTLY_WITHHELD})" if state == State.WITHHELD else ")"
+        where, values = self._listing(wanted, state)
         order = f"ORDER BY seq {'DESC' if newest_first else 'ASC'} LIMIT ? OFFSET ?"
-        limit = _ALL if limit is None else limit
-        return self._select(f"{where} {order}", *values, states, limit, offset)
+        limit = _ALL if page.stop is None else page.stop - page.start
+        return self._select(f"{where} {order}", *values, limit, page.start)
+
+    def listed_if(
+        self,
+        test: Callable[[str], bool],
+        wanted: Filter,
+        state: str | None,
+        page: slice,
+        *,
+        newest_first: bool,
+    ) -> list[Row]:
+        """Those whose text passes a test. Withheld words count only in the list of the withheld."""
+        if state == State.WITHHELD:
+            rows = self.listed(wanted, state, newest_first=newest_first)
+            return [row for row in rows if test(row.full_text)][page]
+        seqs = (seq for seq, text in self._texts(wanted, state, newest_first) if test(text))
+        rows = self.with_seqs(islice(seqs, page.start, page.stop))
+        return sorted(rows, key=lambda row: row.seq, reverse=newest_first)
+
+    def with_endings(self) -> list[Row]:
+        return self._select("scope = ? AND ended != '[]'")
+
+    def expired(self, now: float) -> list[Row]:
+        """Notes and entries that would hold but for their age. A pin keeps one in force."""
+        where = f"scope = ? AND expires_at <= ? AND {_IN_USE} AND pinned = 0 AND type != 'turn'"
+        return self._select(where, now)
 
     def page(self, after: int, limit: int) -> list[Row]:
         """Rows of every state and sort, in the order that they were stored."""
@@ -209,12 +231,40 @@ class Memories(Table):
     def count(self, state: str) -> int:
         return self._count("memories", "state = ? AND type != 'profile'", state)
 
+    def count_withheld(self) -> int:
+        """Wholly or in part."""
+        where, values = self._listing(Filter(), State.WITHHELD)
+        sql = f"SELECT count(*) FROM memories m WHERE {where}"
+        return int(self._db.run(sql, self._scope, *values)[0][0])
+
     def count_read_before(self, reader_version: int) -> int:
         where = "reader_version BETWEEN 1 AND ? AND state != 'withheld'"  # That is never read.
         return self._count("memories", where, reader_version - 1)
 
     def traces(self, state: str) -> dict[int, Trace]:
         return self._traces("state = ? AND type != 'profile'", state)
+
+    def _listing(self, wanted: Filter, state: str | None) -> Sql:
+        sql, values = condition(wanted, self._scope)
+        sql += "" if wanted.types else " AND type != 'profile'"
+        states = [state] if state else ["active", "dormant"]
+        if wanted.as_of is not None and not state:
+            states.append("superseded")
+        where = f"scope = ? AND {sql} AND (state || '' IN ?"
+        where += f" OR {_PARTLY_WITHHELD})" if state == State.WITHHELD else ")"
+        return where, [*values, states]
+
+    def _texts(
+        self, wanted: Filter, state: str | None, newest_first: bool
+    ) -> Iterator[tuple[int, str]]:
+        """A batch at a time, so that a scan can stop early and never holds a whole scope."""
+        where, values = self._listing(wanted, state)
+        beyond, order, last = ("<", "DESC", _ALL) if newest_first else (">", "ASC", 0)
+        sql = f"SELECT seq, text FROM memories m WHERE {where} AND seq {beyond} ? "
+        sql += f"ORDER BY seq {order} LIMIT {_SCANNED}"
+        while batch := self._db.run(sql, self._scope, *values, last):
+            yield from batch
+            last = batch[-1][0]
 
     def _traces(self, where: str, *values: Any) -> dict[int, Trace]:
         sql = f"SELECT seq, {_ON_CURVE} FROM memories WHERE scope = ? AND {where}"

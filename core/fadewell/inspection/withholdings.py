@@ -1,0 +1,23 @@
+"""What is stored but never told, why, and until when it can be restored."""
+
+from fadewell.calls.operation import Operation
+from fadewell.privacy.retention import erasure_times
+from fadewell.records import State, Withholding
+from fadewell.runtime.clock import from_seconds
+from fadewell.storage.filters import Filter
+from fadewell.storage.ledger import Tables
+from fadewell.storage.tables.links import Effect
+
+
+def withholdings(op: Operation, tables: Tables, page: slice) -> list[Withholding]:
+    """The newest memory first. Each has the reason that last applied to it."""
+    rows = tables.memories.listed(Filter(), State.WITHHELD, page, newest_first=True)
+    links = tables.links.onto(row.seq for row in rows)
+    reasons = {link.target: link.reason for link in links if link.effect == Effect.WITHHOLDS}
+    latest_first = sorted(erasure_times(op, tables).items(), key=lambda pair: -pair[1])
+    due = {link.target: from_seconds(at).astimezone(op.moment.tzinfo) for link, at in latest_first}
+    fading = op.fading(tables)
+    return [
+        Withholding(row.to_memory(fading, for_owner=True), reasons[row.seq], due.get(row.seq))
+        for row in rows
+    ]
