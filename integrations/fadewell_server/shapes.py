@@ -1,9 +1,10 @@
 """What a client gets back. Each field is the Python record's field of the same name."""
 
+import json
 from datetime import datetime
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from fadewell import Action, Kind, Level, MemoryType, State
 
@@ -47,6 +48,12 @@ class Memory(_Shape):
     withheld: list[str] = Field(description="The parts that no search or context tells.")
     recall_key: str
     revision: str
+
+    @field_validator("metadata")
+    @classmethod
+    def _encodable(cls, metadata: dict[str, Any]) -> Any:
+        """It may hold half an emoji, which UTF-8 cannot."""
+        return json.loads(json.dumps(metadata, ensure_ascii=False).encode(errors="replace"))
 
 
 class Page(_Shape):
