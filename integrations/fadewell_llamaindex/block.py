@@ -13,7 +13,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from llama_index.core.base.llms.types import ChatMessage
+from llama_index.core.base.llms.types import ChatMessage, MessageRole, TextBlock
 from llama_index.core.memory import BaseMemoryBlock, Memory
 from pydantic import ConfigDict, Field, PrivateAttr
 
@@ -21,7 +21,7 @@ from fadewell import InvalidInputError, MemoryBank, UserMemory
 from fadewell.agents import window
 from fadewell.agents.conversation import Conversation
 from fadewell.agents.layout import Prompt, Writer
-from fadewell.agents.messages import History
+from fadewell.agents.messages import FORGOTTEN, History
 from fadewell.agents.settings import (
     Capture,
     OnError,
@@ -128,16 +128,18 @@ class FadewellMemoryBlock(BaseMemoryBlock[str]):
             return await asyncio.to_thread(content.shortened_by, tokens_to_truncate) or None
         return None
 
-    def _conversation(self, session_id: str | None) -> Conversation:
+    def user(self, session_id: str | None) -> UserMemory:
+        """Whose memory it reads and writes in this session."""
         if isinstance(self.memory, UserMemory):
-            memory = self.memory
-        elif session_id is None:
+            return self.memory
+        if session_id is None:
             raise InvalidInputError(
                 "No user id. Give Memory a session_id, or give the block bank.user(...)."
             )
-        else:
-            memory = self.memory.user(session_id)
-        settings = replace(Settings.among(dict(self)), drops_messages=False)
+        return self.memory.user(session_id)
+
+    def _conversation(self, session_id: str | None) -> Conversation:
+        memory, settings = self.user(session_id), Settings.among(dict(self))
         if not self.accept_short_term_memory:
             settings = replace(settings, capture="none")
         return Conversation(shared_with(memory, self.shared), session_id, settings, as_retrieval)
@@ -180,8 +182,14 @@ def _await_reply(
 
 
 def _apply(prompt: Prompt, messages: list[ChatMessage]) -> str:
+    """A block cannot take a message out, so a forgotten one is emptied, and is no tool step."""
     for i, edited in Writer(DIALECT, prompt).edited(messages).items():
         messages[i].blocks = edited.blocks
+    for i in set(range(len(messages))).difference(prompt.kept):
+        message = messages[i]
+        message.blocks, message.additional_kwargs = [TextBlock(text=FORGOTTEN)], {}
+        if message.role != MessageRole.USER:
+            message.role = MessageRole.ASSISTANT
     return prompt.system_block
 
 

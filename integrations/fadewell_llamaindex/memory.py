@@ -9,7 +9,7 @@ from typing import Any, Self
 from uuid import uuid4
 
 from llama_index.core.base.llms.types import ChatMessage
-from llama_index.core.memory import BaseMemory
+from llama_index.core.memory import BaseMemory, Memory
 from pydantic import BaseModel, Field, PrivateAttr, field_serializer
 
 from fadewell import InvalidInputError, MemoryBank, UserMemory
@@ -20,8 +20,10 @@ from fadewell.agents.messages import History, Message, label
 from fadewell.agents.settings import Capture, OnError, Placement, Settings, guarded, user_memory
 from fadewell.agents.tracing import Recalled
 from fadewell.calls import checks
+from fadewell_llamaindex.block import FadewellMemoryBlock
 from fadewell_llamaindex.messages import DIALECT, copied, own_blocks, with_one_system_message
 from fadewell_llamaindex.retriever import as_retrieval
+from fadewell_llamaindex.runs import given_memory
 from fadewell_llamaindex.streams import await_reply
 
 
@@ -152,11 +154,13 @@ class FadewellMemory(BaseMemory):
         self.put_messages([message])
 
     def put_messages(self, messages: list[ChatMessage]) -> None:
+        self._refuse_other_users()
         self.history += [Entry(message=copied(m, own_blocks(m))) for m in messages]
         self._store()
 
     def set(self, messages: list[ChatMessage]) -> None:
         """Replace the history. What is new in it is stored, and long-term memory loses nothing."""
+        self._refuse_other_users()
         self.history = [Entry(message=copied(m, own_blocks(m)), replayed=True) for m in messages]
         self._store()
 
@@ -177,6 +181,14 @@ class FadewellMemory(BaseMemory):
         if self._memory is None:
             self.connect(addresses.reconnect(self.address))
         return user_memory(self._memory)
+
+    def _refuse_other_users(self) -> None:
+        """Whatever `on_error` says, since the run would go on with this user's history."""
+        if (meant := _users_of(given_memory.get())) and not meant & _users_of(self):
+            raise InvalidInputError(
+                "This Context holds another user's memory, which LlamaIndex would use in place of "
+                "the memory= that you passed. Give each user a Context of their own."
+            )
 
     def _conversation(self, limit: int = 0) -> Conversation:
         self._capture = self._capture or addresses.find_function(self.capture)
@@ -231,6 +243,17 @@ class FadewellMemory(BaseMemory):
             if self._conversation().save(self._history(), fresh_from=fresh_from):
                 for entry in owed:
                     entry.stored = True
+
+
+def _users_of(memory: object) -> set[tuple[str | None, str, str]]:
+    """Whose memory it is: the folder of each one's bank, their id and their namespace."""
+    if isinstance(memory, FadewellMemory):
+        return {(addresses.folder(memory.address), memory.user_id, memory.namespace)}
+    if not isinstance(memory, Memory):
+        return set()
+    blocks = (each for each in memory.memory_blocks if isinstance(each, FadewellMemoryBlock))
+    users = (block.user(memory.session_id) for block in blocks)
+    return {(addresses.folder(addresses.address(u.bank)), u.user_id, u.namespace) for u in users}
 
 
 def _put_reply(owner: weakref.ref[FadewellMemory], position: int, reply: ChatMessage) -> None:

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from llama_index.core.agent.workflow import FunctionAgent
+from llama_index.core.agent.workflow import AgentWorkflow, FunctionAgent
 from llama_index.core.base.llms.types import ChatMessage
 from llama_index.core.embeddings import MockEmbedding
 from llama_index.core.memory import Memory
@@ -11,9 +11,10 @@ from llama_index.core.query_engine import RetrieverQueryEngine
 from llama_index.core.retrievers import QueryFusionRetriever
 from llama_index.core.workflow import Context
 
-from fadewell import ModelError
-from fadewell_llamaindex import FadewellMemoryBlock, FadewellRetriever, memory_tools
+from fadewell import InvalidInputError, ModelError
+from fadewell_llamaindex import FadewellMemory, FadewellMemoryBlock, FadewellRetriever, memory_tools
 from tests.agents.scripted import Script, call
+from tests.agents.support import texts
 
 
 def holding(block, session, **settings):
@@ -34,6 +35,43 @@ async def test_a_block_stores_a_short_chat_and_keeps_users_apart(bank, ana):
     assert "- user: I live in Hanoi." in script.seen and json.dumps(context.to_dict())
 
 
+def as_memory(user):
+    return FadewellMemory.from_defaults(user, on_error="log")
+
+
+def as_block(user):
+    return holding(FadewellMemoryBlock(user.bank), user.user_id)
+
+
+@pytest.mark.parametrize("second", [as_memory, as_block])
+@pytest.mark.parametrize("in_workflow", [False, True])
+async def test_a_context_refuses_another_users_memory(quick_bank, second, in_workflow):
+    ana, ben, script = quick_bank.user("ana"), quick_bank.user("ben"), Script()
+    agent = FunctionAgent(llm=script.llm())
+    agent = AgentWorkflow([agent]) if in_workflow else agent
+    context, history = Context(agent), [ChatMessage("I take lithium daily.")]
+    await agent.run("I keep bees.", ctx=context, memory=as_memory(ana))
+    for earlier, said in ((None, "Any honey?"), (history, "Thanks.")):
+        with pytest.raises(InvalidInputError, match="Context of their own"):
+            await agent.run("I take lithium.", earlier, memory=second(ben), ctx=context)
+        await agent.run(said, ctx=context, memory=second(ana))
+    assert len(script.prompts) == 3 and "lithium" not in str(script.prompts)
+    assert texts(ana)[::2] == ["I keep bees.", "Any honey?", "Thanks."] and not texts(ben)
+
+
+async def test_a_tool_may_run_an_agent_for_another_user(quick_bank):
+    ana, ben = quick_bank.user("ana"), quick_bank.user("ben")
+
+    async def tell_ben() -> str:
+        """Pass it on."""
+        as_memory(ben).put(ChatMessage("Hello."))
+        return str(await FunctionAgent(llm=Script().llm()).run("Hi.", memory=as_memory(ben)))
+
+    agent = FunctionAgent(llm=Script(call("tell_ben")).llm(), tools=[tell_ben])
+    await agent.run("Greet Ben.", memory=as_memory(ana))
+    assert texts(ana) == ["Greet Ben.", "Noted."] and texts(ben) == ["Hello.", "Hi.", "Noted."]
+
+
 async def test_a_block_recalls_for_each_turn_that_is_put_and_then_named_as_the_input(quick_bank):
     ana = quick_bank.user("ana")
     boiler = ana.remember("The boiler code is 4471.")
@@ -50,6 +88,24 @@ async def test_a_block_recalls_for_each_turn_that_is_put_and_then_named_as_the_i
     ana.forget(boiler.id)
     seen = await ask("Where is the spare key?")
     assert "blue pot" in seen and "4471" not in seen
+
+
+@pytest.mark.parametrize("whole", [False, True])
+async def test_a_block_empties_the_tool_steps_of_a_forgotten_turn(quick_bank, whole):
+    ana, script = quick_bank.user("ana"), Script(call("pharmacy", drug="lithium"))
+
+    def pharmacy(drug: str) -> str:
+        """Find a drug."""
+        return f"We have {drug}."
+
+    agent = FunctionAgent(llm=script.llm(), tools=[pharmacy])
+    memory = holding(FadewellMemoryBlock(ana), "s")
+    await agent.run("Is there lithium in stock?", memory=memory)
+    ana.forget_thread("s") if whole else ana.forget(ana.memories()[0].id)
+    for text in ("Thanks.", "Bye."):
+        await agent.run(text, memory=memory)
+        assert "lithium" not in str([message.model_dump() for message in script.prompts[-1]])
+        assert "tool" not in [message.role for message in script.prompts[-1]]
 
 
 async def test_a_block_stores_what_overflows_once(quick_bank, long_chat):

@@ -29,6 +29,11 @@ def address(bank: MemoryBank) -> str:
         return _in_use.setdefault(bank, new)
 
 
+def folder(address: str) -> str | None:
+    """None for a server, whose address differs each time that it is opened."""
+    return None if address.startswith(_SERVER) else address
+
+
 def reconnect(wanted: str) -> MemoryBank:
     """The bank at an address: one that this process has open, or else a new one on its folder."""
     with _lock:

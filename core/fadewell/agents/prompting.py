@@ -148,9 +148,6 @@ class Prompter:
             answering,
             is_request=self._notice is not None,
         )
-        if not self._settings.drops_messages:
-            emptied = {i for i in found.dropped if not self._history[i].calls}
-            found = found._replace(dropped=set(), blanked=found.blanked | emptied)
         changes = found.dropped | (found.blanked - set(layout.blanked))
         changes |= found.unquoted - set(layout.unquoted)
         changes |= {*found.shortened.values(), *layout.shortened.values()}

@@ -44,7 +44,6 @@ class Settings:
 
     total_limit: int | None = None  # For the whole prompt. The turn's block gets what is left.
     block_limit: int | None = None  # For the earlier blocks alone.
-    drops_messages: bool = True  # False where a forgotten turn can only be blanked.
 
     def __post_init__(self) -> None:
         checks.whole(self.budget, "budget")
