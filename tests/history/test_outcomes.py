@@ -138,3 +138,75 @@ def test_an_export_keeps_the_outcomes(ana, open_bank, tmp_path):
 
     assert kinds(other.user("ana")) == {WRONG: "failure", RIGHT: "strategy"}
     assert_worked_then_failed(other.user("ana").context(AGAIN).text)
+
+
+TRACE = "the worker dies\nPG::ConnectionBad: FATAL 53300A too many clients\napp/jobs/sync.rb:14"
+RAISE = "The pool may be too small. Raise max_connections to 200 in Postgres."
+CLOSE = "Each job leaks a connection. Wrap the sync in with_connection."
+
+
+@pytest.mark.parametrize(
+    "report", ["Wonderful, now it takes an hour to die.", TRACE.partition("\n")[2]]
+)
+def test_more_advice_shows_that_the_last_failed_whatever_the_report_sounds_like(ana, report):
+    ana.add_turns(turns_of(TRACE, RAISE, report, CLOSE))
+
+    assert kinds(ana) == {RAISE: "failure"}
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        ("done", "Now restart Postgres, so that the pool takes the new limit."),
+        ("that worked, no more crashes", "Great! Commit the new pool setting for Postgres."),
+        ("Ran the sync twice, clean both times.", "Good, the pool was the cause."),
+    ],
+)
+def test_a_next_step_or_a_glad_reply_is_no_other_try(ana, rest):
+    ana.add_turns(turns_of(TRACE, RAISE, *rest))
+
+    assert "failure" not in kinds(ana).values()
+
+
+@pytest.mark.parametrize("wait", [True, False])
+def test_a_fix_has_failed_if_its_problem_comes_back_and_gets_other_advice(ana, clock, wait):
+    ana.add_turns(turns_of(TRACE, RAISE, "that worked", "Good."), "monday")
+    clock.advance(2)
+    for turn in turns_of(TRACE.replace("the worker dies", "It is back."), CLOSE, "that fixed it"):
+        ana.add_turns([turn], "later", wait=wait)
+
+    assert kinds(ana) == {RAISE: "failure", CLOSE: "strategy"}
+    assert ana.search(TRACE)[0].text == f"(worked) {CLOSE}"
+
+
+def test_an_error_code_brings_its_problem_back_past_other_work(ana):
+    aside = "meanwhile rename Job to Task everywhere", "Renamed in 12 files."
+    ana.add_turns(turns_of(TRACE, RAISE, *aside, "ugh, 53300A all over the logs", CLOSE))
+
+    assert kinds(ana) == {RAISE: "failure"}
+
+
+@pytest.mark.parametrize(
+    ("days", "message", "reply"),
+    [
+        (2, TRACE, "As before, raise max_connections, since the pool is too small for Postgres."),
+        (30, TRACE, CLOSE),
+        (2, "the worker dies\nNoMethodError: undefined method fetch\napp/jobs/sync.rb:14", CLOSE),
+    ],
+)
+def test_the_same_fix_a_long_gap_or_another_error_takes_no_success_back(
+    ana, clock, days, message, reply
+):
+    ana.add_turns(turns_of(TRACE, RAISE, "that worked", "Good."), "monday")
+    clock.advance(days)
+    ana.add_turns(turns_of(message, reply), "later")
+
+    assert kinds(ana) == {RAISE: "strategy"}
+
+
+def test_another_request_about_the_same_code_is_no_failure(ana):
+    code = "\ndef load(path):\n    with open(path) as file:\n        return json.load(file)"
+    ana.add_turns(turns_of(f"review this function{code}", "Pass an encoding to open."), "one")
+    ana.add_turns(turns_of(f"add caching to it{code}", "Decorate it with functools.cache."), "two")
+
+    assert kinds(ana) == {}

@@ -1,6 +1,6 @@
 """A problem, and the advice that was tried for it. `writing/outcomes.py` finds the links."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
@@ -24,10 +24,16 @@ def attempts_at(tables: Tables, row: Row) -> Sequence[Row]:
     The most promising leads, and of equals the latest. Advice of which nothing is known any more,
     since the report on it is forgotten, is left out.
     """
-    problems = [row.seq]
-    if not is_problem(row):
-        problems = [e.target for e in tables.links.made_from([row.id]) if e.effect == Effect.TRIED]
+    problems = [row.seq] if is_problem(row) else problems_of(tables, [row.id])
+    known = (e for e in advice_for(tables, problems) if e.standing.outcome or e.standing.newer)
+    return sorted(known, key=lambda each: (promise(each), -each.at, -each.seq))
+
+
+def advice_for(tables: Tables, problems: Collection[int]) -> list[Row]:
     ids = {e.source or "" for e in tables.links.onto(problems) if e.effect == Effect.TRIED}
-    found = [e for e in tables.memories.with_ids(ids) if e.standing.outcome or e.standing.newer]
-    held = (each for each in found if each.standing.valid_to is None and each.text.strip())
-    return sorted(held, key=lambda each: (promise(each), -each.at, -each.seq))
+    found = tables.memories.with_ids(ids)
+    return [each for each in found if each.standing.valid_to is None and each.text.strip()]
+
+
+def problems_of(tables: Tables, advice: Collection[str]) -> list[int]:
+    return [each.target for each in tables.links.made_from(advice) if each.effect == Effect.TRIED]

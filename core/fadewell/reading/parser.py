@@ -61,6 +61,15 @@ class Parser:
                 parsed = self._parse(english, quickly)
         return [parsed.get(text) or Parsed(names_by_rule(text)) for text in texts]
 
+    def is_imperative(self, sentence: str) -> bool:
+        """The tagger takes "Set" or "Copy" for a noun, unless "please" goes before it."""
+        with no_fork(), self._lock:
+            if (nlp := self._pipeline()) is None:
+                return False
+            asked = f"Please {sentence[:1].lower()}{sentence[1:]}"
+            verbs = nlp(_tokenize(nlp, asked), disable=["ner"])[1:2]
+            return any(each.tag_ == "VB" and each.lemma_ == each.lower_ for each in verbs)
+
     def _parse(self, texts: list[str], quickly: bool) -> dict[str, Parsed]:
         if (nlp := self._pipeline()) is None:
             return {}

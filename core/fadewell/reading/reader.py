@@ -142,6 +142,9 @@ class Reader(Protocol):
     def bearing(self, later: str, earlier: str) -> Mapping[Bearing, float]:
         """The chance of each thing that one claim may do to another."""
 
+    def proposes(self, sentence: str) -> bool:
+        """Whether it tells its hearer to do something."""
+
     def problems(self) -> list[str]:
         """What keeps it from reading at its best, each with its remedy."""
 

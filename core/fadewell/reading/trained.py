@@ -9,7 +9,7 @@ from fadewell.models.embedding.onnx import is_copy_of_default
 from fadewell.reading.authorship import is_from_document, marked_spans, merged
 from fadewell.reading.conventions import Setting, with_conventions
 from fadewell.reading.expiry import told_end
-from fadewell.reading.labels import CONVENTION, TOPIC_OF_ACT, Act, Bearing, Topic
+from fadewell.reading.labels import CONVENTION, TOPIC_OF_ACT, Act, Bearing, Intent, Topic
 from fadewell.reading.messages import read_entry, read_message
 from fadewell.reading.model.bases import ENGLISH, MULTILINGUAL, Base
 from fadewell.reading.model.inputs import Lead
@@ -34,6 +34,7 @@ _UNSURE_KINDS = (Kind.ASSUMPTION, Kind.FAILURE)
 # Every note is to be remembered, and one about things is found by search.
 _ACTS_OF_NOTES = frozenset({*TOPIC_OF_ACT, Act.TELL, Act.CORRECT, Act.RETRACT})
 _SURE_WITH_NO_SUBJECT = 0.9
+_SURE_OF_TASK = 0.7
 _OPENS_WITH_THING = re.compile(r"(?:the|an?) ", re.IGNORECASE)
 _USER = "User"  # Notes about the user are read with this in place of their name.
 
@@ -80,6 +81,11 @@ class TrainedReader:
 
     def bearing(self, later: str, earlier: str) -> Mapping[Bearing, float]:
         return self._network().bearing(later, earlier)
+
+    def proposes(self, sentence: str) -> bool:
+        if " " not in sentence or not (sense := self.sense(sentence, Lead())):
+            return False
+        return sense.intents[Intent.TASK] >= _SURE_OF_TASK or self._parser.is_imperative(sentence)
 
     def can_read(self, text: str) -> bool:
         return self._base is MULTILINGUAL or is_english(text)

@@ -6,44 +6,43 @@
     assistant: Pin react to 18.             worked
     user: that did it
 
-Where the reader is in doubt, the advice gets no verdict, and shows with the user's words.
+Advice has also failed once other advice follows for the same problem, in any conversation. Where
+all is in doubt, it gets no verdict, and shows with the user's words.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
 
 from fadewell.calls.operation import Operation
-from fadewell.fading.condense.extractive import telling_terms
 from fadewell.fading.condense.negation import negates
-from fadewell.history.attempts import attempts_at
+from fadewell.history.attempts import advice_for, attempts_at, is_problem, problems_of
 from fadewell.history.bearings import Found, Spot, Verdict
-from fadewell.history.links import ABANDONED
 from fadewell.history.numbers import Neighbour
 from fadewell.reading.labels import REPORTING, Act, Intent, Topic
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.reader import Claim, Embed, lead_up
-from fadewell.runtime.clock import DAY
 from fadewell.storage.columns import with_columns
 from fadewell.storage.row import Row
 from fadewell.storage.tables.links import Effect
-from fadewell.text.sentences import question_share, split_sentences
 from fadewell.text.speakers import ASSISTANT, is_tool
+from fadewell.writing.exchanges import (
+    READ_CHARS,
+    TELLING_TERMS,
+    Exchange,
+    Talk,
+    asks_nothing,
+    head_of,
+    is_remark,
+    tells_of_more,
+    terms_of,
+)
+from fadewell.writing.recurrences import has_code, is_same_fix, tells_again
 
-_LOOK_BACK = 120  # Turns. An agent's tools take most of them.
-_MOST_EXCHANGES = 12
-_LONGEST_WAIT = 7 * DAY  # After that, "it is broken again" tells of a new problem.
-_READ_CHARS, _READ_SENTENCES = 600, 6
-_SURE_OF_REPORT, _SURE_IF_NAMED = 0.75, 0.6
-_SURE_OF_PROPOSAL = 0.7
+_SURE_OF_SUCCESS, _SURE_IF_NAMED = 0.75, 0.6
+_SURE_OF_FAILURE = 0.85  # A less sure one waits for the reply to bear it out.
 _MATTER_OF_TASTE, _TECHNICAL = 0.5, 0.3  # How far a request needs the topics taste and tools.
-_MOSTLY_QUESTIONS = 0.9
-_TELLING_TERMS = 3  # With fewer, words have no matter of their own.
-_MOST_TERMS_OF_REMARK = 8
-_SAME_MATTER = 0.2  # The cosine of two exchanges.
-_NEAR_REPORT, _NAMING_TERMS = 0.4, 2  # What advice from another conversation needs.
-_IDLE = (Intent.CHAT, Intent.GO_ON)
-_ASKING_NOTHING = (Intent.CHAT, Intent.STATEMENT)
+_NEAR, _NAMING_TERMS = 0.4, 2  # What a turn of another conversation needs.
 
 _WORKED = Verdict(Effect.WORKED, "it worked")
 _FAILED = Verdict(Effect.FAILED, "it did not work")
@@ -51,74 +50,140 @@ _TRIED = Verdict(Effect.TRIED, "advice for it was tried")
 _REMARKED = Verdict(Effect.MAY_CHANGE, "the user told how it went", weight=0.5)
 
 
-@dataclass
-class Exchange:
-    """A person's turn, and what the assistant said to it, without the tools' turns."""
-
-    said: Row
-    replies: list[Row] = field(default_factory=list)  # Those that may hold advice.
-    asks_back: bool = False
-    has_worked: bool = False  # By a report that came after it.
-
-    def hear(self, reply: Row) -> None:
-        if _terms(reply):
-            self.asks_back = question_share(_head(reply)) >= _MOSTLY_QUESTIONS
-            self.replies += [] if self.asks_back else [reply]
-
-    @property
-    def advice(self) -> Row:
-        """The reply that says most."""
-        return max(self.replies[::-1], key=lambda reply: len(_terms(reply)))
-
-
 class Outcomes:
     """For one batch of texts, in order. Some may not be stored yet."""
 
     def __init__(self, op: Operation, before: Sequence[Row], embed: Embed) -> None:
-        self._op, self._embed = op, embed
-        self._turns = {turn.id: turn for turn in before}  # With those of the batch, as they pass.
+        self._op, self._talk = op, Talk(op, before, embed)
+        self._tied: defaultdict[str, dict[str, Row]] = defaultdict(dict)  # Advice, by its problem.
 
     def of(
         self, row: Row, claims: Sequence[Claim], near: Sequence[Neighbour]
     ) -> tuple[Row, list[Found]]:
         """The row with the act of its report, if it is one, and the links that it makes."""
         found: list[Found] = []
-        if row.is_turn and row.speaker.is_user and row.standing.valid_to is None:
-            lead = lead_up(row, [*self._turns.values()])
-            if _act_of(claims) or _may_be_misread(row, lead):
-                tries = self._tries(self._exchanges(row))
-                if tries and [tries[-1].replies[-1].id] != [turn.id for turn in lead[-1:]]:
-                    claims = self._read_after(row, tries[-1].advice, tries[-1].said) or claims
-                row = with_columns(row, act=_kept_act(claims))
-                found = self._of_tries(row, claims, tries) if tries else []
-            if not found and (_act_of(claims) or negates(_head(row))):
-                found = self._of_named(row, near)
-        if row.is_turn:
-            self._turns[row.id] = row
+        if not row.is_turn:
+            return row, found
+        lead = lead_up(row, [*self._talk.turns.values()])
+        if row.standing.valid_to is None and row.speaker.is_user:
+            row, found = self._of_message(row, claims, lead, near)
+        elif row.standing.valid_to is None and row.speaker.id == ASSISTANT:
+            found = self._of_reply(row, lead)
+        self._note(row, is_a_problem=row.id in self._tied)
         return row, found
 
-    def _of_tries(self, report: Row, claims: Sequence[Claim], tries: list[Exchange]) -> list[Found]:
-        verdicts, last = _verdicts(report, claims, _SURE_OF_REPORT), tries[-1]
-        if not (_act_of(claims) or self._is_unread_report(report, tries)):
+    def _of_message(
+        self, row: Row, claims: Sequence[Claim], lead: list[Row], near: Sequence[Neighbour]
+    ) -> tuple[Row, list[Found]]:
+        found: list[Found] = []
+        again = self._told_again(row, near)
+        if _act_of(claims) or _may_be_misread(row, lead):
+            tries = self._talk.tries(self._talk.exchanges_before(row))
+            if again and {each.id for each in again}.isdisjoint(each.said.id for each in tries):
+                tries, claims = [], []  # It goes back to an earlier problem.
+            if tries and [tries[-1].replies[-1].id] != [turn.id for turn in lead[-1:]]:
+                claims = self._read_after(row, tries[-1].advice, tries[-1].said) or claims
+            row = with_columns(row, act=_kept_act(claims))
+            found = self._of_report(row, claims, tries) if tries else []
+        if not found and (_act_of(claims) or negates(head_of(row))):
+            found = self._of_named(row, near)
+        earlier = [advice for problem in again for advice in self._advice_for(problem)]
+        return row, found + [self._tie(advice, row) for advice in earlier]
+
+    def _of_report(
+        self, report: Row, claims: Sequence[Claim], tries: list[Exchange]
+    ) -> list[Found]:
+        least = _SURE_OF_FAILURE if _act_of(claims) == Act.FAILED else _SURE_OF_SUCCESS
+        verdicts, last = _verdicts(report, claims, least), tries[-1]
+        if not (_act_of(claims) or _is_unread_report(report, tries)):
             return []
         if len(tries) == 1 and _FAILED not in verdicts and self._is_of_taste(last.said):
             return []
         if last.has_worked and _FAILED in verdicts:
-            if _tells_of_more(report, tries):
+            if tells_of_more(report, tries):
                 return []
             verdicts = [_FAILED, _REMARKED]
         found = [_found(report, reply, each) for reply in last.replies for each in verdicts]
-        for earlier, later in pairwise(tries):  # Nobody tries more after a fix has worked.
-            found += [_found(later.said, reply, _FAILED) for reply in earlier.replies]
-        return found + list(_ties(tries))
+        return [*found, *self._of_tries(tries)]
 
-    def _is_unread_report(self, remark: Row, tries: list[Exchange]) -> bool:
-        """After a second try at a fault, any remark may tell how that went."""
-        last = tries[-1]
-        if len(tries) == 1 or last.has_worked or not _asks_nothing(remark):
-            return False
-        has_failed = last.said.findings.act == Act.FAILED
-        return has_failed or self._need(tries[0].said, Topic.TOOLS) >= _TECHNICAL
+    def _of_reply(self, reply: Row, lead: list[Row]) -> list[Found]:
+        """A reply bears on earlier advice only where it is plain that a problem is in hand."""
+        said = [each for each in lead if each.speaker.is_user]
+        if not any(each.findings.act or is_problem(each) or _has_lines(each) for each in said):
+            return []
+        if not (exchanges := self._talk.exchanges_before(reply)):
+            return []
+        (last := exchanges[-1]).hear(reply)
+        if reply not in last.replies:
+            return []
+        tries, found = self._talk.tries(exchanges), []
+        if len(tries) > 1 and (is_problem(tries[0].said) or last.said.findings.act == Act.FAILED):
+            found += self._of_tries(tries)
+        if (is_problem(last.said) or self._is_trace(last.said)) and self._talk.proposes(reply):
+            found += self._in_place_of_earlier(reply, last)
+        return found
+
+    def _of_tries(self, tries: list[Exchange]) -> Iterator[Found]:
+        """Each piece of advice is tied to the problem, and to what was told of that on the way."""
+        for earlier, later in pairwise(tries):
+            yield from _given_up(earlier.replies, later.said)
+        told = (each.said for each in tries[1:] if len(terms_of(each.said)) > TELLING_TERMS)
+        for problem in (tries[0].said, *told):
+            yield from (self._tie(each.advice, problem) for each in tries)
+
+    def _in_place_of_earlier(self, reply: Row, exchange: Exchange) -> Iterator[Found]:
+        """What was tried for a problem that came back has failed, unless it is advised again."""
+        said, own = exchange.said, {each.id for each in exchange.replies}
+        earlier = [each for each in self._advice_for(said) if each.id not in own]
+        if not any(is_same_fix(reply, each, said) for each in earlier):
+            yield from _given_up([e for e in earlier if e.standing.outcome != Effect.FAILED], said)
+        for problem in (said, *self._problems_of(earlier)):
+            yield self._tie(reply, problem)
+
+    def _told_again(self, said: Row, near: Sequence[Neighbour]) -> list[Row]:
+        ids = {e.passage.id for e in near if e.similarity >= _NEAR and e.passage.is_user}
+        turns = self._turns(ids)
+        if has_code(said):
+            turns += [each.said for each in self._talk.exchanges_before(said)]
+        return [e for e in turns if is_problem(e) and tells_again(said, e, self._is_request)]
+
+    def _tie(self, advice: Row, problem: Row) -> Found:
+        self._tied[problem.id][advice.id] = advice
+        if problem.id in self._talk.turns:
+            self._note(self._talk.turns[problem.id], is_a_problem=True)
+        return _found(advice, problem, _TRIED)
+
+    def _note(self, turn: Row, *, is_a_problem: bool) -> None:
+        """The rest of the batch must see it as it will stand."""
+        outcome = Effect.TRIED.value if is_a_problem else turn.standing.outcome
+        self._talk.turns[turn.id] = with_columns(turn, outcome=outcome)
+
+    def _turns(self, ids: set[str]) -> list[Row]:
+        known = self._talk.turns
+        if not ids:
+            return []
+        with self._op.read() as tables:
+            stored = tables.memories.with_ids(ids - known.keys())
+        return [*stored, *(known[id] for id in sorted(ids & known.keys()))]
+
+    def _advice_for(self, problem: Row) -> list[Row]:
+        with self._op.read() as tables:
+            stored = {each.id: each for each in advice_for(tables, [problem.seq])}
+        return [*(self._tied.get(problem.id, {}) | stored).values()]
+
+    def _problems_of(self, advice: list[Row]) -> list[Row]:
+        ids = {each.id for each in advice}
+        with self._op.read() as tables:
+            stored = tables.memories.with_seqs(problems_of(tables, ids))
+        return stored + self._turns({id for id, tied in self._tied.items() if ids & tied.keys()})
+
+    def _is_trace(self, said: Row) -> bool:
+        """Whether it holds a program's output, or code."""
+        return _has_lines(said) and self._need(said, Topic.TOOLS) >= _TECHNICAL
+
+    def _is_request(self, words: str) -> bool:
+        sense = self._op.parts.reader.sense(words, Lead())
+        return sense is not None and sense.intent in (Intent.TASK, Intent.FOLLOW_UP)
 
     def _of_named(self, report: Row, near: Sequence[Neighbour]) -> list[Found]:
         if not (advice := self._named(report, near)):
@@ -131,80 +196,16 @@ class Outcomes:
 
     def _read_after(self, report: Row, advice: Row, asked: Row | None = None) -> list[Claim]:
         """The reader knows a report only when it comes straight after the advice."""
-        lead = Lead(_head(advice), _head(asked) if asked else "")
-        sense = self._op.parts.reader.sense(_head(report), lead)
+        lead = Lead(head_of(advice), head_of(asked) if asked else "")
+        sense = self._op.parts.reader.sense(head_of(report), lead)
         return [each for each in sense.claims if each.act in REPORTING] if sense else []
-
-    def _exchanges(self, report: Row) -> list[Exchange]:
-        """Those of its thread that lead up to it with no long break."""
-        with self._op.read() as tables:
-            stored = tables.memories.turns_before(report, _LOOK_BACK)
-        drafts = [
-            e for e in self._turns.values() if e.thread == report.thread and not e.turn_number
-        ]
-        turns = [self._turns.get(turn.id, turn) for turn in (*stored, *drafts[-_LOOK_BACK:])]
-        turns = [turn for turn in turns if turn.standing.reason != ABANDONED]
-        exchanges: list[Exchange] = []
-        for turn, following in pairwise([*turns, report]):
-            if following.at - turn.at > _LONGEST_WAIT:
-                exchanges = []
-            elif turn.speaker.is_person:
-                exchanges.append(Exchange(turn))
-            elif turn.speaker.id == ASSISTANT and exchanges:
-                exchanges[-1].hear(turn)
-        return exchanges
-
-    def _tries(self, exchanges: list[Exchange]) -> list[Exchange]:
-        """The exchanges on the last problem. The first tells it, and the last has the advice."""
-        tries: list[Exchange] = []
-        for exchange in exchanges[-_MOST_EXCHANGES:]:
-            if not tries:
-                tries = [exchange]
-            elif self._is_aside(exchange, last := tries[-1]):
-                last.has_worked |= exchange.said.findings.act == Act.WORKED
-            elif _adds_to(exchange.said, last):
-                last.replies, last.asks_back = exchange.replies, exchange.asks_back
-            elif self._is_another_try(exchange, last):
-                tries.append(exchange)
-            else:
-                tries = [exchange]
-        if len(tries) > 1 and not tries[-1].replies:  # The user has more to say of the same try.
-            tries.pop()
-        return tries if tries and tries[-1].replies else []
-
-    def _is_aside(self, exchange: Exchange, last: Exchange) -> bool:
-        """Whether the advice before it is still the one in hand: "trying that", "thanks"."""
-        said = exchange.said
-        if said.findings.act == Act.FAILED or _says_no(exchange):
-            return False
-        if said.findings.act == Act.WORKED and _asks_nothing(said):
-            return not self._proposes(exchange)
-        return said.findings.intent in _IDLE and bool(last.replies) and not self._proposes(exchange)
-
-    def _is_another_try(self, exchange: Exchange, last: Exchange) -> bool:
-        said = exchange.said
-        if said.findings.act == Act.FAILED:
-            return not (last.has_worked and _tells_of_more(said, [last]))
-        if _says_no(exchange):
-            return not last.has_worked
-        if not (said.findings.intent == Intent.STATEMENT and _is_remark(said) and exchange.replies):
-            return False
-        texts = [f"{_head(each.said)} {_head(each.advice)}" for each in (last, exchange)]
-        earlier, later = self._embed(texts)
-        return bool(earlier @ later >= _SAME_MATTER)
-
-    def _proposes(self, exchange: Exchange) -> bool:
-        """Whether the assistant says to do something, and does not only acknowledge."""
-        sentences = split_sentences(_head(exchange.advice)) if exchange.replies else []
-        senses = (self._op.parts.reader.sense(e, Lead()) for e in sentences[:_READ_SENTENCES])
-        return any(each and each.intents[Intent.TASK] >= _SURE_OF_PROPOSAL for each in senses)
 
     def _is_of_taste(self, request: Row) -> bool:
         """A recipe or a film that was liked has solved no problem."""
         return self._need(request, Topic.TASTE) >= _MATTER_OF_TASTE
 
     def _need(self, request: Row, topic: Topic) -> float:
-        sense = self._op.parts.reader.sense(_head(request), Lead())
+        sense = self._op.parts.reader.sense(head_of(request), Lead())
         return sense.needs[topic] if sense else 0.0
 
     def _named(self, report: Row, near: Sequence[Neighbour]) -> Row | None:
@@ -212,24 +213,22 @@ class Outcomes:
 
         To tell of the same error again is no report on its fix, so the problem's words name none.
         """
-        close = [each.passage.id for each in near if each.similarity >= _NEAR_REPORT]
-        if not close or len(report.text) > _READ_CHARS:
+        close = [each.passage.id for each in near if each.similarity >= _NEAR]
+        if not close or len(report.text) > READ_CHARS:
             return None
         with self._op.read() as tables:
             rows = [row for row in tables.memories.with_ids(close) if row.at <= report.at]
             tried = [e for row in rows if row.standing.outcome for e in attempts_at(tables, row)]
         named = {}
         for reply in (*tried, *rows) if report.findings.act else tried:
-            shared = _terms(reply) & _terms(report) if reply.speaker.id == ASSISTANT else set()
+            shared = terms_of(reply) & terms_of(report) if reply.speaker.id == ASSISTANT else set()
             if len(shared) >= _NAMING_TERMS:
-                shared = shared.difference(*map(_terms, self._asked_before(reply)))
+                shared = shared.difference(*map(terms_of, self._asked_before(reply)))
                 named[len(shared), reply.at] = reply
         return named[best] if named and (best := max(named))[0] >= _NAMING_TERMS else None
 
     def _asked_before(self, advice: Row) -> list[Row]:
-        with self._op.read() as tables:
-            before = tables.memories.turns_before(advice, _LOOK_BACK)
-        return [turn for turn in before if turn.speaker.is_person]
+        return [each.said for each in self._talk.exchanges_before(advice)]
 
 
 def _act_of(claims: Sequence[Claim]) -> str | None:
@@ -240,29 +239,28 @@ def _act_of(claims: Sequence[Claim]) -> str | None:
 
 def _kept_act(claims: Sequence[Claim]) -> str | None:
     """A doubtful success is often a failure, so later reports take it for a mere remark."""
-    return _act_of([e for e in claims if e.act is Act.FAILED or e.sureness >= _SURE_OF_REPORT])
+    return _act_of([e for e in claims if e.act is Act.FAILED or e.sureness >= _SURE_OF_SUCCESS])
 
 
 def _may_be_misread(turn: Row, lead: Sequence[Row]) -> bool:
-    """Whether a tool's result, an earlier report or a remark may part it from some advice."""
-    if not lead or len(turn.text) > _READ_CHARS:
+    """Whether it follows a problem, or a tool's result or a remark may part it from some advice."""
+    if not lead or len(turn.text) > READ_CHARS:
         return False
-    said = [each for each in lead if each.speaker.is_person][-1:]
-    if is_tool(lead[-1].speaker.name, lead[-1].speaker.role) or any(e.findings.act for e in said):
+    if is_tool(lead[-1].speaker.name, lead[-1].speaker.role) or any(map(is_problem, lead)):
         return True
-    return lead[-1].speaker.id == ASSISTANT and _is_remark(turn) and any(map(_is_remark, said))
+    said = [each for each in lead if each.speaker.is_person][-1:]
+    if any(each.findings.act for each in said):
+        return True
+    return lead[-1].speaker.id == ASSISTANT and is_remark(turn) and any(map(is_remark, said))
 
 
-def _is_remark(turn: Row) -> bool:
-    """Whether it is brief, and neither asks for anything nor tells of the user."""
-    is_idle = turn.findings.intent in (*_IDLE, Intent.STATEMENT) and not turn.findings.told
-    return is_idle and len(_terms(turn)) <= _MOST_TERMS_OF_REMARK
+def _is_unread_report(remark: Row, tries: list[Exchange]) -> bool:
+    """After a try at a problem, any statement may tell how that went."""
+    return is_problem(tries[0].said) and not tries[-1].has_worked and asks_nothing(remark)
 
 
-def _tells_of_more(report: Row, tries: list[Exchange]) -> bool:
-    """Whether a failure that follows a success is another problem, and takes nothing back."""
-    known = [_terms(row) for each in tries for row in (each.said, *each.replies)]
-    return len(_terms(report).difference(*known)) > _TELLING_TERMS
+def _has_lines(said: Row) -> bool:
+    return "\n" in head_of(said)
 
 
 def _verdicts(report: Row, claims: Sequence[Claim], least: float) -> list[Verdict]:
@@ -273,40 +271,15 @@ def _verdicts(report: Row, claims: Sequence[Claim], least: float) -> list[Verdic
         return [_REMARKED]
     if _act_of(reports) == Act.WORKED:
         return [_WORKED]
-    says_more = len(_terms(report)) > _TELLING_TERMS or len({each.act for each in reports}) > 1
+    says_more = len(terms_of(report)) > TELLING_TERMS or len({each.act for each in reports}) > 1
     return [_FAILED, _REMARKED] if says_more else [_FAILED]
 
 
-def _ties(tries: list[Exchange]) -> Iterator[Found]:
-    """Each piece of advice to the problem, and to what the user has told of that on the way."""
-    problems = [tries[0].said, *(e.said for e in tries[1:] if len(_terms(e.said)) > _TELLING_TERMS)]
-    return (_found(each.advice, problem, _TRIED) for each in tries for problem in problems)
+def _given_up(advice: Sequence[Row], said: Row) -> list[Found]:
+    """Unless the user called it a failure, it shows with what they did say."""
+    verdicts = [_FAILED] if said.findings.act == Act.FAILED else [_FAILED, _REMARKED]
+    return [_found(said, each, verdict) for each in advice for verdict in verdicts]
 
 
 def _found(source: Row, target: Row, verdict: Verdict) -> Found:
     return Found(Spot.of(source), Spot.of(target), verdict)
-
-
-def _says_no(exchange: Exchange) -> bool:
-    """Whether a bare "nope", which the reader took for small talk, was answered with advice."""
-    said = exchange.said
-    is_bare = said.findings.intent in _IDLE and not said.findings.act
-    return is_bare and bool(exchange.replies) and negates(_head(said))
-
-
-def _adds_to(said: Row, last: Exchange) -> bool:
-    """Whether it says more of a matter for which no advice has come yet."""
-    is_more = last.asks_back or _asks_nothing(said) or bool(_terms(said) & _terms(last.said))
-    return is_more and not last.replies
-
-
-def _asks_nothing(turn: Row) -> bool:
-    return turn.findings.intent in _ASKING_NOTHING
-
-
-def _head(row: Row) -> str:
-    return row.readable(row.text).strip()[:_READ_CHARS]
-
-
-def _terms(row: Row) -> set[str]:
-    return telling_terms(_head(row))
