@@ -9,6 +9,7 @@ import typer
 from fadewell_cli import failures, terminal
 from fadewell_cli.commands import (
     demo,
+    evaluate,
     hook,
     reading,
     serving,
@@ -42,6 +43,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "import": transfer.import_file,
     "export": transfer.export,
     "graph": transfer.graph,
+    "evaluate": evaluate.evaluate,
     "backup": upkeep.backup,
     "consolidate": upkeep.consolidate,
     "reindex": upkeep.reindex,

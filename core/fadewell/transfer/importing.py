@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from fadewell.calls import checks
 from fadewell.calls.operation import BankParts
@@ -19,6 +20,7 @@ from fadewell.transfer.detecting import EXPORT, FORMATS, select
 from fadewell.transfer.files import ZIP_ERRORS, Files
 from fadewell.transfer.formats.moments import DateOrder
 from fadewell.transfer.job import ImportRequest, Job
+from fadewell.transfer.listing import Found, in_export, in_files
 from fadewell.transfer.report import ImportReport
 from fadewell.transfer.storing import store
 from fadewell.transfer.surveying import survey, survey_export
@@ -28,11 +30,17 @@ BULK_FROM = 10_000  # Messages and notes. The index of so many would share memor
 _REINDEX = "Run `fadewell reindex` next, or the first search or write will take that time."
 
 
+class _Checked(NamedTuple):
+    report: ImportReport
+    store: Callable[[Job], None]
+    found: Iterator[Found]  # Like `store`, it reads the files again, and only when it is used.
+
+
 def import_path(
     parts: BankParts, moment: datetime, request: ImportRequest, progress: Progress | None
 ) -> ImportReport:
     with ExitStack() as stack:
-        report, store = _check(stack, parts.config, moment, request, sample=False)
+        report, store, _ = _check(stack, parts.config, moment, request, sample=False)
         if report.found >= BULK_FROM and report.format != EXPORT.name:
             stack.enter_context(parts.index.bulk_load())
             report.warnings.append(_REINDEX)
@@ -43,13 +51,22 @@ def import_path(
 def dry_run(config: Config, moment: datetime, request: ImportRequest) -> ImportReport:
     """What an import would find. It needs no store and no model."""
     with ExitStack() as stack:
-        return _check(stack, config, moment, request, sample=True)[0]
+        return _check(stack, config, moment, request, sample=True).report
+
+
+def read_path(
+    config: Config, moment: datetime, request: ImportRequest
+) -> tuple[ImportReport, list[Found]]:
+    """As a dry run, with all the messages and notes."""
+    with ExitStack() as stack:
+        checked = _check(stack, config, moment, request, sample=False)
+        return checked.report, list(checked.found)
 
 
 def _check(
     stack: ExitStack, config: Config, moment: datetime, request: ImportRequest, *, sample: bool
-) -> tuple[ImportReport, Callable[[Job], None]]:
-    """Read and check everything. Returns what was found, and the step that stores it."""
+) -> _Checked:
+    """Read and check everything."""
     _check_options(request)
     path, user_id = Path(os.path.abspath(request.path)), request.user_id  # noqa: PTH100
     with _explaining(request.path):
@@ -63,14 +80,16 @@ def _check(
             restoring.check_destination(outlines, user_id, request.namespace)
             survey_export(file, report, user_id, sample)
             report.encoding = file.encoding
-            return report, lambda job: restoring.restore(job, file, outlines)
+            restore = partial(restoring.restore, file=file, outlines=outlines)
+            return _Checked(report, restore, in_export(file, user_id))
         zone = Calendar.of(moment, config.zone).zone
         reader = ImportReader(selection, request, zone, config.writing.mask_secrets)
         user_for = survey(reader, report, sample)
         read = (file for file, _ in selection.chosen if file.was_read)
         report.encoding = ", ".join(dict.fromkeys(file.encoding for file in read))
         report.left_out = [selection.label(f) for f in [*reader.refused, *selection.left_out]]
-        return report, partial(store, reader=reader, user_for=user_for)
+        storing = partial(store, reader=reader, user_for=user_for)
+        return _Checked(report, storing, in_files(reader, user_for))
 
 
 def _check_options(request: ImportRequest) -> None:

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 _MOST_NAMES = 10
 _MOST_SKIPPED = 10  # --json lists them all.
 
+Me = Annotated[str | None, Option(help="Your name in a chat among people.")]
+Format = Annotated[str | None, Option(help="Such as csv, text or whatsapp, if it is not detected.")]
+Encoding = Annotated[str | None, Option(help="Such as cp1250, if it is in doubt.")]
+DateOrder = Annotated[str | None, Option(help="dmy, mdy or ymd, for dates such as 01/02/2024.")]
+
 
 def index(session: Session, path: Annotated[Path, Argument(help="The project's folder.")]) -> None:
     """Remember a code base, or catch up with its changes."""
@@ -38,17 +43,13 @@ def import_file(
     file: Annotated[
         Path, Argument(metavar="PATH", help="A file, a folder, or a zip as downloaded.")
     ],
-    me: Annotated[str | None, Option(help="Your name in a chat among people.")] = None,
+    me: Me = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show what is found, and store nothing.")
     ] = False,
-    format: Annotated[
-        str | None, Option(help="Such as csv, text or whatsapp, if it is not detected.")
-    ] = None,
-    encoding: Annotated[str | None, Option(help="Such as cp1250, if it is in doubt.")] = None,
-    date_order: Annotated[
-        str | None, Option(help="dmy, mdy or ymd, for dates such as 01/02/2024.")
-    ] = None,
+    format: Format = None,
+    encoding: Encoding = None,
+    date_order: DateOrder = None,
 ) -> None:
     """Read chats, notes or an export. Twice changes nothing.
 
