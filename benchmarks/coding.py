@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import cycle
 
-from benchmarks.profile import reads_as_current
 from benchmarks.tallies import Case, Result, parse, print_tallies, read_cases
 from fadewell import Context, MemoryBank, SimulatedClock
 from fadewell.agents.coding import CodingSession
+from fadewell.evaluation import reads_as_current
 
 _START = datetime(2025, 1, 6, 9, tzinfo=UTC)
 _DAYS_UNTIL_TASKS = 14

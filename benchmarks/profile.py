@@ -5,7 +5,6 @@ reader's examples. Work on the `tune` half. The `held` half is only ever scored.
 """
 
 import argparse
-import re
 import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -19,18 +18,12 @@ from langgraph.checkpoint.memory import InMemorySaver
 from benchmarks.chat_model import RecordingModel
 from benchmarks.tallies import Case, Result, parse, print_tallies, read_cases
 from fadewell import MemoryBank, SimulatedClock, Turn, UserMemory
+from fadewell.evaluation import reads_as_current
 from fadewell_langchain import FadewellMiddleware
 
 _START = datetime(2025, 1, 6, 9, tzinfo=UTC)
 _TRUTHS = "My name is Kim. I live in Tartu. I work at Norvik. I'm allergic to bees. I eat meat."
-_ENDED = re.compile(r"\((?:outdated|expired|withdrawn|done)")
 _SMALL_BLOCK = 250  # Tokens.
-
-
-def reads_as_current(words: str, prompt: str) -> bool:
-    """Whether any line has the words without a mark that they have ended."""
-    lines = prompt.lower().splitlines()
-    return any(words.lower() in line and not _ENDED.search(line) for line in lines)
 
 
 class Trial:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from benchmarks.assistants import History, Question, line_id, long_words, read, thread
 from benchmarks.jobs import Answer
 from benchmarks.scoring import Figures, block_of
+from fadewell.evaluation.blocks import is_marked_ended
 
 BUDGETS = (1000,)
 
@@ -22,7 +23,6 @@ _SORTS = {"pref": "tastes", "content": "drafts", "activity_todos": "lists", "act
 _APART = timedelta(minutes=20)
 _RUN = 4
 _NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
-_MARKED = re.compile(r"\((?:outdated|expired|withdrawn|done)")
 _NO_VALUES = ("session_id", "session_date", "field", "activity_type", "category", "created_at")
 
 
@@ -135,7 +135,7 @@ def _figures(
     lines = block_of(answer, BUDGETS[0])["text"].split("\n")
     shown = sum(bool(each.lines_in(lines)) for each in needed) / len(needed)
     is_stale = any(
-        not ender.lines_in(lines) and not all(map(_MARKED.search, earlier.lines_in(lines)))
+        not ender.lines_in(lines) and not all(map(is_marked_ended, earlier.lines_in(lines)))
         for earlier, ender in changes
     )
     return {
