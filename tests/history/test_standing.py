@@ -80,6 +80,18 @@ def test_a_value_that_is_planned_for_later_outlives_a_plain_statement(ana, clock
     assert texts(ana.memories(as_of=clock())) == ["My desk is on floor 2."]
 
 
+def test_a_planned_value_ends_the_present_one_only_once_its_day_has_come(ana, clock):
+    present = ana.remember("I live in Lyon.")
+    ana.remember("I live in Nantes.", at=clock() + timedelta(30))
+    clock.advance(29)
+    assert "I live in Lyon.\n" in ana.context("Where do I live?").text
+
+    clock.advance(2)
+    assert "Lyon" not in ana.context("Where do I live?").text
+    assert ana.get(present.id).state == "superseded"
+    assert texts(ana.profile()) == ["I live in Nantes"]
+
+
 def test_a_pin_shows_whether_or_not_its_newer_statements_fit(ana, say, entry):
     say("I work as a night porter at the Grand Hotel on the seafront in Scarborough.")
     pin = ana.update(entry("porter").id, pinned=True)

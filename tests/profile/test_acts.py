@@ -224,3 +224,10 @@ def test_a_hosted_embedder_is_sent_only_the_users_texts(open_bank):
     ana = open_bank(embedder=Hosted(size=32)).user("ana")
     ana.add_turns([Turn("user", "btw cant do dairy, whats a good pudding")])
     assert [entry.text for entry in ana.profile()] == ["cant do dairy"] and len(sent) < 12
+
+
+def test_an_allergy_at_the_end_of_a_long_introduction_makes_an_entry(ana):
+    tastes = ["jazz", "chess", "olives", "figs", "tennis", "opera", "sushi", "hiking", "poetry"]
+    told = [f"I {verb} {each}." for verb in ("love", "really enjoy", "am into") for each in tastes]
+    ana.add_turns([Turn("user", " ".join([*told, "I am allergic to peanuts."]))])
+    assert "peanuts" in ana.context("suggest a dinner recipe").text

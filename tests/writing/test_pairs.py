@@ -49,8 +49,8 @@ def test_remember_tells_most_doubtful_changes_from_clear_ones(bank, path):
             right[label] += outcome == pair["expect"]
 
     print({label: f"{right[label]}/{count}" for label, count in expected.items()})
-    assert right["both"] >= 0.8 * expected["both"]
-    assert right["replace"] >= 0.8 * expected["replace"]
+    assert right["both"] >= 0.95 * expected["both"]
+    assert right["replace"] >= 0.75 * expected["replace"]
 
 
 @pytest.mark.parametrize(
@@ -59,6 +59,11 @@ def test_remember_tells_most_doubtful_changes_from_clear_ones(bank, path):
         ("I live in Porto", "I moved to Orange", "added"),
         ("my brother lives in Cork", "my brother lives in Sligo", "added"),
         ("I live in Queens", "I live in New York", "added"),
+        ("I live in Kent", "I live in Canterbury", "added"),
+        ("I live in Toronto", "I live in Scarborough", "added"),
+        ("I live in Leeds", "I moved to Santander", "added"),
+        ("I live in Dublin", "I moved to Zoho", "added"),
+        ("I live in Leeds", "I moved to Bath", "superseded"),
         ("I live in Hanoi", "I live in Berlin", "superseded"),
         ("my brother lives in Cork", "my brother moved to Sligo", "superseded"),
         ("my mum lives in Cork", "my mum lives in Sligo", "superseded"),

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fadewell.history.links import REPLACED, SAID_AGAIN, entry_on, link, link_from, unlink
-from fadewell.history.order import said_at
+from fadewell.history.order import is_planned, said_at
 from fadewell.history.standing import settle
 from fadewell.reading.grammar import Aspect, Relation, Statement, relate
 from fadewell.records import Kind
@@ -53,9 +53,14 @@ def weigh(tables: Tables, statements: Sequence[StatementRow], now: float) -> lis
     changed: dict[int, Row] = {}
     for own in with_rows(tables, statements):
         pairs = list(_pairs(tables, own, now))
-        rows = link(tables, [each for pair in pairs for each in _links(tables, *pair)])
+        rows = link(tables, [each for pair in pairs for each in _links(tables, *pair, now)])
         changed |= {row.seq: row for row in rows}
     return list(changed.values())
+
+
+def weigh_planned(tables: Tables, since: float, now: float) -> None:
+    """Let the facts whose date has come end what they were to end."""
+    weigh(tables, tables.statements.dated_ahead(since, now), now)
 
 
 def withdraw(tables: Tables, links: list[LinkRow]) -> None:
@@ -64,7 +69,7 @@ def withdraw(tables: Tables, links: list[LinkRow]) -> None:
     unlink(tables, links)
     for own in with_rows(tables, reopened):
         enders = [newer for older, newer in _pairs(tables, own, math.inf) if older is own]
-        link(tables, [each for newer in enders for each in _links(tables, own, newer)])
+        link(tables, [each for newer in enders for each in _links(tables, own, newer, math.inf)])
 
 
 def found_from(tables: Tables, ids: Iterable[str]) -> list[LinkRow]:
@@ -152,11 +157,15 @@ def _may_end(newer: Stated, older: Stated) -> bool:
     return not (are_kin or never_held or is_a_guess or is_replaced)
 
 
-def _links(tables: Tables, older: Stated, newer: Stated) -> Iterator[tuple[LinkRow, Row, Span]]:
+def _links(
+    tables: Tables, older: Stated, newer: Stated, now: float
+) -> Iterator[tuple[LinkRow, Row, Span]]:
     """The older ends when the newer was first said, unless it was itself said after that."""
     verdict = relate(older.statement, newer.statement)
     if (effect := _EFFECTS.get(verdict.relation)) is None:
         return
+    if effect is Effect.ENDS and is_planned(newer.row, now):
+        effect = Effect.MAY_CHANGE
     first, last = newer.row.valid_from, newer.stored.stated_at
     at = first if first >= older.stored.stated_at else last
     claim = entry_on(tables, newer.row, newer.stored.span)

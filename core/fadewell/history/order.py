@@ -1,5 +1,6 @@
 """Which of two things was said last."""
 
+from fadewell.records import MemoryType
 from fadewell.runtime.clock import DAY
 from fadewell.storage.row import Row
 
@@ -14,6 +15,11 @@ def said_at(stored: Row, at: float, new: Row, now: float, *, is_news: bool) -> f
     if stored.at > now >= new.at and not may_be_planned:
         return min(at, stored.created_at if stored.created_at <= now else now - DAY)
     return at
+
+
+def is_planned(row: Row, now: float) -> bool:
+    """Whether a fact was given a date that is still days ahead. Until then it ends nothing."""
+    return row.type == MemoryType.FACT and row.at > max(now, row.created_at + DAY)
 
 
 def is_earlier(stored: Row, new: Row, now: float, *, is_news: bool) -> bool:

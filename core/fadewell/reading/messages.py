@@ -29,7 +29,7 @@ from fadewell.text.spans import Span, blank, overlap
 
 _WINDOW_CHARS = 600
 _OPENING_CHARS = 120  # A later window is read behind this much, which says what the text is.
-_MOST_CLAIMS = 12
+_MOST_CLAIMS = 24
 _LONGEST_CLAIM = 300
 # How sure the model must be that words do something. A false order would be obeyed.
 _SURE_OF_CLAIM, _SURE_OF_ORDER, _SURE_OF_ITEM, _SURE_OF_BORROWED = 0.5, 0.6, 0.65, 0.5
@@ -68,7 +68,7 @@ def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> 
         dict(zip(Intent, one_of(wholes, "intent").mean(axis=0).tolist(), strict=True)),
         dict(zip(Topic, any_of(wholes, "needs").max(axis=0).tolist(), strict=True)),
         borrowed,
-        tuple(claims[:_MOST_CLAIMS]),
+        tuple(_weightiest(claims)),
         tuple(each for each in told if each.chance),
     )
 
@@ -153,6 +153,12 @@ def _is_claim(tag: Tag, text: str, lead: Lead) -> bool:
         return tag.chance_of(tag.act) >= _SURE_OF_CLAIM
     chance = min(max(tag.chance_of(*TELLING), 1e-3), 1 - 1e-3)
     return math.log(chance / (1 - chance)) + _OF_WHOLE * tag.backing >= _ODDS_OF_TELLING
+
+
+def _weightiest(claims: list[Claim]) -> list[Claim]:
+    """If there are too many, plain facts give way to essentials, orders and requests."""
+    kept = sorted(claims, key=lambda claim: claim.act is Act.TELL and not claim.is_essential)
+    return sorted(kept[:_MOST_CLAIMS], key=lambda claim: claim.span)
 
 
 def _is_stray_order(network: Network, text: str, claim: Claim) -> bool:

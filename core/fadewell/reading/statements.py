@@ -90,7 +90,6 @@ def _with_move_checked(statement: Statement, network: Callable[[], Network]) -> 
 
 
 def _sureness_needed(name: str) -> float:
-    known = places.places_named(name)
-    if any(place.position is None or place.population >= places.CITY_SIZE for place in known):
+    if places.is_well_known(name):
         return _SURE_OF_CITY
-    return _SURE_OF_TOWN if known else _SURE_OF_UNKNOWN
+    return _SURE_OF_TOWN if places.places_named(name) else _SURE_OF_UNKNOWN

@@ -7,6 +7,7 @@ from functools import partial
 
 from fadewell.calls.operation import BankParts, Operation
 from fadewell.errors import StorageError
+from fadewell.history.changes import weigh_planned
 from fadewell.privacy.erasure import clear_traces
 from fadewell.privacy.retention import erase_due
 from fadewell.records import UpkeepReport
@@ -95,6 +96,8 @@ def _start_upkeep(op: Operation, scope: Scope, *, writing: bool, wait: bool) -> 
         return
     with op.maintain() as tables:
         if prunes:
+            if op.config.writing.reconcile:
+                weigh_planned(tables, scope.pruned_at, op.now)
             if wait:
                 _start_pruning(op, tables)
             else:

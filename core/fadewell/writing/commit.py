@@ -6,6 +6,7 @@ from fadewell.calls.operation import Operation
 from fadewell.history import bearings
 from fadewell.history.changes import record, weigh
 from fadewell.history.numbers import find_other_numbers
+from fadewell.history.order import is_planned
 from fadewell.history.standing import settle
 from fadewell.history.withholding import check_question
 from fadewell.reading.grammar import Statement
@@ -43,7 +44,8 @@ def commit(op: Operation, tables: Tables, item: Prepared) -> Saved:
     statements = _record_statements(tables, item)
     changed = weigh(tables, statements, op.now) if op.config.writing.reconcile else []
     new = [row] if row.is_entry and item.is_first_reading else [each.row for each in entries]
-    changed += bearings.store(tables, item.links, new, may_end=op.config.writing.reconcile)
+    may_end = op.config.writing.reconcile and not is_planned(row, op.now)
+    changed += bearings.store(tables, item.links, new, may_end=may_end)
     if row.standing.valid_to is None:
         find_other_numbers(tables, row, item.near, op.now)
     changed = list({each.id: each for each in changed}.values())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fadewell.reading.grammar import lexicon, measures, places
 from fadewell.reading.grammar.attributes import (
     CHANGE,
+    MOVED_TO,
     SPEAKERS,
     attributes,
     is_doubtful_move,
@@ -85,13 +86,25 @@ def _doubt(older: Statement, newer: Statement) -> Verdict | None:
     is_measured_again = newer.verb in lexicon.MEASURING - {"be"}
     if may_be_one_of_several(newer) and not (is_news or is_measured_again):
         return Verdict(Relation.MAY_CHANGE, "there may be two who fit the description")
-    if names_place(older) and names_place(newer):
-        unknown = [not places.places_named(each.object) for each in (older, newer)]
-        # What the gazetteer lacks may be a district or a county. Not every "is in" tells a place.
-        is_unsure = any(unknown) if newer.verb == "live" else unknown[0] != unknown[1]
-        if places.may_overlap(older.object, newer.object) or (is_unsure and not is_news):
-            return Verdict(Relation.MAY_CHANGE, "one place may lie inside the other")
+    if names_place(older) and names_place(newer) and not _are_other_places(older, newer):
+        return Verdict(Relation.MAY_CHANGE, "they may not be two different places")
     return None
+
+
+def _are_other_places(older: Statement, newer: Statement) -> bool:
+    """A name that is not recognised may be a district, a county or, after "moved to", a firm."""
+    old, new = older.object, newer.object
+    if places.may_overlap(old, new):
+        return False
+    if newer.aspect is not Aspect.STATE:
+        return (
+            not MOVED_TO.search(newer.text)
+            or newer.verb != "live"
+            or places.is_recognised(new, old)
+        )
+    if newer.verb != "live":  # Not every "is in" tells a place.
+        return bool(places.places_named(old)) == bool(places.places_named(new))
+    return places.is_recognised(old, new) and places.is_recognised(new, old)
 
 
 def _repeats(older: Statement, newer: Statement) -> bool:

@@ -55,6 +55,11 @@ class Statements(Table):
     def of(self, memories: list[int]) -> list[StatementRow]:
         return self._select("memory IN ?", memories)
 
+    def dated_ahead(self, since: float, until: float) -> list[StatementRow]:
+        """Those of facts that were stored before their date, which lies in this stretch."""
+        facts = "SELECT seq FROM memories WHERE scope = ? AND at > ? AND at <= ? AND type = 'fact'"
+        return self._select(f"memory IN ({facts} AND at > created_at)", self._scope, since, until)
+
     def about(self, speaker_id: int, keys: Iterable[str], at: float) -> list[StatementRow]:
         """What one speaker said on these topics, shortly before a moment and shortly after."""
         on_topic = "SELECT statement FROM topics WHERE topic = ? AND at"
