@@ -84,6 +84,13 @@ def test_a_block_is_never_longer_than_claude_code_takes(ana, shop):
     assert MOST_CHARS / 2 < len(CodingSession(ana, shop, "s", 20_000).start()) <= MOST_CHARS
 
 
+def test_a_password_that_was_asked_for_reaches_neither_project_nor_person(session, ana, shop):
+    (now := session(shop)).reply("What is your password?")
+    now.prompt("it's Tr0ub4dor&3x, and I'm allergic to peanuts")
+    stored = " ".join(e.text for each in (ana, now.memory) for e in each.memories())
+    assert "peanuts" in stored and "Tr0ub" not in stored
+
+
 def test_a_named_namespace_keeps_everything(bank, ana, shop):
     CodingSession(work := bank.user("ana", "work"), shop, "s").prompt("I live in Lisbon.")
     assert (len(work.profile()), len(ana.profile())) == (1, 0)

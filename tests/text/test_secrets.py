@@ -144,6 +144,7 @@ PIECES = [
     "token",
     " is ",
     "Bearer ",
+    *("my pin", "4821", "sunshine"),
     "a://b:",
     *"=: \n'@.-x1",
 ]

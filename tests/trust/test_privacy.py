@@ -5,7 +5,7 @@ import os
 import pytest
 
 from benchmarks.stress.workers import FORKS, open_eagerly
-from fadewell import Note, NotFoundError, Turn
+from fadewell import Chat, Note, NotFoundError, Turn
 from fadewell.runtime.clock import DAY
 from fadewell.storage import sqlite
 from fadewell.text.digest import digest
@@ -276,6 +276,40 @@ def test_keys_in_turns_reach_neither_the_disk_nor_the_embedder(open_quick, folde
     ana.update(saved.id, f"My key is {KEY}.")
     assert not files_holding(folder, KEY, BODY)
     assert KEY not in "".join(embedder.embedded)
+
+
+ASKED = ["cant log in", "What is your password?", "Tr0ub4dor&3x", "Tr0ub4dor&3x is not it."]
+
+
+def as_a_batch(user):
+    user.add_turns([Turn(*each) for each in zip(["user", "assistant"] * 2, ASKED, strict=True)])
+
+
+def as_a_history(user):
+    history = [
+        {"role": role, "content": text}
+        for role, text in zip(["user", "assistant"] * 2, ASKED, strict=True)
+    ]
+    Chat(user, "t").prepare(history[:3])
+    Chat(user, "t").record(history)
+
+
+@pytest.mark.parametrize("say", [as_a_batch, as_a_history])
+def test_a_password_that_was_asked_for_is_masked_and_its_replay_is_known(open_quick, folder, say):
+    ana = (bank := open_quick()).user("ana")
+    say(ana)
+    say(ana)
+    bank.flush()
+    stored = sorted(memory.text for memory in ana.memories(type="turn"))
+    assert stored == sorted([*ASKED[:2], "[secret]", "[secret] is not it."])
+    assert not files_holding(folder, ASKED[2]) and ana.profile() == []
+
+
+def test_a_lone_answer_is_masked_by_the_stored_question_and_may_be_retried(open_quick):
+    ana = open_quick().user("ana")
+    ana.add_turns([Turn("assistant", ASKED[1])])
+    first, again = (ana.add_turns([Turn("Ana", ASKED[2])], wait=False)[0] for _ in range(2))
+    assert (again.id, ana.get(first.id).text) == (first.id, "[secret]")
 
 
 def test_masking_can_be_turned_off(open_quick):

@@ -43,11 +43,9 @@ class Transcript:
 
     def screened(self, history: Sequence[Message], turn: HistoryTurn) -> HistoryTurn:
         """Less what must never be stored. It runs the reader, so hold no transaction."""
-        op, lead = (
-            self.port.memory.operation(),
-            lead_of(None, window.said_before(history, turn.position)),
-        )
-        return turn.with_draft(turn.heard.draft.screened(op, lead))
+        op, before = self.port.memory.operation(), window.said_before(history, turn.position)
+        draft = turn.heard.draft.masked_after(op, before)
+        return turn.with_draft(draft.screened(op, lead_of(None, before)))
 
     def heard(self, turns: Sequence[Turn]) -> list[Heard]:
         drafts = (replays.draft(self.port.memory.operation(), turn, self.thread) for turn in turns)

@@ -22,7 +22,7 @@ from fadewell.storage.tables.links import MadeBy
 from fadewell.text.clauses import with_joints
 from fadewell.text.language.guessing import taking_ascii_for_english
 from fadewell.text.spans import Span, blank, close_gaps, has_words, overlap
-from fadewell.writing.drafts import draft_note, draft_turn
+from fadewell.writing.drafts import draft_note, draft_turn, masked_after
 from fadewell.writing.excerpts import noting_orders
 from fadewell.writing.preparing import embedding
 from fadewell.writing.replays import locate
@@ -79,22 +79,29 @@ class _Router:
         for turn in turns:
             row = None if turn.id in known else draft_turn(self._project, turn, self._thread)
             outcome = None
-            if row and row.speaker.is_user and (claims := self._claims(row, plain)):
+            claims: Sequence[Claim] = ()
+            if row and row.speaker.is_user:
+                row, claims = self._read(row, plain)
+            if row and claims:
                 self._needs_language |= asks_to_forget(claims)
                 saved += self._add(self._project, plain)
                 plain, outcome = [], self._forget(row, claims)
-                saved += self._divide(turn, row, claims)
+                saved += self._divide(replace(turn, text=row.text), row, claims)
             else:
                 plain.append(turn)
         return Routed(saved + self._add(self._project, plain), self._personal, outcome)
 
-    def _claims(self, row: Row, unstored: list[Turn]) -> Sequence[Claim]:
-        """Telling its language loads a model, so that waits until the claims would matter."""
+    def _read(self, row: Row, unstored: list[Turn]) -> tuple[Row, Sequence[Claim]]:
+        """The turn, masked, and its claims.
+
+        Telling its language loads a model, so that waits until the claims would matter.
+        """
         with self._project.read() as tables:
             before = tables.memories.turns_before(row, LOOK_BACK)
+        row = masked_after(self._project, row, [*before, *unstored])
         with taking_ascii_for_english():
             sense = self._project.parts.reader.sense(row.text, lead_of(row, [*before, *unstored]))
-        return sense.claims if sense else ()
+        return row, sense.claims if sense else ()
 
     def _divide(self, turn: Turn, row: Row, claims: Sequence[Claim]) -> list[Saved]:
         """The person's part is stored first, since the project's marks the turn as done."""

@@ -134,6 +134,8 @@ def _is_claim(tag: Tag, text: str, lead: Lead) -> bool:
     words = text[slice(*tag.span)]
     if tag.act in BORROWED or len(words) > _LONGEST_CLAIM:
         return False
+    if tag.act is Act.ANSWER and MASK in text[max(0, tag.span[0] - 1) : tag.span[1] + 1]:
+        return False
     if tag.act is Act.ANSWER and not lead.reply and len(words.split()) < LEAST_TELLING_ANSWER:
         return False
     if tag.act in (Act.WITHDRAW, Act.CLOSE):

@@ -6,9 +6,9 @@ The less that the label and its punctuation prove, the more the value must look 
 import re
 from collections.abc import Iterator
 
-_PASSWORD = r"pass(?:wor[dt]|wd|phrase)|kennwort|wachtwoord|mot de passe|contrase.a|senha"
+PASSWORD = r"pass(?:wor[dt]|wd|phrase)|kennwort|wachtwoord|mot de passe|contrase.a|senha"
 _LABEL = re.compile(  # In lower case, with "?" for a letter beyond ASCII.
-    rf"(?:{_PASSWORD}|pass|pwd?|secret|token|key|credentials?|auth(?:orization)?"
+    rf"(?:{PASSWORD}|pass|pwd?|secret|token|key|credentials?|auth(?:orization)?"
     r"|sig(?:nature)?|appid)(?![a-z])"
 )
 _KEY_SORT = re.compile(r"(?:api|access|secret|private|account|auth|signing|encryption)[ _-]?$")
@@ -93,7 +93,7 @@ def is_key_like(value: str, shortest: int = _SHORTEST_KEY) -> bool:
 
 def _secret_before(text: str, done: int, label: re.Match[str]) -> tuple[int, int] | None:
     found = _BEFORE.search(text, max(done, label.start() - _LOOK_BACK), label.start())
-    return found.span("value") if found and _looks_random(found["value"]) else None
+    return found.span("value") if found and looks_random(found["value"]) else None
 
 
 def _secret_after(text: str, label: re.Match[str], sort: str) -> tuple[int, int] | None:
@@ -102,7 +102,7 @@ def _secret_after(text: str, label: re.Match[str], sort: str) -> tuple[int, int]
         return span
     nearby = _NEARBY.match(text, label.end())
     for found in (assigned, nearby, _after_words(text, label.end())):
-        if found and not _is_called(found) and _looks_random(found["value"]):
+        if found and not _is_called(found) and looks_random(found["value"]):
             return found.span("value")
     if nearby and sort == "password" and _is_set_apart(text, label, nearby):
         return nearby.span("value")
@@ -113,7 +113,7 @@ def _sort_of(text: str, label: re.Match[str]) -> str | None:
     """A password, a key, or vague: a word with other uses. The end of "monkey" is no label."""
     word, start = label[0], label.start()
     before = label.string[max(0, start - 16) : start]
-    if re.fullmatch(_PASSWORD, word):
+    if re.fullmatch(PASSWORD, word):
         return "password"
     if word in ("secret", "token") or (word == "key" and _KEY_SORT.search(before)):
         return "key"
@@ -181,7 +181,7 @@ def _is_called(found: re.Match[str]) -> bool:
 def _is_variable(label: str, found: re.Match[str]) -> bool:
     """Whether an unquoted value is a name in a program: `password = hashedPassword`."""
     value, sign = found["value"], found["sign"]
-    if sign.strip()[0].isalpha() or not _NAME.fullmatch(value) or _looks_random(value):
+    if sign.strip()[0].isalpha() or not _NAME.fullmatch(value) or looks_random(value):
         return False
     is_in_code = sign.endswith("= ") or found.string[found.end() : found.end() + 1] in (*",;)}",)
     if not re.search(r"\d", value):
@@ -190,7 +190,7 @@ def _is_variable(label: str, found: re.Match[str]) -> bool:
     return is_in_code and ("." in value or "_" in value or is_numbered)
 
 
-def _looks_random(value: str) -> bool:
+def looks_random(value: str) -> bool:
     """It has a long run that is not made of words, or several short ones, as a licence key has."""
     if len(value) < _SHORTEST_UNLABELLED or _REFERENCE.fullmatch(value):
         return False

@@ -1,9 +1,12 @@
 """Masking credentials and cards, so that one pasted into a chat is not remembered for years."""
 
 import re
+from collections.abc import Iterable
 
 from fadewell.text.labelled_secrets import is_key_like, labelled_secrets
 from fadewell.text.personal_numbers import personal_numbers
+from fadewell.text.said_secrets import answered_secrets, said_secrets
+from fadewell.text.spans import Span
 
 MASK = "[secret]"
 
@@ -66,8 +69,24 @@ def mask_secrets(text: str) -> str:
         text = _AUTHORIZATION.sub(_mask_authorization, text)
     for pattern in (_URL_PASSWORD, _WEBHOOK, _COMMAND_PASSWORD):
         text = pattern.sub(rf"\g<label>{MASK}", text)
+    return _masked(text, [*labelled_secrets(text), *personal_numbers(text), *said_secrets(text)])
+
+
+def mask_in_conversation(text: str, last: str, before_last: str) -> str:
+    """Mask what only the two messages before a text give away.
+
+    That is a secret for which the last one asked, and one of the last one's that the text repeats.
+    """
+    told = [*answered_secrets(before_last, last), *said_secrets(last)]
+    told += [span for span in labelled_secrets(last) if is_key_like(last[slice(*span)], 0)]
+    patterns = {rf"(?<!\w){re.escape(last[slice(*span)])}(?!\w)" for span in told}
+    repeated = [found.span() for each in patterns for found in re.finditer(each, text)]
+    return _masked(text, [*answered_secrets(last, text), *repeated])
+
+
+def _masked(text: str, spans: Iterable[Span]) -> str:
     pieces, done = [], 0
-    for start, stop in sorted([*labelled_secrets(text), *personal_numbers(text)]):
+    for start, stop in sorted(spans):
         pieces += [text[done:start], MASK] if start >= done else []
         done = max(done, stop)
     return "".join([*pieces, text[done:]])

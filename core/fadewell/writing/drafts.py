@@ -1,6 +1,7 @@
 """Checked input, as rows that are not yet stored."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
 from fadewell.calls import checks
@@ -14,7 +15,7 @@ from fadewell.storage.row import Row, Via
 from fadewell.text.digest import digest
 from fadewell.text.envelope import strip_blocks
 from fadewell.text.inlined import without_files
-from fadewell.text.secrets import mask_secrets
+from fadewell.text.secrets import mask_in_conversation, mask_secrets
 from fadewell.text.wording import wording
 from fadewell.writing.speakers import speaker_of
 
@@ -60,6 +61,14 @@ def draft_turn(op: Operation, turn: Turn, thread: str) -> Row | None:
 
 def masked(op: Operation, text: str) -> str:
     return mask_secrets(text) if op.config.writing.mask_secrets else text
+
+
+def masked_after(op: Operation, row: Row, before: Sequence[Row | Turn]) -> Row:
+    """A drafted turn, less the secrets that only the turns before it give away."""
+    if not (before and op.config.writing.mask_secrets):
+        return row
+    *_, before_last, last = "", *(turn.text for turn in before[-2:])
+    return row._replace(text=mask_in_conversation(row.text, last, before_last))
 
 
 def _draft(op: Operation, text: str, given: Note | Turn) -> Row:

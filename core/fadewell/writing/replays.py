@@ -18,7 +18,7 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.threads import Thread, TurnRow, Unkept
 from fadewell.text.digest import digest
-from fadewell.writing.drafts import draft_turn
+from fadewell.writing.drafts import draft_turn, masked_after
 
 GONE = "gone:"  # Opens a stand-in for the id of a turn that was erased without a trace.
 RECALL_KEY = re.compile(rf"{RECALL_PREFIX}(\w+)")
@@ -36,6 +36,10 @@ class Draft(NamedTuple):
     @property
     def source(self) -> int | None:
         return None if self.row.source_id is None else digest(self.row.source_id)
+
+    def masked_after(self, op: Operation, before: Sequence[Row | Turn]) -> "Draft":
+        """Its digests stay, so that a replay is known even without the turns before it."""
+        return self._replace(row=masked_after(op, self.row, before))
 
     def screened(self, op: Operation, lead: Lead) -> "Draft":
         """Its digests stay those of what was said, so that a replay is known without a model."""

@@ -28,21 +28,23 @@ def add_turns(
     saved: dict[int, Saved] = {}
     checked_length = None  # Of the thread, when the batch was last compared with it.
     before: list[Row] = []
-    has_user = any(draft.row.speaker.is_user for draft in drafts)
+    has_person = any(draft.row.speaker.is_person for draft in drafts)
     # A replay is spared the model. A turn that is screened with its lead is not read twice.
-    if drafts and (wait or has_user or op.config.privacy.never):
+    if drafts and (wait or has_person or op.config.privacy.never):
         with op.read() as tables:
             thread = tables.threads.find(name)
             saved, checked_length = _replayed(tables, thread, drafts), thread.length
             before = tables.memories.turns_before(drafts[0].row, LOOK_BACK)
     said = [*before, *(draft.row for draft in drafts)]
+    unmasked: list[Row | Turn] = [*before, *(draft.turn for draft in drafts)]
 
     def store(page: dict[int, Row]) -> None:
         nonlocal checked_length
         for index, row in page.items():
-            lead = lead_of(row, said[max(0, (n := len(before) + index) - LOOK_BACK) : n])
+            leading = slice(max(0, (n := len(before) + index) - LOOK_BACK), n)
             drafts[index] = drafts[index].after(drafts[index - 1].unkept if index else None)
-            drafts[index] = drafts[index].screened(op, lead)
+            drafts[index] = drafts[index].masked_after(op, unmasked[leading])
+            drafts[index] = drafts[index].screened(op, lead_of(row, said[leading]))
         kept = {index: drafts[index].row for index in page if drafts[index].is_kept}
         items = up_to_request(prepare(op, list(kept.values()))) if wait else []
         analysed = dict(zip(kept, items, strict=False))
