@@ -206,7 +206,9 @@ def test_the_words_of_a_forgotten_title_stay_where_they_are_everyday_words(ana):
     assert "Harbour" in withheld(ana) and not any(text in withheld(ana) for text in others)
 
 
-@pytest.mark.parametrize("plea", ["Please forget that.", "Please forget I said that."])
+@pytest.mark.parametrize(
+    "plea", ["Please forget that.", "Please forget I said that.", "Actually, forget that."]
+)
 def test_forget_that_takes_back_the_sentence_before_it(ana, plea):
     say(ana, f"I'm pregnant. {plea}")
     assert "pregnant" not in told(ana)

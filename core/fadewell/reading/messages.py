@@ -61,6 +61,7 @@ def read_message(network: Network, text: str, lead: Lead, most_windows: int) -> 
     own = [tag for tag in tags if not any(overlap(tag.span, each[:2]) for each in borrowed)]
     claims = [_claim(tag, lead) for tag in own if _is_claim(tag, text, lead)]
     claims = [claim for claim in claims if not _is_stray_order(network, text, claim)]
+    claims += _afterthought(network, prose, claims)
     if any(claim.act is Act.PRIVATE for claim in claims):
         claims = [claim for claim in claims if claim.act in KEEPING_OUT]
     told = (Told(*tag.span, round(tag.chance_of(*_OF_LIFE), 1)) for tag in own[:_MOST_CLAIMS])
@@ -114,6 +115,22 @@ def _pointing_back(network: Network, text: str, lead: Lead) -> list[Tag]:
         return []
     tags = tags_in(text, network(text, lead._replace(reply="OK.").text))
     return [tag for tag in tags if Flag.BACK in tag.flags and tag.act not in BORROWED]
+
+
+def _afterthought(network: Network, text: str, claims: list[Claim]) -> list[Claim]:
+    """The model overlooks a closing "forget that" after a fact, so that is also read alone."""
+    if not claims or claims[-1].act not in TELLING:
+        return []
+    start, stop = list(sentence_spans(text))[-1]
+    words, lead = text[start:stop], Lead("OK.", text[slice(*claims[-1].span)])
+    if start < claims[-1].span[1] or len(words.split()) > _FEW_WORDS:
+        return []
+    tags = tags_in(words, network(words, lead.text))
+    return [
+        claim._replace(span=(start, stop))
+        for claim in (_claim(tag, lead) for tag in tags if _is_claim(tag, words, lead))
+        if claim.act is Act.FORGET and Flag.BACK in claim.flags
+    ][:1]
 
 
 def _borrowed(text: str, tags: list[Tag]) -> Iterator[Borrowed]:
