@@ -28,8 +28,8 @@ class FadewellChat(Chat):
         thread = graph.thread_id() if self._thread is None else self._thread
         return conversation_in_graph(self._memory, thread, self._settings)
 
-    def _listed(self, messages: Sequence[Any]) -> Sequence[Any]:
-        if all(isinstance(message, BaseMessage) for message in super()._listed(messages)):
+    def _in_dialect(self, messages: Sequence[Any]) -> Sequence[Any]:
+        if all(isinstance(message, BaseMessage) for message in messages):
             return messages
         try:
             return convert_to_messages(messages)

@@ -93,3 +93,28 @@ def test_the_window_fits_opens_with_the_user_and_keeps_calls_with_results(exchan
     for i, message in enumerate(history):
         if message.role == "tool":
             assert (i in kept) == (i - 1 in kept)
+
+
+def beside_a_result(text):
+    call = {"type": "tool_use", "id": "a", "name": "book", "input": {}}
+    result = {"type": "tool_result", "tool_use_id": "a", "content": "Table 4."}
+    steps = [("assistant", [call]), ("user", [result, {"type": "text", "text": text}])]
+    return [*plain("Book a table."), *({"role": r, "content": parts} for r, parts in steps)]
+
+
+def test_words_beside_a_tools_result_are_the_users_and_can_be_forgotten(quick_bank):
+    chat = Chat(ana := quick_bank.user("ana"), "t")
+    chat.prepare((said := beside_a_result("btw I am allergic to peanuts"))[:1])
+    sent = chat.prepare(said)
+    assert [part for each in sent[2:] for part in each["content"]] == said[2]["content"]
+    chat.record(said := [*said, {"role": "assistant", "content": "Booked."}])
+    assert texts(ana) == ["Book a table.", "btw I am allergic to peanuts", "Booked."]
+    ana.forget(ana.memories()[1].id)
+    sent = str(chat.prepare([*said, *plain("Thanks.")]))
+    assert "peanuts" not in sent and "tool_use'" in sent and "Table 4." in sent
+
+
+def test_a_harnesss_note_beside_a_tools_result_opens_no_turn(quick_bank):
+    said = beside_a_result("<system-reminder>Be brief.</system-reminder>")
+    assert Chat(ana := quick_bank.user("ana"), "t").prepare(said) == said
+    assert texts(ana) == ["Book a table."]

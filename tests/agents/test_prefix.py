@@ -146,7 +146,7 @@ async def test_the_system_prompt_is_a_placement_and_thinking_stays_valid(workers
     assert "blue pot" in claude.prompts[-1][1] and claude.seen.count("<memory note") == 1
 
 
-@pytest.mark.parametrize("app", [apps.checkpointed, apps.llamaindex_memory])
+@pytest.mark.parametrize("app", EVERY_APP)
 async def test_a_thread_goes_on_after_its_user_is_erased(workers, claude, app):
     say = app(claude)
     for text in CHAT[:3]:

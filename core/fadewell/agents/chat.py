@@ -6,7 +6,7 @@ from typing import Any
 from fadewell.agents.conversation import Conversation
 from fadewell.agents.layout import Dialect, Writer
 from fadewell.agents.messages import History
-from fadewell.agents.providers import ProviderDialect
+from fadewell.agents.providers import ProviderDialect, with_results_apart
 from fadewell.agents.settings import Capture, OnError, Placement, Settings, user_memory
 from fadewell.agents.tracing import Recalled
 from fadewell.calls import checks
@@ -66,7 +66,10 @@ class Chat:
             raise InvalidInputError(
                 f"Pass the whole list of messages, not a {type(messages).__name__}."
             )
-        return messages
+        return self._in_dialect(messages)
+
+    def _in_dialect(self, messages: Sequence[Any]) -> Sequence[Any]:
+        return with_results_apart(messages)
 
     def _history(self, messages: Sequence[Any]) -> History:
         return History(len(messages), lambda i: self._dialect.read(messages[i]))

@@ -7,11 +7,12 @@ history is looked at.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 from fadewell.agents import window
 from fadewell.agents.messages import Message
 from fadewell.storage.ledger import Tables
+from fadewell.storage.tables.erased import reply_digest
 from fadewell.storage.tables.prompts import How, KnownExchange, Prompts, Shown
 from fadewell.text.digest import digest
 from fadewell.writing.replays import locate
@@ -114,8 +115,25 @@ def mark(history: Sequence[Message], position: int) -> int:
 
 
 def ending(history: Sequence[Message], end: int) -> int:
-    """A digest of the last message of the exchange that stops at `end`."""
-    return digest(history[end - 1].speech.strip() if end else "")
+    """A digest of the reply with which an exchange stops at `end`, or 0 if nothing answered it."""
+    return reply_digest(history[end - 1].speech) if end and history[end - 1].role != "user" else 0
+
+
+def erased_until(tables: Tables, thread: str, match: Match, fresh_from: int) -> int:
+    """The messages before this position were said before their user was erased."""
+    history, user_id = match.history, tables.scope.user_id
+    starts = match.new[::-1]
+    ends = dict(pairwise([*starts, len(history)]))
+    replies = {end: ending(history, end) for end in ends.values() if end <= fresh_from}
+    replies = {end: reply for end, reply in replies.items() if history[end - 1].is_answer}
+    erased = tables.erased.replies(user_id, replies.values())
+    found = [(n, end) for n, (end, reply) in enumerate(replies.items(), 1) if reply in erased]
+    # One stock reply in a long history proves nothing, so half of them must be known.
+    sure = [end for count, (n, end) in enumerate(found, 1) if 2 * count >= n]
+    if match.known is None:
+        marks = {mark(history, start): end for start, end in ends.items()}
+        sure += [marks[each] for each in tables.erased.under_way(user_id, digest(thread), marks)]
+    return max(sure, default=0)
 
 
 def _latest_known(

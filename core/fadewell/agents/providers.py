@@ -1,6 +1,6 @@
 """The messages of OpenAI's and Anthropic's own clients: dicts, or the objects that they return."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fadewell.agents.messages import NOTHING_SAID, Message, Role
@@ -80,6 +80,23 @@ class ProviderDialect:
         parts = _parts(fields.get("content"))
         rest = [part for part in parts if part.get("type") not in THINKING_PARTS]
         return message if rest == parts else fields | {"content": rest or NOTHING_SAID}
+
+
+def with_results_apart(messages: Sequence[Any]) -> list[Any]:
+    """What the user says beside a `tool_result` becomes a message. Anthropic joins them again."""
+    return [each for message in messages for each in _parted(message)]
+
+
+def _parted(message: Any) -> list[Any]:
+    content = message.get("content") if isinstance(message, Mapping) else None
+    if not isinstance(content, list | tuple) or len(content) < 2 or message.get("role") != "user":
+        return [message]
+    parts = _parts(content)
+    results = [part for part in parts if part.get("type") == "tool_result"]
+    rest = [part for part in parts if part.get("type") != "tool_result"]
+    if not (results and Message("user", _text(rest)).speech.strip()):
+        return [message]
+    return [{**message, "content": results}, {**message, "content": rest}]
 
 
 def _result(*contents: list[dict[str, Any]]) -> Message:

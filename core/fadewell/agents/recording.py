@@ -108,7 +108,8 @@ class Recorder:
         """Returns what the record lacks: each turn's exchange, memory id and wording."""
         if not turns:
             return []
-        turns = turns if match.known else self._without_erased(tables, call.history, turns)
+        end = matching.erased_until(tables, self._thread, match, call.fresh_from)
+        turns = [e.with_draft(e.heard.draft.forgotten()) if e.position < end else e for e in turns]
         heard, elsewhere = _with_what_is_known(tables.prompts, call, match, turns, op.now), set()
         if match.known and any(each.age is not Age.NEW for each in heard):
             elsewhere = tables.prompts.message_ids(match.known.conversation, match.start)
@@ -120,15 +121,6 @@ class Recorder:
             for turn, memory_id in zip(turns, ids, strict=True)
             if memory_id and (turn.exchange, memory_id) not in on_record
         ]
-
-    def _without_erased(
-        self, tables: Tables, history: Sequence[Message], turns: list[HistoryTurn]
-    ) -> list[HistoryTurn]:
-        """A history that was erased while it waited for its reply counts as forgotten."""
-        marks = {i: matching.mark(history, i) for i in {turn.exchange for turn in turns}}
-        erased = tables.prompts.erased(tables.scope.user_id, digest(self._thread), marks.values())
-        last = max((i for i, mark in marks.items() if mark in erased), default=-1)
-        return [e.with_draft(e.heard.draft.forgotten()) if e.exchange <= last else e for e in turns]
 
     def _continue(self, prompts: Prompts, call: Call, match: Match, now: float) -> int:
         """Add the new exchanges to their conversation, to a fork of it, or to a new one."""

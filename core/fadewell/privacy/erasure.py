@@ -55,7 +55,7 @@ def erase_withheld_now(op: Operation, ids: list[str]) -> int:
 def forget_thread(op: Operation, thread: str) -> int:
     with op.maintain(Mode.WRITE) as tables:
         rows = tables.memories.in_thread(thread)
-        tables.prompts.note_erased(op.name.user_id, digest(thread))
+        tables.erased.note_under_way(op.name.user_id, digest(thread))
         tables.prompts.drop_thread(digest(thread))
         forget(tables, rows, op.now)
     if rows:

@@ -10,6 +10,7 @@ from fadewell.storage.migrations import migrate
 from fadewell.storage.row import View
 from fadewell.storage.tables.edges import Edges
 from fadewell.storage.tables.entries import Entries
+from fadewell.storage.tables.erased import Erased
 from fadewell.storage.tables.graph_changes import GraphChanges
 from fadewell.storage.tables.jobs import (
     WHOLE_STORE,
@@ -65,6 +66,7 @@ class Tables:
         self.graph_changes = GraphChanges(db, scope)
         self.jobs = Jobs(db, scope)
         self.prompts = Prompts(db, scope)
+        self.erased = Erased(db, scope)
         self.receipts = Receipts(db, scope)
 
 
@@ -162,7 +164,8 @@ class Ledger:
             for namespace in _namespaces(db, user_id):
                 tables = Tables(db, read_scope(db, user_id, namespace))
                 was_indexed |= tables.scope.indexed > 0
-                tables.prompts.note_erased(user_id)
+                tables.erased.note_under_way(user_id)
+                tables.erased.note_replies(user_id)
                 while rows := tables.memories.page(0, _PAGE):
                     count += sum(not row.is_entry and row.state != "superseded" for row in rows)
                     tables.passages.delete([row.seq for row in rows])

@@ -1,15 +1,12 @@
 """The conversations of a thread, their blocks, and the memories that their prompts hold."""
 
-import time
 import uuid
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from fadewell.runtime.clock import DAY
 from fadewell.storage.database import Connection
 from fadewell.storage.tables.scopes import Table
-from fadewell.text.digest import digest
 from fadewell.text.speakers import ASSISTANT
 
 EDITED_OUT = 0  # The `version` of a message that an edit abandoned.
@@ -118,30 +115,6 @@ class Prompts(Table):
             since,
         )
         return [memory_id for (memory_id,) in rows]
-
-    def note_erased(self, user_id: str, only_in: int | None = None) -> None:
-        """Keep a digest of each exchange under way, whose history is yet to be handed over."""
-        rows = self._db.run(
-            "SELECT thread, mark FROM conversations JOIN exchanges ON conversation = seq "
-            "WHERE scope = ? AND asked IS NOT NULL AND reply IS NULL "
-            "AND position = (SELECT max(position) FROM exchanges WHERE conversation = seq)",
-            self._scope,
-        )
-        self._db.run("DELETE FROM erased_exchanges WHERE at < ?", time.time() - DAY)
-        self._db.run_many(
-            "INSERT INTO erased_exchanges VALUES (?, ?) ON CONFLICT DO NOTHING",
-            [
-                (digest(user_id, str(thread), str(mark)), time.time())
-                for thread, mark in rows
-                if only_in in (None, thread)
-            ],
-        )
-
-    def erased(self, user_id: str, thread: int, marks: Iterable[int]) -> set[int]:
-        """Those of these exchanges that were under way when their user was erased."""
-        keys = {digest(user_id, str(thread), str(mark)): mark for mark in marks}
-        sql = "SELECT digest FROM erased_exchanges WHERE digest IN ? AND at >= ?"
-        return {keys[key] for (key,) in self._db.run(sql, [*keys], time.time() - DAY)}
 
     def start(self, thread: int, but: int = 0) -> int:
         """Drops the thread's oldest conversation if it has too many, `but` never this one."""

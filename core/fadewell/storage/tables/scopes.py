@@ -71,18 +71,23 @@ def read_scope(db: Connection, user_id: str, namespace: str) -> Scope:
         f"SELECT {_STORE}, {_SCOPE}, {_AWAITED}, {_ERASURES} "
         "FROM store LEFT JOIN scopes ON user_id = ? AND namespace = ?"
     )
-    [(*cells, erasures)] = db.run(sql, digest(user_id) % _USER_GROUPS, user_id, namespace)
+    [(*cells, erasures)] = db.run(sql, user_group(user_id), user_id, namespace)
     store, own = Store(*cells[: len(Store._fields)]), cells[len(Store._fields) :]
     if not own[0]:
         return Scope(store, user_id, namespace, erasures=erasures)
     return Scope._make([store, user_id, namespace, *own, erasures])
 
 
+def user_group(user_id: str) -> int:
+    """What outlasts an erasure is filed under this, which many ids share."""
+    return digest(user_id) % _USER_GROUPS
+
+
 def count_erasure(db: Connection, user_id: str) -> None:
     db.run(
         "INSERT INTO erasures VALUES (?, 1) "
         "ON CONFLICT (user_group) DO UPDATE SET count = erasures.count + 1",
-        digest(user_id) % _USER_GROUPS,
+        user_group(user_id),
     )
 
 

@@ -3,5 +3,6 @@ ALTER TABLE memories ADD COLUMN via TEXT;
 
 CREATE INDEX links_that_withhold ON links (scope, at) WHERE effect = 'withholds';
 
--- The exchanges that were under way when their user was erased. See tables/prompts.py.
+-- What tells that a history is an erased user's. See tables/erased.py.
+CREATE TABLE erased_replies (digest BIGINT PRIMARY KEY);
 CREATE TABLE erased_exchanges (digest BIGINT PRIMARY KEY, at DOUBLE PRECISION NOT NULL);
