@@ -52,7 +52,11 @@ def _measure(url: str, ids: list[str], queries: list[str]) -> dict[str, float]:
 
         requests: dict[str, Request] = {
             "Preview with a question": lambda n: look("context", queries[n]),
-            "Search": lambda n: look("search", queries[-n - 1]),
+            "Search, for a word that no memory has": lambda n: api.get(
+                "memories", params={"user": "ana", "containing": f"xqzvw{n}"}
+            ),
+            "Guesses": lambda n: look("search", queries[-n - 1]),
+            "What has ended": lambda _: api.get("endings"),
             "One memory's neighbours": lambda n: api.get(f"memories/{ids[n]}/links"),
             "Save a new text": lambda n: api.patch(f"memories/{ids[n]}", json={"text": queries[n]}),
             "Counts": lambda _: api.get("stats"),

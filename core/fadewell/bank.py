@@ -22,7 +22,7 @@ from fadewell.recall.search.ranker import LinearRanker, Ranker
 from fadewell.records import UpkeepReport
 from fadewell.runtime.clock import Clock, aware, system_clock
 from fadewell.runtime.lazy import Lazy
-from fadewell.runtime.location import is_address, is_postgres
+from fadewell.runtime.location import is_address, is_postgres, without_password
 from fadewell.runtime.paths import file_path
 from fadewell.runtime.threaded import threaded
 from fadewell.runtime.zones import Calendar, time_zone
@@ -66,6 +66,7 @@ class MemoryBank:
             raise InvalidInputError("clock must be a function that returns a datetime.")
         place = _place(location)
         self.folder = place if isinstance(place, Path) else None
+        self.location = str(place) if isinstance(place, Path) else without_password(place)
         settings = load_config(config, self.folder, has_own_llm=llm is not None)
         check_topics(settings.privacy)
         encoder = Encoder(settings.embedding, embedder)

@@ -22,7 +22,14 @@ class Dashboard:
     """Listens from the moment that it is made, so its `url` can be opened at once."""
 
     def __init__(self, first_shown: UserMemory, port: int) -> None:
-        start = {"user": first_shown.user_id, "namespace": first_shown.namespace}
+        self._socket = listen(LOOPBACK, port)
+        self.url = f"{url_of(self._socket)}/"
+        start = {
+            "user": first_shown.user_id,
+            "namespace": first_shown.namespace,
+            "store": first_shown.bank.location,
+            "port": self._socket.getsockname()[1],
+        }
         app = without_token(first_shown.bank)
         app.get("/start.json", include_in_schema=False)(lambda: start)
         app.mount("/", StaticFiles(packages=[("fadewell_dashboard", "static")], html=True))
@@ -30,8 +37,6 @@ class Dashboard:
         self._server = uvicorn.Server(
             uvicorn.Config(app, log_config=None, access_log=False, ws="none", lifespan="off")
         )
-        self._socket = listen(LOOPBACK, port)
-        self.url = f"{url_of(self._socket)}/"
 
     def run(self) -> None:
         with self._socket, suppress(KeyboardInterrupt):

@@ -1,7 +1,8 @@
 """What a client sends. Each field is the Python API's argument of the same name."""
 
+from collections.abc import Callable, Sequence
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Query, Request
 from pydantic import AwareDatetime, BaseModel, Field, StrictBool, StrictFloat, StrictInt
@@ -120,12 +121,21 @@ class ContextWanted(_Reading):
     days_ahead: StrictInt = Field(0, ge=0, le=36_500, description="Previews a later day.")
 
 
-class Listing(Scope, Filters):
-    state: State | None = None
+class Paged(Scope):
     limit: int = Field(50, ge=1, le=MAX_LISTED)
     offset: int = Field(0, ge=0, le=2**31)
+
+    def page(self, name: str, list_of: Callable[..., Sequence[object]]) -> dict[str, object]:
+        """One more is fetched, to tell whether another page follows."""
+        found = list_of(limit=self.limit + 1, offset=self.offset)
+        next_offset = self.offset + self.limit if len(found) > self.limit else None
+        return {name: found[: self.limit], "next_offset": next_offset}
+
+
+class Listing(Paged, Filters):
+    state: State | None = None
+    containing: Words | None = Field(None, description="Words, or their first letters.")
     newest_first: bool = False
-    with_withheld: bool = Field(False, description="Gives withheld words too, for their owner.")
 
 
 class Fact(_Sent):
@@ -156,6 +166,12 @@ class Edit(_Sent):
 
 class Deletion(Scope):
     keep_earlier: bool = Field(False, description="It was wrong: what it superseded holds again.")
+    if_revision: Name | None = None
+
+
+class Restoration(Scope):
+    only: Literal["ended", "withheld"] | None = None
+    if_revision: Name | None = None
 
 
 class Thread(Scope):

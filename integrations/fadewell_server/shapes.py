@@ -56,9 +56,34 @@ class Memory(_Shape):
         return json.loads(json.dumps(metadata, ensure_ascii=False).encode(errors="replace"))
 
 
-class Page(_Shape):
-    memories: list[Memory]
+class Ending(_Shape):
+    memory: Memory
+    words: str = Field(description="The words that no longer hold.")
+    reason: str
+    at: datetime
+    by: Memory | None = Field(description="The later words that ended them, if any are stored.")
+
+
+class Withholding(_Shape):
+    memory: Memory
+    reason: str
+    erases_at: datetime | None = Field(description="If null, they stay until a person decides.")
+
+
+class _Paged(_Shape):
     next_offset: int | None = Field(description="The next page's offset, if there is one.")
+
+
+class Page(_Paged):
+    memories: list[Memory]
+
+
+class Endings(_Paged):
+    endings: list[Ending]
+
+
+class Withholdings(_Paged):
+    withholdings: list[Withholding]
 
 
 class Saved(_Shape):

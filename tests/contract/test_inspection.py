@@ -65,6 +65,13 @@ def test_a_word_or_its_first_letters_find_every_memory_that_has_it(ana, monkeypa
         ana.memories(containing=" ")
 
 
+def test_a_corrected_entry_is_found_by_its_new_words(ana):
+    say(ana, said := "I am allergic to peanuts.")
+    assert containing(ana, "allerg") == [said]
+    ana.update(ana.profile()[0].id, corrected := "I am allergic to cashews.")
+    assert containing(ana, "cash") == [corrected]
+
+
 def test_withheld_words_are_found_only_among_the_withheld(ana, clock):
     said = "my salary is 52k. whats a sensible rent?"
     say(ana, said)

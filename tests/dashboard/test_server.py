@@ -32,7 +32,9 @@ def test_serve_prints_its_address_and_stops_on_an_interrupt():
             start = httpx.get(f"{url}start.json", trust_env=False, timeout=60).json()
         finally:
             child.send_signal(signal.SIGINT)
-    assert start == {"user": "ana", "namespace": "work"}
+    assert (
+        start.items() >= {"user": "ana", "namespace": "work", "port": httpx.URL(url).port}.items()
+    )
     assert child.returncode == 0
 
 

@@ -78,7 +78,8 @@ def test_withheld_words_reach_only_those_who_ask_for_them(api):
     ]
     assert "latex" in told[0]
     assert "lithium" not in json.dumps(told)
-    assert "lithium" in listed(api, with_withheld=True)[0]
+    [held] = call(api, "GET", "withholdings")["withholdings"]
+    assert "lithium" in held["memory"]["withheld"][0]
 
     call(api, "POST", f"memories/{saved['id']}/restore")
     assert "lithium" in block(api, "what do I take?")

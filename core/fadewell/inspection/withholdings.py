@@ -1,6 +1,7 @@
 """What is stored but never told, why, and until when it can be restored."""
 
 from fadewell.calls.operation import Operation
+from fadewell.history.links import ALONG, FORGOTTEN
 from fadewell.privacy.retention import erasure_times
 from fadewell.records import State, Withholding
 from fadewell.runtime.clock import from_seconds
@@ -10,9 +11,10 @@ from fadewell.storage.tables.links import Effect
 
 
 def withholdings(op: Operation, tables: Tables, page: slice) -> list[Withholding]:
-    """The newest memory first. Each has the reason that last applied to it."""
+    """The newest memory first. Of several reasons, each has the one that tells most."""
     rows = tables.memories.listed(Filter(), State.WITHHELD, page, newest_first=True)
     links = tables.links.onto(row.seq for row in rows)
+    links.sort(key=lambda link: (link.reason != FORGOTTEN, link.reason != ALONG))
     reasons = {link.target: link.reason for link in links if link.effect == Effect.WITHHOLDS}
     latest_first = sorted(erasure_times(op, tables).items(), key=lambda pair: -pair[1])
     due = {link.target: from_seconds(at).astimezone(op.moment.tzinfo) for link, at in latest_first}

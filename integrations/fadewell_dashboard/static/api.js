@@ -1,83 +1,49 @@
-// Requests to the server, all for the user and namespace on show.
+// Requests to the HTTP API, for the user and namespace on show.
 
-import { SCOPE, place, watch } from "./place.js";
-import { attempt } from "./problems.js";
+import { command, start } from "./commands.js";
+import { place } from "./place.js";
 
-const scope = () => ({ user: place.user, namespace: place.namespace });
-const loaders = [];
+// The API's own words for these are meant for a programmer.
+const PLAIN_WORDS = {
+  404: "This memory is gone. It was probably forgotten in another tab, or by the agent.",
+  409: "This memory was changed elsewhere, so nothing was done. Look at it as it is now, and try again.",
+};
 
-const address = (route, query) => `v1/${route}?${new URLSearchParams(query)}`;
+export const memoryRoute = (id, part = "") => `memories/${encodeURIComponent(id)}${part}`;
 
-export const get = (route, query = {}) => request(address(route, { ...scope(), ...query }));
+export const get = (route, query) => request(address(route, query));
 
-export const send = (method, route, body, query = {}) =>
-  request(address(route, { ...scope(), ...query }), {
+export const send = (method, route, body, query) =>
+  request(address(route, query), {
     method,
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
   });
 
-export const memoryRoute = (id, part = "") => `memories/${encodeURIComponent(id)}${part}`;
+// For a memory that another one names, and that may have been deleted since.
+export async function memoryIfAny(id) {
+  try {
+    return id && (await get(memoryRoute(id)));
+  } catch (error) {
+    if (error.status !== 404) throw error;
+  }
+}
 
 export async function request(url, options) {
   const response = await fetch(url, options).catch(() => {
-    throw new Error("The dashboard has stopped. Start it again with: fadewell dashboard");
+    const stopped = new Error("The dashboard has stopped. Start it again with:");
+    throw Object.assign(stopped, { command: command("dashboard", "--port", start.port) });
   });
   if (response.ok) return response.json();
+  const { status } = response;
   const { error } = await response.json().catch(() => ({}));
-  const message = error ?? `The request failed with status ${response.status}.`;
-  throw Object.assign(new Error(message), { status: response.status });
+  const message = PLAIN_WORDS[status] ?? error ?? `The request failed with status ${status}.`;
+  throw Object.assign(new Error(message), { status });
 }
 
-export function refreshAll() {
-  for (const load of loaders) load();
-}
-
-// Returns a function that fills a view: `ask` fetches, and `show` draws the answer.
-//
-// One load runs at a time, then one more for all the calls that came meanwhile. So a dragged slider
-// cannot flood the server, and an old answer never arrives after a newer one. `show` is told if it
-// will be called again. A view is blank from a change of user until that user's answer is in.
-export function loader(view, ask, show) {
-  let running = false;
-  let wanted = false;
-
-  async function loadOnce() {
-    if (!place.user) return;
-    const asked = { ...place };
-    const answer = await ask();
-    if (SCOPE.some((name) => asked[name] !== place[name])) return;
-    view.classList.remove("blank");
-    show(answer, wanted);
-  }
-
-  async function load() {
-    wanted = true;
-    if (running) return;
-    running = true;
-    view.ariaBusy = "true";
-    await Promise.resolve(); // First, the controls catch up with the address.
-    while (wanted) {
-      wanted = false;
-      await attempt(loadOnce, view);
-    }
-    running = false;
-    view.ariaBusy = "false";
-  }
-
-  watch(SCOPE, () => {
-    view.classList.add("blank");
-    load();
-  });
-  loaders.push(load);
-  return load;
-}
-
-// Runs a button's task, unless it is still running. A disabled button would lose the focus.
-export async function press(button, task) {
-  if (button.ariaDisabled === "true") return;
-  button.ariaDisabled = "true";
-  await attempt(task);
-  button.ariaDisabled = "false";
-  refreshAll();
+// A list repeats its name, and a value that is undefined is left out.
+function address(route, query = {}) {
+  const values = Object.entries({ user: place.user, namespace: place.namespace, ...query });
+  const pairs = values.flatMap(([name, value]) => [value ?? []].flat().map((each) => [name, each]));
+  return `v1/${route}?${new URLSearchParams(pairs)}`;
 }

@@ -1,11 +1,12 @@
 // The panel for one memory: what still holds of it, its curve, its history and its neighbours.
 
-import { get, loader, memoryRoute } from "./api.js";
+import { get, memoryIfAny, memoryRoute } from "./api.js";
 import { drawCurve } from "./curve.js";
 import { byId, element, fill, joined, rememberFocus } from "./dom.js";
 import { clearEditor, showInEditor } from "./editor.js";
+import { loader } from "./loading.js";
+import { dismiss } from "./messages.js";
 import { SCOPE, go, place, watch } from "./place.js";
-import { dismiss } from "./problems.js";
 import { describe, endedInPart, marks, row, whenAndWho } from "./widgets.js";
 
 // Swedish writes dates as the rest of the page does: 2025-01-08 09:00.
@@ -25,26 +26,23 @@ async function ask() {
   if (!place.memory) return null;
   const parts = ["", "/curve", "/history", "/links"].map((part) => get(memoryRoute(place.memory, part)));
   const [memory, curve, history, links] = await Promise.all(parts);
-  const source = memory.derived_from && (await get(memoryRoute(memory.derived_from)).catch(noneIfGone));
-  return { memory, source, curve, history, links: links.slice(0, NEIGHBOURS) };
+  const [source, successor] = await Promise.all([memory.derived_from, memory.superseded_by].map(memoryIfAny));
+  return { memory, source, successor, curve, history, links: links.slice(0, NEIGHBOURS) };
 }
 
-function noneIfGone(error) {
-  if (error.status !== 404) throw error;
-}
-
-function show({ memory, source, curve, history, links }) {
+function show({ memory, source, successor, curve, history, links }) {
   byId("detail-body").hidden = false;
   byId("detail-title").textContent = memory.type === "profile" ? "Profile entry" : "Memory";
   const fidelity = `${memory.level}, strength ${memory.strength.toFixed(2)}`;
   byId("facts").textContent = joined(describe(memory), fidelity, memory.thread, ...memory.tags, memory.recall_key);
   byId("dormant").hidden = memory.state !== "dormant";
   showOutdated(memory, history);
+  byId("ended-by").replaceChildren(...(successor ? [row(successor, `ended it · ${whenAndWho(successor)}`)] : []));
   byId("withheld").hidden = !memory.withheld.length;
   strikeOut(byId("withheld-parts"), memory.withheld);
   showInEditor(memory);
   byId("taken-from").hidden = !source;
-  fill(byId("source"), source ? [row(source, undefined, memory.text)] : [], "");
+  fill(byId("source"), source ? [row(source, describe(source), memory.text)] : [], "");
   drawCurve(byId("curve"), curve);
   const versions = history.length > 1 ? history : [];
   fill(byId("history"), versions.map((each) => versionRow(each, memory, history)), "No other versions.");

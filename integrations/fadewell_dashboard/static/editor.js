@@ -1,9 +1,10 @@
 // The form in a memory's panel. What the user has typed is never dropped or overwritten unasked.
 
-import { memoryRoute, press, send } from "./api.js";
+import { memoryRoute, send } from "./api.js";
+import * as changes from "./changes.js";
 import { byId, joined } from "./dom.js";
-import { adjust, beforeLeavingMemory, go } from "./place.js";
-import * as removal from "./removal.js";
+import { onPress, press } from "./loading.js";
+import { SCOPE, adjust, beforeLeaving, go } from "./place.js";
 import { describe } from "./widgets.js";
 
 const FIELDS = ["text", "priority"];
@@ -13,6 +14,7 @@ const FIELDS = ["text", "priority"];
 //   latest  the memory as the server last showed it
 //   clean   the fields' values before the edit
 //   sent    their values in a save that is under way
+//   refused whether the last button did nothing, since the memory had been changed elsewhere
 let edit = null;
 // Edits whose save failed after their panel was left, by the memory's id.
 const rescued = new Map();
@@ -32,14 +34,14 @@ export function showInEditor(memory) {
   byId("text").readOnly = byId("priority").readOnly = superseded;
   byId("save").hidden = byId("pin").hidden = byId("overwrite").hidden = superseded;
   byId("pin").textContent = memory.pinned ? "Unpin" : "Pin";
-  byId("restore").hidden = memory.state === "active" && !memory.reason && !memory.withheld.length;
+  byId("restore").hidden = memory.state !== "dormant" && !memory.reason;
   byId("reject").hidden = memory.type !== "profile";
   showConflict(memory);
 }
 
 function showConflict(theirs) {
-  byId("conflict").hidden = theirs.revision === edit.base.revision;
-  if (byId("conflict").hidden) return;
+  byId("choices").hidden = theirs.revision === edit.base.revision;
+  byId("conflict").hidden = byId("choices").hidden && !edit.refused;
   byId("theirs").textContent = theirs.text;
   byId("their-facts").textContent = joined(describe(theirs), `priority ${theirs.priority}`);
 }
@@ -67,13 +69,15 @@ function resume(id) {
 async function save(more = {}) {
   const mine = edit;
   if (mine.sent) return;
+  if (!byId("text").value.trim()) throw new Error("The text is blank. Type something, or use Forget to delete this memory.");
   const { id, revision } = mine.base;
   const values = { text: byId("text").value, priority: byId("priority").valueAsNumber };
-  const changes = Object.fromEntries(changedSince(mine.clean).map((name) => [name, values[name]]));
+  const edited = Object.fromEntries(changedSince(mine.clean).map((name) => [name, values[name]]));
   mine.sent = typed();
+  mine.refused = false;
   say("Saving…");
   try {
-    const saved = await send("PATCH", memoryRoute(id), { if_revision: revision, ...changes, ...more });
+    const saved = await send("PATCH", memoryRoute(id), { if_revision: revision, ...edited, ...more });
     if (edit !== mine) return;
     startFrom(saved);
     showInEditor(saved);
@@ -84,9 +88,15 @@ async function save(more = {}) {
       throw new Error(`Your edit was not saved. Open the memory to find it again. ${error.message}`);
     }
     mine.sent = null;
-    say(error.status === 409 ? "Not saved: the memory was changed elsewhere." : "Not saved.");
-    if (error.status !== 409) throw error; // The reload that follows shows the other change.
+    explain(error, "Not saved");
   }
+}
+
+// After a conflict, the reload that follows shows the other change.
+function explain(error, outcome) {
+  edit.refused = error.status === 409;
+  say(edit.refused ? `${outcome}: the memory was changed elsewhere.` : `${outcome}.`);
+  if (!edit.refused) throw error;
 }
 
 function pin() {
@@ -101,43 +111,58 @@ function overwrite() {
 }
 
 function takeTheirs() {
+  edit.refused = false;
   startFrom(edit.latest);
   showInEditor(edit.latest);
   say("");
   byId("text").focus();
 }
 
-// An earlier wording goes back into its memory, so the panel moves on to that one.
-async function restore() {
+// Makes a change to the memory on show. `then` gets its result, unless the panel has moved on.
+async function change(make, failure, then) {
   const mine = edit;
-  const restored = await send("POST", memoryRoute(mine.base.id, "/restore"));
-  if (edit !== mine) return;
-  if (restored.id !== mine.base.id) go({ memory: restored.id });
-  else if (restored.text === mine.base.text) mine.base = restored;
+  mine.refused = false;
+  try {
+    const result = await make(mine.latest);
+    if (result && edit === mine) then(result);
+  } catch (error) {
+    if (edit !== mine) throw error;
+    explain(error, failure);
+  }
+}
+
+// An earlier wording goes back into its memory, so the panel moves on to that one.
+function showRestored(restored) {
+  if (restored.id !== edit.base.id) go({ memory: restored.id });
+  else if (restored.text === edit.base.text) edit.base = restored;
   byId("detail-title").focus();
   say("Restored.");
 }
 
-async function remove(askAndRemove) {
-  const mine = edit;
-  if (!(await askAndRemove(mine.base)) || edit !== mine) return;
+function close() {
   clearEditor();
   adjust({ memory: "" });
 }
 
-const reject = () => remove(removal.reject);
-const forget = () => remove(removal.forget);
+const restore = (only) => change((memory) => changes.restore(memory, only), "Not restored", showRestored);
+const TASKS = {
+  pin,
+  overwrite,
+  restore: () => restore("ended"),
+  release: () => restore("withheld"),
+  erase: () => change(changes.erase, "Not erased", close),
+  reject: () => change(changes.reject, "Not rejected", close),
+  forget: () => change(changes.forget, "Not forgotten", close),
+};
 
-for (const [id, task] of Object.entries({ pin, overwrite, restore, reject, forget })) {
-  byId(id).addEventListener("click", () => press(byId(id), task));
-}
+for (const [id, task] of Object.entries(TASKS)) onPress(byId(id), task);
 byId("take-theirs").addEventListener("click", takeTheirs);
 byId("editor").addEventListener("input", () => edit.sent || say(""));
 byId("editor").addEventListener("submit", (event) => {
   event.preventDefault();
   press(byId("save"), save);
 });
-beforeLeavingMemory(() => !isUnsaved() || confirm("Discard your unsaved edit?"));
+beforeLeaving([...SCOPE, "memory"], () => !isUnsaved() || confirm("Discard your unsaved edit?"));
 window.addEventListener("beforeunload", (event) => {
   if (isUnsaved() || edit?.sent || rescued.size) event.preventDefault();
 });

@@ -1,18 +1,36 @@
 // Choosing the part of a long text that the page shows.
 
-const CHARS = 700;
+const CHARS = 400;
 const AROUND = 60;
 const LONGEST_COMPARED = 50_000;
 const WORD = /([\p{L}\p{M}\p{N}_]+)[^\p{L}\p{M}\p{N}_\s]*/gu; // With the punctuation that follows it.
 
 const wordsIn = (text) => [...text.matchAll(WORD)].map((match) => match[1]);
+const longestFirst = (text) => wordsIn(text).sort((one, other) => other.length - one.length);
 
 // From just before the query's longest word that the text has, or else from its start.
-export function fromMatch(text, query = "") {
-  const longestFirst = wordsIn(query).sort((one, other) => other.length - one.length);
-  const at = longestFirst.map((word) => text.search(new RegExp(word, "iu"))).find((at) => at >= 0) ?? 0;
+export const fromMatch = (text, query = "", chars = CHARS) =>
+  excerptWith(text, [], query, chars).map(([words]) => words).join("");
+
+// Such an excerpt as [words, whether they are in one of the parts]. With no match, it has the first part.
+export function excerptWith(text, parts, query, chars = CHARS) {
+  const spans = parts.map((part) => [text.indexOf(part), part.length]).filter(([at]) => at >= 0);
+  const matches = longestFirst(query).map((word) => text.search(new RegExp(word, "iu")));
+  const at = text.length <= 2 * AROUND ? 0 : (matches.find((at) => at >= 0) ?? spans[0]?.[0] ?? 0);
   const start = Math.max(text.lastIndexOf(" ", at - AROUND) + 1, at - 2 * AROUND); // It may have few spaces.
-  return (start > 0 ? "…" : "") + text.slice(start, start + CHARS) + (start + CHARS < text.length ? "…" : "");
+  const stop = Math.min(start + chars, text.length);
+  const inner = spans.flatMap(([at, length]) => [at, at + length]).filter((cut) => start < cut && cut < stop);
+  const cuts = [...new Set([start, ...inner, stop])].sort((one, other) => one - other);
+  const isInPart = (cut) => spans.some(([at, length]) => at <= cut && cut < at + length);
+  const pieces = cuts.slice(0, -1).map((cut, index) => [text.slice(cut, cuts[index + 1]), isInPart(cut)]);
+  return [[start > 0 ? "…" : "", false], ...pieces, [stop < text.length ? "…" : "", false]];
+}
+
+// The text as [words, whether they are a word of the query, at the start of one of its own].
+export function splitAtWords(text, query) {
+  const words = longestFirst(query).join("|");
+  const pieces = words ? text.split(new RegExp(`(?<!\\p{sc=Latin})(${words})`, "iu")) : [text];
+  return pieces.map((piece, index) => [piece, index % 2 === 1]);
 }
 
 // The original as [words, whether they are shown]. A text that is no excerpt of it, such as an LLM's

@@ -1,11 +1,12 @@
-// What is on show: the user, the question, the search and the open memory. It is kept in the
-// address, so that a reload, the Back button and a bookmark all return to it.
+// What is on show: the user, the view, the question, the search and the open memory. It is kept in
+// the address, so that a reload, the Back button and a bookmark all return to it.
 
 import { byId } from "./dom.js";
 
 const DEFAULTS = {
   user: "",
   namespace: "default",
+  view: "holds",
   question: "",
   budget: "800",
   days: "0",
@@ -18,15 +19,13 @@ export const SCOPE = ["user", "namespace"];
 export const place = { ...DEFAULTS };
 
 const watchers = [];
-let mayLeaveMemory = () => true;
+const guards = [];
 
 // Calls `react` whenever one of the named values changes.
 export const watch = (names, react) => watchers.push({ names, react });
 
-// `ask` is called before the open memory is left, and can refuse.
-export function beforeLeavingMemory(ask) {
-  mayLeaveMemory = ask;
-}
+// Calls `allows` before one of the named values changes. It can refuse.
+export const beforeLeaving = (names, allows) => guards.push({ names, allows });
 
 // A step that Back undoes. Returns whether it was taken.
 export const go = (changes) => move({ ...place, ...changes }, "pushState");
@@ -34,9 +33,11 @@ export const go = (changes) => move({ ...place, ...changes }, "pushState");
 // A change that is too small to be a step of its own, such as a typed letter.
 export const adjust = (changes) => move({ ...place, ...changes }, "replaceState");
 
-export function followAddress() {
+// An address with no user means the one that the server was started for.
+export function followAddress({ user, namespace }) {
   const given = new URLSearchParams(location.hash.slice(1));
-  const values = Object.entries(DEFAULTS).map(([name, value]) => [name, given.get(name) ?? value]);
+  const defaults = given.get("user") ? DEFAULTS : { ...DEFAULTS, user, namespace };
+  const values = Object.entries(defaults).map(([name, value]) => [name, given.get(name) || value]);
   if (!move(Object.fromEntries(values), "replaceState")) history.pushState(null, "", address());
 }
 
@@ -54,7 +55,7 @@ export function bind(name, alsoSet = {}) {
 
 function move(next, method) {
   const changed = (name) => next[name] !== place[name];
-  if ([...SCOPE, "memory"].some(changed) && !mayLeaveMemory()) return false;
+  if (guards.some(({ names, allows }) => names.some(changed) && !allows())) return false;
   const due = watchers.filter(({ names }) => names.some(changed));
   Object.assign(place, next);
   if (due.length) history[method](null, "", address());
@@ -66,5 +67,3 @@ function address() {
   const chosen = Object.entries(place).filter(([name, value]) => value !== DEFAULTS[name]);
   return `#${new URLSearchParams(chosen)}`;
 }
-
-window.addEventListener("popstate", followAddress);

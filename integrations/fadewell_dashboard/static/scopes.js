@@ -1,7 +1,9 @@
 // Choosing the user and namespace. An empty one points to the others.
 
-import { loader, request } from "./api.js";
+import { request } from "./api.js";
+import { command } from "./commands.js";
 import { button, byId, element, fill } from "./dom.js";
+import { loader } from "./loading.js";
 import { SCOPE, go, place, watch } from "./place.js";
 
 const SUGGESTED = 8;
@@ -9,7 +11,7 @@ const SUGGESTED = 8;
 const chooser = byId("scope");
 const nameOf = ({ user, namespace }) => `${user} / ${namespace}`;
 const isShown = ({ user, namespace }) => user === place.user && namespace === place.namespace;
-const visit = (scope) => go({ ...scope, page: "0", memory: "" });
+const visit = (scope) => go({ ...scope, question: "", search: "", state: "", page: "0", memory: "" });
 let scopes = [];
 
 loader(chooser, () => request("v1/users"), (found) => {
@@ -23,6 +25,8 @@ function show() {
   chooser.replaceChildren(...scopes.map((scope) => new Option(nameOf(scope))));
   chooser.selectedIndex = scopes.findIndex(isShown);
   byId("empty-scope").textContent = nameOf(place);
+  byId("import-command").textContent = command("import", "FILE");
+  byId("init-command").textContent = command("init");
 
   const others = scopes.filter((scope) => !isShown(scope));
   others.sort((one, other) => (other.user === user) - (one.user === user));
@@ -35,5 +39,5 @@ function suggestion(scope) {
   return element("li", "", button("", choose, nameOf(scope)));
 }
 
-watch(SCOPE, () => place.user && show());
+watch(SCOPE, show);
 chooser.addEventListener("change", () => visit(scopes[chooser.selectedIndex]) || show());

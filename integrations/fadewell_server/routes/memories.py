@@ -1,5 +1,6 @@
 """Listing, reading and changing single memories. No GET reinforces one."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -16,12 +17,8 @@ _CURVE_DAYS = 45
 @router.get("", response_model=shapes.Page)
 def list_memories(bank: Bank, asked: Annotated[requests.Listing, Query()]) -> object:
     """One page, in the order of storing."""
-    memory = asked.memory_in(bank)
-    narrowed = asked.model_dump(exclude={*requests.Scope.model_fields, "limit", "with_withheld"})
-    found = memory.memories(limit=asked.limit + 1, **narrowed)
-    page = [memory.get(each.id) if asked.with_withheld else each for each in found[: asked.limit]]
-    next_offset = asked.offset + asked.limit if len(found) > asked.limit else None
-    return {"memories": page, "next_offset": next_offset}
+    narrowed = asked.model_dump(exclude={*requests.Paged.model_fields})
+    return asked.page("memories", partial(asked.memory_in(bank).memories, **narrowed))
 
 
 @router.post("", response_model=shapes.Saved)
@@ -43,9 +40,9 @@ def update(memory: Scoped, id: str, sent: requests.Edit) -> object:
 
 
 @router.post("/{id}/restore", response_model=shapes.Memory)
-def restore(memory: Scoped, id: str) -> object:
+def restore(bank: Bank, id: str, asked: Annotated[requests.Restoration, Query()]) -> object:
     """Undo a supersession or a withholding, bring back a wording, or wake a dormant memory."""
-    return memory.restore(id)
+    return asked.memory_in(bank).restore(id, only=asked.only, if_revision=asked.if_revision)
 
 
 @router.get("/{id}/history", response_model=list[shapes.Memory])

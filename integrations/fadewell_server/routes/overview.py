@@ -41,6 +41,12 @@ def profile(bank: Bank, asked: Annotated[requests.ProfileWanted, Query()]) -> ob
     ]
 
 
+@router.get("/endings", response_model=shapes.Endings)
+def endings(bank: Bank, asked: Annotated[requests.Paged, Query()]) -> object:
+    """What no longer holds, and the words that ended it. The latest comes first."""
+    return asked.page("endings", asked.memory_in(bank).endings)
+
+
 @router.get("/stats")
 def stats(memory: Scoped) -> Stats:
     """Counts by state, level and kind."""

@@ -25,7 +25,15 @@ def forget_about(memory: Scoped, sent: requests.Description) -> object:
 @router.delete("/memories/{id}")
 def forget(bank: Bank, id: str, asked: Annotated[requests.Deletion, Query()]) -> shapes.Erased:
     """Delete a memory for good, with its earlier versions."""
-    return shapes.Erased(erased=asked.memory_in(bank).forget(id, keep_earlier=asked.keep_earlier))
+    memory = asked.memory_in(bank)
+    erased = memory.forget(id, keep_earlier=asked.keep_earlier, if_revision=asked.if_revision)
+    return shapes.Erased(erased=erased)
+
+
+@router.get("/withholdings", response_model=shapes.Withholdings)
+def withholdings(bank: Bank, asked: Annotated[requests.Paged, Query()]) -> object:
+    """Memories with their withheld words, newest first. It is for their owner's eyes."""
+    return asked.page("withholdings", asked.memory_in(bank).withholdings)
 
 
 @router.delete("/memories/{id}/withheld")

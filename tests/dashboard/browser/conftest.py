@@ -107,5 +107,10 @@ def page(tab):
 
 @pytest.fixture
 def visit(page, site, ana):
-    """Opens the dashboard for the test's user: `visit(memory=saved.id)`."""
-    return lambda **place: page.goto(f"{site.url}#{urlencode({'user': ana.user_id} | place)}")
+    """Opens the dashboard for the test's user: `visit("memories", memory=saved.id)`."""
+
+    def visit(view="holds", **place):
+        page.goto(f"{site.url}#{urlencode({'user': ana.user_id, 'view': view} | place)}")
+        page.locator("#tabs [aria-current=true]").wait_for(state="attached")
+
+    return visit

@@ -1,5 +1,7 @@
 """What the browser tests share."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -29,8 +31,24 @@ def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
 
 
+def open_tab(page, name):
+    button(page.locator("#tabs"), name).click()
+
+
+def entry(page, words):
+    return page.locator(".entry:visible").filter(has=page.locator(".said", has_text=words))
+
+
+def act(page, name, words):
+    return entry(page, words).get_by_role("button", name=re.compile(f"^{name}:"))
+
+
+def choose(page, user):
+    page.get_by_label("User and namespace").select_option(f"{user.user_id} / {user.namespace}")
+
+
 def settle(page):
-    expect(page.locator("[aria-busy=true], .blank")).to_have_count(0)
+    expect(page.locator("[aria-busy=true], body:not(.no-memories) .blank:visible")).to_have_count(0)
 
 
 def answer(page, *, yes):

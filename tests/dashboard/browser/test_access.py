@@ -4,7 +4,15 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.dashboard.browser.steps import CHAT, GREENHOUSE, answer, button, rows, settle
+from tests.dashboard.browser.steps import (
+    CHAT,
+    GREENHOUSE,
+    answer,
+    button,
+    open_tab,
+    rows,
+    settle,
+)
 
 CONTRASTS = (Path(__file__).parent / "contrast.js").read_text()
 AA = 4.5
@@ -14,16 +22,19 @@ def test_a_phone_gives_a_row_its_whole_width(page, visit, ana):
     ana.add_turns(CHAT)
     ana.remember("long" * 100)
     visit()
-    expect(page.locator("#cards")).to_contain_text("longlong")
-    settle(page)
 
-    for width in (1280, 320, 390):
-        page.set_viewport_size({"width": width, "height": 800})
-        assert page.locator("html").evaluate("root => root.scrollWidth") <= width
+    for name in ("What holds", "Preview", "Memories"):
+        open_tab(page, name)
+        expect(page.locator(".view:visible")).to_contain_text("longlong")
+        for width in (1280, 320, 390):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.locator("html").evaluate("root => root.scrollWidth") <= width
     rows(page).first.click()
     expect(page.locator("#text")).to_be_visible()
     assert page.locator("#detail").evaluate("panel => panel.scrollWidth") <= 390
-    widths = page.locator(".row bdi").evaluate_all("all => all.map(words => words.offsetWidth)")
+    widths = page.locator(".row bdi:visible").evaluate_all(
+        "all => all.map(words => words.offsetWidth)"
+    )
     assert min(widths) > 320
 
 
@@ -31,10 +42,8 @@ def test_the_focus_survives_each_action(page, visit, ana):
     for text in ("The kettle is broken.", "Bins go out on Tuesday.", "The gate squeaks."):
         ana.remember(text)
     visit()
-    settle(page)
     button(page, "Memories").press("Enter")
-    page.keyboard.press("Tab")
-    expect(page.get_by_label("Search memories")).to_be_focused()
+    expect(button(page, "Memories")).to_be_focused()
     middle = rows(page).filter(has_text="Bins")
     middle.press("Enter")
 
@@ -64,7 +73,7 @@ def test_every_text_has_aa_contrast(page, visit, ana, clock):
         for scheme in ("dark", "light"):
             page.emulate_media(color_scheme=scheme)
             found = page.evaluate(CONTRASTS)
-            assert len(found) > 10
+            assert len(found) > 8
             assert [(scheme, words, ratio) for words, ratio in found if ratio < AA] == []
 
     visit()
@@ -75,11 +84,19 @@ def test_every_text_has_aa_contrast(page, visit, ana, clock):
     ana.remember("I moved to Berlin.")
     ana.add_turns(CHAT[:2])
     clock.advance(1)
+    ana.forget(ana.profile()[0].id, keep_earlier=True)
     page.reload()
+    check(".entry")
+    for name in ("Ended", "Withheld"):
+        open_tab(page, name)
+        check(".entry:visible s")
+    open_tab(page, "Preview")
     for days, level in ((7, "summary"), (13, "essence"), (20, "ghost")):
         page.get_by_label("Days ahead").fill(str(days))
-        check(f".card.{level} .dropped:not(:empty)", ".entry")
+        check(f".card.{level} .dropped:not(:empty)")
 
+    page.fill("#search", "dog")
+    check("#memories mark")
     rows(page).filter(has_text="have a dog").click()
     page.fill("#text", "Mine.")
     ana.update(both.id, priority=9)

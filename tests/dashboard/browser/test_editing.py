@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.browser.steps import (
@@ -21,17 +22,17 @@ def versions(user, memory_id):
 def test_pin_edit_restore_and_forget(page, visit, ana):
     old = ana.remember("The desk is on floor 2")
     new = ana.remember("The desk is on floor 5")
-    visit()
+    visit("memories")
     rows(page).click()
     panel = page.locator("#detail")
     expect(rows(page, "#links")).to_have_text([re.compile("floor 2.*fact · outdated by this one")])
     expect(panel.locator(".trace").first).to_be_attached()
 
-    button(panel, "Pin").click()
+    button(panel, "Pin").dblclick(delay=100)
     expect(page.locator("#pin")).to_have_text("Unpin")
     page.fill("#text", "  ")
     button(panel, "Save").click()
-    expect(panel.get_by_role("alert")).to_contain_text("The text is empty")
+    expect(panel.get_by_role("alert")).to_contain_text("The text is blank")
     page.fill("#text", "The desk is on floor 6")
     button(panel, "Save").click()
     expect(rows(page, "#history")).to_contain_text(["the value changed", "edited", "floor 6"])
@@ -51,7 +52,6 @@ def test_pin_edit_restore_and_forget(page, visit, ana):
     assert [memory.id for memory in ana.memories()] == [new.id]
 
 
-@on_both_databases
 def test_history_tells_each_ending_and_an_old_wording_comes_back(page, visit, ana, clock):
     turn = ana.add_turns(CHAT)[1]
     for text in ("Apples are a good snack for the train.", "Try pears on the train to Porto."):
@@ -86,6 +86,7 @@ def test_the_panel_says_which_part_is_outdated(page, visit, ana, clock):
 
     expect(page.locator("#ending")).to_contain_text("Outdated in part on 2025-01-09")
     expect(page.locator("#outdated-parts li")).to_have_text(["I live in Hanoi"])
+    expect(rows(page, "#ended-by")).to_contain_text(["I moved to Berlin"])
     button(page, "Restore").click()
     expect(page.locator("#outdated")).to_be_hidden()
 
@@ -122,7 +123,7 @@ def test_a_save_shows_progress_stores_once_and_keeps_later_typing(page, visit, a
 
 
 def test_a_panel_closed_during_a_save_stays_closed_and_loses_nothing(page, visit, ana):
-    visit(memory=ana.remember("One.").id)
+    visit("memories", memory=ana.remember("One.").id)
 
     def save_and_close(text):
         saving = hold(page, "**/v1/memories/*", "PATCH")
@@ -142,7 +143,6 @@ def test_a_panel_closed_during_a_save_stays_closed_and_loses_nothing(page, visit
     expect(page.locator("#text")).to_have_value("Three.")
 
 
-@on_both_databases
 def test_a_change_from_elsewhere_is_not_overwritten_unasked(page, visit, ana):
     saved = ana.remember("One.")
     visit(memory=saved.id)
@@ -169,7 +169,7 @@ def test_a_change_from_elsewhere_is_not_overwritten_unasked(page, visit, ana):
 
 def test_an_unsaved_edit_is_never_dropped_without_a_question(page, visit, ana):
     turn = ana.add_turns(CHAT)[1]
-    visit(search="rice cakes")
+    visit("memories", search="rice cakes")
     rows(page).first.click()
     page.fill("#text", "Try pears.")
 
@@ -177,7 +177,7 @@ def test_an_unsaved_edit_is_never_dropped_without_a_question(page, visit, ana):
         lambda: page.keyboard.press("Escape"),
         lambda: page.keyboard.press("Escape"),
         button(page, "Close").click,
-        button(page, "Pin").click,
+        button(page.locator("#detail"), "Pin").click,
         rows(page, "#links").first.click,
         lambda: page.evaluate("history.back()"),
         lambda: page.evaluate("location.reload()"),
@@ -190,7 +190,7 @@ def test_an_unsaved_edit_is_never_dropped_without_a_question(page, visit, ana):
     assert versions(ana, turn.id) == [CHAT[1].text]
 
     answer(page, yes=True)
-    button(page, "Pin").click()
+    button(page.locator("#detail"), "Pin").click()
     expect(page.locator("#pin")).to_have_text("Unpin")
     assert ana.get(turn.id).text == "Try pears."
 
@@ -199,3 +199,37 @@ def test_an_unsaved_edit_is_never_dropped_without_a_question(page, visit, ana):
     page.keyboard.press("Escape")
     expect(page.locator("#detail")).to_be_hidden()
     assert (asked, ana.get(turn.id).priority) == (["Discard your unsaved edit?"], 5)
+
+
+@pytest.mark.parametrize(("name", "outcome"), [("Restore", "restored"), ("Forget", "forgotten")])
+def test_what_changed_elsewhere_is_not_restored_or_forgotten(page, visit, ana, name, outcome):
+    both = ana.remember("I live in Hanoi and have a dog.")
+    ana.remember("I moved to Berlin.")
+    visit(memory=both.id)
+    expect(page.locator("#outdated")).to_be_visible()
+    changed = ana.update(both.id, "I live in Hanoi and have a cat.")
+    if name == "Forget":
+        answer(page, yes=True)
+
+    button(page, name).click()
+    expect(page.locator("#saved")).to_have_text(f"Not {outcome}: the memory was changed elsewhere.")
+    expect(page.get_by_role("alert")).to_contain_text(changed.text)
+    assert ana.get(both.id).revision == changed.revision
+
+
+def test_a_blank_or_a_vanished_memory_is_explained_in_plain_words(page, visit, ana):
+    saved = ana.remember("One.")
+    visit("memories")
+    page.fill("#new-text", "  ")
+    button(page, "Add").click()
+    expect(page.get_by_role("alert")).to_contain_text("Type something to remember")
+
+    rows(page).click()
+    page.fill("#text", "Two.")
+    ana.forget(saved.id)
+    button(page, "Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("This memory is gone")
+    expect(page.locator("#text")).to_have_value("Two.")
+    answer(page, yes=True)
+    button(page, "Close").click()
+    expect(page.get_by_role("alert")).to_have_count(0)

@@ -244,9 +244,11 @@ class Memories(Table):
     def traces(self, state: str) -> dict[int, Trace]:
         return self._traces("state = ? AND type != 'profile'", state)
 
-    def _listing(self, wanted: Filter, state: str | None) -> Sql:
+    def _listing(
+        self, wanted: Filter, state: str | None, *, with_reworded_entries: bool = False
+    ) -> Sql:
         sql, values = condition(wanted, self._scope)
-        sql += "" if wanted.types else " AND type != 'profile'"
+        sql += "" if wanted.types or with_reworded_entries else " AND type != 'profile'"
         states = [state] if state else ["active", "dormant"]
         if wanted.as_of is not None and not state:
             states.append("superseded")
@@ -258,7 +260,7 @@ class Memories(Table):
         self, wanted: Filter, state: str | None, newest_first: bool
     ) -> Iterator[tuple[int, str]]:
         """A batch at a time, so that a scan can stop early and never holds a whole scope."""
-        where, values = self._listing(wanted, state)
+        where, values = self._listing(wanted, state, with_reworded_entries=True)
         beyond, order, last = ("<", "DESC", _ALL) if newest_first else (">", "ASC", 0)
         sql = f"SELECT seq, text FROM memories m WHERE {where} AND seq {beyond} ? "
         sql += f"ORDER BY seq {order} LIMIT {_SCANNED}"
