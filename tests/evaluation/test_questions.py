@@ -63,7 +63,8 @@ def test_every_question_that_would_prove_nothing_is_named_before_any_is_asked():
         Question("?", "Firefox"): "it names no user",
         Question("?", "Safari", user="ana"): "'Safari' is in no transcript of 'ana'",
         Question("?", stale="Leeds", user="ana"): "'Leeds' is in no transcript of 'ana'",
-        Question("?", never="900124", user="ben"): "'900124' is in no transcript.",
+        Question("?", never="900124", user="ben"): "'900124' is in no transcript up to",
+        Question("?", never="Bristol", user="ana"): "'Bristol' is in no transcript up to 2025-02",
         Question("?", "Bristol", user="ben", at=february): "'Bristol' is first said on 2025-04-02",
         Question("?", never="Leeds", user="ana", at=date(2024, 1, 1)): "it is asked before",
     }

@@ -62,9 +62,8 @@ def evaluate(
         if is_export:
             bank.import_file(path, namespace=request.namespace, encoding=encoding)
             events = [each for each in events if isinstance(each, Asked)]
-        answers = sorted(
-            _play(Player(bank, clock, budget), events, progress), key=lambda e: e.number
-        )
+        answers = list(_play(Player(bank, clock, budget), events, progress))
+    answers.sort(key=lambda answer: answer.number)
     warnings = *read.warnings, *_warnings(found, is_llm_off=settings.uses_llm and not use_llm)
     return Report(tuple(answers), thresholds, warnings)
 

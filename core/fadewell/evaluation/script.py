@@ -85,16 +85,18 @@ class Script:
             elif min(times) > asked.at:
                 yield f"{words!r} is first said on {min(times):%Y-%m-%d}, after it is asked"
         for words in question.never:
-            if not self._teller(words, asked.user):
-                yield f"{words!r} is in no transcript"
+            if not self._teller(words, asked):
+                yield f"{words!r} is in no transcript up to {asked.at:%Y-%m-%d}"
 
     def _needed(self, asked: list[Asked]) -> list[str]:
         """The users who ask, and those whose words must never reach another."""
-        tellers = (self._teller(words, e.user) for e in asked for words in e.question.never)
+        tellers = (self._teller(words, e) for e in asked for words in e.question.never)
         return list(dict.fromkeys([*(each.user for each in asked), *filter(None, tellers)]))
 
-    def _teller(self, words: str, likeliest: str) -> str | None:
-        said = (each for user in (likeliest, *self.said) for each in self.said[user])
+    def _teller(self, words: str, asked: Asked) -> str | None:
+        """Who had said the words by then. The user who asks comes first."""
+        users = dict.fromkeys([asked.user, *self.said])
+        said = (each for user in users for each in self.said[user] if each.at <= asked.at)
         return next((each.user for each in said if has_words(each.what.text, words)), None)
 
 
