@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from fadewell.history.links import REPLACED, SAID_AGAIN, entry_on, link, link_from, unlink
@@ -10,6 +9,7 @@ from fadewell.history.order import is_planned, said_at
 from fadewell.history.standing import settle
 from fadewell.reading.grammar import Aspect, Relation, Statement, relate
 from fadewell.records import Kind
+from fadewell.runtime.caches import cache_of_words
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
@@ -22,7 +22,7 @@ _EFFECTS = {
     Relation.SAME: Effect.REPEATS,
 }
 
-_parsed = lru_cache(maxsize=4_096)(Statement.from_json)
+_parsed = cache_of_words(4_096)(Statement.from_json)
 
 
 class Stated(NamedTuple):

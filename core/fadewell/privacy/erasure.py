@@ -9,6 +9,7 @@ from fadewell.history.revisions import check_revision
 from fadewell.history.withholding import erase_withheld, restorable
 from fadewell.privacy.replies import told_of, withhold_replies
 from fadewell.records import State
+from fadewell.runtime.caches import clear_caches
 from fadewell.storage.database import Effort, Mode
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import NOBODY, Ledger
@@ -73,10 +74,12 @@ def erase(op: Operation) -> int:
 
 
 def clear_traces(ledger: Ledger, effort: Effort = Effort.IF_QUICK) -> None:
-    """Each delete queues a scrub of the ledger's files. Do it now, as far as `effort` allows.
+    """After a delete, empty the caches, and scrub the ledger's files as far as `effort` allows.
 
-    The vector store holds no text, and drops the vectors with its next batch.
+    The delete has queued a scrub too, which stays queued if this one is not complete. The vector
+    store holds no text, and drops the vectors with its next batch.
     """
+    clear_caches()
     if not ledger.database.can_scrub:
         return
     with ledger.open(NOBODY, Mode.READ) as tables:

@@ -2,10 +2,11 @@
 
 import re
 import threading
-from functools import cache, lru_cache
+from functools import cache
 
 import Stemmer
 
+from fadewell.runtime.caches import cache_of_words
 from fadewell.runtime.forking import no_fork
 
 # Snowball finds the article only on some words, and cuts those that lack it differently.
@@ -14,7 +15,7 @@ _ARABIC_ARTICLE = re.compile("^[وف]?(?:[بك]?ال|لل)(?=..)")
 _lock = threading.Lock()
 
 
-@lru_cache(maxsize=50_000)
+@cache_of_words(50_000)
 def stem_with(stemmer: str, word: str) -> str:
     if stemmer == "arabic":
         word = _ARABIC_ARTICLE.sub("", word)

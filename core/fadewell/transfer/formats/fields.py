@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from fadewell.errors import InvalidInputError
+from fadewell.runtime.caches import cache_of_words
 from fadewell.transfer.formats.json_values import parse
 
 # Where a file has several names of one field, the earliest here wins.
@@ -50,7 +51,7 @@ def recognise(names: tuple[str, ...]) -> dict[str, str]:
     return found
 
 
-@lru_cache(maxsize=4_096)
+@cache_of_words(4_096)
 def plain(name: str) -> str:
     """A name without case, punctuation, or a remark in brackets."""
     return re.sub(r"\([^()]*\)|[\W_]", "", unicodedata.normalize("NFKC", name).casefold())

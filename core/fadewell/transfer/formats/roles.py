@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 from fadewell.errors import InvalidInputError
+from fadewell.runtime.caches import cache_of_words
 from fadewell.transfer.formats import fields
 
 _NAMES = {
@@ -25,7 +25,7 @@ _FLAGS |= dict.fromkeys(["isbot", "isai", "isassistant", "frombot"], "assistant"
 _LONGEST_ROLE = 40
 
 
-@lru_cache(maxsize=4_096)
+@cache_of_words(4_096)
 def usual_role(name: str) -> str | None:
     """User, assistant, system or tool, by any of their names. None for a person's name."""
     plain = fields.plain(name)
