@@ -71,6 +71,13 @@ def test_an_echo_does_not_keep_an_old_value_alive(ana, clock):
     assert text.count("Room 12") == 1
 
 
+@pytest.mark.parametrize("change", ["Room 13 now!", "Room 13 now, btw"])
+def test_the_next_number_is_a_change_whatever_mark_follows_now(ana, change):
+    chat(ana, "first", "The workshop is in Room 12")
+    chat(ana, "change", change)
+    assert change in ana.search("where is the workshop?", 1)[0].text
+
+
 @pytest.mark.parametrize(
     ("reply", "left"),
     [

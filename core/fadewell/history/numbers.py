@@ -20,6 +20,7 @@ from fadewell.text.terms import terms
 
 _LEAST_SIMILARITY = 0.3
 _NUMBERED = re.compile(r"\b([^\W\d_]+)(?: is)?(?: now)?:? #?(\d{1,12})\b")
+_NOW = re.compile(r"\bnow\b", re.IGNORECASE)  # It tells a change from the next in a series.
 
 
 class Neighbour(NamedTuple):
@@ -48,12 +49,8 @@ def find_other_numbers(tables: Tables, row: Row, near: Sequence[Neighbour], now:
     for term, numbers in given.items():
         said = [(other, span, found[term]) for other, span, found in sentences if term in found]
         before = {number for *_, found in said for number in found} - numbers
-        if _is_news(row) or not _is_series(before, numbers):
+        if _NOW.search(row.text) or not _is_series(before, numbers):
             link(tables, [(doubt, other, span) for other, span, old in said if not old & numbers])
-
-
-def _is_news(row: Row) -> bool:
-    return "now" in row.text.lower().replace(".", " ").split()
 
 
 def _is_series(before: set[str], numbers: set[str]) -> bool:
