@@ -24,3 +24,9 @@ def test_a_message_is_judged_part_by_part(ana):
     assert personal(ana, "Always keep answers short and use pnpm.") == ["Always keep answers short"]
     assert personal(ana, "I'm vegan, so fix the menu test") == ["I'm vegan"]
     assert personal(ana, "Rules for this repo:\nAlways keep your answers short.") == []
+
+
+def test_an_order_is_for_all_projects_only_if_it_says_so(ana):
+    assert personal(ana, "Whichever repo we are in, always show the diff before you commit.")
+    assert not personal(ana, "Whatever you do, never touch the migrations.")
+    assert not personal(ana, "Always use yarn, in all workspaces.")

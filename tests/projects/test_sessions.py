@@ -170,3 +170,28 @@ def test_outcomes_pass_through_the_queue_to_the_next_session(session, shop, blog
     again = session(shop).prompt(error)
     assert again.index("(worked) assistant: Pin") < again.index("(did not work) assistant: Clear")
     assert "react" not in session(blog).prompt(error)
+
+
+@pytest.mark.parametrize(
+    ("message", "topic", "words"),
+    [
+        (
+            "Drop the Printf calls. We carry speeds in metres per second.",
+            "convention",
+            "metres",
+        ),
+        ("Leave the dark mode chart colours for later, remind me.", "todo", "dark mode"),
+        ("Invoices cut off long addresses. No time today, put it on the list.", "todo", "Invoices"),
+    ],
+)
+def test_what_is_dropped_in_passing_is_kept(session, ana, shop, message, topic, words):
+    session(shop, message)
+    assert [(e.topic, words in e.text) for e in in_project(ana, shop).profile()] == [(topic, True)]
+
+
+def test_a_convention_that_another_may_replace_stands_above_it(session, shop):
+    session(shop, "deps come in via CocoaPods", "All copy lives in the string catalog.")
+    session(shop, "Swift Package Manager from here on.")
+    lines = session(shop).prompt("The onboarding needs an animation.").splitlines()
+    old = next(n for n, line in enumerate(lines) if "CocoaPods" in line)
+    assert "Swift Package Manager" in lines[old + 1]

@@ -13,11 +13,13 @@ from weakref import WeakKeyDictionary
 from fadewell.calls.operation import Operation
 from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.encoder import Encoder, similarity
+from fadewell.reading.conventions import OF_TEAM
 from fadewell.reading.labels import ESSENTIAL, Act, Topic
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.reader import Claim
 from fadewell.text.clauses import Clause, clauses_in
 from fadewell.text.questions import with_question
+from fadewell.text.sentences import speaks_of_self
 from fadewell.text.spans import Span, overlap
 
 _MANNER = (
@@ -47,6 +49,8 @@ _LIFE = (
     "my hobbies and my pets",
     "I have a medical condition or a disability",
     "I am an engineer at a company",
+    "I use this text editor, such as vim",
+    "I use this shell and operating system on my own computer",
 )
 _WORK = (
     "use this package manager and build tool",
@@ -65,6 +69,8 @@ _WORK = (
     "document and explain each change in a code comment",
     "what error messages should say",
     "my app, what it does and who uses it",
+    "where the users and customers of our app are",
+    "the game or website that I am building",
     "where we host our servers and data",
     "what may be put in the names of branches, files and variables",
     "the units in which distances, times and prices are stored",
@@ -73,16 +79,17 @@ _WORK = (
 
 _TELLING = frozenset({Act.TELL, Act.ANSWER, Act.REMEMBER, Act.CORRECT})
 _OF_LIFE = (ESSENTIAL | {Topic.VEHICLE, Topic.PASTIME}) - {Topic.WORK, Topic.MEANS}
-_OF_WORK = (Topic.TOOLS, Topic.PLAN)
 # How much closer to the person than to the work its meaning must be.
 _LEAD_OF_ORDER, _LEAD_ON_LIFE, _LEAD_ON_OTHER_TOPIC = 0.1, 0.0, 0.16
 _LEAD_OF_SUBJECT = 0.1
 _LEAST_LIKE_MANNER = 0.27
 
-_PLACE = r"(?:projects?|repos?|repositor(?:y|ies)|code ?bases?)"
+_PLACE = r"(?:projects?|repos?|repositor(?:y|ies)|code[ ]?bases?)"
 _HERE = re.compile(rf"\b(?:this|our|the) (?:[\w-]+ )?{_PLACE}\b|\bhere\b(?!['’]s| is| on)", re.I)
 _EVERYWHERE = re.compile(
-    rf"\b(?:(?:in|for|across) (?:all|every|any)(?: of)?(?: my)?|across(?: my)?) {_PLACE}\b", re.I
+    rf"""\b(?: (?:in|for|across)\ (?:all|every|any) | across | (?<=,\ )(?:all|every|any)
+    | wh(?:at|ich)ever | regardless | no\ matter ) (?:\ (?:of|my|the|which|what))*\ {_PLACE}\b""",
+    re.IGNORECASE | re.VERBOSE,
 )
 # What an order applies to, and what a fact is about, if that is not plainly "you" or "I".
 _APPLIES_TO = re.compile(
@@ -130,7 +137,9 @@ def _is_of_person(op: Operation, text: str, fact: Claim) -> bool:
     words = with_question(text[slice(*fact.span)], fact.question)
     if _EVERYWHERE.search(words):
         return True
-    if fact.topic in _OF_WORK or re.search(_PLACE, "".join(_HERE.findall(words)), re.I):
+    if fact.topic is Topic.PLAN or re.search(rf"\b{_PLACE}\b", words, re.IGNORECASE):
+        return False
+    if fact.topic is Topic.TOOLS and (OF_TEAM.match(words) or not speaks_of_self(words)):
         return False
     if (subject := _SUBJECT.match(words)) and not _likeness(op, subject[0]).is_life:
         return False
@@ -157,7 +166,8 @@ def _personal_orders(op: Operation, text: str, sentence: Span, parts: list[Span]
     parts = [e for e in parts if not _HERE.search(f"{heading} {text[sentence[0] : e[1]]}")]
     if not parts:
         return []
-    if _EVERYWHERE.search(f"{heading} {text[sentence[0] : parts[0][1]]}"):
+    reach = sentence[1] if len(parts) == 1 else parts[0][1]
+    if _EVERYWHERE.search(f"{heading} {text[sentence[0] : reach]}"):
         return [_whole(parts)]
     words = {each: text[slice(*each)] for each in parts}
     own = [e for e in parts if _EVERYWHERE.search(words[e]) or _is_of_manner(op, words[e])]

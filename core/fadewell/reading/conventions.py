@@ -20,7 +20,7 @@ _LIKELY, _SURE = 0.7, 0.95  # Of the act.
 _MAY_BE_SOFTWARE, _IS_SOFTWARE = 0.5, 0.8
 _AS_TASK = "{}. How do I do that?"  # The model tells which topics a task needs, and no statement.
 _OF_PROJECTS = (Topic.OTHER, Topic.TOOLS, Topic.WORK)
-_OF_TEAM = re.compile(r"(?:we|our)\b", re.IGNORECASE)
+OF_TEAM = re.compile(r"(?:we|our)\b", re.IGNORECASE)
 
 _THING = r"[\w./@'’+#-]+"
 _ENDS_THING = "to|for|with|and|in|on|from|as|because|since|now|any|anymore|today|yesterday|last"
@@ -53,7 +53,7 @@ def with_conventions(
     whole = {each: words for each, words in worded.items() if len(words.split()) >= _FEWEST_WORDS}
     plain = {each for each, words in whole.items() if _is_plain(network, words, each, setting)}
     plain |= {each for each in whole if plain and each.act is Act.DECIDE}
-    return tuple(_as_convention(each, worded[each]) if each in plain else each for each in claims)
+    return tuple(as_convention(each, worded[each]) if each in plain else each for each in claims)
 
 
 def given_up(words: str) -> list[set[str]]:
@@ -69,7 +69,7 @@ def _is_plain(network: Network, words: str, claim: Claim, setting: Setting) -> b
         return read_message(network, _AS_TASK.format(words), Lead(), 2).needs[Topic.TOOLS] >= least
 
     if claim.act is Act.TELL:
-        is_of_team = claim.topic is Topic.TOOLS and _OF_TEAM.match(words) is not None
+        is_of_team = claim.topic is Topic.TOOLS and OF_TEAM.match(words) is not None
         lasts = claim.lasts is Lasts.ALWAYS
         return is_of_team and lasts and setting.is_project() and is_software(_IS_SOFTWARE)
     if claim.act is not Act.DECIDE:
@@ -84,6 +84,6 @@ def _is_plain(network: Network, words: str, claim: Claim, setting: Setting) -> b
     return (is_clear and claim.topic in _OF_PROJECTS) or is_software(_IS_SOFTWARE)
 
 
-def _as_convention(claim: Claim, words: str) -> Claim:
+def as_convention(claim: Claim, words: str) -> Claim:
     flags = claim.flags - {Flag.SERIOUS} | ({Flag.NEWS} if given_up(words) else set())
-    return claim._replace(act=Act.DECIDE, topic=CONVENTION, flags=flags)
+    return claim._replace(act=Act.DECIDE, topic=CONVENTION, lasts=Lasts.ALWAYS, flags=flags)

@@ -106,6 +106,7 @@ class Texts(NamedTuple):
     user_id: str
     embed: Embed
     is_project: Callable[[], bool] = lambda: False  # A repository's scope, or one with conventions.
+    is_repository: bool = False
 
 
 class Sense(NamedTuple):

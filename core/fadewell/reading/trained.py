@@ -17,6 +17,7 @@ from fadewell.reading.model.network import Network, one_of, shared_network
 from fadewell.reading.parser import Parser
 from fadewell.reading.passages import read_passages
 from fadewell.reading.reader import Claim, Reading, Sense, Texts, lead_of, lead_up
+from fadewell.reading.repository import with_second_look
 from fadewell.reading.statements import with_statements
 from fadewell.records import Kind
 from fadewell.runtime.downloads import DEFAULT_EMBEDDER
@@ -108,6 +109,8 @@ class TrainedReader:
         sense = read_message(self._network(), row.text, lead_of(row, before), _WINDOWS)
         setting = Setting(sense.needs[Topic.TOOLS], given.is_project)
         claims = with_conventions(self._network(), row.text, _allowed(row, sense.claims), setting)
+        if given.is_repository and row.speaker.is_user and row.may_order and not sense.borrowed:
+            claims = with_second_look(self._network(), row.text, claims, given.embed)
         return Reading(
             (), borrowed=tuple(sense.borrowed), claims=claims, intent=sense.intent, told=sense.told
         )

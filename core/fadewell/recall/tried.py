@@ -36,8 +36,13 @@ def was_tried(hit: Ranked) -> bool:
 
 def _cues(ranked: list[Ranked]) -> list[Ranked]:
     """The problems and the advice that the query is about, the closest first."""
-    least = max(tuning.SAME_PROBLEM_MATCH, *(tuning.OF_BEST_MATCH * hit.match for hit in ranked), 0)
+    least = tuning.OF_BEST_MATCH * max((hit.match for hit in ranked), default=0)
     cues = [hit for hit in ranked if hit.row.standing.outcome and hit.match >= least]
+    cues = [
+        hit
+        for hit in cues
+        if hit.match >= tuning.SAME_PROBLEM_MATCH or len(hit.held_terms) >= tuning.ERROR_TERMS
+    ]
     return sorted(cues, key=lambda hit: -hit.match)
 
 

@@ -107,6 +107,7 @@ NEAR_EQUAL = 1.5  # Totals this close are a tie.
 ORDERED_BY_AGE, ALIKE_FACTS = 10, 0.7  # Among so many hits, the newer wins a tie of such a cosine.
 SAME_PROBLEM_MATCH, OF_BEST_MATCH = 0.4, 0.8  # With both, a problem brings what was tried for it,
 SAME_ERROR_MATCH = 0.5  # and from here that leads all hits.
+ERROR_TERMS = 3  # So many of its words do for the first, since people quote an error in part.
 
 # The profile. An entry's worth is its similarity to the message, less `NEED_WEIGHT` for each
 # tenfold drop in the chance that the message needs its topic.

@@ -3,10 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from fadewell.calls.namespaces import is_project
 from fadewell.calls.operation import Operation
 from fadewell.fading.traces import Fading
 from fadewell.models.embedding.encoder import similarity
@@ -80,6 +82,8 @@ def _in_order(
 ) -> tuple[list[Row], list[Row]]:
     """What is asked for or serious, the instructions, and then the rest, taking turns by topic."""
     plan, fading = query.plan if query else NO_MESSAGE, op.fading(tables)
+    if is_project(op.name.namespace) and plan.profile == "needed":  # Any work is on the project.
+        plan = replace(plan, needs={**plan.needs, CONVENTION: 1.0})
     if plan.profile in ("whole", "reminders"):
         glance = tables.entries.glance(op.now)
     else:
@@ -132,7 +136,7 @@ def _need_of(topic: str | None, is_serious: int, plan: Plan) -> float:
 
 def _is_on_project(plan: Plan) -> bool:
     """Whether it wants work done that is plainly no matter of the user's private life."""
-    if CONVENTION in plan.needs:  # There is no message to go by.
+    if CONVENTION in plan.needs:  # It was said in a repository, or there is no message to go by.
         return True
     if plan.profile == "plain" or plan.wants.task + plan.wants.work < tuning.LIKELY:
         return False
