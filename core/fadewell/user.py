@@ -15,7 +15,8 @@ from fadewell.errors import InvalidInputError
 from fadewell.inspection import counts, graph_files, network, timeline
 from fadewell.inspection.endings import endings
 from fadewell.inspection.withholdings import withholdings
-from fadewell.privacy import erasure, requests
+from fadewell.privacy import erasure
+from fadewell.projects import forgetting
 from fadewell.recall import sharing
 from fadewell.recall.context.building import build
 from fadewell.recall.context.offers import Request, offer
@@ -328,10 +329,12 @@ class UserMemory:
         Returns the memories that have it. A clear match is erased after `privacy.grace_days`.
         """
         (op := self._for_reading()).check_writable()
-        done = requests.forget_about(op, checks.query(description))
-        with op.read() as tables:
-            rows = sorted(tables.memories.with_ids(done.ids), key=lambda row: row.seq)
-            return MemoryList(to_memories(rows, op.fading(tables), for_owner=True))
+        done, found = forgetting.forget_about(op, checks.query(description)), MemoryList()
+        for scope in forgetting.reach_of(op):
+            with scope.read() as tables:
+                rows = sorted(tables.memories.with_ids(done.ids), key=lambda row: row.seq)
+                found += to_memories(rows, scope.fading(tables), for_owner=True)
+        return found
 
     def erase_withheld(self, *ids: str) -> int:
         """Erase the withheld words of these memories now, or of all. Counts the memories."""
@@ -339,7 +342,7 @@ class UserMemory:
 
     def forget_thread(self, thread: str) -> int:
         """Delete a conversation for good, and count its turns. A replay does not bring it back."""
-        return erasure.forget_thread(self._operation(), checks.name(thread, "thread"))
+        return forgetting.forget_thread(self._operation(), checks.name(thread, "thread"))
 
     def erase(self) -> int:
         """Delete this user from every namespace, and count the memories."""

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from fadewell import Note
+from fadewell import Note, Turn
 from fadewell.agents.coding import MOST_CHARS, CodingSession, in_project
 
 
@@ -192,6 +192,40 @@ def test_what_is_dropped_in_passing_is_kept(session, ana, shop, message, topic, 
 def test_a_convention_that_another_may_replace_stands_above_it(session, shop):
     session(shop, "deps come in via CocoaPods", "All copy lives in the string catalog.")
     session(shop, "Swift Package Manager from here on.")
-    lines = session(shop).prompt("The onboarding needs an animation.").splitlines()
-    old = next(n for n, line in enumerate(lines) if "CocoaPods" in line)
-    assert "Swift Package Manager" in lines[old + 1]
+    block = session(shop).prompt("The onboarding needs an animation.")
+    assert block.index("CocoaPods") < block.index("Swift Package Manager")
+
+
+@pytest.mark.parametrize("way", ["in another project", "outside"])
+def test_a_request_to_forget_reaches_the_users_words_in_every_project(
+    session, ana, shop, blog, way
+):
+    session(shop, "Fix the payroll test, and use my salary of 91,000 euros as the sample.")
+    session(shop, "Rename the cart module.")
+    if way == "outside":
+        assert ana.forget_about("my salary")
+    else:
+        assert "Done" in session(blog).prompt("Please forget what I said about my salary.")
+    left = " ".join(each.text for each in in_project(ana, shop).memories())
+    assert "91,000" not in left and "cart module" in left
+
+
+def test_a_request_to_forget_leaves_another_projects_rules(session, ana, shop, blog):
+    session(shop, "Always use yarn.", "Rename the cart module.")
+    session(blog, "Always use yarn.", "Please forget what I said about yarn.")
+    assert not in_project(ana, blog).profile()
+    assert not in_project(ana, shop).memories(state="withheld")
+
+
+@pytest.mark.parametrize("is_inside", [True, False])
+def test_a_session_is_forgotten_with_its_personal_part(session, ana, shop, is_inside):
+    session(shop, "I live in Lisbon.", "Always use pnpm.")
+    (in_project(ana, shop) if is_inside else ana).forget_thread("s0")
+    assert not ana.memories() and not in_project(ana, shop).memories()
+
+
+def test_a_chat_that_only_shares_its_name_with_a_session_stays(session, ana, shop):
+    ana.add_turns([Turn("user", "I live in Lisbon.")], "s0")
+    session(shop, "Always use pnpm.")
+    in_project(ana, shop).forget_thread("s0")
+    assert ana.profile()

@@ -38,7 +38,7 @@ _MAY_CHANGE, _MAY_CHANGE_IF_NEWS = 0.5, 0.1
 _ALIKE_BUT_FOR_NAME = 0.6  # "my favourite band is ...", said twice.
 _MOST_DOUBTS = 2  # For one claim, on a topic that holds many things.
 _REPEATS, _REPEATS_ALL_WORDS = 0.98, 0.5
-_SAME_CONVENTION = 0.3  # The similarity from which one may replace another.
+_SAME_CONVENTION = 0.3  # The similarity from which one, or an order, may replace another.
 _ALIKE_ACROSS_TOPICS = 0.25  # The similarity that a link between two topics needs as well.
 
 # Words that are known to end something mean the entry most like them. These weigh its similarity
@@ -238,7 +238,8 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     least = _MAY_CHANGE
     if is_news and in_topic:
         least = 0 if claim.topic in _NARROW else _MAY_CHANGE_IF_NEWS
-    if in_topic and claim.topic == CONVENTION and likeness >= _SAME_CONVENTION:
+    topics = {claim.topic, row.findings.topic}
+    if topics - {Topic.INSTRUCTION} == {CONVENTION} and likeness >= _SAME_CONVENTION:
         least = 0  # The reader does not know that two tools do the same job.
     return _doubt(chances) if chances[Bearing.ENDS] + chances[Bearing.MAY_CHANGE] >= least else None
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple
 
+from fadewell.calls.namespaces import PERSON, projects_of
 from fadewell.calls.operation import Operation
 from fadewell.history.links import was_restored
 from fadewell.privacy.marking import Marks, withhold_marked
 from fadewell.privacy.replies import told_to_others, withhold_replies
 from fadewell.privacy.restatements import telling_of
 from fadewell.privacy.sayings import Saying, Sayings
-from fadewell.privacy.targets import Target, meant_by, targets_of
-from fadewell.reading.labels import KEEPING_OUT, Act, Flag
+from fadewell.privacy.targets import Target, meant_by, targets_in_project, targets_of
+from fadewell.reading.labels import KEEPING_OUT, Act, Flag, Topic
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.reader import Claim
 from fadewell.storage.row import Row, Via
@@ -67,7 +69,16 @@ def honour(op: Operation, request: Request) -> Done:
             marks.add(sayings.of([turn] if turn.seq else []), is_sure=False)
         return outcome or Outcome.OFF_THE_RECORD
 
-    return _done(op, request.made_by, request.at, came_before, mark)
+    done = [_done(op, request.made_by, request.at, came_before, mark)]
+    for wish in _standing_claims(op, request):
+        if wish.act is Act.FORGET and wish.flags.isdisjoint({Flag.BACK, Flag.ALL}):
+            words, is_sure = turn.full_text[slice(*wish.span)], wish.sureness >= _SURE_OF_REQUEST
+            mark_there = partial(_mark_in_project, words, wish.known_topic, is_sure)
+            done += [
+                _done(each, request.made_by, request.at, came_before, mark_there)
+                for each in _projects(op)
+            ]
+    return together(done)
 
 
 def forget_about(op: Operation, description: str) -> Done:
@@ -89,7 +100,26 @@ def forget_about(op: Operation, description: str) -> Done:
         return outcome
 
     made_by = MadeBy.LLM if op.via is Via.TOOL else MadeBy.PERSON
-    return _done(op, made_by, op.now, lambda row: row.id not in ids, mark)
+    done = _done(op, made_by, op.now, lambda row: row.id not in ids, mark)
+    mark_there = partial(_mark_in_project, words, topic, True)
+    there = (_done(each, made_by, op.now, lambda _: True, mark_there) for each in _projects(op))
+    return together([done, *there])
+
+
+def together(done: Sequence[Done]) -> Done:
+    best = min((each.outcome for each in done), key=list(Outcome).index)
+    return Done(best, list(dict.fromkeys(id for each in done for id in each.ids)))
+
+
+def _projects(op: Operation) -> list[Operation]:
+    """What the person asks to forget, they may have said in any of their projects."""
+    return projects_of(op) if op.name.namespace == PERSON else []
+
+
+def _mark_in_project(
+    words: str, topic: Topic | None, is_sure: bool, sayings: Sayings, marks: Marks
+) -> Outcome:
+    return _mark_targets(marks, targets_in_project(sayings, words, topic), is_sure=is_sure)
 
 
 def _done(

@@ -8,7 +8,7 @@ import numpy as np
 
 from fadewell.models.embedding.base import Vectors
 from fadewell.privacy.sayings import Saying, Sayings
-from fadewell.reading.labels import TELLING, Act, Bearing, Flag, Topic
+from fadewell.reading.labels import CONVENTION, TELLING, Act, Bearing, Flag, Topic
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.reader import LOOK_BACK, Claim
 from fadewell.runtime.clock import DAY
@@ -43,6 +43,7 @@ _CLEAR_TO_READER = 0.8  # A shared word alone must not erase a fact.
 _AS_LIKELY, _LIKELY = 0.7, 2.5  # A clause so close behind the best, or so strong, is meant too.
 _POINTING_WORDS = 7  # A request that points back and is no longer than this names nothing.
 _SAME_MATTER = 0.5  # Likeness.
+_RULES = (CONVENTION, Topic.INSTRUCTION)
 
 
 class Target(NamedTuple):
@@ -91,12 +92,27 @@ def _claims_in(sayings: Sayings, words: str, lead: Lead) -> Sequence[Claim]:
 
 def targets_of(sayings: Sayings, words: str, topic: Topic | None) -> list[Target]:
     """The likeliest first. Only that one can be clear."""
-    found = [each for each in sayings.near([words], topic) if each.row.speaker.is_person]
-    found = [each for each in found if not each.row.is_extracted] + sayings.withheld()
+    found = _candidates(sayings, words, topic)
     targets = _likeliest(sayings, words, _ranked(sayings, words, topic, found))
     if topic and _names_all_of(sayings, words, topic):
         targets += [Target(e, False) for e in found if e.entry and e.entry.findings.topic == topic]
     return targets
+
+
+def targets_in_project(sayings: Sayings, words: str, topic: Topic | None) -> list[Target]:
+    """For a request that was made elsewhere. Most projects have nothing of it, so none is guessed.
+
+    A project's own rules stay: "forget about yarn" in one repository says nothing of another.
+    """
+    found = _candidates(sayings, words, topic)
+    found = [e for e in found if not (e.entry and e.entry.findings.topic in _RULES)]
+    ranked = _ranked(sayings, words, topic, found)
+    return _likeliest(sayings, words, ranked) if ranked and ranked[0][0] >= _CLEAR_PULL else []
+
+
+def _candidates(sayings: Sayings, words: str, topic: Topic | None) -> list[Saying]:
+    found = [each for each in sayings.near([words], topic) if each.row.speaker.is_person]
+    return [each for each in found if not each.row.is_extracted] + sayings.withheld()
 
 
 def _names_all_of(sayings: Sayings, words: str, topic: Topic) -> bool:

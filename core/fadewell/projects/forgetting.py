@@ -1,26 +1,48 @@
-"""A request to forget that is made in a project reaches the person's memory too."""
+"""Forgetting in a project reaches the person's memory, and from there their other projects."""
 
-from collections.abc import Sequence
-
-from fadewell.calls.namespaces import PERSON, in_namespace, person_of
+from fadewell.calls.namespaces import PERSON, in_namespace, is_project, projects_of
 from fadewell.calls.operation import Operation
-from fadewell.privacy import requests
-from fadewell.privacy.requests import Done, Outcome, Request
+from fadewell.privacy import erasure, requests
+from fadewell.privacy.requests import Done, Request, together
 from fadewell.writing.rereading import read_queued
+
+# These end the ids of the turns that a project hands to the person.
+PART, QUESTION = "/personal", "/question"
+
+
+def reach_of(op: Operation) -> list[Operation]:
+    """The person and all their projects, if the scope is one of those."""
+    if op.name.namespace != PERSON and not is_project(op.name.namespace):
+        return [op]
+    return [in_namespace(op, PERSON), *projects_of(op)]
 
 
 def forget_about(op: Operation, description: str) -> Done:
-    """In the scope and, if it is a project that reads the person's memory, there as well."""
-    done = [requests.forget_about(op, description)]
-    if person_of(op):
-        done.append(requests.forget_about(in_namespace(op, PERSON), description))
-    return Done(best([each.outcome for each in done]), [id for each in done for id in each.ids])
+    scopes = [op, *([in_namespace(op, PERSON)] if is_project(op.name.namespace) else [])]
+    _read_others(op)
+    return together([requests.forget_about(each, description) for each in scopes])
 
 
-def honour_for_person(person: Operation, request: Request) -> Outcome:
-    read_queued(person)
-    return requests.honour(person, request).outcome
+def honour_for_person(project: Operation, request: Request) -> Done:
+    _read_others(project)
+    return requests.honour(in_namespace(project, PERSON), request)
 
 
-def best(outcomes: Sequence[Outcome]) -> Outcome:
-    return min(outcomes, key=list(Outcome).index)
+def forget_thread(op: Operation, thread: str) -> int:
+    """A session in a project lies partly with the person. A chat of their own is no such part."""
+    with in_namespace(op, PERSON).read() as tables:
+        ids = [row.source_id or "" for row in tables.memories.in_thread(thread) if row.is_turn]
+    others = reach_of(op) if all(id.endswith((PART, QUESTION)) for id in ids) else []
+    others = [each for each in others if each.name != op.name and _has_thread(each, thread)]
+    return sum(erasure.forget_thread(each, thread) for each in (op, *others))
+
+
+def _has_thread(op: Operation, thread: str) -> bool:
+    with op.read() as tables:
+        return bool(tables.memories.in_thread(thread))
+
+
+def _read_others(op: Operation) -> None:
+    for each in reach_of(op):
+        if each.name != op.name:
+            read_queued(each)

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from fadewell.calls.namespaces import PERSON, in_namespace
 from fadewell.calls.operation import Operation
 from fadewell.history.bearings import ENDING_ACTS
-from fadewell.privacy.requests import Outcome, Request, asks_to_forget, honour
-from fadewell.projects import forgetting
+from fadewell.privacy.requests import Done, Outcome, Request, asks_to_forget, honour, together
 from fadewell.projects.belonging import personal_spans
+from fadewell.projects.forgetting import PART, QUESTION, honour_for_person
 from fadewell.reading.labels import TELLING, Act, Bearing, Flag, Topic
 from fadewell.reading.reader import LOOK_BACK, Claim, Texts, lead_of
 from fadewell.records import Action, Note, Saved, Turn
@@ -29,7 +29,6 @@ from fadewell.writing.replays import locate
 from fadewell.writing.rereading import read_queued
 from fadewell.writing.turns import add_turns, pass_over
 
-_PART = "/personal"  # Ends the id of a turn's part in the person's thread.
 _ENDS = 0.9  # The reader's chance that some words end an entry.
 _WEIGHED = 20  # Of the newest entries on their topic.
 _POINTING_WORDS = 4  # A request to forget that is no longer than this names nothing.
@@ -110,13 +109,13 @@ class _Router:
             return self._add(self._project, [turn])
         asked = (e.question for e in claims if any(overlap(e.span, span) for span in given))
         lead = [
-            Turn("assistant", question, turn.at, f"{turn.id}/question", "assistant")
+            Turn("assistant", question, turn.at, f"{turn.id}{QUESTION}", "assistant")
             for question in list(filter(None, asked))[:1]
         ]
         words = ". ".join(row.text[slice(*span)].rstrip(".") for span in given)
         is_whole = not has_words(_without(row.text, given))
         part = _excerpt(turn, row.text if is_whole else words, row, claims, given)
-        saved = self._add(self._person, [*lead, replace(part, id=f"{turn.id}{_PART}")])[-1:]
+        saved = self._add(self._person, [*lead, replace(part, id=f"{turn.id}{PART}")])[-1:]
         self._personal += saved
         if has_words(rest := _without(row.text, taken)):
             left = [span for claim in claims for span in _outside(claim.span, taken)]
@@ -163,15 +162,14 @@ class _Router:
             return None
         made_by = MadeBy.READER if row.via else MadeBy.PERSON
         request = Request(row, claims, made_by, self._project.now)
-        outcomes = [Outcome.NOTHING]
-        if for_person := self._as_meant_for_person(row, claims):
-            asked = request._replace(claims=for_person)
-            outcomes.append(forgetting.honour_for_person(self._person, asked))
+        done, for_person = [Done(Outcome.NOTHING)], self._as_meant_for_person(row, claims)
         if not row.via:
             read_queued(self._project)
-            outcomes.append(honour(self._project, request).outcome)
+            done.append(honour(self._project, request))
+        if for_person:
+            done.append(honour_for_person(self._project, request._replace(claims=for_person)))
         is_wish = any(claim.act is Act.FORGET for claim in claims)
-        return forgetting.best(outcomes) if is_wish else Outcome.OFF_THE_RECORD
+        return together(done).outcome if is_wish else Outcome.OFF_THE_RECORD
 
     def _as_meant_for_person(self, row: Row, claims: Sequence[Claim]) -> list[Claim]:
         """After words that stayed in the project, "forget that" means nothing of the person's."""
@@ -189,7 +187,7 @@ class _Router:
         own, personal = (_last_said(op, row) for op in (self._project, self._person))
         if not (own and personal):
             return _Last(bool(own), bool(personal))
-        if personal.source_id == f"{own.source_id}{_PART}":
+        if personal.source_id == f"{own.source_id}{PART}":
             return _Last(True, True)
         return _Last(own.seq > personal.seq, own.seq < personal.seq)
 
