@@ -88,7 +88,8 @@ class ServerToolkit(Toolkit):
         return self._writer().report(
             f"Files read: {report.files}, skipped: {len(report.skipped)}. Notes added: "
             f"{report.added}, updated: {report.updated}, removed: {report.removed}, "
-            f"unchanged: {report.unchanged}."
+            f"unchanged: {report.unchanged}.",
+            [escape(warning) for warning in report.warnings],
         )
 
     def _with_code(self, own: str, project: UserMemory, query: str, budget: int) -> str:

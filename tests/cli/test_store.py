@@ -39,6 +39,8 @@ def test_indexed_code_is_found_in_its_namespace(cli, tmp_path):
     (project / ".env").write_text("KEY=1")
     namespace = cli.json("index", project)["namespace"]
     assert "tax.py:3" in cli("search", "where is tax added?", "-n", namespace)
+    (project / "menu.md").write_bytes("# Menu\n\nThe café opens at nine.".encode("cp1252"))
+    assert "Warning: menu.md: The text was read as Windows-1252" in cli("index", project)
     again = cli("index", project)
     assert re.search(r"added +0", again)
     assert f"--namespace {namespace}" in again

@@ -178,3 +178,10 @@ def test_a_long_signature_keeps_whole_names(ana, root):
     names = "option_0, option_1, option_2, option_3, option_4"
     assert post == f"function post(url, *, {names}) -> int in api.py"
     assert put.endswith("option_34, option_35 …) in api.py")
+
+
+def test_a_guessed_encoding_gets_a_warning(ana, root):
+    text = "# Iade\n\nMüşteri ürünü otuz gün içinde iade edebilir ve parasını geri alır.\n"
+    write(root, {"old.md": text.encode("cp1254"), "new.md": text.encode()})
+    [warning] = ana.index_code(root).warnings
+    assert warning.startswith("old.md: The text was read as Windows-1252.")

@@ -11,11 +11,13 @@ from fadewell.codebase.describing import describe, key_prefix
 from fadewell.codebase.project import printable, project_namespace
 from fadewell.privacy import erasure
 from fadewell.records import Note, State
+from fadewell.runtime.decoding import WINDOWS
 from fadewell.storage.row import Row
 from fadewell.upkeep.reindexing import Progress
 from fadewell.writing.notes import add_notes
 
 _PAGE = 256
+_GUESSED = "The text was read as Windows-1252. If its letters look wrong, save it as UTF-8."
 
 
 @dataclass
@@ -28,6 +30,7 @@ class IndexReport:
     unchanged: int = 0  # A note whose line alone has moved counts here.
     removed: int = 0
     skipped: dict[str, str] = field(default_factory=dict)  # Why each of these was not read.
+    warnings: list[str] = field(default_factory=list)
 
 
 class _Changes(NamedTuple):
@@ -44,11 +47,13 @@ def index_code(op: Operation, root: Path, progress: Progress | None) -> IndexRep
     for done, path in enumerate(paths, start=1):
         name = printable(path.relative_to(root).as_posix())
         try:
-            text = walking.read(path)
+            text, encoding = walking.read(path)
         except walking.Skipped as reason:
             report.skipped[name] = str(reason)
         else:
             report.files += 1
+            if encoding == WINDOWS:
+                report.warnings.append(f"{name}: {_GUESSED}")
             for note in describe(project, name, text):
                 _compare(note, stored.pop(note.key, None), changes, report)
         if len(changes.written) >= _PAGE or done == len(paths):

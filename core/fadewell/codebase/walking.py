@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pathspec import GitIgnoreSpec
 
 from fadewell.errors import InvalidInputError
-from fadewell.runtime.decoding import decode
+from fadewell.runtime.decoding import Decoded, decode
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -64,16 +64,17 @@ def walk(root: Path) -> Iterator[Path]:
         pending += [(path, rules) for path, is_folder in reversed(kept) if is_folder]
 
 
-def read(path: Path) -> str:
+def read(path: Path) -> Decoded:
     name = path.name.lower()
     if _SECRET.match_file(name) or _SECRET_DATA.fullmatch(name):
         raise Skipped("may hold secrets")
     try:
-        return re.sub("\r\n?", "\n", decode(_bytes(path)).text)
+        text, encoding = decode(_bytes(path))
     except InvalidInputError as error:
         raise Skipped("binary, or in an unknown encoding") from error
     except OSError as error:
         raise Skipped(f"unreadable: {error.strerror}") from error
+    return Decoded(re.sub("\r\n?", "\n", text), encoding)
 
 
 def _bytes(path: Path) -> bytes:
@@ -104,7 +105,7 @@ def _inherited(root: Path) -> list[_Rules]:
 
 def _rules(folder: Path, file: Path) -> list[_Rules]:
     try:
-        lines = read(file).split("\n")
+        lines = read(file).text.split("\n")
     except Skipped:
         return []
     return [_Rules(folder, GitIgnoreSpec.from_lines(filter(_is_pattern, lines)))]

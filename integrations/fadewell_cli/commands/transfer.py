@@ -32,9 +32,11 @@ def index(session: Session, path: Annotated[Path, Argument(help="The project's f
     with progress_bar("Indexing") as advance:
         report = session.bank.user(session.user_id, namespace).index_code(path, progress=advance)
     counts = {"namespace": namespace, **vars(report), "skipped": len(report.skipped)}
+    del counts["warnings"]
+    warnings = [f"Warning: {one_line(warning)}" for warning in report.warnings]
     skipped = [f"  {one_line(name)}: {reason}" for name, reason in report.skipped.items()]
     hint = f"Search it with --namespace {shlex.quote(namespace)}"
-    lines = [*views.table(counts), *skipped[:_MOST_SKIPPED], hint]
+    lines = [*views.table(counts), *skipped[:_MOST_SKIPPED], *warnings[:_MOST_SKIPPED], hint]
     session.show(counts | vars(report), lines)
 
 
