@@ -142,6 +142,30 @@ def test_a_turn_forgotten_since_stays_forgotten(bank, ana, file):
     assert ana.memories() == ana.memories(state="superseded") == ana.profile() == []
 
 
+@pytest.mark.parametrize("key", [None, "pay"])
+def test_a_note_forgotten_since_stays_forgotten(bank, ana, other, file, tmp_path, key):
+    [note] = ana.add_notes([Note("My salary is 80,000.", key=key)])
+    ana.update(note.id, "My salary is 90,000.")
+    bank.export(file)
+    ana.forget(note.id)
+    report = bank.import_file(file)
+    assert (report.added, "1 note(s) of ana were deleted" in report.warnings[0]) == (0, True)
+    assert ana.memories() == ana.memories(state="superseded") == ana.profile() == []
+    bank.export(tmp_path / "later.jsonl")
+    other.import_file(tmp_path / "later.jsonl")
+    assert other.import_file(file).added == 0
+    assert other.import_file(file, "ben").added > 0
+
+
+def test_a_note_that_stood_for_an_exported_one_stays_forgotten(bank, ana, other, file):
+    ana.remember("My salary is 90,000.")
+    bank.export(file)
+    own = other.user("ana").remember("My salary is 90,000.")
+    assert other.import_file(file).warnings == []
+    other.user("ana").forget(own.id)
+    assert other.import_file(file).added == 0
+
+
 def test_withheld_words_travel_and_stay_withheld_until_restored(lived_in, other, file):
     lived_in.export(file)
     assert "asthma" in file.read_text()

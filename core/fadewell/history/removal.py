@@ -8,6 +8,7 @@ from fadewell.history.newer import earlier_than
 from fadewell.records import State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Row
+from fadewell.text.digest import digest
 
 
 def remove(tables: Tables, rows: Sequence[Row]) -> None:
@@ -28,6 +29,17 @@ def delete(tables: Tables, rows: Sequence[Row]) -> None:
     tables.passages.delete(seqs)
     tables.memories.delete(seqs)
     tables.jobs.drop([row.id for row in rows])
+    for row in rows:
+        if not (row.is_turn or row.derived_from):
+            tables.receipts.add(receipt_for_id(row.id), row.id)
+
+
+def receipt_for_id(note_id: str) -> int:
+    """It says that the store has had a note, so that an older export does not bring it back.
+
+    A turn needs none, since its thread keeps its place.
+    """
+    return digest("had", note_id)
 
 
 def with_derived(tables: Tables, rows: Sequence[Row]) -> list[Row]:

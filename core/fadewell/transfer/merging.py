@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fadewell.history.links import ABANDONED
+from fadewell.history.removal import receipt_for_id
 from fadewell.records import MemoryType, State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import EDITED, Row
@@ -71,6 +72,7 @@ class Plan:
     aliases: dict[str, str] = field(default_factory=dict)  # The store's id for what it has.
     turn_numbers: dict[str, int] = field(default_factory=dict)  # The place held for each new turn.
     differing: list[str] = field(default_factory=list)  # What the store has in other words.
+    deleted: list[str] = field(default_factory=list)  # The notes that it had, and has no more.
 
 
 def plan_merge(tables: Tables, outline: Outline) -> Plan:
@@ -83,10 +85,24 @@ def plan_merge(tables: Tables, outline: Outline) -> Plan:
             plan.aliases[memory_id] = own.id
             if digest(own.full_text) != outline.entries[memory_id].text:
                 plan.differing.append(own.id)
+            if own.id != memory_id:
+                tables.receipts.add(receipt_for_id(memory_id), own.id)
+    _leave_out_deleted(tables, outline, plan)
     _follow_owners(tables, outline, plan)
     for receipt, memory_id in outline.receipts.items():
-        tables.receipts.add(receipt, plan.aliases.get(memory_id, memory_id))
+        # With a receipt for a note that is still to come, an interrupted import would lose it.
+        if not (memory_id in outline.entries and receipt == receipt_for_id(memory_id)):
+            tables.receipts.add(receipt, plan.aliases.get(memory_id, memory_id))
     return plan
+
+
+def _leave_out_deleted(tables: Tables, outline: Outline, plan: Plan) -> None:
+    for memory_id, entry in outline.entries.items():
+        if memory_id in plan.aliases or entry.owner or entry.type is MemoryType.TURN:
+            continue
+        if own := tables.receipts.find(receipt_for_id(memory_id)):
+            plan.aliases[memory_id] = own
+            plan.deleted += [] if tables.memories.existing([own]) else [memory_id]
 
 
 def _follow_owners(tables: Tables, outline: Outline, plan: Plan) -> None:

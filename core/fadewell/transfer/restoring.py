@@ -110,6 +110,11 @@ def _restore_scope(
         f"{memory_id} has another text in the export. The store's own was kept."
         for memory_id in plan.differing
     ]
+    if plan.deleted:
+        job.report.warnings.append(
+            f"{len(plan.deleted)} note(s) of {op.name.user_id} were deleted from this store, and "
+            "stay so. To read them, import the export into another store."
+        )
 
 
 def _writing(op: Operation, outline: Outline) -> AbstractContextManager[Tables]:

@@ -1,4 +1,4 @@
-"""Receipts: digests of the notes that `add_notes(once=True)` has stored, forgotten or not."""
+"""Receipts: digests of what must not be stored again, such as notes of `add_notes(once=True)`."""
 
 from fadewell.storage.tables.scopes import Table
 
