@@ -105,3 +105,20 @@ def test_a_failure_blocks_nothing_and_shows_in_doctor(cli, agent, home_bank, dat
     assert agent.run(data, *words) == ""
     assert "Problem: A hook failed" in cli.run("doctor").out
     assert "Cleared" in cli("doctor", "--fix")
+
+
+def test_a_rewound_prompt_stops_holding(agent, home_bank):
+    def exchange(name, parent, prompt):
+        agent("UserPromptSubmit", prompt=prompt)
+        agent.write("user", prompt, uuid=name, parentUuid=parent)
+        agent.write("assistant", f"Done {name}.", uuid=f"{name}.", parentUuid=name)
+        agent("Stop", last_assistant_message=f"Done {name}.")
+
+    exchange("a", None, "Never push straight to main.")
+    exchange("b", "a.", "Always use yarn.")
+    exchange("c", "b.", "Please keep your answers short.")
+    before = agent("SessionStart", session="s2", source="startup")
+    exchange("d", "a.", "Add a cart page.")
+    after = agent("SessionStart", session="s3", source="startup")
+    assert [word in before for word in ("push", "yarn", "short")] == [True, True, True]
+    assert [word in after for word in ("push", "yarn", "short")] == [True, False, False]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from fadewell import InvalidInputError
 from tests.transfer.exports import save
 
 NOTES = {"notes.md": "- I live in Oslo.\n- My gate sticks.", "work/Ben.md": "- Likes tea"}
@@ -81,7 +82,31 @@ def test_a_folder_or_table_with_nothing_in_common_is_another_one(bank, ana, fold
 def test_uploads_that_are_saved_under_one_name_end_nothing(bank, ana, tmp_path):
     uploads = ["I keep bees.\nI row.\nI am coeliac.", "I play the oboe.", "I play the harp."]
     paths = (save({"upload.txt": each}, tmp_path) for each in uploads)
-    assert [bank.import_file(path, "ana").ended for path in paths] == [0, 0, 1]
+    reports = [bank.import_file(path, "ana") for path in paths]
+    assert [report.ended for report in reports] == [0, 0, 1]
+    assert reports[1].warnings[0].startswith("3 earlier note(s) from this path still hold")
+
+
+@pytest.mark.parametrize("now", ["- I play the oboe.", "# Notes\n", ""])
+def test_the_users_own_notes_may_be_wholly_rewritten(bank, ana, tmp_path, now):
+    bank.import_file(save({"notes.md": "- I keep bees.\n- I row.\n- I knit."}, tmp_path), "ana")
+    assert bank.import_file(save({"notes.md": now}, tmp_path), "ana").ended == 3
+    assert holding(ana) == (["I play the oboe."] if "oboe" in now else [])
+
+
+def test_an_emptied_folder_ends_its_notes_until_they_return(bank, ana, folder, tmp_path):
+    bank.import_file(save({"van.md": "It is blue."}, tmp_path), "ana")
+    (folder / "work/Ben.md").unlink()
+    (folder / "notes.md").write_bytes(b"\0\1\2\xff\0")
+    with pytest.raises(InvalidInputError, match="Left out notes"):
+        bank.import_file(folder, "ana")
+    (folder / "notes.md").unlink()
+    assert bank.import_file(folder, "ana").ended == 3
+    assert holding(ana) == ["van: It is blue."]
+    with pytest.raises(InvalidInputError, match="no file in it"):
+        bank.import_file(folder, "ana")
+    bank.import_file(save(NOTES, folder), "ana")
+    assert holding(ana) == [*ALL, "van: It is blue."]
 
 
 def test_an_export_keeps_each_notes_file(bank, folder, tmp_path):

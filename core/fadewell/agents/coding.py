@@ -21,14 +21,14 @@ from fadewell.agents.notices import NOTICES
 from fadewell.agents.port import AgentPort
 from fadewell.calls import checks
 from fadewell.calls.namespaces import PERSON, person_of
-from fadewell.projects.routing import Routed, store_turns
+from fadewell.projects.routing import Routed, store_turns, take_back
 from fadewell.projects.scopes import namespace_for
 from fadewell.reading.reader import LOOK_BACK, lead_of
 from fadewell.records import Turn
 from fadewell.storage.tables.prompts import How, Prompts, Shown
 from fadewell.text.digest import digest
 from fadewell.text.language.guessing import taking_ascii_for_english
-from fadewell.transfer.formats.sessions import live_id
+from fadewell.transfer.formats.sessions import live_id, rewound_live_ids
 from fadewell.user import UserMemory
 from fadewell.writing.turns import add_turns
 
@@ -88,6 +88,12 @@ class CodingSession:
     def store(self, messages: Sequence[Message]) -> None:
         """Messages that neither `prompt` nor `reply` was given."""
         self._store(messages)
+
+    def rewind(self, rewound: Sequence[Message], kept: Sequence[Message]) -> None:
+        """The user went back to before some messages, which then stop holding."""
+        gone, holding = ([turn for e in each for turn in e.turns()] for each in (rewound, kept))
+        if ids := rewound_live_ids(gone, holding):
+            take_back(self.memory.operation(), self._thread, ids)
 
     def _is_request(self, turn: Turn, recent: list[Turn]) -> bool:
         """Telling its language loads a model, so that is done only if it reads as one."""

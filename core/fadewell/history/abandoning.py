@@ -8,7 +8,7 @@ from fadewell.history.withholding import read_again
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
 
 
-def abandon(op: Operation, ids: list[str], successor: str) -> None:
+def abandon(op: Operation, ids: list[str], successor: str | None) -> None:
     """The turns count as never having held, so what they had ended holds again.
 
     Their extracted facts are deleted, and `take_up` has them made anew.

@@ -8,9 +8,11 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
-from fadewell.calls.namespaces import PERSON, in_namespace
+from fadewell.calls.namespaces import PERSON, in_namespace, is_project
 from fadewell.calls.operation import Operation
+from fadewell.history.abandoning import abandon
 from fadewell.history.bearings import ENDING_ACTS
+from fadewell.history.links import ABANDONED
 from fadewell.privacy.requests import Done, Outcome, Request, asks_to_forget, honour, together
 from fadewell.projects.belonging import personal_spans
 from fadewell.projects.forgetting import PART, QUESTION, honour_for_person
@@ -58,6 +60,17 @@ def is_personal_note(op: Operation, text: str) -> bool:
 def store_turns(project: Operation, turns: Sequence[Turn], thread: str, *, wait: bool) -> Routed:
     """Each turn has an id, by which a replay is known."""
     return _Router(project, thread, wait).store(turns)
+
+
+def take_back(op: Operation, thread: str, turn_ids: Sequence[str]) -> None:
+    """Outdate turns that the user has rewound, with the parts of them that went to the person."""
+    ids = [*turn_ids, *(f"{each}{end}" for each in turn_ids for end in (PART, QUESTION))]
+    for scope in [op, in_namespace(op, PERSON)] if is_project(op.name.namespace) else [op]:
+        with scope.read() as tables:
+            rows = tables.memories.with_ids(filter(None, locate(tables, thread, ids).values()))
+        if holding := [row.id for row in rows if row.standing.reason != ABANDONED]:
+            read_queued(scope)
+            abandon(scope, holding, None)
 
 
 class _Router:

@@ -93,6 +93,14 @@ class ChosenFiles:
             raise InvalidInputError(in_file(self.label(file), error)) from None
 
 
+class NothingFound(InvalidInputError):
+    """The files are sound, and empty. They may have had notes before."""
+
+    def __init__(self, cause: str, selection: ChosenFiles) -> None:
+        super().__init__(cause)
+        self.selection = selection
+
+
 def select(path: Path, listing: Files, stated: Format | None) -> ChosenFiles:
     selection = ChosenFiles(path, {file.path: file for file in listing.under(path)})
     if selection.has_folder:
@@ -159,6 +167,8 @@ def _choose_among(selection: ChosenFiles, listing: Files, stated: Format | None)
         cause = (
             f"no file in it is in {f'the format {stated.name}' if stated else 'a known format'}."
         )
+        if not (stated or has_html or selection.warnings or any(map(_may_hold_words, files))):
+            raise NothingFound(cause, selection)
         raise InvalidInputError(" ".join([cause, *selection.warnings, *[_HTML] * has_html]))
     if unread := [selection.label(f) for f in selection.left_out if _may_hold_words(f)]:
         selection.warnings.append(

@@ -13,10 +13,11 @@ from fadewell.calls.operation import BankParts
 from fadewell.config import Config
 from fadewell.errors import InvalidInputError
 from fadewell.runtime.zones import Calendar
+from fadewell.storage.ledger import ScopeName
 from fadewell.transfer import restoring
 from fadewell.transfer.checking import ImportReader
 from fadewell.transfer.decoding import in_file, known_encoding
-from fadewell.transfer.detecting import EXPORT, FORMATS, select
+from fadewell.transfer.detecting import EXPORT, FORMATS, ChosenFiles, NothingFound, select
 from fadewell.transfer.files import ZIP_ERRORS, Files
 from fadewell.transfer.formats.moments import DateOrder
 from fadewell.transfer.job import ImportRequest, Job
@@ -24,6 +25,7 @@ from fadewell.transfer.listing import Found, in_export, in_files
 from fadewell.transfer.report import ImportReport
 from fadewell.transfer.storing import store
 from fadewell.transfer.surveying import survey, survey_export
+from fadewell.transfer.updating import end_emptied
 from fadewell.upkeep.reindexing import Progress
 
 BULK_FROM = 10_000  # Messages and notes. The index of so many would share memory with the models.
@@ -40,7 +42,12 @@ def import_path(
     parts: BankParts, moment: datetime, request: ImportRequest, progress: Progress | None
 ) -> ImportReport:
     with ExitStack() as stack:
-        report, store, _ = _check(stack, parts.config, moment, request, sample=False)
+        try:
+            report, store, _ = _check(stack, parts.config, moment, request, sample=False)
+        except NothingFound as error:
+            if ended := _end_emptied(parts, moment, request, error.selection):
+                return ImportReport("", "", ended=ended)
+            raise
         if report.found >= BULK_FROM and report.format != EXPORT.name:
             stack.enter_context(parts.index.bulk_load())
             report.warnings.append(_REINDEX)
@@ -92,6 +99,15 @@ def _check(
         return _Checked(report, storing, in_files(reader, user_for))
 
 
+def _end_emptied(
+    parts: BankParts, moment: datetime, request: ImportRequest, selection: ChosenFiles
+) -> int:
+    if not (user := request.user_id or request.default_user):
+        return 0
+    job = Job(parts, moment, user, request.namespace, ImportReport("", ""), None)
+    return end_emptied(job.operation(ScopeName(user, request.namespace or "default")), selection)
+
+
 def _check_options(request: ImportRequest) -> None:
     names = {"The user id": request.user_id, "namespace": request.namespace, "me": request.me}
     for what, name in (names | {"The default user id": request.default_user}).items():
@@ -119,4 +135,7 @@ def _explaining(path: Path) -> Iterator[None]:
             "Nothing was imported."
         ) from None
     except InvalidInputError as error:
-        raise InvalidInputError(f"{in_file(path, error)} Nothing was imported.") from None
+        message = f"{in_file(path, error)} Nothing was imported."
+        if isinstance(error, NothingFound):
+            raise NothingFound(message, error.selection) from None
+        raise InvalidInputError(message) from None

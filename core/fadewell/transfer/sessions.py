@@ -1,15 +1,16 @@
 """A coding agent's session goes to the project that it began in."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from fadewell.calls.namespaces import in_namespace, projects_of
 from fadewell.calls.operation import Operation
-from fadewell.projects.routing import store_turns
+from fadewell.projects.routing import store_turns, take_back
 from fadewell.projects.scopes import namespace_for
 from fadewell.records import Turn
 from fadewell.text.digest import digest
-from fadewell.transfer.formats.content import LONGEST_LABEL, FoundChat
-from fadewell.transfer.formats.sessions import FOLDER, live_id
+from fadewell.transfer.formats.content import LONGEST_LABEL, FoundChat, turn_id
+from fadewell.transfer.formats.sessions import FOLDER, live_id, rewound_live_ids
 from fadewell.transfer.job import Job
 from fadewell.writing.replays import locate
 
@@ -41,6 +42,14 @@ def store_in_project(job: Job, project: Operation, chat: FoundChat) -> None:
     for start in range(0, len(turns), _PAGE):
         page = turns[start : start + _PAGE]
         job.count_saved(store_turns(project, page, _thread(chat), wait=True).saved)
+
+
+def end_rewound(op: Operation, chat: FoundChat) -> None:
+    """An earlier import or the hooks may have stored a turn before it was rewound."""
+    if chat.rewound:
+        imported = [turn_id(turn.id or "", Counter()) for turn in chat.rewound]
+        live = rewound_live_ids(chat.rewound, (turn for _, turn in chat.turns))
+        take_back(op, _thread(chat), imported + live)
 
 
 def _unheard(project: Operation, chat: FoundChat) -> Iterator[Turn]:

@@ -47,7 +47,9 @@ def store(job: Job, reader: ImportReader, user_for: UserFor) -> None:
     for chat in _joined(_chats(reader, user_for, notes)):
         if not (user := chat.owner):
             continue
-        if project := sessions.project_for(job, operation(user), chat):
+        project = sessions.project_for(job, operation(user), chat)
+        sessions.end_rewound(project or operation(user), chat)
+        if project:
             sessions.store_in_project(job, project, chat)
         else:
             _store_chat(job, operation(user), chat, threads(user), knows_me=bool(reader.request.me))
@@ -74,6 +76,7 @@ def _joined(chats: Iterator[FoundChat]) -> Iterator[FoundChat]:
     for chat in chats:
         if held and len(held.turns) < _PAGE and _continues(held, chat):
             held.turns += chat.turns
+            held.rewound += chat.rewound
             continue
         if held:
             yield held
@@ -93,7 +96,7 @@ def _update_notes(job: Job, op: Operation, reader: ImportReader, found: list[Fou
     """Old lines end first, or a shortened line would count as a repeat of its longer self."""
     older, ids = _in_older_forms(op, found), find_stored_once(op, [each.note for each in found])
     notes = [FiledNote(e.note, e.file, older.get(n, ids[n])) for n, e in enumerate(found)]
-    job.report.ended += end_departed(op, reader, notes)
+    end_departed(op, reader, notes, job.report)
     if older:
         job.count(0, len(older))
     note_files(op, [notes[index] for index in older])

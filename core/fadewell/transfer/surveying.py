@@ -9,6 +9,7 @@ from fadewell.text.speakers import ME, OTHER
 from fadewell.transfer.archive import MemoryRecord, ThreadRecord, UserRecord, read_records
 from fadewell.transfer.checking import ImportReader
 from fadewell.transfer.decoding import TextFile
+from fadewell.transfer.detecting import NothingFound
 from fadewell.transfer.formats.content import Format
 from fadewell.transfer.job import ImportRequest
 from fadewell.transfer.report import ImportReport, add_sample, count_found, wants_sample, warn
@@ -40,9 +41,8 @@ def survey(reader: ImportReader, report: ImportReport, sample: bool) -> UserFor:
                 if turn.role in (ME, OTHER):
                     people[turn.speaker] += 1
     if not report.found:
-        raise InvalidInputError(
-            " ".join(["there are no notes or messages in it.", *report.warnings[:3]])
-        )
+        cause = " ".join(["there are no notes or messages in it.", *report.warnings[:3]])
+        raise InvalidInputError(cause) if report.warnings else NothingFound(cause, reader.selection)
     report.threads = len(threads)
     report.speakers = dict(Counter(report.speakers).most_common())
     _check_me(reader, report, people)

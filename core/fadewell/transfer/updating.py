@@ -16,13 +16,16 @@ from fadewell.records import Note, State
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row, Via
 from fadewell.storage.tables.links import Effect, LinkRow, MadeBy
+from fadewell.text.note_titles import is_own_notes
 from fadewell.transfer.checking import ImportReader
 from fadewell.transfer.detecting import ChosenFiles
 from fadewell.transfer.formats import obsidian, prose
 from fadewell.transfer.formats.note_files import without_copy_number
+from fadewell.transfer.report import ImportReport, warn
 
 _PROSE = (prose.FORMAT, obsidian.MARKDOWN, obsidian.FORMAT)
-_MOST_REWRITTEN = 2  # A lone file that loses more notes, and keeps none, is another of its name.
+# A lone file that loses more notes, and keeps none, may be another of its name, such as an upload.
+_MOST_REWRITTEN = 2
 
 
 class FiledNote(NamedTuple):
@@ -31,22 +34,43 @@ class FiledNote(NamedTuple):
     id: str | None  # Under which it is stored, if it is.
 
 
-def end_departed(op: Operation, reader: ImportReader, notes: Sequence[FiledNote]) -> int:
-    """End the notes that these files no longer have. Returns how many."""
+def end_departed(
+    op: Operation, reader: ImportReader, notes: Sequence[FiledNote], report: ImportReport
+) -> None:
+    """End the notes that these files no longer have."""
     if not (notes := [each for each in notes if each.file]):
-        return 0
+        return
     by_id, by_text = {e.id: e.file for e in notes}, {e.note.text: e.file for e in notes}
     with op.write() as tables:
         rows = tables.memories.from_files()
         now_in = {row.id: by_id.get(row.id) or by_text.get(row.full_text) for row in rows}
         departed, unrelated = _missing(reader, rows, now_in)
-        ending = LinkRow(Effect.ENDS, MadeBy.PERSON, LEFT_FILE, op.moment.timestamp())
-        holding = [row for row in departed if row.state != State.SUPERSEDED]
-        for row in holding + unrelated:  # With no file, one that a person restores stays.
+        report.ended += _end(op, tables, departed)
+        for row in unrelated:
             tables.memories.update(row, source_id=None)
-        link(tables, [(ending, row, row.span) for row in holding])
         _revive(tables, [each.id for each in notes if each.id], {row.id for row in departed})
-    return len(holding)
+    if kept := sum(row.state != State.SUPERSEDED for row in unrelated):
+        warning = (
+            f"{kept} earlier note(s) from this path still hold: none of them is in it now, so it "
+            "was taken for another of the same name. Forget them if it replaces them."
+        )
+        warn(report, [warning])
+
+
+def end_emptied(op: Operation, selection: ChosenFiles) -> int:
+    """End the notes of a file or folder that has none left. Returns how many."""
+    read = {file.path for file, _ in selection.chosen}
+    with op.read() as tables:
+        ids = [
+            row.id
+            for row in tables.memories.from_files()
+            if (file := _place(row, [selection.path]))
+            if file in read or _is_gone(file, selection)
+        ]
+    if not ids:
+        return 0
+    with op.write() as tables:
+        return _end(op, tables, tables.memories.with_ids(ids))
 
 
 def note_files(op: Operation, notes: Sequence[FiledNote]) -> None:
@@ -56,6 +80,15 @@ def note_files(op: Operation, notes: Sequence[FiledNote]) -> None:
             for row in tables.memories.with_ids(files):
                 if row.is_fact and row.via == Via.IMPORT and row.source_id != files[row.id]:
                     tables.memories.update(row, source_id=files[row.id])
+
+
+def _end(op: Operation, tables: Tables, departed: list[Row]) -> int:
+    ending = LinkRow(Effect.ENDS, MadeBy.PERSON, LEFT_FILE, op.moment.timestamp())
+    holding = [row for row in departed if row.state != State.SUPERSEDED]
+    for row in holding:  # With no file, one that a person restores stays.
+        tables.memories.update(row, source_id=None)
+    link(tables, [(ending, row, row.span) for row in holding])
+    return len(holding)
 
 
 def _missing(
@@ -72,7 +105,8 @@ def _missing(
     continued = {place for id, place in places.items() if now_in[id]}
     files = set(places.values())
     gone = {file for file in files - read.keys() if _is_gone(file, selection)}
-    is_replaced = files == {selection.path} and len(places) > _MOST_REWRITTEN
+    is_lone = files == {selection.path} and not is_own_notes(selection.path.stem)
+    is_replaced = is_lone and len(places) > _MOST_REWRITTEN
     texts = {file for file in files & read.keys() if read[file] in _PROSE and not is_replaced}
     edited = texts | (continued & read.keys())
     followed = edited | gone if continued or edited else set()

@@ -52,6 +52,7 @@ def answer(scope: Scope, event: Event, budget: int) -> str:
         follower.skip_if_new()
     session = CodingSession(memory, follower.folder, event.session_id, budget)
     session.store(follower.catch_up(live := _said_in(event)))
+    session.rewind(*follower.rewound())
     follower.save()
     if event.name == "SessionStart":
         if event.source in _EMPTYING:

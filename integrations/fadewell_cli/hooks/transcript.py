@@ -8,15 +8,18 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from fadewell.agents.messages import Message
 from fadewell.text.digest import digest
 from fadewell.transfer.formats.claude_code import said_in
 from fadewell.transfer.formats.harness import typed
+from fadewell.transfer.formats.rewinds import Rewinds
 from fadewell_cli.setup import files
 
 _FIRST_READ = 4_000_000  # Bytes, of a session that began without the hooks. `import` reads all.
 _MOST_AHEAD = 50
+_DAMAGE = (ValueError, KeyError, AttributeError, TypeError, RecursionError)
 
 
 class Follower:
@@ -33,6 +36,7 @@ class Follower:
             self.folder, self._offset, self._ahead, self._last = json.loads(cursor.read_bytes())
             self._is_new = False
         self._offset = min(self._offset, self._size)  # It may have been cut short.
+        self._prompted_from: int | None = None  # Where it caught up from, if it met a prompt.
         self._has_live = False  # Whether it has the message of this event already.
 
     def skip_if_new(self) -> None:
@@ -42,7 +46,8 @@ class Follower:
 
     def catch_up(self, live: Message | None) -> list[Message]:
         """The messages to store before the event's own. Of a run of replies, the last is kept."""
-        said = [each for each in self._read() if each.speech.strip()]
+        start, said = self._offset, [each for each in self._read() if each.speech.strip()]
+        self._prompted_from = start if any(each.role == "user" for each in said) else None
         is_new = [not self._was_heard(each) for each in said]
         self._has_live = bool(live and said and is_new[-1] and _mark(said[-1]) == _mark(live))
         del said[len(said) - self._has_live :]
@@ -53,6 +58,28 @@ class Follower:
         ]
         self._last = _mark(kept[-1]) if kept else self._last
         return kept
+
+    def rewound(self) -> tuple[list[Message], list[Message]]:
+        """The messages that the prompts just caught up with took back, and those that hold."""
+        if not self._transcript or self._prompted_from is None:
+            return [], []
+        rewinds, said, earlier = Rewinds(), dict[str, Message](), None
+        with self._transcript.open("rb") as file:
+            place = file.seek(max(0, self._prompted_from - _FIRST_READ))
+            for line in file:
+                if earlier is None and place >= self._prompted_from:
+                    earlier = rewinds.rewound()
+                place += len(line)
+                with suppress(*_DAMAGE):
+                    message = _said(fields := json.loads(line))
+                    message = message if message and message.speech.strip() else None
+                    rewinds.add(fields, message.role if message else None)
+                    said |= {fields["uuid"]: message} if message else {}
+        gone = rewinds.rewound()
+        return (
+            [each for uuid, each in said.items() if uuid in gone and uuid not in (earlier or ())],
+            [each for uuid, each in said.items() if uuid not in gone],
+        )
 
     def is_repeat(self, live: Message) -> bool:
         """Another hook may make the assistant stop twice on one reply."""
@@ -87,11 +114,16 @@ class Follower:
 
 def _message(line: bytes) -> Message | None:
     """None also for a line that is damaged, or of a shape that is not known."""
-    with suppress(ValueError, KeyError, AttributeError, TypeError, RecursionError):
-        if said := said_in(json.loads(line)):
-            role, text = said[0], said[1].encode(errors="replace").decode()
-            return Message("user", typed(text)) if role == "user" else Message("assistant", text)
+    with suppress(*_DAMAGE):
+        return _said(json.loads(line))
     return None
+
+
+def _said(fields: Any) -> Message | None:
+    if not (said := said_in(fields)):
+        return None
+    role, text = said[0], said[1].encode(errors="replace").decode()
+    return Message("user", typed(text)) if role == "user" else Message("assistant", text)
 
 
 def _mark(message: Message) -> int:

@@ -1,6 +1,5 @@
 """Claude Code's transcripts in ~/.claude/projects. Most of their "user" lines nobody typed."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +13,7 @@ from fadewell.transfer.formats.content import (
     Glance,
     ImportSource,
 )
+from fadewell.transfer.formats.rewinds import Rewinds
 from fadewell.transfer.formats.sessions import session_lines, session_turn
 
 _OWN_KEYS = frozenset({"parentUuid", "leafUuid", "isSidechain", "isSnapshotUpdate"})
@@ -30,20 +30,29 @@ def recognises(glance: Glance) -> bool:
 
 
 def read(file: TextFile, source: ImportSource) -> Iterator[Content]:
-    content = Content()
-    sessions: defaultdict[str, list[tuple[FilePlace, Any]]] = defaultdict(list)
+    content, rewinds = Content(), Rewinds()
+    said: list[tuple[FilePlace, Turn, str, str | None]] = []
     seen = source.cache.setdefault("uuids", set())  # A resumed session repeats the earlier lines.
     for place, line in session_lines(file, content):
         with content.skipping_damage(place):
             turn = _turn(line, source)
-            mark = (line.get("uuid"), turn.at, hash(turn.text)) if turn else None
+            rewinds.add(line, turn.role if turn else None)
+            mark = (uuid := line.get("uuid"), turn.at, hash(turn.text)) if turn else None
             if turn is None or mark in seen:
                 content.skipped += 1
                 continue
-            if line.get("uuid"):
+            if uuid:
                 seen.add(mark)
-            sessions[str(line.get("sessionId") or file.path.stem)].append((place, turn))
-    content.chats = [FoundChat(name, turns) for name, turns in sessions.items()]
+            said.append((place, turn, str(line.get("sessionId") or file.path.stem), uuid))
+    rewound, chats = rewinds.rewound(), dict[str, FoundChat]()
+    for place, turn, session, uuid in said:
+        chat = chats.setdefault(session, FoundChat(session))
+        if uuid in rewound:
+            chat.rewound.append(turn)
+            content.skipped += 1
+        else:
+            chat.turns.append((place, turn))
+    content.chats = list(chats.values())
     yield content
 
 

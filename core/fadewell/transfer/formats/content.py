@@ -37,6 +37,7 @@ class FoundChat:
     # The thread and the id under which a store of format 1 holds a turn, where those differ.
     earlier: dict[FilePlace, tuple[str, str]] = field(default_factory=dict)
     folder: str | None = None  # Where a coding agent's session began.
+    rewound: list[Turn] = field(default_factory=list)  # Taken back, but perhaps stored by then.
 
     def sort_by_time(self) -> None:
         self.turns.sort(key=lambda pair: pair[1].at.timestamp() if pair[1].at else 0)

@@ -1,7 +1,8 @@
 """What the sessions of coding agents share: their lines, and the folder that they ran in."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -30,6 +31,16 @@ def session_lines(file: TextFile, content: Content) -> Iterator[tuple[FilePlace,
 def live_id(turn: Turn, count: int = 0) -> str:
     """The id of a turn that is stored as it is said, after `count` others with the same words."""
     return f"live-{digest(turn.speaker, turn.text.strip()):x}-{count}"
+
+
+def rewound_live_ids(rewound: Iterable[Turn], kept: Iterable[Turn]) -> list[str]:
+    """Words that were also said on the branch that holds are not taken back."""
+    holding, counts, ids = set(map(live_id, kept)), Counter[str](), []
+    for turn in rewound:
+        if (first := live_id(turn)) not in holding:
+            ids.append(live_id(turn, counts[first]))
+            counts[first] += 1
+    return ids
 
 
 def session_turn(role: str, written: str, at: datetime | None, folder: object) -> Turn | None:
