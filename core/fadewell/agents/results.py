@@ -8,7 +8,7 @@ from itertools import takewhile
 from fadewell.errors import InvalidInputError
 from fadewell.fading.condense.extractive import shorten
 from fadewell.history.newer import Newer
-from fadewell.recall.context.lines import metadata_of, pointer_line, result_line, split_title
+from fadewell.recall.context.lines import pointer_line, result_line, split_title
 from fadewell.recall.marks import validity
 from fadewell.records import RECALL_PREFIX, State
 from fadewell.storage.row import Row
@@ -123,7 +123,7 @@ class ResultWriter:
 
     def _wordings(self, row: Row, query: str) -> Iterator[str]:
         """Lines for one memory, from its whole text down to one sentence."""
-        title, body = split_title(row.text, metadata_of(row))
+        title, body = split_title(row, row.text)
         texts = [row.text]
         if head := body[:_CONDENSED_CHARS]:
             short = shorten(head, terms(query))

@@ -54,6 +54,7 @@ _PULL_IN_DOUBT = -2.5  # Enough for a withdrawal to show beside an order.
 _PULL_OF_NEWS = 2.0  # On an order or an open item.
 
 ENDING_ACTS = frozenset(_ENDING_PULL)
+CHANGING_ACTS = ENDING_ACTS | {Act.CORRECT}
 
 # A user has one job or one car, mostly, so any news on such a topic bears on all said before.
 _NARROW = (Topic.HOME, Topic.WORK, Topic.PARTNER, Topic.VEHICLE, Topic.DIET)
@@ -114,7 +115,7 @@ class Found(NamedTuple):
 
 
 def tells_of_change(claim: Claim) -> bool:
-    return Flag.NEWS in claim.flags or claim.act in (*ENDING_ACTS, Act.CORRECT)
+    return Flag.NEWS in claim.flags or claim.act in CHANGING_ACTS
 
 
 def judge(claim: Claim, words: str, rivals: Sequence[Rival]) -> list[Verdict | None]:

@@ -105,8 +105,6 @@ def backdate(tables: Tables, row: Row, at: float) -> Row:
 
 
 def with_rows(tables: Tables, statements: Sequence[StatementRow]) -> list[Stated]:
-    if not statements:
-        return []
     rows = {row.seq: row for row in tables.memories.with_seqs({s.memory for s in statements})}
     return [Stated(statement, rows[statement.memory]) for statement in statements]
 

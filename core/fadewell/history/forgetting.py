@@ -22,7 +22,7 @@ def forget(tables: Tables, rows: Sequence[Row], now: float) -> None:
     repeated any of this. What they had ended, without being a version of it, holds again.
     """
     facts = [row.id for row in rows if row.is_extracted]
-    stood_for = with_wordings(tables, tables.memories.derived_from(facts)) if facts else []
+    stood_for = with_wordings(tables, tables.memories.derived_from(facts))
     _take_away(tables, with_versions(tables, rows), FORGOTTEN, now)
     _take_away(tables, tables.memories.with_seqs(row.seq for row in stood_for), REJECTED, now)
 
@@ -99,7 +99,7 @@ def _abandoned_for(tables: Tables, rows: list[Row]) -> list[Row]:
     found: dict[str, Row] = {}
     while rows:
         links = [e for e in tables.links.made_from(row.id for row in rows) if e.reason == ABANDONED]
-        earlier = tables.memories.with_seqs({each.target for each in links}) if links else []
+        earlier = tables.memories.with_seqs({each.target for each in links})
         rows = [row for row in earlier if row.id not in found]
         found |= {row.id: row for row in rows}
     return [row for row in found.values() if row.state != State.WITHHELD]

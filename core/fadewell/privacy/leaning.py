@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from fadewell.reading.labels import KEEPING_OUT, Intent
+from fadewell.reading.labels import KEEPING_OUT, SMALL_TALK, Intent
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.reader import Reader
 from fadewell.text.clauses import Clause
 from fadewell.text.spans import Span
 
-_ASKING_NOTHING = (Intent.STATEMENT, Intent.CHAT, Intent.GO_ON, Intent.FOLLOW_UP)
+_ASKING_NOTHING = (*SMALL_TALK, Intent.STATEMENT, Intent.FOLLOW_UP)
 
 
 def leaning_on(

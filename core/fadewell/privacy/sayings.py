@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from fadewell.calls.operation import Operation
 from fadewell.history.links import ASKED
 from fadewell.models.embedding.base import Vectors
@@ -56,7 +54,7 @@ class Sayings:
 
     def __init__(self, op: Operation, counts: Callable[[Row], bool] = lambda row: True) -> None:
         self.op, self._counts = op, counts
-        self._vectors: dict[str, Vectors] = {}
+        self.vectors = op.parts.encoder.embedding_once({})
         self._baseline = op.parts.ledger.store().baseline
 
     def of(self, rows: Iterable[Row]) -> list[Saying]:
@@ -114,11 +112,6 @@ class Sayings:
             rows = {row.seq: row for row in tables.memories.with_seqs(e.target for e in links)}
         found = (Saying(rows[each.target], each.span, each.span) for each in links)
         return [each for each in found if self._counts(each.row)]
-
-    def vectors(self, texts: Sequence[str]) -> Vectors:
-        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
-            self._vectors.update(zip(new, self.op.parts.encoder.passages(new), strict=True))
-        return np.array([self._vectors[text] for text in texts])
 
     def likeness(
         self, texts: Sequence[str], to: Sequence[str], vectors: Vectors | None = None

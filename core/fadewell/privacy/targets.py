@@ -14,6 +14,7 @@ from fadewell.reading.reader import LOOK_BACK, Claim
 from fadewell.runtime.clock import DAY
 from fadewell.storage.row import Row
 from fadewell.text.digest import digest
+from fadewell.text.spans import Span
 from fadewell.text.terms import terms
 
 # Every request is partly this, which says nothing of what it names.
@@ -57,7 +58,10 @@ def meant_by(
     """`asking` is the clauses of a turn that ask to forget, and `claims` all that it does."""
     wish = next(claim for claim in claims if claim.act is Act.FORGET)
     words = " ".join(each.words for each in asking)
-    if own := _taken_back(sayings, turn, claims, asking):
+    told = [claim.span for claim in claims if claim.act in TELLING and claim.span < wish.span]
+    if told and Flag.BACK in wish.flags:  # "forget that", after a fact in the same message.
+        return [Target(Saying(turn, told[-1], told[-1]), True)]
+    if own := _taken_back(sayings, turn, told, asking):
         return own
     named = targets_of(sayings, words, wish.known_topic)
     if Flag.BACK not in wish.flags or any(each.is_clear for each in named):
@@ -66,16 +70,12 @@ def meant_by(
 
 
 def _taken_back(
-    sayings: Sayings, turn: Row, claims: Sequence[Claim], asking: Sequence[Saying]
+    sayings: Sayings, turn: Row, told: list[Span], asking: Sequence[Saying]
 ) -> list[Target]:
-    """What "forget that" means after a fact in the same message.
+    """The fact before a "forget that" in the same message, with each part read alone.
 
-    In one message the reader often misses the fact or the pointing, so each is also read alone.
+    In the whole message, the reader often misses the fact, or that the request points back at it.
     """
-    wish = next(claim for claim in claims if claim.act is Act.FORGET)
-    told = [claim.span for claim in claims if claim.act in TELLING and claim.span < wish.span]
-    if told and Flag.BACK in wish.flags:
-        return [Target(Saying(turn, told[-1], told[-1]), True)]
     if not (asking and (before := turn.text[: asking[-1].span[0]].rstrip())):
         return []
     plea = _claims_in(sayings, asking[-1].words, Lead("OK.", before))

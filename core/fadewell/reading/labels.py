@@ -104,6 +104,7 @@ ORDERING = frozenset({Act.INSTRUCT, Act.STOP, Act.WITHDRAW})
 KEEPING_OUT = frozenset({Act.FORGET, Act.PRIVATE})
 TELLING = frozenset({Act.TELL, Act.ANSWER, Act.REMEMBER, Act.OPEN})
 REPORTING = frozenset({Act.WORKED, Act.FAILED})
+SMALL_TALK = (Intent.CHAT, Intent.GO_ON)
 # Acts that are easily taken for each other. Any other act is a family of its own.
 FAMILIES = (
     TELLING,

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fadewell.reading.labels import ESSENTIAL, EntryTopic, Intent
+from fadewell.reading.labels import ESSENTIAL, SMALL_TALK, EntryTopic, Intent
 from fadewell.reading.reader import Sense
 from fadewell.recall import tuning
 from fadewell.text.sentences import says_i_or_my
@@ -82,7 +82,6 @@ _PLANS = {
 # With no message to go by, or none that can be read, any essential may be needed.
 _ANY_ESSENTIAL = dict.fromkeys(ESSENTIAL, 1.0)
 NO_MESSAGE = Plan(Wants(fact=1), profile="open", needs=_ANY_ESSENTIAL)
-SMALL_TALK = (Intent.CHAT, Intent.GO_ON)
 
 _TOPICLESS = (*SMALL_TALK, Intent.RECAP, Intent.ABOUT_ME, Intent.REMINDERS)
 _ASKS_OWN_PAST = re.compile(r"\b(?:did|have|had) i\b", re.IGNORECASE)
@@ -101,26 +100,12 @@ def make_plan(message: Message) -> Plan:
     """The row of the message's intent, with the wants of all rows, each by its intent's chance."""
     if message.sense is None:
         return replace(_PLANS[Intent.FACT], needs=_ANY_ESSENTIAL)
-    chances = dict(message.sense.intents)
-    if _ASKS_OWN_PAST.search(message.text):
-        chances[Intent.FACT] += chances[Intent.YOUR_WORDS]
-        chances[Intent.YOUR_WORDS] = 0
-    intent = _likeliest(chances, message.has_background)
-    if message.names_speaker:  # That gives it a topic. "Where does Ben work?" asks for a fact.
-        intent, tally = Intent.TASK, chances[Intent.TALLY]
-        if _OPEN_QUESTION.match(message.text) and not says_i_or_my(message.text):
-            intent, chances = Intent.FACT, {Intent.TALLY: tally, Intent.FACT: 1 - tally}
-    if intent is Intent.GO_ON and not message.has_background:  # There is nothing to go on with.
-        intent = Intent.CHAT
-    if intent is Intent.KNOWLEDGE and message.names_time:  # "what happened on 3 March?"
-        intent = Intent.FACT
+    intent, chances = _intent_of(message, dict(message.sense.intents))
     plan = _PLANS[intent]
     if chances.get(Intent.FACT, 0) >= tuning.MAY_SEEK_FACT:
         plan = replace(plan, seeks_fact=True)
-    if (
-        plan.profile == "needed"
-        and chances.get(Intent.OPEN_ITEMS, 0) >= tuning.MAY_ASK_WHAT_IS_LEFT
-    ):
+    may_ask_what_is_left = chances.get(Intent.OPEN_ITEMS, 0) >= tuning.MAY_ASK_WHAT_IS_LEFT
+    if may_ask_what_is_left and plan.profile == "needed":
         plan = replace(plan, profile="open")
     wants = np.dot(list(chances.values()), [_PLANS[each].wants for each in chances])
     return replace(plan, wants=Wants(*wants.tolist()), needs=dict(message.sense.needs.items()))
@@ -135,3 +120,23 @@ def _likeliest(chances: Mapping[Intent, float], has_background: bool) -> Intent:
     if likeliest is Intent.KNOWLEDGE and chances[likeliest] < tuning.SURE_INTENT:
         return max((Intent.FACT, Intent.TASK), key=chances.__getitem__)
     return likeliest
+
+
+def _intent_of(
+    message: Message, chances: dict[Intent, float]
+) -> tuple[Intent, dict[Intent, float]]:
+    """The reader's intent and chances, corrected for what it cannot see or often gets wrong."""
+    if _ASKS_OWN_PAST.search(message.text):  # "what did I say?" asks for no words of the assistant.
+        chances[Intent.FACT] += chances[Intent.YOUR_WORDS]
+        chances[Intent.YOUR_WORDS] = 0
+    if message.names_speaker:  # That gives it a topic. "Where does Ben work?" asks for a fact.
+        if _OPEN_QUESTION.match(message.text) and not says_i_or_my(message.text):
+            tally = chances[Intent.TALLY]
+            return Intent.FACT, {Intent.TALLY: tally, Intent.FACT: 1 - tally}
+        return Intent.TASK, chances
+    intent = _likeliest(chances, message.has_background)
+    if intent is Intent.GO_ON and not message.has_background:  # There is nothing to go on with.
+        return Intent.CHAT, chances
+    if intent is Intent.KNOWLEDGE and message.names_time:  # "what happened on 3 March?"
+        return Intent.FACT, chances
+    return intent, chances

@@ -38,7 +38,7 @@ def prune(op: Operation, tables: Tables, rows: Sequence[Row]) -> None:
 
 
 def _profile_sources(tables: Tables, rows: Sequence[Row]) -> set[str | None]:
-    derived = tables.memories.derived_from(row.id for row in rows) if rows else []
+    derived = tables.memories.derived_from(row.id for row in rows)
     return {
         row.derived_from
         for row in derived

@@ -92,7 +92,7 @@ def _record_statements(tables: Tables, item: Prepared) -> list[StatementRow]:
 
 def _pass_on_pins(tables: Tables, entries: list[Row]) -> None:
     """An entry that ends or repeats a pinned one is pinned too."""
-    replaced = tables.memories.succeeded_by(each.id for each in entries) if entries else []
+    replaced = tables.memories.succeeded_by(each.id for each in entries)
     for entry in entries:
         if any(old.trace.pinned and old.standing.successor == entry.id for old in replaced):
             tables.memories.update(entry, pinned=1)

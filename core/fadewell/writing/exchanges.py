@@ -14,7 +14,7 @@ from fadewell.fading.condense.extractive import telling_terms
 from fadewell.fading.condense.negation import negates
 from fadewell.history.attempts import is_problem
 from fadewell.history.links import ABANDONED
-from fadewell.reading.labels import Act, Intent
+from fadewell.reading.labels import SMALL_TALK, Act, Intent
 from fadewell.reading.reader import Embed
 from fadewell.runtime.clock import DAY
 from fadewell.storage.row import Row
@@ -31,7 +31,6 @@ _READ_SENTENCES = 6
 _MOSTLY_QUESTIONS = 0.9
 _MOST_TERMS_OF_REMARK = 8
 _SAME_MATTER = 0.2  # The cosine of two exchanges.
-_IDLE = (Intent.CHAT, Intent.GO_ON)
 
 # How a reply opens after good news, and after any other.
 _GLAD = ("Good.", "Great!", "Perfect!", "Glad that it works now.", "That confirms it.")
@@ -109,7 +108,7 @@ class Talk:
         said = exchange.said
         if said.findings.act == Act.FAILED or _says_no(exchange):
             return False
-        is_idle = said.findings.intent in _IDLE and bool(last.replies)
+        is_idle = said.findings.intent in SMALL_TALK and bool(last.replies)
         is_success = said.findings.act == Act.WORKED and asks_nothing(said)
         return (is_idle or is_success) and not self._advises_anew(exchange, last)
 
@@ -141,7 +140,7 @@ class Talk:
 
 def is_remark(turn: Row) -> bool:
     """Whether it is brief, and neither asks for anything nor tells of the user."""
-    is_idle = turn.findings.intent in (*_IDLE, Intent.STATEMENT) and not turn.findings.told
+    is_idle = turn.findings.intent in (*SMALL_TALK, Intent.STATEMENT) and not turn.findings.told
     return is_idle and len(terms_of(turn)) <= _MOST_TERMS_OF_REMARK
 
 
@@ -166,7 +165,7 @@ def terms_of(row: Row) -> set[str]:
 def _says_no(exchange: Exchange) -> bool:
     """Whether a bare "nope", which the reader took for small talk, was answered with advice."""
     said = exchange.said
-    is_bare = said.findings.intent in _IDLE and not said.findings.act
+    is_bare = said.findings.intent in SMALL_TALK and not said.findings.act
     return is_bare and bool(exchange.replies) and negates(head_of(said))
 
 

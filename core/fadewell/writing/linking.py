@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fadewell.calls.operation import Operation
 from fadewell.history.bearings import (
-    ENDING_ACTS,
+    CHANGING_ACTS,
     IN_DOUBT,
     Chances,
     Found,
@@ -135,7 +135,7 @@ class Linker:
         self, row: Row, claim: Claim, entry: Row, ended: list[Row], before: Sequence[Row]
     ) -> list[Found]:
         """What "scrap that" means: the entries of the user's last message that made any."""
-        if Flag.BACK not in claim.flags or claim.act not in (*ENDING_ACTS, Act.CORRECT):
+        if Flag.BACK not in claim.flags or claim.act not in CHANGING_ACTS:
             return []
         own = [turn.id for turn in before if turn.speaker.is_user]
         recent = [e for e, _ in self._entries.values() if 0 <= row.at - e.at < _JUST_SAID] + ended
@@ -239,7 +239,7 @@ class Linker:
 
 def is_linked(claim: Claim) -> bool:
     """Whether a claim's act may bear on an entry."""
-    return claim.makes_entry or claim.act in (*ENDING_ACTS, Act.CORRECT)
+    return claim.makes_entry or claim.act in CHANGING_ACTS
 
 
 def _glance(

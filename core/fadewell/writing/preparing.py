@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from fadewell.calls.namespaces import is_project
 from fadewell.calls.operation import Operation
 from fadewell.fading.condense.extractive import condense
@@ -87,12 +85,7 @@ def embedding(op: Operation, known: dict[str, Vectors], store: Store | None = No
     """The store's embedder, for a write. It adds to the `known` vectors, and reuses them."""
     op.parts.embedder.settle(store)
 
-    def embed(texts: list[str]) -> Vectors:
-        if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            known.update(zip(new, op.parts.encoder.passages(new), strict=True))
-        return np.array([known[text] for text in texts])
-
-    return embed
+    return op.parts.encoder.embedding_once(known)
 
 
 def as_prepared(

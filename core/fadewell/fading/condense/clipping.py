@@ -3,10 +3,10 @@
 from bisect import bisect_left
 
 from fadewell.fading.condense.negation import DENIAL, negation_spans
+from fadewell.text.spans import Span
 
 CUT = "…"
 
-_Span = tuple[int, int]
 _CONTEXTS = (30, 16, 8)  # Characters kept around a negation: the most that fits.
 _LONGEST_WORD = 20
 _MOST_NEGATIONS_WEIGHED = 200
@@ -29,7 +29,7 @@ def clip(text: str, limit: int, around: int = 0) -> str:
     return _render(text, [_window(text, around, size), *negations])
 
 
-def _negations_to_keep(text: str, around: int, room: int) -> list[_Span]:
+def _negations_to_keep(text: str, around: int, room: int) -> list[Span]:
     """All of them if there is room, else those most likely to govern the words at `around`."""
     spans = negation_spans(text)
     at = bisect_left(spans, (around, 0))
@@ -44,7 +44,7 @@ def _negations_to_keep(text: str, around: int, room: int) -> list[_Span]:
     return kept
 
 
-def _window(text: str, around: int, size: int) -> _Span:
+def _window(text: str, around: int, size: int) -> Span:
     """Whole words from the start if they reach `around`, else from a little before it."""
     start = 0 if around < size * 2 // 3 else max(0, min(around - size // 3, len(text) - size))
     end = min(len(text), start + size)
@@ -52,7 +52,7 @@ def _window(text: str, around: int, size: int) -> _Span:
     return first, _word_end(text, end, min(end, max(first, around) + 1))
 
 
-def _widened(text: str, span: _Span, before: int, after: int) -> _Span:
+def _widened(text: str, span: Span, before: int, after: int) -> Span:
     start, end = span
     return (
         _word_start(text, max(0, start - before), start),
@@ -75,7 +75,7 @@ def _word_end(text: str, position: int, earliest: int) -> int:
     return position if space < 0 else space
 
 
-def _render(text: str, spans: list[_Span]) -> str:
+def _render(text: str, spans: list[Span]) -> str:
     pieces, done = [], 0
     for start, end in sorted(spans):
         if start > done + len(CUT):

@@ -1,6 +1,6 @@
 """Any embedder, behind one checked interface that yields unit vectors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -65,6 +65,16 @@ class Encoder:
     def passages(self, texts: list[str]) -> Vectors:
         embedder, prefixed = self._embedder(), [self._prefixes.passage + text for text in texts]
         return self._checked(lambda: embedder.embed_documents(prefixed), texts)
+
+    def embedding_once(self, known: dict[str, Vectors]) -> Callable[[Sequence[str]], Vectors]:
+        """Like `passages`, but it reuses the `known` vectors, and adds each new one to them."""
+
+        def embed(texts: Sequence[str]) -> Vectors:
+            if new := [text for text in dict.fromkeys(texts) if text not in known]:
+                known.update(zip(new, self.passages(new), strict=True))
+            return np.array([known[text] for text in texts])
+
+        return embed
 
     def query(self, text: str) -> Vectors:
         embedder, prefixed = self._embedder(), self._prefixes.query + text

@@ -179,15 +179,7 @@ OCCUPATIONS = listed("""
     therapist translator tutor vet veterinarian waiter waitress worker writer
 """)
 DIETS = listed("vegan vegetarian pescatarian pescetarian omnivore")
-CONDITIONS_OF_LIFE = DIETS | listed("""
-    diabetic coeliac celiac asthmatic epileptic teetotal kosher halal keto glutenfree dairyfree
-    intolerant dyslexic colourblind colorblind deaf
-""")
 SEVERITIES = APPRAISALS | listed("severe serious mild slight minor deadly seasonal terrible")
-FOODS = listed("""
-    meat pork beef lamb chicken fish seafood shellfish dairy milk cheese egg eggs gluten wheat sugar
-    nuts peanuts soy alcohol caffeine
-""")
 
 # States, of which a thing is in one per row.
 

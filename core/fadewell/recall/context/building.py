@@ -62,24 +62,21 @@ def build(op: Operation, request: Request, own: Offer, shared: Sequence[Offer] =
     if left_out:
         _log.warning("%d pinned memories do not fit in %d tokens.", len(left_out), request.budget)
     told = {each for each, form in shown.items() if form.level is not Level.GHOST}
+
+    def used(candidates: list[Candidate]) -> list[Row]:
+        first = candidates[: tuning.REINFORCED_HITS]
+        return [each.row for each in first if each in told and each.hit and each.hit.is_direct]
+
     return Built(
         Context(text, op.parts.counter()(text) if text else 0, items, round(pressure, 3), left_out),
-        recalled=[
-            each.row
-            for each in own.recalled[: tuning.REINFORCED_HITS]
-            if each in told and each.hit and each.hit.is_direct
-        ],
+        recalled=used(own.recalled),
         ghosted=[
             each.row
             for each in shown
             if each.row.shared_from is None
             and (each not in told or own.fading.is_boosted(each.row.trace.ghosted_at))
         ],
-        personal=[
-            each.row
-            for each in recalled[: tuning.REINFORCED_HITS]
-            if each.row.shared_from == PERSONAL and each in told and each.hit and each.hit.is_direct
-        ],
+        personal=[row for row in used(recalled) if row.shared_from == PERSONAL],
     )
 
 

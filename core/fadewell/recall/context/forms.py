@@ -14,7 +14,7 @@ from fadewell.fading.condense.extractive import (
     shorten,
 )
 from fadewell.recall.context.excerpts import Excerpts
-from fadewell.recall.context.lines import metadata_of, split_title
+from fadewell.recall.context.lines import split_title
 from fadewell.recall.marks import has_part_of
 from fadewell.recall.search.ranked import Ranked
 from fadewell.records import Level
@@ -121,7 +121,7 @@ class Candidate:
 
     @cached_property
     def _excerpts(self) -> Excerpts | None:
-        has_title = split_title(self.row.text[:_CONDENSED_CHARS], metadata_of(self.row))[0]
+        has_title = split_title(self.row, self.row.text[:_CONDENSED_CHARS])[0]
         if self.hit is None or not self.hit.pieces or has_title:
             return None
         return Excerpts(self.hit, self.query_terms)
@@ -129,7 +129,7 @@ class Candidate:
     @cached_property
     def _condensed(self) -> Condensed:
         row = self.row
-        title, body = split_title(row.text[:_CONDENSED_CHARS], metadata_of(row))
+        title, body = split_title(row, row.text[:_CONDENSED_CHARS])
         if title:
             return Condensed(title + shorten(body, self.query_terms).summary, title.strip())
         if row.gist.condenser is None:

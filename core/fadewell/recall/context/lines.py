@@ -5,8 +5,6 @@ ghost. In a context, turns stand under their day, and all else carries its own d
 """
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
 
 from fadewell.recall import marks
 from fadewell.records import RECALL_PREFIX
@@ -27,19 +25,15 @@ def day_of(row: Row) -> str:
     return row.moment.date().isoformat()
 
 
-def metadata_of(row: Row) -> Mapping[str, Any]:
-    return row.metadata if row.is_document else {}
-
-
-def code_line(metadata: Mapping[str, Any]) -> int | None:
+def _code_line(row: Row) -> int | None:
     """Where in its file a note on code points. None for any other memory."""
-    line = metadata.get("line")
-    return line if "path" in metadata and isinstance(line, int) else None
+    line = row.metadata.get("line")
+    return line if row.is_document and "path" in row.metadata and isinstance(line, int) else None
 
 
-def split_title(text: str, metadata: Mapping[str, Any]) -> tuple[str, str]:
+def split_title(row: Row, text: str) -> tuple[str, str]:
     """What stays and what may be shortened. A note on code is useless without its first line."""
-    if not code_line(metadata):
+    if not _code_line(row):
         return "", text
     title, line_break, body = text.partition("\n")
     return title + line_break, body
@@ -63,7 +57,7 @@ def result_line(row: Row, text: str, now: float, *, shortened: bool = False) -> 
 
 
 def _line(row: Row, text: str, now: float, *, dated: bool, key: str, note: str = "") -> str:
-    line, text = code_line(metadata_of(row)), row.readable(text)
+    line, text = _code_line(row), row.readable(text)
     parts = [
         marks.bullet(row, now),
         day_of(row) if dated else "",

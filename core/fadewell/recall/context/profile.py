@@ -11,8 +11,6 @@ import numpy as np
 from fadewell.calls.namespaces import is_project
 from fadewell.calls.operation import Operation
 from fadewell.fading.traces import Fading
-from fadewell.models.embedding.encoder import similarity
-from fadewell.models.embedding.products import dots
 from fadewell.reading.labels import CONVENTION, ESSENTIAL, SAFETY, Act, Topic
 from fadewell.recall import tuning
 from fadewell.recall.beside import is_among
@@ -156,10 +154,9 @@ def _closest_first(
     tables: Tables, glance: Glance, query: Query | None
 ) -> list[tuple[Label, float]]:
     """Each entry with its similarity to the query. Of two about as close, the newer leads."""
-    near = np.zeros(len(glance.labels), np.float32)
+    near = np.zeros(len(glance.labels))
     if query is not None and glance.labels:
-        alike = similarity(dots(query.vectors, glance.vectors).T, tables.scope.store.baseline)
-        near = (alike * query.vector_weights).max(axis=1)
+        near = query.similarity_to(glance.vectors, tables.scope.store.baseline)
     order = np.argsort(-near - np.linspace(0, tuning.NEWEST_LEAD, len(near)))
     return list(zip([glance.labels[n] for n in order.tolist()], near[order].tolist(), strict=True))
 
@@ -180,7 +177,7 @@ def _as_facts(tables: Tables, entries: list[Row], shown: Collection[str]) -> lis
         for row in entries
         if row.is_copy and row.speaker.name is None and not row.trace.pinned
     }
-    facts = {row.id: row for row in tables.memories.with_ids(ids)} if ids else {}
+    facts = {row.id: row for row in tables.memories.with_ids(ids)}
     rows = [
         fact._replace(findings=entry.findings, expires_at=entry.expires_at)
         if (fact := facts.get(entry.memory_id)) and fact.text.rstrip(".!。") == entry.text

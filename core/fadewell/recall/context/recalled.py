@@ -46,17 +46,12 @@ def recalled_for(
     count: int,
 ) -> list[Candidate]:
     if query is None:
-        strongest = _strongest(op, tables, fading, wanted, count)
-        is_own = op.shared_from is None and not wanted.narrows
-        end = digests.where_it_stopped(tables, fading, wanted) if is_own else []
-        end = [row for row in end if row.state == State.ACTIVE and row.standing.valid_to is None]
-        rows = {row.id: row for row in (*end, *_with_digests(strongest, fading))}
-        return [candidate_of(row, fading) for row in digests.without_settled([*rows.values()])]
-    if op.shared_from and query.plan.recall in ("latest_facts", "digest"):
-        return []  # These ask about the user, and the user's own conversations.
-    if op.shared_from == PERSONAL and query.plan.recall == "digest":
-        return []  # "Where were we?" means in this project.
+        return [candidate_of(row, fading) for row in _unasked(op, tables, fading, wanted, count)]
+    if query.plan.recall == "digest" and op.shared_from is not None:
+        return []  # "Where were we?" means in this scope.
     if query.plan.recall == "latest_facts":
+        if op.shared_from not in (None, PERSONAL):
+            return []  # The message asks about the user, and this scope is someone else's.
         facts = tables.memories.latest(MemoryType.FACT, wanted, count)
         return [candidate_of(row, fading, 1.0) for row in facts]
     relevant = set(relevant_hits([hit for hit in searched if not was_tried(hit)], query))
@@ -99,6 +94,18 @@ def _from_hit(hit: Ranked, fading: Fading, query: Query) -> Candidate:
         candidate.is_logged, candidate.wanted_whole = True, False
     candidate.is_listed = query.plan.wants.tally >= tuning.LIKELY and hit.is_direct and not is_reply
     return candidate
+
+
+def _unasked(
+    op: Operation, tables: Tables, fading: Fading, wanted: Filter, count: int
+) -> list[Row]:
+    """With no message: how the last conversation ended, and then the strongest memories."""
+    strongest = _strongest(op, tables, fading, wanted, count)
+    is_own = op.shared_from is None and not wanted.narrows
+    end = digests.where_it_stopped(tables, fading, wanted) if is_own else []
+    end = [row for row in end if row.state == State.ACTIVE and row.standing.valid_to is None]
+    rows = {row.id: row for row in (*end, *_with_digests(strongest, fading))}
+    return digests.without_settled([*rows.values()])
 
 
 def _strongest(

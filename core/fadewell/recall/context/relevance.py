@@ -1,9 +1,9 @@
 """Which hits deserve a place in a context. Room to spare is no reason."""
 
 from fadewell.fading.condense.extractive import telling_terms
+from fadewell.reading.labels import SMALL_TALK
 from fadewell.recall import tuning
 from fadewell.recall.context.lines import day_of
-from fadewell.recall.plan import SMALL_TALK
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.ranked import Ranked
 from fadewell.records import Kind, State

@@ -39,10 +39,10 @@ def topic_of(recent: Sequence[Turn]) -> str:
 
     More of the reply would drown them.
     """
-    said = [turn.text for turn in recent if not _is_reply(turn)][-_EARLIER_TURNS:]
+    said = [turn.text for turn in recent if not is_reply(turn)][-_EARLIER_TURNS:]
     asked = (asked_part(text, own_text(text, marked_spans(text)))[0] for text in said)
     pieces = [each[-_EARLIER_CHARS:] for each in asked]
-    if recent and _is_reply(recent[-1]):
+    if recent and is_reply(recent[-1]):
         first, *rest = split_sentences(recent[-1].text)
         pieces += [sentence[:_REPLY_CHARS] for sentence in (first, *rest[-1:])]
     return " ".join(pieces)
@@ -57,5 +57,5 @@ def recent_share(plan: Plan, term_count: int) -> float:
     return share if share >= tuning.LEAST_RECENT_SHARE else 0.0
 
 
-def _is_reply(turn: Turn) -> bool:
+def is_reply(turn: Turn) -> bool:
     return speaker_id_of(turn.speaker, turn.role, "") == ASSISTANT

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fadewell.calls.operation import Operation
 from fadewell.fading.condense.extractive import telling_terms
 from fadewell.models.embedding.base import Vectors
+from fadewell.models.embedding.encoder import similarity
+from fadewell.models.embedding.products import dots
 from fadewell.reading.authorship import own_text
 from fadewell.reading.reader import lead_of
 from fadewell.recall import tuning
@@ -56,6 +59,11 @@ class Query:
     @property
     def all_terms(self) -> list[str]:
         return self.terms + self.background_terms
+
+    def similarity_to(self, vectors: Vectors, baseline: float) -> NDArray[np.float64]:
+        """For each of the vectors, its best weighted match with one of the query's."""
+        alike = similarity(dots(self.vectors, vectors).T, baseline)
+        return np.asarray((alike * self.vector_weights).max(axis=1))
 
 
 @no_fork()  # It may import a module or hold a lock, which a child would wait on for ever.

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fadewell.calls.operation import Operation
-from fadewell.models.embedding.encoder import similarity
 from fadewell.models.embedding.products import dots
 from fadewell.recall import tuning
 from fadewell.recall.query.understanding import Query
@@ -153,8 +152,7 @@ def _pool(
 ) -> Pool:
     term_scores = keywords.scores(batch)
     baseline = tuning.FOREIGN_BASELINE if query.is_foreign else tables.scope.store.baseline
-    similarities = similarity(dots(query.vectors, batch.vectors).T, baseline) * query.vector_weights
-    meaning = similarities.max(axis=1)
+    meaning = query.similarity_to(batch.vectors, baseline)
     if query.is_foreign:  # Shared words say more than the vectors can.
         meaning = np.maximum(meaning, 1 - (1 - (term_scores > 0) @ keywords.weights) ** 2)
     return Pool(

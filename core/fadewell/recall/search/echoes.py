@@ -4,13 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
+from fadewell.recall.query.background import is_reply
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.ranked import Ranked
 from fadewell.storage.row import Row
 from fadewell.storage.tables.passages import PassageBatch
 from fadewell.text.echoes import Sentence, term_digests
 from fadewell.text.sentences import question_share, split_sentences
-from fadewell.text.speakers import ASSISTANT, speaker_id_of
+from fadewell.text.speakers import ASSISTANT
 
 _IN_THE_PROMPT = 0  # In place of a memory's seq, for a source among the query's recent turns.
 
@@ -43,8 +44,7 @@ class Sources:
         return stored + [
             (_IN_THE_PROMPT, 0.0, term_digests(turn.text))
             for turn in self._query.recent
-            if speaker_id_of(turn.speaker, turn.role, "") != ASSISTANT
-            and not question_share(turn.text)
+            if not (is_reply(turn) or question_share(turn.text))
         ]
 
 

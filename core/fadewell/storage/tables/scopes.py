@@ -17,11 +17,6 @@ class Store(NamedTuple):
     graph: int | None
     fingerprint: str | None
 
-    @property
-    def embedder_identity(self) -> str:
-        """A key for whatever is computed from this store's vectors. A new model changes it."""
-        return f"{self.embedder} {self.width} {self.fingerprint}"
-
 
 class Scope(NamedTuple):
     """A row of `scopes`. A scope that was never written to has `seq` 0, and owns no rows."""
