@@ -1,7 +1,7 @@
 """Turns that a user took back, by editing an earlier message or asking for another reply."""
 
 from fadewell.calls.operation import Operation
-from fadewell.history.changes import found_from, weigh, withdraw
+from fadewell.history.changes import links_found_in, weigh, withdraw
 from fadewell.history.links import ABANDONED, link, unlink
 from fadewell.history.removal import remove
 from fadewell.history.withholding import read_again
@@ -19,7 +19,7 @@ def abandon(op: Operation, ids: list[str], successor: str | None) -> None:
         remove(tables, [row for row in derived if row.is_extracted])
         ending = LinkRow(Effect.ENDS, MadeBy.PERSON, ABANDONED, at=0.0, source=successor)
         link(tables, [(ending._replace(at=row.valid_from), row, row.span) for row in rows])
-        withdraw(tables, found_from(tables, (row.id for row in rows)))
+        withdraw(tables, links_found_in(tables, (row.id for row in rows)))
 
 
 def take_up(op: Operation, ids: list[str]) -> None:

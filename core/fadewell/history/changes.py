@@ -64,7 +64,7 @@ def weigh_planned(tables: Tables, since: float, now: float) -> None:
 
 
 def withdraw(tables: Tables, links: list[LinkRow]) -> None:
-    """Drop links whose source no longer counts. What they ended holds, unless more ends it."""
+    """Drop links whose source no longer counts. Their targets hold, unless another ends them."""
     reopened = _under(tables, [each for each in links if each.effect != Effect.MAY_CHANGE])
     unlink(tables, links)
     for own in with_rows(tables, reopened):
@@ -72,7 +72,7 @@ def withdraw(tables: Tables, links: list[LinkRow]) -> None:
         link(tables, [each for newer in enders for each in _links(tables, own, newer, math.inf)])
 
 
-def found_from(tables: Tables, ids: Iterable[str]) -> list[LinkRow]:
+def links_found_in(tables: Tables, ids: Iterable[str]) -> list[LinkRow]:
     """The links that reading these memories has found."""
     return [e for e in tables.links.made_from(ids) if e.made_by != MadeBy.PERSON]
 
@@ -120,7 +120,7 @@ def _under(tables: Tables, links: list[LinkRow]) -> list[StatementRow]:
 
 
 def _pairs(tables: Tables, own: Stated, now: float) -> Iterator[tuple[Stated, Stated]]:
-    """(older, newer): a statement with each that held until it came, and the next to end it."""
+    """(older, newer) pairs: with each that held before it, and later ones until one ends it."""
     said, at = own.statement, own.stored.stated_at
     related = [
         rival

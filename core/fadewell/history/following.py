@@ -14,7 +14,7 @@ _FARTHEST_SHIFT = 2_000
 _SHORT_WORD = 3  # One other letter makes another word of it: "cat", "car".
 
 
-def carried(old: str, new: str, span: Span) -> Span | None:
+def moved_span(old: str, new: str, span: Span) -> Span | None:
     """Where a span's words stand after an edit, if they still do."""
     if not has_words(words := old[slice(*span)]):
         return None

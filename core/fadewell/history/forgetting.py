@@ -66,7 +66,7 @@ def _take_away(tables: Tables, doomed: list[Row], reason: str, now: float) -> No
 
 
 def _clauses(tables: Tables, doomed: list[Row]) -> list[tuple[Row, Row, Span]]:
-    """Each claim whose source stays, with that source and the span that would still tell it."""
+    """Each deleted claim whose source stays, with that source and the claim's span in it."""
     ids, clauses = {row.id for row in doomed}, []
     claims = [row for row in doomed if row.source_span and row.derived_from not in ids]
     while claims:

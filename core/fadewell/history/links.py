@@ -58,7 +58,7 @@ def unlink(tables: Tables, links: list[LinkRow]) -> None:
 
 
 def undo(tables: Tables, endings: list[LinkRow]) -> None:
-    """A person's word, which outlasts any new reading of the words that had made these links."""
+    """Remove links at a person's request, and note that, so no later reading makes them again."""
     found = (each for each in endings if each.made_by in (MadeBy.READER, MadeBy.LLM))
     tables.links.insert(
         each._replace(effect=Effect.RESTORES, made_by=MadeBy.PERSON, claim=None) for each in found

@@ -6,10 +6,10 @@ from fadewell.storage.row import Row
 
 
 def said_at(stored: Row, at: float, new: Row, now: float, *, is_news: bool) -> float:
-    """When something stored counts as said, against a new text. Mostly that is `at`.
+    """The time by which to order a stored text against a new one. Mostly that is `at`.
 
-    But it cannot have been said after `now`, so a later date on it comes from a wrong clock. A fact
-    that was given such a date may mean it, and yields only to news of a change.
+    A date after `now` is put down to a wrong clock, and replaced by an earlier one. But a fact that
+    was given such a date may be a plan, so it keeps it, unless the new text is news of a change.
     """
     may_be_planned = stored.is_fact and stored.at != stored.created_at and not is_news
     if stored.at > now >= new.at and not may_be_planned:

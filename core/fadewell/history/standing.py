@@ -101,7 +101,7 @@ def _endings(text: str, links: Sequence[LinkRow]) -> tuple[list[LinkRow], bool]:
 
 
 def _latest_saying(ending: LinkRow, links: Sequence[LinkRow]) -> LinkRow:
-    """What was said many times leads to its latest saying, and not through all of them."""
+    """For words that were repeated many times, the link straight to the latest repeat."""
     same = (each for each in links if each.effect == Effect.REPEATS and each.span == ending.span)
     return max(same, key=lambda each: each.at) if ending.effect == Effect.REPEATS else ending
 

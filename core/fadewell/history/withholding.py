@@ -5,8 +5,8 @@ The words are blank in `Row.text`, so nothing that reads or searches a memory ca
 
 from collections.abc import Sequence
 
-from fadewell.history.changes import found_from, withdraw
-from fadewell.history.following import carried
+from fadewell.history.changes import links_found_in, withdraw
+from fadewell.history.following import moved_span
 from fadewell.history.links import ABANDONED, ALONG, FORGOTTEN, unlink
 from fadewell.history.removal import delete, remove, with_derived, with_wordings
 from fadewell.history.standing import settle
@@ -36,7 +36,7 @@ def withhold(
             drop_questions(tables, [row])
             return
         for version in versions:
-            same = (carried(row.full_text, version.full_text, span) for span in spans)
+            same = (moved_span(row.full_text, version.full_text, span) for span in spans)
             if found := with_joints(
                 version.text, spans if version is row else [*filter(None, same)]
             ):
@@ -85,7 +85,7 @@ def read_again(tables: Tables, row: Row) -> None:
 
 
 def drop_questions(tables: Tables, replies: Sequence[Row]) -> None:
-    """For replies that have lost words, since a short answer quotes the one before it."""
+    """These replies have lost words, so the answers that quote their questions are checked."""
     after = [e.turn_number + 1 for e in replies if e.turn_number and e.speaker.id == ASSISTANT]
     for answer in tables.memories.with_seqs(tables.threads.memories_in(after)) if after else ():
         check_question(tables, answer)
@@ -112,7 +112,7 @@ def _erase_words(tables: Tables, row: Row, spans: list[Span]) -> str:
 
 
 def _drop_what_tells(tables: Tables, row: Row, spans: list[Span]) -> None:
-    """All that was made from the words goes. An entry that a person reworded is their own."""
+    """Delete all that was made from the words, but for an entry that a person has reworded."""
     statements = tables.statements.of([row.seq])
     tables.statements.delete([each for each in statements if row.standing.withholds(each.span)])
     claims = [each for each in tables.memories.derived_from([row.id]) if not each.edited]
@@ -127,5 +127,5 @@ def _drop_what_tells(tables: Tables, row: Row, spans: list[Span]) -> None:
         links = tables.links.made_from([row.id])
         withdraw(tables, [each for each in links if each.reason not in (ABANDONED, EDITED)])
     else:
-        withdraw(tables, [e for e in found_from(tables, [row.id]) if e.effect == Effect.ENDS])
+        withdraw(tables, [e for e in links_found_in(tables, [row.id]) if e.effect == Effect.ENDS])
         read_again(tables, row)

@@ -7,7 +7,7 @@ from fadewell.errors import ModelError
 from fadewell.history.forgetting import forget, reject
 from fadewell.history.revisions import check_revision
 from fadewell.history.withholding import erase_withheld, restorable
-from fadewell.privacy.replies import told_of, withhold_replies
+from fadewell.privacy.replies import replies_before_delete, withhold_replies
 from fadewell.records import State
 from fadewell.runtime.caches import clear_caches
 from fadewell.storage.database import Effort, Mode
@@ -27,9 +27,9 @@ def forget_ids(
     keep_earlier: bool = False,
     revision: str | None = None,
 ) -> int:
-    """A delete must work without the models. Only replies in other words then stay."""
+    """It deletes even if the models fail. Replies that reword a memory may then stay."""
     op.check_writable()
-    told = [] if keep_earlier else told_of(op, ids)
+    told = [] if keep_earlier else replies_before_delete(op, ids)
     with op.maintain(Mode.WRITE) as tables:
         rows = [tables.memories.get(memory_id) for memory_id in dict.fromkeys(ids)]
         if revision is not None:
@@ -44,7 +44,7 @@ def forget_ids(
 
 
 def erase_withheld_now(op: Operation, ids: list[str]) -> int:
-    """Of these memories, or with none of all. Counts the memories."""
+    """Erase the withheld words of these memories, or of all if none is named. Counts them."""
     with op.maintain(Mode.WRITE) as tables:
         rows = [tables.memories.get(memory_id) for memory_id in ids]
         rows = rows or tables.memories.listed(Filter(), State.WITHHELD)

@@ -8,7 +8,7 @@ from fadewell.calls.operation import Operation
 from fadewell.history.links import ALONG, ASKED
 from fadewell.history.withholding import withhold, withholding
 from fadewell.privacy.leaning import leaning_on
-from fadewell.privacy.restatements import replies_to, said_again, telling_of, told_in_reply
+from fadewell.privacy.restatements import clauses_about, replies_to, restating, said_again
 from fadewell.privacy.retention import plan_erasure
 from fadewell.privacy.sayings import Saying, Sayings
 from fadewell.storage.database import Mode
@@ -48,16 +48,18 @@ class Marks:
         """A clause that the request names, and each other place that tells the same."""
         self.add([saying], ASKED, is_sure=is_sure)
         beside = [e for e in self._unmarked([saying.row]) if e.sentence == saying.sentence]
-        self.add(beside := telling_of(self._sayings, beside, [saying.telling]), is_sure=False)
+        self.add(beside := clauses_about(self._sayings, beside, [saying.telling]), is_sure=False)
         for each, is_same in said_again(self._sayings, [e.telling for e in (saying, *beside)]):
             self.add([each], is_sure=is_sure and is_same)
 
     def add_replies(self, turn: Row, words: Sequence[str], *, is_sure: bool) -> None:
-        """Of a message that has nothing left, all of the reply goes. What it adds may be no
-        restatement, and so is never erased."""
+        """Mark the clauses of a turn's replies that restate the words.
+
+        If none of the turn stays, the rest of its replies is marked too, but never to be erased.
+        """
         if told := self._unmarked(replies_to(self._sayings.op, turn)):
             rest = [each.telling for each in self._unmarked([turn])]
-            self.add(told_in_reply(self._sayings, told, words, rest), is_sure=is_sure)
+            self.add(restating(self._sayings, told, words, rest), is_sure=is_sure)
             self.add([] if rest else told, is_sure=False)
 
     def complete(self) -> None:
@@ -86,7 +88,7 @@ class Marks:
         return True
 
     def _withhold(self, tables: Tables, row: Row, own: list[Mark], staying: list[Span]) -> None:
-        """Words that were withheld on a guess are to be erased once a person clearly asks."""
+        """Withhold one row's clauses. A clear request also confirms an earlier guess at them."""
         guess = MadeBy.READER if self._made_by is MadeBy.PERSON else self._made_by
         by_link = defaultdict(list)
         for saying, reason, is_sure in own:
@@ -100,7 +102,7 @@ class Marks:
             withhold(tables, row.seq, joined(spans, staying + others), link)
 
     def add_leaning(self) -> None:
-        """The assistant's sentences go whole. A person's other clause may be another fact."""
+        """Mark the rest of each marked sentence, but for a person's clauses that stand alone."""
         reader = self._sayings.op.parts.reader
         for row, own in self._by_row():
             every = self._sayings.of([row])

@@ -9,8 +9,8 @@ from fadewell.calls.namespaces import PERSON, projects_of
 from fadewell.calls.operation import Operation
 from fadewell.history.links import was_restored
 from fadewell.privacy.marking import Marks, withhold_marked
-from fadewell.privacy.replies import told_to_others, withhold_replies
-from fadewell.privacy.restatements import telling_of
+from fadewell.privacy.replies import replies_in_other_scopes, withhold_replies
+from fadewell.privacy.restatements import clauses_about
 from fadewell.privacy.sayings import Saying, Sayings
 from fadewell.privacy.targets import Target, meant_by, targets_in_project, targets_of
 from fadewell.reading.labels import KEEPING_OUT, Act, Flag, Topic
@@ -61,7 +61,7 @@ def honour(op: Operation, request: Request) -> Done:
         return is_earlier and row.full_text != turn.full_text
 
     def mark(sayings: Sayings, marks: Marks) -> Outcome:
-        if not (asking := _standing_claims(op, request)):
+        if not (asking := _still_asking(op, request)):
             return Outcome.NOTHING
         wishes = [claim for claim in asking if claim.act is Act.FORGET]
         outcome = _mark_wishes(sayings, marks, request, wishes) if wishes else None
@@ -69,20 +69,20 @@ def honour(op: Operation, request: Request) -> Done:
             marks.add(sayings.of([turn] if turn.seq else []), is_sure=False)
         return outcome or Outcome.OFF_THE_RECORD
 
-    done = [_done(op, request.made_by, request.at, came_before, mark)]
-    for wish in _standing_claims(op, request):
+    done = [_carry_out(op, request.made_by, request.at, came_before, mark)]
+    for wish in _still_asking(op, request):
         if wish.act is Act.FORGET and wish.flags.isdisjoint({Flag.BACK, Flag.ALL}):
             words, is_sure = turn.full_text[slice(*wish.span)], wish.sureness >= _SURE_OF_REQUEST
             mark_there = partial(_mark_in_project, words, wish.known_topic, is_sure)
             done += [
-                _done(each, request.made_by, request.at, came_before, mark_there)
+                _carry_out(each, request.made_by, request.at, came_before, mark_there)
                 for each in _projects(op)
             ]
     return together(done)
 
 
 def forget_about(op: Operation, description: str) -> Done:
-    """From a model's tool, the message that it answers is the request, and goes along."""
+    """If a model's tool calls this, the user's request that led to it is withheld too."""
     with op.read() as tables:
         ids = tables.prompts.under_way(op.now - LONGEST_STEP) if op.via is Via.TOOL else []
         asking = [row for row in tables.memories.with_ids(ids) if row.speaker.is_user]
@@ -100,9 +100,11 @@ def forget_about(op: Operation, description: str) -> Done:
         return outcome
 
     made_by = MadeBy.LLM if op.via is Via.TOOL else MadeBy.PERSON
-    done = _done(op, made_by, op.now, lambda row: row.id not in ids, mark)
+    done = _carry_out(op, made_by, op.now, lambda row: row.id not in ids, mark)
     mark_there = partial(_mark_in_project, words, topic, True)
-    there = (_done(each, made_by, op.now, lambda _: True, mark_there) for each in _projects(op))
+    there = (
+        _carry_out(each, made_by, op.now, lambda _: True, mark_there) for each in _projects(op)
+    )
     return together([done, *there])
 
 
@@ -122,7 +124,7 @@ def _mark_in_project(
     return _mark_targets(marks, targets_in_project(sayings, words, topic), is_sure=is_sure)
 
 
-def _done(
+def _carry_out(
     op: Operation,
     made_by: MadeBy,
     at: float,
@@ -132,15 +134,15 @@ def _done(
     def mark_all(sayings: Sayings, marks: Marks) -> Outcome:
         outcome = mark(sayings, marks)
         marks.complete()
-        withhold_replies(op, told_to_others(op, marks.sayings))
+        withhold_replies(op, replies_in_other_scopes(op, marks.sayings))
         return outcome
 
     outcome, withheld = withhold_marked(op, made_by, at, mark_all, counts)
     return Done(outcome, list(dict.fromkeys(each.row.id for each in withheld)))
 
 
-def _standing_claims(op: Operation, request: Request) -> list[Claim]:
-    """Those that ask, unless a person has edited their words since, or restored them."""
+def _still_asking(op: Operation, request: Request) -> list[Claim]:
+    """The claims that ask to forget, unless a person has since edited or restored their words."""
     turn, asking = request.turn, [each for each in request.claims if each.act in KEEPING_OUT]
     if not turn.seq:
         return asking
@@ -151,7 +153,7 @@ def _standing_claims(op: Operation, request: Request) -> list[Claim]:
 
 
 def _mark_wishes(sayings: Sayings, marks: Marks, request: Request, wishes: list[Claim]) -> Outcome:
-    """Of the message itself, the asking goes, and whatever else tells of what it names."""
+    """Mark what the request names, the request itself, and its message's clauses on that."""
     turn = request.turn
     others = [claim.span for claim in request.claims if claim not in wishes]
     clauses = [Saying(turn, *each) for each in clauses_in(turn.text, others)]
@@ -168,7 +170,7 @@ def _mark_wishes(sayings: Sayings, marks: Marks, request: Request, wishes: list[
         )
         outcome = _mark_targets(marks, targets, is_sure=is_sure)
         beside = [e for e in clauses if not any(overlap(e.span, span) for span in others)]
-        asking += telling_of(sayings, beside[:_MOST_BESIDE], [e.saying.telling for e in targets])
+        asking += clauses_about(sayings, beside[:_MOST_BESIDE], [e.saying.telling for e in targets])
     marks.add(asking if turn.seq else (), is_sure=outcome is Outcome.FORGOTTEN)
     return outcome
 

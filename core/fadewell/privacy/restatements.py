@@ -23,7 +23,10 @@ _LONGEST_REPLY = 8  # Turns, with those of tools.
 
 
 def said_again(sayings: Sayings, words: Sequence[str]) -> Iterator[tuple[Saying, bool]]:
-    """Each with whether it surely says no more than the words do, or is only the assistant's."""
+    """The stored clauses that restate the words, each with whether it is safe to erase.
+
+    It is if it surely says no more than they do, or if no person said it.
+    """
     found, telling = sayings.near(words), _telling_terms(sayings, words)
     alike = sayings.likeness([each.telling for each in found], words)
     names = [name for text in words for name in _names_in(text)]
@@ -36,16 +39,19 @@ def said_again(sayings: Sayings, words: Sequence[str]) -> Iterator[tuple[Saying,
             yield each, likeness >= _SURELY_SAME or not each.row.speaker.is_person
 
 
-def telling_of(sayings: Sayings, found: Sequence[Saying], words: Sequence[str]) -> list[Saying]:
-    """Those of the clauses beside some words, or beside the request, that tell of them too."""
+def clauses_about(sayings: Sayings, found: Sequence[Saying], words: Sequence[str]) -> list[Saying]:
+    """Of some clauses from the same message as the words or the request, those on the words."""
     alike = sayings.likeness([each.words for each in found], words)
     return [each for each, likeness in zip(found, alike, strict=True) if likeness >= _BESIDE]
 
 
-def told_in_reply(
+def restating(
     sayings: Sayings, found: Sequence[Saying], words: Sequence[str], rest: Sequence[str] = ()
 ) -> list[Saying]:
-    """Those of some replies' clauses. `rest` is what stays of the message that they answer."""
+    """Of some replies' clauses, those that restate the words.
+
+    `rest` is what stays of the message that they answer.
+    """
     telling = _telling_terms(sayings, words) if found else set()
     sentences = [each.row.text[slice(*each.sentence)] for each in found]
     own, other = (sayings.likeness(sentences, each) for each in (words, rest))
@@ -79,7 +85,7 @@ def _has_any(saying: Saying, names: Sequence[set[str]]) -> bool:
 
 
 def _telling_terms(sayings: Sayings, words: Sequence[str]) -> set[str]:
-    """Of "I'm on lithium now", the lithium."""
+    """The terms that carry most of the meaning: "lithium", in "I'm on lithium now"."""
     found = set()
     for text in words:
         singles = [word for word in dict.fromkeys(text.split()) if terms(word)]

@@ -16,7 +16,7 @@ _SOONEST = 60  # Seconds. The reply to a request is yet to be compared with its 
 
 
 def erase_due(op: Operation, tables: Tables) -> None:
-    """It also sees to it that the queue comes back when more is due."""
+    """Erase what is due, and queue a job for when more will be."""
     settings = op.config.privacy
     erase_withheld(tables, [link for link, at in erasure_times(op, tables).items() if at <= op.now])
     after = 0
@@ -44,7 +44,7 @@ def erasure_times(op: Operation, tables: Tables) -> dict[LinkRow, float]:
 
 
 def _erase_old(tables: Tables, rows: list[Row], now: float) -> None:
-    """Of the source of a pinned entry, only the pin's words stay. What they ended stays so."""
+    """Only a pinned entry's words stay in its source. What the rows had ended stays ended."""
     derived = tables.memories.derived_from(row.id for row in rows)
     facts = tables.memories.derived_from(row.id for row in derived if not row.is_entry)
     pins = [row for row in (*derived, *facts) if row.trace.pinned]

@@ -106,7 +106,7 @@ class Sayings:
         return self.of(row for row in rows if self._counts(row) and not row.is_copy)
 
     def withheld(self) -> list[Saying]:
-        """What the latest requests have named. One that is made again must mean the same."""
+        """The clauses that the latest requests withheld, so that a repeated one finds the same."""
         with self.op.read() as tables:
             links = tables.links.withholding([ASKED])[-_MOST_WITHHELD:]
             rows = {row.seq: row for row in tables.memories.with_seqs(e.target for e in links)}

@@ -21,7 +21,7 @@ from fadewell.text.terms import terms
 _ASKING = "please forget what I said about that thing, and delete it from your memory"
 
 # What people call a whole topic. A request that names no more than that means all of it.
-_NAMES = {
+_TOPIC_NAMES = {
     Topic.HEALTH: ("my health", "my medical information"),
     Topic.DIET: ("my diet",),
     Topic.HOME: ("where I live", "my address"),
@@ -116,12 +116,12 @@ def _candidates(sayings: Sayings, words: str, topic: Topic | None) -> list[Sayin
 
 
 def _names_all_of(sayings: Sayings, words: str, topic: Topic) -> bool:
-    names = (_named(sayings, f"forget about {name}") for name in _NAMES.get(topic, ()))
-    return any(name @ _named(sayings, words) >= _NAMES_TOPIC for name in names)
+    names = (_subject(sayings, f"forget about {name}") for name in _TOPIC_NAMES.get(topic, ()))
+    return any(name @ _subject(sayings, words) >= _NAMES_TOPIC for name in names)
 
 
-def _named(sayings: Sayings, request: str) -> Vectors:
-    """A request's vector, without the asking."""
+def _subject(sayings: Sayings, request: str) -> Vectors:
+    """A vector of what a request names: its own, less the part that all requests share."""
     asked, asking = sayings.vectors([request, _ASKING])
     named: Vectors = asked - (asked @ asking) * asking
     return named / max(float(np.linalg.norm(named)), 1e-6)
@@ -172,7 +172,7 @@ def _ranked(
     if not found:
         return []
     alike = sayings.likeness(
-        [each.telling for each in found], [words], _named(sayings, words)[None]
+        [each.telling for each in found], [words], _subject(sayings, words)[None]
     )
 
     def first_guess(pair: tuple[float, Saying]) -> float:

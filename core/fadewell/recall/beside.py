@@ -12,7 +12,7 @@ from fadewell.storage.row import Row
 def beside(
     op: Operation, tables: Tables, rows: Sequence[Row], wanted: Filter
 ) -> dict[str, list[Newer]]:
-    """For each row's id, what it must not show without. The caller has what it excludes."""
+    """For each row's id, the newer statements to show with it, less those the caller excludes."""
     if wanted.as_of is not None:
         return {row.id: [] for row in rows}
     excluded, has_profile = set(wanted.exclude), op.config.writing.profile

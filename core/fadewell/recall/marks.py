@@ -62,7 +62,7 @@ def purpose(row: Row) -> str:
 
 
 def wrong_date(row: Row, now: float) -> str:
-    """What was said cannot lie ahead. Unmarked, it would read as the latest word."""
+    """Marks a turn that is dated in the future, which would else read as the latest word."""
     return "(misdated)" if row.speaker.name and row.at > now + DAY else ""
 
 

@@ -1,4 +1,4 @@
-"""Reading the scopes that are shared with a user. Of these, only their own counts as used."""
+"""Reading the scopes that are shared with a user. Another user's is never reinforced."""
 
 from collections.abc import Sequence
 from copy import copy

@@ -55,7 +55,7 @@ def _as_whole(row: Row, own: Ranked | None, cue: Ranked) -> Ranked:
         match=cue.match,
         span=row.span,
         pieces=[],
-        only_chats=False,
+        is_small_talk=False,
         is_echo=False,
         repeats=lambda _: False,
     )

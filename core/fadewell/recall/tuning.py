@@ -7,11 +7,11 @@ scaled from 0 to 1 between the ends of a `_RANGE`. A `_MIX` has the weights of a
 from fadewell.runtime.clock import DAY
 
 # The plan: how sure the reader must be, or how far a message must want something.
-SURE_INTENT = 0.55  # Needed for an intent that keeps most memories from the model,
-SURE_TOPICLESS = 0.75  # and for one with which nothing is searched for.
+SURE_INTENT = 0.55  # Needed to take it for a general question, which gets few memories.
+SURE_TOPICLESS = 0.75  # Needed for an intent with no topic to search for, such as small talk.
 MAY_ASK_WHAT_IS_LEFT = 0.15  # Enough for the open items to show.
 MAY_SEEK_FACT = 0.3  # Enough for a doubtful best hit to show.
-MAY_TALLY = 0.22  # Enough for each hit to start as its amount.
+MAY_TALLY = 0.22  # Enough for each hit to show first as just its clause with a number.
 SURE_KNOWLEDGE = 0.8  # Below this, a question may only sound general.
 LIKELY = 0.5  # From here a message counts as small talk or as a task.
 WANTS_REPLIES = 0.4

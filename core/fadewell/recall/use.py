@@ -1,4 +1,4 @@
-"""What a read leaves behind."""
+"""Recording that a read has used some memories."""
 
 import logging
 from collections.abc import Sequence

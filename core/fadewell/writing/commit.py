@@ -82,7 +82,7 @@ def _store(op: Operation, tables: Tables, item: Prepared) -> Prepared:
 
 
 def _record_statements(tables: Tables, item: Prepared) -> list[StatementRow]:
-    """All that was not understood is one empty statement, which keeps a fact from being folded."""
+    """One empty statement stands for what was not understood, so the fact is no duplicate."""
     row, said = item.row, item.reading.statements
     kept = [(span, statement) for span, statement in said if not statement.opaque]
     if kept and len(kept) < len(said) and row.is_fact:

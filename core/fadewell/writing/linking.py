@@ -251,7 +251,7 @@ def _glance(
     found = op.parts.index.nearest(tables, np.array([each.vector for each in said]), _GLANCED)
     near = list({seq for seqs, _ in found for seq in seqs.tolist()})
     topics = {str(each.claim.topic) for each in said}
-    return tables.entries.glance_at_likely(since, [e.seq for e in needed], near, topics, _GLANCED)
+    return tables.entries.glance_to_link(since, [e.seq for e in needed], near, topics, _GLANCED)
 
 
 def _claim_of(entry: Row) -> Claim:

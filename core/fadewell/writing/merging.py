@@ -7,7 +7,7 @@ later reading changes those.
 
 from collections.abc import Sequence
 
-from fadewell.history.changes import found_from, withdraw
+from fadewell.history.changes import links_found_in, withdraw
 from fadewell.history.links import REJECTED, unlink, was_restored
 from fadewell.history.removal import remove
 from fadewell.reading.labels import ESSENTIAL, REPORTING, Act
@@ -36,7 +36,7 @@ def only_new(tables: Tables, item: Prepared) -> Prepared:
     if reading.claims is None or row.is_entry:
         return item
     if item.amends is None:
-        made = found_from(tables, [row.id])
+        made = links_found_in(tables, [row.id])
         doubt = Effect.MAY_CHANGE, MadeBy.READER
         unlink(tables, [each for each in made if (each.effect, each.made_by) == doubt])
         unlink(tables, [each for each in made if _is_stale_report(each, row)])
@@ -76,7 +76,7 @@ def _own_statements(tables: Tables, item: Prepared) -> list[Span]:
         tables.statements.delete(false)
         # Only links that this reading would find again may go.
         makers = (MadeBy.GRAMMAR, MadeBy.READER) if item.amends is None else (MadeBy.GRAMMAR,)
-        withdraw(tables, [e for e in found_from(tables, [row.id]) if e.made_by in makers])
+        withdraw(tables, [e for e in links_found_in(tables, [row.id]) if e.made_by in makers])
     return [each.span for each in statements if each not in false]
 
 
@@ -99,7 +99,7 @@ def _new_entries(tables: Tables, item: Prepared, stored: list[Row]) -> list[Prep
 
 
 def _rejected_clauses(tables: Tables, row: Row) -> list[Span]:
-    """What is left of one is no new entry: "hates the vacuum" without "my dog" before it."""
+    """The clauses with rejected words. Their rest, such as "hates the vacuum", makes no entry."""
     links = tables.links.onto([row.seq]) if row.standing.withheld else []
     rejected = [link.span for link in links if link.reason == REJECTED]
     clauses = clauses_in(row.full_text) if rejected else []
@@ -107,8 +107,10 @@ def _rejected_clauses(tables: Tables, row: Row) -> list[Span]:
 
 
 def _same_as(entry: Row, drafts: Sequence[Prepared]) -> Prepared | None:
-    """An entry keeps its id though a new reading cuts it a little differently, or at all if it has
-    ended, since it is history then."""
+    """The draft that a stored entry stands for: one in its place, with the same terms.
+
+    An entry that has ended is history, so any draft in its place will do.
+    """
     words, has_ended = set(terms(entry.text)), entry.state == State.SUPERSEDED
     for draft in drafts:
         is_there = draft.row.source_span and entry.rests_on(draft.row.source_span)
@@ -124,7 +126,10 @@ def _may_change(item: Prepared, entry: Row, *, was_touched: bool) -> bool:
 
 
 def _is_stale_report(link: LinkRow, source: Row) -> bool:
-    """A failure may also be inferred from later turns, so only lost words take that away."""
+    """Whether the new reading no longer finds the outcome that this link reports.
+
+    A failure may have been inferred from later turns, so it goes only if words were withheld.
+    """
     is_lost = link.effect == Effect.WORKED or source.standing.withheld
     return link.effect in REPORTING and link.effect != source.findings.act and bool(is_lost)
 
@@ -160,8 +165,11 @@ def _read_anew(tables: Tables, entry: Row, draft: Prepared, *, was_touched: bool
 
 
 def _drop(tables: Tables, source: Row, junk: list[Row], new: list[Row]) -> None:
-    """What an entry had ended stays so, unless its words are borrowed. So does what it repeated,
-    if a new entry takes its words over."""
+    """Delete entries that the new reading lacks.
+
+    What one had ended stays ended, unless its words are borrowed. Its links to what it repeated
+    stay only if a new entry takes its words over.
+    """
     for entry in junk:
         if (span := entry.source_span) and not _is_borrowed(source, span):
             heir = next((each.id for each in new if each.rests_on(span)), None)

@@ -106,7 +106,7 @@ def _repeated(op: Operation, tables: Tables, item: Prepared, but: Row | None = N
 
 
 def _say_again(op: Operation, tables: Tables, known: Row, item: Prepared) -> Saved:
-    """A fact that is repeated after a look-alike was kept beside it becomes the newer again."""
+    """Reinforce a repeated fact. If a similar one came in between, it takes the new date too."""
     repeat = item.row
     alike = tables.memories.with_ids(n.passage.id for n in item.near if n.similarity >= _ALIKE)
     if any(other.is_fact and known.at < other.at < repeat.at for other in alike):

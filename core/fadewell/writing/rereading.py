@@ -41,7 +41,7 @@ def read_stored(op: Operation, jobs: list[Job]) -> None:
 
 
 def read_queued(op: Operation) -> None:
-    """Their jobs stay, and will find nothing left to do."""
+    """Read the scope's queued texts now. Their jobs stay, and will find nothing left to do."""
     with op.read() as tables:
         jobs = tables.jobs.of(ANALYSE)
     for start in range(0, len(jobs), BATCH):
@@ -69,7 +69,7 @@ def _unread(op: Operation, ids: list[str]) -> dict[str, Row]:
 
 
 def _act_on(op: Operation, row: Row, item: Prepared) -> None:
-    """A request in an import or an older store is long past, and the user cannot be asked."""
+    """Do what a request to forget asks. One from an import or long ago never erases."""
     if item.answers:
         withhold_late_reply(op, row, item.answers)
         return

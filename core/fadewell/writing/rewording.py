@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from fadewell.calls.operation import Operation
-from fadewell.history.changes import Stated, found_from, record, with_rows, withdraw
-from fadewell.history.following import carried, is_respelling
+from fadewell.history.changes import Stated, links_found_in, record, with_rows, withdraw
+from fadewell.history.following import is_respelling, moved_span
 from fadewell.history.forgetting import was_forgotten
 from fadewell.history.links import CORRECTED, FORGOTTEN, link, link_from, unlink
 from fadewell.history.removal import delete, with_derived, with_wordings
@@ -37,7 +37,7 @@ def redraft(op: Operation, row: Row, text: str) -> Row:
     text = kept_text(op, text) if op.via else text
     is_new_claim = row.derived_from is not None and not is_respelling(row.text, text)
     holds_from_now = is_new_claim or not (row.is_turn or row.derived_from)
-    hidden = (carried(row.full_text, text, each.span) for each in row.standing.withheld)
+    hidden = (moved_span(row.full_text, text, each.span) for each in row.standing.withheld)
     spans = sorted(set(filter(None, hidden)))
     was_given = row.expires_at not in (told_end(row), *(end for *_, end in row.findings.passing))
     row = row._replace(
@@ -113,7 +113,9 @@ def _keep_claims(
     """
     entries, gone = {each.row.id: each for each in item.entries}, []
     for claim in tables.memories.derived_from([old.id]):
-        span = claim.source_span and carried(old.full_text, item.row.full_text, claim.source_span)
+        span = claim.source_span and moved_span(
+            old.full_text, item.row.full_text, claim.source_span
+        )
         rivals = [each for each in entries.values() if span and each.row.rests_on(span)]
         same = [e.row for e in rivals if claim.is_entry and e.row.text == claim.text]
         is_pinned = claim.trace.pinned and span and not rivals
@@ -141,7 +143,7 @@ def _drop_stale_links(tables: Tables, old: Row, gone: list[Row]) -> list[LinkRow
     lost = tables.links.made_from(each.id for each in gone)
     if old.is_turn or old.is_entry:
         lasting = Effect.REPEATS, Effect.TRIED
-        found = [each for each in found_from(tables, [old.id]) if each.effect not in lasting]
+        found = [each for each in links_found_in(tables, [old.id]) if each.effect not in lasting]
         tables.links.delete(found + lost)
         return found + lost
     tables.links.delete(lost)
@@ -172,14 +174,14 @@ def _keep_links(
         elif each.effect in OUTCOMES:  # It is about the whole turn.
             span = new.span
         else:
-            span = carried(old.full_text, new.full_text, each.span)
+            span = moved_span(old.full_text, new.full_text, each.span)
         if span:
             tables.links.insert([each.on(new.seq, span)])
     settle(tables, [new.seq])
 
 
 def _correct_sources(tables: Tables, entry: Row) -> None:
-    """Wherever its old words were said, they end. Words that were only respelt show with it."""
+    """End an entry's old words in their sources. If only respelt, they show beside it."""
     unlink(tables, [e for e in tables.links.made_from([entry.id]) if e.reason == CORRECTED])
     ending = link_from(entry, Effect.ENDS, MadeBy.PERSON, CORRECTED, entry.valid_from)
     for source, span, words in _sayings(tables, with_wordings(tables, [entry])):

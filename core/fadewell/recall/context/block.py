@@ -17,7 +17,7 @@ from fadewell.text.terms import terms
 from fadewell.text.tokens import TokenCounter
 
 _MOST_CHARS_PER_TOKEN = 16  # Beyond this many for each token of room, counting is futile.
-_KEY_CHARS = 100  # A text that is not this much longer than its excerpt may cost no more.
+_KEY_CHARS = 100  # An excerpt needs a key, so a text up to so much longer may be as cheap.
 _TELLING_CHARS = 24  # A shorter sentence, such as "Thanks!", may stand in many turns.
 _FILLER_TERMS = 2  # "ok", "pls", "put these on my list"
 _LEAST_REST_CHARS = 16
@@ -64,7 +64,7 @@ class BlockDraft:
         if detail is Detail.GHOST:
             if self._known_of(row):
                 return None
-            line = ghost_line(row, rules.now, candidate.links)
+            line = ghost_line(row, rules.now, candidate.edges)
             ghost = Form(detail, Level.GHOST, line, line, rules.count(f"{line}\n"))
             essence = self.form(candidate, Detail.ESSENCE)
             return essence and (essence if essence.cost <= ghost.cost else ghost)
@@ -181,7 +181,8 @@ class BlockDraft:
         if (hit and hit.repeats(sentence)) or self._has_as_derived(row, sentence):
             return True
         if any(
-            _is_within(sentence, each) or _is_within(each, sentence) for each in candidate.unasked
+            _is_within(sentence, each) or _is_within(each, sentence)
+            for each in candidate.ended_words
         ):
             return True
         # A note's sentences lean on each other, so a note is needless only as a whole.
@@ -225,7 +226,7 @@ def _key(candidate: Candidate, sentence: str) -> tuple[object, ...]:
         if row.findings.dates
         else ()
     )
-    day = day_of(row) if candidate.is_logged else ""
+    day = day_of(row) if candidate.is_tallied else ""
     return row.speaker.id, row.shared_from, row.standing.valid_to is None, plain, day, *dates
 
 

@@ -32,7 +32,9 @@ _MOST_COUNTED_TERMS = 10
 def recap(tables: Tables, fading: Fading, query: Query, wanted: Filter) -> list[Row]:
     """The turns for "where were we?" or "what did we do on Monday?", the most telling first."""
     if not query.periods:
-        return _of_last(tables, fading, wanted, {query.text, *(turn.text for turn in query.recent)})
+        return _last_digest(
+            tables, fading, wanted, {query.text, *(turn.text for turn in query.recent)}
+        )
     starts, ends = zip(*query.periods, strict=True)
     since = max(min(starts), wanted.since or 0)
     until = min(max(ends) - 1, wanted.until or max(ends))
@@ -45,11 +47,11 @@ def recap(tables: Tables, fading: Fading, query: Query, wanted: Filter) -> list[
 
 def where_it_stopped(tables: Tables, fading: Fading, wanted: Filter) -> list[Row]:
     """The last thing that the user said in the last conversation, and the answer."""
-    return _of_last(tables, fading, wanted)[:_TURNS_OF_END]
+    return _last_digest(tables, fading, wanted)[:_TURNS_OF_END]
 
 
 def without_settled(rows: Sequence[Row]) -> list[Row]:
-    """Once later advice has worked, "still broken" is not how things stand."""
+    """Without reports such as "still broken", where later advice has worked."""
     fixes = [row for row in rows if row.standing.outcome == Effect.WORKED]
 
     def is_settled(report: Row) -> bool:
@@ -58,7 +60,7 @@ def without_settled(rows: Sequence[Row]) -> list[Row]:
     return [row for row in rows if not (row.findings.act == Act.FAILED and is_settled(row))]
 
 
-def _of_last(
+def _last_digest(
     tables: Tables, fading: Fading, wanted: Filter, in_prompt: Collection[str] = ()
 ) -> list[Row]:
     rows = tables.memories.latest(MemoryType.TURN, wanted, _LATEST_TURNS)

@@ -36,10 +36,10 @@ def plain_form(text: str) -> str:
 
 
 class Detail(IntEnum):
-    """The steps between the levels. A best sentence too long for an essence is a short summary."""
+    """How much of a memory shows, in finer steps than `Level`."""
 
     GHOST = 0
-    AMOUNT = 1  # A line of a log. It has no key, which would cost half as much again.
+    AMOUNT = 1  # The clause that a tally counts. It has no key, which would add half again.
     ESSENCE = 2
     SENTENCE = 3
     SUMMARY = 4
@@ -63,12 +63,12 @@ class Candidate:
     query_terms: Sequence[str] = ()
     most_detail: Detail = Detail.FULL
     wanted_whole: bool = True  # False for a chat turn, of which one sentence is mostly enough.
-    is_logged: bool = False  # It is one of many that a tally may need.
+    is_tallied: bool = False  # One of the many turns that a tally may count.
     is_listed: bool = False  # The answer is incomplete without it.
-    links: int = 0  # Counted only if it may show as a ghost.
-    newer: list[tuple["Candidate", str]] = field(default_factory=list)  # As in `Newer`.
+    edges: int = 0  # Counted only if it may show as a ghost.
+    newer: list[tuple["Candidate", str]] = field(default_factory=list)  # Each with `Newer.than`.
     is_tied: bool = False  # It has a newer statement or is one, and the two stand together.
-    unasked: Sequence[str] = ()  # Its words that have ended, if the message is not about them.
+    ended_words: Sequence[str] = ()  # Left out, since the message is not about them.
 
     def stands_under_day(self, level: Level) -> bool:
         """Whether its line stands among the turns of its day. Any other carries its own date."""

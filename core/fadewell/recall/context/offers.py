@@ -20,7 +20,7 @@ from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
 from fadewell.storage.tables.scopes import Scope
 
-_TOKENS_PER_ITEM, _TOKENS_PER_LOGGED = 25, 10
+_TOKENS_PER_ITEM, _TOKENS_PER_TALLIED = 25, 10
 _FEWEST_ITEMS, _MOST_ITEMS = 12, 1_000
 _TIGHT_BUDGET = 100  # Under this, even the best hit may have to show as a ghost.
 _COUNTED_EDGES = 10_000
@@ -54,7 +54,7 @@ class Offer:
 def offer(op: Operation, request: Request) -> Offer:
     query = understand(op, request.query, request.recent) if request.query else None
     plan = query.plan if query else NO_MESSAGE
-    per_item = _TOKENS_PER_LOGGED if plan.is_tally else _TOKENS_PER_ITEM
+    per_item = _TOKENS_PER_TALLIED if plan.is_tally else _TOKENS_PER_ITEM
     count = min(max(request.budget // per_item, _FEWEST_ITEMS), _MOST_ITEMS)
     with op.read() as tables:
         fading = op.fading(tables)
@@ -77,7 +77,7 @@ def offer(op: Operation, request: Request) -> Offer:
             for row in rows:
                 found[row.id].row, found[row.id].section = row, section
         if plan.is_new_task and op.config.context.profile_share:
-            recalled = _as_claims(recalled, profile + more)
+            recalled = _entries_for_turns(recalled, profile + more)
         for each in profile:
             each.is_listed |= is_listed(each.row.findings.act, plan) and plan.lists_entries
         offered = list(found.values())
@@ -85,12 +85,12 @@ def offer(op: Operation, request: Request) -> Offer:
         for each in offered:
             each.newer = [(candidate(row), than) for row, than, _ in newer[each.row.id]]
         _mark_ties(found)
-        _count_links(op, tables, recalled, request)
+        _count_edges(op, tables, recalled, request)
     return Offer(tables.scope, fading, plan, pinned, profile, recalled, more)
 
 
-def _as_claims(recalled: list[Candidate], entries: list[Candidate]) -> list[Candidate]:
-    """A turn that says no more than its entries gives them its place."""
+def _entries_for_turns(recalled: list[Candidate], entries: list[Candidate]) -> list[Candidate]:
+    """A turn that says no more than its profile entries is replaced by them."""
     by_source = defaultdict(list)
     for entry in entries:
         by_source[entry.row.derived_from].append(entry)
@@ -105,13 +105,13 @@ def _as_claims(recalled: list[Candidate], entries: list[Candidate]) -> list[Cand
 
 
 def _mark_ties(found: Mapping[str, Candidate]) -> None:
-    """A newer entry's source counts too, since it may take the entry's place."""
+    """Mark each older and newer statement. A newer entry may show as its source, so that too."""
     for older in found.values():
         for newer, _ in older.newer:
             older.is_tied = newer.is_tied = found.get(newer.row.memory_id, newer).is_tied = True
 
 
-def _count_links(
+def _count_edges(
     op: Operation, tables: Tables, recalled: list[Candidate], request: Request
 ) -> None:
     """A ghost's line tells how many neighbours it has."""
@@ -126,4 +126,4 @@ def _count_links(
         pairs = {frozenset((edge.source, edge.target)) for edge in edges}
         counts = Counter(seq for pair in pairs for seq in pair)
         for seq, each in ghosts.items():
-            each.links = counts[seq]
+            each.edges = counts[seq]

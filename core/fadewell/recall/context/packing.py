@@ -46,16 +46,16 @@ class Packer:
                 block.room += held_back
 
     def bring_newer(self, pins: Sequence[Candidate], *, even_if_some_wait: bool = False) -> None:
-        """No pin waits for its newer statements. They follow the pins, the latest first."""
+        """Show what has changed the pins, the latest first. By default, only if all pins fit."""
         shown = [each for each in pins if each in self._block.forms]
         for pin in shown if even_if_some_wait or len(shown) == len(pins) else ():
             for newer in reversed(pin.needs(self._block.forms[pin].text)):
                 self._block.bring(newer, self._least(newer))
 
     def lead_with(self, best: Candidate, others: Sequence[Candidate]) -> None:
-        """The best hit stays whole. If it cannot, it must not shut out a short runner-up."""
+        """Show the best hit whole. If that is too dear, first make sure of a short runner-up."""
         block = self._block
-        whole = None if best.is_logged else block.form(best, best.most_detail)
+        whole = None if best.is_tallied else block.form(best, best.most_detail)
         # Of a chat turn, one sentence is usually what matters, so the rest may not take much.
         is_affordable = whole and (best.wanted_whole or whole.cost <= block.room // 6)
         if block.holds(best) or (whole and is_affordable and block.show(best, whole, self._least)):
@@ -91,7 +91,9 @@ class Packer:
         """Any form that fits is better than an empty context."""
         richest = self._details(candidate)[-1]
         if self._config.enabled:
-            details = (d for d in reversed(Detail) if d is not Detail.AMOUNT or candidate.is_logged)
+            details = (
+                d for d in reversed(Detail) if d is not Detail.AMOUNT or candidate.is_tallied
+            )
             self._show_first(candidate, [d for d in details if d <= richest])
 
     def pressure(self, candidates: Sequence[Candidate]) -> float:
@@ -117,7 +119,7 @@ class Packer:
         faded = Detail[level(candidate.fidelity, self._config, self._pressure).name]
         if not self._config.enabled or faded is Detail.GHOST:
             return [faded]
-        if candidate.is_logged:
+        if candidate.is_tallied:
             richer = [d for d in (Detail.SENTENCE, Detail.SUMMARY) if d <= faded]
             is_all_said = len(candidate.sentences) == 1 and self._is_short(candidate)
             return [Detail.AMOUNT, *richer * (not is_all_said)]
@@ -139,8 +141,8 @@ class Packer:
         return [Detail.FULL] if is_fixed else [Detail.FULL, Detail.SUMMARY, Detail.ESSENCE]
 
     def _least(self, candidate: Candidate) -> list[Detail]:
-        """A newer statement has to be legible, however faded it is."""
-        if candidate.is_logged and self._config.enabled:
+        """The details to try for a newer statement, which has to be legible however faded."""
+        if candidate.is_tallied and self._config.enabled:
             return [Detail.AMOUNT]
         if candidate.hit and not self._is_short(candidate):
             return self._or_less(Detail.SENTENCE)

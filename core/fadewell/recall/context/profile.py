@@ -90,7 +90,7 @@ def _in_order(
         ]
         topics += [Topic.INSTRUCTION, *[Topic.TODO] * (plan.profile == "open")]
         topics += [CONVENTION] * _is_on_project(plan)
-        glance = tables.entries.glance_at_some(op.now, topics, sources)
+        glance = tables.entries.glance_to_show(op.now, topics, sources)
     pins = {label.seq for label in glance.labels if label.pinned}
     chosen = sorted(_choices(_closest_first(tables, glance, query), plan), reverse=True)
     loaded = pins | {each.seq for each in sorted(chosen, key=lambda each: not each.is_due)[:limit]}

@@ -46,7 +46,7 @@ def recalled_for(
     count: int,
 ) -> list[Candidate]:
     if query is None:
-        return [candidate_of(row, fading) for row in _unasked(op, tables, fading, wanted, count)]
+        return [candidate_of(row, fading) for row in _uncued(op, tables, fading, wanted, count)]
     if query.plan.recall == "digest" and op.shared_from is not None:
         return []  # "Where were we?" means in this scope.
     if query.plan.recall == "latest_facts":
@@ -85,20 +85,18 @@ def _from_hit(hit: Ranked, fading: Fading, query: Query) -> Candidate:
         candidate.most_detail = Detail.SUMMARY
     is_asked_for = is_reply and query.plan.wants.quote > tuning.WANTS_WHOLE_REPLY
     if not (query.plan.looks_back or hit.match >= tuning.ABOUT_IT_MATCH):
-        candidate.unasked = _ended_words(hit.row, fading.now)
+        candidate.ended_words = _ended_words(hit.row, fading.now)
     candidate.wanted_whole = not candidate.is_excerpted or is_asked_for
     code = sum(stop - start for start, stop in listings_in(hit.row)) if hit.row.is_turn else 0
     if code > _LONG_LISTING and not is_asked_for:
         candidate.most_detail = Detail.SUMMARY
     if query.plan.is_tally and hit.row.is_turn and hit.row.speaker.is_user and hit.pieces:
-        candidate.is_logged, candidate.wanted_whole = True, False
+        candidate.is_tallied, candidate.wanted_whole = True, False
     candidate.is_listed = query.plan.wants.tally >= tuning.LIKELY and hit.is_direct and not is_reply
     return candidate
 
 
-def _unasked(
-    op: Operation, tables: Tables, fading: Fading, wanted: Filter, count: int
-) -> list[Row]:
+def _uncued(op: Operation, tables: Tables, fading: Fading, wanted: Filter, count: int) -> list[Row]:
     """With no message: how the last conversation ended, and then the strongest memories."""
     strongest = _strongest(op, tables, fading, wanted, count)
     is_own = op.shared_from is None and not wanted.narrows
@@ -132,7 +130,7 @@ def _with_digests(rows: list[Row], fading: Fading) -> list[Row]:
 
 
 def _ended_words(row: Row, now: float) -> list[str]:
-    """A note's sentences lean on each other, so one that has ended in part is only marked."""
+    """The words that may be left out. A note that has ended in part shows whole, with a mark."""
     if row.has_expired(now):
         return split_sentences(row.text)
     return [*row.outdated, *row.lapsed(now)] if row.is_turn else []

@@ -15,8 +15,8 @@ _SHORT_LIVED = (Kind.FAILURE, Kind.ASSUMPTION)
 
 def relevant_hits(found: list[Ranked], query: Query) -> list[Ranked]:
     plan = query.plan
-    hits = [hit for hit in _at_latest(found, query) if _is_relevant(hit, found[0], query)]
-    hits = [hit for hit in hits if not _is_small_talk(hit, query)]
+    hits = [hit for hit in _without_repeats(found, query) if _is_relevant(hit, found[0], query)]
+    hits = [hit for hit in hits if not _is_needless_chat(hit, query)]
     if plan.recall == "answers":
         hits = [hit for hit in hits if _bears_on_general_question(hit, query)]
     elif plan.recall == "digest":  # It covers the turns, so only the period's notes are added.
@@ -42,13 +42,13 @@ def _is_relevant(hit: Ranked, best: Ranked, query: Query) -> bool:
     return hit.score >= tuning.RELEVANT_SCORE and (matches or is_close)
 
 
-def _is_small_talk(hit: Ranked, query: Query) -> bool:
-    """An old "yes please" is of no use to a new one, or to a task."""
+def _is_needless_chat(hit: Ranked, query: Query) -> bool:
+    """Whether it is small talk or an old request, of no use to this message: "yes please"."""
     row, wants = hit.row, query.plan.wants
     may_be_chat = wants.small_talk > tuning.LIKELY
     if row.is_turn and may_be_chat and telling_terms(hit.passage) <= telling_terms(query.text):
         return True
-    if hit.only_chats and hit.match < tuning.CHAT_MATCH:
+    if hit.is_small_talk and hit.match < tuning.CHAT_MATCH:
         return True
     only_asks = row.speaker.is_user and row.is_turn and not row.findings.told
     if query.plan.is_new_task and only_asks and question_share(hit.passage) > tuning.LIKELY:
@@ -58,7 +58,7 @@ def _is_small_talk(hit: Ranked, query: Query) -> bool:
     return bool(is_brief and is_idle) and wants.task >= tuning.LIKELY
 
 
-def _at_latest(hits: list[Ranked], query: Query) -> list[Ranked]:
+def _without_repeats(hits: list[Ranked], query: Query) -> list[Ranked]:
     """Of turns that are alike word for word, the latest takes the place of the best.
 
     In a tally, each day's counts.

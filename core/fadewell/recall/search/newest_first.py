@@ -29,7 +29,9 @@ def newest_first(
     if wanted.as_of is None and wanted.state != State.SUPERSEDED:
         for hit in ranked:
             for row in _enders(tables, hit.row, newer[hit.row.id], query, wanted):
-                stand_in = replace(hit, row=row, why={}, span=row.span, pieces=[], only_chats=False)
+                stand_in = replace(
+                    hit, row=row, why={}, span=row.span, pieces=[], is_small_talk=False
+                )
                 hits.setdefault(row.id, stand_in).lift("current", above=hit)
         hits = {id: hit for id, hit in hits.items() if hit.row.state != State.SUPERSEDED}
     return sorted(hits.values(), key=lambda hit: -hit.total)
@@ -70,7 +72,7 @@ def _are_alike_facts(one: Ranked, other: Ranked) -> bool:
 def _enders(
     tables: Tables, row: Row, newer: list[Newer], query: Query, wanted: Filter
 ) -> list[Row]:
-    """The memories that stand in place of the words that the query asks about."""
+    """The later memories that ended those of its words that the query asks about."""
     sure = [each for each in newer if each.is_sure]
     if not sure or row.standing.reason == EDITED:  # An edit says that the old words were wrong.
         return []

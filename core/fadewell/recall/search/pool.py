@@ -38,7 +38,7 @@ class Pool:
     passage_spells_date: Flags  # It holds all of the query's date words.
     passage_flow: Floats  # How much of a better match the graph leads to its memory.
     term_weights: Floats  # They sum to 1.
-    excluded: frozenset[int] = frozenset()  # Memories that only lend signals, and are no hits.
+    excluded: frozenset[int] = frozenset()  # Memories that help to rank others, but are no hits.
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -72,7 +72,7 @@ class Pool:
 
     @cached_property
     def features(self) -> NDArray[Any]:
-        """Those of the best chunk."""
+        """The passage features of each memory's best chunk."""
         return self.passages[self.best_chunk]
 
     @cached_property
@@ -102,7 +102,7 @@ class Pool:
         return np.asarray(self.features["is_user"] & self.is_turn)
 
     @cached_property
-    def only_chats(self) -> Floats:
+    def small_talk(self) -> Floats:
         """How far a user's turn is small talk or a general question, that tells nothing."""
         passages = self.passages
         detail = np.maximum(passages["has_number"], passages["has_names"]) * (1 - passages["asks"])
@@ -111,14 +111,14 @@ class Pool:
 
     @cached_property
     def naming(self) -> Floats:
-        """How surely a user's turn names what the query does, as by its title."""
+        """How surely a user's turn names the same thing as the query, such as a draft's title."""
         coverage = np.interp(self.held_terms @ self.term_weights, tuning.NAMING_RANGE, (0, 1))
         has_enough = self.held_terms.sum(axis=1) >= tuning.NAMING_TERMS
         return np.asarray(coverage * has_enough * self.is_users_turn)
 
     @cached_property
     def aims(self) -> tuple[float, ...]:
-        """The plan's. A task on something that the user has named before is shared work."""
+        """The plan's aims, but a task on what the user has named before is shared work."""
         wants = self.query.plan.wants
         named = wants.task * float(self.naming.max(initial=0))
         return wants._replace(task=wants.task - named, work=wants.work + named).aims

@@ -30,7 +30,7 @@ class Ranked:
     pieces: list[RatedPassage]
     vector: Vectors  # Of its best sentence.
     held_terms: frozenset[str]  # Those of the query.
-    only_chats: bool = False  # A user's small talk or general question, that tells nothing.
+    is_small_talk: bool = False  # A user's small talk or general question, that tells nothing.
     is_echo: bool = False  # It matches only by what it repeats.
     repeats: Callable[[str], bool] = lambda _: False  # Whether one of its sentences is an echo.
 
@@ -53,7 +53,7 @@ class Ranked:
         return is_own and self.match >= DIRECT_MATCH and self.score >= DIRECT_SCORE
 
     def lift(self, reason: str, above: "Ranked") -> None:
-        """Raise it just past another hit."""
+        """Raise it just above another hit."""
         self.why[reason] = self.why.get(reason, 0.0) + max(0.0, above.total - self.total + _STEP)
 
     def lower(self, reason: str, below: "Ranked") -> None:

@@ -56,7 +56,7 @@ def search(
 def _best(
     ranker: Ranker, tables: Tables, pool: Pool, count: int, most_replies: int | None
 ) -> list[Ranked]:
-    """The `count` best, and in any case a few that the assistant may have been repeating."""
+    """The `count` best, plus the best few that are not the assistant's, which it may echo."""
     ranking = ranker.rank(pool)
     parts = np.array(list(ranking.parts.values())).T
     order = np.lexsort((-pool.features["memory"], -parts.sum(axis=1)))
@@ -70,7 +70,7 @@ def _best(
     rows = {row.seq: row for row in tables.memories.with_seqs(seqs[i] for i in top)}
     merits = _merits(pool).tolist()
     spans = pool.passages[["start", "stop", "is_sentence"]].tolist()
-    chats = pool.only_chats.tolist()
+    chats = pool.small_talk.tolist()
     edges, terms = [*pool.starts.tolist(), len(spans)], pool.query.all_terms
     return [
         Ranked(
@@ -84,7 +84,7 @@ def _best(
             ],
             vector=pool.passage_vectors[pool.best_sentence[i]],
             held_terms=frozenset(terms[t] for t in np.flatnonzero(pool.held_terms[i])),
-            only_chats=chats[i] > tuning.LIKELY,
+            is_small_talk=chats[i] > tuning.LIKELY,
         )
         for i in top
     ]

@@ -32,13 +32,13 @@ def measure(pool: Pool) -> dict[str, Floats]:
         "telling": _by_match(pool, pool.passages["tells"]),
         "amount": _by_match(pool, passage_amount(pool)),
         "same_work": _same_work(pool),
-        "small_talk": -pool.only_chats,
+        "small_talk": -pool.small_talk,
         "asking": -pool.passages["asks"][pool.best_sentence] * pool.is_users_turn,
         "date": _date(pool),
         "graph": (flow - pool.match).clip(0),
         "echo": _echo(pool),
     }
-    # What is merely the right kind of memory counts only once something ties it to the query.
+    # The signals below only tell the kind of memory, so they need a tie to the query too.
     wants_reply = _wants_reply(pool)
     speaker, thread = _speaker(pool, wants_reply), _thread(pool, flow)
     named = speaker * bool(pool.query.names) * pool.is_turn
@@ -59,7 +59,7 @@ def measure(pool: Pool) -> dict[str, Floats]:
 
 
 def _repeat(pool: Pool, total: Floats) -> Floats:
-    """Against a turn whose speaker says the same again. A full sentence counts at its latest."""
+    """Against repeats of one sentence: all but the latest or, of fragments, all but the best."""
     said = pool.passages[pool.best_sentence]
     if pool.query.plan.is_tally:  # What has an amount counts once for each day.
         said["wording"] += (said["at"] // DAY * said["has_number"]).astype(np.int64)
@@ -76,7 +76,7 @@ def _crowding(pool: Pool, total: Floats) -> Floats:
 
 
 def _unlike(pool: Pool, total: Floats) -> Floats:
-    """Against a user's turn unlike the best hits of other threads. A log's lines are all alike."""
+    """Against a user's turn unlike the best hits of other threads. What a tally counts is alike."""
     vectors, threads = pool.passage_vectors[pool.best_sentence], pool.position // TURNS_PER_THREAD
     leaders = np.argsort(-np.where(pool.is_assistant, -np.inf, total))[: tuning.LEADERS]
     is_apart = threads[leaders, None] != threads
@@ -121,7 +121,7 @@ def _keywords(pool: Pool) -> Floats:
 
 
 def _leans_on_neighbours(pool: Pool) -> Floats:
-    """People lean on each other's turns. In a chat with an assistant, only short turns do."""
+    """How far a turn needs those before it. In a chat with an assistant, only a short one does."""
     before = pool.earlier[0]
     is_users = pool.features["is_user"]
     with_assistant = pool.is_assistant | np.where(before >= 0, pool.is_assistant[before], is_users)
@@ -199,15 +199,15 @@ def passage_amount(pool: Pool) -> Floats:
 
 
 def _by_match(pool: Pool, of_passages: Floats) -> Floats:
-    """What a passage of a person's turn has counts as far as those passages match."""
+    """For a person's turn: the highest of its passages' values, each scaled by its match."""
     return pool.highest(pool.passage_match * of_passages) * (pool.is_turn & ~pool.is_assistant)
 
 
 def _same_work(pool: Pool) -> Floats:
-    """The user names what the query does, and then gives or changes its details, in any words."""
+    """A user's turn that adds details, near one that names the same thing as the query."""
     naming = pool.naming
     close = (pool.distance[:, naming > 0] <= tuning.WORK_TURNS) * naming[naming > 0]
-    adds = _novelty(pool.features) * (1 - pool.features["asks"]) * (1 - pool.only_chats)
+    adds = _novelty(pool.features) * (1 - pool.features["asks"]) * (1 - pool.small_talk)
     return np.asarray(close.max(axis=1, initial=0) * adds * pool.is_users_turn)
 
 

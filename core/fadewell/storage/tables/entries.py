@@ -57,16 +57,16 @@ class Entries(Memories):
         return bool(self._db.run(sql, self._scope, topic))
 
     def glance(self, now: float) -> Glance:
-        """At all of the user's own."""
+        """At all of the user's own current entries."""
         return self._glance(now, _OWN, self._scope)
 
-    def glance_at_some(self, now: float, topics: Sequence[str], sources: Sequence[str]) -> Glance:
+    def glance_to_show(self, now: float, topics: Sequence[str], sources: Sequence[str]) -> Glance:
         """At those on these topics or from these memories, the serious, pinned and newest."""
         scope = self._scope
         values = scope, [*topics], [*sources], scope, scope, scope, scope
         return self._glance(now, f"m.seq IN ({_SOME}) AND +{_OWN}", *values)
 
-    def glance_at_likely(
+    def glance_to_link(
         self, now: float, seqs: list[int], passages: list[int], topics: Collection[str], limit: int
     ) -> Glance:
         """At these entries, those that own these passages, and the newest on each topic."""
