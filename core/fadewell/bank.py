@@ -17,6 +17,7 @@ from fadewell.models.embedding.transformers import CrossEncoder
 from fadewell.models.llm.client import open_llm
 from fadewell.privacy.screening import check_topics
 from fadewell.reading.reader import Reader
+from fadewell.reading.topics import check_names
 from fadewell.reading.trained import TrainedReader
 from fadewell.recall.search.ranker import LinearRanker, Ranker
 from fadewell.records import UpkeepReport
@@ -68,7 +69,8 @@ class MemoryBank:
         self.folder = place if isinstance(place, Path) else None
         self.location = str(place) if isinstance(place, Path) else without_password(place)
         settings = load_config(config, self.folder, has_own_llm=llm is not None)
-        check_topics(settings.privacy)
+        check_names(settings.topics)
+        check_topics(settings)
         encoder = Encoder(settings.embedding, embedder)
         client = open_llm(settings, llm)
         reranker = settings.search.reranker

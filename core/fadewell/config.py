@@ -35,6 +35,8 @@ CONFIG_FILE = "config.toml"
 _BOLT_URL = re.compile(
     r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\w:.]+])(:\d{1,5})?/?(\?policy=[\w-]+)?"
 )
+_MOST_EXAMPLES = 50
+_TOPIC_NAME = re.compile(r"\w[\w -]{0,39}")
 _PLAINER = {"extra_forbidden": "no such setting", "tuple_type": 'write a list, as in ["a", "b"]'}
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -125,6 +127,23 @@ class PrivacyConfig(Section):
     grace_days: Annotated[float, Field(ge=0, le=36_500)] = 7
 
 
+class TopicConfig(Section):
+    """A product's own topic."""
+
+    examples: tuple[str, ...]
+    essential: bool = False  # Its entries never fade.
+    single: bool = False  # It holds one current value, so the newer ends the older.
+
+    @field_validator("examples")
+    @classmethod
+    def _examples_have_words(cls, examples: tuple[str, ...]) -> tuple[str, ...]:
+        if not 0 < len(examples) <= _MOST_EXAMPLES:
+            raise ValueError(f"give 1 to {_MOST_EXAMPLES} things that a user might say")
+        if not all(any(map(str.isalnum, example)) for example in examples):
+            raise ValueError("one has no words")
+        return examples
+
+
 class StorageConfig(Section):
     index: Literal["chroma", "exact"] = "chroma"
     chroma_url: str | None = Field(default=None, repr=False)
@@ -189,6 +208,7 @@ class Config(Section):
     search: SearchConfig = SearchConfig()
     writing: WritingConfig = WritingConfig()
     privacy: PrivacyConfig = PrivacyConfig()
+    topics: dict[str, TopicConfig] = Field(default_factory=dict)
     storage: StorageConfig = StorageConfig()
     graph: GraphConfig = GraphConfig()
     llm: LlmConfig = LlmConfig()
@@ -200,6 +220,20 @@ class Config(Section):
         if zone is not None:
             time_zone(zone)
         return zone
+
+    @field_validator("topics", mode="before")
+    @classmethod
+    def _topics_are_tables(cls, topics: object) -> object:
+        """A list alone is a topic's examples."""
+        if not isinstance(topics, Mapping):
+            raise ValueError('write a table, as in billing = ["we pay by invoice"]')
+        for name in map(str, topics):
+            if not _TOPIC_NAME.fullmatch(name) or name != name.strip().lower():
+                raise ValueError(f"name {name!r} in up to 40 lower-case letters, digits, _ or -")
+        return {
+            name: given if isinstance(given, Mapping | TopicConfig) else {"examples": given}
+            for name, given in topics.items()
+        }
 
     @property
     def uses_llm(self) -> bool:

@@ -60,7 +60,7 @@ CHANGING_ACTS = ENDING_ACTS | {Act.CORRECT}
 _NARROW = (Topic.HOME, Topic.WORK, Topic.PARTNER, Topic.VEHICLE, Topic.DIET)
 _WISHES = (Topic.INSTRUCTION, Topic.TODO)
 _NUMBERED = re.compile(r"\d\w*")
-_CHANGED = "it has changed"
+_CHANGED, _NEW_VALUE = "it has changed", "its topic has a newer value"
 _SEVERAL = re.compile(r"[,;]| and ")
 
 Chances = Mapping[Bearing, float]
@@ -122,6 +122,7 @@ def judge(claim: Claim, words: str, rivals: Sequence[Rival]) -> list[Verdict | N
     """What a claim does to each of its rivals."""
     verdicts = [_verdict(claim, words, rival) for rival in rivals]
     ended = [n for n, each in enumerate(verdicts) if each and each.effect is Effect.ENDS]
+    ended = [n for n in ended if not _is_last_value(claim, rivals[n].row)]
     for n in sorted(ended, key=lambda n: rivals[n].chances[Bearing.ENDS])[:-1]:
         verdicts[n] = _doubt(rivals[n].chances)  # The reader is trusted with its likeliest alone.
     doubts = [n for n, each in enumerate(verdicts) if each and each.effect is Effect.MAY_CHANGE]
@@ -185,10 +186,13 @@ def _allowed(tables: Tables, found: Found, new: Row, old: Row, *, may_end: bool)
     if was_restored(tables, old, earlier.span, after=new):
         return None
     effects = grammar_effects(tables, old, earlier.span, new, later.span)
+    if verdict.reason == _NEW_VALUE:  # The grammar's doubt gives way to what is configured.
+        effects = {each for each in effects if each == Effect.ENDS}
     if made_by is MadeBy.READER and effects:
         is_in_doubt = Effect.ENDS in effects and old.standing.ended_at(earlier.span) is None
         return IN_DOUBT if is_in_doubt else None  # Its link was undone in an older store.
-    if made_by is MadeBy.READER and verdict.reason == _CHANGED:  # A guess does not end a pin.
+    if made_by is MadeBy.READER and verdict.reason in (_CHANGED, _NEW_VALUE):
+        # A guess does not end a pin.
         may_end = may_end and not (entry_on(tables, old, earlier.span) or old).trace.pinned
     return verdict if may_end or verdict.effect is not Effect.ENDS else IN_DOUBT
 
@@ -218,6 +222,8 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     row, chances, likeness = rival
     if row.is_entry and _repeats(claim, words, row, chances):
         return Verdict(Effect.REPEATS, SAID_AGAIN)
+    if _is_last_value(claim, row):
+        return _on_last_value(claim, words, row)
     if CONVENTION in (claim.topic, row.findings.topic) and _gives_up(words, row.text):
         is_rule = row.findings.topic in (CONVENTION, Topic.INSTRUCTION)
         return ending(claim, row) if is_rule and not _SEVERAL.search(row.text) else IN_DOUBT
@@ -243,6 +249,20 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     if topics - {Topic.INSTRUCTION} == {CONVENTION} and likeness >= _SAME_CONVENTION:
         least = 0  # The reader does not know that two tools do the same job.
     return _doubt(chances) if chances[Bearing.ENDS] + chances[Bearing.MAY_CHANGE] >= least else None
+
+
+def _is_last_value(claim: Claim, row: Row) -> bool:
+    return claim.is_on_single_topic and row.is_entry and claim.topic == row.findings.topic
+
+
+def _on_last_value(claim: Claim, words: str, row: Row) -> Verdict | None:
+    """ "We love the Pro plan" names the old value again, and gives no new one."""
+    is_same = {*terms(row.text)} <= {*terms(words)} and negates(words) == negates(row.text)
+    if is_same and not (tells_of_change(claim) or claim.question):
+        return None
+    if claim.is_vague or row.findings.is_serious or ending(claim, row) == IN_DOUBT:
+        return IN_DOUBT
+    return Verdict(Effect.ENDS, _NEW_VALUE)
 
 
 def _name_other_things(words: str, row: Row) -> bool:

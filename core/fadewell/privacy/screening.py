@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fadewell.calls.operation import Operation
-from fadewell.config import PrivacyConfig
+from fadewell.config import Config
 from fadewell.errors import ConfigError, InvalidInputError, ModelError
 from fadewell.privacy.leaning import leaning_on
 from fadewell.reading.labels import Act, Flag, Topic
@@ -15,14 +15,14 @@ from fadewell.text.spans import blank, close_gaps, has_words, joined, overlap
 
 _MAY_BE_BARRED = [t for t in Topic if t not in (Topic.OTHER, Topic.INSTRUCTION, Topic.TODO)]
 _ON_TOPIC = 0.2  # The chance from which a clause is dropped. A miss costs more than a loss.
+_ON_OWN_TOPIC = 0.7
 _SURE_OF_PRIVATE = 0.7  # Under this, the message is stored and withheld, which can be undone.
 
 
-def check_topics(settings: PrivacyConfig) -> None:
-    if unknown := [name for name in settings.never if name not in _MAY_BE_BARRED]:
-        raise ConfigError(
-            f"privacy.never has no topic {unknown[0]!r}. Use {', '.join(_MAY_BE_BARRED)}."
-        )
+def check_topics(config: Config) -> None:
+    known = dict.fromkeys([*_MAY_BE_BARRED, *config.topics])
+    if unknown := [name for name in config.privacy.never if name not in known]:
+        raise ConfigError(f"privacy.never has no topic {unknown[0]!r}. Use {', '.join(known)}.")
 
 
 def screened(op: Operation, row: Row, lead: Lead) -> Row | None:
@@ -66,12 +66,15 @@ def _without_barred(op: Operation, text: str, lead: Lead | None) -> str:
     sense = None if lead is None else reader.sense(text, lead)
     claims = sense.claims if sense else ()
     clauses = clauses_in(text, [claim.span for claim in claims])
-    told = [claim.span for claim in claims if _tells_barred(claim, op.config.privacy.never)]
+    told = [claim.span for claim in claims if _tells_barred(op, text, claim)]
     going = [
         span
         for span, _ in clauses
         if any(overlap(span, each) for each in told) or _is_barred(op, text[slice(*span)])
     ]
+    if lead and lead.question.endswith("?"):  # The reader may miss an answer on an own topic.
+        first = (span for span, _ in clauses[:1])
+        going += [e for e in first if _is_on_own_topic(op, f"{lead.question} {text[slice(*e)]}")]
     if lead is None:
         going = [each.sentence for each in clauses if each.span in going]
     else:
@@ -82,11 +85,27 @@ def _without_barred(op: Operation, text: str, lead: Lead | None) -> str:
     return close_gaps(blank(text, with_joints(text, joined(going, staying)))).strip(" ,;")
 
 
-def _tells_barred(claim: Claim, never: Sequence[str]) -> bool:
+def _tells_barred(op: Operation, text: str, claim: Claim) -> bool:
     """An allergy may be filed under diet."""
-    return claim.topic in never or (Flag.SERIOUS in claim.flags and Topic.HEALTH in never)
+    never = _built_in(op)
+    if claim.topic in never or (Flag.SERIOUS in claim.flags and Topic.HEALTH in never):
+        return True
+    telling = f"{claim.question or ''} {text[slice(*claim.span)]}".lstrip()
+    return _is_on_own_topic(op, telling, is_news=Flag.NEWS in claim.flags)
 
 
 def _is_barred(op: Operation, clause: str) -> bool:
     chances = op.parts.reader.topics(clause)
-    return sum(chances[Topic(name)] for name in op.config.privacy.never) >= _ON_TOPIC
+    is_built_in = sum(chances[topic] for topic in _built_in(op)) >= _ON_TOPIC
+    return is_built_in or _is_on_own_topic(op, clause)
+
+
+def _built_in(op: Operation) -> list[Topic]:
+    """The barred topics, but for those whose name a product has taken for its own."""
+    return [Topic(name) for name in op.config.privacy.never if name not in op.config.topics]
+
+
+def _is_on_own_topic(op: Operation, words: str, *, is_news: bool = False) -> bool:
+    barred = op.config.topics.keys() & op.config.privacy.never
+    chances = op.parts.reader.own_topics(words, is_news=is_news) if barred else {}
+    return any(chance >= _ON_OWN_TOPIC for topic, chance in chances.items() if topic in barred)

@@ -1,7 +1,10 @@
 """All that the reader can say of a message. `training/examples/README.md` explains each label."""
 
+from collections.abc import Mapping
 from enum import StrEnum, auto
 from typing import Final, Literal
+
+from fadewell.config import TopicConfig
 
 
 class Act(StrEnum):
@@ -52,9 +55,16 @@ class Topic(StrEnum):
     TODO = auto()
 
 
+class OwnTopic(str):
+    """The name of one of a product's own topics. See `topics.py`."""
+
+    is_essential = False
+    is_single = False
+
+
 # The topic of a project's decisions. The model has no output for it: see `conventions.py`.
 CONVENTION: Final = "convention"
-EntryTopic = Topic | Literal["convention"]
+EntryTopic = Topic | OwnTopic | Literal["convention"]
 
 
 class Lasts(StrEnum):
@@ -123,8 +133,17 @@ ESSENTIAL = frozenset[EntryTopic](
 )
 
 
-def topic_named(name: str | None) -> EntryTopic:
-    """A stored entry's topic. An old store may have given it none, or one of its own."""
+def own_topics(settings: Mapping[str, TopicConfig]) -> dict[str, OwnTopic]:
+    topics = {name: OwnTopic(name) for name in settings}
+    for name, topic in topics.items():
+        topic.is_essential, topic.is_single = settings[name].essential, settings[name].single
+    return topics
+
+
+def topic_named(name: str | None, settings: Mapping[str, TopicConfig]) -> EntryTopic:
+    """A stored entry's topic. It may have none, or one that is no longer configured."""
+    if name in settings:
+        return own_topics(settings)[name]
     if name == CONVENTION:
         return CONVENTION
     return next((topic for topic in Topic if topic == name), Topic.OTHER)

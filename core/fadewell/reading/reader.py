@@ -18,6 +18,7 @@ from fadewell.reading.labels import (
     Flag,
     Intent,
     Lasts,
+    OwnTopic,
     Topic,
 )
 from fadewell.reading.model.inputs import Lead
@@ -46,6 +47,7 @@ class Claim(NamedTuple):
     flags: frozenset[Flag] = frozenset()
     question: str | None = None  # What an answer answers.
     sureness: float = 1.0  # Of its span and its act.
+    is_vague: bool = False  # It is on a product's own topic, but may give that no value.
 
     def settled(self) -> "Claim":
         """With labels that agree. Only an order or an answer is on the topic of instructions."""
@@ -62,6 +64,10 @@ class Claim(NamedTuple):
         return self.topic if isinstance(self.topic, Topic) else Topic.OTHER
 
     @property
+    def is_on_single_topic(self) -> bool:
+        return isinstance(self.topic, OwnTopic) and self.topic.is_single
+
+    @property
     def makes_entry(self) -> bool:
         """The others only bear on earlier claims. A correction may be a fact in its own right."""
         is_whole = Flag.BACK not in self.flags and self.topic is not Topic.OTHER
@@ -72,6 +78,7 @@ class Claim(NamedTuple):
     def is_essential(self) -> bool:
         """Whether its entry never fades."""
         matters = self.topic in ESSENTIAL or self.act is Act.REMEMBER or Flag.SERIOUS in self.flags
+        matters |= isinstance(self.topic, OwnTopic) and self.topic.is_essential
         return matters and self.lasts is Lasts.ALWAYS
 
 
@@ -139,6 +146,9 @@ class Reader(Protocol):
 
     def topics(self, clause: str) -> Mapping[Topic, float]:
         """The chance that a clause is about each topic, whoever says it and whatever it does."""
+
+    def own_topics(self, text: str, *, is_news: bool = False) -> Mapping[OwnTopic, float]:
+        """The same for the product's own topics, of which a text may be about several."""
 
     def bearing(self, later: str, earlier: str) -> Mapping[Bearing, float]:
         """The chance of each thing that one claim may do to another."""

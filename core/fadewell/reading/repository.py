@@ -54,7 +54,7 @@ def with_second_look(
 
 def _may_be_rule(claim: Claim) -> bool:
     is_vague = claim.act in (Act.TELL, Act.DECIDE) or claim.sureness < _SURE_OF_RULE
-    return is_vague and claim.topic != CONVENTION
+    return is_vague and isinstance(claim.topic, Topic)
 
 
 def _has_order(network: Network, sentence: str) -> bool:

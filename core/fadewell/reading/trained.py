@@ -9,7 +9,7 @@ from fadewell.models.embedding.onnx import is_copy_of_default
 from fadewell.reading.authorship import is_from_document, marked_spans, merged
 from fadewell.reading.conventions import Setting, with_conventions
 from fadewell.reading.expiry import told_end
-from fadewell.reading.labels import CONVENTION, TOPIC_OF_ACT, Act, Bearing, Intent, Topic
+from fadewell.reading.labels import CONVENTION, TOPIC_OF_ACT, Act, Bearing, Intent, OwnTopic, Topic
 from fadewell.reading.messages import read_entry, read_message
 from fadewell.reading.model.bases import ENGLISH, MULTILINGUAL, Base
 from fadewell.reading.model.inputs import Lead
@@ -19,6 +19,7 @@ from fadewell.reading.passages import read_passages
 from fadewell.reading.reader import Claim, Reading, Sense, Texts, lead_of, lead_up
 from fadewell.reading.repository import with_second_look
 from fadewell.reading.statements import with_statements
+from fadewell.reading.topics import OwnTopics
 from fadewell.records import Kind
 from fadewell.runtime.downloads import DEFAULT_EMBEDDER
 from fadewell.runtime.lazy import Lazy
@@ -47,6 +48,8 @@ class TrainedReader:
             lambda: shared_network(self._base, place, config.embedding.threads)
         )
         self._parser = Parser(config.writing.spacy_model)
+        self._has_own = bool(config.topics)
+        self._own = Lazy(lambda: self._load_own_topics(config, place))
         # It finds more with spaCy's model or the multilingual base, so texts are then read again.
         self.version = (
             4 * READER_VERSION + self._parser.is_installed + 2 * (self._base is MULTILINGUAL)
@@ -80,6 +83,9 @@ class TrainedReader:
         chances = one_of(self._network()(clause).whole, "topic")
         return dict(zip(Topic, chances.tolist(), strict=True))
 
+    def own_topics(self, text: str, *, is_news: bool = False) -> Mapping[OwnTopic, float]:
+        return self._own().chances(text, is_news=is_news) if self._has_own else {}
+
     def bearing(self, later: str, earlier: str) -> Mapping[Bearing, float]:
         return self._network().bearing(later, earlier)
 
@@ -91,6 +97,13 @@ class TrainedReader:
     def can_read(self, text: str) -> bool:
         return self._base is MULTILINGUAL or is_english(text)
 
+    def _load_own_topics(self, config: Config, place: str) -> OwnTopics:
+        plain = shared_network(self._base, place, config.embedding.threads, is_plain=True)
+        return OwnTopics(config.topics, self._network(), plain, self._parser)
+
+    def _claims(self, text: str, sense: Sense, lead: Lead) -> Sequence[Claim]:
+        return self._own().claims(text, sense, lead.question) if self._has_own else sense.claims
+
     def _read(self, row: Row, before: Sequence[Row], given: Texts) -> Reading:
         """Its claims, its borrowed spans and its intent."""
         if row.is_entry:
@@ -99,6 +112,8 @@ class TrainedReader:
                 claim = Claim(claim.span, Act.DECIDE, CONVENTION)
             elif claim.topic is Topic.INSTRUCTION and not row.may_order:
                 claim = Claim(claim.span, Act.TELL, Topic.OTHER)
+            if self._has_own and claim.topic != CONVENTION:
+                claim = self._own().of_entry(claim, row.findings.topic)
             return Reading((), claims=(claim,))
         if row.is_fact and _may_tell(row, given.user_id) and self.can_read(row.text):
             return Reading((), claims=_allowed(row, self._claims_of_note(row.text, given.user_id)))
@@ -106,9 +121,11 @@ class TrainedReader:
             return Reading(())
         if not self.can_read(row.text):
             return Reading((), borrowed=tuple(merged(row.text, marked_spans(row.text))))
-        sense = read_message(self._network(), row.text, lead_of(row, before), _WINDOWS)
+        lead = lead_of(row, before)
+        sense = read_message(self._network(), row.text, lead, _WINDOWS)
         setting = Setting(sense.needs[Topic.TOOLS], given.is_project)
-        claims = with_conventions(self._network(), row.text, _allowed(row, sense.claims), setting)
+        claims = _allowed(row, self._claims(row.text, sense, lead))
+        claims = with_conventions(self._network(), row.text, claims, setting)
         if given.is_repository and row.speaker.is_user and row.may_order and not sense.borrowed:
             claims = with_second_look(self._network(), row.text, claims, given.embed)
         return Reading(
@@ -118,7 +135,8 @@ class TrainedReader:
     def _claims_of_note(self, text: str, user_id: str) -> tuple[Claim, ...]:
         """A note is shown as its caller wrote it, so its borrowed spans are not kept."""
         as_read = re.sub(rf"^{re.escape(user_id)}\b", _USER, text, flags=re.IGNORECASE)
-        claims = read_message(self._network(), as_read, Lead(), _WINDOWS).claims
+        sense = read_message(self._network(), as_read, Lead(), _WINDOWS)
+        claims = self._claims(as_read, sense, Lead())
         claims = with_conventions(self._network(), as_read, claims, Setting())
         shift = len(text) - len(as_read)
         return tuple(

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fadewell.reading.labels import ESSENTIAL, SMALL_TALK, EntryTopic, Intent
+from fadewell.config import TopicConfig
+from fadewell.reading.labels import ESSENTIAL, SMALL_TALK, EntryTopic, Intent, OwnTopic, own_topics
 from fadewell.reading.reader import Sense
 from fadewell.recall import tuning
 from fadewell.text.sentences import says_i_or_my
@@ -47,6 +48,7 @@ class Plan:
     seeks_fact: bool = False  # So a doubtful best hit shows, and other people's allergies do not.
     looks_back: bool = False  # It asks about what was said, so what has ended may show.
     needs: Mapping[EntryTopic, float] = field(default_factory=dict)  # The chance of each need.
+    essentials: frozenset[EntryTopic] = ESSENTIAL
 
     @property
     def is_new_task(self) -> bool:
@@ -109,6 +111,18 @@ def make_plan(message: Message) -> Plan:
         plan = replace(plan, profile="open")
     wants = np.dot(list(chances.values()), [_PLANS[each].wants for each in chances])
     return replace(plan, wants=Wants(*wants.tolist()), needs=dict(message.sense.needs.items()))
+
+
+def with_own_topics(
+    plan: Plan, settings: Mapping[str, TopicConfig], about: Mapping[OwnTopic, float] | None
+) -> Plan:
+    """A message needs those that it is `about`, and may need any essential one."""
+    topics = own_topics(settings).values()
+    least = 1.0 if about is None else tuning.NEED_OF_OWN_ESSENTIAL
+    chances = {topic: chance**tuning.OWN_NEED_POWER for topic, chance in (about or {}).items()}
+    needs = {each: max(chances.get(each, 0), least * each.is_essential) for each in topics}
+    essentials = plan.essentials.union(each for each in topics if each.is_essential)
+    return replace(plan, needs=dict([*plan.needs.items(), *needs.items()]), essentials=essentials)
 
 
 def _likeliest(chances: Mapping[Intent, float], has_background: bool) -> Intent:

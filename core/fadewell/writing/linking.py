@@ -30,6 +30,7 @@ from fadewell.reading.labels import (
     Bearing,
     Flag,
     Lasts,
+    OwnTopic,
     Topic,
     topic_named,
 )
@@ -48,7 +49,8 @@ _RIVALS, _RIVALS_OF_NEWS = 3, 8
 _LOADED = 16  # The claims before it in the batch may end some of them.
 _SMALL_SCOPE = 2_000  # Passages.
 _GLANCED = 200  # In a larger one: of the nearest passages, and of the newest entries on the topic.
-_SAME_TOPIC = 0.3
+_SAME_TOPIC, _SAME_SINGLE_TOPIC = 0.3, 1.0
+_ON_OWN_TOPIC = 0.8
 _LEAST_CLOSENESS, _LEAST_FOR_NEWS = 0.4, 0.15
 _PLAIN_TEXTS, _LEAST_FOR_PLAIN_TEXT = 2, 0.3  # News is also weighed against what made no entry.
 _JUST_SAID = 2 * DAY
@@ -110,7 +112,7 @@ class Linker:
             found = list(self._judged(claim, entry, targets + self._plain(row, said)))
             for each in later if claim.makes_entry else ():
                 own = Target(entry, entry.span, likeness[each.id][1])
-                found += self._judged(_claim_of(each), each, [own])
+                found += self._judged(_claim_of(self._op, each), each, [own])
         for link in found:
             if link.verdict.effect != Effect.MAY_CHANGE:
                 self._entries.pop(link.earlier, None)
@@ -179,7 +181,8 @@ class Linker:
     ) -> tuple[Vectors, Vectors]:
         """With what the same topic adds, and without."""
         alike = similarity(dots(said.vector[None], vectors)[0], self._baseline)
-        return alike + _SAME_TOPIC * (topics == said.claim.topic), alike
+        bonus = _SAME_SINGLE_TOPIC if said.claim.is_on_single_topic else _SAME_TOPIC
+        return alike + bonus * (topics == said.claim.topic), alike
 
     def _likeness_of(self, entries: list[Row], said: Said) -> dict[str, tuple[Row, float]]:
         if not entries:
@@ -221,6 +224,7 @@ class Linker:
         return [Target(each, spans[each.id], _LEAST_FOR_PLAIN_TEXT) for each in own]
 
     def _judged(self, claim: Claim, entry: Row, targets: list[Target]) -> Iterator[Found]:
+        targets = [each for each in targets if not self._is_namesake(claim, each.row)]
         rivals = [
             Rival(row, self._chances(entry, row, span), alike) for row, span, alike in targets
         ]
@@ -229,6 +233,13 @@ class Linker:
         ):
             if verdict:
                 yield Found(Spot.of(entry), Spot.of(row, span), verdict)
+
+    def _is_namesake(self, claim: Claim, row: Row) -> bool:
+        """A trip may have been filed under "plan" before a product took that name for its own."""
+        topic = claim.topic
+        if not (isinstance(topic, OwnTopic) and topic == row.findings.topic and topic in [*Topic]):
+            return False
+        return self._op.parts.reader.own_topics(row.telling)[topic] < _ON_OWN_TOPIC
 
     def _chances(self, entry: Row, row: Row, span: Span) -> Chances:
         earlier = row.telling if row.is_entry else row.text[slice(*span)]
@@ -254,14 +265,14 @@ def _glance(
     return tables.entries.glance_to_link(since, [e.seq for e in needed], near, topics, _GLANCED)
 
 
-def _claim_of(entry: Row) -> Claim:
+def _claim_of(op: Operation, entry: Row) -> Claim:
     """A stored entry, as the claim that it was made from."""
     findings = entry.findings
     flags = {Flag.NEWS: findings.tells_change, Flag.SERIOUS: findings.is_serious}
     return Claim(
         entry.span,
         Act(findings.act or Act.TELL),
-        topic_named(findings.topic),
+        topic_named(findings.topic, op.config.topics),
         Lasts.ALWAYS if entry.expires_at is None else Lasts.WEEKS,
         frozenset(flag for flag, is_set in flags.items() if is_set),
     )

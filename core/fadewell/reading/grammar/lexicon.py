@@ -96,9 +96,11 @@ SOLE_PEOPLE = listed("""
     spouse fiance fiancé fiancee fiancée stepmother stepfather landlord landlady
 """)
 PEOPLE = RELATIVES | SOLE_PEOPLE
-# "My friend" or "the problem" is likely another one each time.
-UNSPECIFIC = listed("""
+ACQUAINTANCES = listed("""
     friend buddy pal mate colleague coworker teammate cousin neighbour student client customer guy
+""")
+# "My friend" or "the problem" is likely another one each time.
+UNSPECIFIC = ACQUAINTANCES | listed("""
     hobby goal dream passion interest idea problem issue thing reason point trick way part rest
     one other favourite memory moment bug error
 """)

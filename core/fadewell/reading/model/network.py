@@ -30,12 +30,14 @@ class Scores(NamedTuple):
 class Network:
     """Runs one text at a time: the model scales by batch, which would change each result."""
 
-    def __init__(self, base: Base, place: str, threads: int) -> None:
+    def __init__(self, base: Base, place: str, threads: int, *, is_plain: bool = False) -> None:
+        """One that `is_plain` leaves the base as it is, and only its `vector` means anything."""
         from safetensors.numpy import load_file
 
         layers, self._words = base.load(place)
         adapter = {name: each.astype(np.float32) for name, each in load_file(base.adapter).items()}
-        self._session = open_session(build_graph(layers, adapter, base.depth), threads)
+        merged = {n: e for n, e in adapter.items() if not (is_plain and n.startswith("encoder."))}
+        self._session = open_session(build_graph(layers, merged, base.depth), threads)
         self._tokenize = Tokenizer(place)
         self._pairs = PairHead(adapter)
         self._vectors = Recent[Vectors](_VECTORS_KEPT)  # An entry is weighed against many claims.
@@ -54,10 +56,10 @@ class Network:
         return Scores(spans, scores[1:-1], whole)
 
     def bearing(self, later: str, earlier: str) -> dict[Bearing, float]:
-        chances = _softmax(self._pairs(self._vector(later), self._vector(earlier)))
+        chances = _softmax(self._pairs(self.vector(later), self.vector(earlier)))
         return dict(zip(Bearing, chances.tolist(), strict=True))
 
-    def _vector(self, text: str) -> Vectors:
+    def vector(self, text: str) -> Vectors:
         with no_fork():
             if (vector := self._vectors.get(text)) is None:
                 vector = self._run(text)[2].mean(axis=0)
@@ -77,10 +79,10 @@ class Network:
         return spans, scores, vectors
 
 
-@lru_cache(maxsize=2)
-def shared_network(base: Base, place: str, threads: int) -> Network:
+@lru_cache(maxsize=4)
+def shared_network(base: Base, place: str, threads: int, *, is_plain: bool = False) -> Network:
     """Building one takes a moment and it keeps no text, so banks share it."""
-    return Network(base, place, threads)
+    return Network(base, place, threads, is_plain=is_plain)
 
 
 def one_of(scores: Vectors, head: str) -> Vectors:

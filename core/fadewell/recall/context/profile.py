@@ -11,11 +11,11 @@ import numpy as np
 from fadewell.calls.namespaces import is_project
 from fadewell.calls.operation import Operation
 from fadewell.fading.traces import Fading
-from fadewell.reading.labels import CONVENTION, ESSENTIAL, SAFETY, Act, Topic
+from fadewell.reading.labels import CONVENTION, SAFETY, Act, Topic
 from fadewell.recall import tuning
 from fadewell.recall.beside import is_among
 from fadewell.recall.marks import INSTRUCTION
-from fadewell.recall.plan import NO_MESSAGE, Plan
+from fadewell.recall.plan import NO_MESSAGE, Plan, with_own_topics
 from fadewell.recall.query.understanding import Query
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
@@ -79,7 +79,8 @@ def _in_order(
     op: Operation, tables: Tables, query: Query | None, sources: Sequence[str], limit: int
 ) -> tuple[list[Row], list[Row]]:
     """What is asked for or serious, the instructions, and then the rest, taking turns by topic."""
-    plan, fading = query.plan if query else NO_MESSAGE, op.fading(tables)
+    plan = query.plan if query else with_own_topics(NO_MESSAGE, op.config.topics, None)
+    fading = op.fading(tables)
     if is_project(op.name.namespace) and plan.profile == "needed":  # Any work is on the project.
         plan = replace(plan, needs={**plan.needs, CONVENTION: 1.0})
     if plan.profile in ("whole", "reminders"):
@@ -96,7 +97,7 @@ def _in_order(
     loaded = pins | {each.seq for each in sorted(chosen, key=lambda each: not each.is_due)[:limit]}
     chosen = [each for each in chosen if each.seq in loaded]
     rows = {row.seq: row for row in tables.memories.with_seqs(each.seq for each in chosen)}
-    kept = [e for e in chosen if e.is_due or e.worth >= _least_worth(rows[e.seq], fading)]
+    kept = [e for e in chosen if e.is_due or e.worth >= _least_worth(rows[e.seq], plan, fading)]
     return [rows[e.seq] for e in kept if e.leads], [rows[e.seq] for e in kept if not e.leads]
 
 
@@ -110,7 +111,8 @@ def _choices(entries: Iterable[tuple[Label, float]], plan: Plan) -> Iterator[Cho
         need, is_order = _need_of(topic, is_serious, plan), topic == Topic.INSTRUCTION
         group = topic if need >= tuning.LEAST_NEED or is_order else None
         rank = ranks[group]
-        step = tuning.STEP_OF_ESSENTIAL if topic in ESSENTIAL else tuning.STEP_OF_OTHER
+        is_essential = topic in plan.essentials
+        step = tuning.STEP_OF_ESSENTIAL if is_essential else tuning.STEP_OF_OTHER
         worth = near + tuning.NEED_WEIGHT * math.log10(max(need, tuning.NO_NEED)) - step * rank
         is_urgent = bool(is_serious) and need >= tuning.NEEDED_IF_SERIOUS
         is_due = is_urgent or is_listed(act, plan) or is_order or bool(pinned)
@@ -119,7 +121,7 @@ def _choices(entries: Iterable[tuple[Label, float]], plan: Plan) -> Iterator[Cho
         if is_due or (is_weighed and worth >= tuning.WORTH_OF_ESSENTIAL):
             is_first = is_urgent or (is_listed(act, plan) and plan.lists_entries)
             is_next = is_order and rank < tuning.WISHES_FIRST
-            places = tuning.LEADING_ESSENTIALS if topic in ESSENTIAL else tuning.LEADING_OTHERS
+            places = tuning.LEADING_ESSENTIALS if is_essential else tuning.LEADING_OTHERS
             yield Choice(is_first, is_next, worth, is_due, is_due or rank < places * need, seq)
             ranks[group] += not is_urgent
 
@@ -139,12 +141,12 @@ def _is_on_project(plan: Plan) -> bool:
     if plan.profile == "plain" or plan.wants.task + plan.wants.work < tuning.LIKELY:
         return False
     work = plan.needs[Topic.TOOLS] + plan.needs[Topic.WORK]
-    life = max(need for topic, need in plan.needs.items() if topic not in (Topic.TOOLS, Topic.WORK))
+    life = max(plan.needs[topic] for topic in Topic if topic not in (Topic.TOOLS, Topic.WORK))
     return work >= tuning.NEED_OF_WORK and life < max(tuning.NEED_OF_LIFE, plan.needs[Topic.TOOLS])
 
 
-def _least_worth(entry: Row, fading: Fading) -> float:
-    if entry.findings.topic in ESSENTIAL or not entry.trace.fades:
+def _least_worth(entry: Row, plan: Plan, fading: Fading) -> float:
+    if entry.findings.topic in plan.essentials or not entry.trace.fades:
         return tuning.WORTH_OF_ESSENTIAL
     is_fresh = fading.retention(entry.trace) > tuning.FADED_RETENTION
     return tuning.WORTH_WHEN_FRESH if is_fresh else tuning.WORTH_WHEN_FADED

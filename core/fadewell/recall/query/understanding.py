@@ -15,7 +15,7 @@ from fadewell.models.embedding.products import dots
 from fadewell.reading.authorship import own_text
 from fadewell.reading.reader import lead_of
 from fadewell.recall import tuning
-from fadewell.recall.plan import Message, Plan, make_plan
+from fadewell.recall.plan import Message, Plan, make_plan, with_own_topics
 from fadewell.recall.query.background import asked_part, recent_share, topic_of
 from fadewell.recall.query.inflections import QueryTerms, query_terms
 from fadewell.records import Turn
@@ -89,6 +89,9 @@ def understand(op: Operation, text: str, recent: Sequence[Turn] = ()) -> Query |
     has_background = bool(share or telling_terms(earlier))
     sense = None if is_foreign else sense
     plan = make_plan(Message(text, sense, bool(named), bool(mentions), has_background))
+    if op.config.topics:
+        about = op.parts.reader.own_topics(asked) if sense else None
+        plan = with_own_topics(plan, op.config.topics, about)
     if share:
         background, background_terms = topic, keywords[topic]
         share = max(share, tuning.MOST_SHARE * plan.wants.recent_topic)

@@ -15,7 +15,9 @@ from fadewell.reading.labels import (
     EntryTopic,
     Flag,
     Lasts,
+    OwnTopic,
     Topic,
+    topic_named,
 )
 from fadewell.reading.passages import read_passages
 from fadewell.reading.reader import Claim, Embed
@@ -43,13 +45,13 @@ class Claimed(NamedTuple):
         return all((each.act, each.topic, each.tells_change) != labels for each in had)
 
 
-def claims_of(tables: Tables, turn: Row, items: Sequence[Grounded]) -> list[Claimed]:
+def claims_of(op: Operation, tables: Tables, turn: Row, items: Sequence[Grounded]) -> list[Claimed]:
     """As in any reading, borrowed words claim nothing, and nor does the rest of a private turn."""
     entries = [row for row in tables.memories.derived_from([turn.id]) if row.is_entry]
     touched = [entry for entry in entries if is_touched(tables, entry, turn)]
     free = [entry for entry in entries if entry not in touched]
     claimed = [
-        _claimed(found, free)
+        _claimed(op, found, free)
         for found in items
         if not (found.said.act in BORROWED and any(e.rests_on(found.span) for e in touched))
     ]
@@ -105,7 +107,7 @@ def onto_stored(tables: Tables, item: Prepared) -> Prepared:
     return item._replace(row=turn)
 
 
-def _claimed(found: Grounded, entries: Sequence[Row]) -> Claimed:
+def _claimed(op: Operation, found: Grounded, entries: Sequence[Row]) -> Claimed:
     claim = _claim(found)
     if claim.act is Act.PRIVATE:
         return Claimed(found, claim, entries)
@@ -113,7 +115,7 @@ def _claimed(found: Grounded, entries: Sequence[Row]) -> Claimed:
         return Claimed(found, claim, [entry for entry in entries if entry.rests_on(claim.span)])
     for entry in entries:
         if entry.source_span and are_much_the_same(entry.source_span, claim.span):
-            return Claimed(found, _relabelled(found, entry, entry.source_span), [entry])
+            return Claimed(found, _relabelled(op, found, entry, entry.source_span), [entry])
     return Claimed(found, claim, ())
 
 
@@ -125,12 +127,16 @@ def _claim(found: Grounded) -> Claim:
     return Claim(found.span, act, topic, lasts, flags, found.source.question).settled()
 
 
-def _relabelled(found: Grounded, entry: Row, span: Span) -> Claim:
-    """The entry keeps its words, and each label that the model has left out."""
+def _relabelled(op: Operation, found: Grounded, entry: Row, span: Span) -> Claim:
+    """The entry keeps its words, and each label that the model has left out.
+
+    What is serious does not pass to a product's own topic.
+    """
     said, had = found.said, entry.findings
+    is_left_out = not said.topic or (had.is_serious and isinstance(said.topic, OwnTopic))
     flags = {Flag.SERIOUS: had.is_serious, Flag.NEWS: had.tells_change}
     said = said._replace(
-        topic=said.topic or next((topic for topic in Topic if topic == had.topic), None),
+        topic=topic_named(had.topic, op.config.topics) if is_left_out else said.topic,
         flags=said.flags | {flag for flag, is_set in flags.items() if is_set},
     )
     claim = _claim(found._replace(span=span, said=said))

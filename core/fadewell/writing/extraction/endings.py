@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fadewell.history.bearings import ENDING_ACTS, Found, Rival, Spot, Verdict, judge
 from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.encoder import similarity
-from fadewell.reading.labels import BORROWED, KEEPING_OUT, REPORTING, Act, Bearing, topic_named
+from fadewell.reading.labels import BORROWED, KEEPING_OUT, REPORTING, Act, Bearing
 from fadewell.reading.reader import Claim
 from fadewell.records import MemoryType
 from fadewell.storage.ledger import Tables
@@ -43,7 +43,8 @@ class Told(NamedTuple):
         claim, entries = self.claimed.claim, self.fact.entries if self.fact else ()
         if self.found.said.act or not entries:
             return claim
-        return claim._replace(topic=topic_named(entries[0].row.findings.topic))
+        [read] = entries[0].reading.claims or ()
+        return claim._replace(topic=read.topic)
 
 
 class Targets:

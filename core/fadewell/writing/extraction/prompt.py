@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
+from fadewell.config import TopicConfig
 from fadewell.fading.condense.clipping import clip
 from fadewell.models.llm.replies import Messages, Reply, as_data
-from fadewell.reading.labels import Act, Flag, Lasts, Topic
+from fadewell.reading.labels import Act, EntryTopic, Flag, Lasts, OwnTopic, Topic, own_topics
 from fadewell.text.speakers import ASSISTANT
 from fadewell.writing.extraction.batch import Batch, Source, lead_up
 
@@ -45,7 +46,7 @@ Reply with only JSON that has, under the number of every message, a list of its 
 - "quote": the fewest words that make sense alone, copied exactly from the "text" of that message.
 - "act": {", ".join(f"{act} ({meaning})" for act, meaning in _ACTS.items())}.
 Add these only where they apply:
-- "topic": {", ".join(topic for topic in Topic if topic not in _LISTS)}.
+- "topic": {{topics}}.
 - "fact": what it tells, as one short sentence in the first person and in the user's language. \
 It must make sense alone: put names for "she" or "there", and dates for "tomorrow". Add nothing.
 - "lasts": days, weeks or months, if it passes by itself.
@@ -53,6 +54,7 @@ It must make sense alone: put names for "she" or "there", and dates for "tomorro
 - "replaces": a list of the facts, instructions, open items or earlier quotes that it ends or \
 corrects, copied exactly.
 Questions, tasks, jokes, small talk and what is known already give no items."""
+_EXAMPLES_OF_TOPIC = 3
 _JSON_START = re.compile(r'\{\s*"\d+"')
 
 
@@ -63,7 +65,7 @@ class Proposal(NamedTuple):
     fact: str | None = None
     replaces: tuple[str, ...] = ()
     act: Act | None = None
-    topic: Topic | None = None
+    topic: EntryTopic | None = None
     lasts: Lasts | None = None
     flags: frozenset[Flag] = frozenset()
 
@@ -143,8 +145,8 @@ _EXAMPLES: list[tuple[Json, list[tuple[Json, list[Json]]]]] = [
 ]
 
 
-def request(batch: Batch, max_chars: int) -> Messages:
-    messages = [{"role": "system", "content": _INSTRUCTIONS}]
+def request(batch: Batch, max_chars: int, topics: Mapping[str, TopicConfig]) -> Messages:
+    messages = [{"role": "system", "content": _INSTRUCTIONS.format(topics=_topics(topics))}]
     for known, turns in _EXAMPLES:
         messages += [
             _question(known, [said for said, _ in turns]),
@@ -155,16 +157,28 @@ def request(batch: Batch, max_chars: int) -> Messages:
     return [*messages, _question(_lists(batch), said)]
 
 
-def proposals_in(reply: Reply, batch: Batch) -> dict[str, list[Proposal]]:
+def proposals_in(
+    reply: Reply, batch: Batch, topics: Mapping[str, TopicConfig]
+) -> dict[str, list[Proposal]]:
     """By the id of each turn that the reply deals with. Prose around the JSON does no harm."""
     by_number = _json_in(reply.text)
-    found = {}
+    found, own = {}, own_topics(topics)
     for number, source in _numbered(batch.sources).items():
         if isinstance(items := by_number.get(number), list):
-            sound = [proposal for item in items if (proposal := _proposal(item))]
+            sound = [proposal for item in items if (proposal := _proposal(item, own))]
             if sound or not items:
                 found[source.turn.id] = sound
     return found
+
+
+def _topics(own: Mapping[str, TopicConfig]) -> str:
+    built_in = ", ".join(topic for topic in Topic if topic not in _LISTS and topic not in own)
+    described = (
+        f"{name} (as in {as_data(each.examples[:_EXAMPLES_OF_TOPIC])}"
+        f"{'; a new one replaces the last' * each.single})"
+        for name, each in own.items()
+    )
+    return f"{built_in}, or rather, where one fits: {', '.join(described)}" if own else built_in
 
 
 def _numbered(items: Iterable[T]) -> dict[str, T]:
@@ -207,7 +221,7 @@ def _json_in(text: str) -> Json:
         return {}
 
 
-def _proposal(item: object) -> Proposal | None:
+def _proposal(item: object, own: Mapping[str, OwnTopic]) -> Proposal | None:
     """A label that is not ours counts as left out."""
     if not (isinstance(item, dict) and isinstance(quote := item.get("quote"), str)):
         return None
@@ -217,7 +231,7 @@ def _proposal(item: object) -> Proposal | None:
         fact if isinstance(fact, str) else None,
         tuple(e for e in (named if isinstance(named, list) else [named]) if e and type(e) is str),
         _label(Act, item.get("act")),
-        _label(Topic, item.get("topic")),
+        own.get(str(item.get("topic")).strip().lower()) or _label(Topic, item.get("topic")),
         _label(Lasts, item.get("lasts")),
         frozenset(flag for flag in (Flag.SERIOUS, Flag.NEWS) if item.get(flag) is True),
     )

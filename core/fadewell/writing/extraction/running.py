@@ -58,10 +58,10 @@ def extract(llm: Llm, op: Operation, jobs: list[Job]) -> bool:
 
 
 def _ask(llm: Llm, op: Operation, batch: Batch) -> dict[str, list[Proposal]]:
-    reply = llm.ask(request(batch, op.config.llm.max_input_chars))
+    reply = llm.ask(request(batch, op.config.llm.max_input_chars, op.config.topics))
     with op.maintain() as tables:
         tables.counters.add(llm_tokens=reply.tokens)
-    if not (answered := proposals_in(reply, batch)) and reply.is_cut_off:
+    if not (answered := proposals_in(reply, batch, op.config.topics)) and reply.is_cut_off:
         raise Unusable("the model's reply was cut off at its cap on tokens")
     return answered
 

@@ -49,7 +49,7 @@ def prepare_turns(op: Operation, items: Sequence[Grounded]) -> list[Amended]:
         return []
     with op.read() as tables:
         by_turn = [
-            (turn, claims_of(tables, turn, list(found)))
+            (turn, claims_of(op, tables, turn, list(found)))
             for turn, found in groupby(items, key=lambda each: each.source.turn)
         ]
         embed = embedding(op, tables.passages.vectors_by_text([turn for turn, _ in by_turn]))
