@@ -142,7 +142,7 @@ def own_topics(settings: Mapping[str, TopicConfig]) -> dict[str, OwnTopic]:
 
 def topic_named(name: str | None, settings: Mapping[str, TopicConfig]) -> EntryTopic:
     """A stored entry's topic. It may have none, or one that is no longer configured."""
-    if name in settings:
+    if name and name in settings:
         return own_topics(settings)[name]
     if name == CONVENTION:
         return CONVENTION
