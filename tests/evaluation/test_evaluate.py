@@ -139,3 +139,14 @@ def test_no_server_is_called_unasked_and_a_failing_llm_is_no_pass(log, monkeypat
         assert connections
         assert "bakery" in str(server.requests)
     assert list(scratch.iterdir()) == []
+
+
+def test_the_teams_own_topics_apply(log):
+    chats = log(
+        ("2025-01-06", "we're on the Starter plan"), ("2025-03-06", "we're on the Enterprise plan")
+    )
+    examples = ["I'm on the Pro plan", "we have the free tier", "we upgraded to Business"]
+    config = {"topics": {"plan": {"examples": examples, "single": True}}}
+    question = Question("which plan are we on?", "Enterprise", stale="Starter")
+    report = evaluate(chats, [question], config)
+    assert report.passed, str(report)
