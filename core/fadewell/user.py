@@ -258,7 +258,7 @@ class UserMemory:
             return endings(tables, op.fading(tables), page)
 
     def withholdings(self, *, limit: int | None = None, offset: int = 0) -> list[Withholding]:
-        """Memories with withheld words, newest first, with why, and when those will be erased."""
+        """What is withheld, why, and when it will be erased. The latest comes first."""
         op, page = self._for_reading(), checks.page(limit, offset)
         with op.read() as tables:
             return withholdings(op, tables, page)

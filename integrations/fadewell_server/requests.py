@@ -67,6 +67,7 @@ class Filters(_Sent):
     role: Name | None = None
     speaker: Name | None = None
     topic: Name | None = None
+    pinned: bool | None = None
     tags: Tags = []
     thread: Name | None = None
     since: DayOrTime | None = None

@@ -87,6 +87,15 @@ def test_withheld_words_are_found_only_among_the_withheld(ana, clock):
     assert (ana.withholdings(), ana.stats().withheld) == ([], 0)
 
 
+def test_what_was_withheld_last_is_listed_first(ana, clock):
+    say(ana, "I am allergic to peanuts.")
+    ana.remember("My salary is 52k.")
+    ana.forget_about("my salary")
+    clock.advance(1)
+    ana.forget(ana.memories(type="profile", topic="health")[0].id, keep_earlier=True)
+    assert [each.reason for each in ana.withholdings()] == ["rejected", "asked to forget"]
+
+
 def test_endings_name_the_words_that_ended_each_thing(ana, clock):
     ana.remember("The lift is out of order.", expires=clock() + timedelta(hours=1))
     ana.update(ana.remember("The desk is on floor 1.").id, "The desk is on floor 2.")
@@ -136,7 +145,7 @@ def test_a_pinned_entry_is_counted_and_a_rejected_one_leaves_no_scrap(ana):
     say(ana, "my dog biscuit hates the vacuum lol")
     [entry] = ana.profile()
     ana.update(entry.id, pinned=True)
-    assert ana.stats().pinned == 1
+    assert ana.stats().pinned == len(ana.memories(pinned=True, type=["turn", "profile"])) == 1
 
     ana.forget(entry.id, keep_earlier=True)
     assert ana.profile() == []

@@ -41,6 +41,7 @@ class Filters(TypedDict, total=False):
     role: str | None
     speaker: str | None
     topic: str | None
+    pinned: bool | None
     tags: Iterable[str] | None
     thread: str | None
     since: datetime | date | None
@@ -229,6 +230,7 @@ def filters(
         role=role and role.lower(),
         speaker=_optional_name(given.get("speaker"), "speaker"),
         topic=_optional_name(given.get("topic"), "topic"),
+        pinned=None if given.get("pinned") is None else flag(given["pinned"], "pinned"),
         tags=tuple(tags(given.get("tags"))),
         thread=_optional_name(given.get("thread"), "thread"),
         since=_seconds(given.get("since"), "since", time.min, calendar),

@@ -30,6 +30,7 @@ class Filter:
     role: str | None = None
     speaker: str | None = None
     topic: str | None = None
+    pinned: int | None = None
     tags: Sequence[str] = ()
     thread: str | None = None
     since: float | None = None
@@ -50,17 +51,19 @@ class Filter:
 
 def condition(wanted: Filter, scope: int) -> Sql:
     """A condition on `memories m`."""
-    parts = [*_by_type_speaker_and_topic(wanted), *_conditions(wanted, scope)]
+    parts = [*_by_what_it_is(wanted), *_conditions(wanted, scope)]
     return " AND ".join(sql for sql, _ in parts), [v for _, values in parts for v in values]
 
 
-def _by_type_speaker_and_topic(wanted: Filter) -> Iterator[Sql]:
+def _by_what_it_is(wanted: Filter) -> Iterator[Sql]:
     if wanted.types:
         yield "m.type IN ?", [list(wanted.types)]
     else:  # An entry's source stands for it, unless it has words of its own.
         yield "(m.type != 'profile' OR m.edited = 1)", []
     if wanted.role is not None:
         yield f"m.speaker IS NOT NULL AND (lower(m.role) = ? OR {_ROLE} = ?)", [wanted.role] * 2
+    if wanted.pinned is not None:
+        yield "m.pinned = ?", [wanted.pinned]
     if wanted.speaker is not None:
         yield "m.speaker = ?", [wanted.speaker]
     if wanted.topic is not None:

@@ -5,7 +5,7 @@ import { reject, togglePin } from "./changes.js";
 import { button, byId, element, fill } from "./dom.js";
 import { loader } from "./loading.js";
 import { SCOPE, go, watch } from "./place.js";
-import { action, dayOf, describe, entry, quotation, wordsOf } from "./widgets.js";
+import { action, dayOf, entry, quotation, wordsOf } from "./widgets.js";
 
 const AT_FIRST = 4;
 const AT_A_TIME = 20;
@@ -32,7 +32,8 @@ function show([topics, notes]) {
   fill(byId("topics"), topics.filter((each) => each !== open).map(group), none);
   fill(byId("open-items"), open ? entriesOf(open) : [], "Nothing is open.");
   const rest = notes.next_offset !== null && shown < MOST_NOTES ? [more("notes", "More notes")] : [];
-  fill(byId("notes"), [...notes.memories.filter(({ expired, pinned }) => pinned || !expired).map(note), ...rest], "No notes.");
+  const holding = notes.memories.filter(({ expired, pinned }) => pinned || !expired);
+  fill(byId("notes"), [...holding.map(note), ...rest], "No notes.");
 }
 
 function group(topic) {
@@ -64,7 +65,7 @@ function told({ memory, source }) {
 }
 
 const note = (memory) =>
-  entry(memory, wordsOf(memory), element("small", "quiet", describe({ ...memory, pinned: false })), [pin(memory), correction(memory)]);
+  entry(memory, wordsOf(memory), element("small", "quiet", dayOf(memory)), [pin(memory), correction(memory)]);
 
 const pin = (memory) => action(memory.pinned ? "Unpin" : "Pin", memory, () => togglePin(memory));
 const correction = (memory) => action("Correct", memory, () => go({ memory: memory.id }));

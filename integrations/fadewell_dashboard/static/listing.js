@@ -10,6 +10,11 @@ import { describe, row } from "./widgets.js";
 
 const GUESSES = 5;
 const LEAST_SCORE = 0.33; // A search by meaning always finds something. Below this, it is no guess.
+// The choices that are not a state. Entries are listed only when their type is named.
+const FILTERS = {
+  pinned: { pinned: true, type: ["turn", "fact", "document", "extracted", "profile"] },
+  profile: { type: ["profile"] },
+};
 const OUTCOMES = {
   added: "Added.",
   reinforced: "That was known already, and is now stronger.",
@@ -23,12 +28,12 @@ const load = pagedLoader(byId("memories"), ask, show);
 // Guesses follow only where the memories with the words leave room on the first page.
 async function ask() {
   const [query, state] = [place.search.trim(), byId("state").value];
-  const only = state === "profile" ? { type: [state] } : { state: state || undefined };
+  const only = FILTERS[state] ?? { state: state || undefined };
   const found = await getPage("memories", { ...only, containing: query || undefined, newest_first: true });
   if (!query || found.page > 0 || !found.isLast || state === "withheld") return { ...found, query, hits: [] };
   const exclude = found.memories.map(({ id }) => id);
-  const hits = await send("POST", "search", { ...only, query, exclude, k: GUESSES, min_score: LEAST_SCORE, reinforce: false });
-  return { ...found, query, hits };
+  const asked = { ...only, query, exclude, k: GUESSES, min_score: LEAST_SCORE, reinforce: false };
+  return { ...found, query, hits: await send("POST", "search", asked) };
 }
 
 function show({ memories, hits, query }) {
@@ -45,9 +50,10 @@ async function add() {
   const text = draft.value;
   if (!text.trim()) throw new Error("Type something to remember first.");
   announce("Adding…");
-  announce(OUTCOMES[(await send("POST", "memories", { text })).action]);
+  const { action } = await send("POST", "memories", { text });
   if (draft.value === text) draft.value = "";
   adjust({ view: "memories", search: "", state: "", page: "0" });
+  announce(OUTCOMES[action]);
 }
 
 byId("search").addEventListener("input", () => place.view === "memories" || go({ view: "memories", page: "0" }));

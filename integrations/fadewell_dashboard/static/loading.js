@@ -47,7 +47,7 @@ export function loader(part, ask, show) {
     part.classList.add("blank");
     load();
   });
-  if (view) watch(["view"], load);
+  watch(["view"], load);
   loaders.push(load);
   return load;
 }

@@ -1,6 +1,7 @@
 // What the page tells a person: a banner for failures, and a passing notice of what was done.
 
 import { byId } from "./dom.js";
+import { SCOPE, watch } from "./place.js";
 
 const CHANGE = "a change";
 const NOTICE_MS = 6000;
@@ -42,6 +43,7 @@ function showProblems() {
   byId("retry").hidden = failures.has(CHANGE) || error?.status === 404;
 }
 
+watch([...SCOPE, "view"], () => announce(""));
 byId("dismiss").addEventListener("click", () => {
   failures.clear();
   showProblems();

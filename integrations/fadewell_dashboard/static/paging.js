@@ -42,5 +42,7 @@ export function pagedLoader(list, ask, show) {
   return load;
 }
 
-const turner = (label, step) =>
-  button("", (pressed) => pressed.ariaDisabled === "true" || go({ page: String(Math.max(0, pageWanted() + step)) }), label);
+function turner(label, step) {
+  const turn = () => go({ page: String(Math.max(0, pageWanted() + step)) });
+  return button("", (pressed) => pressed.ariaDisabled === "true" || turn(), label);
+}

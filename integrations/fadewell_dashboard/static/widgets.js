@@ -43,10 +43,10 @@ export function wordsOf({ text, withheld, outdated }, query = "") {
 
 // A memory with a line about it, and buttons. Its words open its panel.
 export function entry(memory, words, note, actions) {
-  const question = memory.question ? [element("small", "quiet", "Asked “", element("bdi", "", memory.question), "”")] : [];
+  const asked = memory.question && element("small", "quiet", "Asked “", element("bdi", "", memory.question), "”");
   const pinned = memory.pinned ? [element("span", "chip full", "pinned")] : [];
   const said = opener(memory, "said", element("bdi", "", ...words), ...pinned);
-  return element("li", "entry", element("div", "about", ...question, said, note), element("div", "actions", ...actions));
+  return element("li", "entry", element("div", "about", asked || "", said, note), element("div", "actions", ...actions));
 }
 
 export function action(label, memory, task, className = "") {

@@ -32,7 +32,7 @@ def forget(bank: Bank, id: str, asked: Annotated[requests.Deletion, Query()]) ->
 
 @router.get("/withholdings", response_model=shapes.Withholdings)
 def withholdings(bank: Bank, asked: Annotated[requests.Paged, Query()]) -> object:
-    """Memories with their withheld words, newest first. It is for their owner's eyes."""
+    """Memories with their withheld words, the latest first. It is for their owner's eyes."""
     return asked.page("withholdings", asked.memory_in(bank).withholdings)
 
 

@@ -89,4 +89,6 @@ def test_a_double_click_pins_an_entry_for_every_prompt(page, visit, ana):
     open_tab(page, "Preview")
     page.get_by_label("Question").fill("why is the sky blue?")
     expect(page.locator(".card")).to_have_text([re.compile("pinned.*horror")])
-    assert [each.text for each in ana.profile() if each.pinned] == ["I love horror films"]
+    open_tab(page, "Memories")
+    page.select_option("#state", "Pinned")
+    expect(rows(page)).to_have_text([re.compile("horror")])
