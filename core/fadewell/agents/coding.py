@@ -9,7 +9,7 @@ What was sent is on record in the ledger, so each call may come from another pro
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -68,19 +68,23 @@ class CodingSession:
             self._begin(prompts)
 
     def prompt(self, text: str) -> str:
-        """The block that goes with the user's message.
+        """The block that goes with the user's message, which is stored."""
+        block, store = self.answer(text)
+        store()
+        return block
 
-        A request to forget is met first. Anything else is stored last, to spare the model a wait.
+    def answer(self, text: str) -> tuple[str, Callable[[], object]]:
+        """The block, and the call that stores the message, for which the model need not wait.
+
+        A request to forget is met first.
         """
         message, recent = Message("user", text), self._recent()
         if not (turns := message.turns()):
-            return ""
+            return "", lambda: None
         if self._is_request(turns[0], recent):
             outcome = self._store([message]).outcome
-            return self._send("", [], NOTICES[outcome] if outcome else "")
-        block = self._send(as_query(message.speech), recent)
-        self._store([message])
-        return block
+            return self._send("", [], NOTICES[outcome] if outcome else ""), lambda: None
+        return self._send(as_query(message.speech), recent), partial(self._store, [message])
 
     def reply(self, text: str) -> None:
         self._store([Message("assistant", text)])

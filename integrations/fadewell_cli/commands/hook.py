@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
@@ -22,12 +22,16 @@ def hook(
     """Answer an event of Claude Code's, given on standard input. It always exits with 0."""
     from fadewell_cli.hooks import detaching, events, state
 
+    afterwards = ExitStack()
+
     def answer() -> bytes:
         with _noting_failure(scope):
-            return events.answer(scope, events.parse(data), budget).encode()
+            return events.answer(scope, events.parse(data), budget, afterwards).encode()
         return b""
 
     def finish() -> None:
+        with _noting_failure(scope):
+            afterwards.close()
         with _noting_failure(scope):
             scope.close()
             state.drop_old_cursors(scope)

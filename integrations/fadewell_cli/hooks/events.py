@@ -1,6 +1,9 @@
 """Answering one event of Claude Code's."""
 
 import json
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -40,11 +43,17 @@ def parse(data: bytes) -> Event:
     return Event._make(_text(given, key, key in needed) for key in (*needed, *optional))
 
 
-def answer(scope: Scope, event: Event, budget: int) -> str:
-    """What the model is to be given. A subagent neither speaks for the user nor is sent any."""
+def answer(scope: Scope, event: Event, budget: int, afterwards: ExitStack) -> str:
+    """What the model is to be given. A subagent neither speaks for the user nor is sent any.
+
+    The event's own message is stored when `afterwards` closes. If that fails, a later hook finds it
+    in the transcript.
+    """
     if event.agent_id or event.name not in state.EVENTS:
         return ""
     memory = scope.memory  # It creates a new store, which the cursor is kept in.
+    with state.storing(scope):
+        pass  # The hook before may still be at it.
     cursor = state.folder_for(scope) / _cursor_name(scope, event)
     transcript = Path(event.transcript).expanduser() if event.transcript else None
     follower = Follower(cursor, transcript, event.cwd)
@@ -58,19 +67,19 @@ def answer(scope: Scope, event: Event, budget: int) -> str:
         if event.source in _EMPTYING:
             session.empty()
         return session.start()
-    return _hear(session, follower, live) if live and not follower.is_repeat(live) else ""
+    if not live or follower.is_repeat(live):
+        return ""
+    of_reply = "", partial(session.reply, live.text)
+    block, store = session.answer(live.text) if live.role == "user" else of_reply
+    afterwards.enter_context(state.storing(scope))
+    afterwards.callback(_store, store, follower, live)
+    return block
 
 
-def _hear(session: CodingSession, follower: Follower, live: Message) -> str:
-    """If this fails, a later hook finds the message in the transcript."""
-    block = ""
-    if live.role == "user":
-        block = session.prompt(live.text)
-    else:
-        session.reply(live.text)
+def _store(store: Callable[[], object], follower: Follower, live: Message) -> None:
+    store()
     follower.note_stored(live)
     follower.save()
-    return block
 
 
 def _said_in(event: Event) -> Message | None:

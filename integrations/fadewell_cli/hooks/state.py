@@ -2,11 +2,13 @@
 
 import os
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 import platformdirs
+from filelock import FileLock, Timeout
 
 from fadewell.text.digest import digest
 from fadewell_cli.failures import without_passwords
@@ -17,6 +19,7 @@ EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
 
 _FAILURE = "failure.txt"
 _CURSOR_SECONDS = 90 * 86_400
+_STORING_SECONDS = 10
 
 
 def folder_for(scope: Scope) -> Path:
@@ -24,6 +27,21 @@ def folder_for(scope: Scope) -> Path:
     if scope.folder and scope.folder.is_dir() and os.access(scope.folder, os.W_OK):
         return scope.folder / "hooks"
     return _spare_folder(scope)
+
+
+@contextmanager
+def storing(scope: Scope) -> Iterator[None]:
+    """Keeps messages in order, though a hook stores its own after it has exited.
+
+    One that hangs holds no other up for long.
+    """
+    lock = FileLock(folder_for(scope) / "storing.lock", mode=0o600)
+    with suppress(Timeout):
+        lock.acquire(_STORING_SECONDS)
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def note_failure(scope: Scope, cause: str) -> None:
