@@ -8,7 +8,7 @@ from fastapi.security import HTTPBearer
 from fadewell import ConfigError, MemoryBank
 from fadewell_server import failures
 from fadewell_server.hosting import behind_token
-from fadewell_server.requests import MAX_BODY_BYTES
+from fadewell_server.inputs import MAX_BODY_BYTES
 from fadewell_server.routes import conversation, health, memories, overview, privacy
 
 _OPEN_PATHS = ("/health", "/openapi.json")

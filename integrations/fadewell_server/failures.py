@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from fadewell import ConflictError, FadewellError, InvalidInputError, NotFoundError
-from fadewell_server.requests import MAX_BODY_BYTES
+from fadewell_server.inputs import MAX_BODY_BYTES
 from fadewell_server.shapes import Failure
 
 DESCRIBED: dict[int | str, dict[str, Any]] = {
@@ -41,6 +41,8 @@ async def _from_validation(_: Request, error: RequestValidationError) -> Respons
     fault = error.errors()[0]
     if isinstance(fault.get("input"), bytes):
         return _response(400, "Send the body with the header Content-Type: application/json.")
+    if fault["type"] == "json_invalid":
+        return _response(400, f"The body is not JSON, from character {fault['loc'][-1]} on.")
     return _response(400, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}.")
 
 

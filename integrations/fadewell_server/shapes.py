@@ -144,7 +144,7 @@ class Link(_Shape):
     memory: Memory
 
 
-class Scope(_Shape):
+class UserNamespace(_Shape):
     user: str
     namespace: str
 

@@ -15,15 +15,24 @@ from fadewell import FadewellError, MemoryBank
 from fadewell_server.app import checked_token, with_token
 from fadewell_server.hosting import listen, url_of
 
+_STALLED_SECONDS = 300  # Then a worker is replaced. On a busy machine, its imports take long.
+
 
 def serve(
     location: str, config: Path | None, *, token: str | None, host: str, port: int, workers: int
 ) -> None:
     """Serve until interrupted. A worker that dies is replaced."""
     worker = partial(_worker, location, config, checked_token(token))
-    MemoryBank(location, config=config).close()  # So that a wrong setting is told once, and here.
+    with MemoryBank(location, config=config) as bank:
+        bank.warm()  # So that a wrong setting or model is told once, and in one line.
     settings = uvicorn.Config(
-        worker, factory=True, workers=workers, ws="none", lifespan="on", log_level="warning"
+        worker,
+        factory=True,
+        workers=workers,
+        ws="none",
+        lifespan="on",
+        access_log=False,
+        timeout_worker_healthcheck=_STALLED_SECONDS,
     )
     with listen(host, port) as listener:
         print(f"The API is at {url_of(listener)} (Ctrl+C stops it)", file=sys.stderr, flush=True)

@@ -53,7 +53,7 @@ def send_turn(url, number):
     turn = {"role": "user", "text": f"Parcel {number} came.", "id": str(number)}
     httpx.post(
         f"{url}/v1/turns?user=ben",
-        json={"turns": [turn], "wait": False},
+        json={"thread": "t", "turns": [turn], "wait": False},
         headers={"Authorization": "Bearer open-sesame"},
         trust_env=False,
         timeout=120,

@@ -2,7 +2,7 @@ import pytest
 
 from fadewell import ConfigError
 from fadewell_server import create_app
-from fadewell_server.requests import MAX_BODY_BYTES, MAX_TURNS
+from fadewell_server.inputs import MAX_BODY_BYTES, MAX_TURNS
 
 JSON = {"Content-Type": "application/json"}
 TURN = {"role": "user", "text": "The van is blue."}
@@ -29,11 +29,26 @@ def test_there_is_no_app_without_a_token(bank, token):
 def test_bad_input_is_explained_and_changes_nothing(api, ana):
     ana.remember("The bus is red.")
     for method, address, sent, cause in [
-        ("POST", "turns", {"json": {"turns": [TURN]}}, "query.user"),
-        ("POST", "turns?user=ana&namespce=work", {"json": {"turns": [TURN]}}, "namespce"),
-        ("POST", "turns?user=ana&zone=Mars", {"json": {"turns": [TURN]}}, "Mars"),
-        ("POST", "turns?user=ana", {"json": {"turns": [TURN, {"role": "user"}]}}, "turns.1.text"),
-        ("POST", "turns?user=ana", {"json": {"turns": [TURN] * (MAX_TURNS + 1)}}, "at most 1000"),
+        ("POST", "turns", {"json": {"thread": "t", "turns": [TURN]}}, "query.user"),
+        (
+            "POST",
+            "turns?user=ana&namespce=work",
+            {"json": {"thread": "t", "turns": [TURN]}},
+            "namespce",
+        ),
+        ("POST", "turns?user=ana&zone=Mars", {"json": {"thread": "t", "turns": [TURN]}}, "Mars"),
+        (
+            "POST",
+            "turns?user=ana",
+            {"json": {"thread": "t", "turns": [TURN, {"role": "user"}]}},
+            "turns.1.text",
+        ),
+        (
+            "POST",
+            "turns?user=ana",
+            {"json": {"thread": "t", "turns": [TURN] * (MAX_TURNS + 1)}},
+            "at most 1000",
+        ),
         ("POST", "turns?user=ana", {"content": b"{", "headers": JSON}, "JSON"),
         ("POST", "turns?user=ana", {"data": {"turns": "x"}}, "Content-Type"),
         ("POST", "memories?user=ana", {"json": {"text": " "}}, "empty"),
@@ -43,6 +58,9 @@ def test_bad_input_is_explained_and_changes_nothing(api, ana):
             {"json": {"text": "A", "at": "2025-01-01T09:00"}},
             "timezone",
         ),
+        ("POST", "turns?user=ana", {"json": {"turns": [TURN]}}, "thread"),
+        ("POST", "turns?user=ana", {"json": {"turns": [TURN | {"role": "customer"}]}}, "role"),
+        ("GET", "memories?user=Jos%E9", {}, "UTF-8"),
         ("GET", "memories?user=ana&state=gone", {}, "state"),
         ("DELETE", "user?user=ana&namespace=work", {}, "namespace"),
     ]:

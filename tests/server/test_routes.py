@@ -11,7 +11,7 @@ def call(api, method, route, body=None, **query):
 
 def say(api, *texts, **query):
     turns = [{"role": "user", "text": text} for text in texts]
-    return call(api, "POST", "turns", {"turns": turns}, **query)
+    return call(api, "POST", "turns", {"thread": "t", "turns": turns}, **query)
 
 
 def block(api, query, **more):
@@ -127,3 +127,10 @@ def test_half_an_emoji_is_stored_and_read_back(api):
     body = json.dumps({"text": "So good \ud83d", "metadata": {"cut": "\ud83d"}})
     api.post("memories?user=ana", content=body, headers={"Content-Type": "application/json"})
     assert listed(api) == ["So good \ufffd"]
+
+
+def test_a_null_is_a_field_left_out_and_a_long_message_is_a_query(api):
+    say(api, "The van is blue.")
+    pasted = "12:00 INFO started\n" * 2_000 + "What colour is the van?"
+    assert block(api, "What colour is the van?", budget=None, exclude=None, tags=None)
+    assert call(api, "POST", "context", {"query": pasted})["tokens"] <= 1000

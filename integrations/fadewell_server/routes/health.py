@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import APIRouter
 
 from fadewell import StorageError
-from fadewell_server.requests import Bank
+from fadewell_server.inputs import Bank
 from fadewell_server.shapes import Failure
 
 router = APIRouter()

@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from fadewell import CurvePoint
-from fadewell_server import requests, shapes
-from fadewell_server.requests import Bank, Scoped
+from fadewell_server import inputs, shapes
+from fadewell_server.inputs import Bank, Scoped
 
 router = APIRouter(prefix="/memories", tags=["memories"])
 
@@ -15,14 +15,14 @@ _CURVE_DAYS = 45
 
 
 @router.get("", response_model=shapes.Page)
-def list_memories(bank: Bank, asked: Annotated[requests.Listing, Query()]) -> object:
+def list_memories(bank: Bank, asked: Annotated[inputs.Listing, Query()]) -> object:
     """One page, in the order of storing."""
-    narrowed = asked.model_dump(exclude={*requests.Paged.model_fields})
+    narrowed = asked.model_dump(exclude={*inputs.Paged.model_fields})
     return asked.page("memories", partial(asked.memory_in(bank).memories, **narrowed))
 
 
 @router.post("", response_model=shapes.Saved)
-def remember(memory: Scoped, sent: requests.Fact) -> object:
+def remember(memory: Scoped, sent: inputs.Fact) -> object:
     """Store a fact. A repeat reinforces what is known, and a change supersedes it."""
     return memory.remember(**dict(sent))
 
@@ -34,13 +34,13 @@ def get_memory(memory: Scoped, id: str) -> object:
 
 
 @router.patch("/{id}", response_model=shapes.Memory)
-def update(memory: Scoped, id: str, sent: requests.Edit) -> object:
-    """Change a memory. Its earlier text stays in its history."""
+def update(memory: Scoped, id: str, sent: inputs.Edit) -> object:
+    """Change a memory. Its earlier text stays in its history. The reply has withheld words."""
     return memory.update(id, **dict(sent))
 
 
 @router.post("/{id}/restore", response_model=shapes.Memory)
-def restore(bank: Bank, id: str, asked: Annotated[requests.Restoration, Query()]) -> object:
+def restore(bank: Bank, id: str, asked: Annotated[inputs.Restoration, Query()]) -> object:
     """Undo a supersession or a withholding, bring back a wording, or wake a dormant memory."""
     return asked.memory_in(bank).restore(id, only=asked.only, if_revision=asked.if_revision)
 
@@ -60,4 +60,4 @@ def curve(memory: Scoped, id: str) -> list[CurvePoint]:
 @router.get("/{id}/links", response_model=list[shapes.Link])
 def links(memory: Scoped, id: str) -> object:
     """A memory's neighbours in the graph, closest first."""
-    return memory.links(id, distinct=True)[: requests.MAX_LISTED]
+    return memory.links(id, distinct=True)[: inputs.MAX_LISTED]

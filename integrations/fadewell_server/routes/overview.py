@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from fadewell import Memory, NotFoundError, Stats, UserMemory
-from fadewell_server import requests, shapes
-from fadewell_server.requests import Bank, Scoped
+from fadewell_server import inputs, shapes
+from fadewell_server.inputs import Bank, Scoped
 
 router = APIRouter(tags=["overview"])
 
@@ -16,13 +16,15 @@ _AROUND_CHARS = 60
 
 
 @router.get("/users")
-def users(bank: Bank) -> list[shapes.Scope]:
+def users(bank: Bank) -> list[shapes.UserNamespace]:
     """Every user and namespace that has been written to."""
-    return [shapes.Scope(user=each.user_id, namespace=each.namespace) for each in bank.users()]
+    return [
+        shapes.UserNamespace(user=each.user_id, namespace=each.namespace) for each in bank.users()
+    ]
 
 
 @router.get("/profile", response_model=list[shapes.Topic])
-def profile(bank: Bank, asked: Annotated[requests.ProfileWanted, Query()]) -> object:
+def profile(bank: Bank, asked: Annotated[inputs.ProfileWanted, Query()]) -> object:
     """What the user has told that still holds, by topic. Pinned and lasting entries lead."""
     memory = asked.memory_in(bank)
     topics: dict[str, list[Memory]] = defaultdict(list)
@@ -42,7 +44,7 @@ def profile(bank: Bank, asked: Annotated[requests.ProfileWanted, Query()]) -> ob
 
 
 @router.get("/endings", response_model=shapes.Endings)
-def endings(bank: Bank, asked: Annotated[requests.Paged, Query()]) -> object:
+def endings(bank: Bank, asked: Annotated[inputs.Paged, Query()]) -> object:
     """What no longer holds, and the words that ended it. The latest comes first."""
     return asked.page("endings", asked.memory_in(bank).endings)
 

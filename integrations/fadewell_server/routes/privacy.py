@@ -8,8 +8,8 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 from fastapi.responses import FileResponse
 
-from fadewell_server import requests, shapes
-from fadewell_server.requests import Bank, Scoped
+from fadewell_server import inputs, shapes
+from fadewell_server.inputs import Bank, Scoped
 
 router = APIRouter(tags=["privacy"])
 
@@ -17,13 +17,16 @@ _JSON_LINES = "application/jsonl"
 
 
 @router.post("/forget", response_model=list[shapes.Memory])
-def forget_about(memory: Scoped, sent: requests.Description) -> object:
-    """Withhold what matches a description, and return it. It can be restored until it is erased."""
+def forget(memory: Scoped, sent: inputs.Description) -> object:
+    """Withhold what matches a description, until it is restored or erased.
+
+    The reply has the withheld words, so do not give it to a model.
+    """
     return memory.forget_about(sent.description)
 
 
 @router.delete("/memories/{id}")
-def forget(bank: Bank, id: str, asked: Annotated[requests.Deletion, Query()]) -> shapes.Erased:
+def erase_memory(bank: Bank, id: str, asked: Annotated[inputs.Deletion, Query()]) -> shapes.Erased:
     """Delete a memory for good, with its earlier versions."""
     memory = asked.memory_in(bank)
     erased = memory.forget(id, keep_earlier=asked.keep_earlier, if_revision=asked.if_revision)
@@ -31,7 +34,7 @@ def forget(bank: Bank, id: str, asked: Annotated[requests.Deletion, Query()]) ->
 
 
 @router.get("/withholdings", response_model=shapes.Withholdings)
-def withholdings(bank: Bank, asked: Annotated[requests.Paged, Query()]) -> object:
+def withholdings(bank: Bank, asked: Annotated[inputs.Paged, Query()]) -> object:
     """Memories with their withheld words, the latest first. It is for their owner's eyes."""
     return asked.page("withholdings", asked.memory_in(bank).withholdings)
 
@@ -43,13 +46,13 @@ def erase_withheld(memory: Scoped, id: str) -> shapes.Erased:
 
 
 @router.delete("/thread")
-def forget_thread(bank: Bank, asked: Annotated[requests.Thread, Query()]) -> shapes.Erased:
+def erase_thread(bank: Bank, asked: Annotated[inputs.Thread, Query()]) -> shapes.Erased:
     """Delete a conversation for good."""
     return shapes.Erased(erased=asked.memory_in(bank).forget_thread(asked.thread))
 
 
 @router.delete("/user")
-def erase(bank: Bank, asked: Annotated[requests.User, Query()]) -> shapes.Erased:
+def erase_user(bank: Bank, asked: Annotated[inputs.User, Query()]) -> shapes.Erased:
     """Delete a user from every namespace."""
     return shapes.Erased(erased=bank.user(asked.user).erase())
 
@@ -63,7 +66,7 @@ def _scratch_file() -> Iterator[Path]:
 @router.get("/export", response_class=FileResponse, responses={200: {"content": {_JSON_LINES: {}}}})
 def export(
     bank: Bank,
-    asked: Annotated[requests.Export, Query()],
+    asked: Annotated[inputs.Export, Query()],
     file: Annotated[Path, Depends(_scratch_file)],
 ) -> FileResponse:
     """All of a user's data, as the file that `fadewell import` reads."""

@@ -5,7 +5,16 @@ from datetime import date
 from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Query, Request
-from pydantic import AwareDatetime, BaseModel, Field, StrictBool, StrictFloat, StrictInt
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    model_validator,
+)
 
 import fadewell
 from fadewell import Kind, MemoryBank, MemoryType, State, UserMemory
@@ -16,12 +25,20 @@ MAX_TURNS = 1_000
 MAX_LISTED = 200
 
 
-def _text(most: int, least: int = 1) -> Any:
+def _text(most: int) -> Any:
     """Only describes the limits. The core checks them, and mends half an emoji."""
-    return Field(json_schema_extra={"minLength": least, "maxLength": most})
+    return Field(json_schema_extra={"minLength": 1, "maxLength": most})
+
+
+def _decoded_whole(name: str) -> str:
+    """Bytes that are not UTF-8 all become one sign, which would make two users one."""
+    if "\ufffd" in name:
+        raise ValueError("encode it as UTF-8, as encodeURIComponent does")
+    return name
 
 
 Name = Annotated[str, _text(MAX_NAME_CHARS)]
+ScopeName = Annotated[Name, AfterValidator(_decoded_whole)]
 Text = Annotated[str, _text(MAX_TEXT_CHARS)]
 Words = Annotated[str, _text(MAX_QUERY_CHARS)]
 Tags = Annotated[list[Name], Field(max_length=MAX_TAGS)]
@@ -33,13 +50,21 @@ DayOrTime = AwareDatetime | date
 class _Sent(BaseModel, extra="forbid"):
     """A mistyped name is refused, since `namespce=` would else mean the default namespace."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, sent: object) -> object:
+        """Many clients send null for a field that they have no value for."""
+        if not isinstance(sent, dict):
+            return sent
+        return {name: value for name, value in sent.items() if value is not None}
+
 
 class User(_Sent):
-    user: Name
+    user: ScopeName
 
 
 class Scope(User):
-    namespace: Name = "default"
+    namespace: ScopeName = "default"
     zone: Name | None = Field(None, description="The user's time zone, such as Asia/Tokyo.")
 
     def memory_in(self, bank: MemoryBank) -> UserMemory:
@@ -76,9 +101,9 @@ class Filters(_Sent):
 
 
 class Turn(_Sent):
-    role: Name = Field(description="user, assistant or tool. Only a user speaks for the user.")
+    role: Literal["user", "assistant", "tool"]
     text: Text
-    speaker: Name | None = Field(None, description="A name. The default is the role.")
+    speaker: Name | None = Field(None, description="A name, in a chat among several people.")
     id: Name | None = Field(None, description="Unique in its thread, so that a retry adds nothing.")
     at: AwareDatetime | None = None
     priority: Priority = 5
@@ -91,7 +116,7 @@ class Turn(_Sent):
 
 class Turns(_Sent):
     turns: list[Turn] = Field(max_length=MAX_TURNS)
-    thread: Name = "default"
+    thread: Name = Field(description="The conversation's id.")
     wait: StrictBool = Field(True, description="If false, the analysis is queued.")
 
 
@@ -113,7 +138,7 @@ class Search(_Reading):
 
 
 class ContextWanted(_Reading):
-    query: Annotated[str, _text(MAX_QUERY_CHARS, least=0)] | None = None
+    query: str = Field("", description="The user's message. Of a long one, both ends are read.")
     budget: StrictInt = Field(1000, ge=0, le=1_000_000)
     recent: list[Turn] = Field([], max_length=MAX_TURNS, description="The turns before the query.")
     known: dict[str, str] = Field({}, description="Text that the prompt has, by memory id.")
@@ -189,4 +214,4 @@ class ProfileWanted(Scope):
 
 
 class Export(User):
-    namespace: Name | None = Field(None, description="The default is all of the user's.")
+    namespace: ScopeName | None = Field(None, description="The default is all of the user's.")
