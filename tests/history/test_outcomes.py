@@ -42,6 +42,13 @@ def test_the_same_error_brings_what_worked_and_then_a_warning(ana, clock):
     assert RIGHT not in ana.context("suggest a name for my cat").text
 
 
+def test_a_problem_shows_with_its_fix_and_without_bare_reports(ana):
+    ana.add_turns(turns_of(*TRIES, "now add a cart page", "Added it.", "and a footer", "Added."))
+
+    assert "no luck" not in ana.context(AGAIN, reinforce=False).text
+    assert ERROR in (briefing := ana.context().text) and RIGHT in briefing
+
+
 @pytest.mark.parametrize("wait", [True, False])
 def test_turns_may_come_one_by_one_with_tools_between(ana, wait):
     turns = turns_of(*TRIES)

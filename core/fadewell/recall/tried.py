@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
-from fadewell.history.attempts import attempts_at
+from fadewell.history.attempts import attempts_at, is_problem
+from fadewell.reading.labels import REPORTING
 from fadewell.recall import tuning
 from fadewell.recall.search.ranked import Ranked
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
 from fadewell.storage.row import Row
+from fadewell.storage.tables.links import Effect
 
 _WHY = "tried"
 
@@ -32,6 +34,26 @@ def what_worked_first(tables: Tables, ranked: list[Ranked], wanted: Filter) -> l
 def was_tried(hit: Ranked) -> bool:
     """Whether it is advice for the problem that the query is about."""
     return _WHY in hit.why
+
+
+def with_fixes(tables: Tables, rows: list[Row], wanted: Filter) -> list[Row]:
+    """Each problem with what solved it, or it would read as still open."""
+    found: dict[str, Row] = {}
+    for row in rows:
+        tried = attempts_at(tables, row)[:1] if is_problem(row) else ()
+        fixes = (each for each in tried if each.standing.outcome == Effect.WORKED)
+        found |= {e.id: e for e in (row, *fixes) if e is row or tables.memories.passes(e, wanted)}
+    return list(found.values())
+
+
+def without_reports(hits: list[Ranked]) -> list[Ranked]:
+    """A bare "no luck" adds nothing to the mark on its advice."""
+    threads = {hit.row.thread for hit in hits if was_tried(hit)}
+
+    def is_bare(row: Row) -> bool:
+        return row.findings.act in REPORTING and len(row.text) <= tuning.SMALL_TALK_CHARS
+
+    return [hit for hit in hits if not (hit.row.thread in threads and is_bare(hit.row))]
 
 
 def _cues(ranked: list[Ranked]) -> list[Ranked]:

@@ -12,7 +12,7 @@ from fadewell.recall.context.relevance import relevant_hits
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.ranked import Ranked
 from fadewell.recall.search.searching import search
-from fadewell.recall.tried import was_tried
+from fadewell.recall.tried import was_tried, with_fixes, without_reports
 from fadewell.records import Level, MemoryType, State
 from fadewell.storage.filters import Filter
 from fadewell.storage.ledger import Tables
@@ -55,7 +55,7 @@ def recalled_for(
         facts = tables.memories.latest(MemoryType.FACT, wanted, count)
         return [candidate_of(row, fading, 1.0) for row in facts]
     relevant = set(relevant_hits([hit for hit in searched if not was_tried(hit)], query))
-    hits = [hit for hit in searched if hit in relevant or was_tried(hit)]
+    hits = without_reports([hit for hit in searched if hit in relevant or was_tried(hit)])
     found = [_from_hit(hit, fading, query) for hit in hits]
     if query.plan.recall != "digest":
         return found
@@ -103,7 +103,7 @@ def _uncued(op: Operation, tables: Tables, fading: Fading, wanted: Filter, count
     end = digests.where_it_stopped(tables, fading, wanted) if is_own else []
     end = [row for row in end if row.state == State.ACTIVE and row.standing.valid_to is None]
     rows = {row.id: row for row in (*end, *_with_digests(strongest, fading))}
-    return digests.without_settled([*rows.values()])
+    return digests.without_settled(with_fixes(tables, [*rows.values()], wanted))
 
 
 def _strongest(
