@@ -306,21 +306,21 @@ class UserMemory:
         *more: str,
         wait: bool = True,
         keep_earlier: bool = False,
-        if_revision: str | None = None,
+        if_revision: str | list[str] | None = None,
     ) -> int:
         """Delete memories for good, with their earlier versions. Returns how many were named.
 
         With `wait=False`, the rewrite that clears the last traces from the disk is queued.
         `keep_earlier` is for a memory that was wrong: what it superseded stays, and holds again.
         An entry takes its clause along: erased from its source or, if it was wrong, withheld there.
-        `if_revision` is that of the first memory, as in `update`.
+        `if_revision` is that of the first memory, as in `update`, or a list with that of each.
         """
         return erasure.forget_ids(
             self._operation(),
             [self._own(each) for each in (id, *more)],
             wait=bool(checks.flag(wait, "wait")),
             keep_earlier=bool(checks.flag(keep_earlier, "keep_earlier")),
-            revision=checks.revision(if_revision),
+            revisions=checks.revisions(if_revision),
         )
 
     def forget_about(self, description: str) -> MemoryList:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
-from threading import Lock
 from typing import Any
 
 from langgraph.store.base import (
@@ -25,7 +24,15 @@ from langgraph.store.base import (
 )
 from langgraph.store.memory import InMemoryStore
 
-from fadewell import InvalidInputError, MemoryBank, Note, NotFoundError, UserMemory
+from fadewell import (
+    ConflictError,
+    InvalidInputError,
+    Memory,
+    MemoryBank,
+    Note,
+    NotFoundError,
+    UserMemory,
+)
 from fadewell_langchain.store_entries import (
     WHOLE_VALUE,
     Entry,
@@ -40,7 +47,6 @@ from fadewell_langchain.store_filters import value_test
 
 _SHARED_USER = "langgraph.shared"
 _FIRST_HITS = 64
-_LOCKS = 64
 
 
 class FadewellStore(BaseStore):
@@ -71,8 +77,6 @@ class FadewellStore(BaseStore):
         interval = (ttl or {}).get("sweep_interval_minutes")
         self._sweep_interval = checked_minutes(interval, "sweep_interval_minutes")
         self._swept_at: datetime | None = None
-        # A sweep must not delete an item that was put again after it was seen to be expired.
-        self._locks = [Lock() for _ in range(_LOCKS)]
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         """As in LangGraph's own stores, reads come first, and the last put to a key wins."""
@@ -92,9 +96,9 @@ class FadewellStore(BaseStore):
         """Delete the expired items, which reads already pass over, and count them."""
         now, swept = self._bank.now(), 0
         for owner in self._owners({}):
-            with self._lock(owner.user_id):
-                with_ttl = _oldest_first([owner], {"ttl": {"$gte": 0}})
-                swept += _forget(owner, [e.memory.id for e in with_ttl if e.is_expired(now)])
+            with_ttl = _oldest_first([owner], {"ttl": {"$gte": 0}})
+            expired = [entry.memory for entry in with_ttl if entry.is_expired(now)]
+            swept += _forget(owner, expired, if_unchanged=True)
         return swept
 
     def _read(self, op: Op, now: datetime) -> Result:
@@ -145,19 +149,18 @@ class FadewellStore(BaseStore):
     def _write(self, puts: list[PutOp], now: datetime) -> None:
         """Every value is encoded before any is stored, so a refused one changes nothing."""
         notes: defaultdict[str, list[Note]] = defaultdict(list)
-        deleted: defaultdict[str, list[str]] = defaultdict(list)
+        deleted: defaultdict[str, list[Memory]] = defaultdict(list)
         for op in puts:
             user_id, old = self._owner(op.namespace).user_id, self._find(op.namespace, op.key)
             if op.value is not None:
                 live = old if old and not old.is_expired(now) else None
                 notes[user_id].append(to_note(op, self._fields, live, now))
             elif old:
-                deleted[user_id].append(old.memory.id)
+                deleted[user_id].append(old.memory)
         for user_id, added in notes.items():
-            with self._lock(user_id):
-                self._bank.user(user_id, self._scope).add_notes(added)
-        for user_id, ids in deleted.items():
-            _forget(self._bank.user(user_id, self._scope), ids)
+            self._bank.user(user_id, self._scope).add_notes(added)
+        for user_id, memories in deleted.items():
+            _forget(self._bank.user(user_id, self._scope), memories)
 
     def _sweep_if_due(self, now: datetime) -> None:
         if self._sweep_interval is None:
@@ -166,9 +169,6 @@ class FadewellStore(BaseStore):
         if last is None or (now - last).total_seconds() >= self._sweep_interval * 60:
             self._swept_at = now
             self.sweep_ttl()
-
-    def _lock(self, user_id: str) -> Lock:
-        return self._locks[hash(user_id) % _LOCKS]
 
     def _find(self, namespace: Sequence[str], key: str) -> Entry | None:
         owner = self._owner(namespace)
@@ -218,12 +218,14 @@ def _rank(entry: Entry) -> float:
     return 1 if entry.score is None else -entry.score
 
 
-def _forget(owner: UserMemory, ids: list[str]) -> int:
-    """All in one step, unless someone else has just deleted one of them."""
+def _forget(owner: UserMemory, memories: list[Memory], *, if_unchanged: bool = False) -> int:
+    """All in one step, unless someone else has just deleted or changed one of them."""
+    ids, revisions = [each.id for each in memories], [e.revision for e in memories if if_unchanged]
     try:
-        return owner.forget(*ids, wait=False) if ids else 0
-    except NotFoundError:
-        return sum(_forget(owner, [each]) for each in ids) if len(ids) > 1 else 0
+        return owner.forget(*ids, wait=False, if_revision=revisions) if ids else 0
+    except (ConflictError, NotFoundError):
+        halves = [memories[::2], memories[1::2]] if len(memories) > 1 else []
+        return sum(_forget(owner, half, if_unchanged=if_unchanged) for half in halves)
 
 
 def _bounds(op: SearchOp | ListNamespacesOp) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
 from langgraph.store.base import InvalidNamespaceError, PutOp
 
-from fadewell import InvalidInputError, MemoryBank
+from fadewell import InvalidInputError, MemoryBank, UserMemory
 from fadewell_langchain.store import FadewellStore
 
 ANA = ("ana", "notes")
@@ -134,6 +134,22 @@ def test_sweeping_deletes_only_what_expired(bank, clock):
     FadewellStore(bank, ttl={"sweep_interval_minutes": 30}).put(("bo",), "k", {})
     assert len(bank.user("ana", "langgraph").memories()) == 1
     assert keys(store.search(ANA)) == ["lasting"]
+
+
+def test_a_sweep_spares_what_another_store_puts_meanwhile(bank, clock, monkeypatch):
+    store, other, delete = FadewellStore(bank), FadewellStore(bank), UserMemory.forget
+    for key in ("stale", "renewed", "deleted"):
+        store.put(ANA, key, {}, ttl=1)
+    clock.advance(minutes=2)
+
+    def overtaken(*arguments, **options):
+        monkeypatch.setattr(UserMemory, "forget", delete)
+        other.put(ANA, "renewed", {}, ttl=1)
+        other.delete(ANA, "deleted")
+        return delete(*arguments, **options)
+
+    monkeypatch.setattr(UserMemory, "forget", overtaken)
+    assert store.sweep_ttl() == 1 and keys(store.search(ANA)) == ["renewed"]
 
 
 @pytest.mark.parametrize(

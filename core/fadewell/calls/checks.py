@@ -110,6 +110,11 @@ def revision(value: object) -> str | None:
     return _optional_name(value, "if_revision")
 
 
+def revisions(value: object) -> list[str | None]:
+    listed = value if isinstance(value, list) else [] if value is None else [value]
+    return list(map(revision, listed))
+
+
 def page(limit: object, offset: object) -> slice:
     start = whole(offset, "offset")
     return slice(start, None if limit is None else start + whole(limit, "limit"))

@@ -1,6 +1,7 @@
 """Deleting for good: the rows go, and then their traces on disk."""
 
 import logging
+from collections.abc import Sequence
 
 from fadewell.calls.operation import Operation
 from fadewell.errors import ModelError
@@ -25,16 +26,16 @@ def forget_ids(
     *,
     wait: bool = True,
     keep_earlier: bool = False,
-    revision: str | None = None,
+    revisions: Sequence[str | None] = (),
 ) -> int:
     """It deletes even if the models fail. Replies that reword a memory may then stay."""
     op.check_writable()
     told = [] if keep_earlier else replies_before_delete(op, ids)
     with op.maintain(Mode.WRITE) as tables:
-        rows = [tables.memories.get(memory_id) for memory_id in dict.fromkeys(ids)]
-        if revision is not None:
-            check_revision(rows[0], revision, op.fading(tables))
-        (reject if keep_earlier else forget)(tables, rows, op.now)
+        rows = {memory_id: tables.memories.get(memory_id) for memory_id in ids}
+        for memory_id, revision in zip(ids, revisions, strict=False):
+            check_revision(rows[memory_id], revision, op.fading(tables))
+        (reject if keep_earlier else forget)(tables, [*rows.values()], op.now)
     try:
         withhold_replies(op, told)
     except ModelError as error:
