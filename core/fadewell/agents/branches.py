@@ -9,16 +9,19 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import groupby
 
-from fadewell.agents.matching import Match
+from fadewell.agents.matching import RETRY_SECONDS, Match
 from fadewell.agents.port import AgentPort
 from fadewell.agents.transcript import wording
+from fadewell.history.links import link, link_from
 from fadewell.records import Turn
 from fadewell.storage.ledger import Tables
+from fadewell.storage.tables.links import Effect, MadeBy
 from fadewell.storage.tables.prompts import EDITED_OUT, How, Prompts, Shown
 from fadewell.text.digest import digest
 
 _ALIKE = 0.5  # The least share of its words that an edited message keeps.
 _COMPARED_WORDS = 200
+_MAY_BE_EDITED = "the user may have edited it"
 
 
 def may_be_edit(match: Match) -> bool:
@@ -46,6 +49,19 @@ def edited_out(tables: Tables, thread: str, match: Match, *, is_rewound: bool) -
 def record_edit(prompts: Prompts, conversation: int, position: int, ids: list[str]) -> None:
     prompts.set_messages(conversation, How.ABANDONED, [(position, i, EDITED_OUT) for i in ids])
     prompts.unsettle(conversation, position)
+
+
+def doubt_last_opening(
+    tables: Tables, thread: str, conversation: int, opening: str, now: float
+) -> None:
+    """A reworded first message is an edit or a new chat. Both hold, but not the older alone."""
+    earlier = tables.prompts.last_opening(digest(thread), now - RETRY_SECONDS, but=conversation)
+    rows = sorted(tables.memories.with_ids([*earlier, opening]), key=lambda row: row.seq)
+    if len(rows) == 2 and all(row.speaker.is_user for row in rows):
+        old, new = rows
+        if old.text != new.text and _is_alike(old.text, new.text):
+            doubt = link_from(new, Effect.MAY_CHANGE, MadeBy.PERSON, _MAY_BE_EDITED, new.at)
+            link(tables, [(doubt, old, old.span)])
 
 
 def record_reply(
@@ -112,7 +128,10 @@ def _rewords(tables: Tables, match: Match, said: Shown) -> bool:
     rows = tables.memories.with_ids([said.id])
     if not rows or said.position != len(match.history) - 1:
         return False
-    texts = (rows[0].text, match.history[-1].speech)
+    return _is_alike(rows[0].text, match.history[-1].speech)
+
+
+def _is_alike(*texts: str) -> bool:
     old, new = (text.casefold().split()[:_COMPARED_WORDS] for text in texts)
     return SequenceMatcher(None, old, new).ratio() >= _ALIKE
 

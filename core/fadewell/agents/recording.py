@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from fadewell.agents import branches, matching, tracing, under_way
+from fadewell.agents import branches, matching, tracing, under_way, window
 from fadewell.agents.layout import Layout
 from fadewell.agents.matching import RETRY_SECONDS, Match, Matcher
 from fadewell.agents.messages import Message
@@ -74,6 +74,8 @@ class Recorder:
             prompts.add_shown(conversation, quoted)
             if edited_out and said:
                 branches.record_edit(prompts, conversation, len(history) - 1, edited_out)
+            elif said and not match.said and window.current(history) == window.first(history):
+                branches.doubt_last_opening(tables, self._thread, conversation, said[0][1], op.now)
             if not call.is_trimmed:
                 own = [e.heard.draft.turn for e in captured if e.exchange == match.start]
                 branches.record_reply(prompts, conversation, match, own, over=call.over)
@@ -114,7 +116,8 @@ class Recorder:
         if match.known and any(each.age is not Age.NEW for each in heard):
             elsewhere = tables.prompts.message_ids(match.known.conversation, match.start)
         due = sum(turn.position < due_until for turn in turns)
-        ids = add_heard(op, tables, self._thread, heard, elsewhere=elsewhere, due=due)
+        after = match.said[-1].id if match.same_reply and match.said else None
+        ids = add_heard(op, tables, self._thread, heard, elsewhere=elsewhere, due=due, after=after)
         on_record = {(row.position, row.id) for row in match.said}
         return [
             (turn.exchange, memory_id, wording(turn.heard.draft.turn))

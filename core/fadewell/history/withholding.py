@@ -86,8 +86,8 @@ def read_again(tables: Tables, row: Row) -> None:
 
 def drop_questions(tables: Tables, replies: Sequence[Row]) -> None:
     """These replies have lost words, so the answers that quote their questions are checked."""
-    after = [e.turn_number + 1 for e in replies if e.turn_number and e.speaker.id == ASSISTANT]
-    for answer in tables.memories.with_seqs(tables.threads.memories_in(after)) if after else ():
+    numbers = [e.turn_number for e in replies if e.turn_number and e.speaker.id == ASSISTANT]
+    for answer in tables.memories.turns_after(numbers) if numbers else ():
         check_question(tables, answer)
 
 

@@ -1,6 +1,5 @@
 """What reading a text gives, and the one interface of a reader. The default is in `trained`."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, Protocol
@@ -23,7 +22,7 @@ from fadewell.reading.labels import (
 )
 from fadewell.reading.model.inputs import Lead
 from fadewell.records import Turn
-from fadewell.storage.row import Row
+from fadewell.storage.row import AFTER_ALL, Row
 from fadewell.storage.tables.passages import Passage
 from fadewell.text.spans import Span
 from fadewell.text.speakers import ASSISTANT, speaker_id_of
@@ -161,15 +160,17 @@ class Reader(Protocol):
 
 
 def lead_up(row: Row, turns: Sequence[Row]) -> list[Row]:
-    """The last of these turns before a row in its thread. One not yet stored comes after all."""
+    """The last of these turns before a row in its chat. One not yet stored comes after all."""
 
-    def place(turn: Row) -> float:
-        return turn.turn_number or math.inf
+    def place(turn: Row) -> int:
+        return turn.turn_number or AFTER_ALL
 
     same = {turn.id: turn for turn in turns if row.is_turn and turn.thread == row.thread}.values()
-    return sorted((e for e in same if not row.turn_number or place(e) < place(row)), key=place)[
-        -LOOK_BACK:
-    ]
+    chain = [row]
+    for turn in sorted(same, key=place)[::-1]:
+        if len(chain) <= LOOK_BACK and place(turn) <= chain[-1].follows:
+            chain.append(turn)
+    return chain[:0:-1]
 
 
 def lead_of(row: Row | None, before: Sequence[Row | Turn]) -> Lead:

@@ -17,6 +17,7 @@ from fadewell.text.speakers import ASSISTANT, USER, is_tool
 
 EDITED = "edited"  # The `reason` of an earlier wording.
 SURE = 1.0
+AFTER_ALL = 2**62  # Above any `turn_number`.
 # The `shared_from` of the person's own memory, read in a project. It is read-only there, but being
 # no other's it has no label: its lines are unmarked, and its profile and instructions apply.
 PERSONAL = ""
@@ -145,6 +146,7 @@ class Row(NamedTuple):
     thread: str | None = None
     source_id: str | None = None  # A turn's id, a document's key, or an imported note's file.
     turn_number: int | None = None  # See `Thread.turn_number`.
+    skipped: int = 0  # How many turns just before it are from another branch or chat.
     seq: int = 0  # The ledger's own number for the row, or 0 before it is stored.
     shared_from: str | None = None  # The shared scope that it was read from. Not a column.
 
@@ -152,6 +154,11 @@ class Row(NamedTuple):
     def moment(self) -> datetime:
         """When it happened, on the user's own day."""
         return from_seconds(self.at).astimezone(timezone(timedelta(seconds=self.utc_offset)))
+
+    @property
+    def follows(self) -> int:
+        """The number of the turn before it in its chat. One not yet stored comes after all."""
+        return self.turn_number - 1 - self.skipped if self.turn_number else AFTER_ALL
 
     @property
     def is_turn(self) -> bool:

@@ -182,6 +182,7 @@ class MemoryRecord(_Record):
     role: Name | None = None
     thread: Name | None = None
     source_id: Key | None = None
+    skipped: Count = 0
     derived_from: Name | None = None
     source_span: tuple[Count, Count] | None = None
     edited: bool

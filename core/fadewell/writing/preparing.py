@@ -138,7 +138,7 @@ def _openers(rows: Sequence[Row]) -> list[Row]:
     """The turns that do not follow another of the batch."""
     numbers = {row.turn_number for row in rows}
     new = {row.thread: row for row in reversed(rows) if row.is_turn and row.turn_number is None}
-    stored = (row for row in rows if row.turn_number and row.turn_number - 1 not in numbers)
+    stored = (row for row in rows if row.turn_number and row.follows not in numbers)
     return [*new.values(), *stored]
 
 

@@ -76,10 +76,12 @@ def add_heard(
     *,
     elsewhere: Collection[str],
     due: int,
+    after: str | None,
 ) -> list[str | None]:
     """The memory of each turn of an agent's history. See `replays.in_history`.
 
     New turns among the first `due` are stored, and their analysis is queued. Later ones get None.
+    `after` is the memory of the message before them, which may not be the thread's last turn.
     """
     name = digest(thread_name)
     thread = tables.threads.open(name) if due else tables.threads.find(name)
@@ -92,6 +94,8 @@ def add_heard(
         if draft.row.speaker.is_person:
             is_answering_gone = verdict.memory in gone
         if verdict.memory is None:
+            if after and not index:
+                draft = draft._replace(row=_following(tables, thread, draft.row, after))
             if verdict.id_is_taken:
                 draft = draft._replace(row=draft.row._replace(source_id=heard.spare_id))
             saved, thread = _add(
@@ -123,6 +127,12 @@ def last_turns(tables: Tables, thread_name: str, step: int) -> list[Row]:
 def _replayed(tables: Tables, thread: Thread, drafts: list[Draft]) -> dict[int, Saved]:
     found = replays.in_batch(tables, thread, drafts)
     return {index: Saved(memory, Action.UNCHANGED) for index, memory in found.items()}
+
+
+def _following(tables: Tables, thread: Thread, row: Row, memory_id: str) -> Row:
+    last = thread.turn_number(thread.length - 1)
+    numbers = (each.turn_number for each in tables.memories.with_ids([memory_id]))
+    return row._replace(skipped=last - (next(numbers, None) or last))
 
 
 def _forgotten_questions(

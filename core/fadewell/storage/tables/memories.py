@@ -129,8 +129,19 @@ class Memories(Table):
     def turns_before(self, turn: Row, count: int) -> list[Row]:
         """The turns that lead up to one, oldest first. One with no number comes after all."""
         sql, values = condition(Filter(thread=turn.thread), self._scope)
-        where = f"+scope = ? AND {sql} AND turn_number < ? ORDER BY turn_number DESC LIMIT ?"
-        return self._select(where, *values, turn.turn_number or _ALL, count)[::-1]
+        where = f"+scope = ? AND {sql} AND turn_number <= ? ORDER BY turn_number DESC LIMIT ?"
+        found: list[Row] = []
+        for row in self._select(where, *values, turn.follows, count):
+            found.insert(0, row)
+            if row.skipped:
+                return self.turns_before(row, count - len(found)) + found
+        return found
+
+    def turns_after(self, numbers: list[int]) -> list[Row]:
+        """The turns that follow these, on any branch."""
+        next_ones = self._select("+scope = ? AND turn_number IN ?", [n + 1 for n in numbers])
+        where = "+scope = ? AND skipped > 0 AND turn_number - 1 - skipped IN ?"
+        return [row for row in next_ones if not row.skipped] + self._select(where, numbers)
 
     def speakers_between(self, first: int, last: int) -> dict[int, Speaker]:
         """Who said each of the turns with these numbers."""

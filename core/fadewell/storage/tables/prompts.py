@@ -103,6 +103,20 @@ class Prompts(Table):
         )
         return rows[0][0] if rows else None
 
+    def last_opening(self, thread: int, since: float, but: int) -> list[str]:
+        """The first message of the thread's latest other conversation, if that is so recent."""
+        rows = self._db.run(
+            "SELECT id FROM shown WHERE how = 'said' AND conversation = ("
+            "SELECT seq FROM conversations WHERE scope = ? AND thread = ? AND used_at >= ? "
+            "AND seq != ? AND base IS NULL ORDER BY recency DESC LIMIT 1) "
+            "ORDER BY position, coalesce(memory, 0) LIMIT 1",
+            self._scope,
+            thread,
+            since,
+            but,
+        )
+        return [memory_id for (memory_id,) in rows]
+
     def under_way(self, since: float) -> list[str]:
         """What was said in the exchanges that have had a prompt of late, and no answer yet."""
         rows = self._db.run(

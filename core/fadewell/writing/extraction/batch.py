@@ -73,7 +73,7 @@ def lead_up(row: Row) -> str:
 
 
 def _before(tables: Tables, turn: Row, settings: LlmConfig) -> list[Row]:
-    number = turn.turn_number or 0
+    number = turn.follows + 1 if turn.turn_number else 0
     seqs = tables.threads.memories_in(list(range(number - _TURNS_BEFORE, number)))
     rows = sorted(tables.memories.with_seqs(seqs), key=lambda row: row.turn_number or 0)
     reply = (ASSISTANT, number - 1)

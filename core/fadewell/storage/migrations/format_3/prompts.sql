@@ -10,3 +10,7 @@ ALTER TABLE conversations ADD COLUMN base BIGINT REFERENCES conversations ON DEL
 ALTER TABLE conversations ADD COLUMN own_from BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE conversations ADD COLUMN base_is_edited BIGINT NOT NULL DEFAULT 0;
 CREATE INDEX conversations_by_base ON conversations (base) WHERE base IS NOT NULL;
+
+-- A turn may follow an earlier one than its thread's last, as an edited message does.
+ALTER TABLE memories ADD COLUMN skipped BIGINT NOT NULL DEFAULT 0;
+CREATE INDEX memories_that_skip ON memories ((turn_number - 1 - skipped)) WHERE skipped > 0;
