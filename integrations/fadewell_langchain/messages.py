@@ -5,7 +5,7 @@ import json
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from fadewell.agents.messages import NOTHING_SAID, Message, Role
-from fadewell.agents.parts import TEXT_PARTS, THINKING_PARTS, Part, carried, unlinked
+from fadewell.agents.parts import THINKING_PARTS, Part, carried, closed, opened, text_in, unlinked
 from fadewell.agents.providers import ROLES
 
 _ROLES: dict[str, Role] = {**ROLES, "human": "user", "ai": "assistant"}
@@ -36,14 +36,10 @@ class LangChainDialect:
         return _with_content(self.unbound(message), text)
 
     def with_block(self, message: BaseMessage, block: str) -> BaseMessage:
-        if isinstance(message.content, str):
-            return _with_content(message, f"{block}\n\n{message.content}")
-        return _with_content(message, [{"type": "text", "text": block}, *message.content])
+        return _with_content(message, opened(message.content, block))
 
     def with_ending(self, message: BaseMessage, block: str) -> BaseMessage:
-        if isinstance(message.content, str):
-            return _with_content(message, f"{message.content}\n\n{block}")
-        return _with_content(message, [*message.content, {"type": "text", "text": block}])
+        return _with_content(message, closed(message.content, block))
 
     def unbound(self, message: BaseMessage) -> BaseMessage:
         blocks = _blocks(message)
@@ -69,11 +65,7 @@ def role_of(message: BaseMessage) -> Role:
 
 
 def text_of(message: BaseMessage) -> str:
-    """Joined as `message.text` joins: providers split a cited answer in mid-sentence."""
-    if isinstance(message.content, str):
-        return message.content
-    texts = (block.get("text") for block in _blocks(message) if block.get("type") in TEXT_PARTS)
-    return "".join(str(text) for text in texts if text)
+    return message.content if isinstance(message.content, str) else text_in(_blocks(message))
 
 
 def _blocks(message: BaseMessage) -> list[Part]:

@@ -194,4 +194,4 @@ def _apply(prompt: Prompt, messages: list[ChatMessage]) -> str:
 
 
 def _history(messages: list[ChatMessage]) -> History:
-    return History(len(messages), lambda i: DIALECT.read(messages[i]))
+    return History.of(messages, DIALECT.read)

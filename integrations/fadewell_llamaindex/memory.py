@@ -148,7 +148,7 @@ class FadewellMemory(BaseMemory):
 
     def recalled(self, turns_back: int = 0) -> Recalled:
         """What the latest turn was given, with scores and tokens."""
-        return self._conversation().recalled(checks.whole(turns_back, "turns_back"))
+        return self._conversation().recalled(turns_back)
 
     def put(self, message: ChatMessage) -> None:
         self.put_messages([message])

@@ -9,7 +9,6 @@ from fadewell.agents.messages import History
 from fadewell.agents.providers import ProviderDialect, with_results_apart
 from fadewell.agents.settings import Capture, OnError, Placement, Settings, user_memory
 from fadewell.agents.tracing import Recalled
-from fadewell.calls import checks
 from fadewell.errors import InvalidInputError
 from fadewell.runtime.threaded import threaded
 from fadewell.user import UserMemory
@@ -44,16 +43,17 @@ class Chat:
     def prepare(self, messages: Sequence[Any]) -> list[Any]:
         """The messages to send, with what memory recalls. The user's latest one is stored."""
         messages = self._listed(messages)
-        prompt = self._conversation().prompt(self._history(messages), store_all=True)
+        history = History.of(messages, self._dialect.read)
+        prompt = self._conversation().prompt(history, store_all=True)
         return Writer(self._dialect, prompt).messages(messages)
 
     def record(self, messages: Sequence[Any]) -> None:
         """Store the reply, once you have added it to your messages."""
-        self._conversation().save(self._history(self._listed(messages)))
+        self._conversation().save(History.of(self._listed(messages), self._dialect.read))
 
     def recalled(self, turns_back: int = 0) -> Recalled:
         """What the thread's latest turn was given, whichever adapter or process made it."""
-        return self._conversation().recalled(checks.whole(turns_back, "turns_back"))
+        return self._conversation().recalled(turns_back)
 
     aprepare = threaded(prepare)
     arecord = threaded(record)
@@ -70,6 +70,3 @@ class Chat:
 
     def _in_dialect(self, messages: Sequence[Any]) -> Sequence[Any]:
         return with_results_apart(messages)
-
-    def _history(self, messages: Sequence[Any]) -> History:
-        return History(len(messages), lambda i: self._dialect.read(messages[i]))

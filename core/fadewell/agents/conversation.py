@@ -40,6 +40,7 @@ from fadewell.agents.recording import Call, Recorder
 from fadewell.agents.settings import Settings, guarded, user_memory
 from fadewell.agents.tracing import Observer, Recalled
 from fadewell.agents.transcript import Transcript
+from fadewell.calls import checks
 from fadewell.history.links import ABANDONED
 from fadewell.privacy.requests import Request
 from fadewell.reading.reader import lead_of
@@ -162,6 +163,7 @@ class Conversation:
 
     def recalled(self, turns_back: int = 0) -> Recalled:
         """What the thread's latest turn was given, or the one so many turns before it."""
+        turns_back = checks.whole(turns_back, "turns_back")
         with self._port.prompts() as prompts:
             conversation = prompts.latest(digest(self.thread))
             if not (conversation and (given := prompts.given(conversation, turns_back))):

@@ -4,11 +4,9 @@ import json
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Generic, Protocol, Self
 
-from fadewell.agents.messages import Message
-
-M = TypeVar("M")
+from fadewell.agents.messages import M, Message
 
 
 @dataclass

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, overload
+from typing import Literal, Self, TypeVar, overload
 
 from fadewell.calls import checks
 from fadewell.records import Turn
@@ -13,6 +13,7 @@ from fadewell.text.envelope import strip_blocks
 from fadewell.text.inlined import without_files
 from fadewell.text.markup import spoken
 
+M = TypeVar("M")  # A framework's own message.
 Role = Literal["user", "assistant", "system", "tool"]
 
 FORGOTTEN = "[forgotten]"
@@ -75,6 +76,10 @@ class History(Sequence[Message]):
         self._positions = range(length)
         self._read = read
         self._messages: dict[int, Message] = {}
+
+    @classmethod
+    def of(cls, messages: Sequence[M], read: Callable[[M], Message]) -> Self:
+        return cls(len(messages), lambda i: read(messages[i]))
 
     def __len__(self) -> int:
         return len(self._positions)

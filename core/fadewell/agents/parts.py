@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 Part = dict[str, Any]
@@ -15,6 +15,23 @@ _NOT_CARRIED = (*TEXT_PARTS, *THINKING_PARTS, *_CALLS, "reasoning")
 _BASE64 = re.compile(r'"(?:data:[^",]{0,100},)?[A-Za-z0-9+/_=-]{200,}"')
 _ENCRYPTED = re.compile(r'"encrypted_\w+": "([^"]*)"')
 _ENCRYPTED_CHARS_PER_TOKEN = 5  # Base64, of about four bytes a token.
+
+
+def text_in(parts: Iterable[Part]) -> str:
+    """Providers split a cited answer in mid-sentence, so its parts join with nothing between."""
+    return "".join(str(part.get("text") or "") for part in parts if part.get("type") in TEXT_PARTS)
+
+
+def opened(content: str | Sequence[Any], block: str, kind: str = "text") -> str | list[Any]:
+    if isinstance(content, str):
+        return f"{block}\n\n{content}"
+    return [{"type": kind, "text": block}, *content]
+
+
+def closed(content: str | Sequence[Any], block: str, kind: str = "text") -> str | list[Any]:
+    if isinstance(content, str):
+        return f"{content}\n\n{block}"
+    return [*content, {"type": kind, "text": block}]
 
 
 def written(parts: Iterable[Mapping[str, Any]]) -> str:

@@ -4,7 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fadewell.agents.messages import NOTHING_SAID, Message, Role
-from fadewell.agents.parts import TEXT_PARTS, THINKING_PARTS, carried, unlinked, written
+from fadewell.agents.parts import (
+    THINKING_PARTS,
+    carried,
+    closed,
+    opened,
+    text_in,
+    unlinked,
+    written,
+)
 from fadewell.errors import InvalidInputError
 
 ROLES: dict[str, Role] = {
@@ -64,15 +72,11 @@ class ProviderDialect:
 
     def with_block(self, message: Any, block: str) -> Any:
         content = (fields := _fields(message)).get("content") or ""
-        if isinstance(content, str):
-            return fields | {"content": f"{block}\n\n{content}"}
-        return fields | {"content": [_text_part(block, content), *content]}
+        return fields | {"content": opened(content, block, _text_type(content))}
 
     def with_ending(self, message: Any, block: str) -> Any:
         content = (fields := _fields(message)).get("content") or ""
-        if isinstance(content, str):
-            return fields | {"content": f"{content}\n\n{block}"}
-        return fields | {"content": [*content, _text_part(block, content)]}
+        return fields | {"content": closed(content, block, _text_type(content))}
 
     def unbound(self, message: Any) -> Any:
         if _is_linked(fields := _fields(message)):
@@ -137,10 +141,9 @@ def _parts(content: Any) -> list[dict[str, Any]]:
 
 
 def _text(content: Any) -> str:
-    """Providers split a cited answer in mid-sentence, so its parts join with nothing between."""
-    return "".join(str(p.get("text") or "") for p in _parts(content) if p.get("type") in TEXT_PARTS)
+    return text_in(_parts(content))
 
 
-def _text_part(text: str, beside: Any) -> dict[str, str]:
+def _text_type(beside: Any) -> str:
     is_responses = any(str(part.get("type")).startswith("input_") for part in _parts(beside))
-    return {"type": "input_text" if is_responses else "text", "text": text}
+    return "input_text" if is_responses else "text"
