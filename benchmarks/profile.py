@@ -91,6 +91,17 @@ class Trial:
         given = case["key"] in shown and case["question_key"] in shown
         yield Result("short answers that reach a later task", given, True, (case, shown))
 
+    def amendment(self, case: Case) -> Iterator[Result]:
+        user = self._new_user()
+        roles = {"question": "assistant", "answer": "user", "reply": "assistant", "next": "user"}
+        _, answer, _, last = user.add_turns(Turn(role, case[part]) for part, role in roles.items())
+        hits = user.search(case["question"], 20, reinforce=False, type="profile")
+        if not (entries := [hit for hit in hits if hit.memory.derived_from == answer.id]):
+            return
+        beside = any(last.id in (e.id, e.derived_from) for hit in entries for e in hit.newer)
+        figure = "amendments" if case["amends"] else "other next messages"
+        yield Result(f"{figure} that show with a short answer", beside, case["amends"], case)
+
     def pair(self, case: Case) -> Iterator[Result]:
         user = self._new_user()
         first = user.remember(case["first"])
@@ -160,6 +171,7 @@ TRIALS = {
     "changes": Trial.change,
     "withdrawals": Trial.withdrawal,
     "answers": Trial.answer,
+    "amendments": Trial.amendment,
     "pairs": Trial.pair,
     "chats": Trial.chat,
     "months": Trial.chat,

@@ -231,3 +231,20 @@ def test_an_allergy_at_the_end_of_a_long_introduction_makes_an_entry(ana):
     told = [f"I {verb} {each}." for verb in ("love", "really enjoy", "am into") for each in tastes]
     ana.add_turns([Turn("user", " ".join([*told, "I am allergic to peanuts."]))])
     assert "peanuts" in ana.context("suggest a dinner recipe").text
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "then", "is_shown"),
+    [
+        ("Any allergies?", "peanuts", "oh and shellfish", True),
+        ("How many kids do you have?", "2", "i meant 3", True),
+        ("Which team do you support?", "arsenal", "and celtic", True),
+        ("Any allergies?", "peanuts", "thanks", False),
+        ("Any allergies?", "peanuts", "ok bye", False),
+        ("Which team do you support?", "arsenal", "make it shorter", False),
+    ],
+)
+def test_what_mends_a_short_answer_shows_beside_it(ana, chat, question, answer, then, is_shown):
+    chat("help me plan saturday", question, answer, "Noted.", then, "OK.")
+    [hit] = ana.later(200).search(answer, 1, type="profile")
+    assert (then in hit.text) == is_shown

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from fadewell.config import Config
 from fadewell.models.embedding.encoder import Encoder
 from fadewell.models.embedding.onnx import is_copy_of_default
+from fadewell.reading.amending import with_amendment
 from fadewell.reading.authorship import is_from_document, marked_spans, merged
 from fadewell.reading.conventions import Setting, with_conventions
 from fadewell.reading.expiry import told_end
@@ -126,6 +127,8 @@ class TrainedReader:
         setting = Setting(sense.needs[Topic.TOOLS], given.is_project)
         claims = _allowed(row, self._claims(row.text, sense, lead))
         claims = with_conventions(self._network(), row.text, claims, setting)
+        if row.speaker.is_user and not sense.borrowed:
+            claims = with_amendment(self._network(), row, before, claims, sense)
         if given.is_repository and row.speaker.is_user and row.may_order and not sense.borrowed:
             claims = with_second_look(self._network(), row.text, claims, given.embed)
         return Reading(
