@@ -8,7 +8,7 @@ from fastapi.security import HTTPBearer
 from fadewell import ConfigError, MemoryBank
 from fadewell_server import failures
 from fadewell_server.hosting import behind_token
-from fadewell_server.inputs import MAX_BODY_BYTES
+from fadewell_server.inputs import MAX_BODY_BYTES, refuse_repeats
 from fadewell_server.routes import conversation, health, memories, overview, privacy
 
 _OPEN_PATHS = ("/health", "/openapi.json")
@@ -34,7 +34,7 @@ def without_token(bank: MemoryBank) -> FastAPI:
         app.include_router(
             routes.router,
             prefix="/v1",
-            dependencies=[described_token],
+            dependencies=[described_token, Depends(refuse_repeats)],
             responses=failures.DESCRIBED,
         )
     return app

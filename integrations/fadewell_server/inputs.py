@@ -1,5 +1,6 @@
 """What a client sends. Each field is the Python API's argument of the same name."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Annotated, Any, Literal
@@ -17,7 +18,7 @@ from pydantic import (
 )
 
 import fadewell
-from fadewell import Kind, MemoryBank, MemoryType, State, UserMemory
+from fadewell import InvalidInputError, Kind, MemoryBank, MemoryType, State, UserMemory
 from fadewell.calls.checks import MAX_NAME_CHARS, MAX_QUERY_CHARS, MAX_TAGS, MAX_TEXT_CHARS
 
 MAX_BODY_BYTES = 8_000_000
@@ -98,6 +99,16 @@ class Filters(_Sent):
     since: DayOrTime | None = None
     until: DayOrTime | None = None
     as_of: DayOrTime | None = None
+
+
+_LISTS = {name for name, field in Filters.model_fields.items() if field.default == []}
+
+
+async def refuse_repeats(request: Request) -> None:
+    """Else `user=ana&user=ben` would silently mean the last of them."""
+    for name, count in Counter(name for name, _ in request.query_params.multi_items()).items():
+        if count > 1 and name not in _LISTS:
+            raise InvalidInputError(f"query.{name}: It is given {count} times. Give it once.")
 
 
 class Turn(_Sent):

@@ -74,3 +74,9 @@ def test_a_body_over_the_limit_is_refused_with_or_without_its_length(api):
     body = b" " * (MAX_BODY_BYTES + 1)
     for content in (body, iter([body])):
         assert api.post("turns?user=ana", content=content, headers=JSON).status_code == 413
+
+
+def test_only_a_list_may_repeat_in_the_query(api):
+    assert api.get("memories?user=ana&type=fact&type=turn").status_code == 200
+    refused = api.get("memories?user=ana&user=ben")
+    assert (refused.status_code, "user" in refused.json()["error"]) == (400, True)
