@@ -165,6 +165,7 @@ def test_more_advice_shows_that_the_last_failed_whatever_the_report_sounds_like(
     "rest",
     [
         ("done", "Now restart Postgres, so that the pool takes the new limit."),
+        ("all green now", "Add the pool size to the Postgres notes, so that others know."),
         ("that worked, no more crashes", "Great! Commit the new pool setting for Postgres."),
         ("Ran the sync twice, clean both times.", "Good, the pool was the cause."),
     ],

@@ -82,7 +82,8 @@ def _rule(network: Network, text: str, sentence: Span, own: list[Claim]) -> Clai
     chances += [each.sureness for each in own if each.act is Act.DECIDE or _is_of_team(text, each)]
     if max(chances, default=0) < _SURE_OF_RULE and not _has_order(network, words):
         return None
-    flags = frozenset().union(*(each.flags for each in (*own, *tags))) & {Flag.NEWS}
+    heard = [each.flags for each in own] + [each.flags for each in tags]
+    flags = frozenset({Flag.NEWS}) & frozenset().union(*heard)
     return as_convention(Claim(sentence, Act.DECIDE, CONVENTION, flags=flags), words)
 
 

@@ -123,8 +123,14 @@ class Talk:
         return goes_on and self._advises_anew(exchange, last)
 
     def _advises_anew(self, exchange: Exchange, last: Exchange) -> bool:
-        """Not so "Great, now commit it", or advice on another matter."""
+        """Not so "Great, now commit it", or advice on another matter.
+
+        After what sounds like a success, a tip is no new try: that first tells what else is wrong.
+        """
         if not (last.replies and exchange.replies and self.proposes(exchange.advice)):
+            return False
+        opening = split_sentences(head_of(exchange.advice))[0]
+        if exchange.said.findings.act == Act.WORKED and self._is_proposal(opening):
             return False
         texts = [f"{head_of(each.said)} {head_of(each.advice)}" for each in (last, exchange)]
         earlier, later = self._embed(texts)

@@ -116,7 +116,8 @@ class Outcomes:
         (last := exchanges[-1]).hear(reply)
         if reply not in last.replies:
             return []
-        tries, found = self._talk.tries(exchanges), []
+        tries = self._talk.tries(exchanges)
+        found: list[Found] = []
         if len(tries) > 1 and (is_problem(tries[0].said) or last.said.findings.act == Act.FAILED):
             found += self._of_tries(tries)
         if (is_problem(last.said) or self._is_trace(last.said)) and self._talk.proposes(reply):
