@@ -127,6 +127,9 @@ class StemlessReader:
     def sense(self, message, lead):
         return None
 
+    def proposes(self, sentence):
+        return False
+
     def problems(self):
         return []
 

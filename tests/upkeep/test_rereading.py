@@ -43,6 +43,9 @@ class LaterReader:
         self.texts += [row.text for row in batch.rows]
         return read_passages(batch.rows, batch.embed)
 
+    def proposes(self, sentence):
+        return False
+
     def problems(self):
         return []
 
