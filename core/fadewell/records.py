@@ -163,6 +163,7 @@ class Memory(Tabular):
     withheld: tuple[str, ...] = ()  # The parts of the text that no search or context tells.
     question: str | None = None  # What the assistant had asked, if the text is a short answer.
     serious: bool = False  # Whether an entry tells of an allergy, a medicine or the like.
+    cursor: int = field(default=0, compare=False, repr=False)  # For `memories(after=)`.
 
     @property
     def recall_key(self) -> str:

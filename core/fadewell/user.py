@@ -221,16 +221,21 @@ class UserMemory:
         limit: int | None = None,
         offset: int = 0,
         newest_first: bool = False,
+        after: int | None = None,
         **filters: Unpack[Filters],
     ) -> MemoryList:
         """Memories in the order that they were stored. Superseded ones come only on request.
 
         `state="withheld"` gives all of which any words are withheld, with those words.
         `containing` keeps those that have each of its words, or a word that starts so.
+        `after` is the `cursor` of the last page's last memory, which may since have gone.
         """
         state = None if state is None else checks.choice(state, State, "state")
         test = None if containing is None else has_all_of(checks.query(containing))
-        listing = self._wanted(filters), state, checks.page(limit, offset)
+        wanted = self._wanted(filters)
+        if after is not None:
+            wanted = wanted.beyond(checks.whole(after, "after"), newest_first=newest_first)
+        listing = wanted, state, checks.page(limit, offset)
         op = self._for_reading()
         with op.read() as tables:
             if test:

@@ -122,7 +122,7 @@ class Turn(_Sent):
     metadata: dict[str, Any] | None = None
 
     def record(self) -> fadewell.Turn:
-        return fadewell.Turn(**dict(self) | {"speaker": self.speaker or self.role})
+        return fadewell.Turn(self.speaker or self.role, **self.model_dump(exclude={"speaker"}))
 
 
 class Turns(_Sent):
@@ -162,7 +162,7 @@ class Paged(Scope):
     limit: int = Field(50, ge=1, le=MAX_LISTED)
     offset: int = Field(0, ge=0, le=2**31)
 
-    def page(self, name: str, list_of: Callable[..., Sequence[object]]) -> dict[str, object]:
+    def page(self, name: str, list_of: Callable[..., Sequence[object]]) -> dict[str, Any]:
         """One more is fetched, to tell whether another page follows."""
         found = list_of(limit=self.limit + 1, offset=self.offset)
         next_offset = self.offset + self.limit if len(found) > self.limit else None
@@ -173,6 +173,7 @@ class Listing(Paged, Filters):
     state: State | None = None
     containing: Words | None = Field(None, description="Words, or their first letters.")
     newest_first: bool = False
+    after: int | None = Field(None, ge=0, le=2**53, description="The last page's `next_after`.")
 
 
 class Fact(_Sent):

@@ -76,6 +76,7 @@ class _Paged(_Shape):
 
 class Page(_Paged):
     memories: list[Memory]
+    next_after: int | None = Field(description="Unlike an offset, it holds as the list changes.")
 
 
 class Endings(_Paged):

@@ -44,14 +44,16 @@ def test_a_lasting_entry_leads_its_topic(api, ana):
     assert ["latex" in entry["memory"]["text"] for entry in topic["entries"]] == [True]
 
 
-def test_pages_give_every_memory_once(api):
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_pages_give_every_memory_once_though_the_list_changes(api, newest_first):
     say(api, *(texts := [f"Parcel {number} came." for number in range(5)]))
-    seen, offset = [], 0
-    while offset is not None:
-        page = call(api, "GET", "memories", limit=2, offset=offset, type="turn")
+    seen, after = [], {}
+    while None not in after.values():
+        page = call(api, "GET", "memories", limit=2, newest_first=newest_first, **after)
         seen += [memory["text"] for memory in page["memories"]]
-        offset = page["next_offset"]
-    assert seen == texts
+        call(api, "DELETE", f"memories/{page['memories'][-1]['id']}")
+        after = {"after": page["next_after"]}
+    assert seen == sorted(texts, reverse=newest_first)
 
 
 def test_an_edit_keeps_its_history_and_is_refused_on_an_old_revision(api):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fadewell.errors import InvalidInputError
@@ -42,11 +42,16 @@ class Filter:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     exclude: Sequence[str] = ()
     state: str | None = None
+    seq_over: int | None = None
+    seq_under: int | None = None
 
     @property
     def narrows(self) -> bool:
         """Whether it may rule out most of a scope."""
         return self != Filter(exclude=self.exclude)
+
+    def beyond(self, seq: int, *, newest_first: bool) -> "Filter":
+        return replace(self, seq_under=seq) if newest_first else replace(self, seq_over=seq)
 
 
 def condition(wanted: Filter, scope: int) -> Sql:
@@ -76,6 +81,10 @@ def _conditions(wanted: Filter, scope: int) -> Iterator[Sql]:
         yield "NOT m.id IN ?", [list(wanted.exclude)]
     if wanted.state is not None:
         yield "m.state = ?", [wanted.state]
+    if wanted.seq_over is not None:
+        yield "m.seq > ?", [wanted.seq_over]
+    if wanted.seq_under is not None:
+        yield "m.seq < ?", [wanted.seq_under]
     if wanted.kinds:
         yield "m.kind IN ?", [list(wanted.kinds)]
     if wanted.thread is not None:

@@ -283,6 +283,7 @@ class Row(NamedTuple):
             serious=bool(self.findings.is_serious),
             expires=None if self.expires_at is None else from_seconds(self.expires_at),
             expired=self.has_expired(fading.now),
+            cursor=self.seq,
         )
 
 

@@ -18,7 +18,8 @@ _CURVE_DAYS = 45
 def list_memories(bank: Bank, asked: Annotated[inputs.Listing, Query()]) -> object:
     """One page, in the order of storing."""
     narrowed = asked.model_dump(exclude={*inputs.Paged.model_fields})
-    return asked.page("memories", partial(asked.memory_in(bank).memories, **narrowed))
+    page = asked.page("memories", partial(asked.memory_in(bank).memories, **narrowed))
+    return page | {"next_after": page["next_offset"] and page["memories"][-1].cursor}
 
 
 @router.post("", response_model=shapes.Saved)
