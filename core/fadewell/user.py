@@ -428,6 +428,8 @@ class UserMemory:
     arecall = threaded(recall)
     aget = threaded(get)
     amemories = threaded(memories)
+    aendings = threaded(endings)
+    awithholdings = threaded(withholdings)
     aprofile = threaded(profile)
     aupdate = threaded(update)
     ahistory = threaded(history)

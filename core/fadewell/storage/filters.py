@@ -56,7 +56,7 @@ class Filter:
 
 def condition(wanted: Filter, scope: int) -> Sql:
     """A condition on `memories m`."""
-    parts = [*_by_what_it_is(wanted), *_conditions(wanted, scope)]
+    parts = [*_by_what_it_is(wanted), *_conditions(wanted, scope), *_by_seq(wanted)]
     return " AND ".join(sql for sql, _ in parts), [v for _, values in parts for v in values]
 
 
@@ -76,15 +76,18 @@ def _by_what_it_is(wanted: Filter) -> Iterator[Sql]:
         yield f"(m.topic = ? OR EXISTS ({entries} AND e.topic = ?))", [wanted.topic] * 2
 
 
+def _by_seq(wanted: Filter) -> Iterator[Sql]:
+    if wanted.seq_over is not None:
+        yield "m.seq > ?", [wanted.seq_over]
+    if wanted.seq_under is not None:
+        yield "m.seq < ?", [wanted.seq_under]
+
+
 def _conditions(wanted: Filter, scope: int) -> Iterator[Sql]:
     if wanted.exclude:
         yield "NOT m.id IN ?", [list(wanted.exclude)]
     if wanted.state is not None:
         yield "m.state = ?", [wanted.state]
-    if wanted.seq_over is not None:
-        yield "m.seq > ?", [wanted.seq_over]
-    if wanted.seq_under is not None:
-        yield "m.seq < ?", [wanted.seq_under]
     if wanted.kinds:
         yield "m.kind IN ?", [list(wanted.kinds)]
     if wanted.thread is not None:
