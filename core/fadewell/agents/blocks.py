@@ -134,7 +134,7 @@ def _dated_once(text: str, dated: str, today: str, fits: Callable[[str], bool]) 
 
 def _corrected(due: Sequence[Correction], count: TokenCounter) -> Iterator[RecalledItem]:
     for each in due:
-        row = each.new or each.old
+        row = each.new or each.old[0]
         yield RecalledItem(
             row.id, None, count(each.line), Level.FULL, "correction", row.shared_from
         )
@@ -153,6 +153,6 @@ def _shown(
         if source := rows.get(item.memory.derived_from or ""):
             yield entry(How.BLOCK, source, item.text == source.text)
     for each in due:
-        yield entry(How.CORRECTION, each.old, whole=False)
+        yield from (entry(How.CORRECTION, row, whole=False) for row in each.old)
         if each.new:
             yield entry(How.BLOCK, each.new, corrections.is_given_whole(each.new))

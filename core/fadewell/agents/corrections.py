@@ -19,7 +19,7 @@ _OLD_CHARS, _NEW_CHARS = 80, 300
 @dataclass(frozen=True)
 class Correction:
     line: str
-    old: Row
+    old: tuple[Row, ...]  # An entry and its turn may have the same words.
     new: Row | None  # What holds now, if the line gives it.
 
 
@@ -44,25 +44,29 @@ def due(
         for row in port.rows_by_seq(scope, versions)
         if version(row, now) != versions[row.seq]
     ]
-    corrections, given, newer = [], set(), port.newer_than(changed)
+    by_verdict: dict[str, list[Row]] = defaultdict(list)
     for row in changed:
-        new = next((each.row for each in reversed(newer[row.id]) if each.is_sure), None)
-        if new and (
-            new.id in given or (new.memory_id in in_prompt and row.standing.reason != EDITED)
-        ):
+        by_verdict[_verdict(row, now)].append(row)
+    corrections, given, newer = [], set(), port.newer_than(changed)
+    for verdict, rows in by_verdict.items():
+        successors = (each for row in rows for each in reversed(newer[row.id]))
+        new = next((each.row for each in successors if each.is_sure), None)
+        is_edited = any(row.standing.reason == EDITED for row in rows)
+        if new and (new.id in given or (new.memory_id in in_prompt and not is_edited)):
             new = None
         given.add(new.id if new else "")
-        corrections.append(Correction(_line(row, new, now), row, new))
+        line = f"Correction: {verdict}"
+        if new and version(rows[0], now) != PLAIN:
+            line += f" Now ({new.moment.date()}): {_short(new.text, _NEW_CHARS)}"
+        corrections.append(Correction(line, tuple(rows), new))
     return corrections
 
 
-def _line(old: Row, new: Row | None, now: float) -> str:
+def _verdict(old: Row, now: float) -> str:
     if version(old, now) == PLAIN:
-        return f'Correction: "{_short(old.text, _OLD_CHARS)}" holds again.'
+        return f'"{_short(old.text, _OLD_CHARS)}" holds again.'
     part = "; ".join(old.outdated) if old.standing.valid_to is None and old.outdated else old.text
-    verdict = "has expired" if not old.standing.ended else "is outdated"
-    line = f'Correction: "{_short(part, _OLD_CHARS)}" {verdict}.'
-    return f"{line} Now ({new.moment.date()}): {_short(new.text, _NEW_CHARS)}" if new else line
+    return f'"{_short(part, _OLD_CHARS)}" {"is outdated" if old.standing.ended else "has expired"}.'
 
 
 def is_given_whole(row: Row) -> bool:
