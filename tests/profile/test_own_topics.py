@@ -1,6 +1,7 @@
 """Topics that a product names by examples."""
 
 import json
+from datetime import timedelta
 from itertools import count
 
 import pytest
@@ -15,6 +16,11 @@ TOPICS = {
     "plan": {"examples": [PRO, "we have the free tier"], "essential": True, "single": True},
     "billing": [INVOICE, "my card is a Visa"],
     "snacks": ["I like peanuts", "I eat nuts and shellfish"],
+}
+BIKE_SHOP = {
+    "bike": ["I ride the Volta City", "my bike is a Volta Cargo"],
+    "delivery": ["leave parcels with the neighbour", "the courier needs the gate code"],
+    "fault": ["my brakes squeak", "the battery won't charge", "the display shows error 30"],
 }
 _users = count()
 
@@ -98,12 +104,45 @@ def test_the_newer_value_ends_the_older_until_that_is_restored(user):
         ("we love the Pro plan", "Hello."),
         ("we have 5 seats on our plan", "Hello."),
         ("I'm on the pricing page", "Hello."),
+        ("i manage our subscription", "Hello."),
+        ("we just renewed our plan", "Hello."),
         ("we might move up to the Business plan", "Hello."),
         ("business", "Which plan would you like to hear about?"),
     ],
 )
 def test_a_mention_ends_no_value(user, text, asked):
     assert PRO in profile(say(say(user, PRO), text, asked))
+
+
+def test_a_mention_ends_no_value_that_is_stored_after_it(user):
+    now = user.bank.now()
+    user.add_turns([Turn("user", "we just renewed our plan", at=now)], "later")
+    user.add_turns([Turn("user", PRO, at=now - timedelta(days=30))], "earlier")
+    assert profile(user) == {PRO: "plan", "we just renewed our plan": "plan"}
+
+
+def test_a_topic_may_be_about_things_and_not_the_speaker(open_bank):
+    ana = open_bank(topics=BIKE_SHOP).user("ana")
+    for text in ("motor cuts out on hills", "send me a new battery", "the guy was really rude"):
+        say(ana, text)
+    assert profile(ana) == {"motor cuts out on hills": "fault"}
+
+
+def test_a_barred_topic_spares_the_other_talk_of_its_product(open_bank):
+    ana = open_bank(topics=BIKE_SHOP, privacy={"never": ["delivery"]}).user("ana")
+    kept = {"is the Volta City any good on hills?", "traded it in, im on the Volta Cargo now"}
+    for text in (*kept, "gate code is 4471 for the driver"):
+        say(ana, text)
+    assert {turn.text for turn in ana.memories(role="user", type="turn")} == kept
+
+
+def test_a_changed_answer_is_corrected_in_one_line(user):
+    history = [{"role": "user", "content": "which plan am I on?"}]
+    chat = Chat(say(user, "starter", WHICH), "chat")
+    assert "starter" in chat.prepare(history)[-1]["content"]
+    say(user, ENTERPRISE)
+    history += [{"role": "assistant", "content": "That one."}, {"role": "user", "content": "ok"}]
+    assert chat.prepare(history)[-1]["content"].count('"starter" is outdated') == 1
 
 
 def test_a_topic_holds_many_values_unless_it_is_single(user):

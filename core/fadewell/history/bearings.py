@@ -34,6 +34,7 @@ from fadewell.text.terms import terms
 # The chance that the reader must give. It is surer than it is right, so these are high.
 _ENDS, _ENDS_IF_NEWS, _ENDS_SERIOUS = 0.99, 0.95, 0.99
 _ENDS_IF_ASKED_AGAIN = 0.5  # Another answer to the very same question.
+_ENDS_LAST_VALUE = 0.85  # News on a topic that holds one value, however it is worded.
 _MAY_CHANGE, _MAY_CHANGE_IF_NEWS = 0.5, 0.1
 _ALIKE_BUT_FOR_NAME = 0.6  # "my favourite band is ...", said twice.
 _MOST_DOUBTS = 2  # For one claim, on a topic that holds many things.
@@ -223,7 +224,7 @@ def _verdict(claim: Claim, words: str, rival: Rival) -> Verdict | None:
     if row.is_entry and _repeats(claim, words, row, chances):
         return Verdict(Effect.REPEATS, SAID_AGAIN)
     if _is_last_value(claim, row):
-        return _on_last_value(claim, words, row)
+        return _on_last_value(claim, words, row, chances)
     if CONVENTION in (claim.topic, row.findings.topic) and _gives_up(words, row.text):
         is_rule = row.findings.topic in (CONVENTION, Topic.INSTRUCTION)
         return ending(claim, row) if is_rule and not _SEVERAL.search(row.text) else IN_DOUBT
@@ -255,12 +256,14 @@ def _is_last_value(claim: Claim, row: Row) -> bool:
     return claim.is_on_single_topic and row.is_entry and claim.topic == row.findings.topic
 
 
-def _on_last_value(claim: Claim, words: str, row: Row) -> Verdict | None:
+def _on_last_value(claim: Claim, words: str, row: Row, chances: Chances) -> Verdict | None:
     """ "We love the Pro plan" names the old value again, and gives no new one."""
     is_same = {*terms(row.text)} <= {*terms(words)} and negates(words) == negates(row.text)
     if is_same and not (tells_of_change(claim) or claim.question):
         return None
-    if claim.is_vague or row.findings.is_serious or ending(claim, row) == IN_DOUBT:
+    is_plain_news = tells_of_change(claim) and chances[Bearing.ENDS] >= _ENDS_LAST_VALUE
+    gives_value = not claim.is_vague or is_plain_news
+    if not gives_value or row.findings.is_serious or ending(claim, row) == IN_DOUBT:
         return IN_DOUBT
     return Verdict(Effect.ENDS, _NEW_VALUE)
 

@@ -15,7 +15,6 @@ from fadewell.text.spans import blank, close_gaps, has_words, joined, overlap
 
 _MAY_BE_BARRED = [t for t in Topic if t not in (Topic.OTHER, Topic.INSTRUCTION, Topic.TODO)]
 _ON_TOPIC = 0.2  # The chance from which a clause is dropped. A miss costs more than a loss.
-_ON_OWN_TOPIC = 0.7
 _SURE_OF_PRIVATE = 0.7  # Under this, the message is stored and withheld, which can be undone.
 
 
@@ -107,5 +106,4 @@ def _built_in(op: Operation) -> list[Topic]:
 
 def _is_on_own_topic(op: Operation, words: str, *, is_news: bool = False) -> bool:
     barred = op.config.topics.keys() & op.config.privacy.never
-    chances = op.parts.reader.own_topics(words, is_news=is_news) if barred else {}
-    return any(chance >= _ON_OWN_TOPIC for topic, chance in chances.items() if topic in barred)
+    return bool(barred and barred & op.parts.reader.own_topics_touched(words, is_news=is_news))

@@ -56,6 +56,10 @@ class Match(NamedTuple):
     likeness: float  # By both.
     lead: float  # Over the nearest everyday saying.
 
+    @property
+    def nearness(self) -> float:
+        return max(self.subject, self.likeness)
+
 
 class Likeness:
     def __init__(self, topics: Mapping[str, TopicConfig], plain: Network, reader: Network) -> None:

@@ -33,6 +33,9 @@ _WISHING = frozenset(terms(" ".join(lexicon.WISHING - {"plan"})))
 _OPINIONS = frozenset(terms(" ".join(lexicon.LIKING | lexicon.DISLIKING)))
 _OTHER_PEOPLE = (lexicon.PEOPLE | lexicon.ACQUAINTANCES) - {"family", "user"}
 _STATES = frozenset({"be", "be on", "be in", "have", "use"})
+_CHOOSING = frozenset({"buy", "get", "choose", "sign up for", "subscribe to"})
+_CHANGING = frozenset(terms(" ".join(lexicon.CHANGING | {"swap"})))
+_AS_IT_IS_NOW = re.compile(r"\bnow\W*$|\bback (?:to|on)\b", re.IGNORECASE)
 _NO_VALUES = lexicon.UNSPECIFIC | {"question", "trouble"}
 
 
@@ -66,6 +69,25 @@ def tells_state(said: Statement, examples: Sequence[Statement]) -> bool:
         return False
     is_own = said.subject.lower() in grammar.SPEAKERS or opens_with_speaker(said.text)
     return is_own and said.predicate in _STATES | {each.predicate for each in examples}
+
+
+def tells_new_value(words: str, said: Sequence[Statement]) -> bool:
+    """Of news: "switched to Gold" and "we get it on Fridays now", but not "we just renewed"."""
+    before, to, _ = words.lower().rpartition(" to ")
+    if (to and _CHANGING.intersection(terms(before))) or _AS_IT_IS_NOW.search(words):
+        return True
+    return any(each.aspect is Aspect.CHANGE for each in said)
+
+
+def tells_value(
+    said: Statement, examples: Sequence[Statement], name: str, usual_terms: Collection[str]
+) -> bool:
+    """Whether the speaker has or took one. "I have a meter" does not say which."""
+    named = terms(said.object)
+    if {*named} <= {*terms(name)}:
+        return False
+    is_chosen = said.predicate in _CHOOSING and named[-1] in usual_terms  # A bike, not a bike lock.
+    return is_chosen or tells_state(said, examples)
 
 
 def is_aside(words: str, usual_terms: Collection[str]) -> bool:

@@ -46,7 +46,7 @@ class Claim(NamedTuple):
     flags: frozenset[Flag] = frozenset()
     question: str | None = None  # What an answer answers.
     sureness: float = 1.0  # Of its span and its act.
-    is_vague: bool = False  # It is on a product's own topic, but may give that no value.
+    is_vague: bool = False  # Its wording gives no value to a topic that holds just one.
 
     def settled(self) -> "Claim":
         """With labels that agree. Only an order or an answer is on the topic of instructions."""
@@ -146,8 +146,11 @@ class Reader(Protocol):
     def topics(self, clause: str) -> Mapping[Topic, float]:
         """The chance that a clause is about each topic, whoever says it and whatever it does."""
 
-    def own_topics(self, text: str, *, is_news: bool = False) -> Mapping[OwnTopic, float]:
+    def own_topics(self, text: str) -> Mapping[OwnTopic, float]:
         """The same for the product's own topics, of which a text may be about several."""
+
+    def own_topics_touched(self, text: str, *, is_news: bool = False) -> set[OwnTopic]:
+        """Those of which it may give something away."""
 
     def bearing(self, later: str, earlier: str) -> Mapping[Bearing, float]:
         """The chance of each thing that one claim may do to another."""

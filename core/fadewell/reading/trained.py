@@ -84,8 +84,11 @@ class TrainedReader:
         chances = one_of(self._network()(clause).whole, "topic")
         return dict(zip(Topic, chances.tolist(), strict=True))
 
-    def own_topics(self, text: str, *, is_news: bool = False) -> Mapping[OwnTopic, float]:
-        return self._own().chances(text, is_news=is_news) if self._has_own else {}
+    def own_topics(self, text: str) -> Mapping[OwnTopic, float]:
+        return self._own().chances(text) if self._has_own else {}
+
+    def own_topics_touched(self, text: str, *, is_news: bool = False) -> set[OwnTopic]:
+        return self._own().touched(text, is_news=is_news) if self._has_own else set()
 
     def bearing(self, later: str, earlier: str) -> Mapping[Bearing, float]:
         return self._network().bearing(later, earlier)

@@ -275,4 +275,5 @@ def _claim_of(op: Operation, entry: Row) -> Claim:
         topic_named(findings.topic, op.config.topics),
         Lasts.ALWAYS if entry.expires_at is None else Lasts.WEEKS,
         frozenset(flag for flag, is_set in flags.items() if is_set),
+        is_vague=findings.question is None,  # Whether its wording gave a value is not stored.
     )
