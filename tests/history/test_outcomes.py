@@ -127,7 +127,7 @@ def test_forgetting_a_report_takes_its_verdict_along(ana):
     ana.forget(id_of(ana, "that worked"))
 
     assert kinds(ana) == {WRONG: "failure"}
-    assert ana.search("clear the npm cache")[0].text == f"(did not work) {WRONG}"
+    assert [hit.text for hit in ana.search(AGAIN)[:2]] == [RIGHT, f"(did not work) {WRONG}"]
 
 
 def test_edited_advice_keeps_its_verdict_and_its_problem(ana):
@@ -218,3 +218,44 @@ def test_another_request_about_the_same_code_is_no_failure(ana):
     ana.add_turns(turns_of(f"add caching to it{code}", "Decorate it with functools.cache."), "two")
 
     assert kinds(ana) == {}
+
+
+@pytest.mark.parametrize(
+    ("report", "kind"),
+    [
+        ("that fixed the import error", "strategy"),
+        ("that fixed the ModuleNotFoundError", "strategy"),
+        ("the import error is gone", "strategy"),
+        ("the import error is back", "failure"),
+        ("that didnt fix the import error", "failure"),
+        ("that caused the import error", "failure"),
+    ],
+)
+def test_the_name_of_the_error_does_not_sway_a_report(ana, report, kind):
+    advice = "Run pip install -e . in the repo root."
+    ana.add_turns(turns_of("import error when I run the tests", advice, report))
+
+    assert kinds(ana) == {advice: kind}
+
+
+def test_a_question_after_a_courtesy_is_no_advice(ana):
+    asks = "Sorry about that. Which plan are you on?"
+    ana.add_turns(turns_of(ERROR, asks, "we're on the Starter plan", RIGHT, "that did it"))
+
+    assert ana.search(AGAIN)[0].text == f"(worked) {RIGHT}"
+
+
+def test_advice_that_ends_in_a_question_is_still_advice(ana):
+    advice = "Restart it. Does that help?"
+    ana.add_turns(turns_of(ERROR, advice, "no, same error"))
+
+    assert kinds(ana) == {advice: "failure"}
+
+
+def test_a_failure_told_days_later_leads_to_the_next_advice(ana, clock):
+    ana.add_turns(turns_of(TRACE, RAISE), "monday")
+    clock.advance(3)
+    ana.add_turns(turns_of("Postgres pool ran dry again, the worker still dies.", CLOSE), "later")
+
+    assert [hit.text for hit in ana.search(TRACE)[:1]] == [CLOSE]
+    assert kinds(ana) == {RAISE: "failure"}

@@ -21,11 +21,13 @@ def promise(advice: Row) -> int:
 def attempts_at(tables: Tables, row: Row) -> Sequence[Row]:
     """All the advice for a problem, or for the one that a piece of advice was for.
 
-    The most promising leads, and of equals the latest. Advice of which nothing is known any more,
-    since the report on it is forgotten, is left out.
+    The most promising leads, and of equals the latest. Advice of which nothing is known is left
+    out, unless it was the last to follow a failure: people seldom report the fix that ends it.
     """
     problems = [row.seq] if is_problem(row) else problems_of(tables, [row.id])
-    known = (e for e in advice_for(tables, problems) if e.standing.outcome or e.standing.newer)
+    advice = sorted(advice_for(tables, problems), key=lambda each: (each.at, each.seq))
+    last = advice[-1:] if any(e.standing.outcome == Effect.FAILED for e in advice) else []
+    known = (e for e in advice if e.standing.outcome or e.standing.newer or e in last)
     return sorted(known, key=lambda each: (promise(each), -each.at, -each.seq))
 
 

@@ -59,12 +59,13 @@ def without_reports(hits: list[Ranked]) -> list[Ranked]:
 def _cues(ranked: list[Ranked]) -> list[Ranked]:
     """The problems and the advice that the query is about, the closest first."""
     least = tuning.OF_BEST_MATCH * max((hit.match for hit in ranked), default=0)
-    cues = [hit for hit in ranked if hit.row.standing.outcome and hit.match >= least]
-    cues = [
-        hit
-        for hit in cues
-        if hit.match >= tuning.SAME_PROBLEM_MATCH or len(hit.held_terms) >= tuning.ERROR_TERMS
-    ]
+
+    def is_cue(hit: Ranked) -> bool:
+        is_best = hit is ranked[0] and hit.match >= tuning.DIRECT_MATCH
+        is_quoted = len(hit.held_terms) >= tuning.ERROR_TERMS
+        return is_best or is_quoted or hit.match >= tuning.SAME_PROBLEM_MATCH
+
+    cues = [e for e in ranked if e.row.standing.outcome and e.match >= least and is_cue(e)]
     return sorted(cues, key=lambda hit: -hit.match)
 
 

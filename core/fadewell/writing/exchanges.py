@@ -4,10 +4,11 @@ The reader often mistakes a report: "now it takes half an hour to fail" sounds l
 reply to it is a second witness, since nobody is given more advice after a fix has worked.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from fadewell.calls.operation import Operation
 from fadewell.fading.condense.extractive import telling_terms
@@ -20,6 +21,7 @@ from fadewell.runtime.clock import DAY
 from fadewell.storage.row import Row
 from fadewell.text.sentences import question_share, split_sentences
 from fadewell.text.speakers import ASSISTANT
+from fadewell.writing.reports import names_error
 
 LONGEST_WAIT = 7 * DAY  # After that, "it is broken again" tells of a new problem.
 READ_CHARS = 600
@@ -32,10 +34,12 @@ _MOSTLY_QUESTIONS = 0.9
 _MOST_TERMS_OF_REMARK = 8
 _SAME_MATTER = 0.2  # The cosine of two exchanges.
 
+_WORK_DONE = re.compile(r"(?:I(?:['’]ve| have)? )?\w{3,}ed\b")  # "Added the field."
+
 # How a reply opens after good news, and after any other.
 _GLAD = ("Good.", "Great!", "Perfect!", "Glad that it works now.", "That confirms it.")
 _NOT_GLAD = ("Sorry about that.", "Okay.", "Thanks, good to know.", "That suggests another cause.")
-_LEAD_OF_GLAD = 0.05
+_LEAST_LIKE_GLAD, _LEAD_OF_GLAD = 0.3, 0.05
 
 
 @dataclass
@@ -47,9 +51,9 @@ class Exchange:
     asks_back: bool = False
     has_worked: bool = False  # By a report that came after it.
 
-    def hear(self, reply: Row) -> None:
+    def hear(self, reply: Row, *, asks_back: bool) -> None:
         if terms_of(reply):
-            self.asks_back = question_share(head_of(reply)) >= _MOSTLY_QUESTIONS
+            self.asks_back = asks_back
             self.replies += [] if self.asks_back else [reply]
 
     @property
@@ -80,7 +84,7 @@ class Talk:
             elif turn.speaker.is_person:
                 exchanges.append(Exchange(turn))
             elif turn.speaker.id == ASSISTANT and exchanges:
-                exchanges[-1].hear(turn)
+                exchanges[-1].hear(turn, asks_back=self.asks_back(turn))
         return exchanges[-_MOST_EXCHANGES:]
 
     def tries(self, exchanges: list[Exchange]) -> list[Exchange]:
@@ -101,7 +105,19 @@ class Talk:
 
     def proposes(self, reply: Row) -> bool:
         """Whether it says to do something, and does not only acknowledge or explain."""
-        return any(map(self._is_proposal, split_sentences(head_of(reply))[:_READ_SENTENCES]))
+        sentences = split_sentences(head_of(reply))[:_READ_SENTENCES]
+        conclusions = (each.rpartition(", so ")[2] for each in sentences)
+        return any(map(self._is_proposal, chain(sentences, conclusions)))
+
+    def asks_back(self, reply: Row) -> bool:
+        """Whether it only asks, after a courtesy at most: "Sorry about that. Which browser?"."""
+        if question_share(text := head_of(reply)) >= _MOSTLY_QUESTIONS:
+            return True
+        if not text.endswith("?"):
+            return False
+        rest = [each for each in split_sentences(text) if not each.endswith("?")]
+        is_brief = len(telling_terms(" ".join(rest))) < TELLING_TERMS
+        return is_brief and not any(map(self._is_proposal, rest))
 
     def _is_aside(self, exchange: Exchange, last: Exchange) -> bool:
         """Whether the advice before it is still the one in hand: "trying that", "thanks"."""
@@ -129,6 +145,8 @@ class Talk:
         """
         if not (last.replies and exchange.replies and self.proposes(exchange.advice)):
             return False
+        if _was_errand(last):
+            return False
         opening = split_sentences(head_of(exchange.advice))[0]
         if exchange.said.findings.act == Act.WORKED and self._is_proposal(opening):
             return False
@@ -141,7 +159,8 @@ class Talk:
             return False
         opening = split_sentences(head_of(exchange.replies[0]))[0].partition(",")[0]
         alike = self._embed([*_GLAD, *_NOT_GLAD]) @ self._embed([opening])[0]
-        return bool(alike[: len(_GLAD)].max() >= alike[len(_GLAD) :].max() + _LEAD_OF_GLAD)
+        glad, other = alike[: len(_GLAD)].max(), alike[len(_GLAD) :].max()
+        return bool(glad >= max(other + _LEAD_OF_GLAD, _LEAST_LIKE_GLAD))
 
 
 def is_remark(turn: Row) -> bool:
@@ -166,6 +185,13 @@ def head_of(row: Row) -> str:
 
 def terms_of(row: Row) -> set[str]:
     return telling_terms(head_of(row))
+
+
+def _was_errand(exchange: Exchange) -> bool:
+    """Work was asked for and done. What is advised after it is the next step, and no other try."""
+    asked = head_of(exchange.said)
+    tells_of_fault = "\n" in asked or negates(asked) or names_error(asked)
+    return not tells_of_fault and _WORK_DONE.match(head_of(exchange.advice)) is not None
 
 
 def _says_no(exchange: Exchange) -> bool:

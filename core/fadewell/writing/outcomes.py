@@ -14,12 +14,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from fadewell.calls.namespaces import is_project
 from fadewell.calls.operation import Operation
 from fadewell.fading.condense.negation import negates
 from fadewell.history.attempts import advice_for, attempts_at, is_problem, problems_of
 from fadewell.history.bearings import Found, Spot, Verdict
 from fadewell.history.numbers import Neighbour
-from fadewell.reading.labels import REPORTING, Act, Intent, Topic
+from fadewell.reading.labels import Act, Intent, Topic
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.reader import Claim, Embed, lead_up
 from fadewell.storage.columns import with_columns
@@ -27,6 +28,7 @@ from fadewell.storage.row import Row
 from fadewell.storage.tables.links import Effect
 from fadewell.text.speakers import ASSISTANT, is_tool
 from fadewell.writing.exchanges import (
+    LONGEST_WAIT,
     READ_CHARS,
     TELLING_TERMS,
     Exchange,
@@ -37,12 +39,21 @@ from fadewell.writing.exchanges import (
     tells_of_more,
     terms_of,
 )
-from fadewell.writing.recurrences import has_code, is_same_fix, tells_again
+from fadewell.writing.recurrences import has_code, is_same_fix, says_again, tells_again
+from fadewell.writing.reports import (
+    SURE_OF_SUCCESS,
+    act_of,
+    is_error_line,
+    kept_act,
+    reports_in,
+    sureness_of,
+    with_error_unnamed,
+)
 
-_SURE_OF_SUCCESS, _SURE_IF_NAMED = 0.75, 0.6
+_SURE_IF_NAMED = 0.6
 _SURE_OF_FAILURE = 0.85  # A less sure one waits for the reply to bear it out.
 _MATTER_OF_TASTE, _TECHNICAL = 0.5, 0.3  # How far a request needs the topics taste and tools.
-_NEAR, _NAMING_TERMS = 0.4, 2  # What a turn of another conversation needs.
+_NEAR, _FAIRLY_NEAR, _NAMING_TERMS = 0.4, 0.3, 2  # What a turn of another conversation needs.
 
 _WORKED = Verdict(Effect.WORKED, "it worked")
 _FAILED = Verdict(Effect.FAILED, "it did not work")
@@ -54,7 +65,8 @@ class Outcomes:
     """For one batch of texts, in order. Some may not be stored yet."""
 
     def __init__(self, op: Operation, before: Sequence[Row], embed: Embed) -> None:
-        self._op, self._talk = op, Talk(op, before, embed)
+        self._op, self._embed, self._talk = op, embed, Talk(op, before, embed)
+        self._is_in_repository = is_project(op.name.namespace)
         self._tied: defaultdict[str, dict[str, Row]] = defaultdict(dict)  # Advice, by its problem.
 
     def of(
@@ -76,16 +88,18 @@ class Outcomes:
         self, row: Row, claims: Sequence[Claim], lead: list[Row], near: Sequence[Neighbour]
     ) -> tuple[Row, list[Found]]:
         found: list[Found] = []
-        again = self._told_again(row, near)
-        if _act_of(claims) or _may_be_misread(row, lead):
+        again = self._told_again(row, near) or self._reported_late(row, near)
+        if act_of(claims) or _may_be_misread(row, lead):
             tries = self._talk.tries(self._talk.exchanges_before(row))
             if again and {each.id for each in again}.isdisjoint(each.said.id for each in tries):
                 tries, claims = [], []  # It goes back to an earlier problem.
             if tries and [tries[-1].replies[-1].id] != [turn.id for turn in lead[-1:]]:
                 claims = self._read_after(row, tries[-1].advice, tries[-1].said) or claims
-            row = with_columns(row, act=_kept_act(claims))
+            if tries:
+                claims = with_error_unnamed(head_of(row), claims, self._embed)
+            row = with_columns(row, act=kept_act(claims))
             found = self._of_report(row, claims, tries) if tries else []
-        if not found and (_act_of(claims) or negates(head_of(row))):
+        if not found and (act_of(claims) or negates(head_of(row))):
             found = self._of_named(row, near)
         earlier = [advice for problem in again for advice in self._advice_for(problem)]
         return row, found + [self._tie(advice, row) for advice in earlier]
@@ -93,9 +107,9 @@ class Outcomes:
     def _of_report(
         self, report: Row, claims: Sequence[Claim], tries: list[Exchange]
     ) -> list[Found]:
-        least = _SURE_OF_FAILURE if _act_of(claims) == Act.FAILED else _SURE_OF_SUCCESS
+        least = _SURE_OF_FAILURE if act_of(claims) == Act.FAILED else SURE_OF_SUCCESS
         verdicts, last = _verdicts(report, claims, least), tries[-1]
-        if not (_act_of(claims) or _is_unread_report(report, tries)):
+        if not (act_of(claims) or _is_unread_report(report, tries)):
             return []
         if len(tries) == 1 and _FAILED not in verdicts and self._is_of_taste(last.said):
             return []
@@ -109,11 +123,11 @@ class Outcomes:
     def _of_reply(self, reply: Row, lead: list[Row]) -> list[Found]:
         """A reply bears on earlier advice only where it is plain that a problem is in hand."""
         said = [each for each in lead if each.speaker.is_user]
-        if not any(each.findings.act or is_problem(each) or _has_lines(each) for each in said):
+        if not any(e.findings.act or is_problem(e) or self._may_be_trace(e) for e in said):
             return []
         if not (exchanges := self._talk.exchanges_before(reply)):
             return []
-        (last := exchanges[-1]).hear(reply)
+        (last := exchanges[-1]).hear(reply, asks_back=self._talk.asks_back(reply))
         if reply not in last.replies:
             return []
         tries = self._talk.tries(exchanges)
@@ -148,6 +162,22 @@ class Outcomes:
             turns += [each.said for each in self._talk.exchanges_before(said)]
         return [e for e in turns if is_problem(e) and tells_again(said, e, self._is_request)]
 
+    def _reported_late(self, said: Row, near: Sequence[Neighbour]) -> list[Row]:
+        """Problems whose advice got no verdict in its own conversation, and now has failed."""
+        if _has_lines(said) or not asks_nothing(said):
+            return []
+        ids = {e.passage.id for e in near if e.similarity >= _FAIRLY_NEAR and not e.passage.is_user}
+        for advice in self._turns(ids):
+            is_late = advice.thread != said.thread and 0 <= said.at - advice.at <= LONGEST_WAIT
+            if is_late and not advice.standing.outcome and (told := self._problems_of([advice])):
+                shared = terms_of(said) & terms_of(advice).union(*map(terms_of, told))
+                claims = self._read_after(said, advice, told[0])
+                is_failure = _FAILED in _verdicts(said, claims, _SURE_OF_FAILURE)
+                is_failure |= not claims and says_again(said)
+                if is_failure and len(shared) >= _NAMING_TERMS:
+                    return told
+        return []
+
     def _tie(self, advice: Row, problem: Row) -> Found:
         self._tied[problem.id][advice.id] = advice
         if problem.id in self._talk.turns:
@@ -180,7 +210,10 @@ class Outcomes:
 
     def _is_trace(self, said: Row) -> bool:
         """Whether it holds a program's output, or code."""
-        return _has_lines(said) and self._need(said, Topic.TOOLS) >= _TECHNICAL
+        return self._may_be_trace(said) and self._need(said, Topic.TOOLS) >= _TECHNICAL
+
+    def _may_be_trace(self, said: Row) -> bool:
+        return _has_lines(said) or (self._is_in_repository and is_error_line(head_of(said)))
 
     def _is_request(self, words: str) -> bool:
         sense = self._op.parts.reader.sense(words, Lead())
@@ -193,13 +226,15 @@ class Outcomes:
         claims = self._read_after(report, advice, *asked)
         if not claims or any(map(self._is_of_taste, asked)):
             return []
-        return [_found(report, advice, e) for e in _verdicts(report, claims, _SURE_IF_NAMED)]
+        verdicts = _verdicts(report, claims, _SURE_IF_NAMED)
+        goes_on = [self._tie(advice, report)] if _FAILED in verdicts else []
+        return [*(_found(report, advice, each) for each in verdicts), *goes_on]
 
     def _read_after(self, report: Row, advice: Row, asked: Row | None = None) -> list[Claim]:
         """The reader knows a report only when it comes straight after the advice."""
         lead = Lead(head_of(advice), head_of(asked) if asked else "")
         sense = self._op.parts.reader.sense(head_of(report), lead)
-        return [each for each in sense.claims if each.act in REPORTING] if sense else []
+        return reports_in(sense.claims) if sense else []
 
     def _is_of_taste(self, request: Row) -> bool:
         """A recipe or a film that was liked has solved no problem."""
@@ -232,17 +267,6 @@ class Outcomes:
         return [each.said for each in self._talk.exchanges_before(advice)]
 
 
-def _act_of(claims: Sequence[Claim]) -> str | None:
-    """A message that tells of both, as "better, but still slow" does, reports a failure."""
-    acts = {claim.act for claim in claims}
-    return next((str(act) for act in (Act.FAILED, Act.WORKED) if act in acts), None)
-
-
-def _kept_act(claims: Sequence[Claim]) -> str | None:
-    """A doubtful success is often a failure, so later reports take it for a mere remark."""
-    return _act_of([e for e in claims if e.act is Act.FAILED or e.sureness >= _SURE_OF_SUCCESS])
-
-
 def _may_be_misread(turn: Row, lead: Sequence[Row]) -> bool:
     """Whether it follows a problem, or a tool's result or a remark may part it from some advice."""
     if not lead or len(turn.text) > READ_CHARS:
@@ -266,11 +290,9 @@ def _has_lines(said: Row) -> bool:
 
 def _verdicts(report: Row, claims: Sequence[Claim], least: float) -> list[Verdict]:
     """A failure of which the user says more, such as what did help, shows with those words."""
-    reports = [each for each in claims if each.act in REPORTING]
-    sureness = max((e.sureness for e in reports if e.act == _act_of(reports)), default=0)
-    if sureness < least:
+    if sureness_of(reports := reports_in(claims)) < least:
         return [_REMARKED]
-    if _act_of(reports) == Act.WORKED:
+    if act_of(reports) == Act.WORKED:
         return [_WORKED]
     says_more = len(terms_of(report)) > TELLING_TERMS or len({each.act for each in reports}) > 1
     return [_FAILED, _REMARKED] if says_more else [_FAILED]

@@ -8,11 +8,16 @@ from fadewell.storage.row import Row
 from fadewell.writing.exchanges import LONGEST_WAIT, TELLING_TERMS, terms_of
 
 _CODE = re.compile(r"\b(?=[A-Z]*\d)(?=\d*[A-Z])[A-Z\d]{5,}\b")  # Of an error: 42P05, TS2345.
+_AGAIN = re.compile(r"\b(?:again|still)\b", re.IGNORECASE)
 _SAME_FIX = 0.4  # Of the earlier advice's own terms.
 
 
 def has_code(said: Row) -> bool:
     return _CODE.search(said.text) is not None
+
+
+def says_again(said: Row) -> bool:
+    return _AGAIN.search(said.text) is not None
 
 
 def tells_again(said: Row, problem: Row, is_request: Callable[[str], bool]) -> bool:
