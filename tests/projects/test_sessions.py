@@ -229,3 +229,36 @@ def test_a_chat_that_only_shares_its_name_with_a_session_stays(session, ana, sho
     session(shop, "Always use pnpm.")
     in_project(ana, shop).forget_thread("s0")
     assert ana.profile()
+
+
+def test_a_general_remark_is_a_convention_and_an_errand_or_a_trace_is_none(session, shop):
+    rules = "no force unwraps in this app", "money is always integer cents"
+    trace = "snapshots are red on ci\nCardTests.testDefault: Snapshot does not match reference."
+    made = session(shop, *rules, "list all the files that import moment", trace)
+
+    assert {e.text for e in made.memory.profile() if e.topic == "convention"} == {*rules}
+
+
+def test_an_order_may_say_last_that_it_is_for_all_projects(session, shop, blog):
+    session(shop, "Commit it. But never push without asking, that applies wherever we're working")
+    session(shop, "and pls never add emoji to commits, any project, i hate it")
+
+    assert "never push" in (shown := orders(session(blog).start())) and "emoji" in shown
+
+
+def test_work_that_goes_on_is_no_failure_but_an_error_line_said_twice_is(session, shop):
+    error, advice = "build: Could not parse expression with acorn", "Try running docusaurus clear."
+    for exchanges in (
+        [
+            ("add a cart page with totals", "I added cart.tsx. Run npm run dev to see it."),
+            ("add a coupon field to the cart page totals", "Added it. Try the code TEST10."),
+            ("cart page looks decent", "The cart is wired up too. Open /cart to check the layout."),
+        ],
+        [(f"Docusaurus {error}", advice), (error, "Put the braces inside backticks in the MDX.")],
+    ):
+        made = session(shop)
+        for prompt, reply in exchanges:
+            made.prompt(prompt)
+            made.reply(reply)
+
+    assert [each.text for each in made.memory.memories() if each.kind == "failure"] == [advice]

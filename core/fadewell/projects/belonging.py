@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 from fadewell.calls.operation import Operation
 from fadewell.models.embedding.base import Vectors
 from fadewell.models.embedding.encoder import Encoder, similarity
-from fadewell.reading.conventions import OF_TEAM
+from fadewell.reading.conventions import OF_TEAM, given_up
 from fadewell.reading.labels import ESSENTIAL, Act, Topic
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.reader import Claim
@@ -88,13 +88,15 @@ _PLACE = r"(?:projects?|repos?|repositor(?:y|ies)|code[ ]?bases?)"
 _HERE = re.compile(rf"\b(?:this|our|the) (?:[\w-]+ )?{_PLACE}\b|\bhere\b(?!['’]s| is| on)", re.I)
 _EVERYWHERE = re.compile(
     rf"""\b(?: (?:in|for|across)\ (?:all|every|any) | across | (?<=,\ )(?:all|every|any)
-    | wh(?:at|ich)ever | regardless | no\ matter ) (?:\ (?:of|my|the|which|what))*\ {_PLACE}\b""",
+    | wh(?:at|ich)ever | regardless | no\ matter ) (?:\ (?:of|my|the|which|what))*\ {_PLACE}\b
+    | \bwh(?:at|er)ever\ (?:we|I)(?:['’]?re|['’]?m|\ are|\ am)?\ work""",
     re.IGNORECASE | re.VERBOSE,
 )
 # What an order applies to, and what a fact is about, if that is not plainly "you" or "I".
 _APPLIES_TO = re.compile(
     r"\b(?:in|for|on|inside) (?:the|our) (?!future\b)([\w-]+(?: [\w-]+)?)", re.I
 )
+_OF_SELF = re.compile(r"\b(?:I|im|ive|my|me)\b", re.I)
 _SUBJECT = re.compile(r"(?:my|our) [\w-]+", re.I)
 
 _examples: WeakKeyDictionary[Encoder, Vectors] = WeakKeyDictionary()
@@ -121,6 +123,8 @@ def personal_spans(op: Operation, text: str, claims: Sequence[Claim]) -> list[Sp
     clauses = clauses_in(text, [claim.span for claim in claims])
     orders = [claim.span for claim in claims if claim.topic is Topic.INSTRUCTION]
     facts = [e for e in claims if e.act in _TELLING and e.topic is not Topic.INSTRUCTION]
+    reaches = [each.span() for each in _EVERYWHERE.finditer(text)]
+    facts = [e for e in facts if not any(start < e.span[0] < stop for start, stop in reaches)]
     spans = [
         _whole([each.span for each in clauses if overlap(each.span, fact.span)] or [fact.span])
         for fact in facts
@@ -138,6 +142,8 @@ def _is_of_person(op: Operation, text: str, fact: Claim) -> bool:
     if _EVERYWHERE.search(words):
         return True
     if fact.topic is Topic.PLAN or re.search(rf"\b{_PLACE}\b", words, re.IGNORECASE):
+        return False
+    if given_up(words) and not _OF_SELF.search(words):  # "we're done with hackney" is no move.
         return False
     if fact.topic is Topic.TOOLS and (OF_TEAM.match(words) or not speaks_of_self(words)):
         return False

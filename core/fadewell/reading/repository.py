@@ -4,13 +4,23 @@ The model often misses one that stands beside a request. Here it is likelier tha
 what is about the person has gone elsewhere, so less proof will do.
 """
 
+import re
 from collections.abc import Sequence
 
 from fadewell.fading.condense.extractive import telling_terms
-from fadewell.reading.conventions import OF_TEAM, as_convention
-from fadewell.reading.labels import CONVENTION, ESSENTIAL, KEEPING_OUT, Act, Flag, Lasts, Topic
+from fadewell.reading.conventions import OF_TEAM, as_convention, given_up
+from fadewell.reading.labels import (
+    CONVENTION,
+    ESSENTIAL,
+    KEEPING_OUT,
+    Act,
+    Flag,
+    Intent,
+    Lasts,
+    Topic,
+)
 from fadewell.reading.model.network import Network
-from fadewell.reading.reader import Claim, Embed
+from fadewell.reading.reader import Claim, Embed, Sense
 from fadewell.reading.tagging import tags_in, trimmed
 from fadewell.text.clauses import clauses_in
 from fadewell.text.sentences import sentence_spans
@@ -18,6 +28,12 @@ from fadewell.text.spans import Span, overlap
 
 _LONGEST_MESSAGE, _FEWEST_WORDS = 600, 4
 _SURE_OF_RULE, _SURE_OF_ORDER = 0.5, 0.9  # Of a sentence, and of one of its clauses.
+
+# A ban, or what is always so. It need only read as a rule when the model is told to expect one.
+_GENERAL = re.compile(r"(?:^|, )no \w|\b(?:is|are) always\b", re.IGNORECASE)
+_AS_RULE, _SURE_IF_EXPECTED = "Our convention: ", 0.45
+_SURE_ENOUGH = 0.9  # Any less sure convention is read once more, by itself.
+_SHOWN_ALONE = (Act.DECIDE, Act.OPEN, Act.REMEMBER)
 
 _PUTTING_OFF = (
     "we will do that later",
@@ -33,23 +49,60 @@ _TERMS_OF_ITEM = 3
 
 
 def with_second_look(
-    network: Network, text: str, claims: Sequence[Claim], embed: Embed
+    network: Network, text: str, claims: Sequence[Claim], sense: Sense, embed: Embed
 ) -> tuple[Claim, ...]:
-    """Only at one line of prose, since any more may have been pasted."""
-    found = list(claims)
-    if "\n" in text or len(text) > _LONGEST_MESSAGE or any(e.act in KEEPING_OUT for e in found):
+    """It adds only to one line of prose, since any more may have been pasted."""
+    found = [each for each in claims if not _is_stray(network, text, each, sense.intent)]
+    may_be_pasted = sense.borrowed or "\n" in text or len(text) > _LONGEST_MESSAGE
+    if may_be_pasted or any(e.act in KEEPING_OUT for e in found):
         return tuple(found)
     if all(each.act is not Act.OPEN for each in found) and (item := _put_off(text, embed)):
         found = [each for each in found if not overlap(each.span, item)]
         found.append(Claim(item, Act.OPEN, Topic.TODO))
     for sentence in sentence_spans(text):
         own = [each for each in found if overlap(each.span, sentence)]
-        if all(map(_may_be_rule, own)) and (rule := _rule(network, text, sentence, own)):
+        if all(map(_may_be_rule, own)) and (rule := _rule(network, text, sentence, found)):
             found = [*(each for each in found if each not in own), rule]
     if any(each.topic == CONVENTION and Flag.NEWS in each.flags for each in found):
         # "Jenkins was switched off" is no passing state, if the message tells what took its place.
         found = [as_convention(e, text[slice(*e.span)]) if _is_change(e) else e for e in found]
-    return tuple(sorted(found, key=lambda claim: claim.span))
+    return tuple(sorted((_with_cut_words(text, e, found) for e in found), key=lambda e: e.span))
+
+
+def _is_stray(network: Network, text: str, claim: Claim, intent: Intent) -> bool:
+    """A complaint may pass for a convention, and so may a line of the trace below a request."""
+    words = text[slice(*claim.span)]
+    if claim.topic != CONVENTION or claim.sureness >= _SURE_ENOUGH or given_up(words):
+        return False
+    has_trace = intent is Intent.TASK and "\n" in text
+    return has_trace or not _is_rule_if_expected(network, words)
+
+
+def _with_cut_words(text: str, claim: Claim, claims: Sequence[Claim]) -> Claim:
+    """The model cuts a span at a word that it does not know: "we use st-flash" lacks "write"."""
+    own = [each.span for each in clauses_in(text) if overlap(each.span, claim.span)]
+    if claim.act not in _SHOWN_ALONE or not own:
+        return claim
+    start, stop = claim.span
+    before, after = text[own[0][0] : start].split(" "), text[stop : own[-1][1]].split(" ")
+    if len(before) > 1 and before[-2][-1:].isalnum() and telling_terms(before[-2]):
+        start = own[0][0]
+    if len(after) > 1 and not after[0] and telling_terms(after[1]):
+        stop = own[-1][1]
+    is_free = not any(overlap((start, stop), each.span) for each in claims if each is not claim)
+    return claim._replace(span=trimmed(text, start, stop)) if is_free else claim
+
+
+def _is_rule_if_expected(network: Network, words: str) -> bool:
+    tags = tags_in(text := _AS_RULE + words, network(text))
+    chances = (e.chance_of(Act.DECIDE, Act.INSTRUCT) for e in tags if e.span[1] > len(_AS_RULE))
+    return max(chances, default=0) >= _SURE_IF_EXPECTED
+
+
+def _follows_dropping(text: str, sentence: Span, claims: Sequence[Claim]) -> bool:
+    """After "we dropped X" comes what replaces it, often in few words."""
+    earlier = (e.span for e in claims if e.topic == CONVENTION and e.span[1] <= sentence[0])
+    return any(given_up(text[slice(*span)]) for span in earlier)
 
 
 def _may_be_rule(claim: Claim) -> bool:
@@ -72,15 +125,20 @@ def _is_change(claim: Claim) -> bool:
     return claim.act is Act.TELL and Flag.NEWS in claim.flags and claim.topic not in ESSENTIAL
 
 
-def _rule(network: Network, text: str, sentence: Span, own: list[Claim]) -> Claim | None:
+def _rule(network: Network, text: str, sentence: Span, claims: list[Claim]) -> Claim | None:
     """The whole sentence, if the model hears a decision in it, there or by itself."""
+    own = [each for each in claims if overlap(each.span, sentence)]
+    is_question = "?" in text[slice(*sentence)]
     sentence = trimmed(text, *sentence)
     if len((words := text[slice(*sentence)]).split()) < _FEWEST_WORDS:
         return None
     tags = tags_in(words, network(words))
     chances = [tag.chance_of(Act.DECIDE, Act.INSTRUCT) for tag in tags]
     chances += [each.sureness for each in own if each.act is Act.DECIDE or _is_of_team(text, each)]
-    if max(chances, default=0) < _SURE_OF_RULE and not _has_order(network, words):
+    is_rule = max(chances, default=0) >= _SURE_OF_RULE or _has_order(network, words)
+    if not is_question and (_GENERAL.search(words) or _follows_dropping(text, sentence, claims)):
+        is_rule = is_rule or _is_rule_if_expected(network, words)
+    if not is_rule:
         return None
     heard = [each.flags for each in own] + [each.flags for each in tags]
     flags = frozenset({Flag.NEWS}) & frozenset().union(*heard)

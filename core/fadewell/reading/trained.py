@@ -132,8 +132,8 @@ class TrainedReader:
         claims = with_conventions(self._network(), row.text, claims, setting)
         if row.speaker.is_user and not sense.borrowed:
             claims = with_amendment(self._network(), row, before, claims, sense)
-        if given.is_repository and row.speaker.is_user and row.may_order and not sense.borrowed:
-            claims = with_second_look(self._network(), row.text, claims, given.embed)
+        if given.is_repository and row.speaker.is_user and row.may_order:
+            claims = with_second_look(self._network(), row.text, claims, sense, given.embed)
         return Reading(
             (), borrowed=tuple(sense.borrowed), claims=claims, intent=sense.intent, told=sense.told
         )

@@ -28,6 +28,8 @@ def with_noted_orders(row: Row, reading: Reading) -> Reading:
     for each in noted if isinstance(noted, list) else ():
         match each:
             case [int(start), int(stop), mark] if mark == _mark(row.text, span := (start, stop)):
+                # "Whatever repo we are in" is part of the order, and no convention.
+                claims = [e for e in claims if not (e.act is Act.DECIDE and overlap(e.span, span))]
                 if not any(e.topic is Topic.INSTRUCTION and overlap(e.span, span) for e in claims):
                     claims = [claim for claim in claims if not overlap(claim.span, span)]
                     claims.append(Claim(span, Act.INSTRUCT, Topic.INSTRUCTION))
