@@ -60,6 +60,11 @@ def test_these_give_nothing_up(words):
     assert given_up(words) == []
 
 
+def test_a_word_that_ends_like_a_negation_is_none():
+    assert given_up("design won the argument, tailwind is out") == [{"tailwind"}]
+    assert given_up("we arent dropping tailwind") == []
+
+
 def test_a_household_has_none(ana):
     for text in (
         "we decided to go with the blue tiles",

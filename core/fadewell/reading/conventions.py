@@ -35,7 +35,10 @@ _GIVING_UP = re.compile(
     | (?P<subject>{_THING}) (?:\ is|\ are|['’]s)\ (?:out|gone|dead|banned)\b(?!\ of)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_UNDOES_IT = re.compile(r"\b(?:not|never|\w+n['’]?t|might|may|if|about)\b", re.IGNORECASE)
+_UNDOES_IT = re.compile(
+    r"\b(?:not|never|\w+(?:n['’]t|[sd]nt)|(?:do|are|were|have|ca|wo)nt|might|may|if|about)\b",
+    re.IGNORECASE,
+)
 
 
 class Setting(NamedTuple):
