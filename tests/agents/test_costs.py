@@ -51,8 +51,8 @@ def test_a_message_is_read_once(quick_bank, clock, monkeypatch, pause):
 
 @pytest.mark.parametrize("capture", ["both", "none"])
 def test_a_request_to_forget_is_honoured_once(quick_bank, monkeypatch, capture):
-    done, honour = [], requests._done
-    monkeypatch.setattr(requests, "_done", lambda *given: done.append(1) or honour(*given))
+    done, honour = [], requests._carry_out
+    monkeypatch.setattr(requests, "_carry_out", lambda *given: done.append(1) or honour(*given))
     (ana := quick_bank.user("ana")).remember("I owe 9,300 on my credit card.")
     chat = Chat(ana, "t", capture=capture)
     sent = str(chat.prepare(plain("please forget what i owe on my credit card")))

@@ -36,7 +36,7 @@ def test_only_fix_creates_a_store(cli, home):
     assert "fadewell init" in out
     assert not home.exists()
     assert "in order" in cli("doctor", "--fix")
-    sections = Config.model_fields.keys() - {"zone"}
+    sections = Config.model_fields.keys() - {"zone", "topics"}
     assert tomllib.loads((home / "config.toml").read_text()).keys() == sections
 
 

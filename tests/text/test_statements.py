@@ -155,7 +155,7 @@ def test_pair(read, first, second, expected):
         ("I live in Amsterdam.", "I live in Holland.", Relation.MAY_CHANGE),
         ("I live in Bombay.", "I live in Mumbai.", Relation.MAY_CHANGE),
         ("I live in Rome.", "I live in Trastevere.", Relation.MAY_CHANGE),
-        ("I live in Trastevere.", "I moved to Lille.", Relation.OUTDATES),
+        ("I live in Trastevere.", "I moved to Lyon.", Relation.OUTDATES),
         ("I live in Queens.", "I moved to Brooklyn.", Relation.OUTDATES),
         ("I live in Oslo.", "I live in Canada.", Relation.OUTDATES),
         ("My son is 7.", "My son is 12.", Relation.MAY_CHANGE),

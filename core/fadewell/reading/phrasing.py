@@ -12,7 +12,7 @@ from fadewell.reading.tagging import trimmed
 from fadewell.text.clauses import clauses_in
 from fadewell.text.sentences import question_share
 from fadewell.text.spans import Span, overlap
-from fadewell.text.terms import terms
+from fadewell.text.terms import plain_terms, terms
 
 _LONGEST_CLAUSE = 300
 _WORDS_OF_ANSWER = 4
@@ -29,12 +29,12 @@ _WISH = re.compile(
     r"\b(?:(?:plans?|going) to|thinking|planning|interested|would)\b|['’](?:d|ll)\b", re.IGNORECASE
 )
 _MONTH_OF_MAY = re.compile(r"\b(?:in|of|since|last|\d+\w*) may\b")
-_WISHING = frozenset(terms(" ".join(lexicon.WISHING - {"plan"})))
-_OPINIONS = frozenset(terms(" ".join(lexicon.LIKING | lexicon.DISLIKING)))
+_WISHING = frozenset(plain_terms(" ".join(lexicon.WISHING - {"plan"})))
+_OPINIONS = frozenset(plain_terms(" ".join(lexicon.LIKING | lexicon.DISLIKING)))
 _OTHER_PEOPLE = (lexicon.PEOPLE | lexicon.ACQUAINTANCES) - {"family", "user"}
 _STATES = frozenset({"be", "be on", "be in", "have", "use"})
 _CHOOSING = frozenset({"buy", "get", "choose", "sign up for", "subscribe to"})
-_CHANGING = frozenset(terms(" ".join(lexicon.CHANGING | {"swap"})))
+_CHANGING = frozenset(plain_terms(" ".join(lexicon.CHANGING | {"swap"})))
 _AS_IT_IS_NOW = re.compile(r"\bnow\W*$|\bback (?:to|on)\b", re.IGNORECASE)
 _NO_VALUES = lexicon.UNSPECIFIC | {"question", "trouble"}
 
