@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from fadewell.agents.coding import in_project
+from fadewell_cli.hooks.transcript import Follower
 from fadewell_cli.options import Scope
 from fadewell_cli.setup.hooks import set_hooks
 
@@ -122,3 +123,18 @@ def test_a_rewound_prompt_stops_holding(agent, home_bank):
     after = agent("SessionStart", session="s3", source="startup")
     assert [word in before for word in ("push", "yarn", "short")] == [True, True, True]
     assert [word in after for word in ("push", "yarn", "short")] == [True, False, False]
+
+
+def test_old_lines_are_read_again_only_where_the_chain_branches(tmp_path):
+    def turn(name, parent):
+        line = {"type": "user", "uuid": name, "parentUuid": parent, "sessionId": "s"}
+        with (transcript := tmp_path / "session.jsonl").open("a") as file:
+            print(json.dumps(line | {"message": {"role": "user", "content": name}}), file=file)
+        follower = Follower(tmp_path / "cursor", transcript, "")
+        follower.catch_up(None)
+        gone, held = follower.rewound()
+        follower.save()
+        return "".join(each.speech for each in gone), "".join(each.speech for each in held)
+
+    turns = [turn(*each) for each in (("a", None), ("b", "a"), ("c", "b"), ("d", "b"), ("e", "d"))]
+    assert turns == [("", "a"), ("", ""), ("", ""), ("c", "abd"), ("", "")]

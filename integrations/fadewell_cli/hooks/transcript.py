@@ -31,12 +31,14 @@ class Follower:
         self.folder, self._offset = cwd, max(0, self._size - _FIRST_READ)
         self._ahead: list[int] = []  # Stored from events, and not yet met in the transcript.
         self._last: int | None = None
+        self._tip: str | None = None  # The last line's id. None if the chain may have branched.
         self._is_new = True
         with suppress(FileNotFoundError, ValueError):
-            self.folder, self._offset, self._ahead, self._last = json.loads(cursor.read_bytes())
+            saved = json.loads(cursor.read_bytes())
+            self.folder, self._offset, self._ahead, self._last, self._tip = saved
             self._is_new = False
         self._offset = min(self._offset, self._size)  # It may have been cut short.
-        self._prompted_from: int | None = None  # Where it caught up from, if it met a prompt.
+        self._prompted_from: int | None = None  # Where it caught up from, if that may be a rewind.
         self._has_live = False  # Whether it has the message of this event already.
 
     def skip_if_new(self) -> None:
@@ -47,7 +49,8 @@ class Follower:
     def catch_up(self, live: Message | None) -> list[Message]:
         """The messages to store before the event's own. Of a run of replies, the last is kept."""
         start, said = self._offset, [each for each in self._read() if each.speech.strip()]
-        self._prompted_from = start if any(each.role == "user" for each in said) else None
+        if self._tip is None and any(each.role == "user" for each in said):
+            self._prompted_from = start
         is_new = [not self._was_heard(each) for each in said]
         self._has_live = bool(live and said and is_new[-1] and _mark(said[-1]) == _mark(live))
         del said[len(said) - self._has_live :]
@@ -60,7 +63,10 @@ class Follower:
         return kept
 
     def rewound(self) -> tuple[list[Message], list[Message]]:
-        """The messages that the prompts just caught up with took back, and those that hold."""
+        """The messages that the prompts just caught up with took back, and those that hold.
+
+        Only a rewind makes it read old lines again.
+        """
         if not self._transcript or self._prompted_from is None:
             return [], []
         rewinds, said, earlier = Rewinds(), dict[str, Message](), None
@@ -74,6 +80,7 @@ class Follower:
                     message = _said(fields := json.loads(line))
                     message = message if message and message.speech.strip() else None
                     rewinds.add(fields, message.role if message else None)
+                    self._tip = _id_in_chain(fields) or self._tip
                     said |= {fields["uuid"]: message} if message else {}
         gone = rewinds.rewound()
         return (
@@ -90,7 +97,7 @@ class Follower:
         self._ahead += [] if self._has_live else [self._last]
 
     def save(self) -> None:
-        values = self.folder, self._offset, self._ahead[-_MOST_AHEAD:], self._last
+        values = self.folder, self._offset, self._ahead[-_MOST_AHEAD:], self._last, self._tip
         files.replace(self._cursor, json.dumps(values).encode())
 
     def _was_heard(self, message: Message) -> bool:
@@ -105,18 +112,25 @@ class Follower:
         with self._transcript.open("rb") as file:
             file.seek(self._offset)
             for line in file:
-                message = _message(line)
+                message = self._follow(line)
                 if message or line.endswith(b"\n"):
                     self._offset += len(line)
                 if message:
                     yield message
 
+    def _follow(self, line: bytes) -> Message | None:
+        """None also for a line that is damaged, or of a shape that is not known."""
+        with suppress(*_DAMAGE):
+            fields = json.loads(line)
+            if (uuid := _id_in_chain(fields)) and self._tip not in (None, uuid):
+                is_result = "toolUseResult" in fields  # Those of parallel calls branch too.
+                self._tip = uuid if is_result or fields.get("parentUuid") == self._tip else None
+            return _said(fields)
+        return None
 
-def _message(line: bytes) -> Message | None:
-    """None also for a line that is damaged, or of a shape that is not known."""
-    with suppress(*_DAMAGE):
-        return _said(json.loads(line))
-    return None
+
+def _id_in_chain(fields: Any) -> str | None:
+    return None if fields.get("isSidechain") else fields.get("uuid")
 
 
 def _said(fields: Any) -> Message | None:
