@@ -16,8 +16,8 @@ def personal(memory, text):
 def test_what_is_about_the_work_stays_and_most_of_the_rest_goes_to_the_person(ana):
     leaked = [each for each in SAYINGS["untuned_project"] if personal(ana, each)]
     kept = [each for each in SAYINGS["untuned_person"] if not personal(ana, each)]
-    assert len(leaked) <= 1, leaked
-    assert len(kept) <= 5, kept
+    assert not leaked
+    assert len(kept) <= 2, kept
 
 
 def test_a_message_is_judged_part_by_part(ana):

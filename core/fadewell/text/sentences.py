@@ -56,7 +56,7 @@ def question_share(text: str) -> float:
     asked = (
         s for s in split_sentences(text) if s.endswith(("?", "？", "؟")) or _BARE_QUESTION.match(s)
     )
-    return sum(map(len, asked)) / len(text)
+    return sum(map(len, asked)) / max(len(text), 1)
 
 
 def says_i_or_my(text: str) -> bool:
