@@ -259,3 +259,10 @@ def test_a_failure_told_days_later_leads_to_the_next_advice(ana, clock):
 
     assert [hit.text for hit in ana.search(TRACE)[:1]] == [CLOSE]
     assert kinds(ana) == {RAISE: "failure"}
+
+
+def test_a_withheld_reply_is_no_advice(ana):
+    ana.add_turns(turns_of("I owe 9,300 on my card.", "You owe 9,300 on your card."))
+    ana.forget_about("what I owe on my card")
+    ana.add_turns(turns_of(*TRIES))
+    assert kinds(ana) == {WRONG: "failure", RIGHT: "strategy"}
