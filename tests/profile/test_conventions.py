@@ -97,3 +97,14 @@ def test_the_briefing_has_them_all_with_open_items_and_the_last_exchange(ana, cl
     assert all(rule in shown for rule in rules)
     assert "(to do)" in shown
     assert "The grammar is next." in shown
+
+
+def test_phrases_of_a_draft_are_neither_conventions_nor_orders(ana):
+    for text in (
+        "I'm writing to propose a performance optimization strategy for our regional streaming "
+        "infrastructure to reduce latency and improve content delivery efficiency.",
+        "Please remove 'The FHIR R4 standard will enable seamless data exchange with external "
+        "healthcare systems and meet regulatory requirements' from the key points.",
+    ):
+        ana.add_turns([Turn("user", text)], text[:9])
+    assert not {entry.topic for entry in ana.profile()} & {"convention", "instruction"}

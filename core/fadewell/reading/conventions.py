@@ -13,13 +13,16 @@ from fadewell.reading.messages import read_message
 from fadewell.reading.model.inputs import Lead
 from fadewell.reading.model.network import Network
 from fadewell.reading.reader import Claim
+from fadewell.text.sentences import sentence_spans
 from fadewell.text.terms import terms
 
 _FEWEST_WORDS = 3
+_WORDS_OF_LEAD_IN = 3  # "ok so", "just a note"
 _LIKELY, _SURE = 0.7, 0.95  # Of the act.
 _MAY_BE_SOFTWARE, _IS_SOFTWARE = 0.5, 0.8
 _AS_TASK = "{}. How do I do that?"  # The model tells which topics a task needs, and no statement.
 _OF_PROJECTS = (Topic.OTHER, Topic.TOOLS, Topic.WORK)
+_WE = re.compile(r"we\b", re.IGNORECASE)
 OF_TEAM = re.compile(r"(?:we|our)\b", re.IGNORECASE)
 
 _THING = r"[\w./@'’+#-]+"
@@ -46,6 +49,7 @@ class Setting(NamedTuple):
 
     need_of_tools: float = 0.0  # Its message's.
     is_project: Callable[[], bool] = lambda: False  # A repository's scope, or one with conventions.
+    is_repository: bool = False
 
 
 def with_conventions(
@@ -54,6 +58,8 @@ def with_conventions(
     """One plain convention vouches for the other decisions of its message."""
     worded = {each: text[slice(*each.span)] for each in claims}
     whole = {each: words for each, words in worded.items() if len(words.split()) >= _FEWEST_WORDS}
+    if not setting.is_repository:
+        whole = {each: words for each, words in whole.items() if _stands_alone(text, each)}
     plain = {each for each, words in whole.items() if _is_plain(network, words, each, setting)}
     plain |= {each for each in whole if plain and each.act is Act.DECIDE}
     return tuple(as_convention(each, worded[each]) if each in plain else each for each in claims)
@@ -63,6 +69,13 @@ def given_up(words: str) -> list[set[str]]:
     """The terms of each thing that the words give up: "we moved off yarn", "formik is out"."""
     found = (m for m in _GIVING_UP.finditer(words) if not _UNDOES_IT.search(words, 0, m.start()))
     return [named for each in found if (named := set(terms(each["object"] or each["subject"])))]
+
+
+def _stands_alone(text: str, claim: Claim) -> bool:
+    """A phrase from within a sentence, as in "a plan to scale our sensor network", is no rule."""
+    start = claim.span[0]
+    opening = max((first for first, _ in sentence_spans(text) if first <= start), default=0)
+    return len(text[opening:start].split()) <= _WORDS_OF_LEAD_IN or bool(_WE.match(text, start))
 
 
 def _is_plain(network: Network, words: str, claim: Claim, setting: Setting) -> bool:

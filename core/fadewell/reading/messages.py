@@ -44,6 +44,7 @@ _OF_LIFE = (*TELLING, Act.CLOSE, Act.CORRECT, Act.DECIDE)
 _MAY_FORGET = 0.1  # From here, words that take back what was just said also withhold it.
 _FEW_WORDS = 5
 _LONG_REST = 40  # Characters.
+_QUOTED = re.compile(r"""(?<!\S)['"‘“]\w[^"“”\n]{0,300}?['"’”](?!\w)""")
 _CLOSING = re.compile(r"[^\w\s]*")
 
 
@@ -185,6 +186,9 @@ def _is_stray_order(network: Network, text: str, claim: Claim) -> bool:
     words = text[slice(*claim.span)]
     if claim.act not in (Act.INSTRUCT, Act.STOP) or len(text) - len(words) < _LONG_REST:
         return False
+    start, stop = claim.span
+    if any(each.start() < start < each.end() < stop for each in _QUOTED.finditer(text)):
+        return True  # It runs out of a quotation.
     return all(tag.chance_of(*ORDERING) < _MAY_ORDER for tag in tags_in(words, network(words)))
 
 

@@ -127,7 +127,7 @@ class TrainedReader:
             return Reading((), borrowed=tuple(merged(row.text, marked_spans(row.text))))
         lead = lead_of(row, before)
         sense = read_message(self._network(), row.text, lead, _WINDOWS)
-        setting = Setting(sense.needs[Topic.TOOLS], given.is_project)
+        setting = Setting(sense.needs[Topic.TOOLS], given.is_project, given.is_repository)
         claims = _allowed(row, self._claims(row.text, sense, lead))
         claims = with_conventions(self._network(), row.text, claims, setting)
         if row.speaker.is_user and not sense.borrowed:
