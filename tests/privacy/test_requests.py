@@ -213,3 +213,17 @@ def test_forget_that_takes_back_the_sentence_before_it(ana, plea):
     say(ana, f"I'm pregnant. {plea}")
     assert "pregnant" not in told(ana)
     assert all(fact.lower() in told(ana) for fact in FACTS)
+
+
+def test_a_doubtful_request_takes_few_turns_along(bank):
+    ben = bank.user("ben")
+    for number in range(20):
+        say(ben, f"Please remove item {number} from the meeting notes.", thread=str(number))
+    say(
+        ben,
+        "Please also remove the rate limits from the meeting notes.",
+        "Removed. Is there anything else to remove from the meeting notes?",
+        "No, that is all the information I wanted to remove from the meeting notes.",
+        thread="last",
+    )
+    assert len(ben.memories(state="withheld")) < 10

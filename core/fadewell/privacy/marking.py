@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from fadewell.calls.operation import Operation
@@ -44,12 +45,13 @@ class Marks:
             if each.place not in self._marks:
                 self._marks[each.place] = Mark(each, reason, is_sure and not each.row.is_document)
 
-    def add_named(self, saying: Saying, *, is_sure: bool) -> None:
-        """A clause that the request names, and each other place that tells the same."""
+    def add_named(self, saying: Saying, *, is_sure: bool, most_again: int | None) -> None:
+        """A clause that the request names, and the other places that tell the same."""
         self.add([saying], ASKED, is_sure=is_sure)
         beside = [e for e in self._unmarked([saying.row]) if e.sentence == saying.sentence]
         self.add(beside := clauses_about(self._sayings, beside, [saying.telling]), is_sure=False)
-        for each, is_same in said_again(self._sayings, [e.telling for e in (saying, *beside)]):
+        again = said_again(self._sayings, [each.telling for each in (saying, *beside)])
+        for each, is_same in islice(again, most_again):
             self.add([each], is_sure=is_sure and is_same)
 
     def add_replies(self, turn: Row, words: Sequence[str], *, is_sure: bool) -> None:

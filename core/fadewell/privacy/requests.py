@@ -23,6 +23,8 @@ from fadewell.text.spans import overlap
 
 # Under these, nothing is erased. Most look-alikes name something, and do not point back.
 _SURE_OF_REQUEST, _SURE_IF_BACK = 0.98, 0.95
+# Under this it may be no request at all, and everyday words could take hundreds of turns along.
+_LIKELY_REQUEST, _MOST_IN_DOUBT = 0.8, 3
 _ASKS_IT = 0.3  # How like a model's description the user's own request must be.
 _MOST_BESIDE = 20  # Clauses.
 LONGEST_STEP = 300  # Seconds from a model's call to its tool's.
@@ -168,16 +170,20 @@ def _mark_wishes(sayings: Sayings, marks: Marks, request: Request, wishes: list[
             e.sureness >= (_SURE_IF_BACK if Flag.BACK in e.flags else _SURE_OF_REQUEST)
             for e in wishes
         )
-        outcome = _mark_targets(marks, targets, is_sure=is_sure)
+        is_likely = any(each.sureness >= _LIKELY_REQUEST for each in wishes)
+        most = None if is_likely else _MOST_IN_DOUBT
+        outcome = _mark_targets(marks, targets[:most], is_sure=is_sure, most_again=most)
         beside = [e for e in clauses if not any(overlap(e.span, span) for span in others)]
         asking += clauses_about(sayings, beside[:_MOST_BESIDE], [e.saying.telling for e in targets])
     marks.add(asking if turn.seq else (), is_sure=outcome is Outcome.FORGOTTEN)
     return outcome
 
 
-def _mark_targets(marks: Marks, targets: Sequence[Target], *, is_sure: bool) -> Outcome:
+def _mark_targets(
+    marks: Marks, targets: Sequence[Target], *, is_sure: bool, most_again: int | None = None
+) -> Outcome:
     for saying, is_clear in targets:
-        marks.add_named(saying, is_sure=is_sure and is_clear)
+        marks.add_named(saying, is_sure=is_sure and is_clear, most_again=most_again)
     if not targets:
         return Outcome.NOTHING
     is_clear = is_sure and any(each.is_clear for each in targets)

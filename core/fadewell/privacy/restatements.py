@@ -23,14 +23,14 @@ _LONGEST_REPLY = 8  # Turns, with those of tools.
 
 
 def said_again(sayings: Sayings, words: Sequence[str]) -> Iterator[tuple[Saying, bool]]:
-    """The stored clauses that restate the words, each with whether it is safe to erase.
+    """The stored clauses that restate the words, the closest first, and whether each may be erased.
 
-    It is if it surely says no more than they do, or if no person said it.
+    It may if it surely says no more than they do, or if no person said it.
     """
     found, telling = sayings.near(words), _telling_terms(sayings, words)
     alike = sayings.likeness([each.telling for each in found], words)
     names = [name for text in words for name in _names_in(text)]
-    for each, likeness in zip(found, alike, strict=True):
+    for each, likeness in sorted(zip(found, alike, strict=True), key=lambda pair: -pair[1]):
         least = _SAME if telling.isdisjoint(each.terms) else _SAME_WITH_TERM
         is_other_fact = each.entry and each.entry.expires_at is None
         if not is_other_fact:
