@@ -12,7 +12,7 @@ def test_of_the_store_only_its_config_is_read(cli, home):
     result = cli.run("evaluate", CHATS, QUESTIONS, "--json")
     report = json.loads(result.out)
     assert (result.code, report["passed"], report["found"]) == (1, False, 3)
-    assert report["answers"][0]["missing"] == ["Firefox"]
+    assert report["answers"][0]["missing"] == ["Firefox", "pop-ups"]
     assert [each.name for each in home.iterdir()] == ["config.toml"]
 
 

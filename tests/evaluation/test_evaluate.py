@@ -38,7 +38,7 @@ def scratch(tmp_path, monkeypatch):
 def test_each_question_sees_its_own_user_on_its_own_day(scratch):
     report = evaluate(CHATS, EXAMPLE / "questions.toml")
     assert report.passed, str(report)
-    assert (report.found, report.expected, report.stale, report.leaked) == (4, 4, 0, 0)
+    assert (report.found, report.expected, report.stale, report.leaked) == (5, 5, 0, 0)
     days = ["2025-05-12", "2025-02-12", "2025-02-01", "2025-04-03"]
     assert [f"{each.at:%F}" for each in report.answers] == days
     assert all(f"Today is {each.at:%F}" in each.prompt for each in report.answers)
