@@ -6,7 +6,7 @@ import pytest
 
 from fadewell import Turn
 from fadewell.evaluation import Question, reads_as_current, shows
-from fadewell.evaluation.blocks import has_words, is_marked_ended
+from fadewell.evaluation.blocks import has_phrase, is_marked_ended
 
 
 def test_every_line_of_an_expired_memory_has_ended(ana, clock):
@@ -34,7 +34,7 @@ def test_neither_a_users_brackets_nor_the_blocks_frame_count(ana):
     assert reads_as_current("Fritz", block)
     frame = ["memory", "instructions", "today", "2025", "06"]
     assert [
-        words for words in frame if has_words(block, words) and not shows(words, block)
+        words for words in frame if has_phrase(block, words) and not shows(words, block)
     ] == frame
 
 
@@ -65,7 +65,7 @@ def test_marks_of_every_shape(block):
     ],
 )
 def test_words_match_whole(text, words, is_there):
-    assert has_words(text, words) is is_there
+    assert has_phrase(text, words) is is_there
 
 
 def test_words_both_expected_and_stale_must_show_with_a_mark():

@@ -29,3 +29,8 @@ def in_namespace(op: Operation, namespace: str) -> Operation:
 def projects_of(op: Operation) -> list[Operation]:
     namespaces = op.parts.ledger.namespaces(op.name.user_id)
     return [in_namespace(op, each) for each in namespaces if is_project(each)]
+
+
+def with_person(op: Operation) -> list[Operation]:
+    """The scope and, if it is a project, the person's own."""
+    return [op, in_namespace(op, PERSON)] if is_project(op.name.namespace) else [op]

@@ -22,7 +22,7 @@ _ENDED = re.compile(
 )
 
 
-def has_words(text: str, words: str) -> bool:
+def has_phrase(text: str, words: str) -> bool:
     """Whole words, in any case and spacing, with or without accents: "Pro" is not in "problem"."""
     wanted = fold(words).strip()
     start = f"(?<!{LETTER})" if re.match(LETTER, wanted) else ""
@@ -33,12 +33,12 @@ def has_words(text: str, words: str) -> bool:
 
 def shows(words: str, prompt: str) -> bool:
     """Whether a memory in the prompt has the words, marked or not."""
-    return any(has_words(line, words) for line in _memories(prompt))
+    return any(has_phrase(line, words) for line in _memories(prompt))
 
 
 def reads_as_current(words: str, prompt: str) -> bool:
     """Whether a memory in the prompt has the words, and no mark says that they have ended."""
-    return any(has_words(_holding(line), words) for line in _memories(prompt))
+    return any(has_phrase(_holding(line), words) for line in _memories(prompt))
 
 
 def is_marked_ended(line: str) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from fadewell.calls import checks
 from fadewell.errors import InvalidInputError
-from fadewell.evaluation.blocks import has_words, reads_as_current, shows
+from fadewell.evaluation.blocks import has_phrase, reads_as_current, shows
 from fadewell.runtime.decoding import decode
 from fadewell.runtime.paths import file_path
 from fadewell.transfer.decoding import unfenced
@@ -56,7 +56,7 @@ class Question:
         if not (self.expect or self.stale or self.never):
             raise InvalidInputError("It checks nothing. Give it expect, stale or never.")
         for words in self.never:
-            if any(has_words(expected, words) for expected in self.expect):
+            if any(has_phrase(expected, words) for expected in self.expect):
                 raise InvalidInputError(f"{words!r} is under both expect and never.")
         if self.user is not None:
             checks.name(self.user, "user")

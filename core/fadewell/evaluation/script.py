@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
 from fadewell.errors import InvalidInputError
-from fadewell.evaluation.blocks import has_words
+from fadewell.evaluation.blocks import has_phrase
 from fadewell.evaluation.questions import Question
 from fadewell.records import Note, Turn
 from fadewell.runtime.clock import after
@@ -79,7 +79,7 @@ class Script:
             yield f"it is asked before the user's first message, of {first:%Y-%m-%d}"
             return
         for words in dict.fromkeys([*question.expect, *question.stale]):
-            times = [each.at for each in own if has_words(each.what.text, words)]
+            times = [each.at for each in own if has_phrase(each.what.text, words)]
             if not times:
                 yield f"{words!r} is in no transcript of {asked.user!r}"
             elif min(times) > asked.at:
@@ -97,7 +97,7 @@ class Script:
         """Who had said the words by then. The user who asks comes first."""
         users = dict.fromkeys([asked.user, *self.said])
         said = (each for user in users for each in self.said[user] if each.at <= asked.at)
-        return next((each.user for each in said if has_words(each.what.text, words)), None)
+        return next((each.user for each in said if has_phrase(each.what.text, words)), None)
 
 
 def with_times(found: Sequence[Found], now: datetime) -> dict[str, list[Said]]:

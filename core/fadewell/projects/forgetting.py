@@ -1,6 +1,6 @@
 """Forgetting in a project reaches the person's memory, and from there their other projects."""
 
-from fadewell.calls.namespaces import PERSON, in_namespace, is_project, projects_of
+from fadewell.calls.namespaces import PERSON, in_namespace, is_project, projects_of, with_person
 from fadewell.calls.operation import Operation
 from fadewell.privacy import erasure, requests
 from fadewell.privacy.requests import Done, Request, together
@@ -18,9 +18,8 @@ def reach_of(op: Operation) -> list[Operation]:
 
 
 def forget_about(op: Operation, description: str) -> Done:
-    scopes = [op, *([in_namespace(op, PERSON)] if is_project(op.name.namespace) else [])]
     _read_others(op)
-    return together([requests.forget_about(each, description) for each in scopes])
+    return together([requests.forget_about(each, description) for each in with_person(op)])
 
 
 def honour_for_person(project: Operation, request: Request) -> Done:

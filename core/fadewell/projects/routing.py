@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
-from fadewell.calls.namespaces import PERSON, in_namespace, is_project
+from fadewell.calls.namespaces import PERSON, in_namespace, with_person
 from fadewell.calls.operation import Operation
 from fadewell.history.abandoning import abandon
 from fadewell.history.bearings import ENDING_ACTS
@@ -65,7 +65,7 @@ def store_turns(project: Operation, turns: Sequence[Turn], thread: str, *, wait:
 def take_back(op: Operation, thread: str, turn_ids: Sequence[str]) -> None:
     """Outdate turns that the user has rewound, with the parts of them that went to the person."""
     ids = [*turn_ids, *(f"{each}{end}" for each in turn_ids for end in (PART, QUESTION))]
-    for scope in [op, in_namespace(op, PERSON)] if is_project(op.name.namespace) else [op]:
+    for scope in with_person(op):
         with scope.read() as tables:
             rows = tables.memories.with_ids(filter(None, locate(tables, thread, ids).values()))
         if holding := [row.id for row in rows if row.standing.reason != ABANDONED]:

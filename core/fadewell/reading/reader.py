@@ -182,13 +182,13 @@ def lead_of(row: Row | None, before: Sequence[Row | Turn]) -> Lead:
     The same turns give the same lead either way, so the model reads the message once.
     """
     turns = before[-LOOK_BACK:]
-    reply = _words(turns[-1]) if turns and _is_reply(turns[-1]) else ""
+    reply = _words(turns[-1]) if turns and is_reply(turns[-1]) else ""
     for turn in reversed(turns):
         if row and isinstance(turn, Row):
             if turn.speaker.id == row.speaker.id:
                 goes_on = row.at - turn.at < _PAUSE_THAT_ENDS_PLAY
                 return Lead(reply, _words(turn), goes_on and _is_playing(turn.findings.borrowed))
-        elif not _is_reply(turn):
+        elif not is_reply(turn):
             return Lead(reply, _words(turn))
     return Lead(reply)
 
@@ -197,7 +197,7 @@ def _words(turn: Row | Turn) -> str:
     return (turn.readable(turn.text) if isinstance(turn, Row) else turn.text).strip()
 
 
-def _is_reply(turn: Row | Turn) -> bool:
+def is_reply(turn: Row | Turn) -> bool:
     if isinstance(turn, Row):
         return turn.speaker.id == ASSISTANT
     return speaker_id_of(turn.speaker, turn.role, "") == ASSISTANT

@@ -77,15 +77,15 @@ class Talk:
         drafts = [e for e in self.turns.values() if e.thread == row.thread and not e.turn_number]
         turns = [self.turns.get(turn.id, turn) for turn in (*stored, *drafts[-_LOOK_BACK:])]
         turns = [turn for turn in turns if turn.standing.reason != ABANDONED]
-        exchanges: list[Exchange] = []
+        answered: list[tuple[Row, list[Row]]] = []
         for turn, following in pairwise([*turns, row]):
             if following.at - turn.at > LONGEST_WAIT:
-                exchanges = []
+                answered = []
             elif turn.speaker.is_person:
-                exchanges.append(Exchange(turn))
-            elif turn.speaker.id == ASSISTANT and exchanges:
-                exchanges[-1].hear(turn, asks_back=self.asks_back(turn))
-        return exchanges[-_MOST_EXCHANGES:]
+                answered.append((turn, []))
+            elif turn.speaker.id == ASSISTANT and answered:
+                answered[-1][1].append(turn)
+        return [self._exchange(said, replies) for said, replies in answered[-_MOST_EXCHANGES:]]
 
     def tries(self, exchanges: list[Exchange]) -> list[Exchange]:
         """The exchanges on the last problem. The first tells it, and the last has the advice."""
@@ -118,6 +118,12 @@ class Talk:
         rest = [each for each in split_sentences(text) if not each.endswith("?")]
         is_brief = len(telling_terms(" ".join(rest))) < TELLING_TERMS
         return is_brief and not any(map(self._is_proposal, rest))
+
+    def _exchange(self, said: Row, replies: list[Row]) -> Exchange:
+        exchange = Exchange(said)
+        for reply in replies:
+            exchange.hear(reply, asks_back=self.asks_back(reply))
+        return exchange
 
     def _is_aside(self, exchange: Exchange, last: Exchange) -> bool:
         """Whether the advice before it is still the one in hand: "trying that", "thanks"."""

@@ -55,8 +55,9 @@ def prepare(op: Operation, rows: Sequence[Row]) -> list[Prepared]:
         before = list({turn.id: turn for lead in leads for turn in lead}.values())
         known = tables.passages.vectors_by_text([row for row in rows if row.seq])
     rows, embed = among_others(rows, before), embedding(op, known, tables.scope.store)
-    texts = Texts(rows, before, op.name.user_id, embed, lambda: _is_project(op))
-    readings = op.parts.reader.read(texts._replace(is_repository=is_project(op.name.namespace)))
+    is_repository = is_project(op.name.namespace)
+    texts = Texts(rows, before, op.name.user_id, embed, lambda: _is_project(op), is_repository)
+    readings = op.parts.reader.read(texts)
     readings = list(map(with_noted_orders, rows, readings))
     items = as_prepared(op, rows, readings, embed)
     partial = [turn for turn in (*before, *rows) if turn.standing.withheld]

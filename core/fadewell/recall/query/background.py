@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from fadewell.reading.authorship import marked_spans, own_text
+from fadewell.reading.reader import is_reply
 from fadewell.recall import tuning
 from fadewell.recall.plan import Plan
 from fadewell.records import Turn
 from fadewell.text.sentences import question_share, split_sentences
-from fadewell.text.speakers import ASSISTANT, speaker_id_of
 
 _READ_CHARS = 1_000  # About as much as an embedding model takes in.
 _EDGE_SENTENCES = 3
@@ -55,7 +55,3 @@ def recent_share(plan: Plan, term_count: int) -> float:
     is_brief = plan.recent == "if_brief" and term_count <= tuning.BRIEF_TERMS
     share = min(tuning.MOST_SHARE, plan.wants.recent_topic + tuning.BRIEF_SHARE * is_brief)
     return share if share >= tuning.LEAST_RECENT_SHARE else 0.0
-
-
-def is_reply(turn: Turn) -> bool:
-    return speaker_id_of(turn.speaker, turn.role, "") == ASSISTANT

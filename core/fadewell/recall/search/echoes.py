@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fadewell.recall.query.background import is_reply
+from fadewell.reading.reader import is_reply
 from fadewell.recall.query.understanding import Query
 from fadewell.recall.search.ranked import Ranked
 from fadewell.storage.row import Row

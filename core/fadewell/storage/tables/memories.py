@@ -271,13 +271,14 @@ class Memories(Table):
         self, wanted: Filter, state: str | None, newest_first: bool
     ) -> Iterator[tuple[int, str]]:
         """A batch at a time, so that a scan can stop early and never holds a whole scope."""
-        where, values = self._listing(wanted, state, with_reworded_entries=True)
-        beyond, order, last = ("<", "DESC", _ALL) if newest_first else (">", "ASC", 0)
-        sql = f"SELECT seq, text FROM memories m WHERE {where} AND seq {beyond} ? "
-        sql += f"ORDER BY seq {order} LIMIT {_SCANNED}"
-        while batch := self._db.run(sql, self._scope, *values, last):
+        order = f"ORDER BY seq {'DESC' if newest_first else 'ASC'} LIMIT {_SCANNED}"
+        while True:
+            where, values = self._listing(wanted, state, with_reworded_entries=True)
+            sql = f"SELECT seq, text FROM memories m WHERE {where} {order}"
+            if not (batch := self._db.run(sql, self._scope, *values)):
+                return
             yield from batch
-            last = batch[-1][0]
+            wanted = wanted.beyond(batch[-1][0], newest_first=newest_first)
 
     def _traces(self, where: str, *values: Any) -> dict[int, Trace]:
         sql = f"SELECT seq, {_ON_CURVE} FROM memories WHERE scope = ? AND {where}"
