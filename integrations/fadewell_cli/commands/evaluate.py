@@ -14,6 +14,8 @@ from fadewell_cli.failures import PROBLEMS
 from fadewell_cli.options import Session
 from fadewell_cli.terminal import progress_bar
 
+_TERMINATED = 128 + signal.SIGTERM
+
 
 def evaluate(
     session: Session,
@@ -69,8 +71,17 @@ def evaluate(
 @contextmanager
 def _tidy_if_terminated() -> Iterator[None]:
     """A cancelled CI run must not leave its customers' chats in a scratch store."""
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    was_terminated = False
+
+    def stop(*_: object) -> None:
+        nonlocal was_terminated
+        was_terminated = True
+        sys.exit(_TERMINATED)
+
+    before = signal.signal(signal.SIGTERM, stop)
     try:
         yield
     finally:
         signal.signal(signal.SIGTERM, before)
+    if was_terminated:  # Python drops an exit that is raised inside a finaliser.
+        sys.exit(_TERMINATED)
